@@ -1,0 +1,1 @@
+//! Algorithms that anticipate movement, over points and graphs.

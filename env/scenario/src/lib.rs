@@ -1,0 +1,1 @@
+//! Minds in a world: embodied modules, scenario files, prediction, trials and metrics.

@@ -1,0 +1,12 @@
+//! The reader for ACT-R model files: text to syntax with spans, and diagnostics.
+//!
+//! This crate knows no semantics. It also owns the one way in which any user's file becomes text
+//! ([`Source::read`]) and the one shape of every message about such a file ([`Diagnostic`]).
+
+mod diagnostic;
+mod source;
+mod suggest;
+
+pub use diagnostic::{Details, Diagnostic, Label, Severity};
+pub use source::{MAX_FILE_BYTES, Source, Span};
+pub use suggest::{did_you_mean, nearest};

@@ -1,0 +1,30 @@
+//! Finding the name that a misspelling was meant to be.
+
+/// The known name closest in spelling to `word`, ignoring case, if any is close enough to be a slip.
+pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    let word = word.to_lowercase();
+    let allowed = (word.chars().count() / 3).clamp(1, 4);
+    known
+        .into_iter()
+        .filter(|name| name.as_ref().len().abs_diff(word.len()) <= 2 * allowed)
+        .map(|name| (strsim::osa_distance(&word, &name.as_ref().to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by(|a, b| (a.0, a.1.as_ref()).cmp(&(b.0, b.1.as_ref())))
+        .map(|(_, name)| name)
+}
+
+/// Help text that offers the nearest known name, or else `otherwise`.
+pub fn did_you_mean<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>, otherwise: &str) -> String {
+    nearest(word, known).map_or_else(|| otherwise.to_owned(), |name| format!("did you mean `{}`?", name.as_ref()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_is_matched_and_another_word_is_not() {
+        assert_eq!(nearest("RETREIVAL", ["goal", "retrieval"]), Some("retrieval"));
+        assert_eq!(nearest("banana", ["goal", "retrieval"]), None);
+    }
+}

@@ -1,0 +1,53 @@
+//! The command line: one file for each subcommand, each with its `Args` and its `run`.
+//!
+//! Results go to standard output, progress and diagnostics to standard error. The exit status is 0 on
+//! success, 1 for a fault in the user's input and 2 for wrong usage.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::output::{self, Outcome};
+
+/// Runs ACT-R 7 models, alone or embodied in a 2D training world.
+#[derive(Parser)]
+#[command(name = "mindfield", version, after_help = "Example:\n  mindfield compare hallway")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  mindfield completions bash > ~/.local/share/bash-completion/completions/mindfield"
+    )]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "mindfield", &mut script);
+                output::print(&String::from_utf8_lossy(&script))
+            }
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(fault) => {
+            output::report(&fault);
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `mindfield` command.
+
+fn main() -> std::process::ExitCode {
+    mindfield::cli::main()
+}

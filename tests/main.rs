@@ -1,0 +1,4 @@
+//! End-to-end tests of the `mindfield` command, in one binary so that they link once.
+
+mod command_line;
+mod support;
