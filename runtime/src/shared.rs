@@ -1,0 +1,124 @@
+//! Copy-on-write containers, which make cloning a session cheap.
+//!
+//! Invariant: changing one clone never changes another.
+
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+/// A value that clones share until one of them changes it.
+#[derive(Clone, Debug, Default)]
+pub struct Shared<T>(triomphe::Arc<T>);
+
+impl<T> Shared<T> {
+    /// Wraps a value.
+    pub fn new(value: T) -> Self {
+        Self(triomphe::Arc::new(value))
+    }
+
+    /// Whether a change would go ahead without a copy.
+    pub fn is_unique(&self) -> bool {
+        self.0.is_unique()
+    }
+
+    /// Whether both are still the very same value, so that neither has changed since one was cloned.
+    pub fn is_same(&self, other: &Self) -> bool {
+        triomphe::Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: Clone> DerefMut for Shared<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        triomphe::Arc::make_mut(&mut self.0)
+    }
+}
+
+const PAGE: usize = 64;
+
+/// A growable array that clones in constant time; a change copies only the page it falls on.
+#[derive(Clone, Debug)]
+pub struct Paged<T> {
+    pages: Shared<Vec<Shared<Vec<T>>>>,
+    len: usize,
+}
+
+impl<T> Default for Paged<T> {
+    fn default() -> Self {
+        Self { pages: Shared::default(), len: 0 }
+    }
+}
+
+impl<T: Clone> Paged<T> {
+    /// How many items there are.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Adds an item at the end, and gives its index.
+    pub fn push(&mut self, item: T) -> usize {
+        if self.len.is_multiple_of(PAGE) {
+            self.pages.push(Shared::default());
+        }
+        self.pages[self.len / PAGE].push(item);
+        self.len += 1;
+        self.len - 1
+    }
+
+    /// The item at `index`, if there is one.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.pages.get(index / PAGE)?.get(index % PAGE)
+    }
+
+    /// The items in order.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
+        self.pages.iter().flat_map(|page| page.iter())
+    }
+}
+
+impl<T> Index<usize> for Paged<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        &self.pages[index / PAGE][index % PAGE]
+    }
+}
+
+impl<T: Clone> IndexMut<usize> for Paged<T> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        &mut self.pages[index / PAGE][index % PAGE]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_to_a_clone_leaves_the_original_alone() {
+        let mut original = Paged::default();
+        for number in 0..200 {
+            original.push(number);
+        }
+        let mut copy = original.clone();
+        copy[70] = -1;
+        copy.push(200);
+        assert!(original.iter().copied().eq(0..200));
+        assert_eq!((copy[70], copy[200], copy.len()), (-1, 200, 201));
+    }
+}
