@@ -1,1 +1,3 @@
 //! Algorithms that anticipate movement, over points and graphs.
+
+pub mod geometry;
