@@ -3,6 +3,8 @@
 //! Results go to standard output, progress and diagnostics to standard error. The exit status is 0 on
 //! success, 1 for a fault in the user's input and 2 for wrong usage.
 
+mod style;
+
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -19,6 +21,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Style(style::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  mindfield completions bash > ~/.local/share/bash-completion/completions/mindfield"
@@ -32,6 +35,7 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::Style(args) => style::run(args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "mindfield", &mut script);

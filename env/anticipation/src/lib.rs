@@ -1,3 +1,5 @@
 //! Algorithms that anticipate movement, over points and graphs.
 
 pub mod geometry;
+pub mod style;
+pub mod table;
