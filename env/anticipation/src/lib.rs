@@ -2,4 +2,5 @@
 
 pub mod geometry;
 pub mod style;
+pub mod survey;
 pub mod table;
