@@ -1,4 +1,5 @@
 //! End-to-end tests of the `mindfield` command, in one binary so that they link once.
 
 mod command_line;
+mod style;
 mod support;

@@ -128,7 +128,8 @@ impl Imitator {
             }
             return Some(self.path.choose(at, &styles.0.whole.0[self.style].centre, goal, self.alpha));
         }
-        if let Some(last) = last {
+        // A body that was moved by other means between two trips did not get there in one step.
+        if let Some(last) = last.filter(|&last| distance(last, at) < 2.0 * self.longest_stride) {
             self.motion.push(at - last);
         }
         while let [.., after, next] = self.route[..]

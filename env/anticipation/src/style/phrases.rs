@@ -22,7 +22,7 @@ pub(super) struct Example {
     pub steps: Vec<[f64; 2]>,
 }
 
-/// Tracks from the more typical half of a style; of those, the longest, since they have most to teach.
+/// Tracks spread over the more typical half of a style.
 pub(super) fn examples(corpus: &Corpus, cases: &[Case], view: &View, style: usize) -> Vec<Example> {
     let members = cases.iter().filter(|case| case.style == style);
     let mut judged: Vec<_> = members.map(|case| (view.judge(&case.values), case)).collect();
@@ -31,12 +31,10 @@ pub(super) fn examples(corpus: &Corpus, cases: &[Case], view: &View, style: usiz
     }
     judged.sort_by(|a, b| a.0.distances[style].total_cmp(&b.0.distances[style]));
     judged.truncate(judged.len().div_ceil(2));
-    // Among the longer half only: the very longest are also the slowest.
-    let path = |case: &Case| &corpus.paths[case.track].1;
-    judged.sort_by_key(|(_, case)| std::cmp::Reverse(path(case).len()));
-    judged.truncate(judged.len().div_ceil(2).max(EXAMPLES));
     let chosen = judged.iter().step_by(judged.len().div_ceil(EXAMPLES).max(1));
-    chosen.map(|(_, case)| Example { features: case.values.clone(), steps: steps(path(case)) }).collect()
+    chosen
+        .map(|(_, case)| Example { features: case.values.clone(), steps: steps(&corpus.paths[case.track].1) })
+        .collect()
 }
 
 fn steps(path: &[Point]) -> Vec<[f64; 2]> {
