@@ -75,6 +75,13 @@ impl Diagnostic {
         self
     }
 
+    /// The same fault, where the work cannot go on past it.
+    #[must_use]
+    pub fn into_error(mut self) -> Self {
+        self.severity = Severity::Error;
+        self
+    }
+
     /// Points at a place. Every place of one diagnostic lies in the same source.
     #[must_use]
     pub fn at(mut self, source: &Source, span: impl Into<Span>, label: impl Into<String>) -> Self {

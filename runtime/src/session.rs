@@ -1,9 +1,38 @@
-//! The session, which owns everything.
+//! The session, which owns everything: the Lisp heap, symbols, commands, minds and one event queue.
 
-use mindfield_grammar::Diagnostic;
+use mindfield_grammar::Source;
 
+use crate::chunk::Test;
+use crate::event::Queue;
 use crate::lisp::{self, Lisp};
-use crate::{Console, Error, Result, Symbols, Value, sym};
+use crate::model::Models;
+use crate::monitor::Monitors;
+use crate::registry::Registry;
+use crate::run::Running;
+use crate::trace::Tracing;
+use crate::{Console, Error, Mind, Result, Shared, Symbol, Symbols, Value, modules, sym};
+
+/// Choices of the program around a session.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether a run that asks for real time waits for it.
+    pub real_time: bool,
+    /// Whether warnings are given even where the model turns them off.
+    pub all_warnings: bool,
+    /// The seed of the first model that sets none. Later ones count up from it.
+    pub default_seed: u64,
+}
+
+/// Storage kept for reuse, which a clone starts without.
+#[derive(Default)]
+pub(crate) struct Spare<T>(pub T);
+
+impl<T: Default> Clone for Spare<T> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
 
 /// A running simulation, as a plain value.
 #[derive(Clone)]
@@ -14,6 +43,22 @@ pub struct Session {
     pub lisp: Lisp,
     /// Standard output and warnings.
     pub console: Console,
+    /// The current mind: the only model, the one chosen by `with-model`, or the one whose event is running.
+    pub mind: Box<Mind>,
+    /// Choices of the program around the session.
+    pub options: Options,
+    pub(crate) models: Models,
+    /// A mind with the modules' definitions and defaults, from which every model starts.
+    pub(crate) blank_mind: Option<Shared<Mind>>,
+    pub(crate) registry: Shared<Registry>,
+    pub(crate) queue: Queue,
+    pub(crate) running: Running,
+    /// The module of the event that is running.
+    pub(crate) acting_module: Symbol,
+    pub(crate) tracing: Tracing,
+    pub(crate) monitors: Shared<Monitors>,
+    pub(crate) overrides: Vec<(Symbol, Value)>,
+    pub(crate) spare_specs: Spare<Vec<Vec<Test>>>,
 }
 
 impl Default for Session {
@@ -25,12 +70,44 @@ impl Default for Session {
 impl Session {
     /// A session with ACT-R's standard modules and no model.
     pub fn new() -> Self {
-        let mut session = Self { symbols: Symbols::default(), lisp: Lisp::default(), console: Console::default() };
+        Self::with_modules(modules::install_standard)
+    }
+
+    /// A session whose minds think but have no eyes, ears, hands or voice, for a program that brings its own.
+    pub fn cognitive() -> Self {
+        Self::with_modules(modules::install_cognitive)
+    }
+
+    fn with_modules(install: fn(&mut Self) -> Result) -> Self {
+        let mut session = Self {
+            symbols: Symbols::default(),
+            lisp: Lisp::default(),
+            console: Console::default(),
+            mind: Box::default(),
+            options: Options::default(),
+            models: Models::default(),
+            blank_mind: None,
+            registry: Shared::default(),
+            queue: Queue::default(),
+            running: Running::default(),
+            acting_module: sym::NONE,
+            tracing: Tracing::default(),
+            monitors: Shared::default(),
+            overrides: Vec::new(),
+            spare_specs: Spare::default(),
+        };
         for name in sym::SYMBOLS {
             session.symbols.intern(name);
         }
         lisp::install(&mut session);
+        crate::command::install(&mut session);
+        install(&mut session).expect("the built-in modules fit an empty session");
         session
+    }
+
+    /// Evaluates every form in some text, and gives the last value.
+    pub fn eval(&mut self, text: &str) -> Result<Value> {
+        self.load_source(&Source::new("<input>", text))
     }
 
     /// Stops the work if the host asks for that. Long loops call this every few thousand steps.
@@ -39,12 +116,21 @@ impl Session {
         self.console.host().and_then(|host| host.interruption()).map_or(Ok(()), |why| Err(Error::Halt(why)))
     }
 
-    /// Reports a warning, at the form being evaluated unless it has a place of its own.
-    pub fn warn(&mut self, warning: Diagnostic) {
-        let warning = self.lisp.locate(warning, self.lisp.call_site());
-        self.console.warn(warning);
-    }
-
     /// Visits every value that the minds and the event queue hold, for the garbage collector.
-    pub(crate) fn visit_roots(&self, _visit: &mut dyn FnMut(Value)) {}
+    pub(crate) fn visit_roots(&self, visit: &mut dyn FnMut(Value)) {
+        self.mind.visit_values(visit);
+        self.models.visit_values(visit);
+        if let Some(blank) = &self.blank_mind {
+            blank.visit_values(visit);
+        }
+        let waiting = self.queue.waiting().map(|(event, _)| event);
+        for event in self.queue.events().chain(waiting).chain(&self.tracing.current) {
+            event.arguments.iter().for_each(|&argument| visit(argument));
+            event.spec.visit_values(visit);
+        }
+        self.tracing.hooks.iter().for_each(|hook| visit(hook.function));
+        self.monitors.visit_values(visit);
+        self.registry.parameters.values().for_each(|entry| visit(entry.declared.default));
+        self.overrides.iter().for_each(|&(_, value)| visit(value));
+    }
 }

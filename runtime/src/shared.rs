@@ -2,7 +2,10 @@
 //!
 //! Invariant: changing one clone never changes another.
 
+use std::hash::Hash;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+use rustc_hash::FxHashMap;
 
 /// A value that clones share until one of them changes it.
 #[derive(Clone, Debug, Default)]
@@ -102,6 +105,44 @@ impl<T: Clone> IndexMut<usize> for Paged<T> {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
         &mut self.pages[index / PAGE][index % PAGE]
+    }
+}
+
+/// A map whose clones share the entries that were there, and own only those that they add or change.
+/// It cannot be walked, so nothing can come to depend on the order of its hashes.
+#[derive(Clone, Debug)]
+pub struct Layered<K, V> {
+    base: Shared<FxHashMap<K, V>>,
+    added: Shared<FxHashMap<K, V>>,
+}
+
+impl<K, V> Default for Layered<K, V> {
+    fn default() -> Self {
+        Self { base: Shared::default(), added: Shared::default() }
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Clone> Layered<K, V> {
+    /// The value for a key.
+    #[inline]
+    pub fn get(&self, key: &K) -> Option<&V> {
+        self.added.get(key).or_else(|| self.base.get(key))
+    }
+
+    /// Sets the value for a key.
+    #[inline]
+    pub fn insert(&mut self, key: K, value: V) {
+        let layer = if self.added.is_empty() && self.base.is_unique() { &mut self.base } else { &mut self.added };
+        layer.insert(key, value);
+    }
+
+    /// Forgets a key.
+    pub fn remove(&mut self, key: &K) {
+        for layer in [&mut self.added, &mut self.base] {
+            if layer.contains_key(key) {
+                layer.remove(key);
+            }
+        }
     }
 }
 

@@ -8,9 +8,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use crate::shared::Shared;
+use crate::shared::Layered;
 use crate::value::Text;
 
 const KEYWORD: u32 = 1 << 31;
@@ -109,13 +107,12 @@ macro_rules! symbols {
 /// The text behind symbols and interned strings. A clone shares what was there and owns what it adds.
 #[derive(Clone, Debug, Default)]
 pub struct Symbols {
-    base: Shared<FxHashMap<u32, Arc<str>>>,
-    added: Shared<FxHashMap<u32, Arc<str>>>,
+    texts: Layered<u32, Arc<str>>,
 }
 
 impl Symbols {
     fn lookup(&self, id: u32) -> Option<&str> {
-        self.base.get(&id).or_else(|| self.added.get(&id)).map(|text| &**text)
+        self.texts.get(&id).map(|text| &**text)
     }
 
     /// The id that `text` has, or else the one that it would get.
@@ -132,8 +129,7 @@ impl Symbols {
 
     fn store(&mut self, text: &str) -> u32 {
         self.probe(text).unwrap_or_else(|id| {
-            let table = if self.base.is_unique() { &mut self.base } else { &mut self.added };
-            table.insert(id, text.into());
+            self.texts.insert(id, text.into());
             id
         })
     }

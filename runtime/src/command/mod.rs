@@ -1,6 +1,14 @@
 //! The command table, which serves model files, the debugger and Python alike.
+//!
+//! A handler that is given something it cannot use does as ACT-R does: it warns and returns `nil`. It says so
+//! by returning an error whose diagnostic is a warning, so `?` works on [`Session::known_chunk`] and its like.
 
-use crate::{Result, Session, Value};
+mod arguments;
+
+pub use arguments::{Keys, arg};
+use mindfield_grammar::Severity;
+
+use crate::{Error, MindId, Result, Session, Symbol, Value};
 
 /// What a command does with its evaluated arguments.
 pub type Handler = fn(&mut Session, &[Value]) -> Result<Value>;
@@ -28,6 +36,7 @@ pub enum Syntax {
 
 /// A command: its name, arguments, help and handler, declared once.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Command {
     /// The name, in lower case.
     pub name: &'static str,
@@ -39,11 +48,101 @@ pub struct Command {
     pub syntax: Syntax,
     /// What it does.
     pub handler: Handler,
+    /// Whether it works on the current model, and so needs one.
+    pub needs_model: bool,
+    least: usize,
+    most: usize,
+    symbol: Symbol,
+}
+
+impl Command {
+    /// A function that works on the current model. Its handler gets at least the required arguments.
+    pub const fn new(name: &'static str, arguments: &'static str, help: &'static str, handler: Handler) -> Self {
+        let (least, most) = arguments::count(arguments);
+        let symbol = Symbol::of(name);
+        Self { name, arguments, help, syntax: Syntax::Function, handler, needs_model: true, least, most, symbol }
+    }
+
+    /// The same, as a macro that quotes each argument, with a `-fct` twin.
+    #[must_use]
+    pub const fn quoting(self) -> Self {
+        Self { syntax: Syntax::QuoteEach, ..self }
+    }
+
+    /// The same, as a macro with a `-fct` twin, whose `&rest` arguments reach the handler as one list.
+    #[must_use]
+    pub const fn quoting_rest(self) -> Self {
+        Self { syntax: Syntax::QuoteRest(self.least), most: self.least + 1, ..self }
+    }
+
+    /// The same, as a macro whose body reaches the handler as a function, after the other arguments.
+    #[must_use]
+    pub const fn with_body(self, quoted: usize, evaluated: usize) -> Self {
+        let count = quoted + evaluated + 1;
+        Self { syntax: Syntax::Body { quoted, evaluated }, least: count, most: count, ..self }
+    }
+
+    /// The same, needing no current model.
+    #[must_use]
+    pub const fn without_model(self) -> Self {
+        Self { needs_model: false, ..self }
+    }
+}
+
+pub(crate) fn install(session: &mut Session) {
+    for signal in [crate::model::SYMBOLS, crate::output::SYMBOLS, crate::run::SYMBOLS].concat() {
+        session.declare_signal(signal);
+    }
 }
 
 impl Session {
     /// Calls a command with evaluated arguments, after checking how many there are.
     pub fn call_command(&mut self, command: &'static Command, arguments: &[Value]) -> Result<Value> {
-        (command.handler)(self, arguments)
+        if !(command.least..=command.most).contains(&arguments.len()) {
+            return Err(arguments::miscounted(command, arguments.len()));
+        }
+        let padded: Vec<Value>;
+        let arguments = match command.syntax {
+            Syntax::QuoteRest(fixed) if arguments.len() == fixed => {
+                padded = [arguments, &[Value::Nil]].concat();
+                &padded
+            }
+            _ => arguments,
+        };
+        let result = if command.needs_model && self.mind.id == MindId::NONE {
+            Err(self.no_current_model(command))
+        } else if self.is_monitored(command.symbol) {
+            self.monitored(command.symbol, arguments, |session| (command.handler)(session, arguments))
+        } else {
+            (command.handler)(self, arguments)
+        };
+        match result {
+            Err(Error::Fault(fault)) if fault.severity < Severity::Error => {
+                self.warn(fault);
+                Ok(Value::Nil)
+            }
+            other => other,
+        }
+    }
+
+    /// Calls a command as it is called by its name in a string: `&rest` arguments are given one by one.
+    pub fn call_by_name(&mut self, command: &'static Command, arguments: &[Value]) -> Result<Value> {
+        match command.syntax {
+            Syntax::QuoteRest(fixed) if arguments.len() >= fixed => {
+                let rest = self.lisp.list(arguments[fixed..].iter().copied());
+                self.lisp.protect(rest);
+                self.call_command(command, &[&arguments[..fixed], &[rest]].concat())
+            }
+            _ => self.call_command(command, arguments),
+        }
+    }
+
+    fn no_current_model(&self, command: &Command) -> Error {
+        let help = match self.models().len() {
+            0 => "put it inside or after `(define-model NAME ...)`",
+            _ => "there are several models: say which with `(with-model NAME ...)`",
+        };
+        let message = format!("`{}` needs a current model, and there is none", command.name);
+        self.fault_at(None, "command::no_model", message, help).into()
     }
 }

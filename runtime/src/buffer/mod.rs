@@ -1,0 +1,300 @@
+//! Buffers: where modules and productions meet.
+//!
+//! A buffer holds a copy of whatever is put in it. It reuses one chunk of its own for that, unless a
+//! production needs each copy to keep a name of its own.
+
+mod events;
+
+use mindfield_grammar::{Diagnostic, did_you_mean};
+
+use crate::chunk::{Chunk, ChunkId, Spec};
+use crate::lisp::Place;
+use crate::{Millis, Result, Session, Symbol, Value, sym};
+
+/// A buffer's place in the registry, which is the same in every mind of a session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BufferId(pub(crate) u8);
+
+impl BufferId {
+    /// The place as an index.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A way to say which buffer: its [`BufferId`], or the name of one that is known to be installed.
+pub trait BufferKey: Copy {
+    /// The buffer.
+    fn resolve(self, session: &Session) -> BufferId;
+}
+
+impl BufferKey for BufferId {
+    #[inline]
+    fn resolve(self, _: &Session) -> BufferId {
+        self
+    }
+}
+
+impl BufferKey for Symbol {
+    #[inline]
+    fn resolve(self, session: &Session) -> BufferId {
+        session.find_buffer(self).expect("the buffer's module is installed")
+    }
+}
+
+/// What was done to a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    /// A chunk was put in it.
+    Set,
+    /// Its chunk's slots were changed.
+    Modified,
+    /// Its chunk or its failure was removed.
+    Cleared,
+    /// A request failed.
+    Failed,
+}
+
+/// The latest change to a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// What was done.
+    pub edit: Edit,
+    /// When.
+    pub time: Millis,
+    /// The module whose event did it, or `:none` for a command.
+    pub module: Symbol,
+    /// The production that had fired last, which is the one that did it if the module is the procedural.
+    pub production: Option<Symbol>,
+    /// How many changes there have been since the reset, this one included.
+    pub count: u64,
+}
+
+/// A buffer's state in one mind.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Buffer {
+    /// Its name.
+    pub name: Symbol,
+    /// What it holds.
+    pub chunk: Option<ChunkId>,
+    /// Whether it is empty because a request failed.
+    pub failed: bool,
+    /// Whether its chunk or failure came of a request.
+    pub requested: bool,
+    /// The activation that it spreads.
+    pub activation: f32,
+    /// Whether each chunk that enters it gets a name of its own.
+    pub needs_copies: bool,
+    /// Its latest change.
+    pub change: Option<Change>,
+    own_chunk: Option<ChunkId>,
+}
+
+impl Buffer {
+    pub(crate) fn new(name: Symbol) -> Self {
+        let (chunk, change, own_chunk) = (None, None, None);
+        Self { name, chunk, failed: false, requested: false, activation: 0.0, needs_copies: false, change, own_chunk }
+    }
+
+    /// Answers the query `buffer VALUE`.
+    #[inline]
+    pub fn is(&self, value: Value) -> bool {
+        let occupied = self.chunk.is_some() || self.failed;
+        match value.symbol() {
+            Some(sym::FULL) => self.chunk.is_some(),
+            Some(sym::EMPTY) => !occupied,
+            Some(sym::FAILURE) => self.failed,
+            Some(sym::REQUESTED) => occupied && self.requested,
+            Some(sym::UNREQUESTED) => occupied && !self.requested,
+            _ => false,
+        }
+    }
+}
+
+impl Session {
+    /// The buffer with this name.
+    #[inline]
+    pub fn find_buffer(&self, name: Symbol) -> Option<BufferId> {
+        self.registry.buffers.iter().position(|buffer| buffer.name == name).map(|index| BufferId(index as u8))
+    }
+
+    /// The buffer that a value names, or a warning that offers the nearest one.
+    pub fn known_buffer(&self, name: Value, place: Option<Place>) -> std::result::Result<BufferId, Diagnostic> {
+        name.symbol().and_then(|name| self.find_buffer(name)).ok_or_else(|| {
+            let name = self.shown(name);
+            let known: Vec<_> = self.registry.buffers.iter().map(|buffer| self.symbols.lower(buffer.name)).collect();
+            let help = did_you_mean(&name, &known, &format!("the buffers are {}", known.join(", ")));
+            self.fault_at(place, "buffer::unknown", format!("there is no buffer `{name}`"), help)
+        })
+    }
+
+    /// A buffer's state in the current mind.
+    #[inline]
+    pub fn buffer(&self, buffer: impl BufferKey) -> &Buffer {
+        &self.mind.buffers[buffer.resolve(self).index()]
+    }
+
+    /// The chunk in a buffer.
+    #[inline]
+    pub fn buffer_chunk(&self, buffer: impl BufferKey) -> Option<&Chunk> {
+        self.buffer(buffer).chunk.map(|id| self.chunk(id))
+    }
+
+    /// Answers a query of a buffer, such as `state free` or `buffer empty`.
+    #[inline]
+    pub fn query(&self, buffer: impl BufferKey, query: Symbol, value: Value) -> bool {
+        let id = buffer.resolve(self);
+        if query == sym::BUFFER {
+            return self.buffer(id).is(value);
+        }
+        let entry = &self.registry.buffers[id.index()];
+        match query {
+            sym::ERROR => (entry.handlers.query)(self, entry.name, sym::STATE, sym::ERROR.into()) == value.is_true(),
+            _ => (entry.handlers.query)(self, entry.name, query, value),
+        }
+    }
+
+    #[inline]
+    fn edit(&mut self, id: BufferId, edit: Edit) -> &mut Buffer {
+        let (time, module, production) = (self.now(), self.acting_module, self.mind.last_fired);
+        let buffer = &mut self.mind.buffers[id.index()];
+        let count = buffer.change.map_or(1, |change| change.count + 1);
+        buffer.change = Some(Change { edit, time, module, production, count });
+        buffer
+    }
+
+    /// Empties a buffer without telling the modules, so that memory does not keep its chunk.
+    #[inline]
+    pub fn erase_buffer(&mut self, buffer: impl BufferKey) -> Option<ChunkId> {
+        let id = buffer.resolve(self);
+        if self.buffer(id).is(sym::EMPTY.into()) {
+            return None;
+        }
+        let buffer = self.edit(id, Edit::Cleared);
+        buffer.failed = false;
+        buffer.chunk.take()
+    }
+
+    /// Empties a buffer, and lets memory keep its chunk.
+    #[inline]
+    pub fn clear_buffer(&mut self, buffer: impl BufferKey) -> Result<Option<ChunkId>> {
+        let id = buffer.resolve(self);
+        let Some(chunk) = self.erase_buffer(id) else { return Ok(None) };
+        let name = self.buffer(id).name;
+        self.notify(|module, session| (module.buffer_cleared)(session, name, chunk))?;
+        Ok(Some(chunk))
+    }
+
+    /// Marks an empty buffer as having failed. False, with nothing changed, if it holds a chunk.
+    pub fn fail_buffer(&mut self, buffer: impl BufferKey, requested: bool) -> bool {
+        let id = buffer.resolve(self);
+        let empty = self.buffer(id).chunk.is_none();
+        if empty {
+            let buffer = self.edit(id, Edit::Failed);
+            (buffer.failed, buffer.requested) = (true, requested);
+        }
+        empty
+    }
+
+    /// Clears a buffer and puts a copy of a chunk in it. Gives the copy.
+    #[inline]
+    pub fn set_buffer(&mut self, buffer: impl BufferKey, chunk: ChunkId, requested: bool) -> Result<ChunkId> {
+        let id = buffer.resolve(self);
+        self.clear_buffer(id)?;
+        self.overwrite_buffer(id, chunk, requested)
+    }
+
+    /// Clears a buffer and puts a chunk with these contents in it. Gives that chunk.
+    #[inline]
+    pub fn set_buffer_from(&mut self, buffer: impl BufferKey, contents: &Spec, requested: bool) -> Result<ChunkId> {
+        let id = buffer.resolve(self);
+        self.clear_buffer(id)?;
+        Ok(self.overwrite_buffer_from(id, contents, requested))
+    }
+
+    /// Puts a copy of a chunk in a buffer, and lets what was there go unremembered. Gives the copy.
+    #[inline]
+    pub fn overwrite_buffer(&mut self, buffer: impl BufferKey, chunk: ChunkId, requested: bool) -> Result<ChunkId> {
+        let id = buffer.resolve(self);
+        let copy = match self.own_chunk(id) {
+            Some(own) => self.copy_into(chunk, own).map(|()| own)?,
+            None => self.copy_chunk(chunk)?,
+        };
+        Ok(self.hold(id, copy, requested))
+    }
+
+    /// Puts a chunk with these contents in a buffer, and lets what was there go unremembered. Gives that chunk.
+    #[inline]
+    pub fn overwrite_buffer_from(&mut self, buffer: impl BufferKey, contents: &Spec, requested: bool) -> ChunkId {
+        let id = buffer.resolve(self);
+        let chunk = self.own_chunk(id).unwrap_or_else(|| {
+            let name = self.new_name(sym::CHUNK);
+            self.create_chunk(name, [])
+        });
+        let fresh = &mut self.mind.chunks[chunk];
+        fresh.slots.clear();
+        (fresh.copied_from, fresh.ancestor, fresh.tag) = (None, None, 0);
+        self.modify_chunk(chunk, contents);
+        self.hold(id, chunk, requested)
+    }
+
+    #[inline]
+    fn own_chunk(&mut self, id: BufferId) -> Option<ChunkId> {
+        let buffer = self.buffer(id);
+        if buffer.needs_copies {
+            return None;
+        }
+        if buffer.own_chunk.is_none() {
+            self.mind.buffers[id.index()].own_chunk = Some(self.create_reusable_chunk(buffer.name));
+        }
+        self.buffer(id).own_chunk
+    }
+
+    #[inline]
+    fn hold(&mut self, id: BufferId, chunk: ChunkId, requested: bool) -> ChunkId {
+        let buffer = self.edit(id, Edit::Set);
+        (buffer.chunk, buffer.requested, buffer.failed) = (Some(chunk), requested, false);
+        chunk
+    }
+
+    /// Changes slots of the chunk in a buffer. An empty buffer gets a warning.
+    #[inline]
+    pub fn modify_buffer(&mut self, buffer: impl BufferKey, changes: &Spec) -> Option<ChunkId> {
+        let id = buffer.resolve(self);
+        let chunk = self.chunk_to_modify(id)?;
+        if !changes.tests.is_empty() {
+            self.edit(id, Edit::Modified);
+        }
+        self.modify_chunk(chunk, changes).then_some(chunk)
+    }
+
+    #[inline]
+    pub(crate) fn chunk_to_modify(&mut self, id: BufferId) -> Option<ChunkId> {
+        if self.buffer(id).chunk.is_none() {
+            let message = format!("the `{}` buffer is empty, so it is not modified", self.shown(self.buffer(id).name));
+            let help = "something cleared it between the decision to modify it and the modification";
+            self.warn(self.fault_at(None, "buffer::empty", message, help));
+        }
+        self.buffer(id).chunk
+    }
+
+    /// Passes a request to a buffer's module.
+    #[inline]
+    pub fn request(&mut self, buffer: impl BufferKey, request: &Spec) -> Result {
+        let entry = &self.registry.buffers[buffer.resolve(self).index()];
+        (entry.handlers.request)(self, entry.name, request)
+    }
+
+    /// Passes a modification request to a buffer's module. An empty buffer gets a warning.
+    pub fn request_modification(&mut self, buffer: impl BufferKey, changes: &Spec) -> Result {
+        let id = buffer.resolve(self);
+        if self.chunk_to_modify(id).is_none() {
+            return Ok(());
+        }
+        let entry = &self.registry.buffers[id.index()];
+        (entry.handlers.modify)(self, entry.name, changes)
+    }
+}

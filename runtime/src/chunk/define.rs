@@ -1,0 +1,121 @@
+//! Reading chunk definitions, as `define-chunks` and `add-dm` take them.
+
+use mindfield_grammar::Diagnostic;
+use smallvec::SmallVec;
+
+use super::{Chunk, ChunkId, Slots};
+use crate::lisp::Place;
+use crate::{Session, Symbol, Value, sym};
+
+const FORM: &str = "write `(NAME isa TYPE SLOT VALUE ...)`; the name and the type may be left out";
+
+type Filled = SmallVec<[(Symbol, Value, Option<Place>); 8]>;
+
+impl Session {
+    /// Defines chunks from a list of definitions, or a list of names. Faulty ones get a warning and are left out.
+    pub fn define_chunks(&mut self, definitions: Value) -> SmallVec<[ChunkId; 4]> {
+        let items: SmallVec<[_; 4]> = self.lisp.placed_items(definitions).collect();
+        let names = items.iter().filter(|(item, _)| item.symbol().is_some()).count();
+        let lists = items.iter().filter(|(item, _)| matches!(item, Value::Cons(_) | Value::Nil)).count();
+        if names != items.len() && lists != items.len() {
+            let odd = items.iter().find(|(item, _)| !matches!(item, Value::Cons(_))).and_then(|&(_, place)| place);
+            let message = "these chunks are not all lists or all bare names, so none is defined";
+            self.warn(self.fault_at(odd, "chunk::definitions", message, "put each definition in parentheses"));
+            return SmallVec::new();
+        }
+        // Every name exists before any slot is filled, so that the chunks can refer to each other.
+        let mut named: SmallVec<[(ChunkId, Filled); 1]> = SmallVec::new();
+        for (item, place) in items {
+            match self.name_chunk(item, place) {
+                Ok(chunk) => named.push(chunk),
+                Err(fault) => self.warn(fault),
+            }
+        }
+        for (id, filled) in &named {
+            let slots = filled.iter().map(|&(slot, value, place)| (slot, self.held_by(*id, value, place))).collect();
+            self.mind.chunks[*id].slots = slots;
+        }
+        named.iter().map(|(id, _)| *id).collect()
+    }
+
+    fn name_chunk(&mut self, definition: Value, place: Option<Place>) -> Result<(ChunkId, Filled), Diagnostic> {
+        let items: SmallVec<[_; 16]> = match definition {
+            Value::Symbol(_) => smallvec::smallvec![(definition, place)],
+            list => self.lisp.placed_items(list).collect(),
+        };
+        let malformed = |session: &Self, why: &str| {
+            session.fault_at(place, "chunk::malformed", format!("this chunk is not defined: {why}"), FORM)
+        };
+        let isa = items.iter().position(|(item, _)| item.is(sym::ISA));
+        let (head, declared, body) = match isa {
+            Some(at) => {
+                let &(name, place) = items.get(at + 1).ok_or_else(|| malformed(self, "no type follows `isa`"))?;
+                (&items[..at], Some(self.known_type(name, place)?), &items[at + 2..])
+            }
+            None => (&items[..items.len() % 2], None, &items[items.len() % 2..]),
+        };
+        if body.len() % 2 == 1 {
+            return Err(malformed(self, "one of its slots has no value"));
+        }
+        if body.iter().any(|(item, _)| item.is(sym::ISA)) {
+            return Err(malformed(self, "it has more than one `isa`"));
+        }
+        let is_text = |session: &Self, value| session.str(value).is_some();
+        let (name, documentation) = match *head {
+            [] => (None, Value::Nil),
+            [(text, _)] if isa.is_some() && is_text(self, text) => (None, text),
+            [name] => (Some(name), Value::Nil),
+            [name, (text, _)] if is_text(self, text) => (Some(name), text),
+            _ => return Err(malformed(self, "only a name and a documentation string may come before `isa`")),
+        };
+        let name = match name {
+            Some((name, place)) => self.unused_chunk_name(name, place)?,
+            None => self.new_name(declared.unwrap_or(sym::CHUNK)),
+        };
+        let filled = self.read_slots(declared, body)?;
+        let mut chunk = Chunk::new(name, Slots::default());
+        if let Value::Text(text) = self.test_value(documentation) {
+            chunk.documentation = Some(text);
+        }
+        Ok((self.mind.chunks.add(chunk), filled))
+    }
+
+    fn unused_chunk_name(&self, name: Value, place: Option<Place>) -> Result<Symbol, Diagnostic> {
+        match name.symbol().filter(|&name| self.is_plain_name(name)) {
+            Some(name) if self.chunk_named(name).is_none() => Ok(name),
+            Some(_) => Err(self.fault_at(
+                place,
+                "chunk::redefined",
+                format!("chunk `{}` already exists, and stays as it is", self.shown(name)),
+                "use another name; a name that is built in, or was used as a slot value earlier, is already a chunk",
+            )),
+            None => {
+                Err(self.fault_at(place, "chunk::name", format!("`{}` cannot name a chunk", self.shown(name)), FORM))
+            }
+        }
+    }
+
+    fn read_slots(&mut self, declared: Option<Symbol>, body: &[(Value, Option<Place>)]) -> Result<Filled, Diagnostic> {
+        let defaults = declared.and_then(|name| self.mind.types.get(name)).map_or(&[][..], |declared| &declared.slots);
+        let mut filled: Filled =
+            defaults.iter().filter(|(_, value)| value.is_true()).map(|&(slot, value)| (slot, value, None)).collect();
+        for pair in body.chunks_exact(2) {
+            let ((slot, place), (value, value_place)) = (pair[0], pair[1]);
+            let slot = match slot.symbol() {
+                Some(slot) if !slot.is_keyword() && self.mind.types.allows(declared, slot) => slot,
+                Some(slot) if self.is_plain_name(slot) => {
+                    self.model_warning(place, |session| session.unknown_slot(declared, slot, place));
+                    self.mind.types.extend(slot);
+                    slot
+                }
+                _ => {
+                    let message = format!("`{}` cannot be a slot, so this chunk is not defined", self.shown(slot));
+                    return Err(self.fault_at(place, "chunk::slot_name", message, FORM));
+                }
+            };
+            filled.retain(|entry| entry.0 != slot);
+            filled.push((slot, value, value_place));
+        }
+        Ok(filled)
+    }
+}

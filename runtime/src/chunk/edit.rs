@@ -1,0 +1,193 @@
+//! Making, copying, changing and merging chunks.
+//!
+//! Invariant: a slot holds only interned strings and the true names of chunks that exist, so comparing two
+//! slot values needs no look-up.
+
+use mindfield_grammar::Diagnostic;
+
+use super::{Chunk, ChunkId, Slots, Spec};
+use crate::lisp::Place;
+use crate::{Result, Session, Symbol, Value, sym};
+
+impl Session {
+    /// Whether a symbol may name a chunk or a slot: it begins with a letter or a digit.
+    pub fn is_plain_name(&self, name: Symbol) -> bool {
+        !name.is_keyword() && self.symbols.name(name).starts_with(char::is_alphanumeric)
+    }
+
+    /// A value as a test holds it: a string is interned, and an alias gives way to the true name.
+    #[inline]
+    pub fn test_value(&mut self, value: Value) -> Value {
+        match value {
+            Value::Object(_) => {
+                let text = self.str(value).map(std::borrow::Cow::into_owned);
+                text.map_or(value, |text| self.symbols.text(&text).into())
+            }
+            _ => self.true_name(value),
+        }
+    }
+
+    /// A value as a slot holds it: as [`Session::test_value`], and a name that no chunk has gets an empty one.
+    #[inline]
+    pub fn slot_value(&mut self, value: Value, place: Option<Place>) -> Value {
+        match value {
+            Value::Symbol(name) if name != sym::T && self.mind.chunks.find(name).is_none() => {
+                self.create_implicitly(name, place);
+                value
+            }
+            _ => self.test_value(value),
+        }
+    }
+
+    #[cold]
+    fn create_implicitly(&mut self, name: Symbol, place: Option<Place>) {
+        if !self.is_plain_name(name) {
+            return;
+        }
+        self.model_warning(place, |session| {
+            let name = session.symbols.lower(name);
+            Diagnostic::hint("chunk::implicit", format!("`{name}` is not a defined chunk, so an empty one is made"))
+                .with_help(format!("if the spelling is right, declare it first with `(define-chunks {name})`"))
+        });
+        self.mind.chunks.add(Chunk::new(name, Slots::default()));
+    }
+
+    /// A new name for a chunk: `stem` and the next number that is free.
+    pub fn new_name(&mut self, stem: Symbol) -> Symbol {
+        if stem.number().is_none() {
+            return stem.numbered(self.mind.chunks.next_name(stem, |number| Some(stem.numbered(number))));
+        }
+        let text = self.symbols.name(stem).into_owned();
+        let number = self.mind.chunks.next_name(stem, |number| self.symbols.find(&format!("{text}{number}")));
+        self.symbols.intern(&format!("{text}{number}"))
+    }
+
+    /// Makes a chunk under a name that no chunk has.
+    pub fn create_chunk(&mut self, name: Symbol, slots: impl IntoIterator<Item = (Symbol, Value)>) -> ChunkId {
+        let id = self.mind.chunks.add(Chunk::new(name, Slots::default()));
+        let slots = slots.into_iter().map(|(slot, value)| (slot, self.held_by(id, value, None))).collect();
+        self.mind.chunks[id].slots = slots;
+        id
+    }
+
+    pub(crate) fn create_reusable_chunk(&mut self, buffer: Symbol) -> ChunkId {
+        let stem = format!("{}-CHUNK", self.symbols.name(buffer));
+        let stem = self.symbols.intern(&stem);
+        let name = self.new_name(stem);
+        self.mind.chunks.add_reusable(Chunk::new(name, Slots::default()))
+    }
+
+    /// Makes a copy of a chunk, named after it.
+    pub fn copy_chunk(&mut self, from: ChunkId) -> Result<ChunkId> {
+        let source = self.chunk(from);
+        let ancestor = source.ancestor.unwrap_or(source.name);
+        let stem = if self.mind.settings.short_copy_names { ancestor } else { source.name };
+        let stem = format!("{}-", self.symbols.name(stem));
+        let (slots, tag) = (source.slots.clone(), source.tag);
+        let stem = self.symbols.intern(&stem);
+        let name = self.new_name(stem);
+        let copy = Chunk { copied_from: Some(from), ancestor: Some(ancestor), tag, ..Chunk::new(name, slots) };
+        let id = self.mind.chunks.add(copy);
+        self.notify(|module, session| (module.chunk_copied)(session, from, id))?;
+        Ok(id)
+    }
+
+    #[inline]
+    pub(crate) fn copy_into(&mut self, from: ChunkId, to: ChunkId) -> Result {
+        self.mind.chunks.copy_into(from, to);
+        self.notify(|module, session| (module.chunk_copied)(session, from, to))
+    }
+
+    /// The chunk that this one is an unchanged copy of.
+    pub fn original_of(&self, id: ChunkId) -> Option<ChunkId> {
+        let copy = self.chunk(id);
+        copy.copied_from.filter(|&from| {
+            let original = self.chunk(from);
+            self.chunk_named(original.name) == Some(from) && self.same_slots(&original.slots, &copy.slots)
+        })
+    }
+
+    /// A slot value for `holder`, which a later merge of the value must be able to find.
+    #[inline]
+    pub(super) fn held_by(&mut self, holder: ChunkId, value: Value, place: Option<Place>) -> Value {
+        let value = self.slot_value(value, place);
+        if !holder.is_reusable()
+            && let Some(held) = self.chunk_named(value).filter(|&held| held > holder && !held.is_reusable())
+        {
+            let earliest = &mut self.mind.chunks[held].earliest_holder;
+            *earliest = Some(earliest.map_or(holder, |earlier| earlier.min(holder)));
+        }
+        value
+    }
+
+    /// Sets one slot, whether or not the chunk is immutable.
+    pub fn set_slot(&mut self, id: ChunkId, slot: Symbol, value: Value) {
+        let value = self.held_by(id, value, None);
+        let chunk = &mut self.mind.chunks[id];
+        chunk.slots.set(slot, value);
+        chunk.copied_from = None;
+    }
+
+    /// Sets the slots that a spec lists. An immutable chunk gets a warning instead, and the result is false.
+    #[inline]
+    pub fn modify_chunk(&mut self, id: ChunkId, changes: &Spec) -> bool {
+        if self.chunk(id).immutable {
+            let name = self.symbols.lower(self.chunk(id).name);
+            self.warn(
+                Diagnostic::warning("chunk::immutable", format!("chunk `{name}` cannot be changed"))
+                    .with_help("chunks in memory and built-in chunks are fixed; change a copy from `copy-chunk`"),
+            );
+            return false;
+        }
+        if changes.settled && id.is_reusable() && !self.mind.chunks.has_aliases() {
+            let chunk = &mut self.mind.chunks[id];
+            for test in changes.slot_tests() {
+                chunk.slots.set(test.slot, test.value);
+                chunk.copied_from = None;
+            }
+        } else {
+            changes.slot_tests().for_each(|test| self.set_slot(id, test.slot, test.value));
+        }
+        true
+    }
+
+    /// Makes `other`'s name a second name of `kept`, whose contents are the same, and puts `kept`'s name in
+    /// every slot that held it. A buffer's reusable chunk keeps its own name and life.
+    #[inline]
+    pub fn merge_chunks(&mut self, kept: ChunkId, other: ChunkId) -> Result {
+        if other.is_reusable() || kept == other { Ok(()) } else { self.absorb(kept, other) }
+    }
+
+    fn absorb(&mut self, kept: ChunkId, other: ChunkId) -> Result {
+        let (old, new) = (self.chunk(other).name, self.chunk(kept).name);
+        self.mind.chunks.add_alias(old, kept);
+        if self.chunk(other).immutable {
+            self.mind.chunks[kept].immutable = true;
+        }
+        for id in self.mind.chunks.ids_from(self.chunk(other).earliest_holder.unwrap_or(other)) {
+            if self.chunk(id).slots.iter().any(|(_, value)| value.is(old)) {
+                let before = self.chunk(id).slots.clone();
+                for &(slot, _) in before.iter().filter(|(_, value)| value.is(old)) {
+                    self.set_slot(id, slot, new.into());
+                }
+                self.notify(|module, session| (module.chunk_rewritten)(session, id, &before))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a chunk a second name, which no chunk has.
+    pub fn alias_chunk(&mut self, id: ChunkId, alias: Symbol) {
+        self.mind.chunks.add_alias(alias, id);
+    }
+
+    /// Deletes a chunk. One that is immutable, reusable or in a buffer stays, and the result is false.
+    pub fn delete_chunk(&mut self, id: ChunkId) -> bool {
+        let in_use = self.mind.buffers.iter().any(|buffer| buffer.chunk == Some(id));
+        let free = !(in_use || id.is_reusable() || self.chunk(id).immutable);
+        if free && self.chunk_named(self.chunk(id).name) == Some(id) {
+            self.mind.chunks.remove(id);
+        }
+        free
+    }
+}

@@ -1,0 +1,154 @@
+//! Chunks: named sets of slot values, their types, and patterns over them.
+
+mod define;
+mod edit;
+mod print;
+mod spec;
+mod store;
+mod types;
+
+pub use spec::{Op, Spec, Test};
+pub use store::{ChunkId, Chunks};
+pub use types::{ChunkType, ChunkTypes};
+
+use crate::{Session, Symbol, Text, Value};
+
+/// The filled slots of a chunk.
+///
+/// Invariant: no value is `nil`, and the slots stand in the order of their symbols, so two chunks with the
+/// same contents list them alike.
+#[derive(Debug, Default, PartialEq)]
+pub struct Slots(Vec<(Symbol, Value)>);
+
+impl Clone for Slots {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clear();
+        self.0.extend_from_slice(&source.0);
+    }
+}
+
+impl Slots {
+    /// A slot's value, which is `nil` if the slot is empty.
+    #[inline]
+    pub fn get(&self, slot: Symbol) -> Value {
+        self.0.iter().find(|(name, _)| *name == slot).map_or(Value::Nil, |&(_, value)| value)
+    }
+
+    /// Fills a slot, or empties it if the value is `nil`.
+    #[inline]
+    pub fn set(&mut self, slot: Symbol, value: Value) {
+        let at = self.0.iter().position(|(name, _)| *name >= slot).unwrap_or(self.0.len());
+        match self.0.get_mut(at) {
+            Some(entry) if entry.0 == slot && value.is_nil() => drop(self.0.remove(at)),
+            Some(entry) if entry.0 == slot => entry.1 = value,
+            _ if value.is_nil() => {}
+            _ => self.0.insert(at, (slot, value)),
+        }
+    }
+
+    /// Empties every slot.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl std::ops::Deref for Slots {
+    type Target = [(Symbol, Value)];
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl FromIterator<(Symbol, Value)> for Slots {
+    fn from_iter<I: IntoIterator<Item = (Symbol, Value)>>(entries: I) -> Self {
+        let entries = entries.into_iter();
+        let mut slots = Self(Vec::with_capacity(entries.size_hint().0));
+        entries.for_each(|(slot, value)| slots.set(slot, value));
+        slots
+    }
+}
+
+/// A named set of slot values.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Chunk {
+    /// Its true name. Merging may give it others.
+    pub name: Symbol,
+    /// Its contents.
+    pub slots: Slots,
+    /// The chunk that it is a copy of, until either's contents change.
+    pub copied_from: Option<ChunkId>,
+    /// The name that it descends from by copying, changed or not.
+    pub ancestor: Option<Symbol>,
+    /// A mark of the module that made it, such as the feature that it stands for. Copies keep it; zero is none.
+    pub tag: u64,
+    /// Whether its contents are fixed, as those of a chunk in memory are.
+    pub immutable: bool,
+    /// Its documentation string.
+    pub documentation: Option<Text>,
+    /// The earliest chunk in the store, if one stands before this, that may hold this one's name.
+    earliest_holder: Option<ChunkId>,
+}
+
+impl Chunk {
+    fn new(name: Symbol, slots: Slots) -> Self {
+        let (copied_from, ancestor, documentation, earliest_holder) = (None, None, None, None);
+        Self { name, slots, copied_from, ancestor, tag: 0, immutable: false, documentation, earliest_holder }
+    }
+
+    /// A slot's value, which is `nil` if the slot is empty.
+    #[inline]
+    pub fn get(&self, slot: Symbol) -> Value {
+        self.slots.get(slot)
+    }
+}
+
+impl Session {
+    /// Whether two slot values match: numbers by value, strings without regard to case.
+    #[inline]
+    pub fn same(&self, a: Value, b: Value) -> bool {
+        match (a, b) {
+            (Value::Symbol(a), Value::Symbol(b)) => a == b,
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Nil, Value::Nil) => true,
+            (Value::Symbol(_) | Value::Nil, _) | (_, Value::Symbol(_) | Value::Nil) => false,
+            (Value::Text(a), Value::Text(b)) => a.folded == b.folded,
+            _ => self.equalp(a, b),
+        }
+    }
+
+    /// Whether two chunks would merge.
+    #[inline]
+    pub fn same_slots(&self, a: &Slots, b: &Slots) -> bool {
+        a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && self.same(a.1, b.1))
+    }
+
+    /// A chunk of the current mind.
+    #[inline]
+    pub fn chunk(&self, id: ChunkId) -> &Chunk {
+        &self.mind.chunks[id]
+    }
+
+    /// The chunk that a value names, if it names one.
+    #[inline]
+    pub fn chunk_named(&self, name: impl Into<Value>) -> Option<ChunkId> {
+        self.mind.chunks.find(name.into().symbol()?)
+    }
+
+    /// The value, or the true name of the chunk that it is an alias of.
+    #[inline]
+    pub fn true_name(&self, value: Value) -> Value {
+        if !self.mind.chunks.has_aliases() {
+            return value;
+        }
+        self.chunk_named(value).map_or(value, |id| self.chunk(id).name.into())
+    }
+}

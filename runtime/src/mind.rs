@@ -1,0 +1,103 @@
+//! One model's whole state.
+
+use std::sync::Arc;
+
+use crate::buffer::Buffer;
+use crate::chunk::{ChunkTypes, Chunks};
+use crate::event::Detail;
+use crate::module::State;
+use crate::modules::declarative::Declarative;
+use crate::modules::procedural::Procedural;
+use crate::{Module, Random, Shared, Symbol, Value};
+
+/// Which mind of a session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MindId(pub(crate) u32);
+
+impl MindId {
+    /// The stand-in that is current when no model is.
+    pub const NONE: Self = Self(0);
+
+    #[inline]
+    pub(crate) const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The parameters that are read too often to look up.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// `:esc`: whether activations and utilities count.
+    pub subsymbolic: bool,
+    /// `:er`: whether ties are broken at random.
+    pub random_ties: bool,
+    /// `:randomize-time`: times vary by one part in this many.
+    pub time_parts: Option<i64>,
+    /// The stream for the trace (`:v`): `nil`, `t` or a Lisp stream.
+    pub trace_stream: Value,
+    /// The stream for what commands print (`:cmdt`).
+    pub command_stream: Value,
+    /// `:trace-detail`.
+    pub detail: Detail,
+    /// `:trace-filter`.
+    pub trace_filter: Value,
+    /// `:model-warnings`.
+    pub model_warnings: bool,
+    /// `:short-copy-names`.
+    pub short_copy_names: bool,
+    /// Whether `no-output` is in force.
+    pub hushed: bool,
+}
+
+/// One model's whole state.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Mind {
+    /// Which mind this is.
+    pub id: MindId,
+    /// Its chunks.
+    pub chunks: Chunks,
+    /// Its chunk types and slot names.
+    pub types: Shared<ChunkTypes>,
+    /// Its buffers, indexed by [`BufferId`](crate::buffer::BufferId).
+    pub buffers: Vec<Buffer>,
+    /// Its random stream.
+    pub random: Random,
+    /// Its most used parameters.
+    pub settings: Settings,
+    /// The production that fired last.
+    pub last_fired: Option<Symbol>,
+    pub(crate) parameters: Shared<Vec<Value>>,
+    // These two are at work in every cycle, so they are reached without a search.
+    pub(crate) declarative: Declarative,
+    pub(crate) procedural: Procedural,
+    pub(crate) modules: Vec<(Symbol, Arc<dyn State>)>,
+}
+
+impl Mind {
+    /// A time in milliseconds, varied as `:randomize-time` says.
+    #[inline]
+    pub fn vary_millis(&mut self, time: crate::Millis) -> crate::Millis {
+        self.random.vary_millis(time, self.settings.time_parts)
+    }
+
+    /// A time in seconds, varied as `:randomize-time` says.
+    #[inline]
+    pub fn vary_seconds(&mut self, time: f32) -> f32 {
+        self.random.vary_seconds(time, self.settings.time_parts)
+    }
+
+    pub(crate) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        for id in self.chunks.ids() {
+            self.chunks[id].slots.iter().for_each(|&(_, value)| visit(value));
+        }
+        self.types.visit_values(visit);
+        self.parameters.iter().for_each(|&value| visit(value));
+        visit(self.settings.trace_stream);
+        visit(self.settings.command_stream);
+        self.declarative.visit_values(visit);
+        self.procedural.visit_values(visit);
+        self.modules.iter().for_each(|(_, state)| state.visit(visit));
+    }
+}

@@ -1,0 +1,32 @@
+//! ACT-R's modules, each behind the [`Module`](crate::Module) trait.
+
+pub mod central;
+pub mod declarative;
+pub mod goal;
+pub mod imaginal;
+pub mod procedural;
+
+use crate::{Result, Session};
+
+fn install_core(session: &mut Session) -> Result {
+    session.install::<central::Central>()?;
+    session.install::<declarative::Declarative>()?;
+    session.install::<goal::Goal>()?;
+    session.install::<procedural::Procedural>()
+}
+
+fn install_workspace(session: &mut Session) -> Result {
+    session.install::<imaginal::Imaginal>()
+}
+
+/// The modules that think.
+pub(crate) fn install_cognitive(session: &mut Session) -> Result {
+    install_core(session)?;
+    install_workspace(session)
+}
+
+/// Every standard module, in the order that makes buffers list as ACT-R's do.
+pub(crate) fn install_standard(session: &mut Session) -> Result {
+    install_core(session)?;
+    install_workspace(session)
+}

@@ -1,0 +1,167 @@
+//! Commands that are named by strings, and the monitors that follow them.
+//!
+//! A task names a function with `add-act-r-command`, and can then use the name as a hook, in an event or in a
+//! production. A signal is such a name with no function: a module announces something by calling it.
+
+use indexmap::IndexMap;
+use mindfield_grammar::{Diagnostic, did_you_mean};
+use rustc_hash::FxBuildHasher;
+
+use crate::{Error, Result, Session, Symbol, Value};
+
+/// How deep monitors may set each other off.
+const MAX_DEPTH: u32 = 200;
+
+#[derive(Clone, Default)]
+struct Named {
+    function: Value,
+    before: Vec<Symbol>,
+    after: Vec<Symbol>,
+    built_in: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Monitors {
+    named: IndexMap<Symbol, Named, FxBuildHasher>,
+    /// Whether any monitor was ever added, so that an unwatched signal costs one test.
+    pub any: bool,
+}
+
+impl Monitors {
+    pub fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        self.named.values().for_each(|named| visit(named.function));
+    }
+}
+
+impl Session {
+    pub(crate) fn declare_signal(&mut self, name: &str) {
+        self.monitors.named.insert(self.symbols.intern(name), Named { built_in: true, ..Named::default() });
+    }
+
+    /// Whether anything monitors this signal or command.
+    #[inline]
+    pub fn is_monitored(&self, name: Symbol) -> bool {
+        self.monitors.any && self.monitors.named.get(&name).is_some_and(|it| it.before.len() + it.after.len() > 0)
+    }
+
+    /// Announces something to whatever monitors it. The name is a symbol in lower case, such as `output-key`.
+    #[inline]
+    pub fn signal(&mut self, name: Symbol, arguments: &[Value]) -> Result {
+        if self.is_monitored(name) { self.monitored(name, arguments, |_| Ok(Value::Nil)).map(drop) } else { Ok(()) }
+    }
+
+    /// Does a command's work between its monitors.
+    pub(crate) fn monitored(
+        &mut self,
+        name: Symbol,
+        arguments: &[Value],
+        work: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
+        let Some(named) = self.monitors.named.get(&name).filter(|_| self.is_monitored(name)).cloned() else {
+            return work(self);
+        };
+        if self.running.monitor_depth == MAX_DEPTH {
+            let message = format!("the monitors of \"{}\" set each other off without end", self.symbols.name(name));
+            return Err(Error::new("command::monitor_loop", message, "remove one with `remove-act-r-command-monitor`"));
+        }
+        arguments.iter().for_each(|&argument| self.lisp.protect(argument));
+        self.running.monitor_depth += 1;
+        let tell = |session: &mut Self, monitors: &[Symbol]| {
+            monitors.iter().rev().try_for_each(|&monitor| session.call_named(monitor, arguments).map(drop))
+        };
+        let result = tell(self, &named.before).and_then(|()| work(self)).and_then(|value| {
+            let values = self.lisp.all_values(value);
+            values.iter().for_each(|&value| self.lisp.protect(value));
+            tell(self, &named.after).map(|()| self.lisp.values(&values))
+        });
+        self.running.monitor_depth -= 1;
+        result
+    }
+
+    fn call_named(&mut self, name: Symbol, arguments: &[Value]) -> Result<Value> {
+        match self.monitors.named.get(&name).map(|named| named.function) {
+            Some(function) if function.is_true() => self.monitored(name, arguments, |it| it.call(function, arguments)),
+            named => match self.registry.commands.get(&*self.symbols.name(name)) {
+                Some(&(_, command)) => self.call_by_name(command, arguments),
+                None if named.is_some() => self.monitored(name, arguments, |_| Ok(Value::Nil)),
+                None => Err(self.unknown_command(&self.symbols.name(name)).into_error().into()),
+            },
+        }
+    }
+
+    fn unknown_command(&self, name: &str) -> Diagnostic {
+        let known = self.monitors.named.keys().map(|&known| self.symbols.name(known).into_owned());
+        let help = did_you_mean(name, known, "name a function first, with `add-act-r-command`");
+        self.fault_at(None, "command::unknown", format!("there is no command \"{name}\""), help)
+    }
+
+    /// Whether a string is the name of a command or a signal.
+    pub fn is_command(&self, name: &str) -> bool {
+        self.registry.commands.contains_key(name)
+            || self.symbols.find(name).is_some_and(|name| self.monitors.named.contains_key(&name))
+    }
+
+    /// Whether a value can serve as a hook: a function, a function's name, or a command's name as a string.
+    pub fn is_hook(&self, value: Value) -> bool {
+        self.str(value).map_or_else(|| self.lisp.is_callable(value), |name| self.is_command(&name))
+    }
+
+    /// Calls a function, a function's name, or a command's name as a string.
+    #[inline]
+    pub fn call_hook(&mut self, hook: Value, arguments: &[Value]) -> Result<Value> {
+        match self.str(hook).map(std::borrow::Cow::into_owned) {
+            Some(name) => {
+                let name = self.symbols.intern(&name);
+                self.call_named(name, arguments)
+            }
+            None => self.call(hook, arguments),
+        }
+    }
+
+    /// Names a function, or with `nil` a signal. A name that is taken is refused.
+    pub fn add_named_command(&mut self, name: &str, function: Value) -> std::result::Result<(), Diagnostic> {
+        if self.is_command(name) {
+            let message = format!("there is already a command \"{name}\", which stays as it is");
+            return Err(self.fault_at(None, "command::taken", message, "remove it first, with `remove-act-r-command`"));
+        }
+        self.monitors.named.insert(self.symbols.intern(name), Named { function, ..Named::default() });
+        Ok(())
+    }
+
+    /// Removes a command that was added, and every monitor that calls it.
+    pub fn remove_named_command(&mut self, name: &str) -> std::result::Result<(), Diagnostic> {
+        let symbol = self.symbols.intern(name);
+        if self.monitors.named.get(&symbol).is_none_or(|named| named.built_in) {
+            return Err(self.unknown_command(name));
+        }
+        self.monitors.named.shift_remove(&symbol);
+        for named in self.monitors.named.values_mut() {
+            named.before.retain(|&monitor| monitor != symbol);
+            named.after.retain(|&monitor| monitor != symbol);
+        }
+        Ok(())
+    }
+
+    /// Has `monitor` called with the same arguments whenever `command` is: after it, or else before.
+    pub fn add_monitor(&mut self, command: &str, monitor: &str, before: bool) -> std::result::Result<(), Diagnostic> {
+        if let Some(unknown) = [command, monitor].into_iter().find(|name| !self.is_command(name)) {
+            return Err(self.unknown_command(unknown));
+        }
+        let (command, monitor) = (self.symbols.intern(command), self.symbols.intern(monitor));
+        self.monitors.any = true;
+        let named = self.monitors.named.entry(command).or_insert_with(|| Named { built_in: true, ..Named::default() });
+        let monitors = if before { &mut named.before } else { &mut named.after };
+        if !monitors.contains(&monitor) {
+            monitors.push(monitor);
+        }
+        Ok(())
+    }
+
+    /// Stops `monitor` from following `command`. True if it did follow it.
+    pub fn remove_monitor(&mut self, command: &str, monitor: &str) -> bool {
+        let (command, monitor) = (self.symbols.intern(command), self.symbols.intern(monitor));
+        self.monitors.named.get_mut(&command).is_some_and(|named| {
+            [&mut named.before, &mut named.after].map(|list| list.extract_if(.., |it| *it == monitor).count()) != [0, 0]
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! The channels that a model prints and warns through.
+//!
+//! Text is built by a closure, so that a channel that is turned off formats nothing.
+
+use mindfield_grammar::Diagnostic;
+
+use crate::lisp::Place;
+use crate::{Result, Session, Symbol, Value, sym};
+
+crate::symbols! {
+    MODEL_TRACE = "model-trace", COMMAND_TRACE = "command-trace", GENERAL_TRACE = "general-trace",
+    WARNING_TRACE = "warning-trace",
+}
+
+/// How much of a value a message quotes.
+const MAX_QUOTED: usize = 60;
+
+impl Session {
+    /// Whether the current model's trace goes anywhere.
+    #[inline]
+    pub fn is_verbose(&self) -> bool {
+        self.mind.settings.trace_stream.is_true()
+    }
+
+    /// Prints a line in the current model's trace, if `:v` is set.
+    #[inline]
+    pub fn model_output(&mut self, line: impl FnOnce(&Self) -> String) -> Result {
+        if !self.is_verbose() {
+            return Ok(());
+        }
+        self.emit(self.mind.settings.trace_stream, MODEL_TRACE, line(self))
+    }
+
+    /// Prints a line of a command's answer, unless `:cmdt` or `no-output` forbids that.
+    #[inline]
+    pub fn command_output(&mut self, line: impl FnOnce(&Self) -> String) -> Result {
+        let settings = &self.mind.settings;
+        if settings.hushed || settings.command_stream.is_nil() {
+            return Ok(());
+        }
+        self.emit(settings.command_stream, COMMAND_TRACE, line(self))
+    }
+
+    /// Prints a line that belongs to no model.
+    pub fn general_output(&mut self, line: String) -> Result {
+        self.emit(Value::T, GENERAL_TRACE, line)
+    }
+
+    /// Prints a line once on each stream that some model's trace goes to.
+    pub fn output_to_all(&mut self, line: impl FnOnce(&Self) -> String) -> Result {
+        let mut streams = Vec::new();
+        for stream in self.models().map(|(_, id)| self.mind_of(id).settings.trace_stream) {
+            if stream.is_true() && !streams.contains(&stream) {
+                streams.push(stream);
+            }
+        }
+        let line = if streams.is_empty() { String::new() } else { line(self) };
+        streams.into_iter().try_for_each(|stream| self.emit(stream, MODEL_TRACE, line.clone()))
+    }
+
+    fn emit(&mut self, stream: Value, channel: Symbol, mut line: String) -> Result {
+        line.push('\n');
+        if !stream.is(sym::T) {
+            self.fresh_line(stream)?;
+            return self.write_to(stream, &line);
+        }
+        if !self.tracing.silenced {
+            self.console.write(&line);
+        }
+        if self.is_monitored(channel) {
+            let text = self.lisp.string(&line);
+            self.signal(channel, &[text])?;
+        }
+        Ok(())
+    }
+
+    /// Turns off or on all that ACT-R's commands and trace print, and gives the earlier state. What Lisp
+    /// itself prints is not affected.
+    pub fn silence(&mut self, silenced: bool) -> bool {
+        std::mem::replace(&mut self.tracing.silenced, silenced)
+    }
+
+    /// Reports a warning, at the form being evaluated or the production that caused it, unless it has a
+    /// place of its own.
+    pub fn warn(&mut self, warning: Diagnostic) {
+        if self.options.all_warnings || !(self.tracing.silenced || self.tracing.warnings_suppressed) {
+            let warning = self.lisp.locate(warning, self.blamed_place());
+            self.console.warn(warning);
+        }
+    }
+
+    /// Reports a warning that `:model-warnings` can turn off.
+    #[inline]
+    pub fn model_warning(&mut self, place: Option<Place>, warning: impl FnOnce(&Self) -> Diagnostic) {
+        if self.mind.settings.model_warnings || self.options.all_warnings {
+            self.warn(self.lisp.locate(warning(self), place));
+        }
+    }
+
+    /// Reports a warning of the model's making with its cause and way out, unless `:model-warnings` is off.
+    pub fn complain(&mut self, code: &'static str, message: impl Into<String>, help: impl Into<String>) {
+        self.model_warning(None, |session| session.fault_at(None, code, message, help));
+    }
+
+    /// A warning with its cause and way out, at `place` if there is one.
+    pub fn fault_at(
+        &self,
+        place: Option<Place>,
+        code: &'static str,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Diagnostic {
+        self.lisp.locate(Diagnostic::warning(code, message).with_help(help), place)
+    }
+
+    /// A value as a message quotes it: in lower case unless it is a string, and cut short if it is long.
+    pub fn shown(&self, value: impl Into<Value>) -> String {
+        let value = value.into();
+        let text = if self.str(value).is_some() { self.prin1(value) } else { self.prin1(value).to_lowercase() };
+        match text.char_indices().nth(MAX_QUOTED) {
+            Some((end, _)) => format!("{}...", &text[..end]),
+            None => text,
+        }
+    }
+
+    /// Inside a run, the call site is usually the `run` itself, and the last production says more.
+    fn blamed_place(&self) -> Option<Place> {
+        let site = self.lisp.call_site();
+        if self.is_running() && site == self.running.site { self.last_production_place().or(site) } else { site }
+    }
+}

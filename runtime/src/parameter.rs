@@ -1,0 +1,245 @@
+//! Parameters: each declared once with its default, check and help, and set through `sgp`.
+
+use mindfield_grammar::{Diagnostic, did_you_mean};
+
+use crate::lisp::Place;
+use crate::{Millis, Result, Session, Symbol, Value, sym, time};
+
+/// Which values a parameter takes. No number may be infinite or NaN.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Check {
+    /// `t` or `nil`.
+    Switch,
+    /// Any number.
+    Number,
+    /// Any number, or `nil`.
+    NumberOrNil,
+    /// A number above zero.
+    Positive,
+    /// A number above zero, or `nil`.
+    PositiveOrNil,
+    /// A number that is not below zero.
+    NonNegative,
+    /// A number that is not below zero, or `nil`.
+    NonNegativeOrNil,
+    /// A number that is not below zero, `t` or `nil`.
+    NonNegativeOrSwitch,
+    /// A whole number that is not below zero.
+    Count,
+    /// One of these symbols, in upper case; `NIL` and `T` may be among them.
+    OneOf(&'static [&'static str]),
+    /// A function, the name of a command as a string, or `nil`.
+    Hook,
+    /// A list of hooks, newest first: setting adds one, `(:remove HOOK)` takes one off and `nil` clears it.
+    Hooks,
+    /// A list of buffer names, set in the same way as [`Check::Hooks`].
+    Buffers,
+    /// Whatever the test accepts, described by the text.
+    Custom(&'static str, fn(&Session, Value) -> bool),
+}
+
+impl Check {
+    fn accepts(self, session: &Session, value: Value) -> bool {
+        let number = value.float().filter(|number| number.is_finite());
+        let switch = value.is_nil() || value.is(sym::T);
+        let removal = || session.lisp.uncons(value).is_some_and(|(head, _)| head.is(sym::REMOVE));
+        match self {
+            Self::Switch => switch,
+            Self::Number => number.is_some(),
+            Self::Positive => number.is_some_and(|number| number > 0.0),
+            Self::NonNegative => number.is_some_and(|number| number >= 0.0),
+            Self::NumberOrNil => value.is_nil() || number.is_some(),
+            Self::PositiveOrNil => value.is_nil() || Self::Positive.accepts(session, value),
+            Self::NonNegativeOrNil => value.is_nil() || Self::NonNegative.accepts(session, value),
+            Self::NonNegativeOrSwitch => switch || Self::NonNegative.accepts(session, value),
+            Self::Count => value.int().is_some_and(|count| count >= 0),
+            Self::OneOf(names) => {
+                names.iter().any(|&name| value.is(Symbol::of(name)) || name == "NIL" && value.is_nil())
+            }
+            Self::Hook => value.is_nil() || session.is_hook(value),
+            Self::Hooks => value.is_nil() || session.is_hook(value) || removal(),
+            Self::Buffers => value.is_nil() || value.symbol().is_some() || removal(),
+            Self::Custom(_, test) => test(session, value),
+        }
+    }
+
+    /// The values that it takes, in words.
+    pub fn describe(self) -> String {
+        match self {
+            Self::Switch => "`t` or `nil`",
+            Self::Number => "a number",
+            Self::NumberOrNil => "a number or `nil`",
+            Self::Positive => "a number above 0",
+            Self::PositiveOrNil => "a number above 0, or `nil`",
+            Self::NonNegative => "a number of 0 or more",
+            Self::NonNegativeOrNil => "a number of 0 or more, or `nil`",
+            Self::NonNegativeOrSwitch => "a number of 0 or more, `t` or `nil`",
+            Self::Count => "a whole number of 0 or more",
+            Self::OneOf(names) => return format!("one of `{}`", names.join("`, `").to_lowercase()),
+            Self::Hook => "a defined function, a command's name as a string, or `nil`",
+            Self::Hooks => "a defined function or a command's name to add, `(:remove HOOK)`, or `nil`",
+            Self::Buffers => "a buffer to add, `(:remove BUFFER)`, or `nil`",
+            Self::Custom(text, _) => text,
+        }
+        .to_owned()
+    }
+}
+
+/// A parameter. The mind keeps its value; a module that needs it on a hot path copies it in `on_set`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its keyword, such as `:ans`.
+    pub name: &'static str,
+    /// Its value after a reset.
+    pub default: Value,
+    /// Which values it takes.
+    pub check: Check,
+    /// What it means, with its unit.
+    pub help: &'static str,
+    /// Called with each new value (the whole list, for a list), and with the default for a blank mind.
+    pub on_set: Option<fn(&mut Session, Value) -> Result>,
+    /// Gives its value, if that is not simply the one that was set.
+    pub on_get: Option<fn(&mut Session) -> Value>,
+}
+
+impl Parameter {
+    /// A parameter that is only stored.
+    pub const fn new(name: &'static str, default: Value, check: Check, help: &'static str) -> Self {
+        Self { name, default, check, help, on_set: None, on_get: None }
+    }
+
+    /// The same, with something to do when it is set. It must not schedule events for the default.
+    #[must_use]
+    pub const fn on_set(self, action: fn(&mut Session, Value) -> Result) -> Self {
+        Self { on_set: Some(action), ..self }
+    }
+
+    /// The same, with its value computed.
+    #[must_use]
+    pub const fn on_get(self, read: fn(&mut Session) -> Value) -> Self {
+        Self { on_get: Some(read), ..self }
+    }
+}
+
+/// Why a parameter was not set.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// What `sgp` returns for it.
+    pub result: Symbol,
+    /// What to tell the user.
+    pub warning: Diagnostic,
+}
+
+impl Session {
+    /// The value that a parameter was last given in the current mind; `nil` if there is no such parameter.
+    #[inline]
+    pub fn parameter(&self, name: Symbol) -> Value {
+        let index = self.registry.parameters.get_index_of(&name);
+        index.and_then(|index| self.mind.parameters.get(index)).copied().unwrap_or_default()
+    }
+
+    /// A parameter as a number; zero if it is not one.
+    #[inline]
+    pub fn float_parameter(&self, name: Symbol) -> f32 {
+        self.parameter(name).float().unwrap_or_default()
+    }
+
+    /// A parameter in seconds as milliseconds; zero if it is not a number.
+    #[inline]
+    pub fn time_parameter(&self, name: Symbol) -> Millis {
+        time::millis_of(self.parameter(name)).unwrap_or_default()
+    }
+
+    /// A parameter as `sgp` reports it, or `None` if there is no such parameter.
+    pub fn read_parameter(&mut self, name: Symbol) -> Option<Value> {
+        let read = self.registry.parameters.get(&name)?.declared.on_get;
+        Some(read.map_or(self.parameter(name), |read| read(self)))
+    }
+
+    /// Whether `name` is a parameter that takes `value`. The places are those of the two, for the warning.
+    pub fn check_parameter(
+        &self,
+        name: Value,
+        value: Value,
+        places: [Option<Place>; 2],
+    ) -> std::result::Result<Symbol, Refusal> {
+        let Some((&name, entry)) = name.symbol().and_then(|name| self.registry.parameters.get_key_value(&name)) else {
+            return Err(Refusal { result: sym::BAD_PARAMETER_NAME, warning: self.unknown_parameter(name, places[0]) });
+        };
+        if entry.declared.check.accepts(self, value) {
+            return Ok(name);
+        }
+        let message = format!("`{}` cannot be `{}`", self.shown(name), self.shown(value));
+        let help = format!("give it {}", entry.declared.check.describe());
+        Err(Refusal {
+            result: sym::INVALID_VALUE,
+            warning: self.fault_at(places[1], "parameter::value", message, help),
+        })
+    }
+
+    /// The warning for a name that is no parameter's.
+    pub fn unknown_parameter(&self, name: Value, place: Option<Place>) -> Diagnostic {
+        let name = self.shown(name);
+        let known = self.registry.parameters.keys().map(|&known| self.symbols.lower(known));
+        let help = did_you_mean(&name, known, "`(sgp)` lists the parameters");
+        self.fault_at(place, "parameter::unknown", format!("there is no parameter `{name}`"), help)
+    }
+
+    /// Sets a parameter in the current mind, even one that is overridden, and gives its new value.
+    pub fn set_parameter(&mut self, name: Symbol, value: Value) -> Result<Value> {
+        self.check_parameter(name.into(), value, [None; 2]).map_err(|refusal| refusal.warning.into_error())?;
+        self.store_parameter(name, value)
+    }
+
+    /// Sets a parameter as a model's `sgp` does: a refusal only warns, and an override wins.
+    pub fn set_model_parameter(&mut self, name: Value, value: Value, places: [Option<Place>; 2]) -> Result<Value> {
+        match self.check_parameter(name, value, places) {
+            Ok(name) if self.overrides.iter().any(|&(fixed, _)| fixed == name) => Ok(self.parameter(name)),
+            Ok(name) => self.store_parameter(name, value),
+            Err(refusal) => {
+                self.warn(refusal.warning);
+                Ok(refusal.result.into())
+            }
+        }
+    }
+
+    /// Fixes a parameter for every model, now and after any reset, whatever the model's own `sgp` says.
+    /// A name or value that is not yet known, such as a hook's, is checked when a model is defined.
+    pub fn override_parameter(&mut self, name: Symbol, value: Value) -> Result {
+        self.overrides.retain(|&(earlier, _)| earlier != name);
+        self.overrides.push((name, value));
+        self.for_each_model(|session| session.set_parameter(name, value).map(drop))
+    }
+
+    pub(crate) fn store_parameter(&mut self, name: Symbol, value: Value) -> Result<Value> {
+        let Some((index, _, entry)) = self.registry.parameters.get_full(&name) else { return Ok(Value::Nil) };
+        let (check, on_set, buffer) = (entry.declared.check, entry.declared.on_set, entry.buffer);
+        let value = match check {
+            Check::Hooks | Check::Buffers => self.edited_list(self.parameter(name), value),
+            _ => value,
+        };
+        if self.mind.parameters[index] != value {
+            self.mind.parameters[index] = value;
+        }
+        if let Some(buffer) = buffer {
+            self.mind.buffers[buffer.index()].activation = value.float().unwrap_or_default();
+        }
+        on_set.map_or(Ok(()), |on_set| on_set(self, value))?;
+        Ok(value)
+    }
+
+    fn edited_list(&mut self, list: Value, edit: Value) -> Value {
+        let removed = self.lisp.items(edit).nth(1);
+        match removed {
+            _ if edit.is_nil() => Value::Nil,
+            Some(removed) => {
+                let kept: Vec<_> = self.lisp.items(list).filter(|&item| !self.same(item, removed)).collect();
+                self.lisp.list(kept)
+            }
+            None if self.lisp.items(list).any(|item| self.same(item, edit)) => list,
+            None => self.lisp.cons(edit, list),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! A mind's random stream: MT19937, drawn from exactly as ACT-R draws from it.
+//!
+//! Invariant: every draw takes one 32-bit output, so the seed and the count of draws name the state.
+
+use rand::RngCore;
+use rand_mt::Mt;
+
+use crate::{Millis, Shared};
+
+/// A mind's random stream.
+#[derive(Clone, Debug, Default)]
+pub struct Random {
+    seed: u64,
+    draws: u64,
+    /// Made at the first draw, since many streams are seeded again before they are used.
+    generator: Option<Shared<Mt>>,
+}
+
+impl Random {
+    /// The stream for `seed`, after `draws` outputs.
+    pub fn new(seed: u64, draws: u64) -> Self {
+        Self { seed, draws, generator: None }
+    }
+
+    /// The seed and the number of outputs used, as `:seed` reports them.
+    pub fn position(&self) -> (u64, u64) {
+        (self.seed, self.draws)
+    }
+
+    #[cold]
+    fn start(seed: u64, draws: u64) -> Shared<Mt> {
+        // ACT-R sizes the seed by a single-float logarithm, so seeds just above 2^32 still count as one word.
+        let mut generator = if libm::log2f(seed as f32) <= 32.0 {
+            Mt::new(seed as u32)
+        } else {
+            Mt::new_with_key([seed as u32, (seed >> 32) as u32])
+        };
+        for _ in 0..draws {
+            generator.next_u32();
+        }
+        Shared::new(generator)
+    }
+
+    /// A whole number below `limit`, which is below 2^32.
+    #[inline]
+    pub fn below(&mut self, limit: usize) -> usize {
+        (limit as f64 * (f64::from(self.next_u32()) / 4_294_967_296.0)) as usize
+    }
+
+    /// A float from 0 to 1.
+    #[inline]
+    pub fn unit(&mut self) -> f32 {
+        self.next_u32() as f32 / 4_294_967_296.0
+    }
+
+    /// Logistic noise of scale `s`: `s · ln((1 - p) / p)`, with `p` uniform and held within 0.0001 and 0.9999.
+    #[inline]
+    pub fn noise(&mut self, scale: f32) -> f32 {
+        let p = self.unit().clamp(0.0001, 0.9999);
+        scale * libm::log(f64::from((1.0 - p) / p)) as f32
+    }
+
+    /// Shuffles as `permute-list` does: each draw picks from what is left, and the picks fill the result from
+    /// its end. Of several items that are `same`, the first is the one that leaves.
+    pub fn permute<T: Copy>(&mut self, items: &mut [T], same: impl Fn(T, T) -> bool) {
+        for left in (1..=items.len()).rev() {
+            let drawn = self.below(left);
+            let first = items[..drawn].iter().position(|&item| same(item, items[drawn])).unwrap_or(drawn);
+            items[first..left].rotate_left(1);
+        }
+    }
+
+    /// A time varied by up to one part in `parts`, in whole milliseconds. A zero time draws nothing.
+    pub fn vary_millis(&mut self, time: Millis, parts: Option<i64>) -> Millis {
+        let Some(parts) = parts.filter(|_| time != 0) else { return time };
+        let step = (time as f64 / parts as f64).round_ties_even().abs() as Millis;
+        time - step + self.below(2 * step as usize + 1) as Millis
+    }
+
+    /// A time varied by up to one part in `parts`, in seconds. A zero time draws nothing.
+    pub fn vary_seconds(&mut self, time: f32, parts: Option<i64>) -> f32 {
+        let Some(parts) = parts.filter(|_| time != 0.0) else { return time };
+        time / parts as f32 * ((parts - 1) as f32 + 2.0 * self.unit())
+    }
+}
+
+impl RngCore for Random {
+    #[inline]
+    fn next_u32(&mut self) -> u32 {
+        let output = self.generator.get_or_insert_with(|| Self::start(self.seed, self.draws)).next_u32();
+        self.draws += 1;
+        output
+    }
+
+    fn next_u64(&mut self) -> u64 {
+        rand::rand_core::impls::next_u64_via_u32(self)
+    }
+
+    fn fill_bytes(&mut self, bytes: &mut [u8]) {
+        rand::rand_core::impls::fill_bytes_via_next(self, bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stream_is_mt19937_and_its_position_restores_it() {
+        let mut stream = Random::new(5489, 0);
+        assert_eq!(stream.next_u32(), 3_499_211_612);
+        let (seed, draws) = stream.position();
+        assert_eq!(Random::new(seed, draws).next_u32(), stream.next_u32());
+    }
+}

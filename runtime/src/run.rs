@@ -1,0 +1,239 @@
+//! Running: taking events off the queue until there is a reason to stop.
+
+use std::time::Duration;
+
+use mindfield_grammar::Diagnostic;
+
+use crate::event::{Detail, Event, EventKind};
+use crate::lisp::Place;
+use crate::time::END_OF_TIME;
+use crate::{Error, Millis, Result, Session, Symbol, sym, time};
+
+crate::symbols! { BREAK_MODULE = "------", RUN_START = "run-start", RUN_STOP = "run-stop" }
+
+/// How many events run between two looks at the host.
+const POLL_EVENTS: u64 = 4096;
+
+/// How many events may run without the clock moving.
+const MAX_INSTANT_EVENTS: u64 = 2_000_000;
+
+static BREAK: EventKind = EventKind::new(BREAK_MODULE, "BREAK-EVENT", Detail::Hidden, |session, event| {
+    session.request_stop();
+    session
+        .output_to_all(|session| session.line_start(session.now(), "------", "------") + &session.event_details(event))
+})
+.maintenance();
+
+impl Event {
+    /// Stops the run, with its first argument as the reason in the trace.
+    pub fn stop() -> Self {
+        BREAK.event()
+    }
+}
+
+/// Why a run stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// Nothing is scheduled.
+    NoEvents,
+    /// The next event lies beyond the time limit.
+    TimeLimit,
+    /// The caller's test refused the next event.
+    Refused,
+    /// The model or a hook asked for a break.
+    Break,
+}
+
+/// What a run did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Run {
+    /// How many events ran.
+    pub events: u64,
+    /// Why it stopped.
+    pub stop: Stop,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Running {
+    active: bool,
+    stop_requested: bool,
+    /// Events so far, counting those that were left out because nobody was looking.
+    pub events: u64,
+    next_poll: u64,
+    /// A time, and the count of events when the clock was first seen there.
+    instant: (Millis, u64),
+    /// Simulated time per unit of real time, when the run keeps pace with a clock.
+    pub pace: Option<f64>,
+    /// The call that started the run.
+    pub site: Option<Place>,
+    pub monitor_depth: u32,
+}
+
+impl Session {
+    /// Whether a run is in progress.
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        self.running.active
+    }
+
+    /// Stops the run in progress after the present event.
+    pub fn request_stop(&mut self) {
+        self.running.stop_requested = true;
+    }
+
+    /// Runs every event up to and at `limit`, and leaves the clock there unless a break came first.
+    /// Unlike the `run` command, it prints nothing of its own.
+    pub fn run_until(&mut self, limit: Millis) -> Result<Run> {
+        self.run_observed(limit, |_, _| true)
+    }
+
+    /// As [`Session::run_until`], but `allow` sees each event first, and may stop the run ahead of it.
+    #[inline]
+    pub fn run_observed(&mut self, limit: Millis, mut allow: impl FnMut(&Self, &Event) -> bool) -> Result<Run> {
+        let run = self.run_events(limit, |session| Ok(session.queue.head().is_some_and(|it| allow(session, it))))?;
+        if matches!(run.stop, Stop::NoEvents | Stop::TimeLimit) && limit < END_OF_TIME {
+            self.set_clock(limit)?;
+        }
+        Ok(run)
+    }
+
+    /// Runs events up to and at `limit` for as long as `allow` agrees, and leaves the clock at the last of them.
+    #[inline]
+    pub fn run_events(&mut self, limit: Millis, allow: impl FnMut(&mut Self) -> Result<bool>) -> Result<Run> {
+        if self.running.active || self.is_defining() {
+            return Err(nested_run());
+        }
+        (self.running.active, self.running.stop_requested, self.running.site) = (true, false, self.lisp.call_site());
+        self.running.instant = (self.now(), self.running.events);
+        let before = self.running.events;
+        let stop = self.take_events(limit, allow);
+        (self.running.active, self.acting_module, self.tracing.current) = (false, sym::NONE, None);
+        self.settle_mind();
+        Ok(Run { events: self.running.events - before, stop: stop? })
+    }
+
+    #[inline]
+    fn take_events(&mut self, limit: Millis, mut allow: impl FnMut(&mut Self) -> Result<bool>) -> Result<Stop> {
+        loop {
+            let Some(next) = self.queue.peek() else { return Ok(Stop::NoEvents) };
+            let (id, time) = (next.id, next.time());
+            if next.kind.precondition.is_some() && !self.keep_if_needed()? {
+                continue;
+            }
+            if time > limit {
+                return Ok(Stop::TimeLimit);
+            }
+            if !allow(self)? {
+                return Ok(Stop::Refused);
+            }
+            // A test written in Lisp may have scheduled or deleted events.
+            if self.queue.peek().is_some_and(|next| next.id == id) {
+                self.run_next()?;
+            }
+            if self.running.stop_requested {
+                return Ok(Stop::Break);
+            }
+            if self.running.events >= self.running.next_poll {
+                self.look_up()?;
+            }
+        }
+    }
+
+    /// Drops the next event if its precondition fails.
+    fn keep_if_needed(&mut self) -> Result<bool> {
+        let Some(event) = self.queue.head().cloned() else { return Ok(false) };
+        self.switch_mind(event.mind);
+        let needed = event.kind.precondition.map_or(Ok(true), |precondition| precondition(self, &event))?;
+        if !needed {
+            self.cancel(event.id);
+        }
+        Ok(self.queue.peek().is_some_and(|next| next.id == event.id))
+    }
+
+    #[inline]
+    fn run_next(&mut self) -> Result {
+        let Some(mut event) = self.queue.pop() else { return Ok(()) };
+        if self.running.pace.is_some() {
+            self.keep_pace(event.time())?;
+        }
+        self.queue.now = event.time();
+        self.switch_mind(event.mind);
+        self.acting_module = event.module;
+        self.running.events += 1;
+        if !self.is_traced() {
+            (event.kind.action)(self, &mut event)?;
+        } else if !self.run_traced(&mut event)? {
+            self.running.events -= 1;
+            self.request_stop();
+            self.queue.put_back(event);
+            return Ok(());
+        }
+        self.recycle(event.spec);
+        Ok(())
+    }
+
+    /// Moves the clock forward to `time`, before which nothing is scheduled.
+    pub(crate) fn set_clock(&mut self, time: Millis) -> Result {
+        self.keep_pace(time)?;
+        self.queue.now = self.now().max(time.min(END_OF_TIME));
+        Ok(())
+    }
+
+    fn keep_pace(&mut self, until: Millis) -> Result {
+        let Some(pace) = self.running.pace.filter(|_| until > self.now()) else { return Ok(()) };
+        self.poll()?;
+        let wait = Duration::try_from_secs_f64((until - self.now()) as f64 / 1000.0 / pace).unwrap_or(Duration::MAX);
+        self.console.host().inspect(|host| host.wait(wait));
+        Ok(())
+    }
+
+    /// The housekeeping between events: garbage, interruptions, and loops that take no time.
+    #[cold]
+    fn look_up(&mut self) -> Result {
+        self.running.next_poll = self.running.events + POLL_EVENTS;
+        self.collect_if_due();
+        if self.running.instant.0 != self.now() {
+            self.running.instant = (self.now(), self.running.events);
+        } else if self.running.events - self.running.instant.1 > MAX_INSTANT_EVENTS {
+            return Err(Error::Halt(self.explain_loop()?));
+        }
+        self.poll()
+    }
+
+    /// Goes round the loop a little longer, to name what is in it.
+    fn explain_loop(&mut self) -> Result<Diagnostic> {
+        const WATCHED_EVENTS: usize = 1000;
+        const MOST_NAMED: usize = 8;
+        let (mut rules, mut others) = (Vec::<Symbol>::new(), Vec::new());
+        for _ in 0..WATCHED_EVENTS {
+            let Some(event) = self.queue.peek().cloned() else { break };
+            match event.fired() {
+                Some(rule) if !rules.contains(&rule) => rules.push(rule),
+                Some(_) => {}
+                None => others.push(self.event_details(&event).to_lowercase()),
+            }
+            self.run_next()?;
+        }
+        let (kind, help, mut names) = match rules.is_empty() {
+            true => ("events", "schedule one of them with a delay above zero", others),
+            false => {
+                let help = "give them an action time above zero (`:dat`, `:at`), or a condition that ends the loop";
+                ("productions", help, rules.iter().map(|&rule| self.shown(rule)).collect())
+            }
+        };
+        names.sort();
+        names.dedup();
+        names.truncate(MOST_NAMED);
+        let (time, names) = (time::show(self.now()), names.join("`, `"));
+        let message = format!("time has stopped at {time} s: these {kind} repeat without end: `{names}`");
+        let place = self.last_production_place().filter(|_| !rules.is_empty()).or(self.running.site);
+        Ok(self.fault_at(place, "run::endless_instant", message, help).into_error())
+    }
+}
+
+#[cold]
+fn nested_run() -> Error {
+    let help = "call it at the top level, after the model; to act during a run, schedule an event";
+    Error::new("run::nested", "a run cannot start inside another run or a model's definition", help)
+}

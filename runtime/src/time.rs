@@ -1,0 +1,37 @@
+//! Simulated time, in whole milliseconds.
+
+use crate::Value;
+
+/// A moment or a span of simulated time.
+pub type Millis = i64;
+
+/// The latest time at which anything can happen: over four thousand years.
+pub const END_OF_TIME: Millis = (1 << 47) - 1;
+
+/// Seconds as milliseconds. As in ACT-R, the product is a single float and a half goes to the even neighbour.
+#[inline]
+pub fn millis(seconds: f32) -> Millis {
+    ((seconds * 1000.0).round_ties_even() as Millis).clamp(-END_OF_TIME, END_OF_TIME)
+}
+
+/// A Lisp number of seconds as milliseconds, rounded in the number's own precision.
+#[inline]
+pub fn millis_of(seconds: Value) -> Option<Millis> {
+    let exact = match seconds {
+        Value::Float(seconds) => return Some(millis(seconds)),
+        Value::Ratio(above, below) => f64::from(above) * 1000.0 / f64::from(below),
+        other => other.number()? * 1000.0,
+    };
+    Some((exact.round_ties_even() as Millis).clamp(-END_OF_TIME, END_OF_TIME))
+}
+
+/// Milliseconds as seconds.
+#[inline]
+pub fn seconds(time: Millis) -> f32 {
+    time as f32 / 1000.0
+}
+
+/// A time as the trace shows it, such as `1.050`.
+pub fn show(time: Millis) -> String {
+    format!("{}.{:03}", time / 1000, time % 1000)
+}
