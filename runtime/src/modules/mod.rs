@@ -5,6 +5,8 @@ pub mod declarative;
 pub mod goal;
 pub mod imaginal;
 pub mod procedural;
+pub mod stages;
+pub mod temporal;
 
 use crate::{Result, Session};
 
@@ -16,7 +18,8 @@ fn install_core(session: &mut Session) -> Result {
 }
 
 fn install_workspace(session: &mut Session) -> Result {
-    session.install::<imaginal::Imaginal>()
+    session.install::<imaginal::Imaginal>()?;
+    session.install::<temporal::Temporal>()
 }
 
 /// The modules that think.
