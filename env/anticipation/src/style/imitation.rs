@@ -235,9 +235,10 @@ impl Imitator {
             motion.push(to - at);
             at = to;
         }
-        let spread = &self.styles.0.whole.0[self.style].spread;
+        let (cloud, values) = (&self.styles.0.whole.0[self.style], motion.values());
+        // Aiming halfway to the style's centre keeps a borderline model from being mistaken for another style.
         let offsets =
-            motion.values().into_iter().zip(&model.features).zip(spread).map(|((a, b), spread)| (a - b) / spread);
+            (0..values.len()).map(|i| (values[i] - model.features[i].midpoint(cloud.centre[i])) / cloud.spread[i]);
         let to_go =
             self.route[..left].iter().rev().scan(at, |from, &to| Some(distance(std::mem::replace(from, to), to)));
         [offsets.map(|offset| offset * offset).sum::<f64>().sqrt(), to_go.sum::<f64>() - beyond]

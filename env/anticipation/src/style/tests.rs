@@ -96,10 +96,10 @@ fn postures_are_told_apart_on_other_routes() {
 fn every_posture_is_imitated_on_time_and_convinces_another_judge() {
     let styles = Arc::new(Styles::learn(&postures(0..60, 1), Method::Best).unwrap());
     let forest = Forest::learn(&postures(0..60, 2), 3).unwrap();
-    for style in 0..POSTURES.len() {
+    for (style, posture) in POSTURES.iter().enumerate() {
         let [both, second_opinion, seconds] =
             imitate(&styles, &forest, style, Imitator::default_alpha(Method::Best), 20);
-        assert!(both >= 0.9 && second_opinion >= 0.8, "{}: {both} {second_opinion}", POSTURES[style]);
+        assert!(both >= 0.9 && second_opinion >= 0.8, "{posture}: {both} {second_opinion}");
         assert!(imitate(&styles, &forest, style, 0.0, 5)[2] < 0.6 * seconds);
     }
 }
