@@ -1,6 +1,11 @@
 //! Algorithms that anticipate movement, over points and graphs.
 
+pub mod belief;
 pub mod geometry;
+mod invalid;
+pub mod patrol;
 pub mod style;
 pub mod survey;
 pub mod table;
+
+pub use invalid::Invalid;
