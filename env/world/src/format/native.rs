@@ -1,0 +1,176 @@
+//! Our own map format: a line for each wall, door or mark, and optionally a grid drawn in characters.
+
+use super::{ReadOptions, check_cell, choose_from, sketch, words};
+use crate::geometry::rectangle;
+use crate::{Blueprint, Door, Heights, MAX_COORDINATE, MapError, Segment, Terrain, Vec2};
+
+pub(super) const HEADER: &str = "mindfield-map";
+pub(super) const HOW_TO_START: &str =
+    "start it with the line `mindfield-map 1`, or use a Moving AI `.map` or a Tiled `.tmx`";
+const VERSION: &str = "1";
+/// The steepest ground that can be crossed unless the file says otherwise: 45 degrees.
+const DEFAULT_SLOPE: f32 = 1.0;
+
+/// Each keyword, with an example of its line.
+const KEYWORDS: [(&str, &str); 15] = [
+    ("size", "size 40 30"),
+    ("cell", "cell 0.5"),
+    ("wall", "wall 0 0  8 0  8 5"),
+    ("block", "block 0 0  4 0  4 3"),
+    ("water", "water 0 0  4 0  4 3"),
+    ("door", "door 2 0  3 0"),
+    ("doorway", "doorway 2 0  3 0"),
+    ("cover", "cover 2 2  4 2"),
+    ("mark", "mark start 1 1"),
+    ("route", "route patrol 1 1  5 1  5 4"),
+    ("terrain", "terrain forest 0 0  20 10"),
+    ("heights", "heights 0 2 5 2"),
+    ("slope", "slope 0.7"),
+    ("name", "name A start"),
+    ("grid", "grid"),
+];
+
+#[derive(Default)]
+struct Reader<'a> {
+    plan: Blueprint,
+    size: Option<Vec2>,
+    cell: Option<f32>,
+    slope: Option<f32>,
+    /// New names for the grid's marks, each with its line.
+    renames: Vec<(&'a str, &'a str, usize)>,
+}
+
+pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapError> {
+    let mut reader = Reader::default();
+    let mut lines = text.lines().zip(1..);
+    if let Some((header, line)) = lines.find(|(line, _)| words(line).next().is_some())
+        && words(header).skip(1).ne([VERSION])
+    {
+        let help = format!("this release reads `{HEADER} {VERSION}`; a newer map needs a newer mindfield");
+        return Err(MapError::new(format!("`{}` names no known version of the format", header.trim()), help).on(line));
+    }
+    while let Some((text, line)) = lines.next() {
+        let words: Vec<_> = words(text).collect();
+        match words[..] {
+            [] => {}
+            [word] if word.eq_ignore_ascii_case("grid") => {
+                let cell = options.cell.or(reader.cell).unwrap_or(1.0);
+                let drawn = sketch::read(&mut lines, cell, &mut reader.plan).map_err(|fault| fault.on(line))?;
+                reader.size.get_or_insert(drawn);
+            }
+            [keyword, ref rest @ ..] => reader.line(keyword, rest, line).map_err(|fault| fault.on(line))?,
+        }
+    }
+    reader.finish()
+}
+
+impl<'a> Reader<'a> {
+    fn line(&mut self, keyword: &str, rest: &[&'a str], line: usize) -> Result<(), MapError> {
+        let Some(&(keyword, example)) = KEYWORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(keyword)) else {
+            let help = match keyword.starts_with('#') {
+                true => "put the line `grid` above a drawing, and start a comment with `;`".into(),
+                false => choose_from(keyword, &KEYWORDS.map(|(known, _)| known)),
+            };
+            return Err(MapError::new(format!("a map has no `{keyword}` line"), help));
+        };
+        let misshapen = || {
+            MapError::new(format!("this `{keyword}` line has the wrong values"), format!("write it like `{example}`"))
+        };
+        let (name, rest) = match (keyword, rest) {
+            ("name", &[letter, name]) => {
+                self.renames.push((letter, name, line));
+                return Ok(());
+            }
+            ("name" | "grid", _) => return Err(misshapen()),
+            ("mark" | "route" | "terrain", [name, rest @ ..]) => (*name, rest),
+            ("door", [rest @ .., state]) if ["open", "closed"].iter().any(|s| state.eq_ignore_ascii_case(s)) => {
+                (*state, rest)
+            }
+            _ => ("", rest),
+        };
+        let numbers = rest.iter().map(|word| number(word, example)).collect::<Result<Vec<_>, _>>()?;
+        let paired = numbers.chunks_exact(2).filter(|_| numbers.len() % 2 == 0);
+        let points: Vec<_> = paired.map(Vec2::from_slice).collect();
+        let chain = points.windows(2).map(|pair| Segment::new(pair[0], pair[1]));
+        let polygon = || if let [a, b] = points[..] { rectangle(a.min(b), a.max(b)).to_vec() } else { points.clone() };
+        let fresh = |taken: bool| match taken {
+            true => Err(MapError::new(format!("there is already a {keyword} named `{name}`"), "rename one of them")),
+            false => Ok(()),
+        };
+        let plan = &mut self.plan;
+        match (keyword, &points[..], &numbers[..]) {
+            ("size", &[size], _) => {
+                MapError::unless_within("size", size.min_element(), 1.0, MAX_COORDINATE)?;
+                self.size = Some(size);
+            }
+            ("cell", _, &[cell]) => self.cell = check_cell(cell).map(|()| Some(cell))?,
+            ("slope", _, &[slope]) => {
+                self.slope = MapError::unless_within("slope", slope, 0.01, 1000.0).map(|()| Some(slope))?
+            }
+            ("wall", [_, _, ..], _) => plan.walls.extend(chain),
+            ("cover", [_, _, ..], _) => plan.cover.extend(chain),
+            ("block", [_, _, ..], _) => plan.solids.push(polygon()),
+            ("water", [_, _, ..], _) => plan.pits.push(polygon()),
+            ("door", [a, b], _) if a != b => {
+                plan.doors.extend(chain.map(|span| Door { span, open: name.eq_ignore_ascii_case("open") }))
+            }
+            ("doorway", [a, b], _) if a != b => plan.doorways.extend(chain),
+            ("mark", &[at], _) => fresh(plan.marks.insert(name.into(), at).is_some())?,
+            ("route", [_, _, ..], _) => fresh(plan.routes.insert(name.into(), points.clone()).is_some())?,
+            ("terrain", &[a, b], _) => {
+                let unknown = || {
+                    MapError::new(
+                        format!("there is no terrain `{name}`"),
+                        choose_from(name, &Terrain::ALL.map(Terrain::name)),
+                    )
+                };
+                plan.terrain.push((Terrain::named(name).ok_or_else(unknown)?, rectangle(a.min(b), a.max(b))));
+            }
+            ("heights", _, [_, _, ..]) => {
+                let fresh = Heights { columns: numbers.len(), values: Vec::new(), max_slope: DEFAULT_SLOPE };
+                let heights = plan.heights.get_or_insert(fresh);
+                if heights.columns != numbers.len() {
+                    let cause =
+                        format!("this row has {} heights, but the first has {}", numbers.len(), heights.columns);
+                    return Err(MapError::new(cause, "give every `heights` line the same number of values"));
+                }
+                heights.values.extend(numbers);
+            }
+            _ => return Err(misshapen()),
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Blueprint, MapError> {
+        for (letter, name, line) in self.renames {
+            let missing =
+                || MapError::new(format!("the grid has no mark `{letter}`"), "draw that letter in the grid").on(line);
+            let at = self.plan.marks.shift_remove(letter).ok_or_else(missing)?;
+            self.plan.marks.insert(name.into(), at);
+        }
+        if let (Some(heights), Some(slope)) = (&mut self.plan.heights, self.slope) {
+            heights.max_slope = slope;
+        }
+        match self.size {
+            Some(size) => self.plan.frame = rectangle(Vec2::ZERO, size),
+            None => self.plan.fit_frame(),
+        }
+        Ok(self.plan)
+    }
+}
+
+fn number(word: &str, example: &str) -> Result<f32, MapError> {
+    match word.parse::<f32>() {
+        Ok(number) if number.abs() <= MAX_COORDINATE => Ok(number),
+        Ok(_) => {
+            Err(MapError::new(format!("`{word}` is out of range"), format!("keep numbers within ±{MAX_COORDINATE}")))
+        }
+        Err(_) => {
+            let odd = word.chars().find(|c| !c.is_ascii()).map(|c| format!(": it holds {}", super::quoted(c)));
+            Err(MapError::new(
+                format!("`{word}` is not a number{}", odd.unwrap_or_default()),
+                format!("write the line like `{example}`"),
+            ))
+        }
+    }
+}

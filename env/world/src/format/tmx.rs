@@ -1,0 +1,258 @@
+//! Orthogonal maps from the Tiled editor.
+//!
+//! Only shapes matter here, so tilesets and images are never opened: a map loads without them.
+
+use std::f32::consts::TAU;
+use std::io::{self, Cursor};
+use std::path::Path;
+
+use tiled::{Layer, LayerType, Loader, ObjectData, ObjectShape, Orientation, TileLayer};
+
+use super::ReadOptions;
+use super::sketch::midlines;
+use crate::geometry::{extent, rectangle, sides};
+use crate::{Blueprint, Door, Grid, MapError, Segment, Terrain, Vec2, direction};
+
+const OWN_PATH: &str = "map.tmx";
+const ANY_TILESET: &str = r#"<tileset name="any" tilewidth="1" tileheight="1" tilecount="0" columns="0"></tileset>"#;
+const RESAVE: &str = "open the map in Tiled and save it again, with CSV, gzip or zlib as its layer format";
+/// How deep the file's elements may nest.
+const MAX_DEPTH: usize = 64;
+/// The most tiles in all layers together.
+const MAX_TILES: usize = 32 << 20;
+
+/// What the things on a layer, or of a class, are taken for.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Wall,
+    Door,
+    Cover,
+    Water,
+    Ground(Terrain),
+}
+
+struct Reader<'a> {
+    plan: Blueprint,
+    grid: Grid,
+    wall_name: &'a str,
+    found_walls: bool,
+    /// The size of a tile in metres, and metres a pixel.
+    tile: Vec2,
+    scale: f32,
+    layers: Vec<String>,
+    classes: Vec<String>,
+}
+
+pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapError> {
+    // The text is already decoded, whatever encoding its declaration names.
+    let declared = text.trim_start().starts_with("<?xml").then(|| text.find("?>")).flatten();
+    let (declaration, body) = text.split_at(declared.map_or(0, |end| end + 2));
+    let text = "\n".repeat(declaration.matches('\n').count()) + body;
+    screen(&text)?;
+    let open = |path: &Path| io::Result::Ok(Cursor::new(if path == Path::new(OWN_PATH) { &text } else { ANY_TILESET }));
+    let map = Loader::with_reader(open).load_tmx_map(OWN_PATH).map_err(|cause| {
+        let said = cause.to_string();
+        let line = said.split(':').next().and_then(|line| line.parse().ok());
+        MapError { line, ..MapError::new(format!("this Tiled map cannot be read: {said}"), RESAVE) }
+    })?;
+    if map.orientation != Orientation::Orthogonal {
+        return Err(MapError::new(format!("this Tiled map is {}", map.orientation), "only orthogonal maps are read"));
+    }
+    let (columns, rows) = (map.width as usize, map.height as usize);
+    Grid::check_size(columns, rows)?;
+    MapError::unless_within("tilewidth and tileheight", map.tile_width.min(map.tile_height) as f32, 1.0, 1e5)?;
+    let scale = options.cell.unwrap_or(1.0) / map.tile_width as f32;
+    let tile = Vec2::new(options.cell.unwrap_or(1.0), map.tile_height as f32 * scale);
+    let mut reader = Reader {
+        plan: Blueprint::sized(columns as f32 * tile.x, rows as f32 * tile.y),
+        grid: Grid { columns, rows, blocked: vec![false; columns * rows] },
+        wall_name: options.wall_layer.as_deref().unwrap_or("walls"),
+        found_walls: false,
+        tile,
+        scale,
+        layers: Vec::new(),
+        classes: Vec::new(),
+    };
+    map.layers().try_for_each(|layer| reader.layer(layer, Vec2::ZERO, None))?;
+    reader.finish()
+}
+
+/// Refuses what would make the XML reader follow links, recurse or allocate without bound.
+fn screen(text: &str) -> Result<(), MapError> {
+    let (mut depth, mut tiles) = (0usize, 0usize);
+    let mut line = 1;
+    for tag in text.split('<') {
+        let head = tag.split('>').next().unwrap_or_default();
+        let name = head.split_whitespace().next().unwrap_or_default();
+        let value = |key: &str| {
+            let pair = head.split_whitespace().find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
+            pair.map(|value| value.trim_matches(['"', '\'', '/']))
+        };
+        let fault = |cause: &str, help: &str| Err(MapError::new(cause, help).on(line));
+        match name {
+            "!ENTITY" => return fault("a Tiled map cannot define XML entities", RESAVE),
+            "map" if value("infinite") == Some("1") => {
+                return fault("this Tiled map is infinite", "in Tiled, untick Infinite in the map's properties");
+            }
+            "object" if value("template").is_some() => {
+                return fault("this object comes from a template", "in Tiled, export the map with templates detached");
+            }
+            "layer" => {
+                let [columns, rows] =
+                    ["width", "height"].map(|key| value(key).and_then(|n| n.parse().ok()).unwrap_or(0));
+                Grid::check_size(columns, rows).map_err(|fault| fault.on(line))?;
+                tiles += columns * rows;
+            }
+            _ => {}
+        }
+        match name.chars().next() {
+            Some('/') => depth = depth.saturating_sub(1),
+            Some(first) if first.is_alphabetic() && !head.ends_with('/') => depth += 1,
+            _ => {}
+        }
+        if depth > MAX_DEPTH || tiles > MAX_TILES {
+            let help = format!("keep to {MAX_DEPTH} levels of nesting, and {MAX_TILES} tiles in all");
+            return fault("this Tiled map has too many layers", &help);
+        }
+        line += tag.matches('\n').count();
+    }
+    Ok(())
+}
+
+impl Reader<'_> {
+    fn role(&mut self, name: &str) -> Option<Role> {
+        if name.trim().to_lowercase() == self.wall_name.to_lowercase() {
+            self.found_walls = true;
+            return Some(Role::Wall);
+        }
+        match name.trim().to_ascii_lowercase().as_str() {
+            "door" | "doors" => Some(Role::Door),
+            "cover" => Some(Role::Cover),
+            "water" => Some(Role::Water),
+            name => Terrain::named(name).map(Role::Ground),
+        }
+    }
+
+    fn layer(&mut self, layer: Layer, offset: Vec2, inherited: Option<Role>) -> Result<(), MapError> {
+        let offset = offset + Vec2::new(layer.offset_x, -layer.offset_y) * self.scale;
+        let role = self.role(&layer.name).or(inherited);
+        match layer.layer_type() {
+            LayerType::Tiles(tiles) => {
+                self.layers.push(format!("`{}` (tiles)", layer.name));
+                role.map_or(Ok(()), |role| self.tiles(&tiles, role, offset))?;
+            }
+            LayerType::Objects(objects) => {
+                self.layers.push(format!("`{}` (objects)", layer.name));
+                objects.object_data().iter().for_each(|object| self.object(object, role, offset));
+            }
+            LayerType::Group(group) => {
+                self.layers.push(format!("`{}` (group)", layer.name));
+                group.layers().try_for_each(|inner| self.layer(inner, offset, role))?;
+            }
+            LayerType::Image(_) => {}
+        }
+        Ok(())
+    }
+
+    fn tiles(&mut self, tiles: &TileLayer, role: Role, offset: Vec2) -> Result<(), MapError> {
+        let TileLayer::Finite(tiles) = tiles else { return Ok(()) };
+        let columns = self.grid.columns;
+        let filled = |index: usize| tiles.get_tile_data((index % columns) as i32, (index / columns) as i32).is_some();
+        for cells in self.grid.rectangles(self.tile, filled)? {
+            self.add(role, cells.map(|corner| corner + offset).to_vec(), true);
+        }
+        if matches!(role, Role::Wall | Role::Water) {
+            self.grid.blocked.iter_mut().enumerate().for_each(|(index, blocked)| *blocked |= filled(index));
+        }
+        Ok(())
+    }
+
+    fn object(&mut self, object: &ObjectData, role: Option<Role>, offset: Vec2) {
+        if !object.user_type.is_empty() && self.classes.len() < 20 && !self.classes.contains(&object.user_type) {
+            self.classes.push(object.user_type.clone());
+        }
+        let listed = |points: &[(f32, f32)]| points.iter().map(|&point| Vec2::from(point)).collect();
+        let (shape, closed): (Vec<Vec2>, _) = match object.shape {
+            ObjectShape::Rect { width, height } => {
+                // A tile object stands on its anchor, where a rectangle hangs from it.
+                let top = if object.tile_data().is_some() { -height } else { 0.0 };
+                (rectangle(Vec2::new(0.0, top), Vec2::new(width, top + height)).to_vec(), true)
+            }
+            ObjectShape::Ellipse { width, height } => {
+                let half = Vec2::new(width, height) / 2.0;
+                ((0..16).map(|step| half + half * direction(step as f32 * TAU / 16.0)).collect(), true)
+            }
+            ObjectShape::Polygon { ref points } => (listed(points), true),
+            ObjectShape::Polyline { ref points } => (listed(points), false),
+            ObjectShape::Point(..) => (vec![Vec2::ZERO], true),
+            ObjectShape::Text { .. } => return,
+        };
+        let (turn, top) = (direction(object.rotation.to_radians()), self.plan.frame[3]);
+        let place = |point| {
+            top + offset + (Vec2::new(object.x, object.y) + turn.rotate(point)) * Vec2::new(self.scale, -self.scale)
+        };
+        let points: Vec<_> = shape.into_iter().map(place).collect();
+        let (low, high) = extent(points.iter().copied());
+        match self.role(&object.user_type).or(role) {
+            _ if points.is_empty() => {}
+            Some(role) if low != high => self.add(role, points, closed),
+            _ if !closed => {
+                let name = unused(if object.name.is_empty() { "route" } else { &object.name }, &self.plan.routes);
+                self.plan.routes.insert(name, points);
+            }
+            _ if !object.name.is_empty() => {
+                self.plan.marks.insert(unused(&object.name, &self.plan.marks), low.midpoint(high));
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, role: Role, points: Vec<Vec2>, closed: bool) {
+        let (low, high) = extent(points.iter().copied());
+        let quad = <[Vec2; 4]>::try_from(&points[..]).unwrap_or(rectangle(low, high));
+        let chain = || sides(&points).take(points.len() - usize::from(!closed));
+        let plan = &mut self.plan;
+        match role {
+            Role::Wall if closed && points.len() > 2 => plan.solids.push(points),
+            Role::Wall => plan.walls.extend(chain()),
+            Role::Cover => plan.cover.extend(chain()),
+            Role::Water => plan.pits.push(points),
+            Role::Ground(terrain) => plan.terrain.push((terrain, quad)),
+            Role::Door if closed => {
+                let [across, up] = midlines(&quad);
+                let jambs = |span: &Segment| {
+                    let beyond = [span.a - span.direction() * 0.1, span.b + span.direction() * 0.1];
+                    let walled = |end: &&Vec2| plan.solids.iter().any(|solid| crate::geometry::encloses(solid, **end));
+                    (beyond.iter().filter(walled).count(), span.length())
+                };
+                let span = if jambs(&across) >= jambs(&up) { across } else { up };
+                plan.doors.push(Door { span, open: false });
+            }
+            Role::Door => plan.doors.extend(chain().map(|span| Door { span, open: false })),
+        }
+    }
+
+    fn finish(mut self) -> Result<Blueprint, MapError> {
+        if !self.found_walls {
+            let layers = if self.layers.is_empty() { "none".into() } else { self.layers.join(", ") };
+            let classes: Vec<_> = self.classes.iter().map(|class| format!("`{class}`")).collect();
+            let or_class = if classes.is_empty() {
+                String::new()
+            } else {
+                format!(", or a class of objects: {}", classes.join(", "))
+            };
+            return Err(MapError::new(
+                format!("no layer is named `{}`; the layers are {layers}", self.wall_name),
+                format!("name the layer that holds the walls{or_class}"),
+            ));
+        }
+        self.plan.grid = self.grid.blocked.contains(&true).then_some(self.grid);
+        Ok(self.plan)
+    }
+}
+
+/// `name`, or `name-2`, `name-3` and so on if that is taken.
+fn unused<T>(name: &str, taken: &indexmap::IndexMap<String, T>) -> String {
+    let numbered = (2..100).chain(taken.len()..).map(|number| format!("{name}-{number}"));
+    std::iter::once(name.to_owned()).chain(numbered).find(|name| !taken.contains_key(name)).unwrap_or_default()
+}
