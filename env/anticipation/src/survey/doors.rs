@@ -28,8 +28,19 @@ pub(super) fn find(walls: &[Segment], hits: &Hits, mut passable: impl FnMut(&Seg
             };
             let resumes =
                 |other: &Segment| other.direction().dot(&wall.direction()) > 0.95 && other.distance(gap.b) < 0.3;
-            let thick = || index.near(gap.b, 0.3).any(|other| resumes(&walls[other])) && widens(-THICKEST);
-            if widens(WIDENING) && (widens(-WIDENING) || thick()) && passable(&gap) {
+            let turns = |other: &Segment| {
+                other.length() > WIDENING && other.corner_with(wall).is_some() && other.distance(end) < 0.3
+            };
+            let near = |at: Point| index.near(at, 0.3).map(|other| &walls[other]);
+            let runs_across = |other: &Segment| {
+                other.normal().dot(&onward) < -0.5 && other.length() > 1.0 && other.extended(-0.4).distance(gap.b) < 0.2
+            };
+            // Where a wall turns a corner and does not resume, the space ahead is a bend in the way.
+            let parts_spaces = match near(gap.b).any(resumes) && !near(gap.b).any(runs_across) {
+                true => widens(-WIDENING) || widens(-THICKEST),
+                false => widens(-WIDENING) && !near(end).any(turns),
+            };
+            if parts_spaces && widens(WIDENING) && passable(&gap) {
                 match sightings.iter_mut().find(|door| is_same_door(&door[0], &gap)) {
                     Some(door) => door.push(gap),
                     None => sightings.push(vec![gap]),
