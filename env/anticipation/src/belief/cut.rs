@@ -38,9 +38,12 @@ impl Cut {
         };
         let mut outflow = vec![0.0; cut.nodes.len()];
         for (cell, &id) in cut.nodes.iter().enumerate() {
-            let level = hierarchy.node(id).level;
+            let &Node { level, first, places, .. } = hierarchy.node(id);
             for link in hierarchy.links.of(id) {
-                let other = cut.covering(hierarchy.node(link.to).first);
+                // Among cells of one size, a neighbour is as many cells away as its places say.
+                let place = hierarchy.node(link.to).first;
+                let guess = cell.wrapping_add_signed(((place as i32 - first as i32) / places as i32) as isize);
+                let other = if cut.firsts.get(guess) == Some(&place) { guess } else { cut.covering(place) };
                 let other_level = hierarchy.node(cut.nodes[other]).level;
                 // Each flow is made once, from its finer end.
                 if other_level > level || other_level == level && other > cell {
@@ -78,6 +81,9 @@ impl Cut {
 /// The conductance from `from` along `link` into `into`, which is the link's end or an ancestor of it: the inside of
 /// one, the boundary and the inside of the other, as resistances in series.
 fn conductance(hierarchy: &Hierarchy, from: u32, link: &Link, into: u32) -> f64 {
+    if hierarchy.node(into).level == 0 {
+        return link.face.into();
+    }
     let mut peer = from;
     while hierarchy.node(peer).level < hierarchy.node(into).level {
         peer = hierarchy.node(peer).parent;

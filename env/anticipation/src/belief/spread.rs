@@ -4,6 +4,8 @@
 //! gait and the time since it was seen, and nothing flows beyond where it could have run. Cells and links in view
 //! absorb during every step of the move, so probability cannot cross watched ground between two looks.
 
+use std::borrow::Cow;
+
 use super::cut::Cut;
 use super::hierarchy::Hierarchy;
 use super::state::{Belief, Searcher, Target};
@@ -17,11 +19,23 @@ const MOST_STEPS: f64 = 4096.0;
 /// Where along a link between two hidden cells the searchers' sight is tested.
 const LINK_SAMPLES: [f64; 3] = [0.5, 0.25, 0.75];
 
+/// Bits that mark a cell as hidden but near a searcher, or as in view.
+const NEAR: u8 = 1;
+const VISIBLE: u8 = 2;
+
 /// What is in view: cells, and flows between cells that are not.
 #[derive(Default)]
 pub(super) struct View {
     cells: Vec<usize>,
     flows: Vec<usize>,
+}
+
+/// A cell's part in one step of the move.
+struct Exchange {
+    /// What it sends along a flow of conductance 1.
+    offers: f64,
+    /// 1 if the target can have got here by now, else 0.
+    accepts: f64,
 }
 
 impl Belief {
@@ -61,24 +75,23 @@ impl Belief {
         };
         let mut view = View { cells: Vec::new(), flows: Vec::new() };
         // Only a hidden place within a link's length of someone's range can have a watched link.
-        let mut fringe = vec![false; cut.nodes.len()];
+        let mut marks = vec![0; cut.nodes.len()];
         for searcher in searchers {
             let reach = (searcher.range + spacing).powi(2);
-            for (near, centre) in fringe.iter_mut().zip(&cut.centres) {
-                *near |= (centre - searcher.position).norm_squared() <= reach;
+            for (mark, centre) in marks.iter_mut().zip(&cut.centres) {
+                *mark |= NEAR * u8::from((centre - searcher.position).norm_squared() <= reach);
             }
         }
-        for (cell, near) in fringe.iter_mut().enumerate() {
-            if *near && cut.thinness[cell] == 1.0 && in_view(cut.centres[cell]) {
+        for (cell, mark) in marks.iter_mut().enumerate() {
+            if *mark == NEAR && cut.thinness[cell] == 1.0 && in_view(cut.centres[cell]) {
                 view.cells.push(cell);
-                *near = false;
+                *mark = VISIBLE;
             }
         }
         for (flow, ends) in cut.flows.iter().enumerate() {
             let [a, b] = ends.map(|end| end as usize);
-            if (fringe[a] || fringe[b])
+            if marks[a] | marks[b] == NEAR
                 && cut.thinness[a] + cut.thinness[b] == 2.0
-                && view.cells.binary_search(if fringe[a] { &b } else { &a }).is_err()
                 && LINK_SAMPLES.iter().any(|&share| in_view(between(cut.centres[a], cut.centres[b], share)))
             {
                 view.flows.push(flow);
@@ -105,41 +118,32 @@ pub(super) fn move_and_cull(
     let rate = (spread / steps).min(STABLE / cut.stiffness);
     let survives = if missed > 0.0 { missed.powf(seconds / steps) } else { 0.0 };
 
-    let mut conductances = cut.conductances.clone();
-    if target.origin.is_some() {
-        let reached = cut.nodes.iter().map(|&id| target.can_reach(&hierarchy.node(id).bounds, hierarchy.spacing));
-        let reached: Vec<bool> = reached.collect();
-        for (conductance, &[a, b]) in conductances.iter_mut().zip(&cut.flows) {
-            if !(reached[a as usize] && reached[b as usize]) {
-                *conductance = 0.0;
-            }
-        }
-        let beyond = |&root: &u32| {
-            let bounds = hierarchy.node(root).bounds;
-            target.origin.map_or(0.0, |origin| bounds.distance_to(origin)) + bounds.diagonal()
-        };
-        if target.gait.speed * target.age > hierarchy.roots.iter().map(beyond).fold(0.0, f64::max) {
-            target.origin = None;
-        }
-    }
-    let watched = view.flows.iter().map(|&flow| (cut.flows[flow], std::mem::take(&mut conductances[flow])));
-    let watched: Vec<_> = watched.collect();
+    let farthest = |origin: Point| {
+        let roots = hierarchy.roots.iter().map(|&root| hierarchy.node(root).bounds);
+        roots.map(|bounds| bounds.distance_to(origin) + bounds.diagonal()).fold(0.0, f64::max)
+    };
+    target.origin = target.origin.filter(|&origin| target.gait.speed * target.age <= farthest(origin));
+    let reached = cut.nodes.iter().map(|&id| target.can_reach(&hierarchy.node(id).bounds, hierarchy.spacing));
+    let mut cells: Vec<Exchange> = reached.map(|reached| Exchange { offers: 0.0, accepts: reached.into() }).collect();
 
-    let masses = &mut target.masses;
-    let mut leaving = vec![0.0; masses.len()];
+    let mut conductances = Cow::from(&cut.conductances);
+    view.flows.iter().for_each(|&flow| conductances.to_mut()[flow] = 0.0);
+    let masses = &mut target.masses[..cells.len()];
     for _ in 0..steps as u32 {
-        for ((leaving, mass), thinness) in leaving.iter_mut().zip(&*masses).zip(&cut.thinness) {
-            *leaving = mass * thinness * rate;
+        for ((cell, mass), thinness) in cells.iter_mut().zip(&*masses).zip(&cut.thinness) {
+            cell.offers = mass * thinness * rate;
         }
-        for (&[a, b], conductance) in cut.flows.iter().zip(&conductances) {
-            let net = conductance * (leaving[a as usize] - leaving[b as usize]);
-            masses[a as usize] -= net;
-            masses[b as usize] += net;
+        let moved = |from: usize, to: usize| cells[from].offers * cells[to].accepts;
+        for (ends, conductance) in cut.flows.iter().zip(conductances.iter()) {
+            let [a, b] = ends.map(|end| end as usize);
+            let net = conductance * (moved(a, b) - moved(b, a));
+            masses[a] -= net;
+            masses[b] += net;
         }
-        for &([a, b], conductance) in &watched {
-            let (a, b) = (a as usize, b as usize);
-            masses[a] += conductance * (missed * leaving[b] - leaving[a]);
-            masses[b] += conductance * (missed * leaving[a] - leaving[b]);
+        for &flow in &view.flows {
+            let [a, b] = cut.flows[flow].map(|end| end as usize);
+            masses[a] += cut.conductances[flow] * (missed * moved(b, a) - moved(a, b));
+            masses[b] += cut.conductances[flow] * (missed * moved(a, b) - moved(b, a));
         }
         view.cells.iter().for_each(|&cell| masses[cell] *= survives);
     }

@@ -11,7 +11,7 @@ use crate::geometry::{Bounds, Point, distance};
 use crate::invalid::{Invalid, LARGEST, on_earth, within};
 
 /// Cells stay open this many spacings beyond a searcher's range, so the cut lasts until it has moved as far.
-const MARGIN: f64 = 1.0;
+const MARGIN: f64 = 2.0;
 /// A node opens when sight comes within this share of its own diagonal, so that sizes grow by steps.
 const GRADING: f64 = 0.25;
 
@@ -21,7 +21,7 @@ pub struct Settings {
     /// Keep every place active, as a classic occupancy map does. By default false.
     pub flat: bool,
     /// A node that holds more than this share of a target's probability stays open, however far it is from any
-    /// searcher: by default 0.04. At 1, only searchers open nodes.
+    /// searcher: by default 0.01. At 1, only searchers open nodes.
     pub detail: f64,
     /// The chance that a target in view for a second is noticed: by default 1.
     pub detection: f64,
@@ -29,7 +29,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { flat: false, detail: 0.04, detection: 1.0 }
+        Self { flat: false, detail: 0.01, detection: 1.0 }
     }
 }
 
@@ -91,7 +91,9 @@ pub(super) struct Target {
 impl Target {
     /// Whether the target can have got into `bounds` by now.
     pub fn can_reach(&self, bounds: &Bounds, spacing: f64) -> bool {
-        self.origin.is_none_or(|origin| bounds.distance_to(origin) <= self.gait.speed * self.age + 1.01 * spacing)
+        let reach = self.gait.speed * self.age + 1.01 * spacing;
+        self.origin
+            .is_none_or(|origin| (origin.sup(&bounds.min).inf(&bounds.max) - origin).norm_squared() <= reach * reach)
     }
 
     /// Scales the probabilities to sum to one, which is what keeps a long search from underflowing. Returns false if
@@ -192,9 +194,7 @@ impl Belief {
         let covered = |(old, new): (&Searcher, &Searcher)| {
             distance(old.position, new.position) + (new.range - old.range).abs() <= margin
         };
-        if self.stale > 2.0 * margin
-            || self.focus.len() != searchers.len()
-            || !self.focus.iter().zip(searchers).all(covered)
+        if self.stale > margin || self.focus.len() != searchers.len() || !self.focus.iter().zip(searchers).all(covered)
         {
             self.focus = searchers.to_vec();
             self.stale = 0.0;

@@ -15,7 +15,8 @@ const TILE: f64 = 3.0;
 const SIGHT: f64 = 20.0;
 /// A step is the time in which the searcher crosses a tile. The hider takes three.
 const STEP: f64 = 1.0;
-const PATIENCE: u32 = 1800;
+/// A hunt that lasts this many steps counts as this long. Without a limit, a few cold trails would decide the mean.
+const PATIENCE: u32 = 300;
 
 struct Town {
     free: Vec<bool>,
