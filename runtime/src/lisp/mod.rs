@@ -1,32 +1,57 @@
 //! The evaluator for the Common Lisp that modellers use.
-#![allow(unused_variables, clippy::all)]
+//!
+//! `read` turns tokens into lists. `compile` turns a form, once, into a tree of closures in which every name is
+//! a frame slot or a global cell. `call` runs that tree on a stack of values. The operators are tables in
+//! `builtin`, and a `library` in Lisp whose entries are compiled when they are first used.
+//!
+//! Invariant: garbage is collected only as a function is entered or a loop goes round. Whatever Rust code holds
+//! across a call must be on the value stack: arguments are, and [`Lisp::protect`] puts anything else there.
 
-use std::path::Path;
-use std::sync::Arc;
+mod builtin;
+mod call;
+mod collect;
+mod compile;
+mod equality;
+mod fault;
+mod format;
+mod globals;
+mod heap;
+mod library;
+mod load;
+mod names;
+mod number;
+mod object;
+mod operator;
+mod path;
+mod print;
+mod read;
+mod stream;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, Weak};
 
 use mindfield_grammar::{Diagnostic, Source, Span};
 
-use crate::command::Command;
-use crate::{Result, Session, Symbol, Value};
+pub use self::call::MAX_CALL_DEPTH;
+pub use self::collect::MAX_HEAP_BYTES;
+use self::compile::Lambda;
+pub use self::fault::Unwind;
+use self::globals::{Cell, Globals};
+use self::heap::Heap;
+pub use self::load::MAX_LOAD_DEPTH;
+use self::object::{Function, Object};
+pub use self::operator::{Signature, operators};
+use crate::{Handle, Paged, Result, Session, Shared, Value};
 
 /// A stretch of one of the sources that the session has loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Place {
     /// Which source: see [`Lisp::source`].
     pub source: u32,
     /// Where in it.
     pub span: Span,
-}
-
-/// A non-local exit on its way out.
-#[derive(Clone, Debug)]
-pub struct Unwind;
-
-impl Unwind {
-    /// What to tell the user when nothing caught it.
-    pub fn into_diagnostic(self) -> Diagnostic {
-        todo!()
-    }
 }
 
 /// A function written outside Lisp, such as in Python.
@@ -36,133 +61,129 @@ pub trait External: Send + Sync {
 }
 
 /// A compiled form. It clones cheaply, and keeps its constants alive for as long as it exists.
-#[derive(Clone, Debug)]
-pub struct Compiled;
+#[derive(Clone)]
+pub struct Compiled(Arc<Lambda>);
 
-/// The heap, the global environment and the evaluator's stacks.
-#[derive(Clone, Default)]
-pub struct Lisp;
-
-pub(crate) fn install(session: &mut Session) {}
-
-impl Lisp {
-    /// A new list cell. Allocation never collects.
-    pub fn cons(&mut self, first: Value, rest: Value) -> Value {
-        todo!()
-    }
-    /// A new list.
-    pub fn list(&mut self, items: impl IntoIterator<Item = Value>) -> Value {
-        todo!()
-    }
-    /// The two halves of a list cell.
-    pub fn uncons(&self, value: Value) -> Option<(Value, Value)> {
-        todo!()
-    }
-    /// The items of a list; none for anything else. Ends even if the list is circular.
-    pub fn items(&self, list: Value) -> impl Iterator<Item = Value> + '_ {
-        std::iter::empty()
-    }
-    /// The items of a list, each with the place that it was read from, if it was.
-    pub fn placed_items(&self, list: Value) -> impl Iterator<Item = (Value, Option<Place>)> + '_ {
-        std::iter::empty()
-    }
-    /// A new string on the heap.
-    pub fn string(&mut self, text: &str) -> Value {
-        todo!()
-    }
-    /// A source that was loaded.
-    pub fn source(&self, place: Place) -> &Source {
-        todo!()
-    }
-    /// The call of the command that is running now.
-    pub fn call_site(&self) -> Option<Place> {
-        None
-    }
-    /// Points a diagnostic at `place`, unless it has a place already.
-    pub fn locate(&self, diagnostic: Diagnostic, place: Option<Place>) -> Diagnostic {
-        diagnostic
-    }
-    /// Makes a command return several values: `return Ok(session.lisp.values(&[a, b]))`.
-    pub fn values(&mut self, values: &[Value]) -> Value {
-        todo!()
-    }
-    /// Every value that the last `call` or `evaluate` gave, given its first.
-    pub fn all_values(&self, first: Value) -> Vec<Value> {
-        todo!()
-    }
-    /// Keeps a value alive until the native function or command that is running returns.
-    pub fn protect(&mut self, value: Value) {}
-    /// A function object for code outside Lisp.
-    pub fn external(&mut self, function: Arc<dyn External>) -> Value {
-        todo!()
-    }
-    /// Whether the value is a function object, or a symbol that names a function.
-    pub fn is_callable(&self, value: Value) -> bool {
-        todo!()
+impl std::fmt::Debug for Compiled {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Compiled")
     }
 }
 
-impl Session {
-    /// Makes a command callable from Lisp, in the ways that its syntax gives.
-    pub(crate) fn define_command(&mut self, command: &'static Command) {}
-    /// Makes a call of `name` fail with a diagnostic that gives this way out, unless the user defines it.
-    pub(crate) fn define_unsupported(&mut self, name: &'static str, help: &'static str) {}
-    /// Evaluates every form of a source, and gives the last value.
-    pub fn load_source(&mut self, source: &Source) -> Result<Value> {
-        todo!()
+/// The heap, the global environment and the evaluator's stacks.
+#[derive(Clone, Default)]
+pub struct Lisp {
+    heap: Heap,
+    globals: Globals,
+    /// Frames, arguments and protected values. A frame is the function, then its variables.
+    stack: Vec<Value>,
+    /// The values that special variables go back to.
+    bindings: Vec<(Cell, Value)>,
+    /// Stack slots that closures share, in rising order.
+    captured: Vec<(usize, Handle)>,
+    /// The values of the last form that gave other than one.
+    values: Vec<Value>,
+    /// Whether `values` belongs to the result in hand. It is true only between a producer and its consumer.
+    many: bool,
+    /// What `many` was when the last public call returned.
+    had_many: bool,
+    /// The values of the exit that is on its way out.
+    leaving: Vec<Value>,
+    depth: u32,
+    stack_segments: u32,
+    steps: u32,
+    /// Tells apart the entries into blocks, and numbers generated symbols.
+    serial: i64,
+    /// How many compilations are under way. They hold values in Rust, so nothing is collected meanwhile.
+    compiling: u32,
+    site: Option<Place>,
+    sources: Paged<Source>,
+    compiled: Shared<Vec<Weak<Lambda>>>,
+    files: Shared<load::Files>,
+    /// File streams that hold unwritten text.
+    unflushed: Vec<Handle>,
+}
+
+pub(crate) fn install(session: &mut Session) {
+    for name in names::SYMBOLS {
+        session.symbols.intern(name);
     }
-    /// Loads a file, as `load` does.
-    pub fn load_file(&mut self, path: &Path) -> Result<Value> {
-        todo!()
+    globals::install(session);
+    operator::install(session);
+}
+
+impl Lisp {
+    /// A source that was loaded.
+    pub fn source(&self, place: Place) -> &Source {
+        &self.sources[place.source as usize]
     }
-    /// Reads every form of a source, as a list whose items have places.
-    pub fn read_source(&mut self, source: &Source) -> Result<Value> {
-        todo!()
+
+    /// The call of the command that is running now.
+    pub fn call_site(&self) -> Option<Place> {
+        self.site
     }
-    /// Compiles a form in which `variables` stand for the arguments later given to [`Session::evaluate`].
-    pub fn compile(&mut self, form: Value, place: Option<Place>, variables: &[Symbol]) -> Result<Compiled> {
-        todo!()
+
+    /// Points a diagnostic at `place`, unless it has a place already.
+    pub fn locate(&self, diagnostic: Diagnostic, place: Option<Place>) -> Diagnostic {
+        match place {
+            Some(place) if diagnostic.source.is_none() => diagnostic.at(self.source(place), place.span, ""),
+            _ => diagnostic,
+        }
     }
-    /// Evaluates a compiled form. It may collect garbage.
-    pub fn evaluate(&mut self, code: &Compiled, arguments: &[Value]) -> Result<Value> {
-        todo!()
+
+    /// Makes a command return several values: `return Ok(session.lisp.values(&[a, b]))`.
+    #[inline]
+    pub fn values(&mut self, values: &[Value]) -> Value {
+        self.values.clear();
+        self.values.extend_from_slice(values);
+        self.many = true;
+        values.first().copied().unwrap_or_default()
     }
-    /// Calls a function object, or the function that a symbol names. It may collect garbage.
-    pub fn call(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
-        todo!()
+
+    /// Every value that the last `call` or `evaluate` gave, given its first.
+    pub fn all_values(&self, first: Value) -> Vec<Value> {
+        if (self.many || self.had_many) && self.begins_with(first) { self.values.clone() } else { vec![first] }
     }
-    /// Collects garbage if enough has built up. The run loop calls it between events.
-    pub(crate) fn collect_if_due(&mut self) {}
-    /// The characters of an interned or a heap string.
-    pub fn str(&self, value: Value) -> Option<std::borrow::Cow<'_, str>> {
-        todo!()
+
+    fn begins_with(&self, first: Value) -> bool {
+        self.values.first().copied().unwrap_or_default() == first
     }
-    /// Lisp's `equalp`.
-    pub fn equalp(&self, a: Value, b: Value) -> bool {
-        todo!()
+
+    /// Moves every value of the result in hand onto the stack.
+    fn push_values(&mut self, first: Value) {
+        if std::mem::take(&mut self.many) && self.begins_with(first) {
+            self.stack.extend_from_slice(&self.values);
+        } else {
+            self.stack.push(first);
+        }
     }
-    /// A value as `princ` prints it.
-    pub fn princ(&self, value: Value) -> String {
-        todo!()
+
+    /// Makes the values from `mark` to the top of the stack the result in hand.
+    fn pop_values(&mut self, mark: usize) -> Value {
+        self.values.clear();
+        self.values.extend(self.stack.drain(mark..));
+        self.many = self.values.len() != 1;
+        self.values.first().copied().unwrap_or_default()
     }
-    /// A value as `prin1` prints it.
-    pub fn prin1(&self, value: Value) -> String {
-        todo!()
+
+    /// Keeps a value alive until the native function or command that is running returns.
+    #[inline]
+    pub fn protect(&mut self, value: Value) {
+        // Outside any call, nothing would ever let go of the value.
+        if !self.stack.is_empty() || self.compiling > 0 {
+            self.stack.push(value);
+        }
     }
-    /// What `(format nil control arguments...)` gives.
-    pub fn format(&mut self, control: &str, arguments: &[Value]) -> Result<String> {
-        todo!()
+
+    /// A function object for code outside Lisp.
+    pub fn external(&mut self, function: Arc<dyn External>) -> Value {
+        self.add(Object::Function(Function::External(function)))
     }
-    /// Writes to a stream designator: `t` is the current `*standard-output*`.
-    pub fn write_to(&mut self, stream: Value, text: &str) -> Result {
-        todo!()
-    }
-    /// Starts a new line on a stream, unless it is at the start of one.
-    pub fn fresh_line(&mut self, stream: Value) -> Result {
-        todo!()
-    }
-    /// The stream that a value of `:v` stands for: a stream is itself, a string or pathname is opened to append.
-    pub fn output_stream(&mut self, destination: Value) -> Result<Value> {
-        todo!()
+
+    /// Whether the value is a function object, or a symbol that names a function.
+    pub fn is_callable(&self, value: Value) -> bool {
+        let function = value.symbol().map_or(value, |name| self.globals.function_of(name));
+        self.function(function)
+            .is_some_and(|function| !function.is_macro() && !matches!(function, Function::Unsupported(..)))
     }
 }

@@ -1,0 +1,3 @@
+//! The `loop` macro.
+use super::super::operator::Operator;
+pub(super) const TABLE: &[Operator] = &[];

@@ -1,0 +1,157 @@
+//! The four tests of equality, and hashes that agree with them.
+//!
+//! Invariant: comparison ends, and uses no machine stack, however deep or circular the data.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashSet, FxHasher};
+use smallvec::{SmallVec, smallvec};
+
+use super::builtin::upcase;
+use super::object::Object;
+use crate::{Session, Value};
+
+/// After this many pairs of cells, those already seen are remembered, in case the data is circular.
+const PATIENCE: usize = 100_000;
+/// How many parts of a key go into its hash.
+const HASHED_PARTS: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Test {
+    Eql,
+    Equal,
+    Equalp,
+}
+
+type Pending = SmallVec<[(Value, Value); 8]>;
+
+impl Session {
+    /// Lisp's `eql`.
+    #[inline]
+    pub fn eql(&self, a: Value, b: Value) -> bool {
+        match (a, b) {
+            (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
+            (Value::Double(a), Value::Double(b)) => a.to_bits() == b.to_bits(),
+            (Value::Object(_), Value::Object(_)) if a != b => match (self.lisp.object(a), self.lisp.object(b)) {
+                (Object::Rational(a), Object::Rational(b)) => a == b,
+                (Object::Complex(a), Object::Complex(b)) => a == b,
+                _ => false,
+            },
+            _ => a == b,
+        }
+    }
+
+    /// Lisp's `equal`.
+    pub fn equal(&self, a: Value, b: Value) -> bool {
+        self.passes_test(Test::Equal, a, b)
+    }
+
+    /// Lisp's `equalp`.
+    pub fn equalp(&self, a: Value, b: Value) -> bool {
+        self.passes_test(Test::Equalp, a, b)
+    }
+
+    #[inline]
+    pub(super) fn passes_test(&self, test: Test, a: Value, b: Value) -> bool {
+        self.eql(a, b)
+            || test != Test::Eql && !matches!(a, Value::Symbol(_) | Value::Nil) && self.alike_throughout(test, a, b)
+    }
+
+    fn alike_throughout(&self, test: Test, a: Value, b: Value) -> bool {
+        let (mut pending, mut seen, mut count): (Pending, _, _) = (smallvec![(a, b)], FxHashSet::default(), 0);
+        while let Some((a, b)) = pending.pop() {
+            if let (Value::Cons(x), Value::Cons(y)) | (Value::Object(x), Value::Object(y)) = (a, b) {
+                count += 1;
+                if count > PATIENCE && !seen.insert((matches!(a, Value::Cons(_)), x, y)) {
+                    continue;
+                }
+            }
+            if !self.eql(a, b) && !self.outwardly_alike(test, a, b, &mut pending) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether two values that are not `eql` are alike if the parts that it adds to `pending` are.
+    fn outwardly_alike(&self, test: Test, a: Value, b: Value, pending: &mut Pending) -> bool {
+        if let Some((x, y)) = self.lisp.uncons(a).zip(self.lisp.uncons(b)) {
+            pending.extend([(x.1, y.1), (x.0, y.0)]);
+            return true;
+        }
+        if let Some((x, y)) = self.str(a).zip(self.str(b)) {
+            return x == y || test == Test::Equalp && x.chars().map(upcase).eq(y.chars().map(upcase));
+        }
+        let mut pair_up = |x: &[Value], y: &[Value]| {
+            pending.extend(x.iter().copied().zip(y.iter().copied()));
+            x.len() == y.len()
+        };
+        match (self.lisp.object(a), self.lisp.object(b)) {
+            (Object::Pathname(x), Object::Pathname(y)) => x == y,
+            _ if test != Test::Equalp => false,
+            (Object::Array(x), Object::Array(y)) => x.shape == y.shape && pair_up(x.active(), y.active()),
+            (Object::Instance(x), Object::Instance(y)) => {
+                x.class == y.class
+                    && matches!(self.lisp.object(x.class), Object::Class(class) if class.is_structure)
+                    && pair_up(&x.slots, &y.slots)
+            }
+            (Object::Table(x), Object::Table(y)) => {
+                let counterpart =
+                    |key| super::call::with_stack(|| self.find_entry(y, key)).and_then(|at| y.entries[at]);
+                (x.test, x.entries.len() - x.gaps.len()) == (y.test, y.entries.len() - y.gaps.len())
+                    && x.entries.iter().flatten().all(|&(key, value)| {
+                        // A table among the keys could lead back here, so such keys count only if they are the same.
+                        !matches!(self.lisp.object(key), Object::Table(_))
+                            && counterpart(key).is_some_and(|(_, other)| pair_up(&[value], &[other]))
+                    })
+            }
+            _ => match (a, b) {
+                (Value::Char(x), Value::Char(y)) => upcase(x) == upcase(y),
+                _ => self.is_number(a) && self.is_number(b) && self.numbers_equal(a, b).is_ok_and(|same| same),
+            },
+        }
+    }
+
+    /// Where a key is among a table's entries.
+    pub(super) fn find_entry(&self, table: &super::object::Table, key: Value) -> Option<usize> {
+        let candidates = table.index.get(&self.hash_of(table.test, key))?.iter().map(|&at| at as usize);
+        candidates
+            .into_iter()
+            .find(|&at| table.entries[at].is_some_and(|(known, _)| self.passes_test(table.test, known, key)))
+    }
+
+    /// A number that is the same for values that pass a test.
+    pub(super) fn hash_of(&self, test: Test, key: Value) -> u64 {
+        let (mut state, mut pending): (_, SmallVec<[Value; 8]>) = (FxHasher::default(), smallvec![key]);
+        for _ in 0..HASHED_PARTS {
+            let Some(value) = pending.pop() else { break };
+            match (value, self.lisp.object(value), test) {
+                (Value::Int(number), _, Test::Eql | Test::Equal) => number.hash(&mut state),
+                (Value::Char(character), ..) => upcase(character).hash(&mut state),
+                (_, Object::Rational(_), _) => {
+                    self.to_double(value).map_or(0, |number| Value::Double(number).key()).hash(&mut state)
+                }
+                (_, Object::Complex(_), _) => {}
+                (Value::Cons(handle) | Value::Object(handle), _, Test::Eql) => handle.hash(&mut state),
+                (Value::Cons(_), ..) => pending.extend([self.lisp.rest(value), self.lisp.first(value)]),
+                (Value::Text(_), ..) | (_, Object::String(_), _) => {
+                    self.str(value)
+                        .unwrap_or_default()
+                        .chars()
+                        .for_each(|character| upcase(character).hash(&mut state));
+                }
+                (_, Object::Pathname(pathname), _) => pathname.hash(&mut state),
+                (_, Object::Array(array), Test::Equalp) => {
+                    pending.extend(array.active().iter().copied().take(HASHED_PARTS))
+                }
+                (_, Object::Instance(instance), Test::Equalp) if matches!(self.lisp.object(instance.class), Object::Class(class) if class.is_structure) =>
+                {
+                    pending.extend(instance.slots.iter().copied());
+                }
+                (Value::Object(handle), ..) => handle.hash(&mut state),
+                _ => value.key().hash(&mut state),
+            }
+        }
+        state.finish()
+    }
+}

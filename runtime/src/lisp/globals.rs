@@ -1,0 +1,240 @@
+//! The global environment: a cell for each name that code has mentioned, and dynamic binding.
+
+use rustc_hash::FxHashMap;
+
+use super::Lisp;
+use super::names::UNBOUND;
+use super::object::Object;
+use super::stream::Stream;
+use crate::{Paged, Result, Session, Shared, Symbol, Value};
+
+/// The position of a [`Global`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Cell(u32);
+
+/// How a variable has been declared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Declared {
+    Not,
+    Special,
+    Constant,
+    /// The cell's value is the expansion.
+    SymbolMacro,
+}
+
+#[derive(Clone)]
+pub(super) struct Global {
+    pub name: Symbol,
+    pub declared: Declared,
+    pub value: Value,
+    /// A function object, or `nil`.
+    pub function: Value,
+    pub properties: Value,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Globals {
+    cells: Paged<Global>,
+    index: Shared<FxHashMap<Symbol, Cell>>,
+}
+
+impl Globals {
+    pub fn find(&self, name: Symbol) -> Option<&Global> {
+        self.index.get(&name).map(|&cell| &self[cell])
+    }
+
+    pub fn cell(&mut self, name: Symbol) -> Cell {
+        self.index.get(&name).copied().unwrap_or_else(|| {
+            let global =
+                Global { name, declared: Declared::Not, value: UNBOUND, function: Value::Nil, properties: Value::Nil };
+            let cell = Cell(self.cells.push(global) as u32);
+            self.index.insert(name, cell);
+            cell
+        })
+    }
+
+    pub fn entry(&mut self, name: Symbol) -> &mut Global {
+        let cell = self.cell(name);
+        &mut self[cell]
+    }
+
+    pub fn function_of(&self, name: Symbol) -> Value {
+        self.find(name).map_or(Value::Nil, |global| global.function)
+    }
+
+    pub fn declared(&self, name: Symbol) -> Declared {
+        self.find(name).map_or(Declared::Not, |global| global.declared)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Global> {
+        self.cells.iter()
+    }
+}
+
+impl std::ops::Index<Cell> for Globals {
+    type Output = Global;
+
+    #[inline]
+    fn index(&self, cell: Cell) -> &Global {
+        &self.cells[cell.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<Cell> for Globals {
+    #[inline]
+    fn index_mut(&mut self, cell: Cell) -> &mut Global {
+        &mut self.cells[cell.0 as usize]
+    }
+}
+
+/// Declares the special variables that the evaluator itself reads. They take the first cells, in this order.
+macro_rules! standard_variables {
+    ($($constant:ident = $name:literal),* $(,)?) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Position { $($constant),* }
+        $(pub(super) const $constant: Cell = Cell(Position::$constant as u32);)*
+        const STANDARD: &[&str] = &[$($name),*];
+    };
+}
+
+standard_variables! {
+    STANDARD_OUTPUT = "*STANDARD-OUTPUT*", STANDARD_INPUT = "*STANDARD-INPUT*", FEATURES = "*FEATURES*",
+    PRINT_PRETTY = "*PRINT-PRETTY*", PRINT_CASE = "*PRINT-CASE*", PRINT_LENGTH = "*PRINT-LENGTH*",
+    PRINT_LEVEL = "*PRINT-LEVEL*", PRINT_RIGHT_MARGIN = "*PRINT-RIGHT-MARGIN*", RANDOM_STATE = "*RANDOM-STATE*",
+    FLOAT_FORMAT = "*READ-DEFAULT-FLOAT-FORMAT*", LOAD_TRUENAME = "*LOAD-TRUENAME*", LOAD_PATHNAME = "*LOAD-PATHNAME*",
+    DEFAULT_PATHNAME = "*DEFAULT-PATHNAME-DEFAULTS*", PRINTERS = "%*PRINTERS*",
+}
+
+const FEATURE_NAMES: [&str; 8] = [
+    ":MINDFIELD",
+    ":ACT-R-7.27.7",
+    ":ACT-R-7.27",
+    ":ACT-R-7",
+    ":ACT-R",
+    ":SINGLE-THREADED-ACT-R",
+    ":ANSI-CL",
+    ":COMMON-LISP",
+];
+
+pub(super) fn install(session: &mut Session) {
+    session.lisp.heap.allowance = super::collect::LEAST_ALLOWANCE;
+    let mut define = |declared, names: &[&str], make: fn(&mut Session) -> Value| {
+        let value = make(session);
+        for name in names {
+            let global = session.lisp.globals.entry(session.symbols.intern(name));
+            (global.declared, global.value) = (declared, value);
+        }
+    };
+    let special = Declared::Special;
+    define(special, STANDARD, |_| Value::Nil);
+    define(special, &["*PRINT-CIRCLE*", "*PRINT-READABLY*", "*LOAD-VERBOSE*", "*LOAD-PRINT*", "*MODULES*"], |_| {
+        Value::Nil
+    });
+    define(
+        special,
+        &["*COMPILE-FILE-PATHNAME*", "*COMPILE-FILE-TRUENAME*", "*COMPILE-VERBOSE*", "%*HANDLERS*", "%*RESTARTS*"],
+        |_| Value::Nil,
+    );
+    define(special, &["*PRINT-PRETTY*", "*PRINT-ESCAPE*", "*PRINT-ARRAY*", "*READ-EVAL*"], |_| Value::T);
+    define(special, &["*PRINT-BASE*", "*READ-BASE*"], |_| Value::Int(10));
+    define(special, &["*PRINT-CASE*"], |s| s.symbol_named(":UPCASE"));
+    define(special, &["*PACKAGE*"], |s| s.symbol_named(":COMMON-LISP-USER"));
+    define(special, &["*READ-DEFAULT-FLOAT-FORMAT*"], |s| s.symbol_named("SINGLE-FLOAT"));
+    define(special, &["*DEFAULT-PATHNAME-DEFAULTS*"], |s| s.lisp.add(Object::Pathname(Default::default())));
+    define(special, &["*RANDOM-STATE*"], |s| s.lisp.add(Object::RandomState(Shared::default())));
+    let terminal =
+        ["*STANDARD-OUTPUT*", "*STANDARD-INPUT*", "*TRACE-OUTPUT*", "*TERMINAL-IO*", "*QUERY-IO*", "*DEBUG-IO*"];
+    define(special, &terminal, |s| s.lisp.add(Object::Stream(Shared::new(Stream::Console))));
+    define(special, &["*ERROR-OUTPUT*"], |s| s.lisp.add(Object::Stream(Shared::new(Stream::Errors(String::new())))));
+    define(special, &["*FEATURES*"], |s| {
+        let features = FEATURE_NAMES.map(|name| s.symbol_named(name));
+        s.lisp.list(features)
+    });
+    for (name, value) in CONSTANTS {
+        let global = session.lisp.globals.entry(session.symbols.intern(name));
+        (global.declared, global.value) = (Declared::Constant, value);
+    }
+}
+
+const CONSTANTS: [(&str, Value); 17] = [
+    ("T", Value::T),
+    ("PI", Value::Double(std::f64::consts::PI)),
+    ("MOST-POSITIVE-FIXNUM", Value::Int((1 << 62) - 1)),
+    ("MOST-NEGATIVE-FIXNUM", Value::Int(-(1 << 62))),
+    ("MOST-POSITIVE-SINGLE-FLOAT", Value::Float(f32::MAX)),
+    ("MOST-NEGATIVE-SINGLE-FLOAT", Value::Float(f32::MIN)),
+    ("MOST-POSITIVE-SHORT-FLOAT", Value::Float(f32::MAX)),
+    ("MOST-NEGATIVE-SHORT-FLOAT", Value::Float(f32::MIN)),
+    ("MOST-POSITIVE-DOUBLE-FLOAT", Value::Double(f64::MAX)),
+    ("MOST-NEGATIVE-DOUBLE-FLOAT", Value::Double(f64::MIN)),
+    ("MOST-POSITIVE-LONG-FLOAT", Value::Double(f64::MAX)),
+    ("MOST-NEGATIVE-LONG-FLOAT", Value::Double(f64::MIN)),
+    ("LEAST-POSITIVE-SINGLE-FLOAT", Value::Float(f32::from_bits(1))),
+    ("LEAST-POSITIVE-DOUBLE-FLOAT", Value::Double(f64::from_bits(1))),
+    ("SINGLE-FLOAT-EPSILON", Value::Float(5.960_465e-8)),
+    ("DOUBLE-FLOAT-EPSILON", Value::Double(1.110_223_024_625_156_8e-16)),
+    ("INTERNAL-TIME-UNITS-PER-SECOND", Value::Int(1_000_000)),
+];
+
+impl Lisp {
+    /// The value of a global variable, if it has one.
+    pub fn variable(&self, name: Symbol) -> Option<Value> {
+        self.globals.find(name).map(|global| global.value).filter(|value| *value != UNBOUND)
+    }
+
+    /// Defines a special variable, as `defparameter` does.
+    pub fn define_variable(&mut self, name: Symbol, value: Value) {
+        let global = self.globals.entry(name);
+        (global.declared, global.value) = (Declared::Special, value);
+    }
+
+    /// Makes `name` call a function object, as `defun` does.
+    pub fn define_function(&mut self, name: Symbol, function: Value) {
+        self.globals.entry(name).function = function;
+    }
+
+    /// Gives a special variable a value until [`Lisp::unbind`].
+    pub(super) fn bind(&mut self, cell: Cell, value: Value) {
+        let earlier = std::mem::replace(&mut self.globals[cell].value, value);
+        self.bindings.push((cell, earlier));
+    }
+
+    /// Undoes all but the first `count` bindings.
+    pub(super) fn unbind(&mut self, count: usize) {
+        for (cell, earlier) in self.bindings.drain(count..).rev() {
+            self.globals[cell].value = earlier;
+        }
+    }
+}
+
+impl Session {
+    /// Does some work while a special variable, such as `*standard-output*`, has another value.
+    pub fn with_variable<T>(
+        &mut self,
+        name: Symbol,
+        value: Value,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let (cell, count) = (self.lisp.globals.cell(name), self.lisp.bindings.len());
+        self.lisp.bind(cell, value);
+        let result = work(self);
+        self.lisp.unbind(count);
+        result
+    }
+
+    /// The names of every function, macro and command that is defined now, in lower case, for completion.
+    pub fn function_names(&self) -> Vec<String> {
+        self.names_where(|global| global.function.is_true())
+    }
+
+    /// The names of the global variables that have values, in lower case.
+    pub fn variable_names(&self) -> Vec<String> {
+        self.names_where(|global| global.value != UNBOUND)
+    }
+
+    fn names_where(&self, wanted: fn(&Global) -> bool) -> Vec<String> {
+        let names =
+            self.lisp.globals.iter().filter(|global| wanted(global)).map(|global| self.symbols.lower(global.name));
+        names.filter(|name| !name.starts_with(['%', '(', '#'])).collect()
+    }
+}

@@ -1,0 +1,58 @@
+//! The operators that are written in Lisp.
+//!
+//! A new session only learns their names. Each is read and compiled when it is first used, and has no places, so
+//! a fault inside one points at the user's call.
+
+use std::sync::LazyLock;
+
+use mindfield_grammar::Source;
+
+use super::object::{Function, Object};
+use crate::{Result, Session, Value};
+
+/// Each holds `defun` and `defmacro` forms that begin a line, with the name and the lambda list on that line.
+const FILES: [&str; 0] = [];
+
+pub(super) struct Entry {
+    pub name: &'static str,
+    pub arguments: &'static str,
+    pub is_macro: bool,
+    text: &'static str,
+}
+
+pub(super) fn entries() -> &'static [Entry] {
+    static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+        let starts = |file: &'static str| file.match_indices("\n(def").map(move |(start, _)| &file[start + 1..]);
+        FILES.into_iter().flat_map(starts).filter_map(entry).collect()
+    });
+    &ENTRIES
+}
+
+/// The entry at the start of `text`.
+fn entry(text: &'static str) -> Option<Entry> {
+    let (definer, rest) = text.split_once(' ')?;
+    let (name, rest) = rest.split_at(if rest.starts_with('(') { rest.find(')')? + 1 } else { rest.find(' ')? });
+    let mut depth = 0;
+    let end = rest.find(|character| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        character == ')' && depth == 0
+    })?;
+    let text = &text[..text.find("\n(def").unwrap_or(text.len())];
+    Some(Entry { name, arguments: &rest[2..end], is_macro: definer == "(defmacro", text })
+}
+
+impl Session {
+    /// Compiles a library entry, and makes its function object the real thing.
+    #[cold]
+    pub(super) fn load_entry(&mut self, function: Value, entry: &'static Entry) -> Result {
+        let (form, _) = self.read_text(&Source::new(entry.name, entry.text), 0)?.unwrap_or_default();
+        let definition = self.lisp.rest(form);
+        let made = self.compile_definition(definition, entry.is_macro)?;
+        let object =
+            if entry.is_macro { Object::Function(Function::Macro(made)) } else { self.lisp.object(made).clone() };
+        if let Some(stub) = self.lisp.object_mut(function) {
+            *stub = object;
+        }
+        Ok(())
+    }
+}

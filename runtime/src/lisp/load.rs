@@ -1,0 +1,173 @@
+//! Loading files, and the record of which ones a session has read.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use mindfield_grammar::{Source, Syntax};
+use rustc_hash::FxBuildHasher;
+
+use super::fault::limit;
+use super::globals::{LOAD_PATHNAME, LOAD_TRUENAME};
+use super::names::{EVAL_WHEN, IF, PROGN};
+use super::path::absolute;
+use super::read::Reader;
+use super::{Lisp, Place};
+use crate::{Result, Session, Value};
+
+/// How deeply files may load one another.
+pub const MAX_LOAD_DEPTH: usize = 64;
+
+#[derive(Clone, Default)]
+pub(super) struct Files {
+    /// What stands in for the disk, by absolute path.
+    supplied: IndexMap<PathBuf, Source, FxBuildHasher>,
+    read: IndexMap<PathBuf, Source, FxBuildHasher>,
+    /// The latest source of each name.
+    numbers: IndexMap<String, u32, FxBuildHasher>,
+    /// The sources being loaded, the outermost first.
+    loading: Vec<u32>,
+}
+
+impl Lisp {
+    /// Makes this text stand in for the file of the source's name, whether or not that is on the disk.
+    pub fn supply_file(&mut self, source: Source) {
+        self.files.supplied.insert(absolute(Path::new(source.name())), source);
+    }
+
+    /// Every file that has been loaded or opened for input, in order, as it last was. Supplying these to another
+    /// session lets it do the same work with no disk.
+    pub fn files_read(&self) -> impl Iterator<Item = &Source> {
+        self.files.read.values()
+    }
+
+    /// The innermost source that is being loaded now.
+    pub fn loading(&self) -> Option<&Source> {
+        self.files.loading.last().map(|&number| &self.sources[number as usize])
+    }
+
+    fn number_source(&mut self, source: &Source) -> u32 {
+        let known = self.files.numbers.get(source.name()).copied();
+        known.filter(|&number| self.sources[number as usize] == *source).unwrap_or_else(|| {
+            let number = self.sources.push(source.clone()) as u32;
+            self.files.numbers.insert(source.name().to_owned(), number);
+            number
+        })
+    }
+}
+
+impl Session {
+    pub(super) fn file_exists(&self, path: &Path) -> bool {
+        let supplied = &self.lisp.files.supplied;
+        !supplied.is_empty() && supplied.contains_key(&absolute(path)) || path.exists()
+    }
+
+    /// A file's text: what was supplied for it, or else what is on the disk.
+    pub fn read_file(&mut self, path: &Path) -> Result<Source> {
+        self.flush_files()?;
+        let key = absolute(path);
+        let source = self.lisp.files.supplied.get(&key).cloned().map_or_else(|| Source::read(path), Ok)?;
+        self.lisp.files.read.insert(key, source.clone());
+        Ok(source)
+    }
+
+    /// Notes that the program is writing a file, so that what it reads back is what it wrote.
+    pub(super) fn stop_supplying(&mut self, path: &Path) {
+        if !self.lisp.files.supplied.is_empty() {
+            self.lisp.files.supplied.shift_remove(&absolute(path));
+        }
+    }
+
+    /// Loads a file, as `load` does.
+    pub fn load_file(&mut self, path: &Path) -> Result<Value> {
+        let completed = path.with_extension("lisp");
+        let is_short = path.extension().is_none() && !path.is_file() && self.file_exists(&completed);
+        let source = self.read_file(if is_short { &completed } else { path })?;
+        self.load_source(&source)
+    }
+
+    fn checked_syntax(&mut self, source: &Source) -> Result<(Syntax, u32)> {
+        let mut syntax = mindfield_grammar::read(source)?;
+        syntax.warnings.drain(..).for_each(|warning| self.warn(warning));
+        Ok((syntax, self.lisp.number_source(source)))
+    }
+
+    /// Evaluates every form of a source, and gives the last value.
+    pub fn load_source(&mut self, source: &Source) -> Result<Value> {
+        if self.lisp.files.loading.len() >= MAX_LOAD_DEPTH {
+            let message = format!("files load each other more than {MAX_LOAD_DEPTH} deep, at `{}`", source.name());
+            return Err(limit(
+                "lisp::load_depth",
+                message,
+                "check for a file that loads itself, or two that load each other",
+            ));
+        }
+        let (syntax, number) = self.checked_syntax(source)?;
+        let (top, bindings, path) =
+            (self.lisp.stack.len(), self.lisp.bindings.len(), self.path_value(Path::new(source.name())));
+        self.lisp.files.loading.push(number);
+        self.lisp.bind(LOAD_TRUENAME, path);
+        self.lisp.bind(LOAD_PATHNAME, path);
+        let mut reader = Reader::new(source, Some(number), &syntax.tokens);
+        let mut last = Ok(Value::Nil);
+        while last.is_ok()
+            && let Some(next) = reader.next(self).transpose()
+        {
+            last = next.and_then(|(form, place)| self.evaluate_top_level(form, place));
+        }
+        self.lisp.had_many = std::mem::take(&mut self.lisp.many);
+        self.lisp.unbind(bindings);
+        self.lisp.stack.truncate(top);
+        self.lisp.files.loading.pop();
+        let flushed = self.flush_files();
+        last.and_then(|value| flushed.map(|()| value))
+    }
+
+    /// Reads every form of a source, as a list whose items have places.
+    pub fn read_source(&mut self, source: &Source) -> Result<Value> {
+        let (syntax, number) = self.checked_syntax(source)?;
+        let (mut reader, mut forms) = (Reader::new(source, Some(number), &syntax.tokens), vec![]);
+        while let Some(form) = reader.next(self)? {
+            forms.push(form);
+        }
+        Ok(forms.into_iter().rfold(Value::Nil, |rest, (form, place)| self.lisp.placed_cons(form, place, rest)))
+    }
+
+    /// Evaluates a form as `eval` does, once. It may collect garbage.
+    pub fn evaluate_once(&mut self, form: Value, place: Option<Place>) -> Result<Value> {
+        let result = self.evaluate_top_level(form, place);
+        self.lisp.had_many = std::mem::take(&mut self.lisp.many);
+        result
+    }
+
+    /// The forms of a `progn` run one by one, so that each is compiled knowing the macros that the others define.
+    pub(super) fn evaluate_top_level(&mut self, form: Value, place: Option<Place>) -> Result<Value> {
+        let (top, place) = (self.lisp.stack.len(), self.lisp.place_of_first(form).or(place));
+        self.lisp.many = false;
+        self.lisp.stack.push(form);
+        let site = self.lisp.site;
+        self.lisp.site = place.or(site);
+        let result = self.deeper(|s| s.evaluate_in_turn(form, place));
+        self.lisp.site = site;
+        self.lisp.stack.truncate(top);
+        result.map_err(|error| self.with_place(error, place))
+    }
+
+    fn evaluate_in_turn(&mut self, form: Value, place: Option<Place>) -> Result<Value> {
+        let form = self.with_compiler(place, |c| c.expand_fully(form))?.unwrap_or(form);
+        self.lisp.stack.push(form);
+        let parts: Vec<_> = self.lisp.placed_items(form).map(|(part, own)| (part, own.or(place))).collect();
+        self.lisp.stack.extend(parts.iter().map(|&(part, _)| part));
+        let forms = match (self.lisp.first(form).symbol(), &parts[..]) {
+            (Some(PROGN), [_, forms @ ..]) => forms,
+            (Some(EVAL_WHEN), [_, (situations, _), forms @ ..]) if self.runs_now(*situations) => forms,
+            (Some(IF), &[_, (test, place), ref branches @ ..]) if matches!(branches.len(), 1 | 2) => {
+                if self.evaluate_once(test, place)?.is_true() { &branches[..1] } else { &branches[1..] }
+            }
+            _ => {
+                let function = self.thunk(form, place)?;
+                return self.tail_call(function, &[]);
+            }
+        };
+        forms.iter().try_fold(Value::Nil, |_, &(form, place)| self.evaluate_top_level(form, place))
+    }
+}

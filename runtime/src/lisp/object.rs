@@ -1,0 +1,179 @@
+//! Everything on the heap that is not a list cell.
+//!
+//! Invariant: whatever can be large sits behind a [`Shared`] or an `Arc`, so copying a page of objects is cheap.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use num_rational::BigRational;
+use rustc_hash::FxBuildHasher;
+
+use super::External;
+use super::compile::Lambda;
+use super::equality::Test;
+use super::operator::Operator;
+use super::path::Pathname;
+use super::stream::Stream;
+use crate::command::Command;
+use crate::{Handle, Shared, Symbol, Value};
+
+#[derive(Clone, Default)]
+pub(super) enum Object {
+    #[default]
+    Free,
+    String(Shared<Text>),
+    /// An integer or a ratio that is too large for a [`Value`].
+    Rational(Arc<BigRational>),
+    Complex(Arc<[Value; 2]>),
+    Array(Shared<Array>),
+    Table(Shared<Table>),
+    Function(Function),
+    /// A variable that a closure has captured, while its frame is still on the stack.
+    OpenVariable(usize),
+    /// The same, once the variable's scope has ended.
+    ClosedVariable(Value),
+    Class(Shared<Class>),
+    /// An instance of a class, a structure or a condition.
+    Instance(Shared<Instance>),
+    Stream(Shared<Stream>),
+    Pathname(Arc<Pathname>),
+    RandomState(Shared<rand_mt::Mt>),
+}
+
+/// A string's characters.
+#[derive(Clone)]
+pub(super) struct Text {
+    pub text: String,
+    /// Whether characters can be found by their byte, in constant time.
+    pub ascii: bool,
+}
+
+impl Text {
+    pub fn new(text: String) -> Self {
+        Self { ascii: text.is_ascii(), text }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Array {
+    /// The elements in row-major order.
+    pub items: Vec<Value>,
+    /// The dimensions, unless this is a vector.
+    pub shape: Option<Vec<usize>>,
+    pub fill_pointer: Option<usize>,
+}
+
+impl Array {
+    pub fn vector(items: Vec<Value>) -> Self {
+        Self { items, shape: None, fill_pointer: None }
+    }
+
+    /// The elements before the fill pointer.
+    pub fn active(&self) -> &[Value] {
+        &self.items[..self.fill_pointer.unwrap_or(self.items.len())]
+    }
+}
+
+/// A hash table. Like SBCL's, it keeps entries in order of arrival and puts a new one in the latest gap.
+#[derive(Clone)]
+pub(super) struct Table {
+    pub test: Test,
+    pub entries: Vec<Option<(Value, Value)>>,
+    pub gaps: Vec<usize>,
+    /// The entries whose keys have each hash.
+    pub index: IndexMap<u64, smallvec::SmallVec<[u32; 2]>, FxBuildHasher>,
+}
+
+#[derive(Clone)]
+pub(super) struct Class {
+    pub name: Symbol,
+    pub is_structure: bool,
+    pub parents: Vec<Symbol>,
+    /// This class and its ancestors, the most specific first.
+    pub precedence: Vec<Symbol>,
+    /// The names of an instance's slots, inherited ones included.
+    pub slots: Vec<Symbol>,
+    /// The library's own description of the class.
+    pub details: Value,
+}
+
+#[derive(Clone)]
+pub(super) struct Instance {
+    pub class: Value,
+    pub slots: Vec<Value>,
+}
+
+pub(super) struct Closure {
+    pub code: Arc<Lambda>,
+    pub captured: Box<[Handle]>,
+}
+
+#[derive(Clone)]
+pub(super) enum Function {
+    Operator(&'static Operator),
+    /// An entry of the library that has not been used yet.
+    Library(&'static super::library::Entry),
+    Closure(Arc<Closure>),
+    /// A macro, whose function takes the whole form.
+    Macro(Value),
+    Command(&'static Command),
+    /// The macro that quotes a command's arguments, and the function that it passes them to.
+    CommandMacro(&'static Command, Value),
+    External(Arc<dyn External>),
+    /// A name that ACT-R or Common Lisp has and mindfield lacks, with the way out.
+    Unsupported(Arc<(&'static str, &'static str)>),
+}
+
+impl Function {
+    /// Whether a call is compiled specially, so that there is no function to pass around.
+    pub fn is_macro(&self) -> bool {
+        match self {
+            Self::Operator(operator) => operator.is_macro(),
+            Self::Library(entry) => entry.is_macro,
+            Self::Macro(_) | Self::CommandMacro(..) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Object {
+    /// Roughly how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        const VALUE: usize = size_of::<Value>();
+        size_of::<Self>()
+            + match self {
+                Self::Free | Self::OpenVariable(_) | Self::ClosedVariable(_) => 0,
+                Self::String(string) => 64 + string.text.capacity(),
+                Self::Rational(number) => 128 + (number.numer().bits() + number.denom().bits()) as usize / 8,
+                Self::Array(array) => 96 + VALUE * array.items.capacity(),
+                Self::Table(table) => 160 + 96 * table.entries.capacity(),
+                Self::Instance(instance) => 80 + VALUE * instance.slots.len(),
+                Self::Stream(stream) => 128 + stream.bytes(),
+                Self::RandomState(_) => size_of::<rand_mt::Mt>(),
+                Self::Pathname(_) => 512,
+                _ => 96,
+            }
+    }
+
+    /// Adds the values that it holds to a list.
+    pub fn add_children(&self, found: &mut Vec<Value>) {
+        match self {
+            Self::Complex(parts) => found.extend(**parts),
+            Self::Array(array) => {
+                found.extend(array.items.iter().filter(|item| matches!(item, Value::Cons(_) | Value::Object(_))))
+            }
+            Self::Table(table) => found.extend(table.entries.iter().flatten().flat_map(|&(key, value)| [key, value])),
+            Self::Function(Function::Closure(closure)) => {
+                found.extend(&closure.code.constants);
+                found.extend(closure.captured.iter().map(|&variable| Value::Object(variable)));
+            }
+            Self::Function(Function::Macro(value) | Function::CommandMacro(_, value)) | Self::ClosedVariable(value) => {
+                found.push(*value);
+            }
+            Self::Class(class) => found.push(class.details),
+            Self::Instance(instance) => found.extend(instance.slots.iter().chain([&instance.class])),
+            Self::Stream(stream) => found.extend(stream.targets()),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! Values as text, the way that SBCL prints them.
+//!
+//! A value is first printed on one line, noting where its lists begin, part and end. If that line passes the right
+//! margin, it is filled: broken between items, under the list's first item.
+//!
+//! Invariant: printing ends. Data that is circular, too deep or too large is cut short with `...` or `#`.
+
+use std::fmt::Write;
+
+use mindfield_grammar::CHARACTER_NAMES;
+
+use super::builtin::{capitalize, upcase};
+use super::call::with_stack;
+use super::format::float_text;
+use super::globals::{PRINT_CASE, PRINT_LENGTH, PRINT_LEVEL, PRINT_PRETTY, PRINT_RIGHT_MARGIN, PRINTERS};
+use super::names::{self, BACKQUOTE, COMMA, FUNCTION, QUOTE, SPLICE};
+use super::object::{Function, Instance, Object};
+use super::stream::column_after;
+use crate::{Result, Session, Symbol, Value};
+
+const MAX_LEVELS: usize = 1000;
+const MAX_BYTES: usize = 16 << 20;
+const MARGIN: usize = 80;
+
+/// A point in the one-line text at which filling has a choice to make.
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    /// Just after a list's opening.
+    Open,
+    /// At the space between two items.
+    Gap,
+    Close,
+}
+
+struct Printer<'a> {
+    s: &'a Session,
+    escape: bool,
+    text: String,
+    marks: Vec<(usize, Mark)>,
+    /// The lists and objects that are being printed, the outermost first.
+    within: Vec<Value>,
+    levels: usize,
+    length: usize,
+    most: usize,
+    /// The instances met, each with the text that a `print-object` method gave for it.
+    instances: Vec<(Value, Option<String>)>,
+}
+
+impl Session {
+    /// A value as `princ` prints it, on one line.
+    pub fn princ(&self, value: Value) -> String {
+        self.printer(false).print(value).text
+    }
+
+    /// A value as `prin1` prints it, on one line.
+    pub fn prin1(&self, value: Value) -> String {
+        self.printer(true).print(value).text
+    }
+
+    pub(super) fn print_briefly(&self, value: Value) -> String {
+        Printer { most: 400, ..self.printer(true) }.print(value).text
+    }
+
+    /// A value as Lisp code prints it, starting at a column: filled, and with the user's `print-object` methods.
+    pub(super) fn print_filled(&mut self, value: Value, escape: bool, column: usize) -> Result<String> {
+        let Printer { mut text, mut marks, mut instances, .. } = self.printer(escape).print(value);
+        if !instances.is_empty() && self.lisp.globals[PRINTERS].value.is_true() {
+            instances.iter().for_each(|&(instance, _)| self.lisp.protect(instance));
+            for (instance, custom) in &mut instances {
+                let given = self.call_library("%PRINTED-INSTANCE", &[*instance, escape.into()])?;
+                *custom = self.str(given).map(String::from);
+            }
+            Printer { text, marks, .. } = Printer { instances, ..self.printer(escape) }.print(value);
+        }
+        let margin = self
+            .need_index(self.lisp.globals[PRINT_RIGHT_MARGIN].value.filled().unwrap_or(MARGIN.into()))
+            .unwrap_or(MARGIN);
+        let fits = marks.is_empty() || column + text.len() <= margin || self.lisp.globals[PRINT_PRETTY].value.is_nil();
+        Ok(if fits { text } else { fill(&text, &marks, column, margin) })
+    }
+
+    fn printer(&self, escape: bool) -> Printer<'_> {
+        let setting = |cell| self.lisp.globals[cell].value.int().map_or(usize::MAX, |count| count as usize);
+        let (levels, length) = (setting(PRINT_LEVEL).min(MAX_LEVELS), setting(PRINT_LENGTH));
+        Printer {
+            s: self,
+            escape,
+            text: String::new(),
+            marks: vec![],
+            within: vec![],
+            levels,
+            length,
+            most: MAX_BYTES,
+            instances: vec![],
+        }
+    }
+}
+
+/// Breaks a line at each gap whose next item would pass the margin, or whose last item was itself broken.
+fn fill(text: &str, marks: &[(usize, Mark)], mut column: usize, margin: usize) -> String {
+    // An item ends with the space of the next gap in its own list or an outer one.
+    let (mut ends, mut next_gaps) = (vec![0; marks.len()], vec![text.len()]);
+    for (end, &(at, mark)) in ends.iter_mut().zip(marks).rev() {
+        *end = next_gaps.last().copied().unwrap_or_default();
+        match (mark, next_gaps.last_mut()) {
+            (Mark::Close, _) => next_gaps.push(*end),
+            (Mark::Gap, Some(next)) => *next = at + 1,
+            _ => drop(next_gaps.pop()),
+        }
+    }
+    let (mut filled, mut copied, mut line) = (String::new(), 0, 0);
+    // For each open list, its indentation and the line on which its current item began.
+    let mut lists: Vec<(usize, usize)> = vec![];
+    for (&(at, mark), end) in marks.iter().zip(ends) {
+        filled.push_str(&text[copied..at]);
+        (column, copied) = (column_after(column, &text[copied..at]), at);
+        match (mark, lists.last_mut()) {
+            (Mark::Open, _) => lists.push((column, line)),
+            (Mark::Gap, Some((indent, began))) => {
+                if (*began != line || column + text[at..end].chars().take(margin.saturating_add(1)).count() > margin)
+                    && filled.len() < MAX_BYTES
+                {
+                    filled.push('\n');
+                    filled.extend(std::iter::repeat_n(' ', *indent));
+                    (column, copied, line) = (*indent, at + 1, line + 1);
+                }
+                *began = line;
+            }
+            _ => drop(lists.pop()),
+        }
+    }
+    filled + &text[copied..]
+}
+
+impl Printer<'_> {
+    fn print(mut self, value: Value) -> Self {
+        self.value(value);
+        self
+    }
+
+    fn add(&mut self, text: impl std::fmt::Display) {
+        // Writing to a string cannot fail.
+        let _ = write!(self.text, "{text}");
+    }
+
+    fn value(&mut self, value: Value) {
+        match value {
+            Value::Nil => self.name("NIL"),
+            Value::Symbol(symbol) => self.symbol(symbol),
+            Value::Int(number) => self.add(number),
+            Value::Float(_) | Value::Double(_) => self.add(float_text(value, self.s.doubles_by_default())),
+            Value::Ratio(above, below) => self.add(format_args!("{above}/{below}")),
+            Value::Char(character) if !self.escape => self.text.push(character),
+            Value::Char(character) => {
+                match CHARACTER_NAMES.iter().find(|&&(_, named)| named == character && named != ' ') {
+                    Some((name, _)) => self.add(format_args!("#\\{name}")),
+                    None => self.add(format_args!("#\\{character}")),
+                }
+            }
+            Value::Text(text) => self.string(self.s.symbols.str(text)),
+            Value::Cons(_) | Value::Object(_) => match self.s.lisp.object(value) {
+                Object::String(string) => self.string(&string.text),
+                Object::Rational(number) => self.add(number),
+                _ if self.within.len() >= self.levels || self.within.contains(&value) => self.text.push('#'),
+                _ => {
+                    self.within.push(value);
+                    with_stack(|| if let Value::Cons(_) = value { self.list(value) } else { self.object(value) });
+                    self.within.pop();
+                }
+            },
+        }
+    }
+
+    fn string(&mut self, text: &str) {
+        if self.escape { self.quoted(text, '"') } else { self.text.push_str(text) }
+    }
+
+    fn quoted(&mut self, text: &str, quote: char) {
+        self.text.push(quote);
+        for character in text.chars() {
+            self.text.extend((character == quote || character == '\\').then_some('\\'));
+            self.text.push(character);
+        }
+        self.text.push(quote);
+    }
+
+    fn symbol(&mut self, symbol: Symbol) {
+        let text = self.s.symbols.name(symbol);
+        let (prefix, name) = names::split(&text);
+        if self.escape {
+            self.text.push_str(prefix);
+            let odd = |c: char| upcase(c) != c || c.is_whitespace() || "()\"'`,;|\\:".contains(c);
+            if name.contains(odd)
+                || name.starts_with('#')
+                || name.bytes().all(|byte| byte == b'.')
+                || super::read::looks_numeric(name)
+            {
+                return self.quoted(name, '|');
+            }
+        }
+        self.name(name);
+    }
+
+    fn name(&mut self, name: &str) {
+        match self.s.lisp.globals[PRINT_CASE].value.symbol() {
+            Some(case) if case == const { Symbol::of(":DOWNCASE") } => self.add(name.to_lowercase()),
+            Some(case) if case == const { Symbol::of(":CAPITALIZE") } => self.add(capitalize(name)),
+            _ => self.text.push_str(name),
+        }
+    }
+
+    /// Prints items between parentheses.
+    fn group<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+        self.text.push('(');
+        self.marks.push((self.text.len(), Mark::Open));
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.marks.push((self.text.len(), Mark::Gap));
+                self.text.push(' ');
+            }
+            if index >= self.length || self.text.len() > self.most {
+                self.text.push_str("...");
+                break;
+            }
+            print(self, item);
+        }
+        self.marks.push((self.text.len(), Mark::Close));
+        self.text.push(')');
+    }
+
+    fn list(&mut self, list: Value) {
+        let lisp = &self.s.lisp;
+        let prefix = match lisp.first(list).symbol() {
+            Some(QUOTE) => "'",
+            Some(FUNCTION) => "#'",
+            Some(BACKQUOTE) => "`",
+            Some(COMMA) => ",",
+            Some(SPLICE) => ",@",
+            _ => "",
+        };
+        if let Some((quoted, Value::Nil)) = lisp.uncons(lisp.rest(list)).filter(|_| !prefix.is_empty()) {
+            self.text.push_str(prefix);
+            return self.value(quoted);
+        }
+        let mut cells = lisp.cells(list);
+        // Each item, and then any tail that is not `nil`.
+        let items = std::iter::from_fn(|| {
+            cells.next().map(|(_, item)| Ok(item)).or_else(|| std::mem::take(&mut cells.rest).filled().map(Err))
+        });
+        self.group(items, |printer, item| match item {
+            Ok(item) => printer.value(item),
+            Err(Value::Cons(_)) => printer.text.push_str("..."),
+            Err(tail) => {
+                printer.text.push_str(". ");
+                printer.value(tail);
+            }
+        });
+    }
+
+    fn rows(&mut self, items: &[Value], shape: &[usize]) {
+        let Some((&count, inner)) = shape.split_first() else { return self.value(items[0]) };
+        let size = items.len() / count.max(1);
+        self.group(0..count, |printer, row| printer.rows(&items[row * size..][..size], inner));
+    }
+
+    fn object(&mut self, value: Value) {
+        match self.s.lisp.object(value) {
+            Object::Complex(parts) => {
+                self.text.push_str("#C");
+                self.group(**parts, Self::value);
+            }
+            Object::Array(array) => {
+                self.add(array.shape.as_ref().map_or_else(|| "#".to_owned(), |shape| format!("#{}A", shape.len())));
+                self.rows(array.active(), array.shape.as_deref().unwrap_or(&[array.active().len()]));
+            }
+            Object::Table(table) => {
+                let (test, count) =
+                    (format!("{:?}", table.test).to_uppercase(), table.entries.len() - table.gaps.len());
+                self.add(format_args!("#<HASH-TABLE :TEST {test} :COUNT {count}>"));
+            }
+            Object::Function(function) => {
+                let name = match function {
+                    Function::Operator(operator) => operator.name.into(),
+                    Function::Library(entry) => entry.name.into(),
+                    Function::Command(command) => command.name.into(),
+                    Function::Closure(closure) => self.s.symbols.name(closure.code.name),
+                    _ => "LAMBDA".into(),
+                };
+                self.add(format_args!("#<FUNCTION {}>", name.to_uppercase()));
+            }
+            Object::Class(class) => self.add(format_args!("#<CLASS {}>", self.s.symbols.name(class.name))),
+            Object::Instance(instance) => self.instance(value, instance),
+            Object::Pathname(pathname) => {
+                self.text.push_str(if self.escape { "#P" } else { "" });
+                self.string(&pathname.to_string());
+            }
+            Object::Stream(_) => self.text.push_str("#<STREAM>"),
+            Object::RandomState(_) => self.text.push_str("#<RANDOM-STATE>"),
+            _ => self.text.push_str("#<OBJECT>"),
+        }
+    }
+
+    fn instance(&mut self, value: Value, instance: &Instance) {
+        if self.s.lisp.globals[PRINTERS].value.is_true() {
+            match self.instances.iter().find(|(known, _)| *known == value) {
+                Some((_, Some(custom))) => return self.text.push_str(custom),
+                Some(_) => {}
+                None => self.instances.push((value, None)),
+            }
+        }
+        let Object::Class(class) = self.s.lisp.object(instance.class) else { return };
+        if !class.is_structure {
+            return self.add(format_args!("#<{}>", self.s.symbols.name(class.name)));
+        }
+        self.text.push_str("#S");
+        let slots = class.slots.iter().zip(&instance.slots).map(|(&name, &value)| (name, Some(value)));
+        self.group([(class.name, None)].into_iter().chain(slots), |printer, (name, value)| {
+            printer.text.extend(value.map(|_| ':'));
+            printer.symbol(name);
+            if let Some(value) = value {
+                printer.text.push(' ');
+                printer.value(value);
+            }
+        });
+    }
+}
