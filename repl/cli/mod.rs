@@ -3,6 +3,7 @@
 //! Results go to standard output, progress and diagnostics to standard error. The exit status is 0 on
 //! success, 1 for a fault in the user's input and 2 for wrong usage.
 
+mod map;
 mod style;
 
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Map(map::Args),
     Style(style::Args),
     /// Print a completion script for a shell
     #[command(
@@ -35,6 +37,7 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::Map(args) => map::run(args),
             Self::Style(args) => style::run(args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -28,6 +28,8 @@ mod ids;
 mod layout;
 mod map;
 mod route;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use error::{MapError, Refusal};

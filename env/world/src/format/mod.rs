@@ -5,6 +5,7 @@ mod native;
 mod sketch;
 mod svg;
 mod tmx;
+mod tmx_check;
 
 use crate::{Blueprint, Map, MapError};
 
@@ -12,7 +13,7 @@ use crate::{Blueprint, Map, MapError};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReadOptions {
     /// The layer of a Tiled map that holds the walls, or the class of the objects that are walls. The default
-    /// is `walls`.
+    /// is `walls`, and an empty name says that the map has none.
     pub wall_layer: Option<String>,
     /// The width of a cell or tile, in metres. The default is what the file says, or else 1.
     pub cell: Option<f32>,

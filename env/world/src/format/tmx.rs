@@ -10,16 +10,12 @@ use tiled::{Layer, LayerType, Loader, ObjectData, ObjectShape, Orientation, Tile
 
 use super::ReadOptions;
 use super::sketch::midlines;
+use super::tmx_check::{RESAVE, check};
 use crate::geometry::{extent, rectangle, sides};
 use crate::{Blueprint, Door, Grid, MapError, Segment, Terrain, Vec2, direction};
 
 const OWN_PATH: &str = "map.tmx";
 const ANY_TILESET: &str = r#"<tileset name="any" tilewidth="1" tileheight="1" tilecount="0" columns="0"></tileset>"#;
-const RESAVE: &str = "open the map in Tiled and save it again, with CSV, gzip or zlib as its layer format";
-/// How deep the file's elements may nest.
-const MAX_DEPTH: usize = 64;
-/// The most tiles in all layers together.
-const MAX_TILES: usize = 32 << 20;
 
 /// What the things on a layer, or of a class, are taken for.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +35,6 @@ struct Reader<'a> {
     /// The size of a tile in metres, and metres a pixel.
     tile: Vec2,
     scale: f32,
-    layers: Vec<String>,
     classes: Vec<String>,
 }
 
@@ -48,7 +43,7 @@ pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapE
     let declared = text.trim_start().starts_with("<?xml").then(|| text.find("?>")).flatten();
     let (declaration, body) = text.split_at(declared.map_or(0, |end| end + 2));
     let text = "\n".repeat(declaration.matches('\n').count()) + body;
-    screen(&text)?;
+    check(&text)?;
     let open = |path: &Path| io::Result::Ok(Cursor::new(if path == Path::new(OWN_PATH) { &text } else { ANY_TILESET }));
     let map = Loader::with_reader(open).load_tmx_map(OWN_PATH).map_err(|cause| {
         let said = cause.to_string();
@@ -70,58 +65,15 @@ pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapE
         found_walls: false,
         tile,
         scale,
-        layers: Vec::new(),
         classes: Vec::new(),
     };
     map.layers().try_for_each(|layer| reader.layer(layer, Vec2::ZERO, None))?;
     reader.finish()
 }
 
-/// Refuses what would make the XML reader follow links, recurse or allocate without bound.
-fn screen(text: &str) -> Result<(), MapError> {
-    let (mut depth, mut tiles) = (0usize, 0usize);
-    let mut line = 1;
-    for tag in text.split('<') {
-        let head = tag.split('>').next().unwrap_or_default();
-        let name = head.split_whitespace().next().unwrap_or_default();
-        let value = |key: &str| {
-            let pair = head.split_whitespace().find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
-            pair.map(|value| value.trim_matches(['"', '\'', '/']))
-        };
-        let fault = |cause: &str, help: &str| Err(MapError::new(cause, help).on(line));
-        match name {
-            "!ENTITY" => return fault("a Tiled map cannot define XML entities", RESAVE),
-            "map" if value("infinite") == Some("1") => {
-                return fault("this Tiled map is infinite", "in Tiled, untick Infinite in the map's properties");
-            }
-            "object" if value("template").is_some() => {
-                return fault("this object comes from a template", "in Tiled, export the map with templates detached");
-            }
-            "layer" => {
-                let [columns, rows] =
-                    ["width", "height"].map(|key| value(key).and_then(|n| n.parse().ok()).unwrap_or(0));
-                Grid::check_size(columns, rows).map_err(|fault| fault.on(line))?;
-                tiles += columns * rows;
-            }
-            _ => {}
-        }
-        match name.chars().next() {
-            Some('/') => depth = depth.saturating_sub(1),
-            Some(first) if first.is_alphabetic() && !head.ends_with('/') => depth += 1,
-            _ => {}
-        }
-        if depth > MAX_DEPTH || tiles > MAX_TILES {
-            let help = format!("keep to {MAX_DEPTH} levels of nesting, and {MAX_TILES} tiles in all");
-            return fault("this Tiled map has too many layers", &help);
-        }
-        line += tag.matches('\n').count();
-    }
-    Ok(())
-}
-
 impl Reader<'_> {
     fn role(&mut self, name: &str) -> Option<Role> {
-        if name.trim().to_lowercase() == self.wall_name.to_lowercase() {
+        if !name.is_empty() && name.trim().to_lowercase() == self.wall_name.to_lowercase() {
             self.found_walls = true;
             return Some(Role::Wall);
         }
@@ -136,17 +88,15 @@ impl Reader<'_> {
     fn layer(&mut self, layer: Layer, offset: Vec2, inherited: Option<Role>) -> Result<(), MapError> {
         let offset = offset + Vec2::new(layer.offset_x, -layer.offset_y) * self.scale;
         let role = self.role(&layer.name).or(inherited);
+        self.plan.layers.push(layer.name.clone());
         match layer.layer_type() {
             LayerType::Tiles(tiles) => {
-                self.layers.push(format!("`{}` (tiles)", layer.name));
                 role.map_or(Ok(()), |role| self.tiles(&tiles, role, offset))?;
             }
             LayerType::Objects(objects) => {
-                self.layers.push(format!("`{}` (objects)", layer.name));
                 objects.object_data().iter().for_each(|object| self.object(object, role, offset));
             }
             LayerType::Group(group) => {
-                self.layers.push(format!("`{}` (group)", layer.name));
                 group.layers().try_for_each(|inner| self.layer(inner, offset, role))?;
             }
             LayerType::Image(_) => {}
@@ -233,17 +183,12 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Result<Blueprint, MapError> {
-        if !self.found_walls {
-            let layers = if self.layers.is_empty() { "none".into() } else { self.layers.join(", ") };
-            let classes: Vec<_> = self.classes.iter().map(|class| format!("`{class}`")).collect();
-            let or_class = if classes.is_empty() {
-                String::new()
-            } else {
-                format!(", or a class of objects: {}", classes.join(", "))
-            };
+        if !self.found_walls && !self.wall_name.is_empty() {
+            let list =
+                |names: &[String]| if names.is_empty() { "none".into() } else { format!("`{}`", names.join("`, `")) };
             return Err(MapError::new(
-                format!("no layer is named `{}`; the layers are {layers}", self.wall_name),
-                format!("name the layer that holds the walls{or_class}"),
+                format!("no layer is named `{}`; the layers are {}", self.wall_name, list(&self.plan.layers)),
+                format!("name the layer that holds the walls, or a class of objects ({})", list(&self.classes)),
             ));
         }
         self.plan.grid = self.grid.blocked.contains(&true).then_some(self.grid);

@@ -12,6 +12,8 @@ use crate::{DoorId, Map, Segment, Vec2};
 const WIDEST: f32 = 2.7;
 /// The widest opening between a wall's end and the face of another wall.
 const WIDEST_TO_FACE: f32 = 2.1;
+/// The widest opening between two stubs.
+const DOOR_SIZED: f32 = 1.45;
 /// Anything narrower is a crack that nobody fits through.
 const NARROWEST: f32 = 0.5;
 /// The thickest wall whose end counts as an end, and not as a wall of its own.
@@ -31,7 +33,9 @@ pub(super) struct Gap {
 struct End {
     at: Vec2,
     onward: Vec2,
-    /// Whether it belongs to a wall long enough to part two rooms by itself.
+    /// Whether it is the end of a wall, and not of a stub or a pillar.
+    proper: bool,
+    /// Whether its wall is long enough to part two rooms by itself.
     sturdy: bool,
 }
 
@@ -62,9 +66,15 @@ fn features(map: &Map) -> (Vec<End>, Vec<Corner>) {
             let [arrive, leave] = corner.sides;
             if corner.turn <= -2.3 {
                 let onward = (arrive.direction() - leave.direction()).normalize_or_zero();
-                ends.push(End { at: corner.at, onward, sturdy: !pillar && corner.shorter_side() > 0.4 });
+                let proper = corner.shorter_side() > 0.35;
+                ends.push(End { at: corner.at, onward, proper, sturdy: proper && !pillar });
             } else if butt(i) {
-                ends.push(End { at: leave.middle(), onward: leave.direction().perp(), sturdy: !pillar });
+                ends.push(End {
+                    at: leave.middle(),
+                    onward: leave.direction().perp(),
+                    proper: !pillar,
+                    sturdy: !pillar,
+                });
             } else if corner.turn < -0.7 && !butt(i + ring.len() - 1) {
                 others.push(*corner);
             }
@@ -97,9 +107,12 @@ fn ahead_of_ends(map: &Map, ends: &[End], corners: &[Corner]) -> Vec<Segment> {
     let ahead = |end: &End| {
         let faces = |&other: &usize| {
             let span = Segment::new(end.at, places[other]);
-            ends.get(other)
-                .map_or(end.sturdy, |other| other.onward.dot(end.onward) < 0.3 && (end.sturdy || other.sturdy))
-                && span.length() <= WIDEST
+            let fits = match ends.get(other) {
+                None => end.sturdy,
+                Some(other) if end.proper => other.onward.dot(end.onward) < 0.3,
+                Some(other) => other.onward.dot(end.onward) < -0.95 && span.length() < DOOR_SIZED,
+            };
+            fits && span.length() <= WIDEST
                 && span.direction().dot(end.onward) > 0.9
                 && !map.barriers.cross(between(span.a, span.b))
         };

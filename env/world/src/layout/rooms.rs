@@ -150,12 +150,14 @@ impl Shape<'_> {
     fn bend(&self, corner: &Corner, outline: &[Vec2]) -> Option<Bend> {
         let legs = [-corner.sides[0].direction(), corner.sides[1].direction()];
         let across = corner.sides.map(|side| side.direction().perp());
-        let width = |leg: usize| {
-            let from = corner.at + legs[leg] * 0.1 + across[leg] * 0.05;
+        let width_at = |leg: usize, along: f32| {
+            let from = corner.at + legs[leg] * along.min(corner.sides[leg].length() - 0.1) + across[leg] * 0.05;
             let line = Segment::new(from, from + across[leg] * 20.0);
             least(sides(outline).filter_map(|side| line.crossing(&side)), |&share| share)
                 .map(|share| share * 20.0 + 0.05)
         };
+        // A doorway in the far wall makes the leg look wider than it is, so measure in several places.
+        let width = |leg| least([0.1, 1.2, 2.3].into_iter().filter_map(|along| width_at(leg, along)), |&width| width);
         let widths = [width(0)?, width(1)?];
         // Where the centre lines of the two legs meet.
         let middle = corner.at - (legs[1] * widths[0] + legs[0] * widths[1]) / (-2.0 * corner.turn.sin());

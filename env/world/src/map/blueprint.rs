@@ -51,6 +51,8 @@ pub struct Blueprint {
     pub heights: Option<Heights>,
     /// The cells, if the map was drawn as a grid.
     pub grid: Option<Grid>,
+    /// The names of the layers, if the map came from Tiled.
+    pub layers: Vec<String>,
 }
 
 impl Blueprint {

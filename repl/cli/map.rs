@@ -1,0 +1,104 @@
+//! `mindfield map`: look at a map without running anything on it.
+
+mod info;
+mod route;
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use mindfield_grammar::{Diagnostic, Source};
+use mindfield_world::{Blueprint, Map, MapError, ReadOptions, Vec2, generate};
+
+use crate::output::Outcome;
+
+/// Describe a map, or find routes across it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  mindfield map info floor --seed 7 --svg floor.svg")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Info(info::Args),
+    Route(route::Args),
+}
+
+/// Runs the subcommand.
+pub fn run(args: Args) -> Outcome {
+    match args.command {
+        Command::Info(args) => info::run(args),
+        Command::Route(args) => route::run(args),
+    }
+}
+
+/// Which map to use, and how to read it.
+#[derive(Clone, clap::Args)]
+struct MapArgs {
+    /// A map file (our own format, Moving AI .map or Tiled .tmx), or `floor`, `maze` or `town` to generate one
+    map: PathBuf,
+    /// The seed of whatever is random, such as a generated map
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    seed: u64,
+    /// The Tiled layer, or class of objects, that holds the walls [default: walls]
+    #[arg(long, value_name = "LAYER")]
+    walls: Option<String>,
+    /// The width of a cell or tile
+    #[arg(long, value_name = "METRES", value_parser = finite)]
+    cell: Option<f32>,
+    /// Turn the map anticlockwise about its centre
+    #[arg(long, value_name = "DEGREES", value_parser = finite, allow_negative_numbers = true)]
+    rotate: Option<f32>,
+}
+
+impl MapArgs {
+    /// The map, generated or read, and turned.
+    fn load(&self) -> Outcome<Map> {
+        let generated = match self.map.to_str().filter(|_| !self.map.is_file()) {
+            Some("floor") => generate::floor(self.seed, &Default::default()),
+            Some("maze") => generate::maze(self.seed, &Default::default()),
+            Some("town") => generate::town(self.seed, &Default::default()),
+            _ => return self.read(|plan| plan.build().map(|map| self.turned(map))),
+        };
+        generated.map(|map| self.turned(map)).map_err(|fault| Diagnostic::error(INVALID, fault.cause))
+    }
+
+    /// Reads the file, and makes something of it.
+    fn read<T>(&self, make: impl FnOnce(Blueprint) -> Result<T, MapError>) -> Outcome<T> {
+        let source = Source::read(&self.map)?;
+        let options = ReadOptions { wall_layer: self.walls.clone(), cell: self.cell };
+        Blueprint::parse(source.text(), &options).and_then(make).map_err(|fault| in_file(&source, fault))
+    }
+
+    fn turned(&self, map: Map) -> Map {
+        match self.rotate {
+            Some(degrees) => map.rotated(degrees.to_radians()),
+            None => map,
+        }
+    }
+}
+
+const INVALID: &str = "map::invalid";
+
+fn in_file(source: &Source, fault: MapError) -> Diagnostic {
+    let help = if fault.cause.starts_with("no layer") { fault.help + ", with --walls" } else { fault.help };
+    match fault.line {
+        Some(line) => Diagnostic::error(INVALID, fault.cause).at(source, source.line_span(line), ""),
+        None => Diagnostic::error(INVALID, format!("in `{}`, {}", source.name(), fault.cause)),
+    }
+    .with_help(help)
+}
+
+fn finite(text: &str) -> Result<f32, &'static str> {
+    text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or("expected a finite number")
+}
+
+/// A length as JSON shows it: to the millimetre, without the noise of single precision.
+fn rounded(length: f32) -> f64 {
+    (f64::from(length) * 1000.0).round() / 1000.0
+}
+
+fn pair(point: Vec2) -> [f64; 2] {
+    point.to_array().map(rounded)
+}
