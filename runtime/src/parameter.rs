@@ -214,20 +214,24 @@ impl Session {
     }
 
     pub(crate) fn store_parameter(&mut self, name: Symbol, value: Value) -> Result<Value> {
-        let Some((index, _, entry)) = self.registry.parameters.get_full(&name) else { return Ok(Value::Nil) };
-        let (check, on_set, buffer) = (entry.declared.check, entry.declared.on_set, entry.buffer);
-        let value = match check {
-            Check::Hooks | Check::Buffers => self.edited_list(self.parameter(name), value),
+        let value = match self.registry.parameters.get(&name).map(|entry| entry.declared.check) {
+            Some(Check::Hooks | Check::Buffers) => self.edited_list(self.parameter(name), value),
             _ => value,
         };
+        self.restore_parameter(name, value).map(|()| value)
+    }
+
+    /// Gives a parameter a value that it could report, which for a list is the whole list.
+    pub(crate) fn restore_parameter(&mut self, name: Symbol, value: Value) -> Result {
+        let Some((index, _, entry)) = self.registry.parameters.get_full(&name) else { return Ok(()) };
+        let (on_set, buffer) = (entry.declared.on_set, entry.buffer);
         if self.mind.parameters[index] != value {
             self.mind.parameters[index] = value;
         }
         if let Some(buffer) = buffer {
             self.mind.buffers[buffer.index()].activation = value.float().unwrap_or_default();
         }
-        on_set.map_or(Ok(()), |on_set| on_set(self, value))?;
-        Ok(value)
+        on_set.map_or(Ok(()), |on_set| on_set(self, value))
     }
 
     fn edited_list(&mut self, list: Value, edit: Value) -> Value {

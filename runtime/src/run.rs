@@ -9,7 +9,7 @@ use crate::lisp::Place;
 use crate::time::END_OF_TIME;
 use crate::{Error, Millis, Result, Session, Symbol, sym, time};
 
-crate::symbols! { BREAK_MODULE = "------", RUN_START = "run-start", RUN_STOP = "run-stop" }
+crate::symbols! { BREAK_MODULE = "------" }
 
 /// How many events run between two looks at the host.
 const POLL_EVENTS: u64 = 4096;

@@ -143,7 +143,7 @@ impl Session {
     /// Whether the current model's `:trace-detail` and `:trace-filter` let an event show.
     pub(crate) fn is_displayed(&mut self, detail: Detail, id: EventId) -> Result<bool> {
         let (most, filter) = (self.mind.settings.detail, self.mind.settings.trace_filter);
-        Ok(detail <= most && (filter.is_nil() || self.call_hook(filter, &[Value::Int(id.0 as i64)])?.is_true()))
+        Ok(detail <= most && (filter.is_nil() || self.call_hook(filter, &[id.into()])?.is_true()))
     }
 
     /// Runs an event under the eyes of the trace's readers. False if a hook stopped the run before it.
@@ -169,7 +169,7 @@ impl Session {
         let hooks: Vec<_> = self.tracing.hooks.iter().rev().filter(|hook| hook.before == before).cloned().collect();
         let mut stop = false;
         for hook in hooks {
-            let answer = self.call_hook(hook.function, &[Value::Int(id.0 as i64)])?;
+            let answer = self.call_hook(hook.function, &[id.into()])?;
             stop |= self.str(answer).is_some_and(|answer| answer.eq_ignore_ascii_case("break"));
         }
         Ok(stop)

@@ -131,6 +131,19 @@ impl Session {
         })
     }
 
+    /// Whether a buffer answers a query of this name; if not, a warning that offers those that it does.
+    pub fn check_query(&self, id: BufferId, query: Symbol, place: Option<Place>) -> std::result::Result<(), Diagnostic> {
+        let entry = &self.registry.buffers[id.index()];
+        let known = [sym::BUFFER, sym::STATE, sym::ERROR].into_iter().chain(entry.queries.iter().copied());
+        if known.clone().any(|known| known == query) {
+            return Ok(());
+        }
+        let (query, known) = (self.shown(query), known.map(|known| self.shown(known)).collect::<Vec<_>>());
+        let help = did_you_mean(&query, &known, &format!("its queries are `{}`", known.join("`, `")));
+        let message = format!("the `{}` buffer has no query `{query}`", self.shown(entry.name));
+        Err(self.fault_at(place, "buffer::unknown_query", message, help))
+    }
+
     /// A buffer's state in the current mind.
     #[inline]
     pub fn buffer(&self, buffer: impl BufferKey) -> &Buffer {

@@ -4,6 +4,15 @@
 //! by returning an error whose diagnostic is a warning, so `?` works on [`Session::known_chunk`] and its like.
 
 mod arguments;
+mod buffers;
+mod chunks;
+mod events;
+mod models;
+mod output;
+mod parameters;
+mod running;
+mod scheduling;
+mod specs;
 
 pub use arguments::{Keys, arg};
 use mindfield_grammar::Severity;
@@ -90,8 +99,25 @@ impl Command {
 }
 
 pub(crate) fn install(session: &mut Session) {
-    for signal in [crate::model::SYMBOLS, crate::output::SYMBOLS, crate::run::SYMBOLS].concat() {
+    for (topic, commands) in [
+        ("MODELS", models::COMMANDS),
+        ("RUNNING", running::COMMANDS),
+        ("PARAMETERS", parameters::COMMANDS),
+        ("CHUNKS", chunks::COMMANDS),
+        ("CHUNK-SPECS", specs::COMMANDS),
+        ("BUFFERS", buffers::COMMANDS),
+        ("SCHEDULING", scheduling::COMMANDS),
+        ("HOOKS", events::COMMANDS),
+        ("OUTPUT", output::COMMANDS),
+    ] {
+        let topic = session.symbols.intern(topic);
+        session.add_commands(topic, commands);
+    }
+    for signal in [crate::model::SYMBOLS, crate::output::SYMBOLS, running::SYMBOLS].concat() {
         session.declare_signal(signal);
+    }
+    for symbol in [crate::run::SYMBOLS, specs::SYMBOLS, parameters::SYMBOLS].concat() {
+        session.symbols.intern(symbol);
     }
 }
 

@@ -137,15 +137,27 @@ fn name_and_arguments(session: &Session, event: &Event, line: &mut String) {
     }
 }
 
+/// Time, priority and arrival, packed so that the least runs first.
+#[inline]
+fn key(time: Millis, priority: Priority, arrival: u64) -> u128 {
+    let rank = priority as u32 ^ 0x7fff_ffff;
+    (time.min(END_OF_TIME) as u128) << 80 | u128::from(rank) << 48 | u128::from(arrival)
+}
+
 /// Names a scheduled event, until the next reset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EventId(pub u64);
+
+impl From<EventId> for Value {
+    fn from(id: EventId) -> Self {
+        Self::Int(id.0 as i64)
+    }
+}
 
 /// Something that will happen.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Event {
-    /// Time, priority and arrival, packed so that the least runs first.
     key: u128,
     /// Its name in the queue.
     pub id: EventId,
@@ -180,12 +192,6 @@ impl Event {
     #[inline]
     pub fn priority(&self) -> Priority {
         ((self.key >> 48) as u32 ^ 0x7fff_ffff) as Priority
-    }
-
-    #[inline]
-    fn place(&mut self, time: Millis, priority: Priority, arrival: u64) {
-        let rank = priority as u32 ^ 0x7fff_ffff;
-        self.key = (time.min(END_OF_TIME) as u128) << 80 | u128::from(rank) << 48 | u128::from(arrival);
     }
 
     /// Whether it is of this kind.

@@ -83,7 +83,7 @@ impl Queue {
     #[inline]
     pub fn insert(&mut self, time: Millis, priority: Priority, mut event: Event) {
         self.arrivals += 1;
-        event.place(time, priority, self.arrivals);
+        event.key = super::key(time, priority, self.arrivals);
         let (index, key, module, maintenance) = (event.mind.index(), event.key, event.module, event.maintenance);
         let lane = &mut self.lanes[index];
         let leads = lane.events.front().is_none_or(|first| key < first.key);
@@ -188,6 +188,13 @@ impl Queue {
                 return;
             }
         }
+    }
+
+    /// Whether an event of this priority, scheduled now, might have to wait for another.
+    #[inline]
+    pub fn is_due_before(&self, priority: Priority) -> bool {
+        let last = super::key(self.now, priority, self.arrivals);
+        self.head().is_some_and(|own| own.key <= last) || self.heads.peek().is_some_and(|rival| rival.0.0 <= last)
     }
 
     #[inline]

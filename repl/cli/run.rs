@@ -1,0 +1,76 @@
+//! `mindfield run`: load a model file as ACT-R would.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use mindfield_grammar::Source;
+use mindfield_runtime::Session;
+use mindfield_runtime::event::Event;
+use mindfield_runtime::trace::Sink;
+
+use crate::model::{ModelOptions, read_model};
+use crate::output::{Draft, Outcome, OutputFile};
+use crate::terminal::Terminal;
+
+/// Load a model file as ACT-R would, then evaluate each --eval form
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  mindfield run counting --eval '(reset)' --eval '(run 10)' --set :lf=0.1")]
+pub struct Args {
+    /// A model file, or the name of a bundled model
+    file: PathBuf,
+    /// A Lisp form to evaluate after loading, such as '(run 10)'
+    #[arg(long, value_name = "FORM")]
+    eval: Vec<String>,
+    #[command(flatten)]
+    model: ModelOptions,
+    /// Treat the first warning as an error
+    #[arg(long)]
+    strict: bool,
+    /// Wait when the model asks to run in real time, or sleeps
+    #[arg(long)]
+    real_time: bool,
+    /// Stop with an error after this many seconds of real time
+    #[arg(long, value_name = "SECONDS", value_parser = crate::terminal::parse_timeout)]
+    timeout: Option<std::time::Duration>,
+    /// Write every event to this file as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    trace_json: Option<PathBuf>,
+}
+
+struct JsonLines(Mutex<Option<Draft>>);
+
+impl Sink for JsonLines {
+    fn event(&self, session: &Session, event: &Event) {
+        if let Ok(Some(draft)) = self.0.lock().as_deref_mut() {
+            draft.write_with(|out| {
+                serde_json::to_writer(&mut *out, &session.event_record(event))?;
+                writeln!(out)
+            });
+        }
+    }
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> Outcome {
+    let draft = args.trace_json.as_deref().map(|path| OutputFile::claim(path)?.begin()).transpose()?;
+    let terminal = Terminal::new().strict(args.strict).real_time(args.real_time).timeout(args.timeout);
+    let terminal = Arc::new(terminal);
+    let mut session = Session::new();
+    session.console.set_host(Some(terminal.clone()));
+    session.options.real_time = args.real_time;
+    args.model.apply(&mut session)?;
+    let trace = draft.map(|draft| Arc::new(JsonLines(Mutex::new(Some(draft)))));
+    trace.iter().for_each(|trace| session.add_sink(trace.clone()));
+
+    let outcome = read_model(&mut session, &args.file).and_then(|()| {
+        args.eval.iter().try_for_each(|form| session.load_source(&Source::new("--eval", form)).map(drop))
+    });
+    session.console.flush();
+    // The events up to a fault are worth keeping too.
+    let draft = trace.and_then(|trace| trace.0.lock().ok()?.take());
+    draft.map_or(Ok(()), Draft::finish)?;
+    // Freeing a large session piece by piece would only delay the exit.
+    std::mem::forget(session);
+    terminal.verdict()?;
+    Ok(outcome?)
+}

@@ -1,0 +1,62 @@
+//! Opening a model as the command line asks: its file, its seed and its overridden parameters.
+
+use std::path::Path;
+
+use mindfield_grammar::{Diagnostic, Source};
+use mindfield_runtime::{Session, Symbol, Value};
+use rand::TryRngCore;
+
+use crate::output::Outcome;
+
+/// The options of every command that loads a model.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct ModelOptions {
+    /// Seed the model with this in place of its own :seed
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 62))]
+    pub seed: Option<u64>,
+    /// Fix a parameter, whatever the model's sgp says, such as :ans=0.3
+    #[arg(long, value_name = ":PARAM=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl ModelOptions {
+    /// Prepares a session that has no model yet. Without `--seed`, a model that sets none gets a fresh one.
+    pub fn apply(&self, session: &mut Session) -> Outcome {
+        match self.seed {
+            Some(seed) => session.override_seed(seed),
+            None => session.options.default_seed = fresh_seed(),
+        }
+        self.set.iter().try_for_each(|setting| {
+            let (name, value) = parse_setting(session, setting)?;
+            Ok(session.override_parameter(name, value)?)
+        })
+    }
+}
+
+/// A seed that differs from run to run.
+pub fn fresh_seed() -> u64 {
+    rand::rngs::OsRng.try_next_u32().unwrap_or(std::process::id()).into()
+}
+
+/// Reads `:PARAM=VALUE`, where the colon may be left out. A value that the parameter refuses is an error, unless
+/// it is a name that the model may yet define.
+pub fn parse_setting(session: &mut Session, setting: &str) -> Outcome<(Symbol, Value)> {
+    let malformed = || {
+        Diagnostic::error("usage::set", format!("`{setting}` is not a parameter with one value"))
+            .with_help("write it as `:PARAM=VALUE`, such as `:ans=0.3`")
+    };
+    let (name, text) = setting.split_once('=').ok_or_else(malformed)?;
+    let name = session.symbols.read(&format!(":{}", name.trim().trim_start_matches(':')));
+    let forms = session.read_source(&Source::new("--set", text))?;
+    let [value] = session.lisp.items(forms).collect::<Vec<_>>()[..] else { return Err(malformed()) };
+    let known = session.registry().parameters.contains_key(&name);
+    match session.check_parameter(name.into(), value, [None; 2]) {
+        Err(refusal) if known && value.number().is_some() => Err(refusal.warning.into_error()),
+        _ => Ok((name, value)),
+    }
+}
+
+/// Loads a model file, or else the bundled model of that name.
+pub fn read_model(session: &mut Session, file: &Path) -> mindfield_runtime::Result {
+    session.load_file(file).map(drop)
+}

@@ -1,0 +1,257 @@
+//! Commands that read and change buffers, now or by a scheduled event.
+
+use super::{Command, Keys, arg};
+use crate::buffer::BufferId;
+use crate::chunk::{ChunkId, Op, Spec};
+use crate::event::Event;
+use crate::modules::central::detail;
+use crate::{Result, Session, Symbol, Value, sym};
+
+pub(super) const COMMANDS: &[Command] = &[
+    Command::new("buffers", "&optional sorted", "The names of the buffers.", buffers).without_model(),
+    Command::new("model-buffers", "&optional sorted", "As `buffers`.", buffers),
+    Command::new("buffer-exists", "name", "Whether there is such a buffer.", |session, given| {
+        Ok(known(session, given[0]).is_ok().into())
+    })
+    .without_model(),
+    Command::new("buffer-chunk", "&rest buffers", "Prints what buffers hold.", buffer_chunk).quoting_rest(),
+    Command::new("printed-buffer-chunk", "&rest buffers", "What `buffer-chunk` prints, as a string.", |session, given| {
+        let text = chosen(session, given)?.into_iter().map(|id| contents_text(session, id, !given.is_empty()) + "\n");
+        Ok(session.lisp.string(&text.collect::<String>()))
+    }),
+    Command::new("buffer-status", "&rest buffers", "Prints how buffers answer each query.", |session, given| {
+        let buffers = chosen(session, &session.lisp.items(given[0]).collect::<Vec<_>>())?;
+        buffers.iter().try_for_each(|&id| session.command_output(|session| status_text(session, id)))?;
+        Ok(session.name_list(buffers.into_iter().map(|id| session.buffer(id).name).collect()))
+    })
+    .quoting_rest(),
+    Command::new("printed-buffer-status", "&rest buffers", "What `buffer-status` prints, as a string.", |session, given| {
+        let text: String = chosen(session, given)?.into_iter().map(|id| status_text(session, id) + "\n").collect();
+        Ok(session.lisp.string(&text))
+    }),
+    Command::new("buffer-read", "buffer", "The name of the chunk in a buffer.", |session, given| {
+        Ok(name(session, session.buffer(known(session, given[0])?).chunk))
+    }),
+    Command::new("buffer-slot-value", "buffer slot", "A slot's value in a buffer's chunk.", |session, given| {
+        let chunk = session.buffer_chunk(known(session, given[0])?);
+        Ok(chunk.zip(given[1].symbol()).map(|(chunk, slot)| chunk.get(slot)).into())
+    }),
+    Command::new("query-buffer", "buffer queries", "Whether a list of queries holds, such as `(state free)`.", query),
+    Command::new("clear-buffer", "buffer", "Empties a buffer into memory.", |session, given| {
+        let held = session.buffer_chunk(known(session, given[0])?).map(|chunk| chunk.name);
+        session.clear_buffer(known(session, given[0])?).map(|_| held.into())
+    }),
+    Command::new("erase-buffer", "buffer", "Empties a buffer, and keeps nothing in memory.", |session, given| {
+        let chunk = session.erase_buffer(known(session, given[0])?);
+        Ok(name(session, chunk))
+    }),
+    Command::new(
+        "set-buffer-chunk",
+        "buffer chunk &optional requested",
+        "Clears a buffer, and puts in it a copy of a chunk, or a list of slots.",
+        |session, given| fill(session, given, true),
+    ),
+    Command::new(
+        "overwrite-buffer-chunk",
+        "buffer chunk &optional requested",
+        "As `set-buffer-chunk`, but what was there does not enter memory.",
+        |session, given| fill(session, given, false),
+    ),
+    Command::new("mod-buffer-chunk", "buffer changes", "Sets slots of a buffer's chunk.", |session, given| {
+        let (buffer, changes) = (known(session, given[0])?, contents(session, given[1])?);
+        let chunk = session.modify_buffer(buffer, &changes);
+        Ok(name(session, chunk))
+    }),
+    Command::new(
+        "set-buffer-failure",
+        "buffer &key ignore-if-full requested",
+        "Marks an empty buffer as having failed.",
+        |session, given| {
+            let requested = Keys::parse(session, &given[1..], &[":IGNORE-IF-FULL", ":REQUESTED"])?.get(":REQUESTED");
+            Ok(session.fail_buffer(known(session, given[0])?, requested.is_none_or(Value::is_true)).into())
+        },
+    ),
+    Command::new("module-request", "buffer spec", "Makes a request of a buffer's module.", |session, given| {
+        let (buffer, request) = (known(session, given[0])?, session.spec_argument(given[1])?);
+        session.request(buffer, &request).map(|()| Value::T)
+    }),
+    Command::new("module-mod-request", "buffer changes", "Asks a module to modify its buffer.", |session, given| {
+        let (buffer, changes) = (known(session, given[0])?, contents(session, given[1])?);
+        session.request_modification(buffer, &changes).map(|()| Value::T)
+    }),
+    Command::new("buffer-spread", "buffer", "The activation that a buffer spreads.", |session, given| {
+        Ok(session.parameter(session.registry.buffers[known(session, given[0])?.index()].activation))
+    }),
+    Command::new("buffers-module-name", "buffer", "The module that a buffer belongs to.", |session, given| {
+        Ok(session.registry.buffers[known(session, given[0])?.index()].module.into())
+    }),
+    Command::new("buffer-requires-copies", "buffer", "Gives each chunk in a buffer its own name.", |session, given| {
+        let id = known(session, given[0])?;
+        session.mind.buffers[id.index()].needs_copies = true;
+        Ok(Value::T)
+    }),
+    Command::new(
+        "schedule-set-buffer-chunk",
+        "buffer chunk delay &key module priority output requested time-in-ms",
+        "Schedules `set-buffer-chunk`.",
+        |session, given| schedule_fill(session, given, Event::set_buffer, Event::set_buffer_from),
+    ),
+    Command::new(
+        "schedule-overwrite-buffer-chunk",
+        "buffer chunk delay &key module priority output requested time-in-ms",
+        "Schedules `overwrite-buffer-chunk`.",
+        |session, given| schedule_fill(session, given, Event::overwrite_buffer, Event::overwrite_buffer_from),
+    ),
+    Command::new(
+        "schedule-clear-buffer",
+        "buffer delay &key module priority output time-in-ms",
+        "Schedules `clear-buffer`.",
+        |session, given| schedule(session, Event::clear_buffer(buffer_name(session, given[0])?), &given[1..]),
+    ),
+    Command::new(
+        "schedule-mod-buffer-chunk",
+        "buffer changes delay &key module priority output time-in-ms",
+        "Schedules `mod-buffer-chunk`.",
+        |session, given| schedule_change(session, given, Event::modify_buffer),
+    ),
+    Command::new(
+        "schedule-module-mod-request",
+        "buffer changes delay &key module priority output time-in-ms",
+        "Schedules `module-mod-request`.",
+        |session, given| schedule_change(session, given, Event::request_modification),
+    ),
+    Command::new(
+        "schedule-module-request",
+        "buffer spec delay &key module priority output details time-in-ms",
+        "Schedules `module-request`.",
+        |session, given| {
+            let event = Event::request(buffer_name(session, given[0])?, session.spec_argument(given[1])?);
+            schedule(session, event, &given[2..])
+        },
+    ),
+];
+
+fn known(session: &Session, name: Value) -> Result<BufferId> {
+    Ok(session.known_buffer(name, None)?)
+}
+
+fn buffer_name(session: &Session, name: Value) -> Result<Symbol> {
+    known(session, name).map(|id| session.buffer(id).name)
+}
+
+fn name(session: &Session, chunk: Option<ChunkId>) -> Value {
+    chunk.map(|id| session.chunk(id).name).into()
+}
+
+/// The buffers that are named, or all of them.
+fn chosen(session: &Session, names: &[Value]) -> Result<Vec<BufferId>> {
+    match names {
+        [] => Ok(session.registry.listed_buffers().collect()),
+        _ => names.iter().map(|&name| known(session, name)).collect(),
+    }
+}
+
+fn contents(session: &mut Session, value: Value) -> Result<Spec> {
+    let spec = session.spec_argument(value)?;
+    if spec.is_plain() { Ok(spec) } else { Err(session.expected("each slot once, with no modifier", value)) }
+}
+
+fn buffers(session: &mut Session, given: &[Value]) -> Result<Value> {
+    let registry = &session.registry;
+    let mut names: Vec<_> = registry.listed_buffers().map(|id| registry.buffers[id.index()].name).collect();
+    if arg(given, 0).is_true() {
+        names.sort_by_key(|&name| session.symbols.name(name).into_owned());
+    }
+    Ok(session.name_list(names))
+}
+
+fn contents_text(session: &Session, id: BufferId, whole: bool) -> String {
+    let buffer = session.buffer(id);
+    let mut text = format!("{}: {} ", session.prin1(buffer.name.into()), session.prin1(name(session, buffer.chunk)));
+    if let Some(chunk) = buffer.chunk {
+        text.extend(name(session, session.original_of(chunk)).filled().map(|it| format!("[{}]", session.prin1(it))));
+        text.extend(whole.then(|| format!("\n{}", session.chunk_text(chunk, session.chunk(chunk).name))));
+    }
+    text
+}
+
+fn buffer_chunk(session: &mut Session, given: &[Value]) -> Result<Value> {
+    let (named, mut results) = (given[0].is_true(), Vec::new());
+    for id in chosen(session, &session.lisp.items(given[0]).collect::<Vec<_>>())? {
+        session.command_output(|session| contents_text(session, id, named))?;
+        let (buffer, chunk) = (session.buffer(id).name.into(), name(session, session.buffer(id).chunk));
+        let result = if named { chunk } else { session.lisp.list([buffer].into_iter().chain(chunk.filled())) };
+        session.lisp.protect(result);
+        results.push(result);
+    }
+    Ok(session.lisp.list(results))
+}
+
+fn status_text(session: &Session, id: BufferId) -> String {
+    let entry = &session.registry.buffers[id.index()];
+    let of_buffer = [sym::EMPTY, sym::FULL, sym::FAILURE, sym::REQUESTED, sym::UNREQUESTED].map(|it| (sym::BUFFER, it));
+    let of_module = [sym::FREE, sym::BUSY, sym::ERROR].map(|it| (sym::STATE, it));
+    let standard = of_buffer.into_iter().chain(of_module).map(|(query, value)| {
+        let label = format!("{} {}", session.symbols.lower(query), session.symbols.lower(value));
+        format!("  {label:<22}: {}", session.prin1(session.query(id, query, value.into()).into()))
+    });
+    let heading = format!("{}:", session.prin1(entry.name.into()));
+    [heading].into_iter().chain(standard).chain((entry.handlers.status)(session, entry.name)).collect::<Vec<_>>().join("\n")
+}
+
+fn query(session: &mut Session, given: &[Value]) -> Result<Value> {
+    let (id, queries) = (known(session, given[0])?, session.spec_argument(given[1])?);
+    for test in &queries.tests {
+        session.check_query(id, test.slot, None)?;
+    }
+    Ok(queries.tests.iter().all(|test| session.query(id, test.slot, test.value) == (test.op == Op::Equal)).into())
+}
+
+fn fill(session: &mut Session, given: &[Value], clear_first: bool) -> Result<Value> {
+    let (buffer, requested) = (known(session, given[0])?, given.get(2).map_or(clear_first, |it| it.is_true()));
+    let source = match given[1] {
+        Value::Symbol(_) => Ok(session.known_chunk(given[1], None)?),
+        slots => Err(contents(session, slots)?),
+    };
+    if clear_first {
+        session.clear_buffer(buffer)?;
+    }
+    let held = match source {
+        Ok(chunk) => session.overwrite_buffer(buffer, chunk, requested)?,
+        Err(slots) => session.overwrite_buffer_from(buffer, &slots, requested),
+    };
+    Ok(name(session, Some(held)))
+}
+
+fn schedule_fill(
+    session: &mut Session,
+    given: &[Value],
+    of_chunk: fn(Symbol, Symbol) -> Event,
+    of_slots: fn(Symbol, Spec) -> Event,
+) -> Result<Value> {
+    let buffer = buffer_name(session, given[0])?;
+    let event = match given[1] {
+        Value::Symbol(chunk) => session.known_chunk(given[1], None).map(|_| of_chunk(buffer, chunk))?,
+        slots => of_slots(buffer, contents(session, slots)?),
+    };
+    schedule(session, event, &given[2..])
+}
+
+fn schedule_change(session: &mut Session, given: &[Value], change: fn(Symbol, Spec) -> Event) -> Result<Value> {
+    if session.chunk_to_modify(known(session, given[0])?).is_none() {
+        return Ok(Value::Nil);
+    }
+    let event = change(buffer_name(session, given[0])?, contents(session, given[1])?);
+    schedule(session, event, &given[2..])
+}
+
+/// Schedules a buffer's event from a delay and the keywords after it.
+fn schedule(session: &mut Session, mut event: Event, given: &[Value]) -> Result<Value> {
+    let known = [":MODULE", ":PRIORITY", ":OUTPUT", ":REQUESTED", ":DETAILS", ":TIME-IN-MS"];
+    let keys = Keys::parse(session, &given[1..], &known)?;
+    let delay = session.time_argument(given[0], keys.value(":TIME-IN-MS").is_true())?;
+    event.module = super::scheduling::module(session, keys);
+    event.detail = keys.get(":OUTPUT").map_or(event.detail, detail);
+    event.flag = keys.get(":REQUESTED").map_or(event.flag, Value::is_true);
+    Ok(session.schedule(delay, super::scheduling::priority(session, keys, 0)?, event).into())
+}

@@ -1,0 +1,95 @@
+//! Commands for chunk specs, which Lisp sees as lists: `(:chunk-spec (MODIFIER SLOT VALUE) ...)`.
+
+use super::{Command, arg};
+use crate::chunk::{Op, Spec, Test};
+use crate::{Result, Session, Value};
+
+crate::symbols! { CHUNK_SPEC = ":CHUNK-SPEC" }
+
+pub(super) const COMMANDS: &[Command] = &[
+    Command::new("define-chunk-spec", "&rest tests", "A spec: slot tests, as in a request.", |session, given| {
+        let spec = session.parse_spec(given[0], true)?;
+        Ok(session.spec_value(&spec))
+    })
+    .quoting_rest(),
+    Command::new("chunk-name-to-chunk-spec", "chunk", "A spec with a chunk's contents.", |session, given| {
+        let slots = session.ordered_slots(&session.chunk(session.known_chunk(given[0], None)?).slots);
+        Ok(session.spec_value(&slots.into_iter().collect()))
+    }),
+    Command::new("chunk-spec-slots", "spec", "The slots that a spec tests.", |session, given| {
+        let spec = session.spec_argument(given[0])?;
+        let slots: indexmap::IndexSet<_> = spec.tests.iter().map(|test| test.slot).collect();
+        Ok(session.name_list(slots.into_iter().rev().collect()))
+    }),
+    Command::new("slot-in-chunk-spec-p", "spec slot", "Whether a spec tests a slot.", |session, given| {
+        Ok(session.spec_argument(given[0])?.tests.iter().any(|test| given[1].is(test.slot)).then_some(given[1]).into())
+    }),
+    Command::new(
+        "chunk-spec-slot-spec",
+        "spec &optional slot",
+        "A spec's tests, or those of one slot, each as `(MODIFIER SLOT VALUE)`.",
+        |session, given| {
+            let mut spec = session.spec_argument(given[0])?;
+            spec.tests.retain(|test| arg(given, 1).symbol().is_none_or(|slot| slot == test.slot));
+            Ok(session.test_list(&spec))
+        },
+    ),
+    Command::new("spec-slot-op", "test", "A test's modifier.", |session, given| Ok(part(session, given[0], 0))),
+    Command::new("spec-slot-name", "test", "A test's slot.", |session, given| Ok(part(session, given[0], 1))),
+    Command::new("spec-slot-value", "test", "A test's value.", |session, given| Ok(part(session, given[0], 2))),
+    Command::new("chunk-spec-to-chunk-def", "spec", "A spec as a definition for `define-chunks`.", |session, given| {
+        let spec = Some(session.spec_argument(given[0])?).filter(Spec::is_plain);
+        let spec = spec.ok_or_else(|| session.expected("a spec without modifiers", given[0]))?;
+        Ok(session.lisp.list(spec.slot_tests().flat_map(|test| [test.slot.into(), test.value])))
+    }),
+    Command::new("match-chunk-spec-p", "chunk spec", "Whether a chunk passes a spec.", |session, given| {
+        let (chunk, spec) = (session.known_chunk(given[0], None)?, session.spec_argument(given[1])?);
+        Ok(session.matches(&session.chunk(chunk).slots, &spec).into())
+    }),
+    Command::new("pprint-chunk-spec", "spec", "Prints a spec, a test to a line.", |session, given| {
+        for test in session.spec_argument(given[0])?.tests {
+            session.command_output(|session| session.test_line(test.op, test.slot.into(), test.value))?;
+        }
+        Ok(Value::Nil)
+    }),
+];
+
+fn part(session: &Session, test: Value, index: usize) -> Value {
+    session.lisp.items(test).nth(index).unwrap_or_default()
+}
+
+impl Session {
+    /// One test as it stands in a printed production.
+    pub fn test_line(&self, op: Op, slot: Value, value: Value) -> String {
+        let modifier = if op == Op::Equal { "".into() } else { self.symbols.name(op.symbol()) };
+        format!("    {modifier:<2} {} {}", self.prin1(slot), self.prin1(value))
+    }
+
+    fn test_list(&mut self, spec: &Spec) -> Value {
+        let triple = |test: &Test| self.lisp.list([test.op.symbol().into(), test.slot.into(), test.value]);
+        let tests: Vec<_> = spec.tests.iter().map(triple).collect();
+        self.lisp.list(tests)
+    }
+
+    /// A spec as Lisp sees it.
+    pub fn spec_value(&mut self, spec: &Spec) -> Value {
+        let tests = self.test_list(spec);
+        self.lisp.cons(CHUNK_SPEC.into(), tests)
+    }
+
+    /// An argument that is a spec, or a list of tests to make one from.
+    pub fn spec_argument(&mut self, value: Value) -> Result<Spec> {
+        let Some((Value::Symbol(CHUNK_SPEC), tests)) = self.lisp.uncons(value) else {
+            return match value {
+                Value::Cons(_) | Value::Nil => Ok(self.parse_spec(value, true)?),
+                _ => Err(self.expected("a chunk spec or a list of slots and values", value)),
+            };
+        };
+        let read = |test| {
+            let [op, slot, value] = [0, 1, 2].map(|index| part(self, test, index));
+            Some(Test { op: Op::of(op)?, slot: slot.symbol()?, value })
+        };
+        let tests = self.lisp.items(tests).map(read).collect::<Option<_>>();
+        Ok(Spec { tests: tests.ok_or_else(|| self.expected("a chunk spec", value))?, settled: false })
+    }
+}
