@@ -15,7 +15,9 @@ pub fn first_difference(wanted: &str, got: &str, model: &str) -> Option<String> 
             (wanted, got) => (wanted.unwrap_or(vec!["<end>"]), got.unwrap_or(vec!["<end>"])),
         };
         let agree = |(a, b): (&&str, &&str)| {
-            a == b || close(a, b) || !written.contains(a) && !written.contains(b) && stem(a).is_some_and(|it| stem(b) == Some(it))
+            a == b
+                || close(a, b)
+                || !written.contains(a) && !written.contains(b) && stem(a).is_some_and(|it| stem(b) == Some(it))
         };
         if wanted.len() != got.len() || !wanted.iter().zip(&got).all(agree) {
             return Some(format!("line {number}: wanted `{}`, got `{}`", wanted.join(" "), got.join(" ")));

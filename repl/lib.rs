@@ -1,4 +1,7 @@
 //! What a person touches: the command line, the debugger, the reports and the replay page.
 
+pub mod agreement;
 pub mod cli;
+pub mod model;
 pub mod output;
+pub mod terminal;

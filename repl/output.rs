@@ -77,20 +77,19 @@ impl OutputFile {
 
     /// Replaces the file with what `fill` writes, once `fill` has succeeded.
     pub fn write_with(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
-        let fill = |file: &std::fs::File| {
-            let mut out = io::BufWriter::new(file);
-            fill(&mut out).and_then(|()| out.flush())
+        let mut draft = self.begin()?;
+        draft.write_with(fill);
+        draft.finish()
+    }
+
+    /// Starts the file's replacement, for contents that come a piece at a time.
+    pub fn begin(&self) -> Outcome<Draft> {
+        let opened = match self.is_stream() {
+            true => std::fs::File::create(&self.path).map(|file| (file, None)),
+            false => self.draft().map(tempfile::NamedTempFile::into_parts).map(|(file, name)| (file, Some(name))),
         };
-        let written = if self.is_stream() {
-            std::fs::File::create(&self.path).and_then(|file| fill(&file))
-        } else {
-            self.draft().and_then(|draft| {
-                fill(draft.as_file())?;
-                draft.as_file().sync_all()?;
-                draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
-            })
-        };
-        written.map_err(|cause| cannot_write(&self.path, &cause))
+        let (file, temporary) = opened.map_err(|cause| cannot_write(&self.path, &cause))?;
+        Ok(Draft { path: self.path.clone(), out: io::BufWriter::new(file), temporary, written: Ok(()) })
     }
 
     /// Devices and pipes cannot be replaced by renaming.
@@ -101,6 +100,32 @@ impl OutputFile {
     fn draft(&self) -> io::Result<tempfile::NamedTempFile> {
         let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         tempfile::Builder::new().prefix(".mindfield-").make_in(folder, |path| std::fs::File::create_new(path))
+    }
+}
+
+/// A file's new contents, which take its place only at [`Draft::finish`].
+pub struct Draft {
+    path: PathBuf,
+    out: io::BufWriter<std::fs::File>,
+    temporary: Option<tempfile::TempPath>,
+    written: io::Result<()>,
+}
+
+impl Draft {
+    /// Adds what `fill` writes. The first failure is kept for [`Draft::finish`] to report.
+    pub fn write_with(&mut self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+        if self.written.is_ok() {
+            self.written = fill(&mut self.out);
+        }
+    }
+
+    /// Puts the contents in place, if all of them were written.
+    pub fn finish(mut self) -> Outcome {
+        let placed = self.written.and_then(|()| self.out.flush()).and_then(|()| match self.temporary {
+            Some(temporary) => self.out.get_ref().sync_all().and_then(|()| Ok(temporary.persist(&self.path)?)),
+            None => Ok(()),
+        });
+        placed.map_err(|cause| cannot_write(&self.path, &cause))
     }
 }
 

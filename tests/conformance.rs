@@ -11,7 +11,9 @@ fn judge(model: &Path) -> Option<String> {
     let run = mindfield().arg("run").arg(model).args(["--timeout", "60"]).output().expect("the command starts");
     let read = |path: &Path| std::fs::read_to_string(path).expect("each case has its model and its output");
     let fault = match run.status.success() {
-        true => first_difference(&read(&model.with_extension("out")), &String::from_utf8_lossy(&run.stdout), &read(model)),
+        true => {
+            first_difference(&read(&model.with_extension("out")), &String::from_utf8_lossy(&run.stdout), &read(model))
+        }
         false => Some(String::from_utf8_lossy(&run.stderr).into_owned()),
     };
     fault.map(|fault| format!("{}: {fault}", model.display()))

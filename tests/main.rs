@@ -1,6 +1,7 @@
 //! End-to-end tests of the `mindfield` command, in one binary so that they link once.
 
 mod command_line;
+mod conformance;
 mod map;
 mod style;
 mod support;

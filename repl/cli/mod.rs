@@ -4,6 +4,7 @@
 //! success, 1 for a fault in the user's input and 2 for wrong usage.
 
 mod map;
+mod run;
 mod style;
 
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
     Map(map::Args),
     Style(style::Args),
     /// Print a completion script for a shell
@@ -37,6 +39,7 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::Run(args) => run::run(args),
             Self::Map(args) => map::run(args),
             Self::Style(args) => style::run(args),
             Self::Completions { shell } => {

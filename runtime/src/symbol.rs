@@ -151,9 +151,14 @@ impl Symbols {
         Some(Symbol::new(self.probe(&name[..stem.len()]).ok()?, counter))
     }
 
+    /// A symbol's name without the number that ends it.
+    pub fn stem(&self, symbol: Symbol) -> &str {
+        self.lookup(symbol.stem()).unwrap_or("#<undeclared symbol>")
+    }
+
     /// A symbol's name.
     pub fn name(&self, symbol: Symbol) -> Cow<'_, str> {
-        let stem = self.lookup(symbol.stem()).unwrap_or("#<undeclared symbol>");
+        let stem = self.stem(symbol);
         symbol.number().map_or(Cow::Borrowed(stem), |number| Cow::Owned(format!("{stem}{number}")))
     }
 

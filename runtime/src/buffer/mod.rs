@@ -123,16 +123,23 @@ impl Session {
 
     /// The buffer that a value names, or a warning that offers the nearest one.
     pub fn known_buffer(&self, name: Value, place: Option<Place>) -> std::result::Result<BufferId, Diagnostic> {
-        name.symbol().and_then(|name| self.find_buffer(name)).ok_or_else(|| {
-            let name = self.shown(name);
-            let known: Vec<_> = self.registry.buffers.iter().map(|buffer| self.symbols.lower(buffer.name)).collect();
-            let help = did_you_mean(&name, &known, &format!("the buffers are {}", known.join(", ")));
-            self.fault_at(place, "buffer::unknown", format!("there is no buffer `{name}`"), help)
-        })
+        let found = name.symbol().and_then(|name| self.find_buffer(name));
+        found.ok_or_else(|| self.unknown_buffer(&self.shown(name), place))
+    }
+
+    pub(crate) fn unknown_buffer(&self, name: &str, place: Option<Place>) -> Diagnostic {
+        let known: Vec<_> = self.registry.buffers.iter().map(|buffer| self.symbols.lower(buffer.name)).collect();
+        let help = did_you_mean(name, &known, &format!("the buffers are {}", known.join(", ")));
+        self.fault_at(place, "buffer::unknown", format!("there is no buffer `{}`", name.to_lowercase()), help)
     }
 
     /// Whether a buffer answers a query of this name; if not, a warning that offers those that it does.
-    pub fn check_query(&self, id: BufferId, query: Symbol, place: Option<Place>) -> std::result::Result<(), Diagnostic> {
+    pub fn check_query(
+        &self,
+        id: BufferId,
+        query: Symbol,
+        place: Option<Place>,
+    ) -> std::result::Result<(), Diagnostic> {
         let entry = &self.registry.buffers[id.index()];
         let known = [sym::BUFFER, sym::STATE, sym::ERROR].into_iter().chain(entry.queries.iter().copied());
         if known.clone().any(|known| known == query) {

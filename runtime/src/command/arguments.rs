@@ -90,6 +90,15 @@ impl Session {
         }
     }
 
+    /// A value from code outside Lisp, where a string is a name unless it stands in single quotes.
+    pub fn decode_text(&mut self, value: Value) -> Value {
+        let quoted = self.str(value).and_then(|text| Some(text.strip_prefix('\'')?.strip_suffix('\'')?.to_owned()));
+        match quoted {
+            Some(text) => self.symbols.text(&text).into(),
+            None => self.name_from_text(value),
+        }
+    }
+
     /// An argument that must be a symbol.
     pub fn symbol_argument(&self, value: Value) -> Result<Symbol> {
         value.symbol().ok_or_else(|| self.expected("a name", value))

@@ -15,20 +15,31 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .without_model(),
     Command::new("buffer-chunk", "&rest buffers", "Prints what buffers hold.", buffer_chunk).quoting_rest(),
-    Command::new("printed-buffer-chunk", "&rest buffers", "What `buffer-chunk` prints, as a string.", |session, given| {
-        let text = chosen(session, given)?.into_iter().map(|id| contents_text(session, id, !given.is_empty()) + "\n");
-        Ok(session.lisp.string(&text.collect::<String>()))
-    }),
+    Command::new(
+        "printed-buffer-chunk",
+        "&rest buffers",
+        "What `buffer-chunk` prints, as a string.",
+        |session, given| {
+            let text =
+                chosen(session, given)?.into_iter().map(|id| contents_text(session, id, !given.is_empty()) + "\n");
+            Ok(session.lisp.string(&text.collect::<String>()))
+        },
+    ),
     Command::new("buffer-status", "&rest buffers", "Prints how buffers answer each query.", |session, given| {
         let buffers = chosen(session, &session.lisp.items(given[0]).collect::<Vec<_>>())?;
         buffers.iter().try_for_each(|&id| session.command_output(|session| status_text(session, id)))?;
         Ok(session.name_list(buffers.into_iter().map(|id| session.buffer(id).name).collect()))
     })
     .quoting_rest(),
-    Command::new("printed-buffer-status", "&rest buffers", "What `buffer-status` prints, as a string.", |session, given| {
-        let text: String = chosen(session, given)?.into_iter().map(|id| status_text(session, id) + "\n").collect();
-        Ok(session.lisp.string(&text))
-    }),
+    Command::new(
+        "printed-buffer-status",
+        "&rest buffers",
+        "What `buffer-status` prints, as a string.",
+        |session, given| {
+            let text: String = chosen(session, given)?.into_iter().map(|id| status_text(session, id) + "\n").collect();
+            Ok(session.lisp.string(&text))
+        },
+    ),
     Command::new("buffer-read", "buffer", "The name of the chunk in a buffer.", |session, given| {
         Ok(name(session, session.buffer(known(session, given[0])?).chunk))
     }),
@@ -196,7 +207,12 @@ fn status_text(session: &Session, id: BufferId) -> String {
         format!("  {label:<22}: {}", session.prin1(session.query(id, query, value.into()).into()))
     });
     let heading = format!("{}:", session.prin1(entry.name.into()));
-    [heading].into_iter().chain(standard).chain((entry.handlers.status)(session, entry.name)).collect::<Vec<_>>().join("\n")
+    [heading]
+        .into_iter()
+        .chain(standard)
+        .chain((entry.handlers.status)(session, entry.name))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn query(session: &mut Session, given: &[Value]) -> Result<Value> {

@@ -28,15 +28,25 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new("valid-slot-name", "name", "Whether the model has met such a slot.", |session, given| {
         Ok(given[0].symbol().is_some_and(|slot| session.mind.types.allows(None, slot)).into())
     }),
-    Command::new("extend-possible-slots", "name &optional warn", "Lets any chunk have a new slot.", |session, given| {
-        let slot = given[0].symbol().filter(|&slot| session.is_plain_name(slot));
-        let slot = slot.ok_or_else(|| session.expected("a slot's name", given[0]))?;
-        Ok(session.mind.types.extend(slot).then_some(slot).into())
-    }),
-    Command::new("define-chunks", "&rest chunks", "Defines chunks, outside memory. Gives their names.", |session, given| {
-        let chunks = session.define_chunks(given[0]);
-        Ok(session.chunk_list(chunks))
-    })
+    Command::new(
+        "extend-possible-slots",
+        "name &optional warn",
+        "Lets any chunk have a new slot.",
+        |session, given| {
+            let slot = given[0].symbol().filter(|&slot| session.is_plain_name(slot));
+            let slot = slot.ok_or_else(|| session.expected("a slot's name", given[0]))?;
+            Ok(session.mind.types.extend(slot).then_some(slot).into())
+        },
+    ),
+    Command::new(
+        "define-chunks",
+        "&rest chunks",
+        "Defines chunks, outside memory. Gives their names.",
+        |session, given| {
+            let chunks = session.define_chunks(given[0]);
+            Ok(session.chunk_list(chunks))
+        },
+    )
     .quoting_rest(),
     Command::new("chunks", "", "The names of all chunks.", |session, _| {
         Ok(session.chunk_list(session.mind.chunks.ids().collect::<Vec<_>>()))
@@ -128,12 +138,18 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new("normalize-chunk-names", "&optional delete", "Does nothing: slots always hold true names.", |_, _| {
         Ok(Value::Nil)
     }),
-    Command::new("new-name", "&optional prefix", "A name that no chunk has: the prefix and a number.", |session, given| {
-        let prefix = given.first().map_or(sym::CHUNK.into(), |&prefix| session.name_from_text(prefix));
-        Ok(session.new_name(session.symbol_argument(prefix)?).into())
-    })
+    Command::new(
+        "new-name",
+        "&optional prefix",
+        "A name that no chunk has: the prefix and a number.",
+        |session, given| {
+            let prefix = given.first().map_or(sym::CHUNK.into(), |&prefix| session.name_from_text(prefix));
+            Ok(session.new_name(session.symbol_argument(prefix)?).into())
+        },
+    )
     .quoting(),
-    Command::new("release-name", "name", "Does nothing: a generated name takes no room.", |_, _| Ok(Value::T)).quoting(),
+    Command::new("release-name", "name", "Does nothing: a generated name takes no room.", |_, _| Ok(Value::T))
+        .quoting(),
 ];
 
 impl Session {

@@ -42,29 +42,44 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new("with-model-eval", "name &body forms", "As `with-model`, but the name is evaluated.", with_model)
         .with_body(0, 1)
         .without_model(),
-    Command::new("with-model-fct", "name forms", "Evaluates a list of forms with a model current.", |session, given| {
-        session.with_mind(session.known_model(given[0])?, |session| {
-            let forms: Vec<_> = session.lisp.placed_items(given[1]).collect();
-            forms.into_iter().try_fold(Value::Nil, |_, (form, place)| {
-                let code = session.compile(form, place, &[])?;
-                session.evaluate(&code, &[])
+    Command::new(
+        "with-model-fct",
+        "name forms",
+        "Evaluates a list of forms with a model current.",
+        |session, given| {
+            session.with_mind(session.known_model(given[0])?, |session| {
+                let forms: Vec<_> = session.lisp.placed_items(given[1]).collect();
+                forms.into_iter().try_fold(Value::Nil, |_, (form, place)| {
+                    let code = session.compile(form, place, &[])?;
+                    session.evaluate(&code, &[])
+                })
             })
-        })
-    })
+        },
+    )
     .without_model(),
-    Command::new("act-r-random", "limit", "A number from 0 up to `limit`, of the same kind, from the model's stream.", random)
-        .without_model(),
+    Command::new(
+        "act-r-random",
+        "limit",
+        "A number from 0 up to `limit`, of the same kind, from the model's stream.",
+        random,
+    )
+    .without_model(),
     Command::new("act-r-noise", "s", "Logistic noise of scale `s`, from the model's stream.", |session, given| {
         let scale = given[0].float().filter(|&scale| scale > 0.0);
         let scale = scale.ok_or_else(|| session.expected("a number above 0", given[0]))?;
         Ok(session.mind.random.noise(scale).into())
     })
     .without_model(),
-    Command::new("permute-list", "list", "A list's items in an order drawn from the model's stream.", |session, given| {
-        let mut items: Vec<_> = session.lisp.items(given[0]).collect();
-        session.mind.random.permute(&mut items, |a, b| a == b);
-        Ok(session.lisp.list(items))
-    })
+    Command::new(
+        "permute-list",
+        "list",
+        "A list's items in an order drawn from the model's stream.",
+        |session, given| {
+            let mut items: Vec<_> = session.lisp.items(given[0]).collect();
+            session.mind.random.permute(&mut items, |a, b| a == b);
+            Ok(session.lisp.list(items))
+        },
+    )
     .without_model(),
     Command::new("randomize-time", "seconds", "A time, varied as `:randomize-time` says.", |session, given| {
         let time = session.number_argument(given[0])?;

@@ -10,19 +10,34 @@ pub(super) const COMMANDS: &[Command] = &[
         let line = if session.is_verbose() { formatted(session, given)? } else { String::new() };
         session.model_output(|_| line).map(|()| Value::Nil)
     }),
-    Command::new("command-output", "control &rest arguments", "Formats a line as a command's answer.", |session, given| {
-        let line = formatted(session, given)?;
-        session.command_output(|_| line).map(|()| Value::Nil)
-    }),
-    Command::new("meta-p-output", "control &rest arguments", "Formats a line into every model's trace.", |session, given| {
-        let line = formatted(session, given)?;
-        session.output_to_all(|_| line).map(|()| Value::Nil)
-    })
+    Command::new(
+        "command-output",
+        "control &rest arguments",
+        "Formats a line as a command's answer.",
+        |session, given| {
+            let line = formatted(session, given)?;
+            session.command_output(|_| line).map(|()| Value::Nil)
+        },
+    ),
+    Command::new(
+        "meta-p-output",
+        "control &rest arguments",
+        "Formats a line into every model's trace.",
+        |session, given| {
+            let line = formatted(session, given)?;
+            session.output_to_all(|_| line).map(|()| Value::Nil)
+        },
+    )
     .without_model(),
-    Command::new("act-r-output", "control &rest arguments", "Formats a line that belongs to no model.", |session, given| {
-        let line = formatted(session, given)?;
-        session.general_output(line).map(|()| Value::Nil)
-    })
+    Command::new(
+        "act-r-output",
+        "control &rest arguments",
+        "Formats a line that belongs to no model.",
+        |session, given| {
+            let line = formatted(session, given)?;
+            session.general_output(line).map(|()| Value::Nil)
+        },
+    )
     .without_model(),
     Command::new("print-warning", "control &rest arguments", "Formats a warning.", |session, given| {
         let message = formatted(session, given)?;

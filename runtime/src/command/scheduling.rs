@@ -20,8 +20,19 @@ static PERIOD: EventKind = EventKind::new(sym::NONE, "PERIODIC-ACTION", Detail::
 
 const LEVELS: [Detail; 4] = [Detail::Low, Detail::Medium, Detail::High, Detail::Hidden];
 const KEYS: &[&str] = &[
-    ":MAINTENANCE", ":MODULE", ":DESTINATION", ":PRIORITY", ":PARAMS", ":DETAILS", ":OUTPUT", ":TIME-IN-MS",
-    ":PRECONDITION", ":INITIAL-DELAY", ":DELAY", ":INCLUDE-MAINTENANCE", ":DYNAMIC",
+    ":MAINTENANCE",
+    ":MODULE",
+    ":DESTINATION",
+    ":PRIORITY",
+    ":PARAMS",
+    ":DETAILS",
+    ":OUTPUT",
+    ":TIME-IN-MS",
+    ":PRECONDITION",
+    ":INITIAL-DELAY",
+    ":DELAY",
+    ":INCLUDE-MAINTENANCE",
+    ":DYNAMIC",
 ];
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -55,7 +66,8 @@ pub(super) const COMMANDS: &[Command] = &[
         "Calls a function after that module's next event.",
         |session, given| {
             let (event, keys) = call_event(session, &given[1..])?;
-            Ok(follow(session, Some(module_named(session, session.symbol_argument(given[0])?)), event, keys))
+            let module = module_named(session, session.symbol_argument(given[0])?);
+            Ok(follow(session, Some(module), event, keys))
         },
     ),
     Command::new(
@@ -64,9 +76,12 @@ pub(super) const COMMANDS: &[Command] = &[
         "Calls a function after the model's next event.",
         |session, given| call_event(session, given).map(|(event, keys)| follow(session, None, event, keys)),
     ),
-    Command::new("schedule-break", "time &key priority details time-in-ms", "Stops the run at a time.", |session, given| {
-        schedule_break(session, given, session.now())
-    })
+    Command::new(
+        "schedule-break",
+        "time &key priority details time-in-ms",
+        "Stops the run at a time.",
+        |session, given| schedule_break(session, given, session.now()),
+    )
     .without_model(),
     Command::new(
         "schedule-break-relative",

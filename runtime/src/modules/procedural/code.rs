@@ -1,0 +1,183 @@
+//! The Lisp inside a production: `!eval!`, `!bind!` and `!output!`.
+//!
+//! ACT-R pastes each variable's value into the form and evaluates the result. Nearly always that is the same
+//! as passing the values to a form compiled once, which is what happens here. Pasting is kept for a variable
+//! that is quoted, called, or handed to a command that quotes its arguments.
+
+use smallvec::SmallVec;
+
+use super::{CALL_COMMAND, Code, CodeKind};
+use crate::command::Syntax;
+use crate::lisp::{Compiled, Place};
+use crate::{Result, Session, Symbol, Value, sym};
+
+/// How deep in a form variables are looked for. Forms that were read are far shallower.
+const MAX_DEPTH: usize = 200;
+
+/// A variable's place among a production's bindings.
+pub(super) type Slot = u16;
+
+/// A statement between exclamation marks, ready to run.
+#[derive(Debug)]
+pub(super) struct Script {
+    pub kind: CodeKind,
+    pub binds: Vec<Slot>,
+    pub uses: Vec<(Symbol, Slot)>,
+    form: Value,
+    place: Option<Place>,
+    compiled: Option<Compiled>,
+}
+
+impl Session {
+    /// The variables in a form, each once, in the order written.
+    pub fn variables_in(&self, form: Value) -> Vec<Symbol> {
+        let (mut found, mut ahead) = (Vec::new(), vec![(form, 0)]);
+        while let Some((form, depth)) = ahead.pop() {
+            match form {
+                Value::Symbol(name) if self.is_variable(form) && !found.contains(&name) => found.push(name),
+                Value::Cons(_) if depth < MAX_DEPTH => {
+                    let start = ahead.len();
+                    ahead.extend(self.lisp.items(form).map(|item| (item, depth + 1)));
+                    ahead[start..].reverse();
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// A form with each variable replaced by what `value_of` gives for it.
+    pub fn substitute(&mut self, form: Value, value_of: &dyn Fn(Symbol) -> Option<Value>) -> Value {
+        paste(self, form, value_of, false, 0)
+    }
+}
+
+/// With `quote`, a value in an argument's place is quoted, so that the result can be evaluated.
+fn paste(
+    session: &mut Session,
+    form: Value,
+    value_of: &dyn Fn(Symbol) -> Option<Value>,
+    quote: bool,
+    depth: usize,
+) -> Value {
+    match form {
+        Value::Symbol(name) => match value_of(name) {
+            Some(value) if quote && session.str(value).is_none() => session.lisp.list([sym::QUOTE.into(), value]),
+            value => value.unwrap_or(form),
+        },
+        Value::Cons(_) if depth < MAX_DEPTH => {
+            let mut items: Vec<_> = session.lisp.items(form).collect();
+            let tail = (0..items.len()).fold(form, |rest, _| session.lisp.uncons(rest).map_or(rest, |(_, rest)| rest));
+            let quote = quote && !items[0].is(sym::QUOTE);
+            for (at, item) in items.iter_mut().enumerate() {
+                *item = paste(session, *item, value_of, quote && (at > 0 || item.symbol().is_none()), depth + 1);
+            }
+            let tail = tail.symbol().and_then(value_of).unwrap_or(tail);
+            items.into_iter().rfold(tail, |rest, item| session.lisp.cons(item, rest))
+        }
+        _ => form,
+    }
+}
+
+fn needs_pasting(session: &Session, form: Value, depth: usize) -> bool {
+    let Some((head, _)) = session.lisp.uncons(form).filter(|_| depth < MAX_DEPTH) else { return false };
+    let command = head.symbol().and_then(|name| session.registry.commands.get(session.symbols.lower(name).as_str()));
+    let quotes = command
+        .is_some_and(|(_, command)| !matches!(command.syntax, Syntax::Function | Syntax::Body { quoted: 0, .. }));
+    if quotes || head.is(sym::QUOTE) || session.is_variable(head) {
+        return !session.variables_in(form).is_empty();
+    }
+    session.lisp.items(form).any(|item| needs_pasting(session, item, depth + 1))
+}
+
+/// A form that begins with a string calls that command, and evaluates only those arguments that look like calls.
+fn as_call(session: &mut Session, form: Value) -> Value {
+    if !is_command_call(session, form) {
+        return form;
+    }
+    let mut items: Vec<_> = session.lisp.items(form).collect();
+    for item in &mut items {
+        let head = session.lisp.uncons(*item).map(|(head, _)| head);
+        let evaluated = head.is_some_and(|head| head.is(sym::QUOTE) || session.lisp.is_callable(head));
+        if !evaluated && !session.is_variable(*item) {
+            *item = session.lisp.list([sym::QUOTE.into(), *item]);
+        }
+    }
+    session.lisp.list([CALL_COMMAND.into()].into_iter().chain(items))
+}
+
+fn is_command_call(session: &Session, form: Value) -> bool {
+    session.lisp.uncons(form).is_some_and(|(head, _)| session.str(head).is_some())
+}
+
+impl Script {
+    pub fn new(session: &mut Session, code: &Code, binds: Vec<Slot>, uses: Vec<(Symbol, Slot)>) -> Self {
+        let compiled = (code.kind != CodeKind::Output).then(|| as_call(session, code.form)).and_then(|form| {
+            let names: Vec<_> = uses.iter().map(|&(name, _)| name).collect();
+            // A form that does not compile is a fault only if it is ever reached, so it is left to be pasted.
+            (!needs_pasting(session, form, 0)).then(|| session.compile(form, code.place, &names).ok())?
+        });
+        Self { kind: code.kind, binds, uses, form: code.form, place: code.place, compiled }
+    }
+
+    /// Evaluates the form with the bindings that start at `base`, and gives its first value.
+    #[inline]
+    pub fn evaluate(&self, session: &mut Session, base: usize) -> Result<Value> {
+        let bindings = &session.mind.procedural.bindings[base..];
+        let values: SmallVec<[Value; 8]> = self.uses.iter().map(|&(_, slot)| bindings[usize::from(slot)]).collect();
+        match &self.compiled {
+            Some(code) => session.evaluate(code, &values),
+            None => self.paste_and_evaluate(session, &values),
+        }
+    }
+
+    #[cold]
+    fn paste_and_evaluate(&self, session: &mut Session, values: &[Value]) -> Result<Value> {
+        let value_of = |name| self.uses.iter().position(|&(used, _)| used == name).map(|at| values[at]);
+        if self.kind == CodeKind::Output {
+            return self.print(session, &value_of).map(|()| Value::T);
+        }
+        let form = as_call(session, self.form);
+        let form = paste(session, form, &value_of, true, 0);
+        let code = session.compile(form, self.place, &[])?;
+        session.evaluate(&code, &[])
+    }
+
+    fn print(&self, session: &mut Session, value_of: &dyn Fn(Symbol) -> Option<Value>) -> Result {
+        if !session.is_verbose() {
+            return Ok(());
+        }
+        let pasted = session.substitute(self.form, value_of);
+        let items: Vec<_> = session.lisp.items(pasted).collect();
+        let line = match items.split_first() {
+            None => session.prin1(pasted),
+            Some((&control, rest)) if is_command_call(session, self.form) => {
+                session.format(&session.princ(control), rest)?
+            }
+            Some(_) => items.iter().map(|&item| session.prin1(item) + " ").collect(),
+        };
+        session.model_output(|_| line)
+    }
+
+    /// Evaluates the form and binds its variables. False if one of them is left with `nil`.
+    #[inline]
+    pub fn bind(&self, session: &mut Session, base: usize) -> Result<bool> {
+        let first = self.evaluate(session, base)?;
+        if let ([slot], Value::Int(_) | Value::Float(_), false) =
+            (&self.binds[..], first, self.kind == CodeKind::BindMany)
+        {
+            session.mind.procedural.bindings[base + usize::from(*slot)] = first;
+            return Ok(true);
+        }
+        let values: SmallVec<[Value; 4]> = match self.kind {
+            CodeKind::BindMany => session.lisp.all_values(first).into(),
+            _ => smallvec::smallvec![first],
+        };
+        for (at, &slot) in self.binds.iter().enumerate() {
+            let value = values.get(at).copied().unwrap_or_default();
+            let value = if is_command_call(session, self.form) { session.decode_text(value) } else { value };
+            session.mind.procedural.bindings[base + usize::from(slot)] = session.test_value(value);
+        }
+        Ok(values.len() == self.binds.len() && values.iter().all(|value| value.is_true()))
+    }
+}

@@ -1,0 +1,53 @@
+//! Productions as text, in ACT-R's layout.
+
+use super::{CodeKind, ProductionId, Rule, Statement};
+use crate::{Session, Symbol, Value};
+
+impl Session {
+    /// A production as `pp` prints it, with the variables that are in `bindings` replaced.
+    pub fn production_text(&self, id: ProductionId, bindings: &[(Symbol, Value)]) -> String {
+        self.rule_text(self.mind.procedural.rule(id), bindings)
+    }
+
+    /// A rule as `pp` prints it, with the variables that are in `bindings` replaced.
+    pub fn rule_text(&self, rule: &Rule, bindings: &[(Symbol, Value)]) -> String {
+        let mut lines = vec![format!("(P {}", self.princ(rule.name.into()))];
+        lines.extend(rule.documentation.filled().map(|text| format!("  {}", self.prin1(text))));
+        let (code, buffers): (Vec<_>, Vec<_>) = rule.conditions.iter().partition(|it| it.code().is_some());
+        code.into_iter().chain(buffers).for_each(|condition| self.statement_lines(condition, bindings, &mut lines));
+        lines.push(" ==>".to_owned());
+        rule.actions.iter().for_each(|action| self.statement_lines(action, bindings, &mut lines));
+        lines.join("\n") + "\n)"
+    }
+
+    fn statement_lines(&self, statement: &Statement, bindings: &[(Symbol, Value)], lines: &mut Vec<String>) {
+        let value = |written: Value| bindings.iter().find(|it| written.is(it.0)).map_or(written, |it| it.1);
+        match statement {
+            Statement::Code(code) => {
+                let binds: Vec<_> = code.binds.iter().map(|&name| self.prin1(value(name.into()))).collect();
+                let rest = match code.kind {
+                    CodeKind::Stop => String::new(),
+                    CodeKind::BindMany => format!(" ({}) {}", binds.join(" "), self.prin1(code.form)),
+                    _ => binds.into_iter().chain([self.prin1(code.form)]).flat_map(|it| [" ".to_owned(), it]).collect(),
+                };
+                lines.push(format!("   {}{rest}", code.kind.written()));
+            }
+            Statement::Buffer(part) => {
+                let opening =
+                    format!("   {}{}>", part.sign.written(), self.princ(self.buffer(part.buffer).name.into()));
+                let clauses = part
+                    .clauses
+                    .iter()
+                    .map(|it| self.test_line(it.op, value(it.slot.written()), value(it.value.written())));
+                match part.chunk.map(|chunk| self.prin1(value(chunk.written()))) {
+                    None => lines.extend([opening].into_iter().chain(clauses)),
+                    Some(chunk) if part.clauses.is_empty() => lines.push(format!("{opening} {chunk}")),
+                    Some(chunk) => {
+                        let clauses: String = clauses.map(|line| format!(" {}", line.trim_start())).collect();
+                        lines.push(format!("{opening} ({chunk}{clauses})"));
+                    }
+                }
+            }
+        }
+    }
+}
