@@ -331,6 +331,8 @@ impl Session {
         (self.models.chosen, self.models.name_width) = (None, 0);
         self.queue = crate::event::Queue::default();
         self.tracing.clear_hooks();
+        self.windows = Shared::default();
+        self.devices.forget_models();
         Ok(())
     }
 }

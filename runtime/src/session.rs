@@ -57,6 +57,8 @@ pub struct Session {
     pub(crate) acting_module: Symbol,
     pub(crate) tracing: Tracing,
     pub(crate) monitors: Shared<Monitors>,
+    pub(crate) windows: Shared<modules::window::Windows>,
+    pub(crate) devices: Shared<modules::device::Catalogue>,
     pub(crate) overrides: Vec<(Symbol, Value)>,
     pub(crate) spare_specs: Spare<Vec<Vec<Test>>>,
 }
@@ -93,6 +95,8 @@ impl Session {
             acting_module: sym::NONE,
             tracing: Tracing::default(),
             monitors: Shared::default(),
+            windows: Shared::default(),
+            devices: Shared::default(),
             overrides: Vec::new(),
             spare_specs: Spare::default(),
         };
@@ -130,6 +134,8 @@ impl Session {
         }
         self.tracing.hooks.iter().for_each(|hook| visit(hook.function));
         self.monitors.visit_values(visit);
+        self.windows.visit_values(visit);
+        self.devices.visit_values(visit);
         self.registry.parameters.values().for_each(|entry| visit(entry.declared.default));
         self.overrides.iter().for_each(|&(_, value)| visit(value));
     }

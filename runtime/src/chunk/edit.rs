@@ -152,9 +152,13 @@ impl Session {
     }
 
     /// Makes `other`'s name a second name of `kept`, whose contents are the same, and puts `kept`'s name in
-    /// every slot that held it. A buffer's reusable chunk keeps its own name and life.
+    /// every slot that held it. A buffer's reusable chunk keeps its own name and life. The newer tag wins.
     #[inline]
     pub fn merge_chunks(&mut self, kept: ChunkId, other: ChunkId) -> Result {
+        let tag = self.chunk(other).tag;
+        if tag != 0 && tag != self.chunk(kept).tag {
+            self.mind.chunks[kept].tag = tag;
+        }
         if other.is_reusable() || kept == other { Ok(()) } else { self.absorb(kept, other) }
     }
 

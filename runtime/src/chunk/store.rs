@@ -97,6 +97,19 @@ impl Chunks {
         self.vacant.push(id);
     }
 
+    /// Deletes a chunk, but keeps its id for the caller to [revive](Self::revive).
+    pub(crate) fn retire(&mut self, id: ChunkId) {
+        let name = self[id].name;
+        self.by_name.remove(&name);
+    }
+
+    /// Makes an empty chunk, under a name that no chunk has, in the place of one that was retired.
+    pub(crate) fn revive(&mut self, id: ChunkId, name: Symbol) -> ChunkId {
+        self[id] = Chunk::new(name, super::Slots::default());
+        self.by_name.insert(name, id);
+        id
+    }
+
     pub(super) fn add_alias(&mut self, alias: Symbol, id: ChunkId) {
         self.has_aliases = true;
         self.by_name.insert(alias, id);

@@ -2,11 +2,14 @@
 
 pub mod central;
 pub mod declarative;
+pub mod device;
 pub mod goal;
 pub mod imaginal;
 pub mod procedural;
 pub mod stages;
 pub mod temporal;
+pub mod vision;
+pub mod window;
 
 use crate::{Result, Session};
 
@@ -31,5 +34,8 @@ pub(crate) fn install_cognitive(session: &mut Session) -> Result {
 /// Every standard module, in the order that makes buffers list as ACT-R's do.
 pub(crate) fn install_standard(session: &mut Session) -> Result {
     install_core(session)?;
+    session.install::<device::Devices>()?;
+    session.install::<vision::Vision>()?;
+    session.install::<window::Viewer>()?;
     install_workspace(session)
 }
