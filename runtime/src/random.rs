@@ -56,8 +56,20 @@ impl Random {
     /// Logistic noise of scale `s`: `s · ln((1 - p) / p)`, with `p` uniform and held within 0.0001 and 0.9999.
     #[inline]
     pub fn noise(&mut self, scale: f32) -> f32 {
-        let p = self.unit().clamp(0.0001, 0.9999);
-        scale * libm::log(f64::from((1.0 - p) / p)) as f32
+        Self::logistic(self.unit(), scale)
+    }
+
+    /// The noise that a draw from [`Random::unit`] stands for.
+    #[inline]
+    pub(crate) fn logistic(draw: f32, scale: f32) -> f32 {
+        scale * libm::log(Self::odds(draw).into()) as f32
+    }
+
+    /// The `(1 - p) / p` of [`Random::noise`].
+    #[inline]
+    pub(crate) fn odds(draw: f32) -> f32 {
+        let p = draw.clamp(0.0001, 0.9999);
+        (1.0 - p) / p
     }
 
     /// Shuffles as `permute-list` does: each draw picks from what is left, and the picks fill the result from

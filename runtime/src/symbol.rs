@@ -162,6 +162,18 @@ impl Symbols {
         symbol.number().map_or(Cow::Borrowed(stem), |number| Cow::Owned(format!("{stem}{number}")))
     }
 
+    /// The order of two symbols' names, character by character, found without spelling them out.
+    pub fn alphabetical(&self, a: Symbol, b: Symbol) -> std::cmp::Ordering {
+        let spelling = |symbol: Symbol| {
+            let number = symbol.number().unwrap_or(0);
+            let length = symbol.number().map_or(0, |number| number.checked_ilog10().unwrap_or(0) + 1);
+            let digits = (0..length).rev().map(move |place| b'0' + (number / 10_u32.pow(place) % 10) as u8);
+            let stem = if a.stem() == b.stem() { None } else { self.lookup(symbol.stem()) };
+            stem.unwrap_or_default().bytes().chain(digits)
+        };
+        spelling(a).cmp(spelling(b))
+    }
+
     /// A symbol's name in lower case, as messages show it.
     pub fn lower(&self, symbol: Symbol) -> String {
         self.name(symbol).to_lowercase()

@@ -96,12 +96,24 @@ pub struct Chunk {
     pub documentation: Option<Text>,
     /// The earliest chunk in the store, if one stands before this, that may hold this one's name.
     earliest_holder: Option<ChunkId>,
+    /// Its place in declarative memory, if it is there.
+    pub(crate) entry: Option<u32>,
 }
 
 impl Chunk {
     fn new(name: Symbol, slots: Slots) -> Self {
         let (copied_from, ancestor, documentation, earliest_holder) = (None, None, None, None);
-        Self { name, slots, copied_from, ancestor, tag: 0, immutable: false, documentation, earliest_holder }
+        Self {
+            name,
+            slots,
+            copied_from,
+            ancestor,
+            tag: 0,
+            immutable: false,
+            documentation,
+            earliest_holder,
+            entry: None,
+        }
     }
 
     /// A slot's value, which is `nil` if the slot is empty.

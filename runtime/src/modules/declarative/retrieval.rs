@@ -1,0 +1,318 @@
+//! A retrieval from request to result, and the stuffing of the buffer without one.
+
+use smallvec::SmallVec;
+
+use super::activation::Scorer;
+use super::explain::Outcome;
+use super::hooks::{self, Hook};
+use super::index::EntryId;
+use super::search::{self, Entries, Terms};
+use super::{bounded, notes};
+use crate::chunk::{ChunkId, Spec};
+use crate::event::{Detail, Event, EventKind, FIRST, LAST};
+use crate::{Millis, Result, Session, Symbol, Value, sym, time};
+
+static START: EventKind = EventKind::new(sym::DECLARATIVE, "start-retrieval", Detail::Medium, start);
+
+/// Its arguments are the chunk's name and its activation.
+static RETRIEVED: EventKind =
+    EventKind::new(sym::DECLARATIVE, "RETRIEVED-CHUNK", Detail::Medium, succeed).described(|session, event, line| {
+        line.push_str("RETRIEVED-CHUNK ");
+        line.push_str(&session.princ(event.arguments[0]));
+    });
+
+/// Its second argument is the best activation, if there was a candidate.
+static FAILURE: EventKind = EventKind::new(sym::DECLARATIVE, "RETRIEVAL-FAILURE", Detail::Low, fail)
+    .described(|_, event, line| line.push_str(event.kind.name));
+
+static CHECK_STUFFING: EventKind =
+    EventKind::new(sym::DECLARATIVE, "CHECK-DECLARATIVE-STUFFING", Detail::Low, check_stuffing).maintenance();
+
+static STUFF: EventKind = EventKind::new(sym::DECLARATIVE, "STUFFING-CHUNK", Detail::Low, stuff);
+
+/// How a retrieval ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Retrieved {
+    /// The chunk, or `None` for a failure.
+    pub chunk: Option<Symbol>,
+    /// Its activation; for a failure, that of the best candidate if there was one. `None` without `:esc`.
+    pub activation: Option<f32>,
+}
+
+impl Event {
+    /// The result, if this event ends a retrieval.
+    pub fn retrieved(&self) -> Option<Retrieved> {
+        let [chunk, activation] = self.arguments;
+        let ends = self.is(&RETRIEVED) || self.is(&FAILURE);
+        ends.then(|| Retrieved { chunk: chunk.symbol(), activation: activation.float() })
+    }
+}
+
+/// The most active candidates so far.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Best {
+    /// `None` if no activation has been offered.
+    pub activation: Option<f32>,
+    /// After `break_tie`, the winner is the first.
+    pub tied: Entries,
+}
+
+impl Best {
+    #[inline]
+    pub fn offer(&mut self, id: EntryId, activation: f32) {
+        if self.activation.is_none_or(|best| activation > best) {
+            self.activation = Some(activation);
+            self.tied.clear();
+        }
+        if self.activation == Some(activation) {
+            self.tied.push(id);
+        }
+    }
+
+    /// Finds the winner among candidates. `weigh` offers their activations, if those count.
+    #[inline]
+    pub fn choose(
+        &mut self,
+        session: &mut Session,
+        candidates: &[EntryId],
+        weigh: impl FnOnce(&mut Session, &mut Self) -> Result,
+    ) -> Result {
+        self.activation = None;
+        self.tied.clear();
+        if session.mind.settings.subsymbolic {
+            weigh(session, self)?;
+            self.tied.reverse();
+        } else {
+            self.tied.extend_from_slice(candidates);
+        }
+        if self.tied.len() > 1 {
+            self.break_tie(session);
+        }
+        Ok(())
+    }
+
+    fn break_tie(&mut self, session: &mut Session) {
+        if session.mind.settings.random_ties {
+            let drawn = session.mind.random.below(self.tied.len());
+            return self.tied[..=drawn].rotate_right(1);
+        }
+        let name = |at: usize| session.remembered(self.tied[at]).name;
+        let first = (0..self.tied.len()).min_by(|&a, &b| session.symbols.alphabetical(name(a), name(b)));
+        self.tied[..=first.unwrap_or(0)].rotate_right(1);
+    }
+
+    /// The winner's result against a threshold.
+    #[inline]
+    pub fn outcome(&self, session: &Session, threshold: f32) -> Outcome {
+        match self.tied.first() {
+            None => Outcome::NoMatch,
+            Some(_) if self.activation.is_some_and(|best| best < threshold) => Outcome::BelowThreshold,
+            Some(&winner) => Outcome::Retrieved(session.remembered(winner).name),
+        }
+    }
+
+    /// How long that result takes.
+    #[inline]
+    pub fn latency(&self, session: &Session, threshold: f32) -> Millis {
+        let activation = self.activation.map_or(threshold, |best| best.max(threshold));
+        if session.mind.settings.subsymbolic { session.mind.declarative.tuning.latency(activation) } else { 0 }
+    }
+}
+
+/// The last request, which is kept to explain it. The next one reuses its storage.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Attempt {
+    pub time: Millis,
+    pub request: Spec,
+    pub terms: Terms,
+    pub partial: bool,
+    /// How many entries there were.
+    pub memory_size: usize,
+    pub candidates: Entries,
+    pub best: Best,
+    pub outcome: Outcome,
+    pub latency: Millis,
+}
+
+#[inline]
+pub(super) fn request(session: &mut Session, request: &Spec) {
+    if let Some(pending) = session.mind.declarative.pending {
+        session.cancel(pending);
+        let help = "query `?retrieval> state free` first, if the earlier one should finish";
+        session.complain("memory::interrupted", "a new retrieval request cancels one that has not finished", help);
+    }
+    let request = session.copy_spec(request);
+    let event = session.schedule(0, -2000, START.event().spec(request));
+    let memory = &mut session.mind.declarative;
+    (memory.pending, memory.failed) = (Some(event), false);
+}
+
+fn start(session: &mut Session, event: &mut Event) -> Result {
+    if let Some(stuffing) = session.mind.declarative.stuffing.take() {
+        session.cancel(stuffing);
+    }
+    if Hook::Request.is_set(session) {
+        let request = hooks::request_value(session, &event.spec);
+        hooks::tell(session, Hook::Request, request)?;
+    }
+    let mut kept = session.mind.declarative.last.take().filter(|last| last.is_unique()).unwrap_or_default();
+    let attempt = &mut *kept;
+    std::mem::swap(&mut attempt.request, &mut event.spec);
+    (attempt.time, attempt.memory_size) = (session.now(), session.mind.declarative.entries.len());
+    session.mind.declarative.pending = match Terms::of(session, &attempt.request) {
+        Ok(terms) => {
+            let result = decide(session, attempt, terms)?;
+            Some(session.schedule(attempt.latency, 0, result))
+        }
+        Err(why) => {
+            session.warn(refusal(session, why));
+            *attempt = Attempt { outcome: Outcome::Refused(why), ..std::mem::take(attempt) };
+            (attempt.candidates, attempt.best, attempt.latency) = Default::default();
+            None
+        }
+    };
+    session.mind.declarative.last = Some(kept);
+    Ok(())
+}
+
+/// The warning for a request whose parameters are wrong.
+pub(super) fn refusal(session: &Session, why: &str) -> crate::Diagnostic {
+    let message = format!("this retrieval request is ignored: {why}");
+    session.fault_at(None, "memory::request", message, "correct the request parameter")
+}
+
+/// Works out an attempt's result, and gives the event that will deliver it.
+#[inline]
+fn decide(session: &mut Session, attempt: &mut Attempt, terms: Terms) -> Result<Event> {
+    if terms.resets_finsts {
+        session.mind.declarative.finsts.clear();
+    }
+    (attempt.terms, attempt.partial) = (terms, terms.is_partial(session));
+    search::normalise(session, &mut attempt.request);
+    search::candidates(session, &attempt.request, &terms, &mut attempt.candidates);
+    let (request, candidates) = (&attempt.request, &attempt.candidates[..]);
+    let mut scorer = Scorer::new(session, request);
+    scorer.penalty = terms.penalty;
+    if scorer.notes.is_wanted() {
+        notes::search(session, &mut scorer.notes, request, &terms, candidates)?;
+    }
+    attempt.best.choose(session, candidates, |session, best| {
+        if bounded::applies(session, &scorer, candidates.len()) {
+            return bounded::choose(session, &mut scorer, candidates, best);
+        }
+        candidates.iter().try_for_each(|&id| scorer.score(session, id).map(|activation| best.offer(id, activation)))
+    })?;
+    let forced = if Hook::Candidates.is_set(session) { force(session, candidates, &attempt.best)? } else { None };
+    let mut activation = attempt.best.activation;
+    let chunk = if let Some((chunk, latency)) = forced {
+        (attempt.outcome, attempt.latency) = (Outcome::Forced(chunk.map(|chunk| session.chunk(chunk).name)), latency);
+        activation = None;
+        chunk
+    } else {
+        attempt.outcome = attempt.best.outcome(session, terms.threshold);
+        attempt.latency = attempt.best.latency(session, terms.threshold);
+        attempt.outcome.chunk().map(|_| session.mind.declarative.entry(attempt.best.tied[0]).chunk)
+    };
+    if scorer.notes.is_wanted() {
+        notes::conclude(session, &mut scorer.notes, attempt.outcome, &attempt.best, terms.threshold)?;
+    }
+    Ok(match chunk {
+        Some(chunk) => RETRIEVED.event().with(attempt.outcome.chunk()).and(activation).data(chunk.to_bits()),
+        None => FAILURE.event().and(activation),
+    })
+}
+
+/// The chunk or failure that `:retrieval-set-hook` forces, with its latency, if it forces one.
+fn force(session: &mut Session, candidates: &[EntryId], best: &Best) -> Result<Option<(Option<ChunkId>, Millis)>> {
+    let winner = best.tied.first();
+    let ordered = winner.into_iter().chain(candidates.iter().filter(|&id| Some(id) != winner));
+    let names: Vec<Value> = ordered.map(|&id| session.remembered(id).name.into()).collect();
+    let names = session.lisp.list(names);
+    session.lisp.protect(names);
+    let mut answers = SmallVec::<[_; 1]>::new();
+    for function in Hook::Candidates.functions(session) {
+        let Some(answer) = hooks::call(session, function, &[names])?.filled() else { continue };
+        let items: Vec<_> = session.lisp.items(answer).collect();
+        answers.push(match items[..] {
+            [name, seconds, ..] => {
+                let name = session.name_from_text(name);
+                session.chunk_named(name).map(Some).zip(time::millis_of(seconds))
+            }
+            _ => time::millis_of(answer).map(|latency| (None, latency)),
+        });
+    }
+    if answers.len() > 1 {
+        let message = "more than one `:retrieval-set-hook` gave a result, so none is used";
+        session.warn(session.fault_at(None, "memory::set_hook", message, "have the others return `nil`"));
+        return Ok(None);
+    }
+    Ok(answers.pop().flatten())
+}
+
+fn succeed(session: &mut Session, event: &mut Event) -> Result {
+    session.mind.declarative.pending = None;
+    hooks::tell(session, Hook::Retrieved, event.arguments[0])?;
+    session.schedule(0, FIRST, delivery(event));
+    let now = session.now();
+    session.mind.declarative.mark(ChunkId::from_bits(event.data), now);
+    Ok(())
+}
+
+/// The event that puts the chunk that `event` names in the buffer.
+#[inline]
+fn delivery(event: &Event) -> Event {
+    Event::set_buffer(sym::RETRIEVAL, event.arguments[0].symbol().unwrap_or(sym::NONE)).by(sym::DECLARATIVE)
+}
+
+fn fail(session: &mut Session, _: &mut Event) -> Result {
+    let memory = &mut session.mind.declarative;
+    (memory.pending, memory.failed) = (None, true);
+    hooks::tell(session, Hook::Retrieved, Value::Nil)?;
+    session.fail_buffer(sym::RETRIEVAL, true);
+    Ok(())
+}
+
+/// Makes the first attempt at stuffing, as the model starts.
+pub(super) fn begin_stuffing(session: &mut Session) {
+    if session.mind.declarative.tuning.stuffing.is_some() {
+        session.schedule(0, 0, CHECK_STUFFING.event());
+    }
+}
+
+/// Takes up stuffing again, once the result of a request has left the buffer.
+#[inline]
+pub(super) fn resume_stuffing(session: &mut Session) {
+    let memory = &session.mind.declarative;
+    if memory.tuning.stuffing.is_some() && memory.stuffing.is_none() {
+        session.mind.declarative.stuffing = Some(session.schedule(0, LAST, CHECK_STUFFING.event()));
+    }
+}
+
+fn check_later(session: &mut Session) {
+    let period = session.mind.declarative.tuning.stuffing;
+    session.mind.declarative.stuffing = period.map(|period| session.schedule(period, 0, CHECK_STUFFING.event()));
+}
+
+fn check_stuffing(session: &mut Session, _: &mut Event) -> Result {
+    let (everything, anything, mut best) = (session.mind.declarative.all(), Spec::default(), Best::default());
+    let mut scorer = Scorer::new(session, &anything);
+    best.choose(session, &everything, |session, best| {
+        everything.iter().try_for_each(|&id| scorer.aside(session, id).map(|parts| best.offer(id, parts.total())))
+    })?;
+    let threshold = session.mind.declarative.tuning.threshold;
+    match best.outcome(session, threshold).chunk() {
+        Some(name) => {
+            let event = session.schedule(best.latency(session, threshold), 0, STUFF.event().with(name));
+            session.mind.declarative.stuffing = Some(event);
+        }
+        None => check_later(session),
+    }
+    Ok(())
+}
+
+fn stuff(session: &mut Session, event: &mut Event) -> Result {
+    session.schedule(0, FIRST, delivery(event).flag(false));
+    check_later(session);
+    Ok(())
+}

@@ -1,0 +1,206 @@
+//! What is in memory, and how chunks get there.
+//!
+//! Memory is a list of groups, one for each set of filled slots. *Memory order* is the newest group first, and
+//! in it the newest chunk first; noise is drawn in orders that derive from it.
+//!
+//! Invariant: entries are never removed or moved, so an [`EntryId`] holds until the model is reset.
+
+use std::sync::Arc;
+
+use super::hooks::{self, Hook};
+use super::index::{EntryId, Index};
+use super::score::{Latest, Score};
+use super::{Declarative, bounded::Column, history::History};
+use crate::chunk::{ChunkId, Slots};
+use crate::{Layered, Paged, Result, Session, Shared, Symbol, Value};
+
+/// A chunk in memory.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub chunk: ChunkId,
+    pub(super) group: u32,
+    /// Whether it counts in fans, which it does if `:mas` was set when it arrived.
+    pub(super) spreads: bool,
+    /// Whether a newer entry has the same contents, and so takes the merges.
+    shadowed: bool,
+    /// Whether blending leaves it out until its next use.
+    pub dormant: bool,
+    /// Change it through [`Declarative::entry_to_change`].
+    pub(super) history: History,
+    pub(super) score: Score,
+    /// Its activation as computed outside a retrieval, if that happened after `score`.
+    pub(super) aside: Option<Latest>,
+}
+
+/// The entries that fill just these slots, the oldest first.
+#[derive(Clone)]
+pub(super) struct Group {
+    pub slots: Arc<[Symbol]>,
+    pub members: Paged<EntryId>,
+}
+
+/// All that changes only when a chunk is added.
+#[derive(Clone, Default)]
+pub(super) struct Catalogue {
+    /// The oldest first.
+    pub groups: Vec<Group>,
+    pub index: Index,
+    /// How many slots in memory hold each name.
+    holders: Option<Layered<Symbol, u32>>,
+    /// The slots that partial matching has compared.
+    pub columns: Vec<Shared<Column>>,
+}
+
+impl Catalogue {
+    /// How many slots in memory hold this name.
+    pub fn holders(&self, name: Symbol) -> u32 {
+        self.holders.as_ref().and_then(|holders| holders.get(&name)).copied().unwrap_or(0)
+    }
+
+    fn count_held(&mut self, slots: &Slots, change: i32) {
+        for name in slots.iter().filter_map(|(_, value)| value.symbol()) {
+            let count = self.holders(name).saturating_add_signed(change);
+            self.holders.get_or_insert_default().insert(name, count);
+        }
+    }
+
+    fn join_group(&mut self, entry: EntryId, slots: &Slots) -> u32 {
+        let names = || slots.iter().map(|&(slot, _)| slot);
+        let group =
+            self.groups.iter().rposition(|group| group.slots.iter().copied().eq(names())).unwrap_or_else(|| {
+                self.groups.push(Group { slots: names().collect(), members: Paged::default() });
+                self.groups.len() - 1
+            });
+        self.groups[group].members.push(entry);
+        group as u32
+    }
+}
+
+impl Declarative {
+    #[inline]
+    pub(crate) fn entry(&self, id: EntryId) -> &Entry {
+        &self.entries[id as usize]
+    }
+
+    #[inline]
+    pub(crate) fn entry_mut(&mut self, id: EntryId) -> &mut Entry {
+        &mut self.entries[id as usize]
+    }
+
+    /// The entries of the groups whose slots pass a test, in memory order.
+    pub(crate) fn listed(&self, admits: impl Fn(&[Symbol]) -> bool) -> impl Iterator<Item = EntryId> {
+        let groups = self.catalogue.groups.iter().rev().filter(move |group| admits(&group.slots));
+        groups.flat_map(|group| group.members.iter().rev().copied())
+    }
+
+    /// Every entry, in memory order.
+    pub(super) fn all(&self) -> Vec<EntryId> {
+        self.listed(|_| true).collect()
+    }
+}
+
+/// Whether two chunks merge. Unlike in a match, `2` and `2.0` differ.
+#[inline]
+fn identical(session: &Session, a: &Slots, b: &Slots) -> bool {
+    let same_kind = |a: Value, b: Value| a.number().is_none() || a == b;
+    session.same_slots(a, b) && a.iter().zip(b.iter()).all(|(a, b)| same_kind(a.1, b.1))
+}
+
+impl Session {
+    /// The chunks in declarative memory, in the order that `dm` prints them.
+    pub fn memory(&self) -> Vec<ChunkId> {
+        let memory = &self.mind.declarative;
+        memory.listed(|_| true).map(|id| memory.entry(id).chunk).collect()
+    }
+
+    /// Whether a chunk is in declarative memory.
+    pub fn is_in_memory(&self, chunk: ChunkId) -> bool {
+        self.chunk(chunk).entry.is_some()
+    }
+
+    /// The chunk of an entry.
+    #[inline]
+    pub(crate) fn remembered(&self, id: EntryId) -> &crate::chunk::Chunk {
+        self.chunk(self.mind.declarative.entry(id).chunk)
+    }
+
+    #[inline]
+    fn twin_of(&self, chunk: ChunkId) -> Option<EntryId> {
+        let slots = &self.chunk(chunk).slots;
+        let index = &self.mind.declarative.catalogue.index;
+        index.with_contents(slots, |id| identical(self, &self.remembered(id).slots, slots))
+    }
+
+    /// Puts a chunk in declarative memory as `add-dm` does, even if one with the same contents is there.
+    /// A buffer's own chunk is copied first.
+    pub fn add_to_memory(&mut self, chunk: ChunkId) -> Result {
+        if self.is_in_memory(chunk) {
+            return Ok(());
+        }
+        if let Some(twin) = self.twin_of(chunk) {
+            self.mind.declarative.entry_mut(twin).shadowed = true;
+        }
+        self.enter(chunk)
+    }
+
+    fn enter(&mut self, chunk: ChunkId) -> Result {
+        let chunk = if chunk.is_reusable() { self.copy_chunk(chunk)? } else { chunk };
+        let history = History::new(self.now());
+        let (chunks, memory) = (&mut self.mind.chunks, &mut self.mind.declarative);
+        let id = memory.entries.len() as EntryId;
+        let stored = &mut chunks[chunk];
+        (stored.immutable, stored.entry) = (true, Some(id));
+        let (catalogue, spreads) = (&mut *memory.catalogue, memory.tuning.max_strength.is_some());
+        let group = catalogue.join_group(id, &stored.slots);
+        if spreads {
+            catalogue.count_held(&stored.slots, 1);
+        }
+        let (score, name) = (Score::NONE, stored.name);
+        let entry = Entry { chunk, group, spreads, shadowed: false, dormant: false, history, score, aside: None };
+        memory.entries.push(entry);
+        catalogue.index.add(id, |id| &chunks[memory.entries[id as usize].chunk].slots);
+        hooks::tell(self, Hook::Added, name.into())
+    }
+
+    /// Puts a chunk in declarative memory as clearing a buffer does: if one with the same contents is there,
+    /// that one gains a use instead.
+    #[inline]
+    pub fn merge_into_memory(&mut self, chunk: ChunkId) -> Result {
+        // A chunk in memory never changes, so an unchanged copy of it needs no search.
+        let original = self.chunk(chunk).copied_from.and_then(|original| self.chunk(original).entry);
+        let original = original.filter(|&id| {
+            !self.mind.declarative.entry(id).shadowed && self.remembered(id).slots == self.chunk(chunk).slots
+        });
+        let Some(twin) = original.or_else(|| self.twin_of(chunk)) else { return self.enter(chunk) };
+        let (now, learning, name) = (self.now(), self.mind.declarative.tuning.learning, self.chunk(chunk).name);
+        let entry = Declarative::entry_to_change(self, twin);
+        entry.history.add_use(now, learning);
+        entry.dormant = false;
+        let kept = entry.chunk;
+        self.merge_chunks(kept, chunk)?;
+        hooks::tell(self, Hook::Merged, name.into())
+    }
+
+    /// Takes every chunk out of declarative memory. The chunks themselves remain.
+    pub fn clear_memory(&mut self) {
+        for chunk in self.memory() {
+            self.mind.chunks[chunk].entry = None;
+        }
+        let memory = &mut self.mind.declarative;
+        let index = Index::starting_at(memory.entries.len() as EntryId);
+        memory.catalogue = Shared::new(Catalogue { index, ..Catalogue::default() });
+    }
+}
+
+/// Files a chunk in memory again, after a merge changed a name in its slots.
+pub(super) fn refile(session: &mut Session, chunk: ChunkId, before: &Slots) {
+    let (chunks, memory) = (&session.mind.chunks, &mut session.mind.declarative);
+    let Some(id) = chunks[chunk].entry else { return };
+    let (catalogue, entries) = (&mut *memory.catalogue, &memory.entries);
+    if entries[id as usize].spreads {
+        catalogue.count_held(before, -1);
+        catalogue.count_held(&chunks[chunk].slots, 1);
+    }
+    catalogue.columns.clear();
+    catalogue.index.add(id, |id| &chunks[entries[id as usize].chunk].slots);
+}
