@@ -5,3 +5,4 @@ mod conformance;
 mod map;
 mod style;
 mod support;
+mod survey;

@@ -2,6 +2,7 @@
 
 mod info;
 mod route;
+mod survey;
 
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use mindfield_world::{Blueprint, Map, MapError, ReadOptions, Vec2, generate};
 
 use crate::output::Outcome;
 
-/// Describe a map, or find routes across it
+/// Describe a map, find routes across it, or survey it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mindfield map info floor --seed 7 --svg floor.svg")]
 pub struct Args {
@@ -23,6 +24,7 @@ pub struct Args {
 enum Command {
     Info(info::Args),
     Route(route::Args),
+    Survey(survey::Args),
 }
 
 /// Runs the subcommand.
@@ -30,6 +32,7 @@ pub fn run(args: Args) -> Outcome {
     match args.command {
         Command::Info(args) => info::run(args),
         Command::Route(args) => route::run(args),
+        Command::Survey(args) => survey::run(args),
     }
 }
 
