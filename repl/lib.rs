@@ -5,3 +5,4 @@ pub mod cli;
 pub mod model;
 pub mod output;
 pub mod terminal;
+pub mod results;

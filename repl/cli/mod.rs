@@ -5,6 +5,9 @@
 
 mod map;
 mod run;
+mod compare;
+mod new;
+mod sim;
 mod style;
 
 use std::process::ExitCode;
@@ -25,6 +28,9 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Map(map::Args),
+    Sim(sim::Args),
+    Compare(compare::Args),
+    New(new::Args),
     Style(style::Args),
     /// Print a completion script for a shell
     #[command(
@@ -41,6 +47,9 @@ impl Command {
         match self {
             Self::Run(args) => run::run(args),
             Self::Map(args) => map::run(args),
+            Self::Sim(args) => sim::run(args),
+            Self::Compare(args) => compare::run(args),
+            Self::New(args) => new::run(args),
             Self::Style(args) => style::run(args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

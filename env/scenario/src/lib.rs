@@ -1,3 +1,31 @@
-//! Minds in a world: embodied modules, scenario files, prediction, trials and metrics.
+//! Minds in a world: the embodied modules, scenario files, prediction, trials and metrics.
+//!
+//! A [`Scenario`] is a file. It starts [`Simulation`]s, one for each trial, and [`Scenario::compare`] runs many. A
+//! simulation can also be built from code, out of a [`Cast`]. To add a capability, implement [`Extension`].
 
-pub mod surveying;
+pub mod embodied;
+mod extension;
+mod facts;
+pub mod figure;
+mod file;
+mod ground;
+mod library;
+mod measure;
+pub mod recording;
+mod seed;
+mod setup;
+mod simulation;
+pub mod survey;
+mod template;
+mod trial;
+
+pub use embodied::{Moderators, Senses, Timings};
+pub use extension::Extension;
+pub use facts::{Atom, Facts, symbol_of};
+pub use file::{Condition, FORMAT_VERSION, Files, Item, MOST_TRIALS, Node, Scenario, bundled_with_dependencies};
+pub use ground::{Ground, Path, Place};
+pub use library::Library;
+pub use seed::{Seed, Stream};
+pub use simulation::{Agent, Cast, Hit, MOST_AGENTS, Noise, Observation, Observations, Recruit, Side, Simulation, Watch};
+pub use template::Template;
+pub use trial::{Comparison, ConditionResult, Difference, Estimate, Loss, Metrics, Outcome, Plan, Track};

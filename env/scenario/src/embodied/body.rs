@@ -1,0 +1,71 @@
+//! The `body` buffer: its requests and queries. The skills behind them are in `pilot`.
+
+use mindfield_runtime::chunk::Spec;
+use mindfield_runtime::event::{Detail, EventKind, nothing};
+use mindfield_runtime::module::{BufferSpec, state_is};
+use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
+
+use super::situation::{STILL, stance_name};
+use super::words::*;
+use super::{Ask, Embodiment, packed};
+
+/// The level, from 0 to 1, above which an agent feels suppressed or tired.
+const FELT: f32 = 0.5;
+
+static BEGIN: EventKind = EventKind::new(BODY, "BEGIN", Detail::Medium, nothing);
+
+#[derive(Clone, Default)]
+pub(super) struct Body;
+
+impl Module for Body {
+    const NAME: &'static str = "BODY";
+    const BUFFERS: &'static [BufferSpec] = &[BufferSpec::new("BODY").unguarded().queries(&[
+        "DOING", "MOVING", "ARRIVED", "STANCE", "SUPPRESSED", "WOUNDED", "TIRED",
+    ])];
+
+    fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
+        let now = session.now() as u64;
+        let own = session.module_mut::<Embodiment>();
+        match own.situation.action(&Ask(request)) {
+            Ok(action) => {
+                own.pilot.order(now + u64::from(own.situation.timings.prepare), action);
+                if session.is_traced() {
+                    let (command, to) = (request.get(CMD), request.get(TO));
+                    session.schedule(0, 0, BEGIN.event().with(command).and(to).maintenance(true));
+                }
+            }
+            Err(refusal) => {
+                own.pilot.failed = true;
+                refusal.report(session, buffer, request);
+            }
+        }
+        Ok(())
+    }
+
+    fn query(session: &Session, _: Symbol, query: Symbol, value: Value) -> bool {
+        let own = session.module::<Embodiment>();
+        match query {
+            sym::STATE => state_is(value, own.pilot.is_busy(), own.pilot.failed),
+            DOING => value.is(own.pilot.doing()),
+            STANCE => value.is(own.situation.own.stance.map_or(STANDING, stance_name)),
+            _ => feels(own, query) == value.is_true(),
+        }
+    }
+}
+
+fn feels(own: &Embodiment, query: Symbol) -> bool {
+    let [suppression, injury, fatigue] = own.situation.own.strain;
+    match query {
+        MOVING => own.situation.own.velocity.length_squared() > STILL * STILL,
+        ARRIVED => own.pilot.arrived,
+        SUPPRESSED => suppression > FELT,
+        WOUNDED => injury > 0.0,
+        _ => fatigue > FELT,
+    }
+}
+
+pub(super) fn answers(own: &Embodiment) -> u32 {
+    let (pilot, stance) = (&own.pilot, own.situation.own.stance.map(stance_name));
+    let states = [pilot.is_busy(), pilot.failed, pilot.doing() == NOTHING, stance.is_some(), stance == Some(PRONE)];
+    packed(states) << 8 | packed([MOVING, ARRIVED, SUPPRESSED, WOUNDED, TIRED].map(|query| feels(own, query)))
+}

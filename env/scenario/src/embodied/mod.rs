@@ -1,0 +1,268 @@
+//! The embodied modules: vision and hearing through the standard buffers, `space`, `body`, `weapon` and `signal`.
+//!
+//! They share one state, because nearly every request needs the agent's [`Situation`]. A tick has three parts:
+//! `perceive` reads the world, the mind runs and touches nothing shared, and `act` gives the world its orders.
+//! `docs/buffers.md` is the reference for modellers.
+
+mod body;
+mod find;
+mod hearing;
+mod layout;
+mod pilot;
+mod settings;
+mod signal;
+mod situation;
+mod space;
+mod target;
+mod vision;
+mod weapon;
+pub mod words;
+
+use std::sync::Arc;
+
+use mindfield_runtime::chunk::Spec;
+use mindfield_runtime::event::{Detail, Event, EventKind, nothing};
+use mindfield_runtime::{Millis, Module, Result, Session, Symbol, Value};
+use mindfield_world::{Map, World};
+
+pub use find::{Ask, Refusal, Slots, degrees, metres};
+pub use settings::{Moderators, Senses, Timings};
+pub(crate) use signal::{Channel, Message};
+pub use situation::{Figure, Posture, Situation};
+pub use target::Target;
+
+use crate::extension::PLUGINS;
+use crate::simulation::Roster;
+use crate::{Facts, Ground, Seed, Stream};
+
+/// A session whose minds have the cognitive modules, the embodied ones and those of every extension.
+///
+/// Until a simulation gives it a body, a mind stands alone in an empty yard, which is enough to check a rule file.
+pub fn session() -> Session {
+    let mut session = Session::cognitive();
+    install(&mut session).expect("the embodied modules fit a session without a model");
+    session
+}
+
+fn install(session: &mut Session) -> Result {
+    session.install::<Embodiment>()?;
+    session.install::<vision::Vision>()?;
+    session.install::<hearing::Hearing>()?;
+    session.install::<space::Space>()?;
+    session.install::<body::Body>()?;
+    session.install::<weapon::Weapon>()?;
+    session.install::<signal::Signal>()?;
+    PLUGINS.iter().try_for_each(|plugin| (plugin.install)(session))
+}
+
+/// Which senses a mind's rules can make use of. The others are not computed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Uses {
+    pub sight: bool,
+    pub hearing: bool,
+    pub doors: bool,
+    pub messages: bool,
+}
+
+impl Uses {
+    pub const ALL: Self = Self { sight: true, hearing: true, doors: true, messages: true };
+
+    /// Judges from the text of rule files. It may say yes needlessly, and never says no wrongly.
+    pub fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
+        let lines = texts.flat_map(str::lines).filter(|line| !line.trim_start().starts_with(';'));
+        let code = lines.collect::<Vec<_>>().join("\n").to_lowercase();
+        let has = |words: &[&str]| ["(load", "-load", "(require", "(intern"].iter().chain(words).any(|word| code.contains(word));
+        Self {
+            sight: has(&["visual", "threat", "figure", "flee", "escape", "hiding"]),
+            hearing: has(&["aural"]),
+            doors: has(&["closed"]),
+            messages: has(&["inbox"]),
+        }
+    }
+}
+
+/// The state that the embodied modules share.
+#[derive(Clone)]
+pub(crate) struct Embodiment {
+    pub situation: Situation,
+    pub uses: Uses,
+    eyes: vision::Eyes,
+    ears: hearing::Ears,
+    bearings: space::Bearings,
+    pilot: pilot::Pilot,
+    arms: weapon::Arms,
+    post: signal::Post,
+    /// For misperception, which must not move the mind's own stream.
+    random: Stream,
+    /// The answers to the queries that the world can change, as they last stood.
+    answers: [u32; 3],
+}
+
+impl Embodiment {
+    pub fn new(situation: Situation, uses: Uses, seed: Seed) -> Self {
+        Self {
+            situation,
+            uses,
+            eyes: vision::Eyes::default(),
+            ears: hearing::Ears::default(),
+            bearings: space::Bearings::default(),
+            pilot: pilot::Pilot::default(),
+            arms: weapon::Arms::default(),
+            post: signal::Post::default(),
+            random: seed.stream(),
+            answers: [0; 3],
+        }
+    }
+}
+
+impl Default for Embodiment {
+    fn default() -> Self {
+        let yard = Arc::new(Ground::new(Arc::new(Map::open(10.0, 10.0).expect("this size is allowed"))));
+        let situation = Situation::new(0, yard, Arc::new(Roster::alone()), Senses::default(), Timings::default());
+        Self::new(situation, Uses::ALL, Seed(0))
+    }
+}
+
+impl Module for Embodiment {
+    const NAME: &'static str = "EMBODIMENT";
+    const SYMBOLS: &'static [&'static str] = words::SYMBOLS;
+    const DEFINITIONS: &'static str = include_str!("definitions.lisp");
+
+    fn defined(session: &mut Session) -> Result {
+        let percepts = [words::VISUAL_LOCATION, words::VISUAL, words::AURAL_LOCATION, words::AURAL, words::SPACE, words::INBOX];
+        percepts.into_iter().try_for_each(|buffer| keep_out_of_memory(session, buffer))
+    }
+}
+
+impl Situation {
+    /// The situation of the session's mind.
+    pub fn of(session: &Session) -> &Self {
+        &session.module::<Embodiment>().situation
+    }
+
+    /// The same, to change.
+    pub fn of_mut(session: &mut Session) -> &mut Self {
+        &mut session.module_mut::<Embodiment>().situation
+    }
+}
+
+/// Puts a buffer on `:ignore-buffers`, so that what leaves it is not stored. Call it from [`Module::defined`].
+pub fn keep_out_of_memory(session: &mut Session, buffer: Symbol) -> Result {
+    const IGNORED: Symbol = Symbol::of(":IGNORE-BUFFERS");
+    let list = session.lisp.cons(buffer.into(), session.parameter(IGNORED));
+    session.set_parameter(IGNORED, list).map(drop)
+}
+
+/// Slots as the contents of a chunk. Any slot or name that the model has not met becomes known, without a warning.
+pub fn contents(session: &mut Session, slots: impl IntoIterator<Item = (Symbol, Value)>) -> Spec {
+    let mut spec = session.new_spec();
+    for (slot, value) in slots {
+        if !session.mind.types.allows(None, slot) {
+            session.mind.types.extend(slot);
+        }
+        if let Some(name) = value.symbol().filter(|name| value != Value::T && session.chunk_named(*name).is_none()) {
+            session.create_chunk(name, []);
+        }
+        spec.set(slot, value);
+    }
+    spec
+}
+
+/// The same, from values that belong to no session.
+pub(crate) fn contents_of(session: &mut Session, facts: &Facts) -> Spec {
+    let symbols = &mut session.symbols;
+    let slots: Slots = facts.0.iter().filter(|(slot, _)| slot != "isa").map(|(slot, value)| (symbols.read(slot), value.value(symbols))).collect();
+    contents(session, slots)
+}
+
+static FAILURE: EventKind = EventKind::new(words::SPACE, "REQUEST-FAILED", Detail::Medium, |session, event| {
+    event.arguments[0].symbol().inspect(|buffer| _ = session.fail_buffer(*buffer, true));
+    Ok(())
+});
+
+/// The event that answers a request to `buffer`: a chunk with these slots, or without any a failure. Schedule it
+/// with a priority of 0, which comes after the request has cleared the buffer.
+pub fn answer(session: &mut Session, module: Symbol, buffer: Symbol, found: Option<Slots>) -> Event {
+    match found {
+        Some(slots) => Event::set_buffer_from(buffer, contents(session, slots)).by(module),
+        None => FAILURE.event().with(buffer).by(module),
+    }
+}
+
+impl Refusal {
+    /// Warns the modeller if the request to `buffer` was malformed.
+    pub fn report(&self, session: &mut Session, buffer: Symbol, request: &Spec) {
+        if let Self::Malformed(slot, wanted) = self {
+            let (buffer, found) = (session.shown(buffer), session.shown(request.get(*slot).unwrap_or_default()));
+            let message = format!("this request to `{buffer}` fails: its `{}` is `{found}`", session.shown(*slot));
+            session.complain("buffer::request", message, format!("give {wanted}"));
+        }
+    }
+}
+
+static CHANGE: EventKind = EventKind::new(words::BODY, "STATE-CHANGE", Detail::High, nothing);
+
+/// Packs yes-or-no answers, to tell cheaply when any has changed.
+fn packed<const N: usize>(answers: [bool; N]) -> u32 {
+    answers.into_iter().fold(0, |bits, answer| bits << 1 | u32::from(answer))
+}
+
+/// Hands a mind this tick's percepts.
+pub(crate) fn perceive(session: &mut Session, world: &World) {
+    let now = session.now() as u64;
+    let own = session.module_mut::<Embodiment>();
+    own.situation.perceive(world, now, own.uses.sight, own.pilot.minded());
+    if own.uses.doors {
+        own.situation.look_at_doors(world);
+    }
+    own.pilot.review(&own.situation, world);
+    own.arms.review(&own.situation, world);
+    let answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
+    let before = std::mem::replace(&mut own.answers, answers);
+    let (uses, has_mail) = (own.uses, own.post.has_mail());
+    // Conflict resolution runs again only after an event, so a changed answer needs one.
+    for (index, module) in [words::BODY, words::WEAPON, words::VISION].into_iter().enumerate() {
+        if answers[index] != before[index] {
+            session.schedule(0, 0, CHANGE.event().by(module));
+        }
+    }
+    if uses.sight {
+        vision::refresh(session);
+    }
+    if uses.hearing {
+        hearing::listen(session, world);
+    }
+    if has_mail {
+        signal::deliver(session);
+    }
+}
+
+/// Gives the world a mind's orders, and gives back any message that it has finished sending.
+pub(crate) fn act(session: &mut Session, world: &mut World) -> Option<Message> {
+    let now = session.now() as u64;
+    let own = session.module_mut::<Embodiment>();
+    // What the mind last saw of its own requests is what the next tick must be compared with.
+    own.answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
+    own.pilot.act(&mut own.situation, world, now);
+    own.arms.act(&mut own.situation, world, now);
+    own.post.sent()
+}
+
+/// Lets a message reach a mind.
+pub(crate) fn receive(session: &mut Session, message: &Message) {
+    let own = session.module_mut::<Embodiment>();
+    if own.uses.messages {
+        own.post.receive(message);
+    }
+}
+
+/// Drops whatever the embodied modules have scheduled.
+pub(crate) fn cancel_events(session: &mut Session) {
+    let modules = [words::VISION, words::AUDIO, words::SPACE, words::BODY, words::WEAPON, words::SIGNAL];
+    let own: Vec<_> = session.scheduled_events().into_iter().filter(|event| modules.contains(&event.module)).map(|event| event.id).collect();
+    own.into_iter().for_each(|id| _ = session.cancel(id));
+}
+
+fn millis(time: u32) -> Millis {
+    time.into()
+}

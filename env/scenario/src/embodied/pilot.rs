@@ -1,0 +1,328 @@
+//! The body's skills: walking to a point, keeping station, fleeing, and turning to look.
+//!
+//! Legs and gaze work side by side, and a new order to either replaces its last. Skills steer by what the agent
+//! perceives, never by where others really are.
+
+use std::f32::consts::TAU;
+
+use mindfield_runtime::Symbol;
+use mindfield_world::{BodyId, Facing, Motion, Pace, Stance, Vec2, World, direction, heading_of, wrap_angle};
+
+use super::find::{Ask, Refusal};
+use super::situation::{STILL, Situation};
+use super::target::Target;
+use super::words::*;
+use crate::ground::Landmark;
+
+/// Seconds ahead of its station that a follower aims, which is also how fast it closes a gap.
+const LOOK_AHEAD: f32 = 1.0;
+/// Metres that a fleeing agent plans at a time.
+const DASH: f32 = 8.0;
+/// Radians within which a turn counts as made.
+const FACED: f32 = 0.03;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Legs {
+    #[default]
+    Still,
+    Move { to: Target, pace: Pace, within: f32 },
+    Follow { station: Target, fastest: Option<f32>, within: f32 },
+    Flee { from: Target, pace: Pace, until: f32 },
+    Travel { route: Symbol, next: usize, pace: Pace, reverse: bool, within: f32 },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Gaze {
+    /// Along the way that the body moves.
+    #[default]
+    Ahead,
+    Turn(f32),
+    /// On a target; until the next move, or `kept` through moves.
+    Watch { target: Target, kept: bool },
+    Scan { centre: f32, arc: f32, step: u32, repeat: bool },
+}
+
+/// One request to the body.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Action {
+    Go(Legs, Option<Target>),
+    Look(Gaze),
+    Stance(Stance),
+    Door(Vec2, bool),
+    Stop,
+}
+
+impl Situation {
+    /// The action that a `body` request stands for.
+    pub(super) fn action(&self, ask: &Ask) -> Result<Action, Refusal> {
+        const COMMANDS: [Symbol; 11] = [MOVE, FOLLOW, FLEE, TRAVEL, TURN, WATCH, SCAN, STANCE, OPEN, CLOSE, STOP];
+        const DESCRIBED: &str = "move, follow, flee, travel, turn, watch, scan, stance, open, close or stop (given by `isa`)";
+        let speed = ask.number(SPEED)?;
+        if speed.is_some_and(|speed| speed <= 0.0) {
+            return Err(Refusal::Malformed(SPEED, "a speed above zero"));
+        }
+        let named_pace = ask.choice(PACE, &[CREEP, WALK, RUN], "creep, walk or run")?;
+        let pace = |usual| match (speed, named_pace.unwrap_or(usual)) {
+            (Some(speed), _) => Pace::Speed(speed),
+            (_, CREEP) => Pace::Creep,
+            (_, RUN) => Pace::Run,
+            _ => Pace::Walk,
+        };
+        let named = |key, name| self.target_called(name).ok_or_else(|| self.unknown(name, key));
+        let face = ask.get(FACE).filled().map(|name| named(FACE, name)).transpose()?;
+        let (within, here) = (ask.number(WITHIN)?, self.own.position);
+        let heading = || match (ask.number(HEADING)?, ask.number(BEARING)?) {
+            (Some(heading), _) => Ok(heading.to_radians()),
+            (_, bearing) if !ask.mentions(TO) && !ask.mentions(X) => Ok(self.own.heading + bearing.unwrap_or(0.0).to_radians()),
+            _ => Ok(heading_of(self.locate(self.target(ask, TO)?).ok_or(Refusal::Cannot)? - here)),
+        };
+        let legs = match ask.choice(CMD, &COMMANDS, DESCRIBED)?.ok_or(Refusal::Malformed(CMD, DESCRIBED))? {
+            MOVE => {
+                let to = self.target(ask, TO)?;
+                Legs::Move { to, pace: pace(WALK), within: within.unwrap_or(if to.agent().is_some() { 0.7 } else { 0.0 }) }
+            }
+            FOLLOW => Legs::Follow { station: self.target(ask, TO)?, fastest: speed, within: within.unwrap_or(0.7) },
+            FLEE => {
+                let from = if ask.mentions(X) { Target::Point(Vec2::new(ask.number(X)?.unwrap_or(0.0), ask.number(Y)?.unwrap_or(0.0))) } else { named(FROM, ask.get(FROM).filled().unwrap_or(THREAT.into()))? };
+                Legs::Flee { from, pace: pace(RUN), until: ask.number(DISTANCE)?.unwrap_or(30.0) }
+            }
+            TRAVEL => {
+                let route = ask.get(ROUTE).symbol().and_then(|name| self.ground.routes().get_key_value(&name));
+                let (&route, path) = route.ok_or(Refusal::Malformed(ROUTE, "the name of a route"))?;
+                let reverse = ask.get(REVERSE).is_true();
+                let next = match ask.number(INDEX)? {
+                    Some(index) => (index as usize).clamp(1, path.points.len()) - 1,
+                    None => next_waypoint(path, here, reverse),
+                };
+                Legs::Travel { route, next, pace: pace(WALK), reverse, within: within.unwrap_or(0.3) }
+            }
+            TURN => return Ok(Action::Look(Gaze::Turn(heading()?))),
+            WATCH if ask.get(TO).is_nil() && !ask.mentions(X) => return Ok(Action::Look(Gaze::Ahead)),
+            WATCH => return Ok(Action::Look(Gaze::Watch { target: self.target(ask, TO)?, kept: true })),
+            SCAN => {
+                let arc = ask.number(ARC)?.unwrap_or(180.0).clamp(0.0, 360.0).to_radians();
+                return Ok(Action::Look(Gaze::Scan { centre: heading()?, arc, step: 0, repeat: ask.get(REPEAT).is_true() }));
+            }
+            STANCE => {
+                return Ok(Action::Stance(match ask.choice(TO, &[STANDING, CROUCHING, PRONE], "standing, crouching or prone")? {
+                    Some(CROUCHING) => Stance::Crouching,
+                    Some(PRONE) => Stance::Prone,
+                    _ => Stance::Standing,
+                }));
+            }
+            STOP => return Ok(Action::Stop),
+            command => {
+                let Some(Landmark::Opening(id)) = ask.get(DOOR).symbol().and_then(|name| self.ground.landmark(name)) else {
+                    return Err(Refusal::Malformed(DOOR, "the name of an opening"));
+                };
+                return Ok(Action::Door(self.ground.map().opening(id).centre(), command == OPEN));
+            }
+        };
+        Ok(Action::Go(legs, face))
+    }
+}
+
+/// The far end of the leg of a route that lies nearest, so that a walker picks the route up where it stands.
+fn next_waypoint(path: &crate::Path, here: Vec2, reverse: bool) -> usize {
+    let count = path.points.len();
+    let gap = |leg: &usize| mindfield_world::Segment::new(path.points[*leg], path.points[(leg + 1) % count]).distance(here);
+    let legs = 0..count - usize::from(!path.closed);
+    let leg = legs.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0);
+    if reverse { leg } else { (leg + 1) % count }
+}
+
+/// Carries out one agent's `body` requests.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pilot {
+    /// Requests that are being prepared, each with the time at which it is ready.
+    waiting: Vec<(u64, Action)>,
+    pub legs: Legs,
+    gaze: Gaze,
+    /// The point that the world was last told to walk to.
+    heading_for: Option<Vec2>,
+    must_halt: bool,
+    pub arrived: bool,
+    pub failed: bool,
+}
+
+impl Pilot {
+    pub fn order(&mut self, ready_at: u64, action: Action) {
+        self.failed = false;
+        self.arrived &= !matches!(action, Action::Go(..));
+        self.waiting.push((ready_at, action));
+    }
+
+    /// Whether it is doing something that will come to an end.
+    pub fn is_busy(&self) -> bool {
+        !self.waiting.is_empty()
+            || matches!(self.legs, Legs::Move { .. } | Legs::Flee { .. } | Legs::Travel { .. })
+            || matches!(self.gaze, Gaze::Turn(_) | Gaze::Scan { repeat: false, .. })
+    }
+
+    /// What the legs are doing, or are about to.
+    pub fn doing(&self) -> Symbol {
+        let next = self.waiting.iter().rev().find_map(|(_, action)| match action {
+            Action::Go(legs, _) => Some(*legs),
+            Action::Stop => Some(Legs::Still),
+            _ => None,
+        });
+        match next.unwrap_or(self.legs) {
+            Legs::Still => NOTHING,
+            Legs::Move { .. } => MOVE,
+            Legs::Follow { .. } => FOLLOW,
+            Legs::Flee { .. } => FLEE,
+            Legs::Travel { .. } => TRAVEL,
+        }
+    }
+
+    /// The agents that its legs and its gaze go by.
+    pub fn minded(&self) -> [Option<usize>; 2] {
+        let legs = self.waiting.iter().rev().find_map(|(_, action)| if let Action::Go(legs, _) = action { Some(*legs) } else { None });
+        let by_legs = match legs.unwrap_or(self.legs) {
+            Legs::Move { to: target, .. } | Legs::Follow { station: target, .. } | Legs::Flee { from: target, .. } => target.agent(),
+            _ => None,
+        };
+        [by_legs, if let Gaze::Watch { target, .. } = self.gaze { target.agent() } else { None }]
+    }
+
+    fn finish(&mut self, arrived: bool) {
+        (self.legs, self.heading_for, self.must_halt) = (Legs::Still, None, true);
+        (self.arrived, self.failed) = (arrived && self.waiting.is_empty(), !arrived && self.waiting.is_empty());
+    }
+
+    /// Notices what the last tick accomplished.
+    pub fn review(&mut self, situation: &Situation, world: &World) {
+        let (here, motion) = (situation.own.position, world.body(BodyId(situation.me as u32)).motion());
+        let got_there = self.heading_for.is_some() && motion == Motion::Arrived;
+        let gap = |target| situation.locate(target).map(|point| point.distance(here));
+        match &mut self.legs {
+            Legs::Still => {}
+            Legs::Follow { station, within, .. } => self.arrived = self.waiting.is_empty() && gap(*station).is_some_and(|gap| gap <= *within),
+            _ if self.heading_for.is_some() && motion == Motion::Blocked => self.finish(false),
+            Legs::Move { to, within, .. } if got_there || gap(*to).is_some_and(|gap| gap <= *within) => self.finish(true),
+            Legs::Flee { from, until, .. } if gap(*from).is_none_or(|gap| gap >= *until) => self.finish(true),
+            Legs::Flee { .. } if got_there || self.heading_for.is_some_and(|goal| goal.distance(here) < 1.0) => self.heading_for = None,
+            Legs::Travel { route, next, reverse, within, .. } => {
+                let path = &situation.ground.routes()[&*route];
+                if got_there || path.points[*next].distance(here) <= *within {
+                    let (count, last) = (path.points.len(), if *reverse { 0 } else { path.points.len() - 1 });
+                    let is_over = *next == last && !path.closed;
+                    *next = (*next + if *reverse { count - 1 } else { 1 }) % count;
+                    self.heading_for = None;
+                    if is_over {
+                        self.finish(true);
+                    }
+                }
+            }
+            Legs::Move { .. } | Legs::Flee { .. } => {}
+        }
+        let faces = |heading: f32| wrap_angle(heading - situation.own.heading).abs() < FACED;
+        match &mut self.gaze {
+            Gaze::Turn(heading) if faces(*heading) => self.gaze = Gaze::Watch { target: Target::Point(here + direction(*heading) * 1e5), kept: false },
+            Gaze::Scan { centre, arc, step, repeat } if faces(sweep(*centre, *arc, *step)) => {
+                *step += 1;
+                if *step == SWEEP.len() as u32 && !*repeat {
+                    self.gaze = Gaze::Ahead;
+                } else if *repeat && situation.own.velocity.length() > STILL {
+                    *centre = heading_of(situation.own.velocity);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Gives the world this tick's orders.
+    pub fn act(&mut self, situation: &mut Situation, world: &mut World, now: u64) {
+        let id = BodyId(situation.me as u32);
+        let gaze_before = self.gaze;
+        let ready = self.waiting.iter().take_while(|(ready_at, _)| *ready_at <= now).count();
+        for index in 0..ready {
+            self.begin(self.waiting[index].1, world, id);
+        }
+        self.waiting.drain(..ready);
+        if ready > 0 {
+            situation.glance(world, self.minded());
+        }
+        if std::mem::take(&mut self.must_halt) && self.legs == Legs::Still {
+            world.stop(id);
+        }
+        if self.walk(situation, world, id).is_none() {
+            self.finish(false);
+        }
+        match self.gaze {
+            Gaze::Ahead if gaze_before == Gaze::Ahead && ready == 0 => {}
+            Gaze::Ahead => _ = world.face(id, Facing::Travel),
+            Gaze::Turn(heading) => _ = world.face(id, Facing::Heading(heading)),
+            Gaze::Watch { target, .. } => _ = situation.locate(target).map(|point| world.face(id, Facing::Point(point))),
+            Gaze::Scan { centre, arc, step, .. } => _ = world.face(id, Facing::Heading(sweep(centre, arc, step))),
+        }
+    }
+
+    fn begin(&mut self, action: Action, world: &mut World, id: BodyId) {
+        match action {
+            Action::Go(legs, face) => {
+                (self.legs, self.heading_for, self.arrived) = (legs, None, false);
+                let is_kept = matches!(self.gaze, Gaze::Watch { kept: true, .. } | Gaze::Scan { repeat: true, .. });
+                let otherwise = if is_kept { self.gaze } else { Gaze::Ahead };
+                self.gaze = face.map_or(otherwise, |target| Gaze::Watch { target, kept: false });
+            }
+            Action::Look(gaze) => self.gaze = gaze,
+            Action::Stance(stance) => _ = world.set_stance(id, stance),
+            Action::Door(centre, open) => {
+                let door = world.map().doors().iter().position(|door| door.span.distance(centre) < 0.5);
+                // A doorway without a door is open already, and cannot be closed.
+                self.failed = door.map_or(!open, |door| world.set_door(id, mindfield_world::DoorId(door as u32), open).is_err());
+            }
+            Action::Stop => (self.legs, self.gaze, self.heading_for, self.must_halt) = (Legs::Still, Gaze::Ahead, None, true),
+        }
+    }
+
+    /// Steers the legs; `None` if they cannot go on.
+    fn walk(&mut self, situation: &Situation, world: &mut World, id: BodyId) -> Option<()> {
+        let here = situation.own.position;
+        let (goal, pace) = match self.legs {
+            Legs::Still => return Some(()),
+            Legs::Move { to, pace, .. } => (situation.locate(to)?, pace),
+            Legs::Travel { route, next, pace, .. } => (situation.ground.routes()[&route].points[next], pace),
+            Legs::Flee { from, pace, .. } => match self.heading_for {
+                Some(_) => return Some(()),
+                None => (refuge(situation, situation.locate(from)?)?, pace),
+            },
+            Legs::Follow { station, fastest, .. } => {
+                let leader = station.agent().and_then(|agent| situation.figure(agent));
+                let drift = leader.filter(|leader| leader.known_at == situation.now).map_or(Vec2::ZERO, |leader| leader.velocity);
+                let goal = situation.locate(station)? + drift * LOOK_AHEAD;
+                if drift.length() <= STILL && goal.distance(here) < 0.15 {
+                    self.heading_for.take().inspect(|_| _ = world.stop(id));
+                    return Some(());
+                }
+                let body = world.body(id);
+                let needed = (goal.distance(here) / LOOK_AHEAD / body.speed_factor.max(0.01)).max(0.5);
+                self.heading_for = None;
+                (goal, Pace::Speed(needed.min(fastest.unwrap_or(body.kind.run_speed))))
+            }
+        };
+        if self.heading_for != Some(goal) {
+            world.go_to(id, goal, pace).ok()?;
+            self.heading_for = Some(goal);
+        }
+        Some(())
+    }
+}
+
+/// A scan's headings in turn, as shares of its arc. Each step is short enough to be taken the right way round.
+const SWEEP: [f32; 8] = [0.25, 0.5, 0.25, 0.0, -0.25, -0.5, -0.25, 0.0];
+
+fn sweep(centre: f32, arc: f32, step: u32) -> f32 {
+    centre + arc * SWEEP[step as usize % SWEEP.len()]
+}
+
+/// The point within one straight dash that lies furthest from a threat, unless the agent is cornered.
+fn refuge(situation: &Situation, threat: Vec2) -> Option<Vec2> {
+    let (map, here) = (situation.ground.map(), situation.own.position);
+    let away = heading_of(here - threat);
+    let headings = (0..16).map(|step| away + step as f32 * TAU / 16.0).filter(|heading| (heading - away).cos() > -0.2);
+    let points = headings.map(|heading| here + direction(heading) * (map.ray(here, heading, DASH + 0.5) - 0.5).max(0.0));
+    let best = points.max_by(|a, b| a.distance(threat).total_cmp(&b.distance(threat)))?;
+    (best.distance(threat) > here.distance(threat) + 0.3).then_some(best)
+}

@@ -1,0 +1,278 @@
+//! A scenario file as a tree of values.
+//!
+//! Invariant: every value knows the text that it came from, so a fault found after any number of overrides
+//! and random draws still points at the right line. Numbers are finite and at most [`LARGEST`] in size.
+
+use std::ops::RangeInclusive;
+
+use indexmap::IndexMap;
+use mindfield_grammar::{Diagnostic, Source, Span, did_you_mean};
+use toml::de::{DeTable, DeValue};
+
+/// No number in a scenario is larger than this.
+const LARGEST: f64 = 1e12;
+
+/// What a [`Node`] holds.
+#[derive(Clone, Debug)]
+pub enum Item {
+    /// `true` or `false`.
+    Flag(bool),
+    /// A whole number.
+    Integer(i64),
+    /// A number with a fraction.
+    Number(f64),
+    /// A string.
+    Text(String),
+    /// An array.
+    List(Vec<Node>),
+    /// A table, in the order written.
+    Table(IndexMap<String, Node>),
+}
+
+/// A value in a scenario file, with its place.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The value.
+    pub item: Item,
+    source: Source,
+    span: Span,
+    key_span: Span,
+}
+
+impl Node {
+    /// Reads TOML text.
+    pub fn read(source: &Source) -> Result<Self, Diagnostic> {
+        let table = DeTable::parse(source.text()).map_err(|fault| {
+            let span = fault.span().unwrap_or_default();
+            let line = source.line_span(source.line_and_column(span.start as u32).0);
+            let line = &source.text()[line.start as usize..line.end as usize];
+            let help = match line.chars().find(|c| "“”‘’\u{a0}\u{2212}–".contains(*c)) {
+                Some(c) => format!("this line holds `{c}` (U+{:04X}): retype it as plain text", c as u32),
+                None => "scenario files are TOML: check the quotes, commas and brackets here".to_owned(),
+            };
+            Diagnostic::error("scenario::syntax", fault.message()).at(source, span, "").with_help(help)
+        })?;
+        Self::convert(source, &DeValue::Table(table.into_inner()), Span::default(), Span::default())
+    }
+
+    fn convert(source: &Source, value: &DeValue, span: Span, key_span: Span) -> Result<Self, Diagnostic> {
+        let mut node = Self { item: Item::Flag(false), source: source.clone(), span, key_span };
+        let absurd = || node.fault("this is not a usable number", "give a finite number between -1e12 and 1e12");
+        node.item = match value {
+            DeValue::Boolean(flag) => Item::Flag(*flag),
+            DeValue::String(text) => Item::Text(text.to_string()),
+            DeValue::Datetime(_) => return Err(node.fault("a date has no use here", "put it in quotes")),
+            DeValue::Integer(digits) => {
+                let number = i64::from_str_radix(digits.as_str(), digits.radix()).ok();
+                Item::Integer(number.filter(|number| (*number as f64).abs() <= LARGEST).ok_or_else(absurd)?)
+            }
+            DeValue::Float(digits) => {
+                Item::Number(digits.as_str().parse().ok().filter(|number: &f64| number.abs() <= LARGEST).ok_or_else(absurd)?)
+            }
+            DeValue::Array(items) => {
+                let items = items.iter().map(|item| Self::convert(source, item.get_ref(), item.span().into(), key_span));
+                Item::List(items.collect::<Result<_, _>>()?)
+            }
+            DeValue::Table(entries) => {
+                let mut entries: Vec<_> = entries.iter().collect();
+                entries.sort_by_key(|(key, _)| key.span().start);
+                let entries = entries.into_iter().map(|(key, value)| {
+                    let value = Self::convert(source, value.get_ref(), value.span().into(), key.span().into())?;
+                    Ok((key.get_ref().to_string(), value))
+                });
+                Item::Table(entries.collect::<Result<_, Diagnostic>>()?)
+            }
+        };
+        Ok(node)
+    }
+
+    /// Another value at this one's place.
+    #[must_use]
+    pub fn with(&self, item: Item) -> Self {
+        Self { item, source: self.source.clone(), span: self.span, key_span: self.key_span }
+    }
+
+    /// The text that the value came from.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// An error that points at this value.
+    pub fn fault(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        Diagnostic::error("scenario::bad_value", message).at(&self.source, self.span, "").with_help(help)
+    }
+
+    /// An error that says that `name`, written here, names no known `what`, and offers the nearest that does.
+    pub fn unknown<S: AsRef<str>>(&self, what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Diagnostic {
+        let known: Vec<_> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        let choices = match known.len() {
+            0 => "there is none to choose from".to_owned(),
+            1..=40 => format!("choose from: {}", known.join(", ")),
+            _ => format!("choose from: {}, ...", known[..40].join(", ")),
+        };
+        Diagnostic::error("scenario::unknown_name", format!("there is no {what} `{name}`"))
+            .at(&self.source, self.span, "")
+            .with_help(did_you_mean(name, &known, &choices))
+    }
+
+    /// This value as seen from its key, for errors that should point there.
+    pub(crate) fn key(&self) -> Self {
+        Self { span: self.key_span, ..self.with(Item::Flag(false)) }
+    }
+
+    pub(crate) fn expected(&self, wanted: &str) -> Diagnostic {
+        let found = match &self.item {
+            Item::Flag(flag) => flag.to_string(),
+            Item::Integer(number) => number.to_string(),
+            Item::Number(number) => number.to_string(),
+            Item::Text(text) => format!("the text {text:?}"),
+            Item::List(items) => format!("a list of {}", items.len()),
+            Item::Table(_) => "a table".to_owned(),
+        };
+        self.fault(format!("expected {wanted}, but found {found}"), format!("give {wanted}"))
+    }
+
+    /// The value of a key, if this is a table that has it.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        match &self.item {
+            Item::Table(entries) => entries.get(key),
+            _ => None,
+        }
+    }
+
+    /// The value of a key that must be there.
+    pub fn require(&self, key: &str) -> Result<&Self, Diagnostic> {
+        self.table()?.get(key).ok_or_else(|| self.fault(format!("`{key}` is missing"), format!("add `{key} = ...`")))
+    }
+
+    /// Reads the value of a key that may be left out.
+    pub fn optional<'a, T>(
+        &'a self,
+        key: &str,
+        read: impl FnOnce(&'a Self) -> Result<T, Diagnostic>,
+    ) -> Result<Option<T>, Diagnostic> {
+        self.get(key).map(read).transpose()
+    }
+
+    /// The entries of a table.
+    pub fn table(&self) -> Result<&IndexMap<String, Self>, Diagnostic> {
+        match &self.item {
+            Item::Table(entries) => Ok(entries),
+            _ => Err(self.expected("a table")),
+        }
+    }
+
+    /// The entries of the table under `key`; none if the key is left out.
+    pub fn entries(&self, key: &str) -> Result<impl Iterator<Item = (&String, &Self)>, Diagnostic> {
+        Ok(self.optional(key, Self::table)?.into_iter().flatten())
+    }
+
+    /// Checks that this is a table with no other keys than `known`.
+    pub fn only(&self, known: &[&str]) -> Result<&Self, Diagnostic> {
+        let strangers = self.table()?.iter().filter(|(key, _)| !known.contains(&key.as_str()));
+        Diagnostic::combine(strangers.map(|(key, value)| value.key().unknown("key", key, known))).map_or(Ok(self), Err)
+    }
+
+    /// The items of a list. Any other value counts as a list of one.
+    pub fn list(&self) -> &[Self] {
+        match &self.item {
+            Item::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The items of the list under `key`; none if the key is left out.
+    pub fn items(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::list)
+    }
+
+    /// The value as text.
+    pub fn text(&self) -> Result<&str, Diagnostic> {
+        match &self.item {
+            Item::Text(text) => Ok(text),
+            _ => Err(self.expected("text in quotes")),
+        }
+    }
+
+    /// The value as `true` or `false`.
+    pub fn flag(&self) -> Result<bool, Diagnostic> {
+        match self.item {
+            Item::Flag(flag) => Ok(flag),
+            _ => Err(self.expected("`true` or `false`")),
+        }
+    }
+
+    /// The value as a number.
+    pub fn number(&self) -> Result<f64, Diagnostic> {
+        match self.item {
+            Item::Integer(number) => Ok(number as f64),
+            Item::Number(number) => Ok(number),
+            _ => Err(self.expected("a number")),
+        }
+    }
+
+    /// The number under `key`, which must lie in `range`, or else `default`.
+    pub fn number_or(&self, key: &str, range: RangeInclusive<f64>, default: f64) -> Result<f64, Diagnostic> {
+        let Some(node) = self.get(key) else { return Ok(default) };
+        let wanted = || node.expected(&format!("a number from {} to {}", range.start(), range.end()));
+        node.number().ok().filter(|number| range.contains(number)).ok_or_else(wanted)
+    }
+
+    /// The whole number under `key`, which must lie in `range`, or else `default`.
+    pub fn count_or(&self, key: &str, range: RangeInclusive<usize>, default: usize) -> Result<usize, Diagnostic> {
+        let Some(node) = self.get(key) else { return Ok(default) };
+        let wanted = || node.expected(&format!("a whole number from {} to {}", range.start(), range.end()));
+        let whole = node.number().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0);
+        whole.map(|number| number as usize).filter(|count| range.contains(count)).ok_or_else(wanted)
+    }
+
+    /// The value as a list of exactly `N` numbers.
+    pub fn numbers<const N: usize>(&self) -> Result<[f64; N], Diagnostic> {
+        let numbers = self.list().iter().map(Self::number).collect::<Result<Vec<_>, _>>().ok();
+        numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| self.expected(&format!("a list of {N} numbers")))
+    }
+
+    /// Text that is equal for two values only if they mean the same: a key for [`Library::cached`](crate::Library).
+    pub fn fingerprint(&self) -> String {
+        match &self.item {
+            Item::List(items) => format!("{:?}", items.iter().map(Self::fingerprint).collect::<Vec<_>>()),
+            Item::Table(entries) => {
+                format!("{:?}", entries.iter().map(|(key, value)| (key, value.fingerprint())).collect::<Vec<_>>())
+            }
+            // Text may be a path, which depends on the file that it stands in.
+            Item::Text(text) => format!("{text}@{}", self.source.name()),
+            plain => format!("{plain:?}"),
+        }
+    }
+
+    fn in_braces(&self) -> bool {
+        self.source.text().as_bytes().get(self.span.start as usize) == Some(&b'{')
+    }
+
+    /// Lays `changes` over this table. Dotted keys and `[headers]` reach into tables; any other value, a table
+    /// in braces included, replaces what was there; and `{ remove = true }` takes a key away.
+    pub(crate) fn apply(&mut self, changes: &Self) {
+        let Item::Table(entries) = &changes.item else { return };
+        if !matches!(self.item, Item::Table(_)) {
+            *self = changes.with(Item::Table(IndexMap::new()));
+        }
+        let Item::Table(own) = &mut self.item else { return };
+        for (key, change) in entries {
+            if change.in_braces() && change.get("remove").is_some_and(|flag| flag.flag() == Ok(true)) {
+                own.shift_remove(key);
+            } else if change.in_braces() || !matches!(change.item, Item::Table(_)) {
+                own.insert(key.clone(), change.clone());
+            } else {
+                own.entry(key.clone()).or_insert_with(|| change.with(Item::Table(IndexMap::new()))).apply(change);
+            }
+        }
+    }
+
+    /// Takes a key out of a table.
+    pub(crate) fn take(&mut self, key: &str) -> Option<Self> {
+        match &mut self.item {
+            Item::Table(entries) => entries.shift_remove(key),
+            _ => None,
+        }
+    }
+}

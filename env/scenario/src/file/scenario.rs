@@ -1,0 +1,227 @@
+//! A scenario file, with its conditions and the changes made to it on the command line.
+//!
+//! Values are laid over each other in this order: the `base` file, the file, the condition, `--set`, `--vary`.
+
+use std::sync::Arc;
+
+use mindfield_grammar::{Diagnostic, Source, did_you_mean};
+
+use super::{Files, Item, Node};
+use crate::{Library, Seed, Simulation, setup};
+
+/// The newest version of the scenario format.
+pub const FORMAT_VERSION: usize = 1;
+/// The most trials of one condition in a comparison.
+pub const MOST_TRIALS: usize = 1_000_000;
+const MOST_CONDITIONS: usize = 10_000;
+const MOST_BASES: usize = 16;
+
+/// One variant of a scenario.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// Its name: the one in the file, followed by any varied values.
+    pub name: String,
+    /// Its name in the file.
+    pub base: String,
+    /// The keys that were varied, each with its value here.
+    pub varied: Vec<(String, String)>,
+    settings: Node,
+}
+
+/// An experiment: a world, its agents, the conditions to compare and the metrics to compare them by.
+#[derive(Clone)]
+pub struct Scenario {
+    source: Source,
+    description: String,
+    conditions: Vec<Condition>,
+    library: Arc<Library>,
+}
+
+impl Scenario {
+    /// Reads the file at a path, or else the bundled scenario of that name.
+    pub fn open(name: &str) -> Result<Self, Diagnostic> {
+        let files = Files::default();
+        Self::read(files.open(name, "toml")?, files)
+    }
+
+    /// Reads a scenario's text. The files that it names come from `files`.
+    pub fn read(source: Source, files: Files) -> Result<Self, Diagnostic> {
+        let mut root = with_bases(&source, &files, 0)?;
+        let description = root.optional("description", Node::text)?.unwrap_or_default().to_owned();
+        let listed = root.take("conditions");
+        let condition = |name: &str, changes: Option<&Node>| {
+            let mut settings = root.clone();
+            changes.map(Node::table).transpose()?;
+            changes.inspect(|changes| settings.apply(changes));
+            Ok(Condition { name: name.to_owned(), base: name.to_owned(), varied: Vec::new(), settings })
+        };
+        let listed = listed.as_ref().map(Node::table).transpose()?.into_iter().flatten();
+        let mut conditions = listed.map(|(name, changes)| condition(name, Some(changes))).collect::<Result<Vec<_>, Diagnostic>>()?;
+        if conditions.is_empty() {
+            conditions.push(condition("default", None)?);
+        }
+        Ok(Self { source, description, conditions, library: Arc::new(Library::new(files)) })
+    }
+
+    /// The file's name without folder or extension.
+    pub fn name(&self) -> &str {
+        let file = self.source.name().rsplit(['/', '\\', ':']).next().unwrap_or_default();
+        file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+    }
+
+    /// The file's text.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// What the file says that it is about.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The conditions, in the order written. There is at least one.
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// The files, maps and minds that have been loaded for it.
+    pub fn library(&self) -> &Arc<Library> {
+        &self.library
+    }
+
+    /// How many trials the file asks for.
+    pub fn trials(&self) -> Result<usize, Diagnostic> {
+        self.conditions[0].settings.count_or("trials", 1..=MOST_TRIALS, 100)
+    }
+
+    /// The condition of that name, or without a name the first.
+    pub fn condition(&self, name: Option<&str>) -> Result<&Condition, Diagnostic> {
+        let Some(name) = name else { return Ok(&self.conditions[0]) };
+        self.conditions.iter().find(|condition| condition.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.conditions.iter().map(|condition| condition.name.as_str()).collect();
+            Diagnostic::error("scenario::unknown_name", format!("`{}` has no condition `{name}`", self.name()))
+                .with_help(did_you_mean(name, &names, &format!("choose from: {}", names.join(", "))))
+        })
+    }
+
+    /// Leaves only the conditions of these names, in this order.
+    pub fn keep(&mut self, names: &[String]) -> Result<(), Diagnostic> {
+        if !names.is_empty() {
+            self.conditions = names.iter().map(|name| self.condition(Some(name)).cloned()).collect::<Result<_, _>>()?;
+        }
+        Ok(())
+    }
+
+    /// Changes a key in every condition, given `KEY=VALUE`. A key such as `:rt` sets that parameter in every
+    /// mind, and one that starts with `conditions.NAME.` changes that condition alone.
+    pub fn set(&mut self, assignment: &str) -> Result<(), Diagnostic> {
+        let (key, value) = halves(assignment, "KEY=VALUE, such as `end.time=60`")?;
+        let only = key.strip_prefix("conditions.").and_then(|rest| rest.split_once('.'));
+        if let Some((name, _)) = only.filter(|(name, _)| self.conditions.iter().all(|known| known.base != *name)) {
+            self.condition(Some(name))?;
+        }
+        for condition in &mut self.conditions {
+            match only {
+                Some((name, _)) if name != condition.base => {}
+                Some((_, key)) => condition.set(key, value)?,
+                None => condition.set(key, value)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Splits every condition into one for each value, given `KEY=A,B`.
+    pub fn vary(&mut self, assignment: &str) -> Result<(), Diagnostic> {
+        let (key, values) = halves(assignment, "KEY=A,B, such as `agents.attackers.count=2,4`")?;
+        let values = split_values(values);
+        if values.len() * self.conditions.len() > MOST_CONDITIONS {
+            return Err(Diagnostic::error("scenario::too_large", format!("this makes over {MOST_CONDITIONS} conditions"))
+                .with_help("vary fewer values, or use `mindfield sweep`"));
+        }
+        let unnamed = matches!(&self.conditions[..], [only] if only.name == "default");
+        let mut split = Vec::new();
+        for (condition, value) in self.conditions.iter().flat_map(|known| values.iter().map(move |value| (known, *value))) {
+            let mut variant = condition.clone();
+            variant.set(key, value)?;
+            variant.name = if unnamed { format!("{key}={value}") } else { format!("{} {key}={value}", variant.name) };
+            variant.varied.push((key.to_owned(), value.to_owned()));
+            split.push(variant);
+        }
+        self.conditions = split;
+        Ok(())
+    }
+
+    /// Sets up one trial, counted from 0. A trial has the same seeds in every condition.
+    pub fn start(&self, condition: &Condition, seed: u64, trial: usize) -> Result<Simulation, Diagnostic> {
+        setup::start(&condition.settings, &self.library, Seed(seed).nth(trial as u64), trial)
+    }
+}
+
+impl Condition {
+    fn set(&mut self, key: &str, value: &str) -> Result<(), Diagnostic> {
+        let keys = match key.strip_prefix(':') {
+            Some(name) => {
+                let groups = self.settings.entries("agents")?;
+                groups.map(|(group, _)| format!("agents.{group:?}.parameters.{name}")).collect()
+            }
+            None => vec![key.replace(".:", ".")],
+        };
+        for key in keys {
+            let read = |value: &str| Node::read(&Source::new("command line", &format!("{key} = {value}")));
+            // A shell strips quotes, so a bare word is text.
+            let is_word = !value.starts_with(['[', '{', '"', '\'']);
+            let quoted = || toml::Value::from(value).to_string();
+            self.settings.apply(&read(value).or_else(|fault| if is_word { read(&quoted()) } else { Err(fault) })?);
+        }
+        Ok(())
+    }
+}
+
+fn with_bases(source: &Source, files: &Files, depth: usize) -> Result<Node, Diagnostic> {
+    let mut root = Node::read(source)?;
+    if root.get("version").is_none() {
+        return Err(root.fault("the scenario has no `version`", format!("start the file with `version = {FORMAT_VERSION}`")));
+    }
+    if root.count_or("version", 1..=usize::MAX, 1)? > FORMAT_VERSION {
+        let help = format!("this mindfield reads version {FORMAT_VERSION}: install a newer one");
+        return Err(root.require("version")?.fault("the scenario was written for a later version", help));
+    }
+    let Some(base) = root.take("base") else { return Ok(root) };
+    if depth == MOST_BASES {
+        return Err(base.fault("the `base` files go round in a circle", "remove one `base` line"));
+    }
+    let mut merged = with_bases(&files.named_by(&base)?, files, depth + 1)?;
+    if root.get("conditions").is_some() {
+        merged.take("conditions");
+    }
+    // Conditions are changes in their own right: their removals are for later.
+    let conditions = root.take("conditions");
+    merged.apply(&root);
+    if let (Item::Table(entries), Some(conditions)) = (&mut merged.item, conditions) {
+        entries.insert("conditions".to_owned(), conditions);
+    }
+    Ok(merged)
+}
+
+fn halves<'a>(assignment: &'a str, form: &str) -> Result<(&'a str, &'a str), Diagnostic> {
+    let halves = assignment.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
+    halves.filter(|(key, value)| !key.is_empty() && !value.is_empty()).ok_or_else(|| {
+        Diagnostic::error("scenario::bad_value", format!("`{assignment}` does not give a key a value"))
+            .with_help(format!("write {form}"))
+    })
+}
+
+/// Splits at the commas that lie outside brackets, braces and quotes.
+fn split_values(text: &str) -> Vec<&str> {
+    let (mut depth, mut quoted) = (0, false);
+    let at_comma = |c| {
+        match c {
+            '"' => quoted = !quoted,
+            '[' | '{' if !quoted => depth += 1,
+            ']' | '}' if !quoted => depth -= 1,
+            _ => {}
+        }
+        c == ',' && depth == 0 && !quoted
+    };
+    text.split(at_comma).map(str::trim).collect()
+}

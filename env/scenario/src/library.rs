@@ -1,0 +1,92 @@
+//! What all trials of a scenario share: its files, and the maps and minds that have been loaded from them.
+//!
+//! Invariant: what is cached depends only on its key, so a trial's result never depends on which trials ran first.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use indexmap::IndexMap;
+use mindfield_grammar::{Diagnostic, Source};
+
+use crate::{Atom, Facts, Files, Node, Template};
+
+/// Past this many entries, things are built without being kept.
+const MOST_CACHED: usize = 1024;
+/// The parameters that are set on an agent's own copy of a mind, so that drawing them at random loads nothing.
+const SET_AFTER_LOADING: [&str; 7] = ["ans", "egs", "ga", "imaginal-delay", "le", "lf", "rt"];
+
+type Cache = HashMap<(TypeId, String), Arc<dyn Any + Send + Sync>>;
+
+/// A scenario's files, and a cache of what has been made from them.
+#[derive(Default)]
+pub struct Library {
+    files: Files,
+    cache: Mutex<Cache>,
+    warnings: Mutex<Vec<Diagnostic>>,
+}
+
+impl Library {
+    /// A library that reads through `files`.
+    pub fn new(files: Files) -> Self {
+        Self { files, ..Self::default() }
+    }
+
+    /// The files.
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// What `build` gives, built once for all trials. `key` must hold everything that the result depends on.
+    pub fn cached<T: Send + Sync + 'static>(&self, key: &str, build: impl FnOnce() -> Result<T, Diagnostic>) -> Result<Arc<T>, Diagnostic> {
+        let key = (TypeId::of::<T>(), key.to_owned());
+        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache().get(&key).and_then(|known| Arc::clone(known).downcast().ok()) {
+            return Ok(known);
+        }
+        // The lock is not held meanwhile, since `build` may itself run trials.
+        let built = Arc::new(build()?);
+        if cache().len() < MOST_CACHED {
+            cache().insert(key, built.clone());
+        }
+        Ok(built)
+    }
+
+    /// The mind that the rule files named by `rules` define together.
+    pub fn mind(&self, rules: &[Node]) -> Result<Arc<Template>, Diagnostic> {
+        Ok(self.mind_with(rules, &[])?.0)
+    }
+
+    /// The same under tables of parameters, of which later ones win, and those parameters that are still to be set.
+    pub fn mind_with(&self, rules: &[Node], tables: &[&Node]) -> Result<(Arc<Template>, Facts), Diagnostic> {
+        let sources = rules.iter().map(|path| self.files.named_by(path)).collect::<Result<Vec<Source>, _>>()?;
+        let mut given = IndexMap::new();
+        for table in tables {
+            given.extend(table.table()?.iter().map(|(name, value)| (name.trim_start_matches(':').to_lowercase(), value)));
+        }
+        let (mut early, mut late) = (Facts::default(), Facts::default());
+        if !given.is_empty() {
+            let blank = self.cached("", || Template::load(&[], &Facts::default()))?;
+            for (name, node) in given {
+                let value = Atom::read(node)?;
+                blank.check_parameter(&name, &value, node)?;
+                let list = if SET_AFTER_LOADING.contains(&name.as_str()) { &mut late } else { &mut early };
+                list.0.push((name, value));
+            }
+        }
+        let key = format!("{:?} {early}", sources.iter().map(Source::name).collect::<Vec<_>>());
+        let mind = self.cached(&key, || {
+            let mind = Template::load(&sources, &early)?;
+            let mut known = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+            let fresh: Vec<_> = mind.warnings().iter().filter(|warning| !known.contains(warning)).cloned().collect();
+            known.extend(fresh);
+            Ok(mind)
+        })?;
+        Ok((mind, late))
+    }
+
+    /// What loading rule files has warned of so far.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}

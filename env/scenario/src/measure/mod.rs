@@ -1,0 +1,195 @@
+//! Measures: the vocabulary of a scenario's metrics, end conditions and triggers.
+//!
+//! A measure is a number taken from the true state, or no value at all. As a condition, it holds when it has a
+//! value other than zero. Measures form a list in which each refers only to earlier ones, so one pass settles all.
+
+mod read;
+
+use mindfield_runtime::Symbol;
+use mindfield_world::{BodyId, RoomKind, Vec2};
+
+use crate::{Agent, Atom, Simulation};
+
+pub(crate) use read::Reader;
+
+/// A measure's place in the list.
+pub(crate) type Id = usize;
+/// Some agents, by index, in order.
+type Who = Vec<usize>;
+
+#[derive(Clone, Debug)]
+enum Measure {
+    Constant(f64),
+    Time,
+    TimedOut,
+    Extension(usize, &'static str),
+    /// A sum over agents.
+    Total(Who, fn(&Simulation, usize) -> f64),
+    Firings(Who, Vec<Symbol>),
+    Utility(Who, Symbol),
+    Goal { of: Who, slot: Symbol, is: Option<Atom> },
+    Hits { on: Who, by: Who, same_side: bool, fatal: bool },
+    Near { who: Who, points: Vec<Vec2>, others: Who, within: Option<f32> },
+    Seen { who: Who, by: Who },
+    Rooms { who: Who, secure: bool },
+    /// A function of earlier measures' present values.
+    Formula(Vec<Id>, fn(&[Option<f64>]) -> Option<f64>),
+    OverTime(Id, Fold),
+}
+
+/// How a measure's history becomes one number.
+#[derive(Clone, Copy, Debug)]
+enum Fold {
+    FirstTime,
+    Highest,
+    Lowest,
+    Mean,
+}
+
+/// What one measure carries from tick to tick.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Gauge {
+    pub value: Option<f64>,
+    samples: u64,
+    entered: Vec<bool>,
+}
+
+impl Gauge {
+    pub fn holds(&self) -> bool {
+        self.value.is_some_and(|value| value != 0.0)
+    }
+}
+
+/// The measures of one engagement.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Measures {
+    list: Vec<Measure>,
+    /// Which must be taken at every tick, and not only at the end.
+    live: Vec<bool>,
+}
+
+impl Measures {
+    pub fn gauges(&self) -> Vec<Gauge> {
+        vec![Gauge::default(); self.list.len()]
+    }
+
+    /// Has `id`, and all that it depends on, taken at every tick.
+    pub fn keep_live(&mut self, id: Id) {
+        let mut waiting = vec![id];
+        while let Some(id) = waiting.pop() {
+            match &self.list[id] {
+                _ if std::mem::replace(&mut self.live[id], true) => {}
+                Measure::Formula(parts, _) => waiting.extend(parts),
+                Measure::OverTime(part, _) => waiting.push(*part),
+                _ => {}
+            }
+        }
+    }
+
+    /// Takes the live measures after a tick.
+    pub fn advance(&self, simulation: &Simulation, gauges: &mut [Gauge]) {
+        for (id, measure) in self.list.iter().enumerate().filter(|(id, _)| self.live[*id]) {
+            let (earlier, rest) = gauges.split_at_mut(id);
+            rest[0].value = measure.take(simulation, earlier, &mut rest[0]);
+        }
+    }
+
+    /// Every measure as it stands now.
+    pub fn complete(&self, simulation: &Simulation, gauges: &[Gauge]) -> Vec<Gauge> {
+        let mut gauges = gauges.to_vec();
+        for (id, measure) in self.list.iter().enumerate().filter(|(_, measure)| !matches!(measure, Measure::OverTime(..))) {
+            let (earlier, rest) = gauges.split_at_mut(id);
+            rest[0].value = measure.take(simulation, earlier, &mut rest[0]);
+        }
+        gauges
+    }
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}
+
+fn upright<'a>(simulation: &'a Simulation, who: &'a Who) -> impl Iterator<Item = usize> + Clone + 'a {
+    who.iter().copied().filter(|agent| simulation.is_up(*agent))
+}
+
+impl Measure {
+    fn take(&self, simulation: &Simulation, earlier: &[Gauge], own: &mut Gauge) -> Option<f64> {
+        let agents = simulation.agents();
+        let value = match self {
+            Self::Constant(value) => *value,
+            Self::Time => simulation.time(),
+            Self::TimedOut => simulation.timed_out().into(),
+            Self::Extension(index, name) => simulation.extension_metric(*index, name)?,
+            Self::Total(who, each) => who.iter().map(|agent| each(simulation, *agent)).sum(),
+            Self::Firings(who, rules) => {
+                let fired = |agent: &Agent| rules.iter().map(|rule| agent.times_fired(*rule)).sum::<u64>();
+                who.iter().map(|agent| fired(&agents[*agent])).sum::<u64>() as f64
+            }
+            Self::Utility(who, rule) => mean(who.iter().filter_map(|agent| agents[*agent].utility(*rule)))?,
+            Self::Goal { of, slot, is: None } => mean(of.iter().filter_map(|agent| agents[*agent].goal_slot(*slot).number()))?,
+            Self::Goal { of, slot, is: Some(wanted) } => {
+                upright(simulation, of).filter(|agent| agents[*agent].goal_slot_is(*slot, wanted)).count() as f64
+            }
+            Self::Hits { on, by, same_side, fatal } => {
+                let hits = simulation.hits().iter().filter(|hit| {
+                    (hit.fatal || !fatal)
+                        && (!same_side || agents[hit.by].side() == agents[hit.victim].side())
+                        && on.binary_search(&hit.victim).is_ok()
+                        && by.binary_search(&hit.by).is_ok()
+                });
+                hits.count() as f64
+            }
+            Self::Near { who, points, others, within } => {
+                let gaps = upright(simulation, who).filter_map(|agent| {
+                    let others = upright(simulation, others).filter(|other| *other != agent);
+                    let points = points.iter().copied().chain(others.map(|other| simulation.position(other)));
+                    points.map(|point| point.distance(simulation.position(agent))).reduce(f32::min)
+                });
+                match within {
+                    Some(within) => gaps.filter(|gap| gap <= within).count() as f64,
+                    None => gaps.reduce(f32::min)?.into(),
+                }
+            }
+            Self::Seen { who, by } => {
+                let sees = |watcher: usize, agent: usize| {
+                    agents[watcher].side() != agents[agent].side() && simulation.world().sees(BodyId(watcher as u32), BodyId(agent as u32))
+                };
+                upright(simulation, who).filter(|agent| upright(simulation, by).any(|watcher| sees(watcher, *agent))).count() as f64
+            }
+            Self::Rooms { who, secure } => rooms(simulation, who, *secure, &mut own.entered)?,
+            Self::Formula(parts, formula) => {
+                formula(&parts.iter().map(|part| earlier[*part].value).collect::<smallvec::SmallVec<[_; 8]>>())?
+            }
+            Self::OverTime(part, fold) => {
+                let Some(now) = earlier[*part].value else { return own.value };
+                own.samples += 1;
+                match (fold, own.value) {
+                    (Fold::FirstTime, None) => (now != 0.0).then(|| simulation.time())?,
+                    (_, None) => now,
+                    (Fold::FirstTime, Some(first)) => first,
+                    (Fold::Highest, Some(so_far)) => so_far.max(now),
+                    (Fold::Lowest, Some(so_far)) => so_far.min(now),
+                    (Fold::Mean, Some(so_far)) => so_far + (now - so_far) / own.samples as f64,
+                }
+            }
+        };
+        // Adding zero turns the negative zero of an empty sum into a plain one.
+        value.is_finite().then_some(value + 0.0)
+    }
+}
+
+/// The share of rooms and halls that `who` have entered and, if `secure`, that hold no enemy of theirs now.
+fn rooms(simulation: &Simulation, who: &Who, secure: bool, entered: &mut Vec<bool>) -> Option<f64> {
+    let map = simulation.world().map();
+    let room_of = |agent| map.room_at(simulation.position(agent));
+    entered.resize(map.rooms().len(), false);
+    for room in upright(simulation, who).filter_map(room_of) {
+        entered[room.index()] = true;
+    }
+    let is_enemy = |other: &usize| secure && simulation.is_up(*other) && who.first().is_some_and(|own| simulation.are_enemies(*own, *other));
+    let held: smallvec::SmallVec<[_; 8]> = (0..simulation.agents().len()).filter(is_enemy).filter_map(room_of).collect();
+    let indoors = map.rooms().iter().filter(|room| room.kind != RoomKind::Outside);
+    mean(indoors.map(|room| f64::from(entered[room.id.index()] && !held.contains(&room.id))))
+}

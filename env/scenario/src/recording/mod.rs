@@ -1,0 +1,208 @@
+//! A run as plain data, for the replay page and for anyone's own analysis.
+//!
+//! Places are in metres with y to the north, headings in radians anticlockwise from east, and times in seconds.
+//! Agents are known by their index in [`Recording::agents`].
+
+mod recorder;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use recorder::{MindRecorder, Recorder};
+
+use crate::figure::Layer;
+use crate::{Metrics, Simulation};
+
+/// The version of the recording format.
+pub const VERSION: u32 = 1;
+
+/// A point, as (x, y).
+pub type Point = [f32; 2];
+
+/// One engagement, from when recording began.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    /// The version of this format.
+    pub version: u32,
+    /// What was run.
+    pub title: String,
+    /// The map.
+    pub map: MapView,
+    /// The names of the sides.
+    pub sides: Vec<String>,
+    /// The agents.
+    pub agents: Vec<AgentView>,
+    /// The bodies over time: at every tick, or in a long or crowded run at every few.
+    pub frames: Vec<Frame>,
+    /// Shots, blasts, doors and signals, in order of time.
+    pub events: Vec<Happening>,
+    /// What modules drew.
+    pub layers: Vec<Layer>,
+    /// The scenario's metrics when the recording was taken.
+    pub metrics: Metrics,
+}
+
+/// A map, for drawing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MapView {
+    /// The lowest and the highest corner.
+    pub bounds: [Point; 2],
+    /// The corners of the ground, which may be turned.
+    pub frame: Vec<Point>,
+    /// Walls, by their ends.
+    pub walls: Vec<[Point; 2]>,
+    /// The outlines of solid blocks. One may lie within another as a hole, so fill them by the even-odd rule.
+    pub solids: Vec<Vec<Point>>,
+    /// Low cover, by its ends.
+    pub cover: Vec<[Point; 2]>,
+    /// Doors by their ends, each with whether it is open at the start.
+    pub doors: Vec<([Point; 2], bool)>,
+    /// Patches of terrain: the kind and the outline.
+    pub terrain: Vec<(String, Vec<Point>)>,
+    /// Rooms: the name and a point inside.
+    pub rooms: Vec<(String, Point)>,
+    /// Named places, waypoints aside.
+    pub places: Vec<(String, Point)>,
+    /// Named routes. A closed one ends with its first point.
+    pub routes: Vec<(String, Vec<Point>)>,
+}
+
+impl MapView {
+    /// The map of a simulation.
+    pub fn of(simulation: &Simulation) -> Self {
+        let (ground, map) = (simulation.ground(), simulation.ground().map());
+        let ends = |segment: &mindfield_world::Segment| [point(segment.a), point(segment.b)];
+        let outline = |corners: &[mindfield_world::Vec2]| corners.iter().copied().map(point).collect::<Vec<_>>();
+        let places = ground.places().values().filter(|place| place.slots.get("route").is_none());
+        let routes = ground.routes().values().map(|route| {
+            let points = route.points.iter().chain(route.points.first().filter(|_| route.closed));
+            (route.name.clone(), points.copied().map(point).collect())
+        });
+        let terrain = map.terrain_patches().into_iter().map(|(kind, patch)| (format!("{kind:?}").to_lowercase(), outline(&patch)));
+        Self {
+            bounds: [point(map.bounds().0), point(map.bounds().1)],
+            frame: outline(&map.frame()),
+            walls: map.walls().iter().map(ends).collect(),
+            solids: map.solids().iter().map(|solid| outline(solid)).collect(),
+            cover: map.cover().iter().map(ends).collect(),
+            doors: map.doors().iter().map(|door| (ends(&door.span), door.open)).collect(),
+            terrain: terrain.collect(),
+            rooms: map.rooms().iter().map(|room| (room.name.clone(), point(room.centre))).collect(),
+            places: places.map(|place| (place.name.clone(), point(place.position))).collect(),
+            routes: routes.collect(),
+        }
+    }
+}
+
+/// To the nearest centimetre, which keeps pages small.
+fn point(position: mindfield_world::Vec2) -> Point {
+    position.to_array().map(hundredths)
+}
+
+fn hundredths(value: f32) -> f32 {
+    (value * 100.0).round() / 100.0
+}
+
+/// One agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentView {
+    /// Its name.
+    pub name: String,
+    /// Its side, as an index.
+    pub side: usize,
+    /// Its unit kind.
+    pub kind: String,
+    /// Its body's radius.
+    pub radius: f32,
+    /// The full width of its view cone.
+    pub field_of_view: f32,
+    /// The length of its view cone.
+    pub sight_range: f32,
+    /// Whether it flies, and so sees over walls.
+    pub flies: bool,
+    /// The names of its rule files.
+    pub rules: Vec<String>,
+    /// What its mind did. In a crowd, only some agents' minds are recorded.
+    pub mind: Option<MindLog>,
+}
+
+/// What one mind did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MindLog {
+    /// When each production fired, and its name.
+    pub firings: Vec<(f64, String)>,
+    /// When a buffer changed, its name, and its slots and values from then on: empty text if it was cleared, and
+    /// `failure` if a request failed.
+    pub buffers: Vec<(f64, String, String)>,
+    /// Each module, with the spans in which it was busy.
+    pub busy: Vec<(String, Vec<[f64; 2]>)>,
+}
+
+/// Every body at one time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    /// The time.
+    pub time: f64,
+    /// For each agent: x, y, heading, health (0 once it has fallen), suppression, and stance (0 standing,
+    /// 1 crouching, 2 prone).
+    pub bodies: Vec<[f32; 6]>,
+}
+
+/// Something that happened at one moment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Happening {
+    /// When.
+    pub time: f64,
+    /// Who did it.
+    pub by: usize,
+    /// What it was.
+    #[serde(flatten)]
+    pub deed: Deed,
+}
+
+/// What an agent did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Deed {
+    /// It fired.
+    Shot {
+        /// From the muzzle to where the round stopped.
+        line: [Point; 2],
+        /// Whether it took aim.
+        aimed: bool,
+    },
+    /// Its shot or grenade hit someone.
+    Hit {
+        /// Who was hit.
+        victim: usize,
+        /// Whether they fell.
+        fatal: bool,
+    },
+    /// It threw a grenade.
+    Throw {
+        /// From the hand to where the grenade landed.
+        line: [Point; 2],
+    },
+    /// Its grenade went off.
+    Blast {
+        /// Where.
+        at: Point,
+        /// How far the blast reached.
+        radius: f32,
+    },
+    /// It opened or closed a door.
+    Door {
+        /// The door's index in the map.
+        door: usize,
+        /// Whether the door is now open.
+        open: bool,
+    },
+    /// It sent a message.
+    Signal {
+        /// `gesture`, `say` or `radio`.
+        how: String,
+        /// Whom it reached.
+        to: Vec<usize>,
+        /// The message's slots and values.
+        text: String,
+    },
+}

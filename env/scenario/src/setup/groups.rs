@@ -1,0 +1,193 @@
+//! The `[sides]`, `[kinds]` and `[agents]` of one trial.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use mindfield_grammar::{Diagnostic, nearest};
+use mindfield_world::{Stance, UnitKind, Vec2, direction};
+
+use super::placement::{Crowd, Placer, station};
+use super::terrain::Turn;
+use crate::file::Draws;
+use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Senses, Watch};
+
+const KEYS: [&str; 18] = [
+    "side", "count", "kind", "rules", "goal", "memories", "parameters", "at", "facing", "formation", "spacing", "speed",
+    "stance", "ammunition", "grenades", "senses", "learns", "class",
+];
+
+/// Fills the cast. `root` still holds its random values, which are drawn here for each agent.
+pub(super) fn recruit(
+    root: &Node,
+    settled: &Node,
+    draws: &Draws,
+    turn: Turn,
+    library: &Library,
+    cast: &mut Cast,
+) -> Result<(), Diagnostic> {
+    let kinds = kinds(settled)?;
+    for (name, node) in settled.entries("sides")? {
+        super::check_name(name, node)?;
+        let side = cast.side(name);
+        cast.sides[side].watch = node.only(&["enemies", "observe"])?.optional("observe", Watch::read)?;
+    }
+    let mut crowd = Crowd::default();
+    for (name, node) in root.entries("agents")? {
+        super::check_name(name, node)?;
+        if node.only(&KEYS)?.get("at").is_none() {
+            let others = root.entries("agents")?.map(|(other, _)| other).filter(|other| *other != name);
+            let help = nearest(name, others)
+                .map_or("say where it starts, as in `at = [2, 3]`".to_owned(), |other| format!("did you mean `{other}`?"));
+            return Err(node.key().fault(format!("the group `{name}` has no `at`"), help));
+        }
+        let group = Group { name, node, common: root.get("parameters"), draws, turn, library, kinds: &kinds };
+        group.recruit(settled.get("sides").is_some(), cast, &mut crowd)?;
+    }
+    for (name, node) in settled.entries("sides")? {
+        for enemy in node.items("enemies") {
+            let enemy = find_side(cast, enemy, enemy.text()?)?;
+            let side = cast.side(name);
+            cast.set_hostile(side, enemy);
+        }
+    }
+    Ok(())
+}
+
+fn find_side(cast: &Cast, node: &Node, name: &str) -> Result<usize, Diagnostic> {
+    let names = || cast.sides.iter().map(|side| &side.name);
+    names().position(|known| known == name).ok_or_else(|| node.unknown("side", name, names()))
+}
+
+/// The built-in kinds, and the scenario's own: each is like another with some values changed.
+fn kinds(settled: &Node) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> {
+    let built_in = UnitKind::NAMES.iter().filter_map(|name| Some(((*name).to_owned(), Arc::new(UnitKind::named(name)?))));
+    let mut kinds: IndexMap<_, _> = built_in.collect();
+    for (name, node) in settled.entries("kinds")? {
+        super::check_name(name, node)?;
+        let mut changes = node.clone();
+        let like = changes.take("like");
+        let base = like.as_ref().map(Node::text).transpose()?.unwrap_or(if kinds.contains_key(name) { name } else { "soldier" });
+        let base = kinds.get(base).ok_or_else(|| like.as_ref().unwrap_or(node).unknown("kind", base, kinds.keys()))?;
+        let mut kind: UnitKind = changes.parse_over(&**base)?;
+        kind.name = name.as_str().into();
+        kind.check().map_err(|cause| node.key().fault(cause, "see docs/world.md for the values of a kind"))?;
+        kinds.insert(name.clone(), Arc::new(kind));
+    }
+    Ok(kinds)
+}
+
+struct Group<'a> {
+    name: &'a str,
+    node: &'a Node,
+    /// The parameters of every mind.
+    common: Option<&'a Node>,
+    draws: &'a Draws<'a>,
+    turn: Turn,
+    library: &'a Library,
+    kinds: &'a IndexMap<String, Arc<UnitKind>>,
+}
+
+impl Group<'_> {
+    fn recruit(&self, sides_are_listed: bool, cast: &mut Cast, crowd: &mut Crowd) -> Result<(), Diagnostic> {
+        let seed = cast.seed.of("agents").of(self.name);
+        let mut whole = self.node.with(Item::Table(IndexMap::new()));
+        if let Item::Table(entries) = &mut whole.item {
+            for (key, node) in self.node.table()?.iter().filter(|(key, _)| ["count", "side", "formation"].contains(&key.as_str())) {
+                entries.insert(key.clone(), self.draws.settle(node, seed.of(key))?);
+            }
+        }
+        let count = whole.count_or("count", 0..=MOST_AGENTS - cast.recruits.len(), 1)?;
+        let side = match whole.get("side") {
+            Some(side) if sides_are_listed && side.text()? != self.name => find_side(cast, side, side.text()?)?,
+            Some(side) => super::check_name(side.text()?, side).map(|()| cast.side(side.text().unwrap_or_default()))?,
+            None => cast.side(self.name),
+        };
+        cast.empty_groups.extend((count == 0).then(|| self.name.to_owned()));
+        let first = cast.recruits.len();
+        for member in 0..count {
+            let own = self.variables(member, count);
+            let draws = Draws { member: Some(member), own: &own, ..*self.draws };
+            let seed = seed.nth(member as u64);
+            let node = draws.settle(self.node, seed)?;
+            let common = self.common.map(|common| draws.settle(common, seed.of("common"))).transpose()?;
+            let mut recruit = self.member(&node, common.as_ref(), member, side)?;
+
+            let radius = Some(recruit.kind.radius).filter(|_| !recruit.kind.flies);
+            let placer = Placer { ground: &cast.ground, turn: self.turn, bodies: &cast.recruits[..first], radius, member };
+            let mut random = seed.of("where").stream();
+            let (mut wanted, heading) = match whole.get("formation").zip(cast.recruits.get(first)) {
+                Some((shape, leader)) => {
+                    let offset = station(shape, member, count)? * node.number_or("spacing", 0.0..=1e4, 1.5)? as f32;
+                    (leader.position + direction(leader.heading).rotate(offset), leader.heading)
+                }
+                None => {
+                    whole.optional("formation", |shape| station(shape, 0, count))?;
+                    let position = placer.point(node.require("at")?, &mut random)?;
+                    (position, placer.heading(node.get("facing"), position, &mut random)?)
+                }
+            };
+            if let Some(radius) = radius {
+                let leader = cast.recruits.get(first).filter(|_| whole.get("formation").is_some());
+                wanted = leader.map_or(wanted, |leader| within_reach(cast, leader.position, wanted, radius));
+                wanted = crowd.admit(cast.ground.map(), wanted, radius);
+            }
+            (recruit.position, recruit.heading) = (wanted, heading);
+            cast.recruits.push(recruit);
+        }
+        Ok(())
+    }
+
+    /// What `$name`, `$leader` and the like mean for one member.
+    fn variables(&self, member: usize, count: usize) -> [(&'static str, Item); 7] {
+        let name = |index: Option<usize>| match index.filter(|index| *index < count) {
+            Some(index) => Item::Text(format!("{}-{}", self.name, index + 1)),
+            None => Item::Flag(false),
+        };
+        [
+            ("name", name(Some(member))),
+            ("number", Item::Integer(member as i64 + 1)),
+            ("count", Item::Integer(count as i64)),
+            ("leader", name(Some(0))),
+            ("partner", name(Some(member ^ 1))),
+            ("previous", name(member.checked_sub(1))),
+            ("next", name(Some(member + 1))),
+        ]
+    }
+
+    /// Everything about one member but where it stands.
+    fn member(&self, node: &Node, common: Option<&Node>, member: usize, side: usize) -> Result<Recruit, Diagnostic> {
+        let kind = node.optional("kind", Node::text)?.unwrap_or("soldier");
+        let kind = self.kinds.get(kind).ok_or_else(|| node.get("kind").unwrap_or(node).unknown("kind", kind, self.kinds.keys()))?;
+        let tables: Vec<_> = common.into_iter().chain(node.get("parameters")).collect();
+        let (mind, parameters) = self.library.mind_with(node.items("rules"), &tables)?;
+        let amount = |key| node.optional(key, |_| node.count_or(key, 0..=60_000, 0).map(|amount| amount as u32));
+        let stance = node.optional("stance", |stance| match stance.text()? {
+            "standing" => Ok(Stance::Standing),
+            "crouching" => Ok(Stance::Crouching),
+            "prone" => Ok(Stance::Prone),
+            other => Err(stance.unknown("stance", other, ["standing", "crouching", "prone"])),
+        })?;
+        let chunk = |node: &Node| mind.check_chunk(node);
+        Ok(Recruit {
+            side,
+            parameters,
+            goal: node.optional("goal", chunk)?,
+            memories: node.items("memories").iter().map(chunk).collect::<Result<Vec<Facts>, _>>()?,
+            speed: node.number_or("speed", 0.0..=100.0, 1.0)? as f32,
+            stance: stance.unwrap_or(Stance::Standing),
+            ammunition: amount("ammunition")?,
+            grenades: amount("grenades")?,
+            senses: node.optional("senses", Senses::read)?.unwrap_or_default(),
+            learns: node.optional("learns", Node::flag)? == Some(true),
+            class: node.optional("class", Node::text)?.map(str::to_owned),
+            ..Recruit::new(&format!("{}-{}", self.name, member + 1), self.name, Arc::clone(kind), Arc::clone(&mind))
+        })
+    }
+}
+
+/// The station, or if a wall is in the way the last free point on the line from the leader to it.
+fn within_reach(cast: &Cast, leader: Vec2, station: Vec2, radius: f32) -> Vec2 {
+    let map = cast.ground.map();
+    let mut along = (1..=10).rev().map(|tenths| leader.lerp(station, tenths as f32 / 10.0));
+    along.find(|point| map.is_free(*point, radius) && map.can_walk(leader, *point, 0.0)).unwrap_or(leader)
+}

@@ -1,0 +1,162 @@
+//! The `[map]`, `[places]` and `[routes]` of one trial.
+
+use std::sync::Arc;
+
+use mindfield_grammar::{Diagnostic, Source};
+use mindfield_world::{Map, MapError, ReadOptions, Vec2, direction, generate};
+use rand::Rng;
+
+use super::placement::Placer;
+use crate::file::Draws;
+use crate::{Facts, Ground, Item, Library, Node, Path, Place, Seed};
+
+const SOURCES: [&str; 5] = ["file", "grid", "text", "size", "generate"];
+const COMMON: [&str; 5] = ["rotate", "scale", "seed", "cell", "wall_layer"];
+
+/// How coordinates typed in the file move when the map is turned.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Turn {
+    pub angle: f32,
+    shift: Vec2,
+}
+
+impl Turn {
+    pub fn apply(self, point: Vec2) -> Vec2 {
+        direction(self.angle).rotate(point) + self.shift
+    }
+}
+
+/// Whether every trial has the same map, given the table before its values are drawn.
+pub(super) fn is_fixed(table: &Node) -> bool {
+    fn is_plain(node: &Node) -> bool {
+        match &node.item {
+            Item::Table(_) => false,
+            Item::Text(text) => !text.starts_with('$') && !text.contains("${") && text != "random",
+            Item::List(items) => items.iter().all(is_plain),
+            _ => true,
+        }
+    }
+    let is_new_each_trial = table.get("generate").is_some() && table.get("seed").is_none();
+    !is_new_each_trial && table.table().is_ok_and(|entries| entries.values().all(is_plain))
+}
+
+pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Map>, Turn), Diagnostic> {
+    let given: Vec<_> = table.table()?.iter().filter(|(key, _)| SOURCES.contains(&key.as_str())).collect();
+    if table.get("generate").is_none() {
+        table.only(&[SOURCES, COMMON].concat())?;
+    }
+    let [(how, value)] = given[..] else {
+        let place = given.get(1).map_or(table, |(_, second)| second);
+        let help = "give one of `file`, `grid`, `text`, `size` and `generate`; a condition replaces a map with `map = { ... }`";
+        return Err(place.key().fault("a map comes from exactly one source", help));
+    };
+    let scale = table.number_or("scale", 1e-3..=1e3, 1.0)? as f32;
+    let build = || {
+        let map = unturned(table, how, value, library, seed)?;
+        if scale == 1.0 { Ok(map) } else { map.scaled(scale).map_err(|fault| value.fault(fault.cause, fault.help)) }
+    };
+    let map = if how == "generate" && table.get("seed").is_none() {
+        Arc::new(build()?)
+    } else {
+        let entries = table.table()?.iter().filter(|(key, _)| *key != "rotate");
+        let key: String = entries.map(|(key, value)| format!("{key}={};", value.fingerprint())).collect();
+        library.cached(&key, build)?
+    };
+    let angle = match table.get("rotate") {
+        None => return Ok((map, Turn::default())),
+        Some(node) if node.text() == Ok("random") => seed.of("rotate").stream().random_range(0.0..std::f32::consts::TAU),
+        Some(_) => table.number_or("rotate", -360.0..=360.0, 0.0)?.to_radians() as f32,
+    };
+    let turned = map.rotated(angle);
+    let shift = turned.frame()[0] - direction(angle).rotate(map.frame()[0]);
+    Ok((Arc::new(turned), Turn { angle, shift }))
+}
+
+fn unturned(table: &Node, how: &str, value: &Node, library: &Library, seed: Seed) -> Result<Map, Diagnostic> {
+    let here = |fault: MapError| match fault.line {
+        Some(line) => value.fault(format!("{} (line {line} of the map)", fault.cause), fault.help),
+        None => value.fault(fault.cause, fault.help),
+    };
+    let options = || {
+        let cell = table.optional("cell", |_| table.number_or("cell", 0.01..=1e3, 1.0))?;
+        let wall_layer = table.optional("wall_layer", Node::text)?.map(str::to_owned);
+        Ok::<_, Diagnostic>(ReadOptions { wall_layer, cell: cell.map(|cell| cell as f32) })
+    };
+    match how {
+        "file" => {
+            let source = library.files().named_by(value)?;
+            Map::parse(source.text(), &options()?).map_err(|fault| in_file(&source, fault))
+        }
+        "text" => Map::parse(value.text()?, &options()?).map_err(here),
+        "grid" => Map::parse(&format!("mindfield-map 1\ngrid\n{}", value.text()?), &options()?)
+            .map_err(|fault| here(MapError { line: fault.line.map(|line| line.saturating_sub(2)), ..fault })),
+        "size" => value.numbers().and_then(|[width, height]| Map::open(width as f32, height as f32).map_err(here)),
+        _ => {
+            let fixed = table.optional("seed", |_| table.count_or("seed", 0..=u32::MAX as usize, 0))?;
+            let seed = fixed.map_or(seed.0, |seed| seed as u64);
+            let mut plan = table.clone();
+            for key in ["generate", "rotate", "scale", "seed"] {
+                plan.take(key);
+            }
+            match value.text()? {
+                "floor" => {
+                    // One number of rooms is a range with equal ends.
+                    if let Item::Table(entries) = &mut plan.item
+                        && let Some(rooms) = entries.get_mut("rooms").filter(|rooms| rooms.number().is_ok())
+                    {
+                        rooms.item = Item::List(vec![rooms.clone(); 2]);
+                    }
+                    generate::floor(seed, &plan.parse()?)
+                }
+                "maze" => generate::maze(seed, &plan.parse()?),
+                "town" => generate::town(seed, &plan.parse()?),
+                other => return Err(value.unknown("generator", other, ["floor", "maze", "town"])),
+            }
+            .map_err(here)
+        }
+    }
+}
+
+fn in_file(source: &Source, fault: MapError) -> Diagnostic {
+    let span = source.line_span(fault.line.unwrap_or(1));
+    Diagnostic::error("map::unreadable", fault.cause).at(source, span, "").with_help(fault.help)
+}
+
+/// Adds the scenario's places, then its routes, to the ground. Each may refer to those before it.
+pub(super) fn name_places(root: &Node, draws: &Draws, seed: Seed, turn: Turn, ground: &mut Ground) -> Result<(), Diagnostic> {
+    for (name, unsettled) in root.entries("places")? {
+        super::check_name(name, unsettled)?;
+        let seed = seed.of("places").of(name);
+        let settle = |index| Draws { member: Some(index), ..*draws }.settle(unsettled, seed.nth(index as u64));
+        let first = settle(0)?;
+        let is_set = first.get("count").is_some();
+        let mut positions: Vec<Vec2> = Vec::new();
+        for index in 0..first.count_or("count", 0..=10_000, 1)? {
+            let node = settle(index)?;
+            let is_table = is_set || node.get("at").is_some();
+            let at = if is_table { node.only(&["at", "count", "apart", "slots"])?.require("at")? } else { &node };
+            let apart = node.number_or("apart", 0.0..=1e6, 0.0)? as f32;
+            let is_apart = |point: Vec2| positions.iter().all(|other| other.distance(point) >= apart);
+            let placer = Placer { ground, turn, bodies: &[], radius: Some(mindfield_world::PERSON_RADIUS), member: index };
+            let position = placer.point_where(at, &mut seed.nth(index as u64).of("where").stream(), &is_apart)?;
+            positions.push(position);
+            let own_name = if is_set { format!("{name}-{}", index + 1) } else { name.clone() };
+            let slots = node.optional("slots", Facts::read)?.unwrap_or_default();
+            ground.add_place(Place { name: own_name, set: name.clone(), position, slots });
+        }
+    }
+    for (name, node) in root.entries("routes")? {
+        super::check_name(name, node)?;
+        let seed = seed.of("routes").of(name);
+        let node = draws.settle(node, seed)?;
+        let listed = node.only(&["points", "closed"])?.require("points")?;
+        let placer = Placer { ground, turn, bodies: &[], radius: None, member: 0 };
+        let mut random = seed.of("where").stream();
+        let points = listed.list().iter().map(|point| placer.point(point, &mut random)).collect::<Result<Vec<_>, _>>()?;
+        if points.len() < 2 {
+            return Err(listed.expected("a list of at least two places"));
+        }
+        ground.add_route(Path { name: name.clone(), points, closed: node.optional("closed", Node::flag)? == Some(true) });
+    }
+    Ok(())
+}

@@ -1,0 +1,316 @@
+//! One agent's mind in a simulation, and the orders that it can be given from outside.
+
+use std::sync::Arc;
+
+use mindfield_grammar::{Diagnostic, Severity};
+use mindfield_runtime::event::{Detail, Event, EventKind, FIRST, LAST};
+use mindfield_runtime::{Millis, Random, Session, Stop, Symbol, Value, sym};
+use mindfield_world::{BodyId, World};
+
+use crate::embodied::{self, Channel, Embodiment, Message, Situation, Uses};
+use crate::recording::MindRecorder;
+use crate::{Atom, Facts, Ground, Moderators, Recruit, Seed, Template, symbol_of};
+
+/// The priority that comes after all that a firing does, and before the next production is chosen.
+const AFTER_FIRING: i32 = -2000;
+
+static NEW_GOAL: EventKind = EventKind::new(sym::GOAL, "ORDER", Detail::Low, |session, event| {
+    if event.flag || session.buffer(sym::GOAL).chunk.is_none() {
+        session.overwrite_buffer_from(sym::GOAL, &event.spec, false);
+    } else {
+        session.modify_buffer(sym::GOAL, &event.spec);
+    }
+    Ok(())
+});
+
+/// What is counted for every agent.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    pub shots: u32,
+    pub signals: u32,
+    pub travelled: f64,
+    fired: Vec<(Symbol, u64)>,
+}
+
+/// What never changes about an agent.
+struct Identity {
+    name: String,
+    group: String,
+    side: usize,
+    class: Option<String>,
+    learns: bool,
+    template: Arc<Template>,
+    /// Each moderated parameter, with its value in a rested agent.
+    rested: Vec<(Symbol, Value)>,
+}
+
+/// A mind in a body. The body is the world's, with the same index.
+#[derive(Clone)]
+pub struct Agent {
+    identity: Arc<Identity>,
+    session: Session,
+    /// The mind's clock at the start of this engagement.
+    epoch: Millis,
+    /// Suppression, injury and fatigue in tenths, as the parameters now reflect them.
+    strain: [u8; 3],
+    pub(crate) tally: Tally,
+    pub(super) keeps_text: bool,
+    pub(crate) recorder: Option<Box<MindRecorder>>,
+}
+
+impl Agent {
+    pub(super) fn new<'a>(
+        recruit: Recruit,
+        embodiment: Embodiment,
+        seed: Seed,
+        stems: impl Iterator<Item = &'a String>,
+        moderators: &Moderators,
+    ) -> Result<Self, Diagnostic> {
+        let mut session = recruit.mind.session.clone();
+        session.mind.random = Random::new(seed.0 >> 32, 0);
+        *session.module_mut() = embodiment;
+        stems.for_each(|stem| _ = session.symbols.intern(stem));
+        set_parameters(&mut session, &recruit.parameters)?;
+        let moderated = moderators.shifts.iter().map(|(name, _)| symbol_of(&format!(":{name}")));
+        let rested = moderated.map(|name| (name, session.parameter(name))).collect();
+        let Recruit { name, group, side, class, learns, mind: template, goal, memories, .. } = recruit;
+        let identity = Arc::new(Identity { name, group, side, class, learns, template, rested });
+        let mut agent = Self { identity, session, epoch: 0, strain: [0; 3], tally: Tally::default(), keeps_text: false, recorder: None };
+        memories.iter().try_for_each(|memory| agent.remember(memory))?;
+        goal.inspect(|goal| agent.give_goal(goal));
+        Ok(agent)
+    }
+
+    /// Its name, such as `attackers-1`.
+    pub fn name(&self) -> &str {
+        &self.identity.name
+    }
+
+    /// Its group's name.
+    pub fn group(&self) -> &str {
+        &self.identity.group
+    }
+
+    /// Its side, as an index into [`Simulation::sides`](crate::Simulation::sides).
+    pub fn side(&self) -> usize {
+        self.identity.side
+    }
+
+    /// The class of its track, if the scenario gives one.
+    pub fn class(&self) -> Option<&str> {
+        self.identity.class.as_deref()
+    }
+
+    /// The loaded mind that it started as.
+    pub fn template(&self) -> &Arc<Template> {
+        &self.identity.template
+    }
+
+    /// Its mind.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// Its mind, to change. Leave running it to the simulation.
+    pub fn session_mut(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
+    /// The mind's clock at the start of this engagement; not zero if it has been through earlier ones.
+    pub fn epoch(&self) -> Millis {
+        self.epoch
+    }
+
+    /// Computes every sense from now on, and not only those that its rule files mention. Call it before adding
+    /// productions by hand, or for a module that reads [`Situation::figures`].
+    pub fn open_senses(&mut self) {
+        self.session.module_mut::<Embodiment>().uses = Uses::ALL;
+    }
+
+    /// Has `space` and the names of places go by another ground, such as a surveyed one.
+    pub fn believe(&mut self, ground: Arc<Ground>) {
+        ground.stems().iter().for_each(|stem| _ = self.session.symbols.intern(stem));
+        Situation::of_mut(&mut self.session).ground = ground;
+    }
+
+    /// Changes slots of its goal, or with an `isa` replaces the goal. A production that has been chosen fires first.
+    pub fn give_goal(&mut self, goal: &Facts) {
+        let session = &mut self.session;
+        let mut contents = embodied::contents_of(session, goal);
+        let declared = goal.get("isa").and_then(|name| session.mind.types.get(symbol_of(&name.to_string())));
+        for &(slot, default) in declared.iter().flat_map(|declared| &declared.slots) {
+            if default.is_true() && contents.get(slot).is_none() {
+                contents.set(slot, default);
+            }
+        }
+        let firing = session.scheduled_events().into_iter().find(|event| event.fired().is_some()).map(Event::time);
+        let (delay, priority) = firing.map_or((0, FIRST), |time| (time - session.now(), AFTER_FIRING));
+        session.schedule(delay, priority, NEW_GOAL.event().spec(contents).flag(goal.get("isa").is_some()));
+    }
+
+    /// Adds a chunk to its memory.
+    pub fn remember(&mut self, memory: &Facts) -> Result<(), Diagnostic> {
+        let session = &mut self.session;
+        let declared = memory.get("isa").map(|name| [sym::ISA.into(), name.value(&mut session.symbols)]);
+        let contents = embodied::contents_of(session, memory);
+        let slots = contents.tests.iter().flat_map(|test| [test.slot.into(), test.value]);
+        let chunk = session.lisp.list(declared.into_iter().flatten().chain(slots).collect::<Vec<_>>());
+        let chunks = session.lisp.list([chunk]);
+        Ok(session.call(Symbol::of("ADD-DM-FCT").into(), &[chunks]).map(drop)?)
+    }
+
+    /// Puts a message in its `inbox`.
+    pub fn tell(&mut self, message: &Facts) {
+        embodied::receive(&mut self.session, &Message { channel: Channel::Order, to: None, facts: message.clone() });
+    }
+
+    /// Gives it a reward, as `trigger-reward` does.
+    pub fn reward(&mut self, reward: f32) -> Result<(), Diagnostic> {
+        self.session.call(Symbol::of("TRIGGER-REWARD").into(), &[reward.into()])?;
+        // The reward is an event, and a mind whose body has fallen would never get to it.
+        let now = self.session.now();
+        self.session.run_observed(now, |_, event| event.priority() == FIRST)?;
+        Ok(())
+    }
+
+    /// Sets parameters, named without their colons.
+    pub fn set_parameters(&mut self, parameters: &Facts) -> Result<(), Diagnostic> {
+        set_parameters(&mut self.session, parameters)
+    }
+
+    /// How many productions it has fired in this engagement.
+    pub fn firings(&self) -> u64 {
+        self.tally.fired.iter().map(|(_, count)| count).sum()
+    }
+
+    /// How often it has fired one production in this engagement.
+    pub fn times_fired(&self, production: Symbol) -> u64 {
+        self.tally.fired.iter().find(|(name, _)| *name == production).map_or(0, |(_, count)| *count)
+    }
+
+    /// The value of a slot of its goal.
+    pub fn goal_slot(&self, slot: Symbol) -> Value {
+        self.session.buffer_chunk(sym::GOAL).map_or(Value::Nil, |goal| goal.get(slot))
+    }
+
+    pub(crate) fn goal_slot_is(&self, slot: Symbol, wanted: &Atom) -> bool {
+        match (self.goal_slot(slot), wanted) {
+            (found, Atom::Name(name)) => found.is(symbol_of(name)),
+            (found, _) => self.session.same(found, wanted.value(&mut self.session.symbols.clone())),
+        }
+    }
+
+    /// The utility that a production has learned, without noise, if the agent has it.
+    pub fn utility(&self, production: Symbol) -> Option<f64> {
+        let name = self.template().productions().iter().find(|name| symbol_of(name) == production)?;
+        self.session.clone().eval(&format!("(caar (no-output (spp |{}| :u)))", name.to_uppercase())).ok()?.number()
+    }
+
+    /// How many chunks its declarative memory holds.
+    pub fn memory_size(&self) -> usize {
+        let size = self.session.clone().eval("(length (no-output (dm)))");
+        size.ok().and_then(Value::int).map_or(0, |size| size as usize)
+    }
+
+    /// Takes in the world at the start of a tick.
+    pub(super) fn perceive(&mut self, world: &World, moderators: &Moderators) -> Result<(), Diagnostic> {
+        embodied::perceive(&mut self.session, world);
+        if moderators.shifts.is_empty() {
+            return Ok(());
+        }
+        let strain = Situation::of(&self.session).own.strain.map(|level| (level * 10.0).round() as u8);
+        if strain == self.strain { Ok(()) } else { self.moderate(strain, moderators) }
+    }
+
+    fn moderate(&mut self, strain: [u8; 3], moderators: &Moderators) -> Result<(), Diagnostic> {
+        self.strain = strain;
+        for ((_, shifts), &(name, rested)) in moderators.shifts.iter().zip(&self.identity.rested) {
+            let shift: f32 = shifts.iter().zip(strain).map(|(shift, tenths)| shift * f32::from(tenths) / 10.0).sum();
+            let shifted = Value::Float(rested.float().unwrap_or(0.0) + shift);
+            // A shift past a parameter's lower limit leaves it just above that limit.
+            let is_allowed = self.session.check_parameter(name.into(), shifted, [None; 2]).is_ok();
+            let value = if shift == 0.0 { rested } else if is_allowed { shifted } else { Value::Float(0.001) };
+            self.session.set_parameter(name, value)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the mind up to `until` milliseconds into the engagement. False if `allow` or a break stopped it first.
+    pub(super) fn think(&mut self, until: Millis, mut allow: impl FnMut(&Session, &Event) -> bool) -> Result<bool, Diagnostic> {
+        let Self { session, tally, recorder, epoch, .. } = self;
+        let run = session.run_observed(*epoch + until, |session, event| {
+            if !allow(session, event) {
+                return false;
+            }
+            if let Some(recorder) = recorder {
+                recorder.note(session, *epoch, Some(event));
+            }
+            if let Some(name) = event.fired() {
+                match tally.fired.iter_mut().find(|(known, _)| *known == name) {
+                    Some((_, count)) => *count += 1,
+                    None => tally.fired.push((name, 1)),
+                }
+            }
+            true
+        });
+        let run = run.map_err(|fault| {
+            let mut fault = Diagnostic::from(fault);
+            fault.message = format!("`{}`: {}", self.identity.name, fault.message);
+            fault
+        })?;
+        Ok(matches!(run.stop, Stop::NoEvents | Stop::TimeLimit))
+    }
+
+    pub(super) fn act(&mut self, world: &mut World, id: BodyId) -> Option<Message> {
+        if !self.keeps_text {
+            self.session.console.take_text();
+        }
+        world.body(id).alive().then(|| embodied::act(&mut self.session, world)).flatten()
+    }
+
+    pub(super) fn take_warnings(&mut self) -> impl Iterator<Item = Diagnostic> + use<> {
+        self.session.console.take_warnings().into_iter().filter(|warning| warning.severity > Severity::Hint)
+    }
+
+    /// Takes over the mind that `veteran` had in the last engagement, if it is one that learns. What it has
+    /// learned and remembers stays; its buffers are emptied, and its goal is this engagement's.
+    pub(super) fn inherit(&mut self, mut veteran: Self, moderators: &Moderators) -> Result<(), Diagnostic> {
+        if !self.identity.learns {
+            return Ok(());
+        }
+        self.session.run_observed(0, |_, event| event.priority() == FIRST)?;
+        let symbols = &self.session.symbols;
+        let slots = self.session.buffer_chunk(sym::GOAL).into_iter().flat_map(|goal| goal.slots.iter());
+        let goal = Facts(slots.filter_map(|(slot, value)| Some((symbols.lower(*slot), Atom::of(*value, symbols)?))).collect());
+
+        veteran.moderate([0; 3], moderators)?;
+        let session = &mut veteran.session;
+        // A production that has been chosen fires in the old situation; the next choice waits for the new one.
+        session.run_observed(session.now() + 1000, |_, event| event.priority() != LAST)?;
+        embodied::cancel_events(session);
+        for buffer in session.registry().listed_buffers().collect::<Vec<_>>() {
+            session.erase_buffer(buffer);
+        }
+        *session.module_mut() = self.session.module::<Embodiment>().clone();
+        let situation = Situation::of(&self.session);
+        let names = situation.roster.members.iter().flat_map(|member| [member.name, member.unit]);
+        for name in names.chain(situation.roster.groups.iter().map(|(name, _)| *name)) {
+            session.symbols.intern(&self.session.symbols.name(name));
+        }
+        let ground = Arc::clone(&situation.ground);
+        (self.epoch, self.session) = (veteran.session.now(), veteran.session);
+        self.believe(ground);
+        if !goal.0.is_empty() {
+            self.give_goal(&goal);
+        }
+        Ok(())
+    }
+}
+
+fn set_parameters(session: &mut Session, parameters: &Facts) -> Result<(), Diagnostic> {
+    for (name, value) in &parameters.0 {
+        let (name, value) = (session.symbols.read(&format!(":{name}")), value.value(&mut session.symbols));
+        session.set_parameter(name, value)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! A side's store of what it has observed: all that a predictor or a tracker may know of the others.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use mindfield_grammar::Diagnostic;
+use mindfield_world::{Body, BodyId, SoundKind, Vec2, World, direction};
+use rand::Rng;
+use rand_distr::StandardNormal;
+
+use crate::{Node, Seed, Stream};
+
+/// How a side observes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Watch {
+    /// The standard deviation, in metres, of the error in each coordinate.
+    pub noise: f32,
+    /// The size in metres of the grid that positions are rounded to; 0 for none.
+    pub quantum: f32,
+    /// Seconds between observations; 0 for every tick.
+    pub every: f64,
+    /// Seconds of history that are kept. An agent's latest sighting is always kept.
+    pub keep: f64,
+    /// Whether it observes everyone, in view or not.
+    pub everywhere: bool,
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self { noise: 0.0, quantum: 0.0, every: 0.0, keep: 60.0, everywhere: false }
+    }
+}
+
+impl Watch {
+    pub(crate) fn read(node: &Node) -> Result<Self, Diagnostic> {
+        node.only(&["noise", "quantum", "every", "keep", "everywhere"])?;
+        Ok(Self {
+            noise: node.number_or("noise", 0.0..=1e4, 0.0)? as f32,
+            quantum: node.number_or("quantum", 0.0..=1e4, 0.0)? as f32,
+            every: node.number_or("every", 0.0..=1e6, 0.0)?,
+            keep: node.number_or("keep", 0.0..=1e7, Self::default().keep)?,
+            everywhere: node.optional("everywhere", Node::flag)? == Some(true),
+        })
+    }
+}
+
+/// One sighting of one agent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Observation {
+    /// Seconds into the engagement.
+    pub time: f64,
+    /// Where it seemed to be.
+    pub position: Vec2,
+    /// Whether it had not fallen.
+    pub up: bool,
+}
+
+/// A sound that someone of another side made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Noise {
+    /// The agent that heard it.
+    pub listener: usize,
+    /// What it sounded like.
+    pub kind: SoundKind,
+    /// Where it seemed to come from.
+    pub position: Vec2,
+    /// Whether it came through a wall.
+    pub muffled: bool,
+}
+
+/// What one side has observed of the others.
+#[derive(Clone, Debug)]
+pub struct Observations {
+    watch: Watch,
+    seed: Seed,
+    /// Each agent's sightings, with a stream of its own, so that seeing one never changes the error in another.
+    tracks: BTreeMap<usize, (VecDeque<Observation>, Stream)>,
+    fresh: Vec<usize>,
+    heard: Vec<Noise>,
+    taken_at: Option<f64>,
+}
+
+impl Observations {
+    pub(super) fn new(watch: Watch, seed: Seed) -> Self {
+        Self { watch, seed, tracks: BTreeMap::new(), fresh: Vec::new(), heard: Vec::new(), taken_at: None }
+    }
+
+    /// How they are made.
+    pub fn watch(&self) -> Watch {
+        self.watch
+    }
+
+    /// Every agent that has ever been sighted, in order of index, with its recent sightings, oldest first.
+    pub fn tracks(&self) -> impl Iterator<Item = (usize, &VecDeque<Observation>)> {
+        self.tracks.iter().map(|(agent, (track, _))| (*agent, track))
+    }
+
+    /// One agent's recent sightings, oldest first.
+    pub fn track(&self, agent: usize) -> Option<&VecDeque<Observation>> {
+        self.tracks.get(&agent).map(|(track, _)| track)
+    }
+
+    /// The sightings that were made at the end of the last tick.
+    pub fn fresh(&self) -> impl Iterator<Item = (usize, Observation)> {
+        self.fresh.iter().filter_map(|agent| Some((*agent, *self.track(*agent)?.back()?)))
+    }
+
+    /// The sounds that were heard in the last tick.
+    pub fn heard(&self) -> &[Noise] {
+        &self.heard
+    }
+
+    /// Adds a sighting that the side came by in another way, such as a briefing.
+    pub fn add(&mut self, agent: usize, observation: Observation) {
+        let seed = self.seed.nth(agent as u64);
+        self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), seed.stream())).0.push_back(observation);
+    }
+
+    pub(super) fn update(&mut self, world: &World, side: usize, time: f64) {
+        let is_ours = |body: &Body| usize::from(body.side) == side;
+        let watchers = || world.bodies().iter().filter(|body| is_ours(body) && body.alive());
+        self.heard.clear();
+        for sound in world.sounds().iter().filter(|sound| !is_ours(world.body(sound.source))) {
+            self.heard.extend(watchers().filter_map(|body| {
+                let heard = world.hears(body.id, sound)?;
+                let position = body.position() + direction(body.heading + heard.bearing) * heard.range;
+                Some(Noise { listener: body.id.index(), kind: heard.kind, position, muffled: heard.muffled })
+            }));
+        }
+        self.fresh.clear();
+        if self.taken_at.is_some_and(|last| time - last < self.watch.every - 1e-6) {
+            return;
+        }
+        self.taken_at = Some(time);
+        if self.watch.everywhere {
+            self.fresh.extend(0..world.bodies().len());
+        } else {
+            let mut sightings = Vec::new();
+            for watcher in watchers() {
+                world.visible(watcher.id, &mut sightings);
+                self.fresh.extend(sightings.iter().map(|sighting| sighting.body.index()));
+            }
+            self.fresh.sort_unstable();
+            self.fresh.dedup();
+        }
+        self.fresh.retain(|agent| !is_ours(world.body(BodyId(*agent as u32))));
+        let Watch { noise, quantum, keep, .. } = self.watch;
+        for &agent in &self.fresh {
+            let (track, random) = self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), self.seed.nth(agent as u64).stream()));
+            let body = world.body(BodyId(agent as u32));
+            let position = body.position() + Vec2::new(random.sample(StandardNormal), random.sample(StandardNormal)) * noise;
+            let position = if quantum > 1e-6 { (position / quantum).round() * quantum } else { position };
+            while track.front().is_some_and(|oldest| time - oldest.time > keep) {
+                track.pop_front();
+            }
+            track.push_back(Observation { time, position, up: body.alive() });
+        }
+    }
+}

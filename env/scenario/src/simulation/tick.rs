@@ -1,0 +1,166 @@
+//! One tick, from percepts to the world's next state.
+
+use mindfield_grammar::Diagnostic;
+use mindfield_runtime::Session;
+use mindfield_runtime::event::Event as MindEvent;
+use mindfield_world::{BodyId, Event, Sound, SoundKind};
+use rayon::prelude::*;
+
+use super::{Agent, Hit, Simulation};
+use crate::embodied::{self, Channel, Message, Situation};
+
+/// With fewer agents than this, handing their minds to other threads costs more than it saves.
+const SIDE_BY_SIDE_FROM: usize = 64;
+/// Metres that a spoken message carries in the open.
+const VOICE_RANGE: f32 = 20.0;
+const MOST_WARNINGS: usize = 100;
+
+impl Simulation {
+    /// Runs to the end of the trial. A simulation that was built from code has none: use [`Self::run_for`].
+    pub fn run(&mut self) -> Result<(), Diagnostic> {
+        while !self.is_over() {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    /// Runs for so many seconds, to the nearest tick, unless the trial ends first.
+    pub fn run_for(&mut self, seconds: f64) -> Result<(), Diagnostic> {
+        for _ in 0..(seconds / self.tick()).round() as u64 {
+            if self.is_over() {
+                break;
+            }
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    /// Runs one tick, or the rest of one that was stopped. After the trial's end it does nothing.
+    pub fn step(&mut self) -> Result<(), Diagnostic> {
+        if self.thinking.is_some() || self.agents.len() < SIDE_BY_SIDE_FROM || self.progress.over {
+            while !self.step_observed(|_, _, _| true)? {}
+            return Ok(());
+        }
+        self.begin_tick()?;
+        let (world, moderators, until) = (&self.world, &self.stage.moderators, (self.ticks + 1) * self.stage.tick);
+        let live = |agent: &mut Agent| {
+            agent.perceive(world, moderators)?;
+            while !agent.think(until, |_, _| true)? {}
+            Ok(())
+        };
+        let upright = self.agents.par_iter_mut().zip(world.bodies()).with_min_len(16).filter(|(_, body)| body.alive());
+        let faults: Vec<Diagnostic> = upright.filter_map(|(agent, _)| live(agent).err()).collect();
+        faults.into_iter().next().map_or_else(|| self.end_tick(), Err)
+    }
+
+    /// As [`Self::step`] on one thread, but `allow` sees each event of each agent's mind first. If it refuses one,
+    /// or a mind asks for a break, this gives false and the next call goes on from there. Stopping changes nothing.
+    pub fn step_observed(&mut self, mut allow: impl FnMut(usize, &Session, &MindEvent) -> bool) -> Result<bool, Diagnostic> {
+        if self.is_over() {
+            return Ok(true);
+        }
+        if self.progress.over {
+            return self.next_engagement().map(|()| true);
+        }
+        if self.thinking.is_none() {
+            self.begin_tick()?;
+            for (agent, _) in self.agents.iter_mut().zip(self.world.bodies()).filter(|(_, body)| body.alive()) {
+                agent.perceive(&self.world, &self.stage.moderators)?;
+            }
+        }
+        let until = (self.ticks + 1) * self.stage.tick;
+        for index in self.thinking.unwrap_or(0)..self.agents.len() {
+            self.thinking = Some(index);
+            if self.is_up(index) && !self.agents[index].think(until, |session, event| allow(index, session, event))? {
+                return Ok(false);
+            }
+        }
+        self.thinking = None;
+        self.end_tick().map(|()| true)
+    }
+
+    fn begin_tick(&mut self) -> Result<(), Diagnostic> {
+        self.give_orders()?;
+        self.run_hooks(false)
+    }
+
+    fn run_hooks(&mut self, after: bool) -> Result<(), Diagnostic> {
+        for index in 0..self.extensions.len() {
+            if let Some(mut extension) = self.extensions[index].take() {
+                let result = extension.hook(after, self);
+                self.extensions[index] = Some(extension);
+                result?;
+            }
+        }
+        Ok(())
+    }
+
+    fn end_tick(&mut self) -> Result<(), Diagnostic> {
+        for index in 0..self.agents.len() {
+            let agent = &mut self.agents[index];
+            for warning in agent.take_warnings().take(MOST_WARNINGS.saturating_sub(self.warnings.len())) {
+                self.warnings.insert(warning.one_line());
+            }
+            if let Some(message) = agent.act(&mut self.world, BodyId(index as u32)) {
+                self.send(index, &message);
+            }
+        }
+        let seconds = self.tick();
+        self.world.step(seconds as f32);
+        self.ticks += 1;
+        let time = self.time();
+        for (agent, body) in self.agents.iter_mut().zip(self.world.bodies()) {
+            agent.tally.travelled += f64::from(body.velocity.length()) * seconds;
+        }
+        for event in self.world.events() {
+            match *event {
+                Event::Shot { shooter, .. } => self.agents[shooter.index()].tally.shots += 1,
+                Event::Hit { by, victim, killed, .. } => self.hits.push(Hit { time, by: by.index(), victim: victim.index(), fatal: killed }),
+                _ => {}
+            }
+        }
+        self.observe();
+        self.run_hooks(true)?;
+        self.take_stock();
+        if self.progress.over {
+            self.give_orders()?;
+        }
+        self.sample_tracks();
+        self.record_tick();
+        Ok(())
+    }
+
+    pub(super) fn observe(&mut self) {
+        let time = self.time();
+        for (side, observations) in self.observations.iter_mut().enumerate() {
+            if let Some(observations) = observations {
+                observations.update(&self.world, side, time);
+            }
+        }
+    }
+
+    /// Passes a message to those that it is for and that it can reach.
+    fn send(&mut self, sender: usize, message: &Message) {
+        let (source, roster, position) = (BodyId(sender as u32), &self.stage.roster, self.position(sender));
+        let to = message.to.unwrap_or(roster.sides[self.agents[sender].side()]);
+        let voice = Sound { source, kind: SoundKind::Voice, position, range: VOICE_RANGE };
+        let reaches = |other: usize| match message.channel {
+            Channel::Gesture => {
+                let (there, near) = (self.position(other), Situation::of(self.agents[other].session()).senses.near);
+                self.world.sees(BodyId(other as u32), source) || there.distance(position) <= near && self.world.line_of_sight(there, position)
+            }
+            Channel::Voice => self.world.hears(BodyId(other as u32), &voice).is_some(),
+            Channel::Radio | Channel::Order => self.agents[other].side() == self.agents[sender].side(),
+        };
+        let addressed = (0..self.agents.len()).filter(|other| *other != sender && roster.includes(to, *other) && self.is_up(*other));
+        let reached: Vec<_> = addressed.filter(|other| reaches(*other)).collect();
+        for &other in &reached {
+            embodied::receive(self.agents[other].session_mut(), message);
+        }
+        if message.channel == Channel::Voice {
+            self.world.make_sound(source, SoundKind::Voice, VOICE_RANGE);
+        }
+        self.agents[sender].tally.signals += 1;
+        self.record_signal(sender, reached, message);
+    }
+}

@@ -1,0 +1,66 @@
+//! `mindfield compare`: every condition of a scenario, on the same trial seeds.
+
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use mindfield_scenario::{MOST_TRIALS, Plan};
+
+use super::sim::{ScenarioArgs, claim};
+use crate::output::{self, Outcome};
+use crate::results;
+
+/// Run every condition of a scenario many times, and compare them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  mindfield compare hallway --trials 50 --vary :egs=0.1,1 --csv trials.csv")]
+pub struct Args {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// Trials of each condition [default: the scenario's, or 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_TRIALS as i64))]
+    trials: Option<u32>,
+    /// Run only these conditions
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    condition: Vec<String>,
+    /// Split every condition into one for each value of a key
+    #[arg(long, value_name = "KEY=A,B")]
+    vary: Vec<String>,
+    /// Write one row for each trial
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+/// Runs the subcommand.
+pub fn run(args: Args) -> Outcome {
+    let (tracks, csv) = (claim(args.scenario.tracks.as_ref())?, claim(args.csv.as_ref())?);
+    let mut scenario = args.scenario.open()?;
+    scenario.keep(&args.condition)?;
+    args.vary.iter().try_for_each(|assignment| scenario.vary(assignment))?;
+    let trials = args.trials.map_or_else(|| scenario.trials(), |trials| Ok(trials as usize))?;
+    let plan = Plan { trials, seed: args.scenario.seed, tracks: tracks.is_some() };
+
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} trials, {eta} left");
+    let bar = ProgressBar::new((trials * scenario.conditions().len()) as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let advance = || {
+        bar.inc(1);
+        Ok(())
+    };
+    let comparison = args.scenario.on_threads(|| scenario.compare(&plan, advance));
+    bar.finish_and_clear();
+    let comparison = comparison?;
+
+    results::warn(&scenario, comparison.warnings());
+    if let Some(file) = csv {
+        file.write_with(|out| results::write_trials(out, &comparison))?;
+    }
+    if let Some(file) = tracks {
+        let outcomes = comparison.conditions.iter().flat_map(|condition| {
+            condition.outcomes.iter().zip(1..).map(|(outcome, trial)| (format!("{}/{trial}/", condition.name), outcome))
+        });
+        file.write_with(|out| results::write_tracks(out, outcomes))?;
+    }
+    if args.scenario.json {
+        return output::print(&format!("{:#}\n", serde_json::json!(comparison)));
+    }
+    output::print(&results::comparison_text(&comparison))
+}

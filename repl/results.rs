@@ -1,0 +1,156 @@
+//! The results of scenarios as text and as CSV.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use mindfield_scenario::{Comparison, Estimate, Outcome, Scenario, Simulation};
+
+use crate::output;
+
+const MOST_WARNINGS: usize = 20;
+const MOST_AGENTS_LISTED: usize = 24;
+/// With more conditions than this, they become the table's rows.
+const MOST_COLUMNS: usize = 4;
+
+/// Reports what loading the scenario's rule files, and then running them, warned of.
+pub fn warn<'a>(scenario: &Scenario, while_running: impl IntoIterator<Item = &'a str>) {
+    scenario.library().warnings().iter().for_each(output::report);
+    let warnings: Vec<_> = while_running.into_iter().collect();
+    warnings.iter().take(MOST_WARNINGS).for_each(|warning| output::note(&format!("warning: {warning}")));
+    if warnings.len() > MOST_WARNINGS {
+        output::note(&format!("and {} more warnings", warnings.len() - MOST_WARNINGS));
+    }
+}
+
+/// Lays rows out in columns, two spaces apart.
+pub fn columns(rows: &[Vec<String>]) -> String {
+    let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
+    let widths: Vec<_> = (0..).map_while(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect();
+        format!("{}\n", cells.trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// A number to about three significant digits, or a dash for none.
+pub fn number(value: Option<f64>) -> String {
+    value.map_or_else(|| "-".to_owned(), |value| format!("{value:.*}", decimals(value)))
+}
+
+fn decimals(size: f64) -> usize {
+    match size.abs() {
+        0.0 => 2,
+        size => (2.0 - size.log10().floor()).clamp(1.0, 5.0) as usize,
+    }
+}
+
+/// A mean with its interval.
+pub fn interval(estimate: &Estimate) -> String {
+    match (estimate.mean, estimate.low, estimate.high) {
+        (Some(mean), Some(low), Some(high)) => {
+            let places = decimals(low.abs().max(high.abs())).max(2);
+            format!("{mean:.places$} [{low:.places$}, {high:.places$}]")
+        }
+        (mean, ..) => number(mean),
+    }
+}
+
+/// Every agent's name, side, place and state.
+pub fn final_states(simulation: &Simulation) -> Vec<serde_json::Value> {
+    let states = simulation.agents().iter().enumerate().map(|(index, agent)| {
+        let [x, y] = simulation.position(index).to_array().map(|metres| (f64::from(metres) * 100.0).round() / 100.0);
+        let side = &simulation.sides()[agent.side()].name;
+        let up = simulation.is_up(index);
+        serde_json::json!({ "name": agent.name(), "side": side, "x": x, "y": y, "up": up, "firings": agent.firings() })
+    });
+    states.collect()
+}
+
+/// One trial: where everyone ended, and the metrics.
+pub fn trial_text(simulation: &Simulation, outcome: &Outcome) -> String {
+    let mut text = String::new();
+    if (1..=MOST_AGENTS_LISTED).contains(&simulation.agents().len()) {
+        let mut rows = vec![["agent", "side", "ended at", "firings", "state"].map(str::to_owned).to_vec()];
+        for (index, agent) in simulation.agents().iter().enumerate() {
+            let at = simulation.position(index);
+            let fall = outcome.losses.iter().rfind(|loss| loss.agent == agent.name()).filter(|_| !simulation.is_up(index));
+            rows.push(vec![
+                agent.name().to_owned(),
+                simulation.sides()[agent.side()].name.clone(),
+                format!("{:.1}, {:.1}", at.x, at.y),
+                agent.firings().to_string(),
+                fall.map_or_else(|| "up".to_owned(), |loss| format!("down at {:.1} s", loss.time)),
+            ]);
+        }
+        text = columns(&rows) + "\n";
+    }
+    let exact = |value: Option<f64>| value.filter(|value| value.fract() == 0.0).map_or_else(|| number(value), |whole| whole.to_string());
+    text + &columns(&outcome.metrics.iter().map(|(name, value)| vec![name.clone(), exact(*value)]).collect::<Vec<_>>())
+}
+
+/// A comparison: means with their intervals, then paired differences.
+pub fn comparison_text(comparison: &Comparison) -> String {
+    let names = comparison.metric_names();
+    let trials = comparison.conditions.first().map_or(0, |condition| condition.trials);
+    let table = |headings: Vec<String>, cell: &dyn Fn(usize, &str) -> Option<String>| {
+        let mut rows = vec![std::iter::once(String::new()).chain(headings.iter().cloned()).collect::<Vec<_>>()];
+        for name in &names {
+            let cells = (0..headings.len()).map(|index| cell(index, name).unwrap_or_else(|| "-".to_owned()));
+            rows.push(std::iter::once((*name).to_owned()).chain(cells).collect());
+        }
+        if headings.len() > MOST_COLUMNS.max(names.len()) {
+            rows = (0..=headings.len()).map(|column| rows.iter().map(|row| row[column].clone()).collect()).collect();
+        }
+        columns(&rows)
+    };
+    let (scenario, seed) = (&comparison.scenario, comparison.seed);
+    let mut text = format!("{scenario}: {trials} trials of each condition, seed {seed}; means with 95% intervals\n\n");
+    text += &table(comparison.conditions.iter().map(|condition| condition.name.clone()).collect(), &|index, name| {
+        let estimate = comparison.conditions[index].metrics.get(name)?;
+        Some(interval(estimate) + &if (1..trials).contains(&estimate.n) { format!(" n={}", estimate.n) } else { String::new() })
+    });
+    if !comparison.differences.is_empty() {
+        text += "\npaired differences; * marks an interval that leaves out zero\n\n";
+        let headings = comparison.differences.iter().map(|pair| format!("{} - {}", pair.condition, pair.baseline));
+        text += &table(headings.collect(), &|index, name| {
+            let estimate = comparison.differences[index].metrics.get(name)?;
+            Some(interval(estimate) + if estimate.excludes_zero() { " *" } else { "" })
+        });
+    }
+    text
+}
+
+/// Text for a CSV cell that no spreadsheet will take for a formula.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Writes one row for each trial. A metric without a value leaves its cell empty.
+pub fn write_trials(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
+    let names = comparison.metric_names();
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record(["condition", "seed", "trial"].iter().chain(&names).map(|name| inert(name).into_owned()))?;
+    for condition in &comparison.conditions {
+        for (outcome, trial) in condition.outcomes.iter().zip(1..) {
+            let values: Vec<_> = names.iter().map(|name| outcome.metrics.get(*name).copied().flatten()).collect();
+            table.serialize((inert(&condition.name), comparison.seed, trial, values))?;
+        }
+    }
+    table.flush()
+}
+
+/// Writes movement as `track,class,t,x,y`. Each outcome comes with the start of its tracks' names.
+pub fn write_tracks<'a>(out: &mut dyn Write, outcomes: impl IntoIterator<Item = (String, &'a Outcome)>) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record(["track", "class", "t", "x", "y"])?;
+    for (prefix, outcome) in outcomes {
+        for track in &outcome.tracks {
+            let name = format!("{prefix}{}", track.name);
+            for sample in &track.samples {
+                table.serialize((inert(&name), inert(&track.class), sample.map(|value| (value * 1e3).round() / 1e3)))?;
+            }
+        }
+    }
+    table.flush()
+}
