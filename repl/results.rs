@@ -74,7 +74,8 @@ pub fn trial_text(simulation: &Simulation, outcome: &Outcome) -> String {
         let mut rows = vec![["agent", "side", "ended at", "firings", "state"].map(str::to_owned).to_vec()];
         for (index, agent) in simulation.agents().iter().enumerate() {
             let at = simulation.position(index);
-            let fall = outcome.losses.iter().rfind(|loss| loss.agent == agent.name()).filter(|_| !simulation.is_up(index));
+            let fall =
+                outcome.losses.iter().rfind(|loss| loss.agent == agent.name()).filter(|_| !simulation.is_up(index));
             rows.push(vec![
                 agent.name().to_owned(),
                 simulation.sides()[agent.side()].name.clone(),
@@ -85,7 +86,9 @@ pub fn trial_text(simulation: &Simulation, outcome: &Outcome) -> String {
         }
         text = columns(&rows) + "\n";
     }
-    let exact = |value: Option<f64>| value.filter(|value| value.fract() == 0.0).map_or_else(|| number(value), |whole| whole.to_string());
+    let exact = |value: Option<f64>| {
+        value.filter(|value| value.fract() == 0.0).map_or_else(|| number(value), |whole| whole.to_string())
+    };
     text + &columns(&outcome.metrics.iter().map(|(name, value)| vec![name.clone(), exact(*value)]).collect::<Vec<_>>())
 }
 
@@ -108,7 +111,10 @@ pub fn comparison_text(comparison: &Comparison) -> String {
     let mut text = format!("{scenario}: {trials} trials of each condition, seed {seed}; means with 95% intervals\n\n");
     text += &table(comparison.conditions.iter().map(|condition| condition.name.clone()).collect(), &|index, name| {
         let estimate = comparison.conditions[index].metrics.get(name)?;
-        Some(interval(estimate) + &if (1..trials).contains(&estimate.n) { format!(" n={}", estimate.n) } else { String::new() })
+        Some(
+            interval(estimate)
+                + &if (1..trials).contains(&estimate.n) { format!(" n={}", estimate.n) } else { String::new() },
+        )
     });
     if !comparison.differences.is_empty() {
         text += "\npaired differences; * marks an interval that leaves out zero\n\n";
@@ -141,14 +147,21 @@ pub fn write_trials(out: &mut dyn Write, comparison: &Comparison) -> io::Result<
 }
 
 /// Writes movement as `track,class,t,x,y`. Each outcome comes with the start of its tracks' names.
-pub fn write_tracks<'a>(out: &mut dyn Write, outcomes: impl IntoIterator<Item = (String, &'a Outcome)>) -> io::Result<()> {
+pub fn write_tracks<'a>(
+    out: &mut dyn Write,
+    outcomes: impl IntoIterator<Item = (String, &'a Outcome)>,
+) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
     table.write_record(["track", "class", "t", "x", "y"])?;
     for (prefix, outcome) in outcomes {
         for track in &outcome.tracks {
             let name = format!("{prefix}{}", track.name);
             for sample in &track.samples {
-                table.serialize((inert(&name), inert(&track.class), sample.map(|value| (value * 1e3).round() / 1e3)))?;
+                table.serialize((
+                    inert(&name),
+                    inert(&track.class),
+                    sample.map(|value| (value * 1e3).round() / 1e3),
+                ))?;
             }
         }
     }

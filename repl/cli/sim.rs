@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Outcome {
     let scenario = args.scenario.open()?;
     let condition = scenario.condition(args.condition.as_deref())?;
     let (seed, trial) = (args.scenario.seed, args.trial as usize);
-    let mut simulation = args.scenario.on_threads(|| {
+    let simulation = args.scenario.on_threads(|| {
         let mut simulation = scenario.start(condition, seed, trial - 1)?;
         if tracks.is_some() {
             simulation.keep_tracks();

@@ -69,13 +69,23 @@ pub struct Ground {
 impl Ground {
     /// A map with its own marks and routes.
     pub fn new(map: Arc<Map>) -> Self {
-        let mut ground = Self { map: Arc::clone(&map), places: IndexMap::new(), routes: IndexMap::new(), stems: Vec::new(), layout: OnceLock::new() };
+        let mut ground = Self {
+            map: Arc::clone(&map),
+            places: IndexMap::new(),
+            routes: IndexMap::new(),
+            stems: Vec::new(),
+            layout: OnceLock::new(),
+        };
         for (name, &position) in map.marks() {
             ground.add_place(Place { name: name.clone(), set: name.clone(), position, slots: Facts::default() });
         }
         for (name, points) in map.routes() {
             let closed = points.len() > 2 && points.first() == points.last();
-            ground.add_route(Path { name: name.clone(), points: points[..points.len() - usize::from(closed)].to_vec(), closed });
+            ground.add_route(Path {
+                name: name.clone(),
+                points: points[..points.len() - usize::from(closed)].to_vec(),
+                closed,
+            });
         }
         ground
     }

@@ -15,7 +15,7 @@ pub mod recording;
 mod seed;
 mod setup;
 mod simulation;
-pub mod survey;
+pub mod surveying;
 mod template;
 mod trial;
 
@@ -26,6 +26,8 @@ pub use file::{Condition, FORMAT_VERSION, Files, Item, MOST_TRIALS, Node, Scenar
 pub use ground::{Ground, Path, Place};
 pub use library::Library;
 pub use seed::{Seed, Stream};
-pub use simulation::{Agent, Cast, Hit, MOST_AGENTS, Noise, Observation, Observations, Recruit, Side, Simulation, Watch};
+pub use simulation::{
+    Agent, Cast, Hit, MOST_AGENTS, Noise, Observation, Observations, Recruit, Side, Simulation, Watch,
+};
 pub use template::Template;
 pub use trial::{Comparison, ConditionResult, Difference, Estimate, Loss, Metrics, Outcome, Plan, Track};

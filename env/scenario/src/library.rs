@@ -38,7 +38,11 @@ impl Library {
     }
 
     /// What `build` gives, built once for all trials. `key` must hold everything that the result depends on.
-    pub fn cached<T: Send + Sync + 'static>(&self, key: &str, build: impl FnOnce() -> Result<T, Diagnostic>) -> Result<Arc<T>, Diagnostic> {
+    pub fn cached<T: Send + Sync + 'static>(
+        &self,
+        key: &str,
+        build: impl FnOnce() -> Result<T, Diagnostic>,
+    ) -> Result<Arc<T>, Diagnostic> {
         let key = (TypeId::of::<T>(), key.to_owned());
         let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = cache().get(&key).and_then(|known| Arc::clone(known).downcast().ok()) {
@@ -62,7 +66,9 @@ impl Library {
         let sources = rules.iter().map(|path| self.files.named_by(path)).collect::<Result<Vec<Source>, _>>()?;
         let mut given = IndexMap::new();
         for table in tables {
-            given.extend(table.table()?.iter().map(|(name, value)| (name.trim_start_matches(':').to_lowercase(), value)));
+            given.extend(
+                table.table()?.iter().map(|(name, value)| (name.trim_start_matches(':').to_lowercase(), value)),
+            );
         }
         let (mut early, mut late) = (Facts::default(), Facts::default());
         if !given.is_empty() {

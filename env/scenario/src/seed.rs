@@ -23,7 +23,11 @@ impl Seed {
     #[must_use]
     pub fn of(self, purpose: &str) -> Self {
         // FNV-1a, which unlike the standard hasher is the same in every release.
-        self.nth(purpose.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)))
+        self.nth(
+            purpose
+                .bytes()
+                .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)),
+        )
     }
 
     /// The stream that starts from this seed.

@@ -34,8 +34,11 @@ impl Template {
             session.eval("(define-model agent)")?;
         }
         if let Some(source) = first.filter(|_| session.models().len() > 1 || session.now() > 0) {
-            return Err(Diagnostic::error("scenario::rules", format!("`{}` is not one agent's rule file", source.name()))
-                .with_help("it must define one model and leave the running to the scenario"));
+            return Err(Diagnostic::error(
+                "scenario::rules",
+                format!("`{}` is not one agent's rule file", source.name()),
+            )
+            .with_help("it must define one model and leave the running to the scenario"));
         }
         let mut warnings = session.console.take_warnings();
         for source in &sources[usize::from(first.is_some())..] {
@@ -46,7 +49,8 @@ impl Template {
         }
         warnings.retain(|warning| warning.severity > Severity::Hint);
         let productions = session.eval("(all-productions)")?;
-        let productions = session.lisp.items(productions).filter_map(Value::symbol).map(|name| session.symbols.lower(name)).collect();
+        let productions =
+            session.lisp.items(productions).filter_map(Value::symbol).map(|name| session.symbols.lower(name)).collect();
         session.console.take_text();
         let uses = Uses::of(sources.iter().map(Source::text));
         Ok(Self { session, uses, sources: sources.to_vec(), productions, warnings })
@@ -78,9 +82,11 @@ impl Template {
         })?;
         let allowed = |slot: &Symbol| types.allows(declared, *slot);
         match node.table()?.iter().find(|(slot, _)| *slot != "isa" && !allowed(&symbol_of(slot))) {
-            Some((slot, value)) => {
-                Err(value.key().unknown("slot in the rule files called", slot, types.slots().filter(allowed).map(|slot| symbols.lower(slot))))
-            }
+            Some((slot, value)) => Err(value.key().unknown(
+                "slot in the rule files called",
+                slot,
+                types.slots().filter(allowed).map(|slot| symbols.lower(slot)),
+            )),
             None => Facts::read(node),
         }
     }

@@ -20,7 +20,13 @@ pub(super) struct Body;
 impl Module for Body {
     const NAME: &'static str = "BODY";
     const BUFFERS: &'static [BufferSpec] = &[BufferSpec::new("BODY").unguarded().queries(&[
-        "DOING", "MOVING", "ARRIVED", "STANCE", "SUPPRESSED", "WOUNDED", "TIRED",
+        "DOING",
+        "MOVING",
+        "ARRIVED",
+        "STANCE",
+        "SUPPRESSED",
+        "WOUNDED",
+        "TIRED",
     ])];
 
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {

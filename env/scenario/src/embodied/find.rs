@@ -51,7 +51,10 @@ impl Ask<'_> {
     /// The number given for a slot, if any.
     pub fn number(&self, name: Symbol) -> Result<Option<f32>, Refusal> {
         let sane = |value: Value| value.float().filter(|number| number.abs() <= 1e7);
-        self.get(name).filled().map(|value| sane(value).ok_or(Refusal::Malformed(name, "a number below ten million"))).transpose()
+        self.get(name)
+            .filled()
+            .map(|value| sane(value).ok_or(Refusal::Malformed(name, "a number below ten million")))
+            .transpose()
     }
 
     /// Which of `choices` is given for a slot, if any. `described` lists them for the warning.
@@ -75,7 +78,8 @@ impl Ask<'_> {
         };
         let orders = tests().filter_map(|(_, name, wanted)| Some((*name, extreme(wanted)?.1)));
         let orders: SmallVec<[_; 4]> = orders.chain([(KEY_NEAREST, 1.0), (RANGE, 1.0)]).collect();
-        let rank = |slots: &Slots, name, sign: f64| slot(slots, name).number().map_or(f64::INFINITY, |number| number * sign);
+        let rank =
+            |slots: &Slots, name, sign: f64| slot(slots, name).number().map_or(f64::INFINITY, |number| number * sign);
         let best = candidates.into_iter().filter(|(_, slots)| passes(slots)).min_by(|(_, a), (_, b)| {
             let mut verdicts = orders.iter().map(|&(name, sign)| rank(a, name, sign).total_cmp(&rank(b, name, sign)));
             verdicts.find(|verdict| verdict.is_ne()).unwrap_or(std::cmp::Ordering::Equal)

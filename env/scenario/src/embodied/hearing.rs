@@ -74,7 +74,8 @@ impl Module for Hearing {
         if buffer == AURAL_LOCATION {
             let is_noticed = |sound: &&Sound| sound.onset + u64::from(situation.timings.detect) <= now;
             let fits = |sound: &&Sound| ask.given(KEY_ATTENDED).is_none_or(|wanted| wanted.is_true() == sound.attended);
-            let found = ask.find(ears.sounds.iter().filter(is_noticed).filter(fits).map(|sound| ((), describe(situation, sound))));
+            let found = ask
+                .find(ears.sounds.iter().filter(is_noticed).filter(fits).map(|sound| ((), describe(situation, sound))));
             ears.search_failed = found.is_none();
             let answer = answer(session, AUDIO, buffer, found.map(|((), slots)| slots));
             session.schedule(0, 0, answer);
@@ -94,7 +95,11 @@ impl Module for Hearing {
 
     fn query(session: &Session, buffer: Symbol, _: Symbol, value: Value) -> bool {
         let ears = &session.module::<Embodiment>().ears;
-        if buffer == AURAL { state_is(value, ears.recoding, ears.failed) } else { state_is(value, false, ears.search_failed) }
+        if buffer == AURAL {
+            state_is(value, ears.recoding, ears.failed)
+        } else {
+            state_is(value, false, ears.search_failed)
+        }
     }
 }
 
@@ -135,7 +140,8 @@ pub(super) fn listen(session: &mut Session, world: &World) {
     world.heard(me.id, &mut ears.heard);
     ears.heard.retain(|heard| {
         let is_routine = matches!(heard.kind, SoundKind::Footsteps | SoundKind::Door | SoundKind::Voice);
-        (heard.source != me.id || heard.kind == SoundKind::Blast) && !(is_routine && world.body(heard.source).side == me.side)
+        (heard.source != me.id || heard.kind == SoundKind::Blast)
+            && !(is_routine && world.body(heard.source).side == me.side)
     });
     ears.heard.sort_by(|a, b| b.loudness.total_cmp(&a.loudness));
     let mut news = None;
@@ -148,7 +154,8 @@ pub(super) fn listen(session: &mut Session, world: &World) {
             SoundKind::Blast => BLAST,
         };
         let (point, loudness) = (me.position() + direction(me.heading + heard.bearing) * heard.range, heard.loudness);
-        let goes_on = |sound: &&mut Sound| sound.source == heard.source && sound.kind == kind && now - sound.latest <= PAUSE;
+        let goes_on =
+            |sound: &&mut Sound| sound.source == heard.source && sound.kind == kind && now - sound.latest <= PAUSE;
         if let Some(sound) = ears.sounds.iter_mut().find(goes_on) {
             (sound.point, sound.loudness, sound.latest) = (point, loudness, now);
             continue;
@@ -159,7 +166,17 @@ pub(super) fn listen(session: &mut Session, world: &World) {
         if ears.sounds.len() == MOST_SOUNDS {
             ears.sounds.remove(0);
         }
-        ears.sounds.push(Sound { name, kind, source: heard.source, friend, point, loudness, onset: now, latest: now, attended: false });
+        ears.sounds.push(Sound {
+            name,
+            kind,
+            source: heard.source,
+            friend,
+            point,
+            loudness,
+            onset: now,
+            latest: now,
+            attended: false,
+        });
         news = news.or(Some(name));
     }
     situation.sounds.clear();

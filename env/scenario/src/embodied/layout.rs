@@ -51,7 +51,8 @@ impl Situation {
             None => (agent.map(|agent| if agent == self.me { SELF } else { FIGURE }), None),
         };
         let kind = ask.choice(KIND, &KINDS, DESCRIBED)?.or(named_kind);
-        let kind = kind.ok_or_else(|| name.map_or(Refusal::Malformed(KIND, DESCRIBED), |name| self.unknown(name.into(), NAME)))?;
+        let kind = kind
+            .ok_or_else(|| name.map_or(Refusal::Malformed(KIND, DESCRIBED), |name| self.unknown(name.into(), NAME)))?;
         let room = || match ask.get(ROOM).symbol() {
             Some(name) => self.ground.room_called(name).ok_or(Refusal::Malformed(ROOM, "the name of a room")),
             None => named_room.or_else(|| self.room()).ok_or(Refusal::Cannot),
@@ -59,7 +60,12 @@ impl Situation {
         let threat = || self.point_called(ask.get(KEY_FROM).filled().unwrap_or(THREAT.into()));
         let found = match kind {
             SELF => vec![self.describe_self()],
-            FIGURE => self.figures.iter().filter(|figure| agent.is_none_or(|agent| agent == figure.agent)).map(|figure| self.describe_figure(figure)).collect(),
+            FIGURE => self
+                .figures
+                .iter()
+                .filter(|figure| agent.is_none_or(|agent| agent == figure.agent))
+                .map(|figure| self.describe_figure(figure))
+                .collect(),
             PLACE => self.places(name, ask.mentions(ROOM)),
             ROOM => self.rooms(name),
             OPENING => self.openings(room()?, threat()),
@@ -84,7 +90,9 @@ impl Situation {
     fn describe_self(&self) -> Candidate {
         let (member, team) = (&self.roster.members[self.me], self.standing_team());
         let (size, rank) = (team.clone().count(), team.clone().position(|member| member == self.me).unwrap_or(0));
-        let mate = |rank: Option<usize>| Value::from(rank.and_then(|rank| team.clone().nth(rank)).map(|mate| self.name_of(mate)));
+        let mate = |rank: Option<usize>| {
+            Value::from(rank.and_then(|rank| team.clone().nth(rank)).map(|mate| self.name_of(mate)))
+        };
         let [suppression, injury, fatigue] = self.own.strain.map(metres);
         let slots = [
             (ROOM, self.room_name(self.own.position)),
@@ -190,7 +198,9 @@ impl Situation {
         let (room, name) = (self.ground.map().room(id), Value::from(self.ground.room_symbol(id)));
         let [first_corner, first_bend] = self.ground.layout().first[id.index()];
         if kind == CORNER {
-            let describe = |(&point, number)| candidate(CORNER_N.numbered(number), point, [(ROOM, name), (VISIBLE, self.in_line(point))]);
+            let describe = |(&point, number)| {
+                candidate(CORNER_N.numbered(number), point, [(ROOM, name), (VISIBLE, self.in_line(point))])
+            };
             return room.corners.iter().zip(first_corner..).map(describe).collect();
         }
         let describe = |(bend, number): (&mindfield_world::Bend, u32)| {
@@ -216,10 +226,13 @@ impl Situation {
 
     fn posts(&self, room: RoomId, covers: Value) -> Vec<(Vec2, Slots)> {
         let map = self.ground.map();
-        let openings = map.room(room).openings.iter().filter(|id| covers.is_nil() || covers.is(self.opening_name(**id)));
+        let openings =
+            map.room(room).openings.iter().filter(|id| covers.is_nil() || covers.is(self.opening_name(**id)));
         let posts = openings.flat_map(|&id| {
             let points = map.covering_points(id, room).into_iter().take(4).zip(1..);
-            points.map(move |(point, rank): (Vec2, i64)| (point, [(COVERS, self.opening_name(id).into()), (RANK, rank.into())].into_iter().collect()))
+            points.map(move |(point, rank): (Vec2, i64)| {
+                (point, [(COVERS, self.opening_name(id).into()), (RANK, rank.into())].into_iter().collect())
+            })
         });
         posts.take(4 * MOST_SPOTS).collect()
     }
@@ -240,6 +253,10 @@ impl Situation {
     fn hiding_places(&self, threat: Vec2) -> Vec<(Vec2, Slots)> {
         let here = self.own.position;
         let points = self.ground.map().hidden_points(threat, here, REACH).into_iter().take(MOST_SPOTS);
-        points.map(|point| (point, [(ESCAPE, (point.distance(here) < point.distance(threat)).into())].into_iter().collect())).collect()
+        points
+            .map(|point| {
+                (point, [(ESCAPE, (point.distance(here) < point.distance(threat)).into())].into_iter().collect())
+            })
+            .collect()
     }
 }

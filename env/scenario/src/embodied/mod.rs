@@ -71,7 +71,9 @@ impl Uses {
     pub fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let lines = texts.flat_map(str::lines).filter(|line| !line.trim_start().starts_with(';'));
         let code = lines.collect::<Vec<_>>().join("\n").to_lowercase();
-        let has = |words: &[&str]| ["(load", "-load", "(require", "(intern"].iter().chain(words).any(|word| code.contains(word));
+        let has = |words: &[&str]| {
+            ["(load", "-load", "(require", "(intern"].iter().chain(words).any(|word| code.contains(word))
+        };
         Self {
             sight: has(&["visual", "threat", "figure", "flee", "escape", "hiding"]),
             hearing: has(&["aural"]),
@@ -129,7 +131,8 @@ impl Module for Embodiment {
     const DEFINITIONS: &'static str = include_str!("definitions.lisp");
 
     fn defined(session: &mut Session) -> Result {
-        let percepts = [words::VISUAL_LOCATION, words::VISUAL, words::AURAL_LOCATION, words::AURAL, words::SPACE, words::INBOX];
+        let percepts =
+            [words::VISUAL_LOCATION, words::VISUAL, words::AURAL_LOCATION, words::AURAL, words::SPACE, words::INBOX];
         percepts.into_iter().try_for_each(|buffer| keep_out_of_memory(session, buffer))
     }
 }
@@ -171,7 +174,12 @@ pub fn contents(session: &mut Session, slots: impl IntoIterator<Item = (Symbol, 
 /// The same, from values that belong to no session.
 pub(crate) fn contents_of(session: &mut Session, facts: &Facts) -> Spec {
     let symbols = &mut session.symbols;
-    let slots: Slots = facts.0.iter().filter(|(slot, _)| slot != "isa").map(|(slot, value)| (symbols.read(slot), value.value(symbols))).collect();
+    let slots: Slots = facts
+        .0
+        .iter()
+        .filter(|(slot, _)| slot != "isa")
+        .map(|(slot, value)| (symbols.read(slot), value.value(symbols)))
+        .collect();
     contents(session, slots)
 }
 
@@ -259,7 +267,12 @@ pub(crate) fn receive(session: &mut Session, message: &Message) {
 /// Drops whatever the embodied modules have scheduled.
 pub(crate) fn cancel_events(session: &mut Session) {
     let modules = [words::VISION, words::AUDIO, words::SPACE, words::BODY, words::WEAPON, words::SIGNAL];
-    let own: Vec<_> = session.scheduled_events().into_iter().filter(|event| modules.contains(&event.module)).map(|event| event.id).collect();
+    let own: Vec<_> = session
+        .scheduled_events()
+        .into_iter()
+        .filter(|event| modules.contains(&event.module))
+        .map(|event| event.id)
+        .collect();
     own.into_iter().for_each(|id| _ = session.cancel(id));
 }
 

@@ -25,10 +25,28 @@ const FACED: f32 = 0.03;
 pub(super) enum Legs {
     #[default]
     Still,
-    Move { to: Target, pace: Pace, within: f32 },
-    Follow { station: Target, fastest: Option<f32>, within: f32 },
-    Flee { from: Target, pace: Pace, until: f32 },
-    Travel { route: Symbol, next: usize, pace: Pace, reverse: bool, within: f32 },
+    Move {
+        to: Target,
+        pace: Pace,
+        within: f32,
+    },
+    Follow {
+        station: Target,
+        fastest: Option<f32>,
+        within: f32,
+    },
+    Flee {
+        from: Target,
+        pace: Pace,
+        until: f32,
+    },
+    Travel {
+        route: Symbol,
+        next: usize,
+        pace: Pace,
+        reverse: bool,
+        within: f32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,8 +56,16 @@ pub(super) enum Gaze {
     Ahead,
     Turn(f32),
     /// On a target; until the next move, or `kept` through moves.
-    Watch { target: Target, kept: bool },
-    Scan { centre: f32, arc: f32, step: u32, repeat: bool },
+    Watch {
+        target: Target,
+        kept: bool,
+    },
+    Scan {
+        centre: f32,
+        arc: f32,
+        step: u32,
+        repeat: bool,
+    },
 }
 
 /// One request to the body.
@@ -56,7 +82,8 @@ impl Situation {
     /// The action that a `body` request stands for.
     pub(super) fn action(&self, ask: &Ask) -> Result<Action, Refusal> {
         const COMMANDS: [Symbol; 11] = [MOVE, FOLLOW, FLEE, TRAVEL, TURN, WATCH, SCAN, STANCE, OPEN, CLOSE, STOP];
-        const DESCRIBED: &str = "move, follow, flee, travel, turn, watch, scan, stance, open, close or stop (given by `isa`)";
+        const DESCRIBED: &str =
+            "move, follow, flee, travel, turn, watch, scan, stance, open, close or stop (given by `isa`)";
         let speed = ask.number(SPEED)?;
         if speed.is_some_and(|speed| speed <= 0.0) {
             return Err(Refusal::Malformed(SPEED, "a speed above zero"));
@@ -73,17 +100,27 @@ impl Situation {
         let (within, here) = (ask.number(WITHIN)?, self.own.position);
         let heading = || match (ask.number(HEADING)?, ask.number(BEARING)?) {
             (Some(heading), _) => Ok(heading.to_radians()),
-            (_, bearing) if !ask.mentions(TO) && !ask.mentions(X) => Ok(self.own.heading + bearing.unwrap_or(0.0).to_radians()),
+            (_, bearing) if !ask.mentions(TO) && !ask.mentions(X) => {
+                Ok(self.own.heading + bearing.unwrap_or(0.0).to_radians())
+            }
             _ => Ok(heading_of(self.locate(self.target(ask, TO)?).ok_or(Refusal::Cannot)? - here)),
         };
         let legs = match ask.choice(CMD, &COMMANDS, DESCRIBED)?.ok_or(Refusal::Malformed(CMD, DESCRIBED))? {
             MOVE => {
                 let to = self.target(ask, TO)?;
-                Legs::Move { to, pace: pace(WALK), within: within.unwrap_or(if to.agent().is_some() { 0.7 } else { 0.0 }) }
+                Legs::Move {
+                    to,
+                    pace: pace(WALK),
+                    within: within.unwrap_or(if to.agent().is_some() { 0.7 } else { 0.0 }),
+                }
             }
             FOLLOW => Legs::Follow { station: self.target(ask, TO)?, fastest: speed, within: within.unwrap_or(0.7) },
             FLEE => {
-                let from = if ask.mentions(X) { Target::Point(Vec2::new(ask.number(X)?.unwrap_or(0.0), ask.number(Y)?.unwrap_or(0.0))) } else { named(FROM, ask.get(FROM).filled().unwrap_or(THREAT.into()))? };
+                let from = if ask.mentions(X) {
+                    Target::Point(Vec2::new(ask.number(X)?.unwrap_or(0.0), ask.number(Y)?.unwrap_or(0.0)))
+                } else {
+                    named(FROM, ask.get(FROM).filled().unwrap_or(THREAT.into()))?
+                };
                 Legs::Flee { from, pace: pace(RUN), until: ask.number(DISTANCE)?.unwrap_or(30.0) }
             }
             TRAVEL => {
@@ -101,18 +138,26 @@ impl Situation {
             WATCH => return Ok(Action::Look(Gaze::Watch { target: self.target(ask, TO)?, kept: true })),
             SCAN => {
                 let arc = ask.number(ARC)?.unwrap_or(180.0).clamp(0.0, 360.0).to_radians();
-                return Ok(Action::Look(Gaze::Scan { centre: heading()?, arc, step: 0, repeat: ask.get(REPEAT).is_true() }));
+                return Ok(Action::Look(Gaze::Scan {
+                    centre: heading()?,
+                    arc,
+                    step: 0,
+                    repeat: ask.get(REPEAT).is_true(),
+                }));
             }
             STANCE => {
-                return Ok(Action::Stance(match ask.choice(TO, &[STANDING, CROUCHING, PRONE], "standing, crouching or prone")? {
-                    Some(CROUCHING) => Stance::Crouching,
-                    Some(PRONE) => Stance::Prone,
-                    _ => Stance::Standing,
-                }));
+                return Ok(Action::Stance(
+                    match ask.choice(TO, &[STANDING, CROUCHING, PRONE], "standing, crouching or prone")? {
+                        Some(CROUCHING) => Stance::Crouching,
+                        Some(PRONE) => Stance::Prone,
+                        _ => Stance::Standing,
+                    },
+                ));
             }
             STOP => return Ok(Action::Stop),
             command => {
-                let Some(Landmark::Opening(id)) = ask.get(DOOR).symbol().and_then(|name| self.ground.landmark(name)) else {
+                let Some(Landmark::Opening(id)) = ask.get(DOOR).symbol().and_then(|name| self.ground.landmark(name))
+                else {
                     return Err(Refusal::Malformed(DOOR, "the name of an opening"));
                 };
                 return Ok(Action::Door(self.ground.map().opening(id).centre(), command == OPEN));
@@ -125,7 +170,8 @@ impl Situation {
 /// The far end of the leg of a route that lies nearest, so that a walker picks the route up where it stands.
 fn next_waypoint(path: &crate::Path, here: Vec2, reverse: bool) -> usize {
     let count = path.points.len();
-    let gap = |leg: &usize| mindfield_world::Segment::new(path.points[*leg], path.points[(leg + 1) % count]).distance(here);
+    let gap =
+        |leg: &usize| mindfield_world::Segment::new(path.points[*leg], path.points[(leg + 1) % count]).distance(here);
     let legs = 0..count - usize::from(!path.closed);
     let leg = legs.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0);
     if reverse { leg } else { (leg + 1) % count }
@@ -177,9 +223,15 @@ impl Pilot {
 
     /// The agents that its legs and its gaze go by.
     pub fn minded(&self) -> [Option<usize>; 2] {
-        let legs = self.waiting.iter().rev().find_map(|(_, action)| if let Action::Go(legs, _) = action { Some(*legs) } else { None });
+        let legs = self
+            .waiting
+            .iter()
+            .rev()
+            .find_map(|(_, action)| if let Action::Go(legs, _) = action { Some(*legs) } else { None });
         let by_legs = match legs.unwrap_or(self.legs) {
-            Legs::Move { to: target, .. } | Legs::Follow { station: target, .. } | Legs::Flee { from: target, .. } => target.agent(),
+            Legs::Move { to: target, .. } | Legs::Follow { station: target, .. } | Legs::Flee { from: target, .. } => {
+                target.agent()
+            }
             _ => None,
         };
         [by_legs, if let Gaze::Watch { target, .. } = self.gaze { target.agent() } else { None }]
@@ -197,11 +249,17 @@ impl Pilot {
         let gap = |target| situation.locate(target).map(|point| point.distance(here));
         match &mut self.legs {
             Legs::Still => {}
-            Legs::Follow { station, within, .. } => self.arrived = self.waiting.is_empty() && gap(*station).is_some_and(|gap| gap <= *within),
+            Legs::Follow { station, within, .. } => {
+                self.arrived = self.waiting.is_empty() && gap(*station).is_some_and(|gap| gap <= *within)
+            }
             _ if self.heading_for.is_some() && motion == Motion::Blocked => self.finish(false),
-            Legs::Move { to, within, .. } if got_there || gap(*to).is_some_and(|gap| gap <= *within) => self.finish(true),
+            Legs::Move { to, within, .. } if got_there || gap(*to).is_some_and(|gap| gap <= *within) => {
+                self.finish(true)
+            }
             Legs::Flee { from, until, .. } if gap(*from).is_none_or(|gap| gap >= *until) => self.finish(true),
-            Legs::Flee { .. } if got_there || self.heading_for.is_some_and(|goal| goal.distance(here) < 1.0) => self.heading_for = None,
+            Legs::Flee { .. } if got_there || self.heading_for.is_some_and(|goal| goal.distance(here) < 1.0) => {
+                self.heading_for = None
+            }
             Legs::Travel { route, next, reverse, within, .. } => {
                 let path = &situation.ground.routes()[&*route];
                 if got_there || path.points[*next].distance(here) <= *within {
@@ -218,7 +276,9 @@ impl Pilot {
         }
         let faces = |heading: f32| wrap_angle(heading - situation.own.heading).abs() < FACED;
         match &mut self.gaze {
-            Gaze::Turn(heading) if faces(*heading) => self.gaze = Gaze::Watch { target: Target::Point(here + direction(*heading) * 1e5), kept: false },
+            Gaze::Turn(heading) if faces(*heading) => {
+                self.gaze = Gaze::Watch { target: Target::Point(here + direction(*heading) * 1e5), kept: false }
+            }
             Gaze::Scan { centre, arc, step, repeat } if faces(sweep(*centre, *arc, *step)) => {
                 *step += 1;
                 if *step == SWEEP.len() as u32 && !*repeat {
@@ -253,7 +313,9 @@ impl Pilot {
             Gaze::Ahead if gaze_before == Gaze::Ahead && ready == 0 => {}
             Gaze::Ahead => _ = world.face(id, Facing::Travel),
             Gaze::Turn(heading) => _ = world.face(id, Facing::Heading(heading)),
-            Gaze::Watch { target, .. } => _ = situation.locate(target).map(|point| world.face(id, Facing::Point(point))),
+            Gaze::Watch { target, .. } => {
+                _ = situation.locate(target).map(|point| world.face(id, Facing::Point(point)))
+            }
             Gaze::Scan { centre, arc, step, .. } => _ = world.face(id, Facing::Heading(sweep(centre, arc, step))),
         }
     }
@@ -271,9 +333,12 @@ impl Pilot {
             Action::Door(centre, open) => {
                 let door = world.map().doors().iter().position(|door| door.span.distance(centre) < 0.5);
                 // A doorway without a door is open already, and cannot be closed.
-                self.failed = door.map_or(!open, |door| world.set_door(id, mindfield_world::DoorId(door as u32), open).is_err());
+                self.failed =
+                    door.map_or(!open, |door| world.set_door(id, mindfield_world::DoorId(door as u32), open).is_err());
             }
-            Action::Stop => (self.legs, self.gaze, self.heading_for, self.must_halt) = (Legs::Still, Gaze::Ahead, None, true),
+            Action::Stop => {
+                (self.legs, self.gaze, self.heading_for, self.must_halt) = (Legs::Still, Gaze::Ahead, None, true)
+            }
         }
     }
 
@@ -290,7 +355,9 @@ impl Pilot {
             },
             Legs::Follow { station, fastest, .. } => {
                 let leader = station.agent().and_then(|agent| situation.figure(agent));
-                let drift = leader.filter(|leader| leader.known_at == situation.now).map_or(Vec2::ZERO, |leader| leader.velocity);
+                let drift = leader
+                    .filter(|leader| leader.known_at == situation.now)
+                    .map_or(Vec2::ZERO, |leader| leader.velocity);
                 let goal = situation.locate(station)? + drift * LOOK_AHEAD;
                 if drift.length() <= STILL && goal.distance(here) < 0.15 {
                     self.heading_for.take().inspect(|_| _ = world.stop(id));
@@ -322,7 +389,8 @@ fn refuge(situation: &Situation, threat: Vec2) -> Option<Vec2> {
     let (map, here) = (situation.ground.map(), situation.own.position);
     let away = heading_of(here - threat);
     let headings = (0..16).map(|step| away + step as f32 * TAU / 16.0).filter(|heading| (heading - away).cos() > -0.2);
-    let points = headings.map(|heading| here + direction(heading) * (map.ray(here, heading, DASH + 0.5) - 0.5).max(0.0));
+    let points =
+        headings.map(|heading| here + direction(heading) * (map.ray(here, heading, DASH + 0.5) - 0.5).max(0.0));
     let best = points.max_by(|a, b| a.distance(threat).total_cmp(&b.distance(threat)))?;
     (best.distance(threat) > here.distance(threat) + 0.3).then_some(best)
 }

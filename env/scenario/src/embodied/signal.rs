@@ -82,7 +82,11 @@ impl Module for Signal {
 
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
         if buffer == INBOX {
-            session.complain("buffer::request", "`inbox` takes no requests", "send with `+signal>`, and clear with `-inbox>`");
+            session.complain(
+                "buffer::request",
+                "`inbox` takes no requests",
+                "send with `+signal>`, and clear with `-inbox>`",
+            );
             return Ok(());
         }
         let message = compose(session, request).inspect_err(|refusal| refusal.report(session, buffer, request));
@@ -121,7 +125,10 @@ fn compose(session: &Session, request: &Spec) -> std::result::Result<Message, Re
         return Err(Refusal::Malformed(TO, "the name of an agent, a group or a side"));
     }
     let added = [(FROM, situation.name().into()), (HOW, how.into()), (TO, to.into())];
-    let given = request.slot_tests().map(|test| (test.slot, test.value)).filter(|(slot, _)| ![CMD, FROM, HOW, TO].contains(slot));
+    let given = request
+        .slot_tests()
+        .map(|test| (test.slot, test.value))
+        .filter(|(slot, _)| ![CMD, FROM, HOW, TO].contains(slot));
     let mut facts = Facts::default();
     for (slot, value) in given.chain(added).filter(|(_, value)| value.is_true()) {
         let atom = Atom::of(value, &session.symbols).ok_or(Refusal::Malformed(slot, "a name, a number or a string"))?;

@@ -145,7 +145,10 @@ impl Situation {
         }
         if self.senses.near > 0.0 {
             let (here, near) = (self.own.position, self.senses.near);
-            let close = world.bodies().iter().filter(|other| other.side == body.side && other.id != id && other.position().distance(here) <= near);
+            let close = world
+                .bodies()
+                .iter()
+                .filter(|other| other.side == body.side && other.id != id && other.position().distance(here) <= near);
             for other in close.filter(|other| world.line_of_sight(here, other.position())) {
                 self.note(world, other.id.index(), true);
             }
@@ -273,7 +276,11 @@ impl Situation {
     pub fn threat(&self) -> Option<&Figure> {
         let candidates = self.figures.iter().filter(|figure| figure.up && [ENEMY, UNKNOWN].contains(&figure.relation));
         let rank = |figure: &&Figure| {
-            (self.now - figure.known_at, figure.relation != ENEMY, figure.position.distance(self.own.position).to_bits())
+            (
+                self.now - figure.known_at,
+                figure.relation != ENEMY,
+                figure.position.distance(self.own.position).to_bits(),
+            )
         };
         candidates.min_by_key(rank)
     }
@@ -304,7 +311,12 @@ impl Situation {
     pub fn whereabouts(&self, point: Vec2) -> Slots {
         let offset = point - self.own.position;
         let bearing = if offset == Vec2::ZERO { 0.0 } else { heading_of(offset) - self.own.heading };
-        smallvec![(BEARING, degrees(bearing)), (RANGE, metres(offset.length())), (X, metres(point.x)), (Y, metres(point.y))]
+        smallvec![
+            (BEARING, degrees(bearing)),
+            (RANGE, metres(offset.length())),
+            (X, metres(point.x)),
+            (Y, metres(point.y))
+        ]
     }
 
     /// The name of the room that holds a point.

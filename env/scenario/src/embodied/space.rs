@@ -55,7 +55,8 @@ fn search(session: &mut Session, request: &Spec) -> std::result::Result<Slots, R
     // `self`, `leader` and `threat` stand for whoever that is now.
     let mut request = request.clone();
     for test in request.tests.iter_mut().filter(|test| test.slot == NAME) {
-        test.value = own.situation.agent_called(test.value).map_or(test.value, |agent| own.situation.name_of(agent).into());
+        test.value =
+            own.situation.agent_called(test.value).map_or(test.value, |agent| own.situation.name_of(agent).into());
     }
     let ask = Ask(&request);
     let (kind, mut candidates) = own.situation.survey(&ask)?;
@@ -83,7 +84,8 @@ fn search(session: &mut Session, request: &Spec) -> std::result::Result<Slots, R
             }
         }
     }
-    let (name, slots) = ask.find(candidates.into_iter().map(|candidate| (candidate.name, candidate.slots))).ok_or(Refusal::Cannot)?;
+    let (name, slots) =
+        ask.find(candidates.into_iter().map(|candidate| (candidate.name, candidate.slots))).ok_or(Refusal::Cannot)?;
     let attended = &mut session.module_mut::<Embodiment>().bearings.attended;
     if ask.given(KEY_ATTENDED).is_some() && !attended.contains(&(kind, name)) {
         attended.push((kind, name));

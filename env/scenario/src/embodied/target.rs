@@ -32,7 +32,9 @@ impl Situation {
     pub fn locate(&self, target: Target) -> Option<Vec2> {
         match target {
             Target::Point(point) => Some(point),
-            Target::Agent(agent, offset) => self.figure(agent).map(|figure| figure.position + direction(figure.course).rotate(offset)),
+            Target::Agent(agent, offset) => {
+                self.figure(agent).map(|figure| figure.position + direction(figure.course).rotate(offset))
+            }
         }
     }
 
@@ -97,14 +99,24 @@ impl Situation {
     /// A name that has merely lapsed fails quietly; one that never meant anything is a slip.
     pub(super) fn unknown(&self, name: Value, key: Symbol) -> Refusal {
         let lapsed = |name: Symbol| name == THREAT || [SOUND_N, SPOT_N].contains(&name.numbered(1));
-        if name.symbol().is_some_and(lapsed) { Refusal::Cannot } else { Refusal::Malformed(key, "the name of an agent, a place or a part of the map") }
+        if name.symbol().is_some_and(lapsed) {
+            Refusal::Cannot
+        } else {
+            Refusal::Malformed(key, "the name of an agent, a place or a part of the map")
+        }
     }
 
     /// Which of an opening's two rooms the agent is in, or else would reach first.
     pub(super) fn own_side_of(&self, opening: &Opening) -> RoomId {
         let Some(here) = self.room() else { return opening.rooms[0] };
-        let steps = |room| if room == here { 0 } else { self.ground.map().room_path(here, room).map_or(usize::MAX, |path| path.len()) };
-        if opening.rooms[0] == here || opening.rooms[1] != here && steps(opening.rooms[0]) <= steps(opening.rooms[1]) { opening.rooms[0] } else { opening.rooms[1] }
+        let steps = |room| {
+            if room == here { 0 } else { self.ground.map().room_path(here, room).map_or(usize::MAX, |path| path.len()) }
+        };
+        if opening.rooms[0] == here || opening.rooms[1] != here && steps(opening.rooms[0]) <= steps(opening.rooms[1]) {
+            opening.rooms[0]
+        } else {
+            opening.rooms[1]
+        }
     }
 
     /// Which side of an opening the agent is on, for someone who faces it from `room`.
@@ -114,13 +126,21 @@ impl Situation {
     }
 
     /// A spot at an opening that is approached from `from`, and the heading through it.
-    fn at_opening(&self, id: OpeningId, spot: Symbol, side: Option<Symbol>, along: Option<f32>, from: Value) -> Result<(Vec2, f32), Refusal> {
+    fn at_opening(
+        &self,
+        id: OpeningId,
+        spot: Symbol,
+        side: Option<Symbol>,
+        along: Option<f32>,
+        from: Value,
+    ) -> Result<(Vec2, f32), Refusal> {
         let (map, opening) = (self.ground.map(), self.ground.map().opening(id));
         let room = match from.filled() {
             None => self.own_side_of(opening),
             Some(name) => {
                 let room = name.symbol().and_then(|name| self.ground.room_called(name));
-                room.filter(|room| opening.rooms.contains(room)).ok_or(Refusal::Malformed(ROOM, "one of the opening's two rooms"))?
+                room.filter(|room| opening.rooms.contains(room))
+                    .ok_or(Refusal::Malformed(ROOM, "one of the opening's two rooms"))?
             }
         };
         let hand = match (side, self.near_hand(opening, room)) {

@@ -80,7 +80,9 @@ impl Module for Vision {
 
 pub(super) fn answers(own: &Embodiment) -> u32 {
     let in_view = own.situation.figures.iter().filter(|figure| figure.in_view && figure.up);
-    in_view.fold(0, |bits, figure| bits | packed([ENEMY, UNKNOWN, NEUTRAL, FRIEND].map(|relation| figure.relation == relation)))
+    in_view.fold(0, |bits, figure| {
+        bits | packed([ENEMY, UNKNOWN, NEUTRAL, FRIEND].map(|relation| figure.relation == relation))
+    })
 }
 
 fn location(situation: &Situation, figure: &Figure) -> Slots {
@@ -100,8 +102,12 @@ fn object(situation: &Situation, figure: &Figure) -> Slots {
     let line = Segment::new(situation.own.position, figure.position);
     let is_in_the_way = |other: &Figure| {
         let is_between = (other.position - line.a).dot(line.b - line.a) > 0.0;
-        other.agent != figure.agent && other.up && other.known_at == situation.now && [FRIEND, NEUTRAL].contains(&other.relation)
-            && is_between && line.distance(other.position) < IN_THE_WAY
+        other.agent != figure.agent
+            && other.up
+            && other.known_at == situation.now
+            && [FRIEND, NEUTRAL].contains(&other.relation)
+            && is_between
+            && line.distance(other.position) < IN_THE_WAY
     };
     // Someone who is misjudged is not given away by the other slots.
     let is_clear = figure.relation == situation.roster.relation(situation.me, figure.agent);
@@ -157,7 +163,8 @@ fn attend(session: &mut Session, request: &Spec) -> Result {
     let delay = session.mind.vary_millis(delay);
     session.schedule(delay, 0, ENCODED.event().with(name).data(agent.map_or(u32::MAX, |agent| agent as u32)));
     if agent.is_none() && !name.is(THREAT) {
-        Refusal::Malformed(OBJECT, "a figure's `name`, or give its location as `screen-pos`").report(session, VISUAL, request);
+        Refusal::Malformed(OBJECT, "a figure's `name`, or give its location as `screen-pos`")
+            .report(session, VISUAL, request);
     }
     Ok(())
 }
@@ -205,7 +212,9 @@ pub(super) fn refresh(session: &mut Session) {
     let first = newest.min_by_key(|figure| (figure.relation == FRIEND, figure.position.distance(here).to_bits()));
     // A stranger displaces a friend who was announced, but nothing displaces the answer to a request.
     let has_room = |figure: &&mut Figure| {
-        buffer.is(sym::EMPTY.into()) || is_stale || lying.is_some_and(|(_, was_friend)| was_friend && figure.relation != FRIEND)
+        buffer.is(sym::EMPTY.into())
+            || is_stale
+            || lying.is_some_and(|(_, was_friend)| was_friend && figure.relation != FRIEND)
     };
     let Some(figure) = first.filter(has_room) else {
         if is_stale {

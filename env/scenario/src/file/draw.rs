@@ -75,7 +75,9 @@ impl Draws<'_> {
                 from.fault("`each` gives one value to each agent of a group", "use it under `[agents.NAME]`")
             })?)?,
             "uniform" => ends().map(|(low, high)| Item::Number(seed.stream().random_range(low..=high)))?,
-            "integer" => ends().map(|(low, high)| Item::Integer(seed.stream().random_range(low as i64..=high as i64)))?,
+            "integer" => {
+                ends().map(|(low, high)| Item::Integer(seed.stream().random_range(low as i64..=high as i64)))?
+            }
             "normal" => match from.numbers()? {
                 [_, spread] if spread < 0.0 => return Err(from.expected("a standard deviation of 0 or more")),
                 [mean, spread] => Item::Number(mean + spread * seed.stream().sample::<f64, _>(StandardNormal)),
@@ -97,7 +99,10 @@ impl Draws<'_> {
                 Item::Text(text) => filled += &text,
                 Item::Integer(number) => filled += &number.to_string(),
                 Item::Number(number) => filled += &number.to_string(),
-                _ => return Err(node.fault(format!("`{name}` is neither text nor a number"), format!("write \"${name}\" alone"))),
+                _ => {
+                    return Err(node
+                        .fault(format!("`{name}` is neither text nor a number"), format!("write \"${name}\" alone")));
+                }
             }
             if filled.len() > MOST_COPIED {
                 return Err(too_large(node));

@@ -49,7 +49,8 @@ impl Files {
         places.iter().find_map(|name| self.fetch(name)).unwrap_or_else(|| {
             let folder = Path::new(&places[0]).parent().filter(|folder| !folder.as_os_str().is_empty());
             let neighbours = std::fs::read_dir(folder.unwrap_or(Path::new("."))).into_iter().flatten().flatten();
-            let neighbours = neighbours.map(|entry| Path::new(path).with_file_name(entry.file_name()).display().to_string());
+            let neighbours =
+                neighbours.map(|entry| Path::new(path).with_file_name(entry.file_name()).display().to_string());
             let known = neighbours.chain(mindfield_models::paths().map(str::to_owned));
             let help = did_you_mean(path, known, "a relative path starts from the file that names it");
             Err(node.fault(format!("there is no file `{}`", places[0]), help))
@@ -85,7 +86,11 @@ pub(crate) fn beside(from: &str, path: &str) -> String {
             }
             format!("{BUNDLED}{}", parts.join("/"))
         }
-        None => Path::new(from).parent().map_or_else(|| PathBuf::from(path), |folder| folder.join(path)).display().to_string(),
+        None => Path::new(from)
+            .parent()
+            .map_or_else(|| PathBuf::from(path), |folder| folder.join(path))
+            .display()
+            .to_string(),
     }
 }
 
@@ -94,8 +99,11 @@ pub fn bundled_with_dependencies(name: &str) -> Result<Vec<(&'static str, &'stat
     let named = || mindfield_models::named("toml").chain(mindfield_models::named("lisp"));
     let (_, first) = named().find(|(short, path)| *short == name || *path == name).ok_or_else(|| {
         let names: Vec<_> = named().map(|(name, _)| name).collect();
-        Diagnostic::error("file::missing", format!("nothing bundled is called `{name}`"))
-            .with_help(did_you_mean(name, &names, &format!("choose from: {}", names.join(", "))))
+        Diagnostic::error("file::missing", format!("nothing bundled is called `{name}`")).with_help(did_you_mean(
+            name,
+            &names,
+            &format!("choose from: {}", names.join(", ")),
+        ))
     })?;
     let mut paths = vec![first];
     let mut found = Vec::new();

@@ -66,11 +66,12 @@ impl Node {
                 let number = i64::from_str_radix(digits.as_str(), digits.radix()).ok();
                 Item::Integer(number.filter(|number| (*number as f64).abs() <= LARGEST).ok_or_else(absurd)?)
             }
-            DeValue::Float(digits) => {
-                Item::Number(digits.as_str().parse().ok().filter(|number: &f64| number.abs() <= LARGEST).ok_or_else(absurd)?)
-            }
+            DeValue::Float(digits) => Item::Number(
+                digits.as_str().parse().ok().filter(|number: &f64| number.abs() <= LARGEST).ok_or_else(absurd)?,
+            ),
             DeValue::Array(items) => {
-                let items = items.iter().map(|item| Self::convert(source, item.get_ref(), item.span().into(), key_span));
+                let items =
+                    items.iter().map(|item| Self::convert(source, item.get_ref(), item.span().into(), key_span));
                 Item::List(items.collect::<Result<_, _>>()?)
             }
             DeValue::Table(entries) => {
@@ -229,7 +230,9 @@ impl Node {
     /// The value as a list of exactly `N` numbers.
     pub fn numbers<const N: usize>(&self) -> Result<[f64; N], Diagnostic> {
         let numbers = self.list().iter().map(Self::number).collect::<Result<Vec<_>, _>>().ok();
-        numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| self.expected(&format!("a list of {N} numbers")))
+        numbers
+            .and_then(|numbers| numbers.try_into().ok())
+            .ok_or_else(|| self.expected(&format!("a list of {N} numbers")))
     }
 
     /// Text that is equal for two values only if they mean the same: a key for [`Library::cached`](crate::Library).

@@ -56,7 +56,8 @@ impl Scenario {
             Ok(Condition { name: name.to_owned(), base: name.to_owned(), varied: Vec::new(), settings })
         };
         let listed = listed.as_ref().map(Node::table).transpose()?.into_iter().flatten();
-        let mut conditions = listed.map(|(name, changes)| condition(name, Some(changes))).collect::<Result<Vec<_>, Diagnostic>>()?;
+        let mut conditions =
+            listed.map(|(name, changes)| condition(name, Some(changes))).collect::<Result<Vec<_>, Diagnostic>>()?;
         if conditions.is_empty() {
             conditions.push(condition("default", None)?);
         }
@@ -135,12 +136,17 @@ impl Scenario {
         let (key, values) = halves(assignment, "KEY=A,B, such as `agents.attackers.count=2,4`")?;
         let values = split_values(values);
         if values.len() * self.conditions.len() > MOST_CONDITIONS {
-            return Err(Diagnostic::error("scenario::too_large", format!("this makes over {MOST_CONDITIONS} conditions"))
-                .with_help("vary fewer values, or use `mindfield sweep`"));
+            return Err(Diagnostic::error(
+                "scenario::too_large",
+                format!("this makes over {MOST_CONDITIONS} conditions"),
+            )
+            .with_help("vary fewer values, or use `mindfield sweep`"));
         }
         let unnamed = matches!(&self.conditions[..], [only] if only.name == "default");
         let mut split = Vec::new();
-        for (condition, value) in self.conditions.iter().flat_map(|known| values.iter().map(move |value| (known, *value))) {
+        for (condition, value) in
+            self.conditions.iter().flat_map(|known| values.iter().map(move |value| (known, *value)))
+        {
             let mut variant = condition.clone();
             variant.set(key, value)?;
             variant.name = if unnamed { format!("{key}={value}") } else { format!("{} {key}={value}", variant.name) };
@@ -180,7 +186,9 @@ impl Condition {
 fn with_bases(source: &Source, files: &Files, depth: usize) -> Result<Node, Diagnostic> {
     let mut root = Node::read(source)?;
     if root.get("version").is_none() {
-        return Err(root.fault("the scenario has no `version`", format!("start the file with `version = {FORMAT_VERSION}`")));
+        return Err(
+            root.fault("the scenario has no `version`", format!("start the file with `version = {FORMAT_VERSION}`"))
+        );
     }
     if root.count_or("version", 1..=usize::MAX, 1)? > FORMAT_VERSION {
         let help = format!("this mindfield reads version {FORMAT_VERSION}: install a newer one");

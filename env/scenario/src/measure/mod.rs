@@ -27,11 +27,31 @@ enum Measure {
     Total(Who, fn(&Simulation, usize) -> f64),
     Firings(Who, Vec<Symbol>),
     Utility(Who, Symbol),
-    Goal { of: Who, slot: Symbol, is: Option<Atom> },
-    Hits { on: Who, by: Who, same_side: bool, fatal: bool },
-    Near { who: Who, points: Vec<Vec2>, others: Who, within: Option<f32> },
-    Seen { who: Who, by: Who },
-    Rooms { who: Who, secure: bool },
+    Goal {
+        of: Who,
+        slot: Symbol,
+        is: Option<Atom>,
+    },
+    Hits {
+        on: Who,
+        by: Who,
+        same_side: bool,
+        fatal: bool,
+    },
+    Near {
+        who: Who,
+        points: Vec<Vec2>,
+        others: Who,
+        within: Option<f32>,
+    },
+    Seen {
+        who: Who,
+        by: Who,
+    },
+    Rooms {
+        who: Who,
+        secure: bool,
+    },
     /// A function of earlier measures' present values.
     Formula(Vec<Id>, fn(&[Option<f64>]) -> Option<f64>),
     OverTime(Id, Fold),
@@ -97,7 +117,9 @@ impl Measures {
     /// Every measure as it stands now.
     pub fn complete(&self, simulation: &Simulation, gauges: &[Gauge]) -> Vec<Gauge> {
         let mut gauges = gauges.to_vec();
-        for (id, measure) in self.list.iter().enumerate().filter(|(_, measure)| !matches!(measure, Measure::OverTime(..))) {
+        for (id, measure) in
+            self.list.iter().enumerate().filter(|(_, measure)| !matches!(measure, Measure::OverTime(..)))
+        {
             let (earlier, rest) = gauges.split_at_mut(id);
             rest[0].value = measure.take(simulation, earlier, &mut rest[0]);
         }
@@ -128,7 +150,9 @@ impl Measure {
                 who.iter().map(|agent| fired(&agents[*agent])).sum::<u64>() as f64
             }
             Self::Utility(who, rule) => mean(who.iter().filter_map(|agent| agents[*agent].utility(*rule)))?,
-            Self::Goal { of, slot, is: None } => mean(of.iter().filter_map(|agent| agents[*agent].goal_slot(*slot).number()))?,
+            Self::Goal { of, slot, is: None } => {
+                mean(of.iter().filter_map(|agent| agents[*agent].goal_slot(*slot).number()))?
+            }
             Self::Goal { of, slot, is: Some(wanted) } => {
                 upright(simulation, of).filter(|agent| agents[*agent].goal_slot_is(*slot, wanted)).count() as f64
             }
@@ -154,9 +178,12 @@ impl Measure {
             }
             Self::Seen { who, by } => {
                 let sees = |watcher: usize, agent: usize| {
-                    agents[watcher].side() != agents[agent].side() && simulation.world().sees(BodyId(watcher as u32), BodyId(agent as u32))
+                    agents[watcher].side() != agents[agent].side()
+                        && simulation.world().sees(BodyId(watcher as u32), BodyId(agent as u32))
                 };
-                upright(simulation, who).filter(|agent| upright(simulation, by).any(|watcher| sees(watcher, *agent))).count() as f64
+                upright(simulation, who)
+                    .filter(|agent| upright(simulation, by).any(|watcher| sees(watcher, *agent)))
+                    .count() as f64
             }
             Self::Rooms { who, secure } => rooms(simulation, who, *secure, &mut own.entered)?,
             Self::Formula(parts, formula) => {
@@ -188,8 +215,11 @@ fn rooms(simulation: &Simulation, who: &Who, secure: bool, entered: &mut Vec<boo
     for room in upright(simulation, who).filter_map(room_of) {
         entered[room.index()] = true;
     }
-    let is_enemy = |other: &usize| secure && simulation.is_up(*other) && who.first().is_some_and(|own| simulation.are_enemies(*own, *other));
-    let held: smallvec::SmallVec<[_; 8]> = (0..simulation.agents().len()).filter(is_enemy).filter_map(room_of).collect();
+    let is_enemy = |other: &usize| {
+        secure && simulation.is_up(*other) && who.first().is_some_and(|own| simulation.are_enemies(*own, *other))
+    };
+    let held: smallvec::SmallVec<[_; 8]> =
+        (0..simulation.agents().len()).filter(is_enemy).filter_map(room_of).collect();
     let indoors = map.rooms().iter().filter(|room| room.kind != RoomKind::Outside);
     mean(indoors.map(|room| f64::from(entered[room.id.index()] && !held.contains(&room.id))))
 }

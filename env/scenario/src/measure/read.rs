@@ -91,7 +91,8 @@ impl Reader<'_> {
             Item::Table(entries) => entries,
             Item::Flag(flag) => return Ok(self.push(Measure::Constant((*flag).into()))),
             _ => {
-                let number = node.number().map_err(|_| node.expected("a measure, such as `{ losses = \"attackers\" }`"))?;
+                let number =
+                    node.number().map_err(|_| node.expected("a measure, such as `{ losses = \"attackers\" }`"))?;
                 return Ok(self.push(Measure::Constant(number)));
             }
         };
@@ -116,10 +117,13 @@ impl Reader<'_> {
             (Some(id), _) => return Ok(*id),
             (_, "time") => Measure::Time,
             (_, "timed_out") => Measure::TimedOut,
-            _ => offered().find(|(full, ..)| full == name).map(|(_, index, own)| Measure::Extension(index, own)).ok_or_else(|| {
-                let known = self.named.keys().cloned().chain(["time", "timed_out"].map(str::to_owned));
-                node.unknown("earlier metric or measure", name, known.chain(offered().map(|(full, ..)| full)))
-            })?,
+            _ => offered()
+                .find(|(full, ..)| full == name)
+                .map(|(_, index, own)| Measure::Extension(index, own))
+                .ok_or_else(|| {
+                    let known = self.named.keys().cloned().chain(["time", "timed_out"].map(str::to_owned));
+                    node.unknown("earlier metric or measure", name, known.chain(offered().map(|(full, ..)| full)))
+                })?,
         };
         Ok(self.push(measure))
     }
@@ -127,9 +131,12 @@ impl Reader<'_> {
     fn of_kind(&mut self, kind: &str, value: &Node, node: &Node) -> Result<Measure, Diagnostic> {
         let simulation = self.simulation;
         let who = || simulation.select(value);
-        let others = |key| Ok::<Who, Diagnostic>(
-            node.optional(key, |who| simulation.select(who))?.unwrap_or_else(|| (0..simulation.agents().len()).collect()),
-        );
+        let others = |key| {
+            Ok::<Who, Diagnostic>(
+                node.optional(key, |who| simulation.select(who))?
+                    .unwrap_or_else(|| (0..simulation.agents().len()).collect()),
+            )
+        };
         Ok(match kind {
             "standing" => Measure::Total(who()?, |simulation, agent| simulation.is_up(agent).into()),
             "losses" => Measure::Total(who()?, |simulation, agent| (!simulation.is_up(agent)).into()),
@@ -137,17 +144,26 @@ impl Reader<'_> {
             "signals" => Measure::Total(who()?, |simulation, agent| simulation.agents()[agent].tally.signals.into()),
             "travelled" => Measure::Total(who()?, |simulation, agent| simulation.agents()[agent].tally.travelled),
             "chunks" => Measure::Total(who()?, |simulation, agent| simulation.agents()[agent].memory_size() as f64),
-            "hits" | "felled" => Measure::Hits { on: who()?, by: others("by")?, same_side: false, fatal: kind == "felled" },
+            "hits" | "felled" => {
+                Measure::Hits { on: who()?, by: others("by")?, same_side: false, fatal: kind == "felled" }
+            }
             "friendly_fire" => Measure::Hits { on: who()?, by: others("by")?, same_side: true, fatal: false },
-            "firings" => others("by").and_then(|by| Ok(Measure::Firings(by.clone(), self.productions(value, node, &by)?)))?,
+            "firings" => {
+                others("by").and_then(|by| Ok(Measure::Firings(by.clone(), self.productions(value, node, &by)?)))?
+            }
             "utility" => {
                 let by = others("by")?;
                 self.productions(value, node, &by)?;
                 Measure::Utility(by, symbol_of(value.text()?))
             }
-            "goal" => Measure::Goal { of: others("of")?, slot: symbol_of(value.text()?), is: node.optional("is", Atom::read)? },
+            "goal" => Measure::Goal {
+                of: others("of")?,
+                slot: symbol_of(value.text()?),
+                is: node.optional("is", Atom::read)?,
+            },
             "arrived" | "distance" => {
-                let (points, others) = self.whereabouts(node.require(if kind == "arrived" { "at" } else { "to" })?)?;
+                let (points, others) =
+                    self.whereabouts(node.require(if kind == "arrived" { "at" } else { "to" })?)?;
                 let within = Some(node.number_or("within", 0.0..=1e6, 1.0)? as f32).filter(|_| kind == "arrived");
                 Measure::Near { who: who()?, points, others, within }
             }
@@ -192,7 +208,11 @@ impl Reader<'_> {
         }
         self.simulation.select(node).map(|who| (Vec::new(), who)).map_err(|_| {
             let places = ground.places().values().map(|place| place.set.as_str());
-            node.unknown("place, agent, group or side", name, places.chain(self.simulation.names()).collect::<IndexSet<_>>())
+            node.unknown(
+                "place, agent, group or side",
+                name,
+                places.chain(self.simulation.names()).collect::<IndexSet<_>>(),
+            )
         })
     }
 
@@ -201,7 +221,8 @@ impl Reader<'_> {
         let mut minds: Vec<_> = by.iter().map(|agent| self.simulation.agents()[*agent].template()).collect();
         minds.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));
         let known: IndexSet<_> = minds.iter().flat_map(|mind| mind.productions()).collect();
-        let patterns = names.list().iter().map(|name| Ok(name.text()?.to_lowercase())).collect::<Result<Vec<_>, Diagnostic>>()?;
+        let patterns =
+            names.list().iter().map(|name| Ok(name.text()?.to_lowercase())).collect::<Result<Vec<_>, Diagnostic>>()?;
         let matching = known.iter().filter(|name| patterns.iter().any(|pattern| fits(pattern, name)));
         let found: Vec<_> = matching.map(|name| symbol_of(name)).collect();
         if found.is_empty() && !known.is_empty() && node.optional("optional", Node::flag)? != Some(true) {
@@ -229,6 +250,9 @@ mod tests {
     #[test]
     fn a_star_stands_for_any_run_of_characters() {
         let fitting = ["enter-left", "enter-*", "*-left", "*", "e*r*t", "enter", "*right", "enter-left*t"];
-        assert_eq!(fitting.map(|pattern| super::fits(pattern, "enter-left")), [true, true, true, true, true, false, false, false]);
+        assert_eq!(
+            fitting.map(|pattern| super::fits(pattern, "enter-left")),
+            [true, true, true, true, true, false, false, false]
+        );
     }
 }

@@ -45,11 +45,18 @@ impl MindRecorder {
         let now = seconds(session.now());
         self.buffers.resize(session.mind.buffers.len(), (0, None));
         for (buffer, (count, busy_since)) in session.mind.buffers.iter().zip(&mut self.buffers) {
-            if let Some(change) = buffer.change.filter(|change| change.count != *count && buffer.name != sym::PRODUCTION) {
+            if let Some(change) =
+                buffer.change.filter(|change| change.count != *count && buffer.name != sym::PRODUCTION)
+            {
                 *count = change.count;
                 let slots = buffer.chunk.into_iter().flat_map(|chunk| session.chunk(chunk).slots.iter());
-                let slots: Vec<_> = slots.map(|(slot, value)| format!("{} {}", session.shown(*slot), session.shown(*value))).collect();
-                self.changes.push((now, buffer.name, if buffer.failed { "failure".to_owned() } else { slots.join(" ") }));
+                let slots: Vec<_> =
+                    slots.map(|(slot, value)| format!("{} {}", session.shown(*slot), session.shown(*value))).collect();
+                self.changes.push((
+                    now,
+                    buffer.name,
+                    if buffer.failed { "failure".to_owned() } else { slots.join(" ") },
+                ));
             }
             let is_own = buffer.name != Symbol::of("IMAGINAL-ACTION");
             match (is_own && session.query(buffer.name, sym::STATE, sym::BUSY.into()), *busy_since) {
@@ -73,7 +80,10 @@ impl MindRecorder {
         let name = |symbol: &Symbol| session.symbols.lower(*symbol);
         let busy = session.registry().buffers.iter().zip(&all.buffers).map(|(buffer, (_, since))| {
             let spans = all.spans.iter().filter(|(own, _)| *own == buffer.name).map(|(_, span)| *span);
-            (name(&buffer.module), spans.chain(since.map(|start| [start, now])).filter(|[start, end]| end > start).collect::<Vec<_>>())
+            (
+                name(&buffer.module),
+                spans.chain(since.map(|start| [start, now])).filter(|[start, end]| end > start).collect::<Vec<_>>(),
+            )
         });
         MindLog {
             firings: all.firings.iter().map(|(time, rule)| (*time, name(rule))).collect(),
@@ -104,7 +114,8 @@ impl Simulation {
         let bodies = self.world().bodies().iter().map(|body| {
             let stance = [Stance::Standing, Stance::Crouching].iter().position(|own| *own == body.stance).unwrap_or(2);
             let health = if body.alive() { body.health.max(0.01) } else { 0.0 };
-            [body.position().x, body.position().y, body.heading, health, body.suppression, stance as f32].map(hundredths)
+            [body.position().x, body.position().y, body.heading, health, body.suppression, stance as f32]
+                .map(hundredths)
         });
         Frame { time: self.time(), bodies: bodies.collect() }
     }
@@ -124,7 +135,9 @@ impl Simulation {
         let Some(mut recorder) = self.recorder.take() else { return };
         for event in self.world().events() {
             let (by, deed) = match *event {
-                Event::Shot { shooter, from, to, mode, .. } => (shooter, Deed::Shot { line: [point(from), point(to)], aimed: mode == FireMode::Aimed }),
+                Event::Shot { shooter, from, to, mode, .. } => {
+                    (shooter, Deed::Shot { line: [point(from), point(to)], aimed: mode == FireMode::Aimed })
+                }
                 Event::Hit { by, victim, killed, .. } => (by, Deed::Hit { victim: victim.index(), fatal: killed }),
                 Event::Thrown { thrower, from, to } => (thrower, Deed::Throw { line: [point(from), point(to)] }),
                 Event::Blast { thrower, at, radius } => (thrower, Deed::Blast { at: point(at), radius }),

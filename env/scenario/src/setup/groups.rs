@@ -12,8 +12,24 @@ use crate::file::Draws;
 use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Senses, Watch};
 
 const KEYS: [&str; 18] = [
-    "side", "count", "kind", "rules", "goal", "memories", "parameters", "at", "facing", "formation", "spacing", "speed",
-    "stance", "ammunition", "grenades", "senses", "learns", "class",
+    "side",
+    "count",
+    "kind",
+    "rules",
+    "goal",
+    "memories",
+    "parameters",
+    "at",
+    "facing",
+    "formation",
+    "spacing",
+    "speed",
+    "stance",
+    "ammunition",
+    "grenades",
+    "senses",
+    "learns",
+    "class",
 ];
 
 /// Fills the cast. `root` still holds its random values, which are drawn here for each agent.
@@ -36,8 +52,9 @@ pub(super) fn recruit(
         super::check_name(name, node)?;
         if node.only(&KEYS)?.get("at").is_none() {
             let others = root.entries("agents")?.map(|(other, _)| other).filter(|other| *other != name);
-            let help = nearest(name, others)
-                .map_or("say where it starts, as in `at = [2, 3]`".to_owned(), |other| format!("did you mean `{other}`?"));
+            let help = nearest(name, others).map_or("say where it starts, as in `at = [2, 3]`".to_owned(), |other| {
+                format!("did you mean `{other}`?")
+            });
             return Err(node.key().fault(format!("the group `{name}` has no `at`"), help));
         }
         let group = Group { name, node, common: root.get("parameters"), draws, turn, library, kinds: &kinds };
@@ -60,15 +77,27 @@ fn find_side(cast: &Cast, node: &Node, name: &str) -> Result<usize, Diagnostic> 
 
 /// The built-in kinds, and the scenario's own: each is like another with some values changed.
 fn kinds(settled: &Node) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> {
-    let built_in = UnitKind::NAMES.iter().filter_map(|name| Some(((*name).to_owned(), Arc::new(UnitKind::named(name)?))));
+    let built_in =
+        UnitKind::NAMES.iter().filter_map(|name| Some(((*name).to_owned(), Arc::new(UnitKind::named(name)?))));
     let mut kinds: IndexMap<_, _> = built_in.collect();
     for (name, node) in settled.entries("kinds")? {
         super::check_name(name, node)?;
         let mut changes = node.clone();
         let like = changes.take("like");
-        let base = like.as_ref().map(Node::text).transpose()?.unwrap_or(if kinds.contains_key(name) { name } else { "soldier" });
+        let base = like.as_ref().map(Node::text).transpose()?.unwrap_or(if kinds.contains_key(name) {
+            name
+        } else {
+            "soldier"
+        });
         let base = kinds.get(base).ok_or_else(|| like.as_ref().unwrap_or(node).unknown("kind", base, kinds.keys()))?;
+        let is_unarmed = changes.get("weapon").is_some_and(|weapon| weapon.flag() == Ok(false));
+        is_unarmed.then(|| changes.take("weapon"));
         let mut kind: UnitKind = changes.parse_over(&**base)?;
+        kind.weapon = kind.weapon.filter(|_| !is_unarmed);
+        // The world reckons in radians, and a scenario in degrees.
+        for (key, angle) in [("field_of_view", &mut kind.field_of_view), ("turn_rate", &mut kind.turn_rate)] {
+            *angle = changes.get(key).map_or(*angle, |_| angle.to_radians());
+        }
         kind.name = name.as_str().into();
         kind.check().map_err(|cause| node.key().fault(cause, "see docs/world.md for the values of a kind"))?;
         kinds.insert(name.clone(), Arc::new(kind));
@@ -92,7 +121,9 @@ impl Group<'_> {
         let seed = cast.seed.of("agents").of(self.name);
         let mut whole = self.node.with(Item::Table(IndexMap::new()));
         if let Item::Table(entries) = &mut whole.item {
-            for (key, node) in self.node.table()?.iter().filter(|(key, _)| ["count", "side", "formation"].contains(&key.as_str())) {
+            for (key, node) in
+                self.node.table()?.iter().filter(|(key, _)| ["count", "side", "formation"].contains(&key.as_str()))
+            {
                 entries.insert(key.clone(), self.draws.settle(node, seed.of(key))?);
             }
         }
@@ -113,7 +144,8 @@ impl Group<'_> {
             let mut recruit = self.member(&node, common.as_ref(), member, side)?;
 
             let radius = Some(recruit.kind.radius).filter(|_| !recruit.kind.flies);
-            let placer = Placer { ground: &cast.ground, turn: self.turn, bodies: &cast.recruits[..first], radius, member };
+            let placer =
+                Placer { ground: &cast.ground, turn: self.turn, bodies: &cast.recruits[..first], radius, member };
             let mut random = seed.of("where").stream();
             let (mut wanted, heading) = match whole.get("formation").zip(cast.recruits.get(first)) {
                 Some((shape, leader)) => {
@@ -157,7 +189,10 @@ impl Group<'_> {
     /// Everything about one member but where it stands.
     fn member(&self, node: &Node, common: Option<&Node>, member: usize, side: usize) -> Result<Recruit, Diagnostic> {
         let kind = node.optional("kind", Node::text)?.unwrap_or("soldier");
-        let kind = self.kinds.get(kind).ok_or_else(|| node.get("kind").unwrap_or(node).unknown("kind", kind, self.kinds.keys()))?;
+        let kind = self
+            .kinds
+            .get(kind)
+            .ok_or_else(|| node.get("kind").unwrap_or(node).unknown("kind", kind, self.kinds.keys()))?;
         let tables: Vec<_> = common.into_iter().chain(node.get("parameters")).collect();
         let (mind, parameters) = self.library.mind_with(node.items("rules"), &tables)?;
         let amount = |key| node.optional(key, |_| node.count_or(key, 0..=60_000, 0).map(|amount| amount as u32));

@@ -15,12 +15,18 @@ use crate::simulation::{Script, Series};
 use crate::{Cast, Ground, Item, Library, Moderators, Node, Seed, Simulation, Timings};
 
 /// The keys whose values are drawn once for the whole trial.
-const SHARED: [&str; 9] = ["tick", "track_interval", "map", "sides", "kinds", "timings", "moderators", "end", "metrics"];
+const SHARED: [&str; 9] =
+    ["tick", "track_interval", "map", "sides", "kinds", "timings", "moderators", "end", "metrics"];
 const OTHERS: [&str; 10] =
     ["version", "description", "trials", "engagements", "draw", "places", "routes", "parameters", "agents", "orders"];
 
 /// The first engagement of a trial.
-pub(crate) fn start(settings: &Node, library: &Arc<Library>, seed: Seed, trial: usize) -> Result<Simulation, Diagnostic> {
+pub(crate) fn start(
+    settings: &Node,
+    library: &Arc<Library>,
+    seed: Seed,
+    trial: usize,
+) -> Result<Simulation, Diagnostic> {
     let sections = PLUGINS.iter().map(|plugin| plugin.section);
     settings.only(&SHARED.into_iter().chain(OTHERS).chain(sections).collect::<Vec<_>>())?;
     let mut simulation = engagement(settings, library, seed, trial)?;
@@ -77,7 +83,9 @@ pub(crate) fn engagement(root: &Node, library: &Library, seed: Seed, trial: usiz
 fn check_name(name: &str, node: &Node) -> Result<(), Diagnostic> {
     let is_odd = |c: char| c.is_whitespace() || "()'\"`,;|#\\:".contains(c);
     if name.is_empty() || name.contains(is_odd) || name.parse::<i64>().is_ok() || name.eq_ignore_ascii_case("nil") {
-        return Err(node.key().fault(format!("rule files could not refer to `{name}`"), "use letters, digits and hyphens"));
+        return Err(node
+            .key()
+            .fault(format!("rule files could not refer to `{name}`"), "use letters, digits and hyphens"));
     }
     Ok(())
 }

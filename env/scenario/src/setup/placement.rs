@@ -33,7 +33,12 @@ impl Placer<'_> {
     }
 
     /// A point that `node` describes. One that is drawn at random also passes `suits`.
-    pub fn point_where(&self, node: &Node, random: &mut Stream, suits: &dyn Fn(Vec2) -> bool) -> Result<Vec2, Diagnostic> {
+    pub fn point_where(
+        &self,
+        node: &Node,
+        random: &mut Stream,
+        suits: &dyn Fn(Vec2) -> bool,
+    ) -> Result<Vec2, Diagnostic> {
         let map = self.ground.map();
         let is_free = |point| self.radius.is_none_or(|radius| map.is_free(point, radius));
         if node.table().is_err() && node.text() != Ok("anywhere") {
@@ -45,7 +50,9 @@ impl Placer<'_> {
                 Some(free) if free.distance(point) < radius * 0.99 || node.text().is_ok() => Ok(free),
                 nearest => Err(node.fault(
                     format!("{:.1}, {:.1} is in a wall or off the map", point.x, point.y),
-                    nearest.map_or("the map has no free ground".to_owned(), |free| format!("the nearest free point is [{:.1}, {:.1}]", free.x, free.y)),
+                    nearest.map_or("the map has no free ground".to_owned(), |free| {
+                        format!("the nearest free point is [{:.1}, {:.1}]", free.x, free.y)
+                    }),
                 )),
             };
         }
@@ -65,7 +72,10 @@ impl Placer<'_> {
                 return Ok(point);
             }
         }
-        Err(node.fault(format!("no free spot like this turned up in {ATTEMPTS} tries"), "allow a larger area or smaller distances"))
+        Err(node.fault(
+            format!("no free spot like this turned up in {ATTEMPTS} tries"),
+            "allow a larger area or smaller distances",
+        ))
     }
 
     fn sample(&self, node: &Node, random: &mut Stream) -> Result<Option<Vec2>, Diagnostic> {
@@ -78,7 +88,8 @@ impl Placer<'_> {
         if let Some(centre) = node.get("near") {
             let least = node.number_or("beyond", 0.0..=1e6, 0.0)?;
             let most = node.number_or("within", least..=1e6, least.max(3.0))?;
-            let fixed = node.optional("direction", Node::number)?.map(|degrees| degrees.to_radians() as f32 + self.turn.angle);
+            let fixed =
+                node.optional("direction", Node::number)?.map(|degrees| degrees.to_radians() as f32 + self.turn.angle);
             let angle = fixed.unwrap_or_else(|| random.random_range(0.0..TAU));
             let distance = random.random_range(least * least..=most * most).sqrt() as f32;
             return Ok(Some(self.loose().point(centre, random)? + direction(angle) * distance));
@@ -126,14 +137,17 @@ impl Placer<'_> {
         };
         let mut points: Vec<_> = self.ground.places_called(name).iter().map(|place| place.position).collect();
         if points.is_empty() {
-            points.extend(self.bodies.iter().filter(|body| body.name == *name || body.group == *name).map(|body| body.position));
+            points.extend(
+                self.bodies.iter().filter(|body| body.name == *name || body.group == *name).map(|body| body.position),
+            );
         }
         if points.is_empty() {
             points.extend(self.ground.room_called(symbol_of(name)).map(|room| self.ground.map().room(room).centre));
         }
         if points.is_empty() {
             let places = self.ground.places().values().map(|place| place.set.as_str());
-            let known: indexmap::IndexSet<_> = places.chain(self.bodies.iter().map(|body| body.group.as_str())).collect();
+            let known: indexmap::IndexSet<_> =
+                places.chain(self.bodies.iter().map(|body| body.group.as_str())).collect();
             return Err(node.unknown("place or earlier agent", name, known.into_iter().chain(["anywhere"])));
         }
         Ok(points)
@@ -181,7 +195,8 @@ impl Crowd {
         let mut spiral = (0..50 + 4 * self.0.len().min(1000))
             .map(|step| wanted + direction(step as f32 * GOLDEN_ANGLE) * (step as f32).sqrt() * radius * 3.0);
         let is_vacant = |point: &Vec2| {
-            !self.0.contains(&cell(*point)) && (*point == wanted || map.is_free(*point, radius) && map.can_walk(wanted, *point, 0.0))
+            !self.0.contains(&cell(*point))
+                && (*point == wanted || map.is_free(*point, radius) && map.can_walk(wanted, *point, 0.0))
         };
         let found = spiral.find(is_vacant).unwrap_or(wanted);
         self.0.insert(cell(found));

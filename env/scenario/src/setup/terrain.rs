@@ -64,7 +64,9 @@ pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Ma
     };
     let angle = match table.get("rotate") {
         None => return Ok((map, Turn::default())),
-        Some(node) if node.text() == Ok("random") => seed.of("rotate").stream().random_range(0.0..std::f32::consts::TAU),
+        Some(node) if node.text() == Ok("random") => {
+            seed.of("rotate").stream().random_range(0.0..std::f32::consts::TAU)
+        }
         Some(_) => table.number_or("rotate", -360.0..=360.0, 0.0)?.to_radians() as f32,
     };
     let turned = map.rotated(angle);
@@ -123,7 +125,13 @@ fn in_file(source: &Source, fault: MapError) -> Diagnostic {
 }
 
 /// Adds the scenario's places, then its routes, to the ground. Each may refer to those before it.
-pub(super) fn name_places(root: &Node, draws: &Draws, seed: Seed, turn: Turn, ground: &mut Ground) -> Result<(), Diagnostic> {
+pub(super) fn name_places(
+    root: &Node,
+    draws: &Draws,
+    seed: Seed,
+    turn: Turn,
+    ground: &mut Ground,
+) -> Result<(), Diagnostic> {
     for (name, unsettled) in root.entries("places")? {
         super::check_name(name, unsettled)?;
         let seed = seed.of("places").of(name);
@@ -137,7 +145,8 @@ pub(super) fn name_places(root: &Node, draws: &Draws, seed: Seed, turn: Turn, gr
             let at = if is_table { node.only(&["at", "count", "apart", "slots"])?.require("at")? } else { &node };
             let apart = node.number_or("apart", 0.0..=1e6, 0.0)? as f32;
             let is_apart = |point: Vec2| positions.iter().all(|other| other.distance(point) >= apart);
-            let placer = Placer { ground, turn, bodies: &[], radius: Some(mindfield_world::PERSON_RADIUS), member: index };
+            let placer =
+                Placer { ground, turn, bodies: &[], radius: Some(mindfield_world::PERSON_RADIUS), member: index };
             let position = placer.point_where(at, &mut seed.nth(index as u64).of("where").stream(), &is_apart)?;
             positions.push(position);
             let own_name = if is_set { format!("{name}-{}", index + 1) } else { name.clone() };
@@ -152,11 +161,16 @@ pub(super) fn name_places(root: &Node, draws: &Draws, seed: Seed, turn: Turn, gr
         let listed = node.only(&["points", "closed"])?.require("points")?;
         let placer = Placer { ground, turn, bodies: &[], radius: None, member: 0 };
         let mut random = seed.of("where").stream();
-        let points = listed.list().iter().map(|point| placer.point(point, &mut random)).collect::<Result<Vec<_>, _>>()?;
+        let points =
+            listed.list().iter().map(|point| placer.point(point, &mut random)).collect::<Result<Vec<_>, _>>()?;
         if points.len() < 2 {
             return Err(listed.expected("a list of at least two places"));
         }
-        ground.add_route(Path { name: name.clone(), points, closed: node.optional("closed", Node::flag)? == Some(true) });
+        ground.add_route(Path {
+            name: name.clone(),
+            points,
+            closed: node.optional("closed", Node::flag)? == Some(true),
+        });
     }
     Ok(())
 }

@@ -75,7 +75,15 @@ impl Agent {
         let rested = moderated.map(|name| (name, session.parameter(name))).collect();
         let Recruit { name, group, side, class, learns, mind: template, goal, memories, .. } = recruit;
         let identity = Arc::new(Identity { name, group, side, class, learns, template, rested });
-        let mut agent = Self { identity, session, epoch: 0, strain: [0; 3], tally: Tally::default(), keeps_text: false, recorder: None };
+        let mut agent = Self {
+            identity,
+            session,
+            epoch: 0,
+            strain: [0; 3],
+            tally: Tally::default(),
+            keeps_text: false,
+            recorder: None,
+        };
         memories.iter().try_for_each(|memory| agent.remember(memory))?;
         goal.inspect(|goal| agent.give_goal(goal));
         Ok(agent)
@@ -229,14 +237,24 @@ impl Agent {
             let shifted = Value::Float(rested.float().unwrap_or(0.0) + shift);
             // A shift past a parameter's lower limit leaves it just above that limit.
             let is_allowed = self.session.check_parameter(name.into(), shifted, [None; 2]).is_ok();
-            let value = if shift == 0.0 { rested } else if is_allowed { shifted } else { Value::Float(0.001) };
+            let value = if shift == 0.0 {
+                rested
+            } else if is_allowed {
+                shifted
+            } else {
+                Value::Float(0.001)
+            };
             self.session.set_parameter(name, value)?;
         }
         Ok(())
     }
 
     /// Runs the mind up to `until` milliseconds into the engagement. False if `allow` or a break stopped it first.
-    pub(super) fn think(&mut self, until: Millis, mut allow: impl FnMut(&Session, &Event) -> bool) -> Result<bool, Diagnostic> {
+    pub(super) fn think(
+        &mut self,
+        until: Millis,
+        mut allow: impl FnMut(&Session, &Event) -> bool,
+    ) -> Result<bool, Diagnostic> {
         let Self { session, tally, recorder, epoch, .. } = self;
         let run = session.run_observed(*epoch + until, |session, event| {
             if !allow(session, event) {
@@ -281,7 +299,8 @@ impl Agent {
         self.session.run_observed(0, |_, event| event.priority() == FIRST)?;
         let symbols = &self.session.symbols;
         let slots = self.session.buffer_chunk(sym::GOAL).into_iter().flat_map(|goal| goal.slots.iter());
-        let goal = Facts(slots.filter_map(|(slot, value)| Some((symbols.lower(*slot), Atom::of(*value, symbols)?))).collect());
+        let goal =
+            Facts(slots.filter_map(|(slot, value)| Some((symbols.lower(*slot), Atom::of(*value, symbols)?))).collect());
 
         veteran.moderate([0; 3], moderators)?;
         let session = &mut veteran.session;

@@ -117,7 +117,16 @@ impl Cast {
     /// An empty cast with ticks of 100 ms.
     pub fn new(ground: Arc<Ground>, seed: Seed) -> Self {
         let (timings, moderators) = Default::default();
-        Self { ground, seed, tick: 0.1, timings, moderators, sides: Vec::new(), recruits: Vec::new(), empty_groups: Vec::new() }
+        Self {
+            ground,
+            seed,
+            tick: 0.1,
+            timings,
+            moderators,
+            sides: Vec::new(),
+            recruits: Vec::new(),
+            empty_groups: Vec::new(),
+        }
     }
 
     /// The index of the side of this name, which is added if it is new.
@@ -144,11 +153,17 @@ impl Cast {
             self.side("side");
         }
         if self.sides.len() > MOST_SIDES || self.recruits.iter().any(|recruit| recruit.side >= self.sides.len()) {
-            return Err(fault(format!("every agent must be on one of at most {MOST_SIDES} sides"), "give several groups the same `side`"));
+            return Err(fault(
+                format!("every agent must be on one of at most {MOST_SIDES} sides"),
+                "give several groups the same `side`",
+            ));
         }
         let roster = Arc::new(Roster::new(&self));
         if roster.by_name.len() < self.recruits.len() {
-            return Err(fault("two agents have the same name".to_owned(), "rename a group; letter case does not count"));
+            return Err(fault(
+                "two agents have the same name".to_owned(),
+                "rename a group; letter case does not count",
+            ));
         }
         let names = self.recruits.iter().flat_map(|recruit| [&*recruit.name, &recruit.group, &recruit.kind.name]);
         let names = names.chain(self.sides.iter().map(|side| side.name.as_str())).map(ground::stem);
@@ -158,20 +173,29 @@ impl Cast {
         let mut agents = Vec::with_capacity(self.recruits.len());
         for (index, recruit) in self.recruits.into_iter().enumerate() {
             let Vec2 { x, y } = recruit.position;
-            let id = world.spawn(Arc::clone(&recruit.kind), recruit.side as u8, recruit.position, recruit.heading).map_err(|cause| {
-                fault(format!("`{}` cannot start at {x:.1}, {y:.1}: {cause}", recruit.name), "place it on free ground")
-            })?;
+            let id = world
+                .spawn(Arc::clone(&recruit.kind), recruit.side as u8, recruit.position, recruit.heading)
+                .map_err(|cause| {
+                    fault(
+                        format!("`{}` cannot start at {x:.1}, {y:.1}: {cause}", recruit.name),
+                        "place it on free ground",
+                    )
+                })?;
             let seed = self.seed.of(&recruit.name);
             world.reseed_body(id, seed.of("body").0);
             let body = world.body_mut(id);
             (body.speed_factor, body.stance) = (recruit.speed, recruit.stance);
             body.ammunition = recruit.ammunition.unwrap_or(body.ammunition);
             body.grenades = recruit.grenades.unwrap_or(body.grenades);
-            let situation = Situation::new(index, Arc::clone(&self.ground), Arc::clone(&roster), recruit.senses, self.timings);
+            let situation =
+                Situation::new(index, Arc::clone(&self.ground), Arc::clone(&roster), recruit.senses, self.timings);
             let embodiment = Embodiment::new(situation, recruit.mind.uses, seed.of("senses"));
             agents.push(Agent::new(recruit, embodiment, seed.of("mind"), stems.iter(), &self.moderators)?);
         }
-        let observations = self.sides.iter().map(|side| side.watch.map(|watch| Observations::new(watch, self.seed.of("watch").of(&side.name))));
+        let observations = self
+            .sides
+            .iter()
+            .map(|side| side.watch.map(|watch| Observations::new(watch, self.seed.of("watch").of(&side.name))));
         let observations = observations.collect();
         let stage = Stage {
             ground: self.ground,
@@ -215,7 +239,13 @@ impl Roster {
         for (index, recruit) in cast.recruits.iter().enumerate() {
             let entry = groups.entry(symbol_of(&recruit.group));
             let (name, unit) = (symbol_of(&recruit.name), symbol_of(&recruit.kind.name));
-            members.push(Member { name, side: recruit.side, group: entry.index(), unit, armed: recruit.kind.weapon.is_some() });
+            members.push(Member {
+                name,
+                side: recruit.side,
+                group: entry.index(),
+                unit,
+                armed: recruit.kind.weapon.is_some(),
+            });
             entry.or_default().push(index);
         }
         cast.empty_groups.iter().for_each(|name| _ = groups.entry(symbol_of(name)).or_default());
@@ -245,7 +275,9 @@ impl Roster {
 
     /// Whether a name is an agent's, a group's or a side's.
     pub fn knows(&self, name: Symbol) -> bool {
-        self.by_name.contains_key(&name) || self.sides.contains(&name) || self.groups.iter().any(|(own, _)| *own == name)
+        self.by_name.contains_key(&name)
+            || self.sides.contains(&name)
+            || self.groups.iter().any(|(own, _)| *own == name)
     }
 
     /// Whether a name is this agent's, its group's or its side's.

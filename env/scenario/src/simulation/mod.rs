@@ -214,7 +214,8 @@ impl Simulation {
     /// Every name that [`Self::select`] takes.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let groups = self.agents.iter().map(Agent::group).chain(self.stage.empty_groups.iter().map(String::as_str));
-        let shared: IndexSet<_> = self.sides().iter().map(|side| side.name.as_str()).chain(groups).chain(["everyone"]).collect();
+        let shared: IndexSet<_> =
+            self.sides().iter().map(|side| side.name.as_str()).chain(groups).chain(["everyone"]).collect();
         shared.into_iter().chain(self.agents.iter().map(Agent::name))
     }
 
@@ -282,7 +283,9 @@ impl Simulation {
     /// Each metric that an extension offers: its full name, the extension's index and its own name.
     pub(crate) fn extension_metrics(&self) -> impl Iterator<Item = (String, usize, &'static str)> {
         let named = self.extensions.iter().flatten().map(|extension| extension.names()).enumerate();
-        named.flat_map(|(index, (section, names))| names.iter().map(move |name| (format!("{section}.{name}"), index, *name)))
+        named.flat_map(|(index, (section, names))| {
+            names.iter().map(move |name| (format!("{section}.{name}"), index, *name))
+        })
     }
 
     pub(crate) fn extension_metric(&self, index: usize, name: &str) -> Option<f64> {
@@ -304,7 +307,8 @@ impl Simulation {
 
     /// What the traced agents have printed since the last call, each line after its agent's name.
     pub fn take_text(&mut self) -> String {
-        let width = self.agents.iter().filter(|agent| agent.keeps_text).map(|agent| agent.name().len()).max().unwrap_or(0);
+        let width =
+            self.agents.iter().filter(|agent| agent.keeps_text).map(|agent| agent.name().len()).max().unwrap_or(0);
         let mut text = String::new();
         for agent in self.agents.iter_mut().filter(|agent| agent.keeps_text) {
             let printed = agent.session_mut().console.take_text();

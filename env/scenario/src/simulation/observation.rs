@@ -145,9 +145,11 @@ impl Observations {
         self.fresh.retain(|agent| !is_ours(world.body(BodyId(*agent as u32))));
         let Watch { noise, quantum, keep, .. } = self.watch;
         for &agent in &self.fresh {
-            let (track, random) = self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), self.seed.nth(agent as u64).stream()));
+            let (track, random) =
+                self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), self.seed.nth(agent as u64).stream()));
             let body = world.body(BodyId(agent as u32));
-            let position = body.position() + Vec2::new(random.sample(StandardNormal), random.sample(StandardNormal)) * noise;
+            let position =
+                body.position() + Vec2::new(random.sample(StandardNormal), random.sample(StandardNormal)) * noise;
             let position = if quantum > 1e-6 { (position / quantum).round() * quantum } else { position };
             while track.front().is_some_and(|oldest| time - oldest.time > keep) {
                 track.pop_front();

@@ -14,7 +14,9 @@ impl Simulation {
         let time = self.time();
         let Some(tracks) = &mut self.tracks else { return };
         let stride = (self.script.track_interval * 1e3 / self.stage.tick as f64).round().max(1.0) as i64;
-        for (track, body) in tracks.iter_mut().zip(self.world.bodies()).filter(|(_, body)| body.alive() && self.ticks % stride == 0) {
+        for (track, body) in
+            tracks.iter_mut().zip(self.world.bodies()).filter(|(_, body)| body.alive() && self.ticks % stride == 0)
+        {
             track.push([time as f32, body.position().x, body.position().y]);
         }
     }
@@ -49,7 +51,8 @@ impl Simulation {
         let warnings = self.warnings.iter().cloned().collect();
         let Some(series) = &self.series else { return Outcome { warnings, ..latest } };
         let all = || series.finished.iter().map(|outcome| &**outcome).chain([&latest]);
-        let mean = |name| Estimate::of(&all().filter_map(|outcome| *outcome.metrics.get(name)?).collect::<Vec<_>>()).mean;
+        let mean =
+            |name| Estimate::of(&all().filter_map(|outcome| *outcome.metrics.get(name)?).collect::<Vec<_>>()).mean;
         Outcome {
             metrics: latest.metrics.keys().map(|name| (name.clone(), mean(name))).collect(),
             engagements: all().map(|outcome| outcome.metrics.clone()).collect(),

@@ -48,7 +48,16 @@ pub(crate) struct Script {
 impl Default for Script {
     fn default() -> Self {
         let (measures, metrics, orders, end_when) = Default::default();
-        Self { measures, metrics, orders, time_limit: f64::INFINITY, end_when, linger: 0.0, track_interval: 0.5, fixed_map: true }
+        Self {
+            measures,
+            metrics,
+            orders,
+            time_limit: f64::INFINITY,
+            end_when,
+            linger: 0.0,
+            track_interval: 0.5,
+            fixed_map: true,
+        }
     }
 }
 
@@ -80,14 +89,17 @@ impl Script {
             let id = reader.measure(node)?;
             reader.named.insert(name.clone(), id);
         }
-        let mut script = Self { fixed_map, time_limit: if simulation.agents.is_empty() { 0.0 } else { 60.0 }, ..Self::default() };
+        let mut script =
+            Self { fixed_map, time_limit: if simulation.agents.is_empty() { 0.0 } else { 60.0 }, ..Self::default() };
         script.track_interval = root.number_or("track_interval", 0.001..=LONGEST, script.track_interval)?;
         if let Some(end) = root.get("end") {
-            script.time_limit = end.only(&["time", "when", "linger"])?.number_or("time", 0.0..=LONGEST, script.time_limit)?;
+            script.time_limit =
+                end.only(&["time", "when", "linger"])?.number_or("time", 0.0..=LONGEST, script.time_limit)?;
             script.linger = end.number_or("linger", 0.0..=LONGEST, 0.0)?;
             script.end_when = end.items("when").iter().map(|node| reader.live(node)).collect::<Result<_, _>>()?;
         }
-        script.orders = root.entries("orders")?.map(|(_, node)| Order::read(node, &mut reader)).collect::<Result<_, _>>()?;
+        script.orders =
+            root.entries("orders")?.map(|(_, node)| Order::read(node, &mut reader)).collect::<Result<_, _>>()?;
         if root.get("metrics").is_none() {
             let duration = reader.measure(&root.with(crate::Item::Text("time".to_owned())))?;
             reader.named.insert("duration".to_owned(), duration);
@@ -106,10 +118,17 @@ impl Order {
             (Some(at), None) if at.text() == Ok("end") => Trigger::End,
             (Some(_), None) => Trigger::At(node.number_or("at", 0.0..=LONGEST, 0.0)?),
             (None, Some(when)) => Trigger::When(reader.live(when)?),
-            _ => return Err(node.key().fault("an order needs either `at` or `when`", "give `at = SECONDS`, `at = \"end\"` or `when = MEASURE`")),
+            _ => {
+                return Err(node.key().fault(
+                    "an order needs either `at` or `when`",
+                    "give `at = SECONDS`, `at = \"end\"` or `when = MEASURE`",
+                ));
+            }
         };
         let minds = || to.iter().map(|agent| simulation.agents[*agent].template());
-        let chunk = |node: &Node| minds().try_for_each(|mind| mind.check_chunk(node).map(drop)).and_then(|()| Facts::read(node));
+        let chunk = |node: &Node| {
+            minds().try_for_each(|mind| mind.check_chunk(node).map(drop)).and_then(|()| Facts::read(node))
+        };
         let mut parameters = Facts::default();
         for (name, node) in node.entries("parameters")? {
             let (name, value) = (name.trim_start_matches(':'), Atom::read(node)?);
@@ -148,7 +167,11 @@ impl Order {
 
 impl Simulation {
     pub(crate) fn follow(&mut self, script: Script) {
-        self.progress = Progress { gauges: script.measures.gauges(), given: vec![false; script.orders.len()], ..Progress::default() };
+        self.progress = Progress {
+            gauges: script.measures.gauges(),
+            given: vec![false; script.orders.len()],
+            ..Progress::default()
+        };
         self.script = Arc::new(script);
         self.take_stock();
     }

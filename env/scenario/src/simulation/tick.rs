@@ -55,7 +55,10 @@ impl Simulation {
 
     /// As [`Self::step`] on one thread, but `allow` sees each event of each agent's mind first. If it refuses one,
     /// or a mind asks for a break, this gives false and the next call goes on from there. Stopping changes nothing.
-    pub fn step_observed(&mut self, mut allow: impl FnMut(usize, &Session, &MindEvent) -> bool) -> Result<bool, Diagnostic> {
+    pub fn step_observed(
+        &mut self,
+        mut allow: impl FnMut(usize, &Session, &MindEvent) -> bool,
+    ) -> Result<bool, Diagnostic> {
         if self.is_over() {
             return Ok(true);
         }
@@ -115,7 +118,9 @@ impl Simulation {
         for event in self.world.events() {
             match *event {
                 Event::Shot { shooter, .. } => self.agents[shooter.index()].tally.shots += 1,
-                Event::Hit { by, victim, killed, .. } => self.hits.push(Hit { time, by: by.index(), victim: victim.index(), fatal: killed }),
+                Event::Hit { by, victim, killed, .. } => {
+                    self.hits.push(Hit { time, by: by.index(), victim: victim.index(), fatal: killed })
+                }
                 _ => {}
             }
         }
@@ -147,12 +152,14 @@ impl Simulation {
         let reaches = |other: usize| match message.channel {
             Channel::Gesture => {
                 let (there, near) = (self.position(other), Situation::of(self.agents[other].session()).senses.near);
-                self.world.sees(BodyId(other as u32), source) || there.distance(position) <= near && self.world.line_of_sight(there, position)
+                self.world.sees(BodyId(other as u32), source)
+                    || there.distance(position) <= near && self.world.line_of_sight(there, position)
             }
             Channel::Voice => self.world.hears(BodyId(other as u32), &voice).is_some(),
             Channel::Radio | Channel::Order => self.agents[other].side() == self.agents[sender].side(),
         };
-        let addressed = (0..self.agents.len()).filter(|other| *other != sender && roster.includes(to, *other) && self.is_up(*other));
+        let addressed = (0..self.agents.len())
+            .filter(|other| *other != sender && roster.includes(to, *other) && self.is_up(*other));
         let reached: Vec<_> = addressed.filter(|other| reaches(*other)).collect();
         for &other in &reached {
             embodied::receive(self.agents[other].session_mut(), message);

@@ -111,7 +111,8 @@ impl Scenario {
             let first_fault = std::sync::atomic::AtomicUsize::new(usize::MAX);
             let order = std::sync::atomic::Ordering::Relaxed;
             // Trials before a failed one still run, so that the fault reported is always the earliest.
-            let trials = (0..plan.trials).into_par_iter().with_max_len(1).filter(|trial| *trial < first_fault.load(order));
+            let trials =
+                (0..plan.trials).into_par_iter().with_max_len(1).filter(|trial| *trial < first_fault.load(order));
             let results: Vec<_> = trials
                 .map(|trial| {
                     let result = self.trial(condition, plan, trial).and_then(|outcome| progress().map(|()| outcome));
@@ -190,7 +191,8 @@ impl ConditionResult {
         let shared = self.metrics.keys().filter(|name| baseline.metrics.contains_key(*name));
         let metrics = shared.map(|name| {
             let pairs = self.outcomes.iter().zip(&baseline.outcomes);
-            let gaps: Vec<_> = pairs.filter_map(|(a, b)| Some((*a.metrics.get(name)?)? - (*b.metrics.get(name)?)?)).collect();
+            let gaps: Vec<_> =
+                pairs.filter_map(|(a, b)| Some((*a.metrics.get(name)?)? - (*b.metrics.get(name)?)?)).collect();
             (name.clone(), Estimate::of(&gaps))
         });
         Difference { condition: self.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() }

@@ -20,8 +20,11 @@ impl Curves {
     }
 
     fn averaged(self) -> impl Iterator<Item = Figure> {
-        self.0.into_iter().map(|([title, x, y], samples)| {
-            Figure::Curves { title, x, y, series: samples.into_iter().map(averaged).collect() }
+        self.0.into_iter().map(|([title, x, y], samples)| Figure::Curves {
+            title,
+            x,
+            y,
+            series: samples.into_iter().map(averaged).collect(),
         })
     }
 }
@@ -58,7 +61,10 @@ pub(super) fn gather(conditions: &[Condition], results: &[ConditionResult]) -> V
             for figure in &outcome.figures {
                 match figure {
                     Figure::Curves { title, x, y, series } => series.iter().for_each(|series| {
-                        series.points.iter().for_each(|point| curves.add([title, x, y], &qualified(&series.label), *point));
+                        series
+                            .points
+                            .iter()
+                            .for_each(|point| curves.add([title, x, y], &qualified(&series.label), *point));
                     }),
                     Figure::Table { title, columns, rows } => {
                         let table = tables.entry((qualified(title), columns)).or_default();
