@@ -4,5 +4,5 @@ pub mod agreement;
 pub mod cli;
 pub mod model;
 pub mod output;
-pub mod terminal;
 pub mod results;
+pub mod terminal;

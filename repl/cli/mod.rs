@@ -3,10 +3,10 @@
 //! Results go to standard output, progress and diagnostics to standard error. The exit status is 0 on
 //! success, 1 for a fault in the user's input and 2 for wrong usage.
 
-mod map;
-mod run;
 mod compare;
+mod map;
 mod new;
+mod run;
 mod sim;
 mod style;
 

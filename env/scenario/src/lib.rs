@@ -31,3 +31,6 @@ pub use simulation::{
 };
 pub use template::Template;
 pub use trial::{Comparison, ConditionResult, Difference, Estimate, Loss, Metrics, Outcome, Plan, Track};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,220 @@
+//! What scenario files can say, and what is said when they are wrong.
+
+use mindfield_grammar::Diagnostic;
+
+use super::{FLOOR, goal, metric, run, scenario, start, start_seeded};
+use crate::figure::{Figure, Layer};
+use crate::{Extension, Library, Node, Plan, Scenario, Simulation};
+
+const YARD: &str = "[map]\nsize = [100, 100]\n";
+
+fn compare(scenario: &Scenario, trials: usize) -> crate::Comparison {
+    scenario.compare(&Plan { trials, seed: 1, tracks: false }, || Ok(())).expect("the scenario is sound")
+}
+
+#[test]
+fn faults_name_their_line_and_a_way_out() {
+    let agent = "[agents.a]\nrules = 'a.lisp'\nat = [5, 5]\n";
+    for (text, expected) in [
+        ("[agnets.a]", "4:2: there is no key `agnets` (did you mean `agents`?)"),
+        ("[agents.a]\nat = [5, 500]", "5:6: 5.0, 500.0 is in a wall or off the map"),
+        ("[agents.a]\nat = [5, nan]", "5:10: this is not a usable number"),
+        ("[agents.a]\nat = [5, 5]\ncount = -1", "6:9: expected a whole number from 0 to 20000, but found -1"),
+        ("[agents.a]\nat = [5, 5]\nrules = 'rules/sentri.lisp'", "6:9: there is no file `rules/sentri.lisp`"),
+        ("[agents.a]\nat = “start”", "(U+201C)"),
+        (
+            &format!("{agent}goal = {{ stpe = 2 }}"),
+            "7:10: there is no slot in the rule files called `stpe` (did you mean `step`?)",
+        ),
+        (&format!("{agent}parameters.egs = -1"), "7:18: `:egs` cannot be `-1`"),
+        (&format!("{agent}speed = '$pace'"), "7:9: there is no variable `pace`"),
+        (
+            &format!("{agent}[metrics]\nm = {{ loses = 'a' }}"),
+            "8:7: there is no measure `loses` (did you mean `losses`?)",
+        ),
+        (
+            &format!("{agent}[metrics]\nm = {{ firings = 'thinc' }}"),
+            "there is no production `thinc` (did you mean `think`?",
+        ),
+        (&format!("{agent}[kinds.k]\nweapon.rnage = 3"), "8:8: there is no key `rnage` (did you mean `range`?)"),
+        ("[places]\np = { at = 'anywhere', count = 9, apart = 90 }", "no free spot like this"),
+    ] {
+        let started = scenario(&format!("{YARD}{text}"), &["(p think =goal> ==>)"])
+            .and_then(|it| it.start(it.condition(None)?, 1, 0));
+        let fault = started.err().map(|fault| fault.one_line()).unwrap_or_default();
+        assert!(fault.contains(expected), "{text}\ngave: {fault}");
+    }
+}
+
+#[test]
+fn conditions_then_set_then_vary_change_any_key() {
+    let text = format!(
+        "{YARD}[agents.a]\nat = [5, 5]\n[agents.b]\nat = [9, 9]\n[metrics]\nup = {{ standing = 'everyone' }}\ntime = 'time'
+         [conditions.both]\n[conditions.one]\nagents.b = {{ remove = true }}\nend = {{ time = 9 }}"
+    );
+    let mut scenario = scenario(&text, &[]).expect("it is TOML");
+    scenario.set("end.time=1").and_then(|()| scenario.vary("agents.a.count=1,3")).expect("these are assignments");
+    let comparison = compare(&scenario, 2);
+    let means =
+        comparison.conditions.iter().map(|it| (it.name.as_str(), it.metrics["up"].mean, it.metrics["time"].mean));
+    let expected = [
+        ("both agents.a.count=1", 2),
+        ("both agents.a.count=3", 4),
+        ("one agents.a.count=1", 1),
+        ("one agents.a.count=3", 3),
+    ];
+    assert!(means.eq(expected.map(|(name, up)| (name, Some(up.into()), Some(1.0)))));
+    assert_eq!(comparison.differences[0].metrics["up"].mean, Some(2.0));
+    assert!(
+        matches!(&comparison.figures[0], Figure::Curves { series, .. } if series[1].points == [[1.0, 1.0], [3.0, 3.0]])
+    );
+}
+
+#[test]
+fn a_draw_depends_on_the_seed_and_on_no_other_key() {
+    let place = |before: &str, seed| {
+        let simulation = start_seeded(&format!("{YARD}{before}[agents.z]\nat = 'anywhere'"), &[], seed);
+        simulation.position(simulation.agents().len() - 1)
+    };
+    assert_eq!(place("", 1), place("[agents.a]\ncount = 3\nat = 'anywhere'\n", 1));
+    assert_ne!(place("", 1), place("", 2));
+}
+
+#[test]
+fn members_get_their_own_values_and_share_the_trials() {
+    let text = format!(
+        "{YARD}[draw]\nfile = {{ cycle = [{{ name = 'a' }}] }}\n[agents.a]\ncount = 3\nat = [5, 5]\nrules = '${{file.name}}.lisp'
+         goal = {{ note = {{ each = ['lead', 'second'] }}, other = '$partner' }}\n[end]\ntime = 0.1"
+    );
+    let simulation = run(&text, &[""]);
+    let goals = [0, 1, 2].map(|agent| ["step", "note", "other"].map(|slot| goal(&simulation, agent, slot)).join(" "));
+    assert_eq!(goals, ["1 lead a-2", "1 second a-1", "1 lead nil"]);
+    assert!(simulation.position(0).distance(simulation.position(1)) >= 0.5);
+}
+
+#[test]
+fn typed_coordinates_turn_with_the_map() {
+    let simulation = start(&format!("{FLOOR}rotate = 'random'\n[agents.a]\nat = [3.5, 9.5]"), &[]);
+    assert!(simulation.position(0).distance(simulation.ground().places_called("B")[0].position) < 0.01);
+}
+
+#[test]
+fn later_rule_files_add_to_the_first() {
+    let text = format!(
+        "{YARD}[agents.a]\nat = [5, 5]\nrules = ['a.lisp', 'b.lisp']\nmemories = [{{ note = 'key' }}]\n[end]\ntime = 3"
+    );
+    let rules = [
+        "(p ask =goal> step 1 ==> =goal> step 2 +retrieval> - note nil)",
+        "(p get =goal> =retrieval> note =it ==> =goal> note =it)",
+    ];
+    assert_eq!(goal(&run(&text, &rules), 0, "note"), "key");
+}
+
+#[test]
+fn orders_come_at_a_time_or_when_a_measure_holds() {
+    let text = format!(
+        "{YARD}[places]\nhome = [9, 5]\n[agents.a]\nrules = 'a.lisp'\nat = [5, 5]
+         [orders.go]\nto = 'a'\nat = 2\ngoal = {{ step = 2 }}
+         [orders.rest]\nto = 'a'\nwhen = {{ arrived = 'a', at = 'home' }}\nmessage = {{ message = 'rest' }}
+         [metrics]\nleft = {{ time_of = {{ firings = 'go' }} }}\nlate = 'timed_out'\nnever = {{ time_of = {{ losses = 'a' }} }}
+         [end]\nwhen = {{ goal = 'note', is = 'rest' }}"
+    );
+    let rules = "(p go =goal> step 2 ==> =goal> step 3 +body> isa move to home) (p obey =goal> =inbox> message =it ==> =goal> note =it)";
+    let simulation = run(&text, &[rules]);
+    assert_eq!(["left", "late", "never"].map(|name| metric(&simulation, name)), [Some(2.1), Some(0.0), None]);
+}
+
+#[test]
+fn rooms_are_clear_only_when_entered_and_free_of_enemies() {
+    let text = format!(
+        "{FLOOR}[sides.a]\nenemies = 'b'\n[agents.a]\nrules = 'a.lisp'\nat = 'A'\n[agents.b]\nat = 'C'\n[end]\ntime = 20
+         [metrics]\nentered = {{ rooms_entered = 'a' }}\ncleared = {{ rooms_cleared = 'a' }}"
+    );
+    let simulation = run(&text, &["(p go =goal> step 1 ==> =goal> step 2 +body> isa move to c)"]);
+    assert_eq!(["entered", "cleared"].map(|name| metric(&simulation, name)), [Some(2.0 / 3.0), Some(1.0 / 3.0)]);
+}
+
+#[test]
+fn a_mind_that_learns_carries_its_utilities_through_engagements() {
+    let rules = "(sgp :ul t :egs 1) (p good =goal> step 1 ==> =goal> step 2) (p bad =goal> step 1 ==> =goal> step 2)";
+    let last = |learns| {
+        let text = format!(
+            "engagements = 12\n{YARD}[agents.a]\nrules = 'a.lisp'\nat = [5, 5]\nlearns = {learns}\n[end]\ntime = 0.3
+             [metrics]\ngood = {{ firings = 'good' }}\nall = {{ firings = '*' }}
+             [orders.praise]\nto = 'a'\nat = 'end'\nreward = {{ product = [20, 'good'] }}"
+        );
+        let comparison = compare(&scenario(&text, &[rules]).expect("it is TOML"), 30);
+        assert_eq!(
+            comparison.conditions[0].metrics["all"].mean,
+            Some(1.0),
+            "each engagement starts from the first goal"
+        );
+        let Figure::Curves { series, .. } = &comparison.figures[0] else { panic!("there is a learning curve") };
+        series[0].points[11][1]
+    };
+    assert!(last(true) > 0.95 && last(false) < 0.8);
+}
+
+#[test]
+fn a_side_observes_only_what_it_sees_and_only_roughly() {
+    let text = format!(
+        "{FLOOR}[sides.a]\nobserve = {{ quantum = 2, every = 1 }}\n[agents.a]\nat = 'A'\n[agents.b]\ncount = 2\nat = {{ each = ['B', [8.3, 6.4]] }}\n[end]\ntime = 3"
+    );
+    let simulation = run(&text, &[]);
+    let tracks = simulation.observations(0).into_iter().flat_map(|observations| observations.tracks());
+    let seen: Vec<_> = tracks.map(|(agent, track)| (agent, track.len(), track[0].position.to_array())).collect();
+    assert_eq!(seen, [(2, 4, [8.0, 6.0])]);
+}
+
+#[derive(Clone)]
+struct Clock(u32);
+
+impl Extension for Clock {
+    const SECTION: &'static str = "clock";
+
+    fn start(_: &Node, _: &mut Simulation, _: &Library) -> Result<Self, Diagnostic> {
+        Ok(Self(0))
+    }
+
+    fn after_tick(&mut self, _: &mut Simulation) -> Result<(), Diagnostic> {
+        self.0 += 1;
+        Ok(())
+    }
+
+    fn layers(&self, _: &Simulation) -> Vec<Layer> {
+        vec![Layer { name: format!("{} ticks", self.0), ..Layer::default() }]
+    }
+}
+
+#[test]
+fn a_recording_holds_bodies_minds_and_layers_and_survives_json() {
+    let rules = "(p go =goal> step 1 ==> =goal> step 2 +body> isa move ahead 1 +signal> isa say message go)";
+    let mut simulation = start(&format!("{YARD}[agents.a]\nrules = 'a.lisp'\nat = [5, 5]\n[end]\ntime = 2"), &[rules]);
+    simulation.extend(Clock(0));
+    simulation.record();
+    simulation.run().expect("the rules are sound");
+    assert_eq!(simulation.clone().extension::<Clock>().map(|clock| clock.0), Some(20));
+    let recording = simulation.recording("test").expect("it was recorded");
+    let mind = recording.agents[0].mind.as_ref().expect("one mind is few enough");
+    assert_eq!((recording.frames.len(), recording.frames[20].bodies[0][0], recording.events.len()), (21, 6.0, 1));
+    assert_eq!((&mind.firings[..], recording.layers[0].name.as_str()), (&[(0.05, "go".to_owned())][..], "20 ticks"));
+    assert!(mind.busy.contains(&("signal".to_owned(), vec![[0.05, 0.65]])), "{:?}", mind.busy);
+    assert!(mind.buffers.contains(&(0.05, "goal".to_owned(), "step 2".to_owned())), "{:?}", mind.buffers);
+    let json = serde_json::to_string(&recording).expect("it is plain data");
+    assert_eq!(serde_json::from_str::<crate::recording::Recording>(&json).ok(), Some(recording));
+}
+
+#[test]
+fn every_bundled_scenario_starts_in_every_condition_without_a_warning() {
+    for (name, _) in mindfield_models::named("toml") {
+        let scenario = Scenario::open(name).unwrap_or_else(|fault| panic!("{}", fault.one_line()));
+        for condition in scenario.conditions() {
+            assert_eq!(scenario.start(condition, 1, 0).err().map(|fault| fault.one_line()), None);
+        }
+        assert_eq!(scenario.library().warnings().iter().map(Diagnostic::one_line).collect::<Vec<_>>(), [""; 0]);
+        let copied = crate::bundled_with_dependencies(name).expect("the name is bundled");
+        for source in scenario.library().files().sources() {
+            assert!(copied.iter().any(|(path, _)| source.name() == format!("bundled:{path}")), "{}", source.name());
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Tests of whole simulations, from scenario text and rule text.
+
+mod buffers;
+mod files;
+mod properties;
+
+use mindfield_grammar::{Diagnostic, Source};
+
+use crate::{Files, Scenario, Simulation, symbol_of};
+
+/// Two rooms off an L-shaped hall. `A` is in the hall, `B` behind a closed door and `C` behind an open one.
+const FLOOR: &str = r#"
+[map]
+grid = """
+################
+#......#.......#
+#..B...#...C...#
+#......#.......#
+###+#######/####
+#A.............#
+#..............#
+############...#
+############...#
+############.D.#
+############...#
+################
+"""
+"#;
+
+/// Productions that identify every stranger.
+const IDENTIFY: &str = "
+    (p find ?visual> unknown t state free ?visual-location> - buffer full ==> +visual-location> relation unknown up t)
+    (p identify =visual-location> name =figure ?visual> state free ==> +visual> isa move-attention object =figure)";
+
+/// A scenario whose rule files are `a.lisp`, `b.lisp` and so on. Each starts with a goal whose `step` is 1.
+fn scenario(text: &str, rules: &[&str]) -> Result<Scenario, Diagnostic> {
+    let sources = rules.iter().zip('a'..).map(|(rules, name)| {
+        let start = "(chunk-type task step note other) (goal-focus (isa task step 1))";
+        Source::new(&format!("{name}.lisp"), &format!("(define-model agent (sgp :esc t) {start}\n{rules})"))
+    });
+    Scenario::read(Source::new("test.toml", &format!("version = 1\n{text}")), Files::holding(sources))
+}
+
+fn start_seeded(text: &str, rules: &[&str], seed: u64) -> Simulation {
+    let started = scenario(text, rules).and_then(|scenario| {
+        let simulation = scenario.start(scenario.condition(None)?, seed, 0)?;
+        assert_eq!(scenario.library().warnings().iter().map(Diagnostic::one_line).collect::<Vec<_>>(), [""; 0]);
+        Ok(simulation)
+    });
+    started.unwrap_or_else(|fault| panic!("{}", fault.one_line()))
+}
+
+fn start(text: &str, rules: &[&str]) -> Simulation {
+    start_seeded(text, rules, 1)
+}
+
+/// The simulation at its end, which it reaches without a warning.
+fn run(text: &str, rules: &[&str]) -> Simulation {
+    let mut simulation = start(text, rules);
+    simulation.run().unwrap_or_else(|fault| panic!("{}", fault.one_line()));
+    assert_eq!(simulation.outcome().warnings, [""; 0]);
+    simulation
+}
+
+/// A slot of an agent's goal, as it prints.
+fn goal(simulation: &Simulation, agent: usize, slot: &str) -> String {
+    let agent = &simulation.agents()[agent];
+    agent.session().shown(agent.goal_slot(symbol_of(slot)))
+}
+
+fn metric(simulation: &Simulation, name: &str) -> Option<f64> {
+    simulation.metrics()[name]
+}
