@@ -25,6 +25,7 @@ fn scen_rows_get_grid_lengths_that_cut_no_corner() {
     let rows = "version 1\n0\ta b.map\t5\t3\t0\t0\t2\t0\t4\n0\ta\t5\t3\t0\t1\t1\t2\t1.41\n0\ta\t5\t3\t0\t0\t4\t0\t0\n";
     let found = json_of(&["map", "route", &map, "--scen", &saved(&folder, "a.scen", rows), "--json"]);
     assert_eq!(found, serde_json::json!({ "lengths": [4.0, std::f64::consts::SQRT_2, null] }));
+    assert!(complaint(&["map", "route", &map, "--scen", &saved(&folder, "c.scen", "")], 1).contains("no rows"));
     let astray = saved(&folder, "b.scen", "version 1\n0 a 5 3 0 0 9 0 4\n");
     assert!(complaint(&["map", "route", &map, "--scen", &astray], 1).contains("cell (9, 0) is off the map"));
 }

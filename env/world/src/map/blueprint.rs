@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{Grid, Heights, Map, Terrain};
-use crate::geometry::{Segments, extent, least, rectangle, signed_area};
+use crate::geometry::{Segments, extent, rectangle, signed_area};
 use crate::{MapError, Segment, Vec2};
 
 /// No point of a map lies further than this from the origin along either axis, in metres.
@@ -126,8 +126,8 @@ impl Map {
         for (own, wall) in walls.iter().enumerate() {
             for end in [wall.a, wall.b] {
                 let others = measured.index.near(end, CRACK).filter(|&other| other != own);
-                let nearest = least(others.map(|other| walls[other].nearest(end)), |point| point.distance(end));
-                plan.walls.extend(nearest.map(|point| Segment::new(end, point)).filter(|join| join.length() < CRACK));
+                let joins = others.map(|other| Segment::new(end, walls[other].nearest(end)));
+                plan.walls.extend(joins.filter(|join| join.length() < CRACK).take(4));
             }
         }
         plan.build()

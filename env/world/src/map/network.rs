@@ -15,7 +15,7 @@ pub(crate) const WELD: f32 = 0.02;
 /// How far from straight a joint may be and still lie within one wall.
 pub(crate) const STRAIGHT: f32 = 0.005;
 /// Bounds the work on a map whose segments nearly all overlap.
-const MAX_PAIRS: usize = 20_000_000;
+const MAX_PAIRS: usize = 6_000_000;
 
 /// What a line on the map is. Where two coincide, the earlier kind wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +67,10 @@ impl Network {
             stops.sort_by(|a, b| along(a).total_cmp(&along(b)).then(a.cmp(b)));
             stops.dedup();
             network.pieces.extend(stops.windows(2).map(|w| ([w[0].min(w[1]), w[0].max(w[1])], lines[own].1)));
-            if network.pieces.len() > 2 * MAX_SEGMENTS || pairs > MAX_PAIRS {
+            if pairs > MAX_PAIRS {
+                return Err(MapError::new("too many of the map's walls overlap", "remove walls that repeat others"));
+            }
+            if network.pieces.len() > 2 * MAX_SEGMENTS {
                 return Err(Blueprint::too_detailed());
             }
         }

@@ -27,6 +27,12 @@ pub struct GridTask {
 impl GridTask {
     /// Reads a `.scen` file, and checks that its cells lie on `grid`.
     pub fn parse_all(text: &str, grid: &Grid) -> Result<Vec<Self>, MapError> {
+        if text.trim().is_empty() {
+            return Err(MapError::new(
+                "there are no rows",
+                "a `.scen` file has a version line, then a row for each route",
+            ));
+        }
         let rows = text.lines().zip(1..).filter(|(row, _)| !row.trim().is_empty());
         let rows = rows.skip_while(|(row, _)| row.trim_start().to_ascii_lowercase().starts_with("version"));
         rows.map(|(row, line)| Self::parse(row, grid).map_err(|fault| fault.on(line))).collect()
