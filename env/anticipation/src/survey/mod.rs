@@ -43,9 +43,9 @@ pub struct Survey {
 
 impl Survey {
     /// The most places at which an explorer stands.
-    pub const MAX_STATIONS: usize = 5000;
+    pub const MAX_STATIONS: usize = 20_000;
     /// The farthest that it goes from its start, in metres.
-    pub const MAX_RADIUS: f64 = 300.0;
+    pub const MAX_RADIUS: f64 = 400.0;
 
     /// Explores everything that can be reached from `start`. `reachable(from, to)` may answer wrongly now
     /// and then (see [`Noise`]), and `from` is always a place where the explorer has stood.

@@ -171,7 +171,7 @@ pub(super) fn find(hits: &Hits) -> Vec<Segment> {
 /// Whether the points hug their line. Those of a line that cuts across a corner fill its whole band.
 fn is_thin(hits: &Hits, (wall, points): &(Segment, Vec<usize>)) -> bool {
     let squared: f64 = points.iter().map(|&i| wall.normal().dot(&(hits.all[i].at - wall.a)).powi(2)).sum();
-    (squared / points.len() as f64).sqrt() < 0.05 * wall.length()
+    (squared / points.len() as f64).sqrt() < 0.09 * wall.length()
 }
 
 /// Walls too short to show a direction of their own, such as that between a door and a corner.
