@@ -107,14 +107,21 @@ impl Session {
         (self.running.active, self.running.stop_requested, self.running.site) = (true, false, self.lisp.call_site());
         self.running.instant = (self.now(), self.running.events);
         let before = self.running.events;
-        let stop = self.take_events(limit, allow);
+        let mark = self.lisp.begin_protecting();
+        let stop = self.take_events(limit, mark, allow);
+        self.lisp.unprotect(mark);
         (self.running.active, self.acting_module, self.tracing.current) = (false, sym::NONE, None);
         self.settle_mind();
         Ok(Run { events: self.running.events - before, stop: stop? })
     }
 
     #[inline]
-    fn take_events(&mut self, limit: Millis, mut allow: impl FnMut(&mut Self) -> Result<bool>) -> Result<Stop> {
+    fn take_events(
+        &mut self,
+        limit: Millis,
+        mark: usize,
+        mut allow: impl FnMut(&mut Self) -> Result<bool>,
+    ) -> Result<Stop> {
         loop {
             let Some(next) = self.queue.peek() else { return Ok(Stop::NoEvents) };
             let (id, time) = (next.id, next.time());
@@ -135,6 +142,8 @@ impl Session {
                 return Ok(Stop::Break);
             }
             if self.running.events >= self.running.next_poll {
+                // What an event protected would otherwise pile up until the run ends.
+                self.lisp.unprotect(mark + 1);
                 self.look_up()?;
             }
         }

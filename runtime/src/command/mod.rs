@@ -7,6 +7,7 @@ mod arguments;
 mod buffers;
 mod chunks;
 mod events;
+mod extras;
 mod models;
 mod output;
 mod parameters;
@@ -101,6 +102,7 @@ impl Command {
 pub(crate) fn install(session: &mut Session) {
     for (topic, commands) in [
         ("MODELS", models::COMMANDS),
+        ("MODELS", extras::COMMANDS),
         ("RUNNING", running::COMMANDS),
         ("PARAMETERS", parameters::COMMANDS),
         ("CHUNKS", chunks::COMMANDS),

@@ -175,6 +175,17 @@ impl Lisp {
         }
     }
 
+    /// Starts a stretch of work in which [`Lisp::protect`] holds, and gives the mark to release at.
+    pub(crate) fn begin_protecting(&mut self) -> usize {
+        self.stack.push(Value::Nil);
+        self.stack.len() - 1
+    }
+
+    /// Lets go of every value that was protected since `mark` was taken.
+    pub(crate) fn unprotect(&mut self, mark: usize) {
+        self.stack.truncate(mark);
+    }
+
     /// A function object for code outside Lisp.
     pub fn external(&mut self, function: Arc<dyn External>) -> Value {
         self.add(Object::Function(Function::External(function)))

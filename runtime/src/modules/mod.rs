@@ -1,5 +1,6 @@
 //! ACT-R's modules, each behind the [`Module`](crate::Module) trait.
 
+pub mod blending;
 pub mod central;
 pub mod declarative;
 pub mod device;

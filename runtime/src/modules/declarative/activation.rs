@@ -147,7 +147,7 @@ impl<'a> Scorer<'a> {
     pub(super) fn mismatch(&mut self, session: &mut Session, id: EntryId) -> Result<f32> {
         let Some(penalty) = self.penalty else { return Ok(0.0) };
         if Hook::Mismatch.is_set(session) {
-            let request = hooks::request_value(session, self.request);
+            let request = session.spec_value(self.request);
             if let Some(hooked) = ask_about(session, Hook::Mismatch, id, Some(request), &mut self.notes)? {
                 return Ok(hooked);
             }

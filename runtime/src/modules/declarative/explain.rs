@@ -4,7 +4,7 @@
 
 use super::activation::Scorer;
 use super::index::EntryId;
-use super::notes::{Notes, test_text};
+use super::notes::{Notes, request_text, test_text};
 use super::retrieval::{self, Best};
 use super::score::{self, Activation};
 use super::search::{self, Entries, Terms};
@@ -95,8 +95,7 @@ pub struct Retrieval {
 impl Retrieval {
     /// The request, a table of at most `most` candidates, and the outcome.
     pub fn text(&self, session: &Session, most: usize) -> String {
-        let tests: Vec<_> = self.request.tests.iter().map(|test| test_text(session, test)).collect();
-        let tests = if tests.is_empty() { "any chunk".to_owned() } else { tests.join(", ") };
+        let tests = request_text(session, &self.request);
         let mut lines = vec![format!("Request at {}: {tests}", time::show(self.time))];
         let shown = &self.candidates[..self.candidates.len().min(most)];
         let width = shown.iter().map(|it| session.symbols.name(it.chunk).chars().count()).fold(9, usize::max);

@@ -1,6 +1,5 @@
 //! The modeller's functions that watch memory or replace a part of its arithmetic.
 
-use crate::chunk::Spec;
 use crate::{Error, Result, Session, Symbol, Value};
 
 /// A parameter that holds a hook, or a list of them.
@@ -97,10 +96,4 @@ pub(super) fn tell(session: &mut Session, hook: Hook, argument: Value) -> Result
 pub(crate) fn tell_all(session: &mut Session, parameter: Symbol, argument: Value) -> Result {
     session.lisp.protect(argument);
     functions_of(session, parameter).into_iter().try_for_each(|function| call(session, function, &[argument]).map(drop))
-}
-
-/// A request as a hook receives it.
-pub(crate) fn request_value(session: &mut Session, request: &Spec) -> Value {
-    let items = request.tests.iter().flat_map(|test| [test.op.symbol().into(), test.slot.into(), test.value]);
-    session.lisp.list(items)
 }

@@ -133,9 +133,15 @@ pub(super) fn seconds_text(millis: f64) -> String {
 }
 
 /// A test as a production writes it.
-pub(crate) fn test_text(session: &Session, test: &Test) -> String {
+pub(super) fn test_text(session: &Session, test: &Test) -> String {
     let modifier = if test.op == Op::Equal { String::new() } else { session.princ(test.op.symbol().into()) + " " };
     format!("{modifier}{} {}", session.prin1(test.slot.into()), session.prin1(test.value))
+}
+
+/// A request on one line.
+pub(crate) fn request_text(session: &Session, request: &Spec) -> String {
+    let tests: Vec<_> = request.tests.iter().map(|test| test_text(session, test)).collect();
+    if tests.is_empty() { "any chunk".to_owned() } else { tests.join(", ") }
 }
 
 fn sum_text(parts: &Activation) -> String {

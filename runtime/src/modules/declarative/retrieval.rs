@@ -152,8 +152,9 @@ fn start(session: &mut Session, event: &mut Event) -> Result {
     if let Some(stuffing) = session.mind.declarative.stuffing.take() {
         session.cancel(stuffing);
     }
+    search::normalise(session, &mut event.spec);
     if Hook::Request.is_set(session) {
-        let request = hooks::request_value(session, &event.spec);
+        let request = session.spec_value(&event.spec);
         hooks::tell(session, Hook::Request, request)?;
     }
     let mut kept = session.mind.declarative.last.take().filter(|last| last.is_unique()).unwrap_or_default();
@@ -189,7 +190,6 @@ fn decide(session: &mut Session, attempt: &mut Attempt, terms: Terms) -> Result<
         session.mind.declarative.finsts.clear();
     }
     (attempt.terms, attempt.partial) = (terms, terms.is_partial(session));
-    search::normalise(session, &mut attempt.request);
     search::candidates(session, &attempt.request, &terms, &mut attempt.candidates);
     let (request, candidates) = (&attempt.request, &attempt.candidates[..]);
     let mut scorer = Scorer::new(session, request);

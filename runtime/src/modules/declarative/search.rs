@@ -110,11 +110,14 @@ pub(super) fn failed_test<'a>(session: &Session, slots: &Slots, request: &'a Spe
     })
 }
 
-/// Gives a request's values the form that slots hold them in.
+/// Gives a request's values the form that slots hold them in, and keeps them alive while hooks run.
 #[inline]
 pub(crate) fn normalise(session: &mut Session, request: &mut Spec) {
     for test in request.tests.iter_mut().filter(|test| !test.slot.is_keyword()) {
         test.value = session.test_value(test.value);
+    }
+    for test in request.tests.iter().filter(|test| matches!(test.value, Value::Cons(_) | Value::Object(_))) {
+        session.lisp.protect(test.value);
     }
 }
 
