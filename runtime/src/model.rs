@@ -333,6 +333,7 @@ impl Session {
         self.tracing.clear_hooks();
         self.windows = Shared::default();
         self.devices.forget_models();
+        self.articulation_times = Shared::default();
         Ok(())
     }
 }

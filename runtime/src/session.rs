@@ -59,6 +59,8 @@ pub struct Session {
     pub(crate) monitors: Shared<Monitors>,
     pub(crate) windows: Shared<modules::window::Windows>,
     pub(crate) devices: Shared<modules::device::Catalogue>,
+    pub(crate) articulation_times: modules::speech::ArticulationTimes,
+    pub(crate) manual_extensions: Vec<modules::motor::Extension>,
     pub(crate) overrides: Vec<(Symbol, Value)>,
     pub(crate) spare_specs: Spare<Vec<Vec<Test>>>,
 }
@@ -97,6 +99,8 @@ impl Session {
             monitors: Shared::default(),
             windows: Shared::default(),
             devices: Shared::default(),
+            articulation_times: Shared::default(),
+            manual_extensions: Vec::new(),
             overrides: Vec::new(),
             spare_specs: Spare::default(),
         };
@@ -136,6 +140,7 @@ impl Session {
         self.monitors.visit_values(visit);
         self.windows.visit_values(visit);
         self.devices.visit_values(visit);
+        self.manual_extensions.iter().flat_map(|added| [added.definition, added.function]).for_each(&mut *visit);
         self.registry.parameters.values().for_each(|entry| visit(entry.declared.default));
         self.overrides.iter().for_each(|&(_, value)| visit(value));
     }

@@ -46,6 +46,9 @@ pub(super) const COMMANDS: &[Command] = &[
         let (chunk, spec) = (session.known_chunk(given[0], None)?, session.spec_argument(given[1])?);
         Ok(session.matches(&session.chunk(chunk).slots, &spec).into())
     }),
+    Command::new("test-for-clear-request", "spec", "Whether a spec is a request to `clear`.", |session, given| {
+        Ok(crate::modules::stages::is_clear_request(&session.spec_argument(given[0])?).into())
+    }),
     Command::new("pprint-chunk-spec", "spec", "Prints a spec, a test to a line.", |session, given| {
         for test in session.spec_argument(given[0])?.tests {
             session.command_output(|session| session.test_line(test.op, test.slot.into(), test.value))?;

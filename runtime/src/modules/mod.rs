@@ -1,12 +1,16 @@
 //! ACT-R's modules, each behind the [`Module`](crate::Module) trait.
 
+pub mod audio;
 pub mod blending;
 pub mod central;
 pub mod declarative;
 pub mod device;
+mod effector;
 pub mod goal;
 pub mod imaginal;
+pub mod motor;
 pub mod procedural;
+pub mod speech;
 pub mod stages;
 pub mod temporal;
 pub mod vision;
@@ -38,5 +42,8 @@ pub(crate) fn install_standard(session: &mut Session) -> Result {
     session.install::<device::Devices>()?;
     session.install::<vision::Vision>()?;
     session.install::<window::Viewer>()?;
+    session.install::<motor::Motor>()?;
+    session.install::<audio::Audio>()?;
+    session.install::<speech::Speech>()?;
     install_workspace(session)
 }

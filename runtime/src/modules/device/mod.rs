@@ -26,17 +26,17 @@ crate::symbols! {
 
 /// The kinds of device that are built in.
 const DRIVERS: &[Driver] = &[
-    Driver::plain(CURSOR),
+    super::motor::CURSOR_DRIVER,
     Driver::plain(MICROPHONE),
-    Driver::plain(KEYBOARD),
+    super::motor::KEYBOARD_DRIVER,
     super::window::DRIVER,
     super::vision::OBJECT_CREATOR,
 ];
 
 /// The interfaces that are built in.
 const INTERFACES: &[Interface] = &[
-    Interface { single: true, ..Interface::plain(SPEECH) },
-    Interface::plain(MOTOR),
+    Interface { single: true, connect: super::speech::connect, ..Interface::plain(SPEECH) },
+    Interface { notify: Some(super::motor::notify), ..Interface::plain(MOTOR) },
     Interface { connect: super::vision::connect, ..Interface::plain(VISION) },
 ];
 
@@ -210,11 +210,12 @@ pub fn notify(session: &mut Session, device: Device, features: Value) -> Result<
     }
 }
 
-fn or_warn(session: &mut Session, outcome: Result<bool>) -> Result<bool> {
+/// Reports a fault that is only a warning, so that the work goes on with `T`'s default.
+pub(super) fn or_warn<T: Default>(session: &mut Session, outcome: Result<T>) -> Result<T> {
     match outcome {
         Err(Error::Fault(fault)) if fault.severity < mindfield_grammar::Severity::Error => {
             session.warn(fault);
-            Ok(false)
+            Ok(T::default())
         }
         other => other,
     }

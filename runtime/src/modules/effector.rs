@@ -1,0 +1,206 @@
+//! The course of an action of the hands or the voice: preparation, initiation, execution and finish.
+//!
+//! Invariant: one action executes at a time. The next may be prepared meanwhile, and then waits its turn.
+
+use std::collections::VecDeque;
+
+use super::stages::{CLEARED, Stages};
+use crate::event::{Detail, Event, EventKind};
+use crate::{Millis, Module, Result, Session, Symbol, time};
+
+/// A module that prepares actions and then carries them out.
+pub(crate) trait Effector: Module {
+    /// One thing that it does.
+    type Action: Copy;
+
+    /// The events that mark its stages.
+    fn events() -> &'static StageEvents;
+
+    /// Its actions in progress.
+    fn course(&mut self) -> &mut Course<Self::Action>;
+
+    /// The time to prepare one feature, in seconds.
+    fn feature_time(session: &Session) -> f32;
+
+    /// The time from the start of execution until something moves, in seconds.
+    fn initiation_time(session: &Session) -> f32;
+
+    /// How many features of an action must be prepared, given the one that was prepared before it.
+    fn features(session: &Session, action: &Self::Action, last: Option<&Self::Action>) -> u8;
+
+    /// Hears that an action is now certain to be carried out.
+    fn committed(&mut self, _: &Self::Action) {}
+
+    /// Schedules the effects of an action that starts now, and gives the time until it finishes, in seconds.
+    fn perform(session: &mut Session, action: &Self::Action, requested: Millis) -> Result<f32>;
+}
+
+/// An effector's stages and the actions that are passing through them.
+#[derive(Clone, Debug)]
+pub(crate) struct Course<A> {
+    pub stages: Stages,
+    /// The action that was prepared last, with the time of its request.
+    prepared: Option<(A, Millis)>,
+    /// Whether that action waits for an `execute` request.
+    held: bool,
+    waiting: VecDeque<(A, Millis)>,
+    /// When the latest execution began.
+    started: Option<Millis>,
+}
+
+impl<A> Default for Course<A> {
+    fn default() -> Self {
+        Self { stages: Stages::default(), prepared: None, held: false, waiting: VecDeque::new(), started: None }
+    }
+}
+
+impl<A> Course<A> {
+    /// The action that was prepared last.
+    pub fn prepared(&self) -> Option<&A> {
+        self.prepared.as_ref().map(|(action, _)| action)
+    }
+
+    /// Counts an action as prepared, at no cost in time.
+    pub fn preset(&mut self, action: A, now: Millis) {
+        (self.prepared, self.held) = (Some((action, now)), true);
+    }
+}
+
+/// The events that mark one effector's stages.
+pub(crate) struct StageEvents {
+    pub clear: EventKind,
+    cleared: EventKind,
+    prepared: EventKind,
+    initiated: EventKind,
+    finished: EventKind,
+}
+
+impl StageEvents {
+    /// The events of `E`, whose `clear` shows at the given detail.
+    pub const fn of<E: Effector>(clear_detail: Detail) -> Self {
+        let module = Symbol::of(E::NAME);
+        Self {
+            clear: EventKind::new(module, "CLEAR", clear_detail, clear::<E>),
+            cleared: EventKind::new(module, "CHANGE-STATE", Detail::High, |session, _| {
+                course::<E>(session).stages.finish_clearing();
+                Ok(())
+            })
+            .described(|_, _, line| line.push_str(CLEARED)),
+            prepared: EventKind::new(module, "PREPARATION-COMPLETE", Detail::High, end_preparation::<E>),
+            initiated: EventKind::new(module, "INITIATION-COMPLETE", Detail::High, |session, _| {
+                course::<E>(session).stages.processor = false;
+                Ok(())
+            }),
+            finished: EventKind::new(module, "FINISH-MOVEMENT", Detail::High, |session, _| {
+                course::<E>(session).stages.execution = false;
+                start_next::<E>(session)
+            }),
+        }
+    }
+}
+
+fn course<E: Effector>(session: &mut Session) -> &mut Course<E::Action> {
+    session.module_mut::<E>().course()
+}
+
+/// Whether the module is still preparing, and so must drop a request. If it is, the model is warned.
+pub(crate) fn is_jammed<E: Effector>(session: &mut Session) -> bool {
+    let jammed = course::<E>(session).stages.preparation;
+    if jammed {
+        let (module, buffer) = (E::NAME.to_lowercase(), E::BUFFERS[0].name.to_lowercase());
+        let message = format!("the {module} module is still preparing an action, so this request is ignored");
+        let help = format!("add `?{buffer}> state free` or `preparation free` to the production's conditions");
+        session.complain("module::jammed", message, help);
+    }
+    jammed
+}
+
+/// Prepares an action and then carries it out, unless the module is jammed.
+pub(crate) fn begin<E: Effector>(session: &mut Session, action: E::Action) {
+    if !is_jammed::<E>(session) {
+        prepare::<E>(session, action, false);
+    }
+}
+
+/// Prepares an action. One that is `held` then waits for [`execute`].
+pub(crate) fn prepare<E: Effector>(session: &mut Session, action: E::Action, held: bool) {
+    let now = session.now();
+    let course = course::<E>(session);
+    (course.stages.preparation, course.stages.processor, course.held) = (true, true, held);
+    let last = course.prepared.replace((action, now));
+    let features = E::features(session, &action, last.as_ref().map(|(last, _)| last));
+    let mean = E::feature_time(session) * f32::from(features);
+    let delay = time::millis(session.mind.vary_seconds(mean));
+    session.schedule(delay, 0, E::events().prepared.event().with(time::seconds(now)));
+}
+
+fn end_preparation<E: Effector>(session: &mut Session, _: &mut Event) -> Result {
+    let course = course::<E>(session);
+    course.stages.preparation = false;
+    if !course.held {
+        return execute::<E>(session);
+    }
+    let (prepared, started) = (course.prepared.is_some(), course.started);
+    if prepared && started.is_none_or(|at| session.now() >= at + time::millis(E::initiation_time(session))) {
+        self::course::<E>(session).stages.processor = false;
+    }
+    start_next::<E>(session)
+}
+
+/// Carries out the prepared action, as soon as those before it have finished.
+pub(crate) fn execute<E: Effector>(session: &mut Session) -> Result {
+    let module = session.module_mut::<E>();
+    if let Some(prepared) = module.course().prepared {
+        module.course().waiting.push_back(prepared);
+        module.committed(&prepared.0);
+    }
+    start_next::<E>(session)
+}
+
+fn start_next<E: Effector>(session: &mut Session) -> Result {
+    let now = session.now();
+    let course = course::<E>(session);
+    if course.stages.execution {
+        return Ok(());
+    }
+    let Some((action, requested)) = course.waiting.pop_front() else { return Ok(()) };
+    (course.stages.processor, course.stages.execution, course.started) = (true, true, Some(now));
+    let (events, stamp) = (E::events(), time::seconds(requested));
+    session.schedule(time::millis(E::initiation_time(session)), 0, events.initiated.event().with(stamp));
+    let finish = E::perform(session, &action, requested)?;
+    session.schedule(time::millis(finish), 0, events.finished.event().with(stamp));
+    Ok(())
+}
+
+/// Forgets what was prepared and what waits. An action that is being executed goes on.
+fn clear<E: Effector>(session: &mut Session, _: &mut Event) -> Result {
+    let course = course::<E>(session);
+    (course.stages.preparation, course.prepared, course.started) = (true, None, None);
+    course.waiting.clear();
+    session.schedule(time::millis(E::feature_time(session)), 0, E::events().cleared.event());
+    Ok(())
+}
+
+/// A kind of event by which a device tells its monitors what a model did. Its first argument is the list of
+/// what they are given.
+pub(crate) const fn announcement(device: Symbol, signal: &'static str) -> EventKind {
+    EventKind::new(device, signal, Detail::High, tell_monitors).described(|session, event, line| {
+        line.push_str(event.kind.name);
+        for argument in session.lisp.items(event.arguments[0]) {
+            line.push(' ');
+            line.push_str(&session.princ(argument));
+        }
+    })
+}
+
+/// What an [`announcement`] does.
+pub(crate) fn tell_monitors(session: &mut Session, event: &mut Event) -> Result {
+    let arguments: smallvec::SmallVec<[_; 4]> = session.lisp.items(event.arguments[0]).collect();
+    session.signal(Symbol::of(event.kind.name), &arguments)
+}
+
+/// An [`announcement`] that gives the current model's name and then `arguments`.
+pub(crate) fn announce(session: &mut Session, kind: &'static EventKind, arguments: &[crate::Value]) -> Event {
+    let model = session.current_model().into();
+    kind.event().with(session.lisp.list(std::iter::once(model).chain(arguments.iter().copied())))
+}

@@ -1,0 +1,65 @@
+//! Requests that a task adds to `manual`, each answered by a Lisp function. They outlive models.
+
+use super::{MOTOR, MOTOR_COMMAND, requests};
+use crate::chunk::Spec;
+use crate::modules::stages::CMD;
+use crate::{Result, Session, Symbol, Value, sym};
+
+/// A value of `cmd` that a task has added.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extension {
+    name: Symbol,
+    /// Its chunk type, as `chunk-type` takes it.
+    pub definition: Value,
+    pub function: Value,
+}
+
+/// Gives a new mind the chunk type and the chunk of each added request.
+pub(super) fn define(session: &mut Session) {
+    for at in 0..session.manual_extensions.len() {
+        let Extension { name, definition, .. } = session.manual_extensions[at];
+        if session.define_chunk_type(definition).is_some() && session.chunk_named(name).is_none() {
+            let chunk = session.create_chunk(name, []);
+            session.set_slot(chunk, CMD, name.into());
+            session.mind.chunks[chunk].immutable = true;
+        }
+    }
+}
+
+/// Passes a request to the function that was added for its command. False if there is none.
+pub(super) fn offer(session: &mut Session, command: Option<Symbol>, request: &Spec) -> Result<bool> {
+    let Some(&added) = session.manual_extensions.iter().find(|it| Some(it.name) == command) else { return Ok(false) };
+    let request = session.spec_value(request);
+    session.call(added.function, &[MOTOR.into(), request]).map(|_| true)
+}
+
+pub(super) fn add(session: &mut Session, arguments: &[Value]) -> Result<Value> {
+    let mut parts: Vec<_> = session.lisp.items(arguments[0]).collect();
+    let head = parts.first().copied().unwrap_or_default();
+    let Some(name) = session.lisp.uncons(head).map_or(head, |(name, _)| name).symbol() else {
+        return Err(session.expected("a chunk type, such as `(hold-key key)`", arguments[0]));
+    };
+    if !session.lisp.is_callable(arguments[1]) {
+        return Err(session.expected("a function of your own, which takes the module's name and a spec", arguments[1]));
+    }
+    if requests::is_built_in(name) || session.manual_extensions.iter().any(|it| it.name == name) {
+        let message = format!("`manual` takes `{}` requests already", session.shown(name));
+        let help = "choose another name, or take yours away first with `remove-manual-request`";
+        return Err(session.fault_at(None, "motor::taken", message, help).into());
+    }
+    if head.is(name) {
+        let parent = session.lisp.list([sym::INCLUDE.into(), MOTOR_COMMAND.into()]);
+        parts[0] = session.lisp.list([head, parent]);
+    }
+    parts.push(session.lisp.list([CMD.into(), name.into()]));
+    let definition = session.lisp.list(parts);
+    session.manual_extensions.push(Extension { name, definition, function: arguments[1] });
+    Ok(Value::T)
+}
+
+pub(super) fn remove(session: &mut Session, arguments: &[Value]) -> Result<Value> {
+    let at = session.manual_extensions.iter().position(|it| arguments[0].is(it.name));
+    let at = at.ok_or_else(|| session.expected("a request that `extend-manual-requests` added", arguments[0]))?;
+    session.manual_extensions.remove(at);
+    Ok(Value::T)
+}

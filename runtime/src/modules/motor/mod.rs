@@ -1,0 +1,193 @@
+//! The motor module: two hands that type, point and click, with times from feature preparation and Fitts' law.
+
+mod commands;
+mod cursor;
+mod extension;
+mod hand;
+mod keyboard;
+mod layout;
+mod movement;
+mod notices;
+mod requests;
+
+use std::collections::VecDeque;
+
+pub(crate) use extension::Extension;
+pub(crate) use notices::to_interface as notify;
+
+use super::device::{self, Driver, or_warn};
+use super::effector::{Course, Effector, StageEvents};
+use super::stages;
+use crate::chunk::Spec;
+use crate::command::Command;
+use crate::event::Detail;
+use crate::module::BufferSpec;
+use crate::parameter::{Check, Parameter};
+use crate::{Millis, Module, Result, Session, Symbol, Value};
+use hand::{Hand, Side};
+use movement::Movement;
+
+crate::symbols! {
+    MOTOR = "MOTOR", MANUAL = "MANUAL", MOTOR_COMMAND = "MOTOR-COMMAND", LEFT = "LEFT", RIGHT = "RIGHT",
+    INDEX = "INDEX", MIDDLE = "MIDDLE", RING = "RING", PINKIE = "PINKIE", THUMB = "THUMB",
+    STYLE = "STYLE", HAND = "HAND", FINGER = "FINGER", R = "R", THETA = "THETA", OBJECT = "OBJECT", LOC = "LOC",
+    KEY = "KEY", TO_KEY = "TO-KEY", OFFSETS = "OFFSETS", STANDARD = "STANDARD", MODEL = "MODEL", NEW_LOC = "NEW-LOC",
+    PUNCH = "PUNCH", PECK = "PECK", PECK_RECOIL = "PECK-RECOIL", PLY = "PLY", HAND_PLY = "HAND-PLY",
+    MOVE_CURSOR = "MOVE-CURSOR", MOUSE = "MOUSE", JOYSTICK1 = "JOYSTICK1", JOYSTICK2 = "JOYSTICK2",
+    CURRENT_POSITION = "CURRENT-POSITION", DEVICE_LOCATION = "DEVICE-LOCATION", CONTROL_ORDER = "CONTROL-ORDER",
+    SET_POSITION = "SET-POSITION", SET_HAND_DEVICE = "SET-HAND-DEVICE", GET_HAND_DEVICE = "GET-HAND-DEVICE",
+    SET_HAND_POSITION = "SET-HAND-POSITION", GET_HAND_POSITION = "GET-HAND-POSITION",
+    SET_FINGER_OFFSET = "SET-FINGER-OFFSET", GET_FINGER_POSITION = "GET-FINGER-POSITION",
+    FEATURE_TIME = ":MOTOR-FEATURE-PREP-TIME", INITIATION_TIME = ":MOTOR-INITIATION-TIME",
+    BURST_TIME = ":MOTOR-BURST-TIME", CLOSURE_TIME = ":KEY-CLOSURE-TIME", LEAST_AIMED_TIME = ":MIN-FITTS-TIME",
+    PECK_COEFFICIENT = ":PECK-FITTS-COEFF", CURSOR_COEFFICIENT = ":CURSOR-FITTS-COEFF",
+    CURSOR_NOISE = ":CURSOR-NOISE", INCREMENTAL = ":INCREMENTAL-MOUSE-MOVES",
+}
+
+/// The keyboard, as a kind of device.
+pub(crate) const KEYBOARD_DRIVER: Driver =
+    Driver { install: keyboard::install, notify: notices::to_device, ..Driver::plain(device::KEYBOARD) };
+
+/// The mouse and the joysticks, as a kind of device.
+pub(crate) const CURSOR_DRIVER: Driver =
+    Driver { kind: device::CURSOR, install: cursor::install, remove: cursor::remove, notify: notices::to_device };
+
+static STAGES: StageEvents = StageEvents::of::<Motor>(Detail::Medium);
+
+/// The motor module.
+#[derive(Clone, Debug)]
+pub struct Motor {
+    course: Course<Movement>,
+    /// Indexed by [`Side`].
+    hands: [Hand; 2],
+    /// Indexed by [`cursor::Cursor`]; `None` unless installed.
+    cursors: [Option<cursor::Pointer>; 3],
+    /// What scheduled events will do, each under the number that its event carries.
+    effects: VecDeque<(u32, movement::Effect)>,
+}
+
+impl Default for Motor {
+    fn default() -> Self {
+        let hands = [Side::Left, Side::Right].map(Hand::at_home);
+        Self { course: Course::default(), hands, cursors: [None; 3], effects: VecDeque::new() }
+    }
+}
+
+const fn number(name: &'static str, default: f32, help: &'static str) -> Parameter {
+    Parameter::new(name, Value::Float(default), Check::NonNegative, help)
+}
+
+impl Module for Motor {
+    const NAME: &'static str = "MOTOR";
+    const SYMBOLS: &'static [&'static str] = SYMBOLS;
+    const BUFFERS: &'static [BufferSpec] = &[BufferSpec::new("MANUAL").queries(stages::QUERIES)];
+    const PARAMETERS: &'static [Parameter] = &[
+        number(
+            ":motor-feature-prep-time",
+            0.05,
+            "How long each new feature of a movement takes to prepare, in seconds.",
+        ),
+        number(":motor-initiation-time", 0.05, "How long a prepared movement takes to get going, in seconds."),
+        number(":motor-burst-time", 0.05, "The least time that any part of a movement takes, in seconds."),
+        number(":key-closure-time", 0.01, "How long a key or button takes to close once it is punched, in seconds."),
+        number(":min-fitts-time", 0.1, "The least time that an aimed movement takes, in seconds."),
+        number(":peck-fitts-coeff", 0.075, "The slope of Fitts' law for a finger, in seconds a bit."),
+        number(":cursor-fitts-coeff", 0.1, "The slope of Fitts' law for a hand or a cursor, in seconds a bit."),
+        Parameter::new(
+            ":cursor-noise",
+            Value::Nil,
+            Check::Switch,
+            "Whether a cursor lands off its target's centre, far enough to miss about 4% of the time.",
+        ),
+        Parameter::new(
+            ":incremental-mouse-moves",
+            Value::Nil,
+            Check::Custom("a number above 0, `t` or `nil`", |_, value| {
+                matches!(value, Value::Nil | Value::T) || value.float().is_some_and(|it| it > 0.0 && it.is_finite())
+            }),
+            "Moves a cursor in steps, one every so many seconds (0.05 for `t`), rather than all at once on arrival.",
+        ),
+    ];
+    const COMMANDS: &'static [Command] = commands::COMMANDS;
+    const SIGNALS: &'static [&'static str] =
+        &["output-key", "click-mouse", "click-cursor", "move-cursor", "delete-cursor"];
+    const DEFINITIONS: &'static str = r#"
+        (chunk-type motor-command (cmd "motor action"))
+        (chunk-type (prepare (:include motor-command)) (cmd prepare) style hand finger r theta)
+        (chunk-type (execute (:include motor-command)) (cmd execute))
+        (chunk-type (punch (:include motor-command)) hand finger (cmd punch))
+        (chunk-type (peck (:include motor-command)) hand finger r theta (cmd peck))
+        (chunk-type (peck-recoil (:include motor-command)) hand finger r theta (cmd peck-recoil))
+        (chunk-type (move-cursor (:include motor-command)) object loc hand (cmd move-cursor))
+        (chunk-type (press-key (:include motor-command)) key (cmd press-key))
+        (chunk-type (hand-to-home (:include motor-command)) hand (cmd hand-to-home))
+        (chunk-type (hand-to-keypad (:include motor-command)) (cmd hand-to-keypad))
+        (chunk-type (point-hand-at-key (:include motor-command)) hand to-key offsets (cmd point-hand-at-key))
+        (chunk-type (click-mouse (:include motor-command)) (cmd click-mouse))
+        (chunk-type (hand-to-mouse (:include motor-command)) (cmd hand-to-mouse))
+        (chunk-type (hand-to-joystick1 (:include motor-command)) (cmd hand-to-joystick1))
+        (chunk-type (hand-to-joystick2 (:include motor-command)) (cmd hand-to-joystick2))
+        (define-chunks (prepare isa prepare) (left name left) (right name right) (index name index) (ring name ring)
+          (pinkie name pinkie) (thumb name thumb) (execute isa execute) (punch isa punch) (peck isa peck)
+          (peck-recoil isa peck-recoil) (move-cursor isa move-cursor) (press-key isa press-key)
+          (hand-to-home isa hand-to-home) (hand-to-keypad isa hand-to-keypad)
+          (point-hand-at-key isa point-hand-at-key) (click-mouse isa click-mouse) (hand-to-mouse isa hand-to-mouse)
+          (hand-to-joystick1 isa hand-to-joystick1) (hand-to-joystick2 isa hand-to-joystick2))"#;
+
+    fn reset(session: &mut Session) -> Result {
+        extension::define(session);
+        Ok(())
+    }
+
+    fn request(session: &mut Session, _: Symbol, request: &Spec) -> Result {
+        session.module_mut::<Self>().course.stages.note_request(request, None);
+        requests::accept(session, request)
+    }
+
+    fn query(session: &Session, _: Symbol, query: Symbol, value: Value) -> bool {
+        session.module::<Self>().course.stages.query(query, value)
+    }
+
+    fn status(session: &Session, _: Symbol) -> Vec<String> {
+        session.module::<Self>().course.stages.status(session)
+    }
+}
+
+impl Effector for Motor {
+    type Action = Movement;
+
+    fn events() -> &'static StageEvents {
+        &STAGES
+    }
+
+    fn course(&mut self) -> &mut Course<Movement> {
+        &mut self.course
+    }
+
+    fn feature_time(session: &Session) -> f32 {
+        session.float_parameter(FEATURE_TIME)
+    }
+
+    fn initiation_time(session: &Session) -> f32 {
+        session.float_parameter(INITIATION_TIME)
+    }
+
+    fn features(_: &Session, movement: &Movement, last: Option<&Movement>) -> u8 {
+        movement.features_after(last)
+    }
+
+    fn committed(&mut self, movement: &Movement) {
+        if let Some((side, end)) = movement.side.zip(movement.end) {
+            self.hands[side as usize].planned = Some(end);
+        }
+    }
+
+    fn perform(session: &mut Session, movement: &Movement, requested: Millis) -> Result<f32> {
+        Ok(movement.perform(session, requested))
+    }
+}
+
+/// The warning for a movement that cannot be made.
+fn impossible(session: &Session, message: impl Into<String>, help: impl Into<String>) -> crate::Error {
+    session.fault_at(None, "motor::impossible", message, help).into()
+}

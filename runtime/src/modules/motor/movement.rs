@@ -1,0 +1,277 @@
+//! Movements: what each costs to prepare, how long it takes, and what it does on the way.
+
+use std::f64::consts::PI;
+
+use super::hand::{self, Finger, Place, Pose, Side, displaced, hand};
+use super::{
+    BURST_TIME, CLOSURE_TIME, CURSOR_COEFFICIENT, FINGER, HAND, INITIATION_TIME, LEAST_AIMED_TIME, MOTOR, MOVE_CURSOR,
+    Motor, PECK, PECK_COEFFICIENT, PECK_RECOIL, PUNCH, R, THETA, cursor, notices, or_warn,
+};
+use crate::event::{Detail, Event, EventKind, Priority, nothing};
+use crate::modules::device::{self, Device};
+use crate::{Millis, Result, Session, Symbol, Value, time};
+
+/// Distances that differ by less than this, in keys or degrees, are prepared alike.
+const SAME_DISTANCE: f32 = 2.0;
+
+static NOTIFY: EventKind = EventKind::new(MOTOR, "NOTIFY-MOTOR-DEVICE", Detail::Hidden, take_effect);
+static GRIP: EventKind = EventKind::new(MOTOR, "SET-HAND-DEVICE", Detail::Hidden, take_effect);
+static SETTLE: EventKind = EventKind::new(MOTOR, "SET-HAND-POSITION", Detail::Hidden, take_effect);
+static HAND_LANDS: EventKind = EventKind::new(MOTOR, "MOVE-A-HAND", Detail::High, take_effect).described(landing);
+static FINGER_LANDS: EventKind = EventKind::new(MOTOR, "MOVE-A-FINGER", Detail::High, take_effect).described(landing);
+static UNNOTICED: EventKind = EventKind::new(MOTOR, "MOTOR-ACTION-PERFORMED", Detail::Medium, nothing);
+
+/// A kind of movement.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Style {
+    /// A finger strikes what lies under it.
+    Punch,
+    /// A finger moves, strikes and stays.
+    Peck,
+    /// A finger moves, strikes and returns.
+    PeckRecoil,
+    /// A finger moves.
+    Finger,
+    /// A hand moves to a target so many keys wide, and perhaps to a device.
+    Hand { width: f32, device: Option<Device> },
+    /// A hand moves a cursor to a target so many degrees wide.
+    Cursor { width: f32, cursor: cursor::Cursor, target: [Value; 3] },
+}
+
+impl Style {
+    /// Styles of one family share their preparation. Gives how many features two of them can differ in.
+    fn family(self) -> u8 {
+        match self {
+            Self::Punch => 2,
+            Self::Finger | Self::Hand { .. } | Self::Cursor { .. } => 3,
+            Self::Peck | Self::PeckRecoil => 4,
+        }
+    }
+}
+
+/// A movement. One that was only prepared may lack features.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Movement {
+    pub(super) style: Style,
+    pub(super) side: Option<Side>,
+    pub(super) finger: Option<Finger>,
+    /// In keys, or in degrees for a cursor; a number as it was written, or `nil`.
+    pub(super) distance: Value,
+    /// In radians; a number as it was written, or `nil`.
+    pub(super) direction: Value,
+    /// How the hand lies afterwards, if that changes.
+    pub(super) end: Option<Pose>,
+}
+
+/// What a hand does to a device.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Contact {
+    /// A finger strikes a place, in the named style.
+    Strike(Symbol, Place),
+    /// The cursor goes to a point on the screen.
+    Steer([Value; 3]),
+}
+
+impl Contact {
+    pub fn style(self) -> Symbol {
+        if let Self::Strike(style, _) = self { style } else { MOVE_CURSOR }
+    }
+}
+
+/// What a movement does at one moment.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Effect {
+    Touch { device: Option<Device>, side: Side, contact: Contact, requested: Millis },
+    Grip(Side, Device),
+    Settle(Side, Pose),
+}
+
+/// Fitts' law in Welford's form: `T = b · log2(D / W + 0.5)` seconds, and at least `least`.
+fn fitts(slope: f32, distance: f32, width: f32, least: f32) -> f32 {
+    (slope * libm::log2((distance / width + 0.5).into()) as f32).max(least)
+}
+
+impl Movement {
+    pub(super) fn punch(side: Side, finger: Finger) -> Self {
+        let (distance, direction) = (Value::Nil, Value::Nil);
+        Self { style: Style::Punch, side: Some(side), finger: Some(finger), distance, direction, end: None }
+    }
+
+    /// A movement of a whole hand.
+    pub(super) fn aimed(style: Style, side: Side, (distance, direction): (f32, f32), end: Pose) -> Self {
+        let (distance, direction) = (distance.into(), direction.into());
+        Self { style, side: Some(side), finger: None, distance, direction, end: Some(end) }
+    }
+
+    /// The same, with its end worked out from where the hand will be when it starts.
+    pub(super) fn planned(mut self, session: &Session) -> Self {
+        let (Some(side), Some(distance), Some(direction)) = (self.side, self.distance.float(), self.direction.float())
+        else {
+            return self;
+        };
+        let mut pose = hand(session, side).next_pose();
+        match (self.style, self.finger) {
+            (Style::Peck | Style::Finger, Some(finger)) if distance != 0.0 => {
+                pose.fingers[finger as usize] = displaced(pose.fingers[finger as usize], distance, direction);
+            }
+            (Style::Peck | Style::Finger, Some(_)) => {}
+            (Style::Hand { device, .. }, _) => {
+                (pose.at, pose.device) = (displaced(pose.at, distance, direction), device)
+            }
+            _ => return self,
+        }
+        self.end = Some(pose);
+        self
+    }
+
+    /// Whether it has every feature that its style needs.
+    pub(super) fn is_complete(&self) -> bool {
+        let aimed = self.distance.is_true() && self.direction.is_true();
+        self.side.is_some()
+            && match self.style {
+                Style::Punch => self.finger.is_some(),
+                Style::Peck | Style::PeckRecoil | Style::Finger => aimed && self.finger.is_some(),
+                Style::Hand { .. } | Style::Cursor { .. } => aimed,
+            }
+    }
+
+    /// How many features must be prepared. They form a hierarchy of style, hand, finger and then distance and
+    /// direction, in which a change costs all that lies below it too.
+    pub(super) fn features_after(&self, last: Option<&Self>) -> u8 {
+        let family = self.style.family();
+        let Some(last) = last.filter(|last| last.style.family() == family) else {
+            let given = [self.side.is_some(), self.finger.is_some(), self.distance.is_true(), self.direction.is_true()];
+            return 1 + given.map(u8::from).iter().sum::<u8>();
+        };
+        let gap = |a: Value, b: Value| Some((a.float()? - b.float()?).abs());
+        let near = gap(self.distance, last.distance).is_some_and(|gap| gap < SAME_DISTANCE);
+        let aligned =
+            gap(self.direction, last.direction).is_some_and(|gap| !(PI / 4.0..=PI * 1.75).contains(&gap.into()));
+        match self.style {
+            _ if self.side != last.side => family,
+            _ if self.finger != last.finger => family - 1,
+            Style::Punch => 0,
+            _ => u8::from(!near) + u8::from(!aligned),
+        }
+    }
+
+    /// Schedules what it does, and gives the time until it finishes, in seconds.
+    pub(super) fn perform(&self, session: &mut Session, requested: Millis) -> f32 {
+        let (side, finger) = (self.side.unwrap_or(Side::Right), self.finger.unwrap_or(Finger::Index));
+        let (start, burst) = (session.float_parameter(INITIATION_TIME), session.float_parameter(BURST_TIME));
+        let (pose, device) = (hand(session, side).pose, hand(session, side).device);
+        let touch = |device, contact| Effect::Touch { device, side, contact, requested };
+        let strike = |style, place| touch(device, Contact::Strike(style, place));
+        let (end, mean) = (self.end.unwrap_or(pose), self.travel_time(session));
+        let (distance, direction) = (self.distance.float().unwrap_or(0.0), self.direction.float().unwrap_or(0.0));
+        let arrival = start + self.varied(session, mean);
+        let (at, settle) = (time::millis(arrival), Effect::Settle(side, end));
+        match self.style {
+            Style::Punch => {
+                let closed = time::millis(start + session.float_parameter(CLOSURE_TIME));
+                schedule(session, closed, 0, NOTIFY.event(), strike(PUNCH, pose.fingertip(finger)));
+                return start + burst + burst;
+            }
+            Style::PeckRecoil => {
+                let key = displaced(pose.fingertip(finger), distance, direction);
+                schedule(session, at, 0, NOTIFY.event(), strike(PECK_RECOIL, key));
+                return arrival + burst + self.varied(session, mean);
+            }
+            Style::Peck => {
+                schedule(session, at, 0, SETTLE.event(), settle);
+                schedule(session, at, 0, NOTIFY.event(), strike(PECK, end.fingertip(finger)));
+            }
+            Style::Finger => self.land(session, at, &FINGER_LANDS, Some(finger), settle),
+            Style::Hand { device, .. } => {
+                device.inspect(|&device| schedule(session, at, 1, GRIP.event(), Effect::Grip(side, device)));
+                self.land(session, at, &HAND_LANDS, None, settle);
+            }
+            Style::Cursor { cursor, target, .. } => {
+                let device = Some(cursor.device(session));
+                for (at, point) in cursor.waypoints(session, distance, direction, at).into_iter().chain([(at, target)])
+                {
+                    schedule(session, at, 0, NOTIFY.event(), touch(device, Contact::Steer(point)));
+                }
+                schedule(session, at, 0, SETTLE.event(), settle);
+            }
+        }
+        burst + arrival
+    }
+
+    /// The mean time to reach the target, in seconds.
+    fn travel_time(&self, session: &Session) -> f32 {
+        let (parameter, default_width) = (|name| session.float_parameter(name), default_width(session));
+        let (slope, width) = match self.style {
+            Style::Punch => return 0.0,
+            Style::Peck | Style::PeckRecoil => (parameter(PECK_COEFFICIENT), 1.0),
+            Style::Finger => (parameter(PECK_COEFFICIENT), default_width),
+            Style::Hand { width, .. } => (parameter(CURSOR_COEFFICIENT), width),
+            Style::Cursor { width, cursor, .. } => {
+                (parameter(CURSOR_COEFFICIENT) * f32::from(1u8 << cursor.order()), width)
+            }
+        };
+        let width = [width, default_width].into_iter().find(|&width| width > 0.0).unwrap_or(1.0);
+        let time = fitts(slope, self.distance.float().unwrap_or(0.0), width, parameter(LEAST_AIMED_TIME));
+        if matches!(self.style, Style::PeckRecoil) { time.max(parameter(BURST_TIME)) } else { time }
+    }
+
+    fn varied(&self, session: &mut Session, mean: f32) -> f32 {
+        let time = session.mind.vary_seconds(mean);
+        match self.style {
+            Style::Peck | Style::PeckRecoil => time.max(session.float_parameter(BURST_TIME)),
+            _ => time,
+        }
+    }
+
+    fn land(
+        &self,
+        session: &mut Session,
+        at: Millis,
+        kind: &'static EventKind,
+        finger: Option<Finger>,
+        effect: Effect,
+    ) {
+        let mut shown = session.new_spec();
+        shown.set(HAND, self.side.map(Side::name)).set(FINGER, finger.map(Finger::name));
+        shown.set(R, self.distance).set(THETA, self.direction);
+        schedule(session, at, 0, kind.event().spec(shown), effect);
+    }
+}
+
+/// The width of a target that has none of its own.
+pub(super) fn default_width(session: &Session) -> f32 {
+    session.float_parameter(device::TARGET_WIDTH)
+}
+
+fn landing(session: &Session, event: &Event, line: &mut String) {
+    line.push_str(event.kind.name);
+    for value in event.spec.tests.iter().filter_map(|test| test.value.filled()) {
+        line.push(' ');
+        line.push_str(&session.princ(value));
+    }
+}
+
+fn schedule(session: &mut Session, delay: Millis, priority: Priority, event: Event, effect: Effect) {
+    let effects = &mut session.module_mut::<Motor>().effects;
+    let number = effects.back().map_or(0, |(last, _)| last.wrapping_add(1));
+    effects.push_back((number, effect));
+    session.schedule(delay, priority, event.data(number));
+}
+
+fn take_effect(session: &mut Session, event: &mut Event) -> Result {
+    let effects = &mut session.module_mut::<Motor>().effects;
+    let at = effects.iter().position(|&(number, _)| number == event.data);
+    let Some((_, effect)) = at.and_then(|at| effects.remove(at)) else { return Ok(()) };
+    match effect {
+        Effect::Settle(side, pose) => hand::set_pose(session, side, pose),
+        Effect::Grip(side, device) => hand::set_device(session, side, Some(device))?,
+        Effect::Touch { device: None, requested, .. } => {
+            session.schedule(0, 0, UNNOTICED.event().with(time::seconds(requested)));
+        }
+        Effect::Touch { device: Some(device), side, contact, .. } => {
+            let result = notices::touch(session, device, side, contact);
+            or_warn(session, result)?;
+        }
+    }
+    Ok(())
+}

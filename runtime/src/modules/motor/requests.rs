@@ -1,0 +1,172 @@
+//! The requests that `manual` takes. Each is checked, shown in the trace as an event, and then acted on.
+
+use std::fmt::Write;
+
+use mindfield_grammar::did_you_mean;
+
+use super::cursor::{self, Cursor};
+use super::hand::{Finger, Pose, Side};
+use super::movement::{Movement, Style, default_width};
+use super::{
+    FINGER, HAND, HAND_PLY, KEY, LOC, MANUAL, MOTOR, Motor, OBJECT, OFFSETS, PECK, PECK_RECOIL, PLY, PUNCH, R, STAGES,
+    STYLE, THETA, TO_KEY, extension, impossible, keyboard, or_warn,
+};
+use crate::chunk::Spec;
+use crate::event::{Detail, Event, EventKind};
+use crate::modules::effector;
+use crate::modules::stages::{command_of, is_clear_request, mentions, refuse, single_value};
+use crate::{Result, Session, Symbol, Value};
+
+/// A value of `cmd`.
+struct Request {
+    name: Symbol,
+    event: EventKind,
+    /// The slots that it reads, in the order that the trace shows them.
+    slots: &'static [Symbol],
+    /// How many of those, from the first, it cannot do without.
+    required: usize,
+    act: fn(&mut Session, &Spec) -> Result,
+}
+
+const fn request(
+    name: &'static str,
+    slots: &'static [Symbol],
+    required: usize,
+    act: fn(&mut Session, &Spec) -> Result,
+) -> Request {
+    let event = EventKind::new(MOTOR, name, Detail::Low, carry_out).described(describe);
+    Request { name: Symbol::of(name), event, slots, required, act }
+}
+
+const REACH: &[Symbol] = &[HAND, FINGER, R, THETA];
+
+static REQUESTS: [Request; 14] = [
+    request("PRESS-KEY", &[KEY], 1, |session, slots| keyboard::press(session, value(slots, KEY))),
+    request("MOVE-CURSOR", &[LOC, OBJECT, HAND], 0, |session, slots| {
+        let side = side_or_right(session, slots)?;
+        cursor::aim(session, side, value(slots, OBJECT), value(slots, LOC))
+    }),
+    request("CLICK-MOUSE", &[], 0, |session, _| cursor::click(session)),
+    request("PUNCH", &[HAND, FINGER], 2, |session, slots| strike(session, PUNCH, slots)),
+    request("PECK", REACH, 4, |session, slots| strike(session, PECK, slots)),
+    request("PECK-RECOIL", REACH, 4, |session, slots| strike(session, PECK_RECOIL, slots)),
+    request("HAND-TO-MOUSE", &[], 0, |session, _| Cursor::Mouse.reach(session)),
+    request("HAND-TO-JOYSTICK1", &[], 0, |session, _| Cursor::Joystick1.reach(session)),
+    request("HAND-TO-JOYSTICK2", &[], 0, |session, _| Cursor::Joystick2.reach(session)),
+    request("HAND-TO-HOME", &[HAND], 0, |session, slots| {
+        let side = side_or_right(session, slots)?;
+        keyboard::return_hand(session, side, Pose::home(side))
+    }),
+    request("HAND-TO-KEYPAD", &[], 0, |session, _| keyboard::return_hand(session, Side::Right, Pose::KEYPAD)),
+    request("POINT-HAND-AT-KEY", &[HAND, TO_KEY, OFFSETS], 0, |session, slots| {
+        let side = Side::parse(session, value(slots, HAND))?;
+        keyboard::point_at(session, side, value(slots, TO_KEY), value(slots, OFFSETS))
+    }),
+    request("PREPARE", &[STYLE, HAND, FINGER, R, THETA], 1, |session, slots| {
+        let movement = movement(session, value(slots, STYLE), slots)?;
+        effector::prepare::<Motor>(session, movement, true);
+        Ok(())
+    }),
+    {
+        let plain = request("EXECUTE", &[], 0, execute);
+        Request { event: EventKind { detail: Detail::Medium, ..plain.event }, ..plain }
+    },
+];
+
+pub(super) fn is_built_in(command: Symbol) -> bool {
+    REQUESTS.iter().any(|request| request.name == command)
+}
+
+/// Schedules what a request asks for, or warns of what is wrong with it.
+pub(super) fn accept(session: &mut Session, spec: &Spec) -> Result {
+    if is_clear_request(spec) {
+        session.schedule(0, 0, STAGES.clear.event());
+        return Ok(());
+    }
+    let command = command_of(spec);
+    let Some(index) = REQUESTS.iter().position(|request| Some(request.name) == command) else {
+        if extension::offer(session, command, spec)? {
+            return Ok(());
+        }
+        let known: Vec<_> = REQUESTS.iter().map(|request| request.event.name.to_lowercase()).collect();
+        let all = format!("give `cmd` once, as one of {}", known.join(", "));
+        let help = command.map_or(all.clone(), |command| did_you_mean(&session.shown(command), &known, &all));
+        refuse(session, MANUAL, help);
+        return Ok(());
+    };
+    let (request, mut slots) = (&REQUESTS[index], session.new_spec());
+    for (at, &slot) in request.slots.iter().enumerate() {
+        if let Some(value) = single_value(spec, slot) {
+            slots.set(slot, value);
+        } else if at < request.required || mentions(spec, slot) {
+            let (command, slot) = (session.shown(request.name), session.shown(slot));
+            refuse(session, MANUAL, format!("`{command}` needs one value for `{slot}`, other than `nil`"));
+            return Ok(());
+        }
+    }
+    session.schedule(0, 0, request.event.event().data(index as u32).spec(slots));
+    Ok(())
+}
+
+fn carry_out(session: &mut Session, event: &mut Event) -> Result {
+    let result = (REQUESTS[event.data as usize].act)(session, &event.spec);
+    or_warn(session, result)
+}
+
+fn describe(session: &Session, event: &Event, line: &mut String) {
+    line.push_str(event.kind.name);
+    for test in &event.spec.tests {
+        if test.slot != STYLE {
+            let _ = write!(line, " {}", session.symbols.name(test.slot));
+        }
+        let _ = write!(line, " {}", session.princ(test.value));
+    }
+}
+
+fn value(slots: &Spec, slot: Symbol) -> Value {
+    slots.get(slot).unwrap_or_default()
+}
+
+fn side_or_right(session: &mut Session, slots: &Spec) -> Result<Side> {
+    let name = slots.get(HAND).map(|name| session.name_from_text(name));
+    name.map_or(Ok(Side::Right), |name| Side::parse(session, name))
+}
+
+/// The movement of a named style, with as many features as the slots give.
+pub(super) fn movement(session: &mut Session, name: Value, slots: &Spec) -> Result<Movement> {
+    let style = match name.symbol() {
+        Some(PUNCH) if !mentions(slots, R) && !mentions(slots, THETA) => Style::Punch,
+        Some(PUNCH) => return Err(impossible(session, "a punch does not travel", "leave out `r` and `theta`")),
+        Some(PECK) => Style::Peck,
+        Some(PECK_RECOIL) => Style::PeckRecoil,
+        Some(PLY) => Style::Finger,
+        Some(HAND_PLY) => Style::Hand { width: default_width(session), device: None },
+        _ => return Err(session.expected("a style: `punch`, `peck`, `peck-recoil`, `ply` or `hand-ply`", name)),
+    };
+    let side = slots.get(HAND).map(|name| Side::parse(session, name)).transpose()?;
+    let finger = slots.get(FINGER).map(|name| Finger::parse(session, name)).transpose()?;
+    let (distance, direction) = (value(slots, R), value(slots, THETA));
+    let direction = if direction.is(Symbol::of("PI")) { Value::Double(std::f64::consts::PI) } else { direction };
+    for number in [distance, direction].into_iter().filter_map(Value::filled) {
+        session.number_argument(number)?;
+    }
+    Ok(Movement { style, side, finger, distance, direction, end: None }.planned(session))
+}
+
+fn strike(session: &mut Session, style: Symbol, slots: &Spec) -> Result {
+    let movement = movement(session, style.into(), slots)?;
+    effector::begin::<Motor>(session, movement);
+    Ok(())
+}
+
+fn execute(session: &mut Session, _: &Spec) -> Result {
+    let course = &session.module::<Motor>().course;
+    let (fault, help) = match course.prepared() {
+        None => ("no movement has been prepared", "request `prepare` first"),
+        Some(_) if course.stages.preparation => ("preparation is not over", "wait for `?manual> preparation free`"),
+        Some(movement) if !movement.is_complete() => ("the movement lacks features", "give `prepare` all of them"),
+        Some(_) => return effector::execute::<Motor>(session),
+    };
+    session.complain("motor::impossible", format!("`execute` is ignored, because {fault}"), help);
+    Ok(())
+}

@@ -1,0 +1,230 @@
+//! The speech module: saying words aloud or silently. A model hears itself either way.
+
+use std::fmt::Write;
+
+use super::audio::{self, Sound};
+use super::device::{self, Device};
+use super::effector::{self, Course, Effector, StageEvents};
+use super::stages::{self, CMD, command_of, is_clear_request, mentions, refuse, single_value};
+use crate::chunk::Spec;
+use crate::command::{Command, arg};
+use crate::event::{Detail, Event, EventKind, nothing};
+use crate::module::BufferSpec;
+use crate::parameter::{Check, Parameter};
+use crate::{Millis, MindId, Module, Result, Session, Shared, Symbol, Text, Value, time};
+
+crate::symbols! {
+    SPEECH = "SPEECH", VOCAL = "VOCAL", SPEAK = "SPEAK", SUBVOCALIZE = "SUBVOCALIZE", STRING = "STRING",
+    SELF = "SELF", INTERNAL = "INTERNAL", START = "START", END = "END", CHECK_SUBVOCALIZE = "CHECK-SUBVOCALIZE",
+    SYLLABLE_RATE = ":SYLLABLE-RATE", SYLLABLE_LENGTH = ":CHAR-PER-SYLLABLE", INNER_DELAY = ":SUBVOCALIZE-DETECT-DELAY",
+}
+
+/// The time to prepare a feature, and the time to initiate speech, in seconds.
+const STAGE_TIME: f32 = 0.05;
+
+static STAGES: StageEvents = StageEvents::of::<Speech>(Detail::Low);
+static SAY: EventKind = EventKind::new(SPEECH, "SPEAK", Detail::Low, say::<true>).described(saying);
+static SAY_SILENTLY: EventKind = EventKind::new(SPEECH, "SUBVOCALIZE", Detail::Low, say::<false>).described(saying);
+/// Holds the way of speaking and the words. Its switch is set at their start, and clear at their end.
+static NOTIFY: EventKind = EventKind::new(SPEECH, "NOTIFY-SPEECH-DEVICE", Detail::Hidden, notify);
+static UNHEARD: EventKind = EventKind::new(SPEECH, "SPEAK", Detail::Medium, nothing);
+static OUTPUT: EventKind = effector::announcement(device::MICROPHONE, "output-speech");
+
+/// The times registered for words, by mind and folded text. They outlive a reset, so the session keeps them.
+pub(crate) type ArticulationTimes = Shared<rustc_hash::FxHashMap<(MindId, u32), Millis>>;
+
+/// Words, and how they are said.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Utterance {
+    aloud: bool,
+    words: Text,
+}
+
+/// The speech module.
+#[derive(Clone, Debug, Default)]
+pub struct Speech {
+    course: Course<Utterance>,
+    /// Whether the installed device asked to hear of silent speech too.
+    reports_silent: bool,
+}
+
+impl Module for Speech {
+    const NAME: &'static str = "SPEECH";
+    const SYMBOLS: &'static [&'static str] = SYMBOLS;
+    const BUFFERS: &'static [BufferSpec] = &[BufferSpec::new("VOCAL").queries(stages::QUERIES)];
+    const PARAMETERS: &'static [Parameter] = &[
+        Parameter::new(
+            ":syllable-rate",
+            Value::Float(0.15),
+            Check::NonNegative,
+            "How long a syllable lasts, in seconds.",
+        ),
+        Parameter::new(":char-per-syllable", Value::Int(3), Check::Positive, "How many characters make a syllable."),
+        Parameter::new(
+            ":subvocalize-detect-delay",
+            Value::Float(0.3),
+            Check::NonNegative,
+            "How long after its onset the model detects its own silent speech, in seconds.",
+        ),
+    ];
+    const COMMANDS: &'static [Command] = &[
+        Command::new(
+            "register-articulation-time",
+            "string seconds",
+            "Sets how long this string takes to say or hear, in place of the time that its length implies.",
+            register_time,
+        ),
+        Command::new(
+            "get-articulation-time",
+            "string &optional in-ms",
+            "How long this string takes to say or hear, in seconds or milliseconds.",
+            |session, arguments| {
+                let words = text_argument(session, arguments[0])?;
+                let time = articulation_time(session, words);
+                Ok(if arg(arguments, 1).is_true() { time.into() } else { time::seconds(time).into() })
+            },
+        ),
+    ];
+    const SIGNALS: &'static [&'static str] = &["output-speech"];
+    const DEFINITIONS: &'static str = r#"
+        (chunk-type speech-command (cmd "speech command"))
+        (chunk-type (speak (:include speech-command)) (cmd speak) string speak)
+        (chunk-type (subvocalize (:include speech-command)) (cmd subvocalize) string subvocalize)
+        (define-chunks (speak isa speak) (subvocalize isa subvocalize))"#;
+
+    fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
+        let implied = request.tests.first().map(|test| test.slot).filter(|_| request.tests.len() == 1);
+        let implied = implied.filter(|slot| matches!(*slot, SPEAK | SUBVOCALIZE));
+        session.module_mut::<Self>().course.stages.note_request(request, implied);
+        let words = |slot| single_value(request, slot).filter(|words| matches!(words, Value::Text(_)));
+        let event = match command_of(request) {
+            _ if is_clear_request(request) => Some(STAGES.clear.event()),
+            Some(SPEAK) => words(STRING).map(|words| SAY.event().with(words).and(words)),
+            Some(SUBVOCALIZE) => words(STRING).map(|words| SAY_SILENTLY.event().with(words).and(words)),
+            _ if mentions(request, CMD) => None,
+            // ACT-R's trace leaves out the words of the short form `subvocalize "..."`.
+            _ => (words(SPEAK).map(|words| SAY.event().with(words).and(words)))
+                .or_else(|| words(SUBVOCALIZE).map(|words| SAY_SILENTLY.event().with(words))),
+        };
+        match event {
+            Some(event) => drop(session.schedule(0, 0, event)),
+            None => {
+                refuse(session, buffer, "write `cmd speak` or `cmd subvocalize`, and `string \"in double quotes\"`")
+            }
+        }
+        Ok(())
+    }
+
+    fn query(session: &Session, _: Symbol, query: Symbol, value: Value) -> bool {
+        session.module::<Self>().course.stages.query(query, value)
+    }
+
+    fn status(session: &Session, _: Symbol) -> Vec<String> {
+        session.module::<Self>().course.stages.status(session)
+    }
+}
+
+impl Effector for Speech {
+    type Action = Utterance;
+
+    fn events() -> &'static StageEvents {
+        &STAGES
+    }
+
+    fn course(&mut self) -> &mut Course<Utterance> {
+        &mut self.course
+    }
+
+    fn feature_time(_: &Session) -> f32 {
+        STAGE_TIME
+    }
+
+    fn initiation_time(_: &Session) -> f32 {
+        STAGE_TIME
+    }
+
+    fn features(session: &Session, next: &Utterance, last: Option<&Utterance>) -> u8 {
+        match last.filter(|last| last.aloud == next.aloud) {
+            Some(last) if session.same(last.words.into(), next.words.into()) => 0,
+            Some(_) => 2,
+            None => 3,
+        }
+    }
+
+    fn perform(session: &mut Session, &Utterance { aloud, words }: &Utterance, _: Millis) -> Result<f32> {
+        let (start, length) = (time::millis(STAGE_TIME), articulation_time(session, words));
+        let (onset, finish) = (session.now() + start, STAGE_TIME + time::seconds(length));
+        let sound = if aloud {
+            Sound::word(session, words, onset, SELF.into())
+        } else {
+            let plain = Sound::new(audio::WORD.into(), words.into(), onset, length);
+            Sound { location: INTERNAL.into(), delay: session.time_parameter(INNER_DELAY), ..plain }
+        };
+        audio::add_sound(session, sound);
+        if aloud || session.module::<Self>().reports_silent {
+            let notice = NOTIFY.event().with(if aloud { SPEAK } else { SUBVOCALIZE }).and(words);
+            session.schedule(start, 0, notice.clone().flag(true));
+            session.schedule(time::millis(finish), 0, notice);
+        }
+        Ok(finish)
+    }
+}
+
+fn say<const ALOUD: bool>(session: &mut Session, event: &mut Event) -> Result {
+    if let Value::Text(words) = event.arguments[0] {
+        effector::begin::<Speech>(session, Utterance { aloud: ALOUD, words });
+    }
+    Ok(())
+}
+
+fn saying(session: &Session, event: &Event, line: &mut String) {
+    let _ = write!(line, "{} TEXT {}", event.kind.name, session.princ(event.arguments[1]));
+}
+
+/// Tells the speech device that words start or end.
+fn notify(session: &mut Session, event: &mut Event) -> Result {
+    let [manner, words] = event.arguments;
+    match device::installed(session).iter().rfind(|device| device.interface == device::SPEECH).copied() {
+        Some(device) if device.kind != device::MICROPHONE => {
+            let features = session.lisp.list([if event.flag { START } else { END }.into(), manner, words]);
+            device::notify(session, device, features)?;
+        }
+        _ if !event.flag || !manner.is(SPEAK) => {}
+        Some(_) => {
+            let output = effector::announce(session, &OUTPUT, &[words]);
+            session.schedule(0, 0, output);
+        }
+        None => drop(session.schedule(0, 0, UNHEARD.event().with(words))),
+    }
+    Ok(())
+}
+
+/// Asks a device that has been installed for speech whether it wants to hear of silent speech.
+pub(crate) fn connect(session: &mut Session, device: Device) -> Result {
+    let question = session.lisp.list([CHECK_SUBVOCALIZE.into()]);
+    let wanted = device.kind != device::MICROPHONE && device::notify(session, device, question)?.is_true();
+    session.module_mut::<Speech>().reports_silent = wanted;
+    Ok(())
+}
+
+/// How long words take to say: the time registered for them, or else that of their syllables, at least one.
+pub(crate) fn articulation_time(session: &Session, words: Text) -> Millis {
+    if let Some(&time) = session.articulation_times.get(&(session.mind.id, words.folded)) {
+        return time;
+    }
+    let (rate, length) = (session.time_parameter(SYLLABLE_RATE) as f64, session.symbols.str(words).chars().count());
+    let time = rate * length as f64 / f64::from(session.float_parameter(SYLLABLE_LENGTH));
+    (time.max(rate).round_ties_even() as Millis).min(time::END_OF_TIME)
+}
+
+/// An argument that must be a string, interned.
+pub(crate) fn text_argument(session: &mut Session, value: Value) -> Result<Text> {
+    let text = session.string_argument(value)?;
+    Ok(session.symbols.text(&text))
+}
+
+fn register_time(session: &mut Session, arguments: &[Value]) -> Result<Value> {
+    let (words, time) = (text_argument(session, arguments[0])?, session.time_argument(arguments[1], false)?);
+    session.articulation_times.insert((session.mind.id, words.folded), time);
+    Ok(time.into())
+}
