@@ -21,7 +21,7 @@ impl Layout {
         let barriers = map.barriers.all.iter().copied().zip(map.lines.iter().copied());
         let lines: Vec<_> = barriers.chain(gaps.iter().zip(0..).map(|(gap, n)| (gap.span, Line::Gap(n)))).collect();
         // A map at the very limit of detail has no room for the gaps too, and is left uncut.
-        let cut = Network::new(&lines).and_then(|network| Mesh::new(&network, is_free));
+        let cut = Network::new(&lines).and_then(|mut network| Mesh::new(&mut network, is_free));
         let mut mesh = cut.unwrap_or_else(|_| map.mesh.clone());
         let kept = dividing(&mesh, &gaps);
         for edge in &mut mesh.edges {

@@ -13,6 +13,7 @@ use crate::{MapError, Segment, Vec2};
 
 /// Stands for no edge, and for the part of a triangle that is not free space.
 const NONE: u32 = u32::MAX;
+const MENDING_PASSES: usize = 3;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Edge {
@@ -55,7 +56,22 @@ fn next(edge: usize) -> usize {
 
 impl Mesh {
     /// Triangulates a network. `is_free` is asked about one point of each part.
-    pub fn new(network: &Network, is_free: impl Fn(Vec2) -> bool) -> Result<Self, MapError> {
+    pub fn new(network: &mut Network, is_free: impl Fn(Vec2) -> bool) -> Result<Self, MapError> {
+        let (mut mesh, mut whole) = Self::triangulate(network)?;
+        // Welding bends a piece a little, and may push it across another. Splitting them again mends that.
+        for _ in 0..MENDING_PASSES {
+            if !whole {
+                let pieces: Vec<_> = network.pieces.iter().map(|&(ends, line)| (network.segment(ends), line)).collect();
+                *network = Network::new(&pieces)?;
+                (mesh, whole) = Self::triangulate(network)?;
+            }
+        }
+        mesh.find_parts(is_free);
+        Ok(mesh)
+    }
+
+    /// The triangles, and whether every piece of the network became a side of one.
+    fn triangulate(network: &Network) -> Result<(Self, bool), MapError> {
         // Four points further out keep the map's own edge, which may be nearly straight, off the hull.
         let (low, high) = extent(network.points.iter().copied());
         let mut points = network.points.clone();
@@ -66,9 +82,11 @@ impl Mesh {
                 MapError::new(format!("the walls cannot be joined: {cause}"), "check their coordinates")
             })?;
         let handles: Vec<_> = cdt.fixed_vertices().collect();
-        let mut lines = Vec::new();
+        let (mut lines, mut whole) = (Vec::new(), true);
         for &([a, b], line) in &network.pieces {
-            lines.extend(cdt.try_add_constraint(handles[a], handles[b]).iter().map(|e| (e.as_undirected(), line)));
+            let added = cdt.try_add_constraint(handles[a], handles[b]);
+            whole &= !added.is_empty();
+            lines.extend(added.iter().map(|edge| (edge.as_undirected(), line)));
         }
         let mut line_of = vec![None; cdt.num_undirected_edges()];
         lines.into_iter().for_each(|(edge, line)| line_of[edge.index()] = Some(line));
@@ -83,9 +101,7 @@ impl Mesh {
             })
             .collect();
         let index = Index::new(edges.chunks(3).map(|three| three.iter().map(|edge| points[edge.from as usize])));
-        let mut mesh = Self { points, edges, part_of: Vec::new(), parts: Vec::new(), index };
-        mesh.find_parts(is_free);
-        Ok(mesh)
+        Ok((Self { points, edges, part_of: Vec::new(), parts: Vec::new(), index }, whole))
     }
 
     /// Groups the triangles into parts, afresh.

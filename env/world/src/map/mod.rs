@@ -71,7 +71,7 @@ impl Map {
 
         let filled: Vec<_> = plan.solids.iter().chain(&pits).collect();
         let index = Index::new(filled.iter().map(|polygon| polygon.iter().copied()));
-        let mesh = Mesh::new(&network, |point| {
+        let mesh = Mesh::new(&mut network, |point| {
             encloses(&plan.frame, point) && !index.near(point, 0.0).any(|polygon| encloses(filled[polygon], point))
         })?;
         let main_part = least(0..mesh.part_count(), |&part| -mesh.area(part))

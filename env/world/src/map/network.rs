@@ -12,6 +12,8 @@ use crate::{MapError, Segment, Vec2};
 
 /// Points closer than this are one point.
 pub(crate) const WELD: f32 = 0.02;
+/// A vertex this close to a line lies on it. Welding may have moved both, so it is over twice [`WELD`].
+const TOUCH: f32 = 2.1 * WELD;
 /// How far from straight a joint may be and still lie within one wall.
 pub(crate) const STRAIGHT: f32 = 0.005;
 /// Bounds the work on a map whose segments nearly all overlap.
@@ -49,14 +51,14 @@ impl Network {
         let mut pairs = 0;
         for (own, line) in segments.all.iter().enumerate() {
             let mut stops = ends[own].to_vec();
-            for near in segments.index.along(*line, WELD).filter(|&near| near != own) {
+            for near in segments.index.along(*line, TOUCH).filter(|&near| near != own) {
                 let other = &segments.all[near];
                 let before = stops.len();
-                stops.extend(ends[near].iter().filter(|&&end| line.distance(network.points[end]) < WELD));
+                stops.extend(ends[near].iter().filter(|&&end| line.distance(network.points[end]) < TOUCH));
                 // Both segments of a pair must work out the very same point.
                 let (first, second) = if own < near { (line, other) } else { (other, line) };
                 if stops.len() == before
-                    && other.distance(line.a).min(other.distance(line.b)) >= WELD
+                    && other.distance(line.a).min(other.distance(line.b)) >= TOUCH
                     && let Some(share) = first.crossing(second)
                 {
                     stops.push(network.vertex(first.at(share)));

@@ -1,4 +1,4 @@
-//! Tests of the crate through its public items.
+//! Tests of the crate as a whole.
 
 mod bodies;
 mod fighting;
