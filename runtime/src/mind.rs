@@ -72,6 +72,8 @@ pub struct Mind {
     // These two are at work in every cycle, so they are reached without a search.
     pub(crate) declarative: Declarative,
     pub(crate) procedural: Procedural,
+    /// The instances of the modules that are written in Lisp.
+    pub(crate) instances: Vec<Value>,
     pub(crate) modules: Vec<(Symbol, Arc<dyn State>)>,
 }
 
@@ -93,7 +95,7 @@ impl Mind {
             self.chunks[id].slots.iter().for_each(|&(_, value)| visit(value));
         }
         self.types.visit_values(visit);
-        self.parameters.iter().for_each(|&value| visit(value));
+        self.parameters.iter().chain(&self.instances).for_each(|&value| visit(value));
         visit(self.settings.trace_stream);
         visit(self.settings.command_stream);
         self.declarative.visit_values(visit);

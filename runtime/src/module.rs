@@ -142,7 +142,13 @@ pub trait Module: Clone + Default + Send + Sync + 'static {
     /// Whether it wants `buffer_cleared`, `chunk_copied` and `chunk_rewritten`.
     const WATCHES_CHUNKS: bool = false;
 
-    /// Called when a model is defined or reset, before its body, with the parameters at their defaults.
+    /// Called before a mind's state is thrown away by a reset, to let go of whatever it holds outside the mind.
+    fn discard(session: &mut Session) -> Result {
+        Ok(())
+    }
+
+    /// Called when a model is defined or reset, before its body, with the parameters at their defaults. It
+    /// may change only the current mind, since a reset may start from a copy of what it did before.
     fn reset(session: &mut Session) -> Result {
         Ok(())
     }
@@ -250,6 +256,7 @@ impl<M: Module> State for M {
 #[derive(Clone, Copy)]
 pub(crate) struct Handlers {
     pub create: fn(&mut Mind),
+    pub discard: fn(&mut Session) -> Result,
     pub reset: fn(&mut Session) -> Result,
     pub defined: fn(&mut Session) -> Result,
     pub request: fn(&mut Session, Symbol, &Spec) -> Result,
@@ -270,6 +277,7 @@ impl Handlers {
                     mind.modules.push((Symbol::of(M::NAME), Arc::new(M::default())));
                 }
             },
+            discard: M::discard,
             reset: M::reset,
             defined: M::defined,
             request: M::request,

@@ -65,6 +65,7 @@ impl Session {
             return Err(Error::new("command::monitor_loop", message, "remove one with `remove-act-r-command-monitor`"));
         }
         arguments.iter().for_each(|&argument| self.lisp.protect(argument));
+        self.models.effects += 1;
         self.running.monitor_depth += 1;
         let tell = |session: &mut Self, monitors: &[Symbol]| {
             monitors.iter().rev().try_for_each(|&monitor| session.call_named(monitor, arguments).map(drop))
@@ -109,6 +110,7 @@ impl Session {
     /// Calls a function, a function's name, or a command's name as a string.
     #[inline]
     pub fn call_hook(&mut self, hook: Value, arguments: &[Value]) -> Result<Value> {
+        self.models.effects += 1;
         match self.str(hook).map(std::borrow::Cow::into_owned) {
             Some(name) => {
                 let name = self.symbols.intern(&name);
@@ -146,6 +148,9 @@ impl Session {
     pub fn add_monitor(&mut self, command: &str, monitor: &str, before: bool) -> std::result::Result<(), Diagnostic> {
         if let Some(unknown) = [command, monitor].into_iter().find(|name| !self.is_command(name)) {
             return Err(self.unknown_command(unknown));
+        }
+        if self.registry.commands.contains_key(command) || Symbol::of(command) == crate::model::RESET_STEP_2 {
+            self.note_new_setting();
         }
         let (command, monitor) = (self.symbols.intern(command), self.symbols.intern(monitor));
         self.monitors.any = true;

@@ -59,6 +59,7 @@ impl Session {
     }
 
     fn emit(&mut self, stream: Value, channel: Symbol, mut line: String) -> Result {
+        self.models.effects += 1;
         line.push('\n');
         if !stream.is(sym::T) {
             self.fresh_line(stream)?;

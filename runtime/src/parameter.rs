@@ -3,6 +3,7 @@
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
 use crate::lisp::Place;
+use crate::modules::scripted;
 use crate::{Millis, Result, Session, Symbol, Value, sym, time};
 
 /// Which values a parameter takes. No number may be infinite or NaN.
@@ -155,7 +156,8 @@ impl Session {
     /// A parameter as `sgp` reports it, or `None` if there is no such parameter.
     pub fn read_parameter(&mut self, name: Symbol) -> Option<Value> {
         let read = self.registry.parameters.get(&name)?.declared.on_get;
-        Some(read.map_or(self.parameter(name), |read| read(self)))
+        let scripted = scripted::parameter_value(self, name).map_err(|fault| self.warn(fault.into())).ok().flatten();
+        Some(scripted.unwrap_or_else(|| read.map_or(self.parameter(name), |read| read(self))))
     }
 
     /// Whether `name` is a parameter that takes `value`. The places are those of the two, for the warning.
@@ -171,12 +173,13 @@ impl Session {
         if entry.declared.check.accepts(self, value) {
             return Ok(name);
         }
+        Err(self.refusal(name, value, places[1], &entry.declared.check.describe()))
+    }
+
+    fn refusal(&self, name: Symbol, value: Value, place: Option<Place>, wanted: &str) -> Refusal {
         let message = format!("`{}` cannot be `{}`", self.shown(name), self.shown(value));
-        let help = format!("give it {}", entry.declared.check.describe());
-        Err(Refusal {
-            result: sym::INVALID_VALUE,
-            warning: self.fault_at(places[1], "parameter::value", message, help),
-        })
+        let warning = self.fault_at(place, "parameter::value", message, format!("give it {wanted}"));
+        Refusal { result: sym::INVALID_VALUE, warning }
     }
 
     /// The warning for a name that is no parameter's.
@@ -197,8 +200,17 @@ impl Session {
     pub fn set_model_parameter(&mut self, name: Value, value: Value, places: [Option<Place>; 2]) -> Result<Value> {
         match self.check_parameter(name, value, places) {
             Ok(name) if self.overrides.iter().any(|&(fixed, _)| fixed == name) => Ok(self.parameter(name)),
-            Ok(name) => self.store_parameter(name, value),
+            Ok(name) => match scripted::objection(self, name, value)? {
+                None => self.store_parameter(name, value),
+                Some(wanted) => {
+                    let refusal = self.refusal(name, value, places[1], &wanted);
+                    self.warn(refusal.warning);
+                    Ok(refusal.result.into())
+                }
+            },
             Err(refusal) => {
+                // A hook that is not yet defined may be by the next reset.
+                self.models.effects += u64::from(refusal.result == sym::INVALID_VALUE && value.number().is_none());
                 self.warn(refusal.warning);
                 Ok(refusal.result.into())
             }
@@ -208,6 +220,7 @@ impl Session {
     /// Fixes a parameter for every model, now and after any reset, whatever the model's own `sgp` says.
     /// A name or value that is not yet known, such as a hook's, is checked when a model is defined.
     pub fn override_parameter(&mut self, name: Symbol, value: Value) -> Result {
+        self.note_new_setting();
         self.overrides.retain(|&(earlier, _)| earlier != name);
         self.overrides.push((name, value));
         self.for_each_model(|session| session.set_parameter(name, value).map(drop))
@@ -231,7 +244,8 @@ impl Session {
         if let Some(buffer) = buffer {
             self.mind.buffers[buffer.index()].activation = value.float().unwrap_or_default();
         }
-        on_set.map_or(Ok(()), |on_set| on_set(self, value))
+        on_set.map_or(Ok(()), |on_set| on_set(self, value))?;
+        scripted::parameter_set(self, name, value)
     }
 
     fn edited_list(&mut self, list: Value, edit: Value) -> Value {

@@ -69,9 +69,17 @@ pub struct Registry {
     /// The commands by name, each with the module that it belongs to.
     pub commands: IndexMap<&'static str, (Symbol, &'static Command), FxBuildHasher>,
     pub(crate) watchers: Vec<&'static Handlers>,
+    pub(crate) scripted: Vec<crate::modules::scripted::Definition>,
+    pub(crate) properties: Vec<crate::modules::properties::Property>,
 }
 
 impl Registry {
+    pub(crate) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        self.parameters.values().for_each(|entry| visit(entry.declared.default));
+        self.scripted.iter().for_each(|definition| definition.visit_values(visit));
+        self.properties.iter().flat_map(|property| property.given).for_each(visit);
+    }
+
     /// The buffers in the order that ACT-R lists them: those of the last module first.
     pub fn listed_buffers(&self) -> impl Iterator<Item = BufferId> + '_ {
         self.modules.iter().rev().flat_map(|module| {
@@ -126,14 +134,39 @@ impl Session {
         Ok(())
     }
 
-    pub(crate) fn add_module(&mut self, module: ModuleEntry) -> Result {
+    fn begin_change(&mut self, module: Symbol) -> Result {
         if self.models().next().is_some() {
-            let message = format!("module `{}` cannot be added while a model is defined", self.shown(module.name));
-            return Err(Error::new("module::late", message, "add it after `(clear-all)` and before `define-model`"));
+            let message = format!("module `{}` cannot come or go while a model is defined", self.shown(module));
+            return Err(self
+                .fault_at(None, "module::late", message, "do this between `(clear-all)` and `define-model`")
+                .into());
         }
         self.blank_mind = None;
+        Ok(())
+    }
+
+    pub(crate) fn add_module(&mut self, module: ModuleEntry) -> Result {
+        self.begin_change(module.name)?;
         self.registry.modules.push(module);
         Ok(())
+    }
+
+    pub(crate) fn remove_module(&mut self, name: Symbol) -> Result {
+        self.begin_change(name)?;
+        let registry = &mut *self.registry;
+        registry.modules.retain(|module| module.name != name);
+        registry.buffers.retain(|buffer| buffer.module != name);
+        registry.parameters.retain(|_, entry| entry.module != name);
+        for (index, buffer) in registry.buffers.iter().enumerate() {
+            registry.parameters[&buffer.activation].buffer = Some(BufferId(index as u8));
+        }
+        Ok(())
+    }
+
+    /// The module that a name stands for. Some, such as `:vision`, have keywords for names in ACT-R.
+    pub(crate) fn module_named(&self, name: Symbol) -> Symbol {
+        let plain = self.symbols.name(name).strip_prefix(':').and_then(|plain| self.symbols.find(plain));
+        plain.filter(|&plain| self.registry.modules.iter().any(|module| module.name == plain)).unwrap_or(name)
     }
 
     pub(crate) fn add_buffer(&mut self, buffer: BufferEntry) -> Result {

@@ -133,15 +133,14 @@ impl Session {
         }
         let waiting = self.queue.waiting().map(|(event, _)| event);
         for event in self.queue.events().chain(waiting).chain(&self.tracing.current) {
-            event.arguments.iter().for_each(|&argument| visit(argument));
-            event.spec.visit_values(visit);
+            event.visit_values(visit);
         }
         self.tracing.hooks.iter().for_each(|hook| visit(hook.function));
         self.monitors.visit_values(visit);
         self.windows.visit_values(visit);
         self.devices.visit_values(visit);
         self.manual_extensions.iter().flat_map(|added| [added.definition, added.function]).for_each(&mut *visit);
-        self.registry.parameters.values().for_each(|entry| visit(entry.declared.default));
+        self.registry.visit_values(visit);
         self.overrides.iter().for_each(|&(_, value)| visit(value));
     }
 }

@@ -159,6 +159,9 @@ impl Session {
         if tag != 0 && tag != self.chunk(kept).tag {
             self.mind.chunks[kept].tag = tag;
         }
+        if !self.registry.properties.is_empty() {
+            crate::modules::properties::merge(self, kept, other)?;
+        }
         if other.is_reusable() || kept == other { Ok(()) } else { self.absorb(kept, other) }
     }
 

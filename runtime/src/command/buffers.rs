@@ -217,10 +217,13 @@ fn status_text(session: &Session, id: BufferId) -> String {
 
 fn query(session: &mut Session, given: &[Value]) -> Result<Value> {
     let (id, queries) = (known(session, given[0])?, session.spec_argument(given[1])?);
+    queries.tests.iter().try_for_each(|test| session.check_query(id, test.slot, None))?;
     for test in &queries.tests {
-        session.check_query(id, test.slot, None)?;
+        if session.ask(id, test.slot, test.value)? != (test.op == Op::Equal) {
+            return Ok(Value::Nil);
+        }
     }
-    Ok(queries.tests.iter().all(|test| session.query(id, test.slot, test.value) == (test.op == Op::Equal)).into())
+    Ok(Value::T)
 }
 
 fn fill(session: &mut Session, given: &[Value], clear_first: bool) -> Result<Value> {

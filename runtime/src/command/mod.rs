@@ -6,6 +6,7 @@
 mod arguments;
 mod buffers;
 mod chunks;
+mod distribution;
 mod events;
 mod extras;
 mod models;
@@ -16,6 +17,7 @@ mod scheduling;
 mod specs;
 
 pub use arguments::{Keys, arg};
+pub use distribution::UNSUPPORTED;
 use mindfield_grammar::Severity;
 
 use crate::{Error, MindId, Result, Session, Symbol, Value};
@@ -111,9 +113,14 @@ pub(crate) fn install(session: &mut Session) {
         ("SCHEDULING", scheduling::COMMANDS),
         ("HOOKS", events::COMMANDS),
         ("OUTPUT", output::COMMANDS),
+        ("MODULES", crate::modules::scripted::COMMANDS),
+        ("DISTRIBUTION", distribution::COMMANDS),
     ] {
         let topic = session.symbols.intern(topic);
         session.add_commands(topic, commands);
+    }
+    for (name, help) in UNSUPPORTED {
+        session.define_unsupported(name, help);
     }
     for signal in [crate::model::SYMBOLS, crate::output::SYMBOLS, running::SYMBOLS].concat() {
         session.declare_signal(signal);

@@ -128,6 +128,7 @@ fn ssp(session: &mut Session, given: &[Value]) -> Result<Value> {
     for pair in items.chunks(2) {
         // The other system parameters size ACT-R's tables and tune its server, and have nothing to act on here.
         if let [Value::Symbol(STARTING_PARAMETERS), settings] = *pair {
+            session.note_new_setting();
             session.models.starting_parameters = settings;
         }
         let is_query = pair == [STARTING_PARAMETERS.into()];

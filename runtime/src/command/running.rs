@@ -59,6 +59,7 @@ fn supervise(
     work: impl FnOnce(&mut Session) -> Result<(Run, String)>,
 ) -> Result<Value> {
     let (start, real_time) = (session.now(), arg(given, 1));
+    crate::modules::scripted::run_changed(session, false)?;
     session.signal(RUN_START, &[start.into()])?;
     let pace = real_time.filled().map(|pace| pace.number().filter(|&pace| pace > 0.0).unwrap_or(1.0));
     let outer = std::mem::replace(&mut session.running.pace, pace.filter(|_| session.options.real_time));
@@ -66,6 +67,7 @@ fn supervise(
     session.running.pace = outer;
     let (run, reason) = outcome?;
     session.signal(RUN_STOP, &[session.now().into()])?;
+    crate::modules::scripted::run_changed(session, true)?;
     if run.stop != Stop::Break {
         say_why(session, &reason)?;
     }

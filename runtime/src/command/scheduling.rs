@@ -66,7 +66,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "Calls a function after that module's next event.",
         |session, given| {
             let (event, keys) = call_event(session, &given[1..])?;
-            let module = module_named(session, session.symbol_argument(given[0])?);
+            let module = session.module_named(session.symbol_argument(given[0])?);
             Ok(follow(session, Some(module), event, keys))
         },
     ),
@@ -96,7 +96,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "Stops the run after that module's next event.",
         |session, given| {
             let keys = Keys::parse(session, &given[1..], KEYS)?;
-            let module = module_named(session, session.symbol_argument(given[0])?);
+            let module = session.module_named(session.symbol_argument(given[0])?);
             Ok(follow(session, Some(module), Event::stop().with(keys.value(":DETAILS")), keys))
         },
     ),
@@ -139,19 +139,15 @@ fn call(session: &mut Session, event: &mut Event) -> Result {
 fn describe(session: &Session, event: &Event, line: &mut String) {
     let [parameters, details, ..] = parts(session, event);
     let shown = session.lisp.items(parameters).filter(|_| details.is_nil() && event.detail != Detail::Hidden);
-    let words: Vec<_> = [details.filled().unwrap_or(event.arguments[0])].into_iter().chain(shown).collect();
-    line.push_str(&words.into_iter().map(|word| session.princ(word)).collect::<Vec<_>>().join(" "));
+    line.push_str(&words(session, [details.filled().unwrap_or(event.arguments[0])].into_iter().chain(shown)));
 }
 
-/// Modules such as `:vision` have keywords for names in ACT-R, and plain names here.
-fn module_named(session: &mut Session, name: Symbol) -> Symbol {
-    let plain = session.symbols.name(name).strip_prefix(':').and_then(|plain| session.symbols.find(plain));
-    let installed = |name: &Symbol| session.registry.modules.iter().any(|module| module.name == *name);
-    plain.filter(installed).unwrap_or(name)
+fn words(session: &Session, values: impl Iterator<Item = Value>) -> String {
+    values.map(|value| session.princ(value)).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn module(session: &mut Session, keys: Keys) -> Symbol {
-    session.name_from_text(keys.value(":MODULE")).symbol().map_or(sym::NONE, |name| module_named(session, name))
+    session.name_from_text(keys.value(":MODULE")).symbol().map_or(sym::NONE, |name| session.module_named(name))
 }
 
 pub(super) fn priority(session: &Session, keys: Keys, default: Priority) -> Result<Priority> {
@@ -176,6 +172,13 @@ fn call_event<'a>(session: &mut Session, given: &'a [Value]) -> Result<(Event, K
     if !matches!(parameters, Value::Nil | Value::Cons(_)) {
         return Err(session.expected("a list, after `:params`", parameters));
     }
+    let instance = keys.value(":DESTINATION").symbol().map(|module| session.instance(module).unwrap_or(module.into()));
+    // The trace shows the arguments that were given, and not the instance that goes before them.
+    let details = match instance.filter(|_| details.is_nil()) {
+        Some(_) => session.lisp.string(&words(session, [given[0]].into_iter().chain(session.lisp.items(parameters)))),
+        None => details,
+    };
+    let parameters = instance.map_or(parameters, |instance| session.lisp.cons(instance, parameters));
     let parts = session.lisp.list([parameters, details, precondition, Value::Nil]);
     let event = if precondition.is_true() { &GUARDED_CALL } else { &CALL }.event().with(given[0]).and(parts);
     let event = event.by(module(session, keys)).maintenance(keys.value(":MAINTENANCE").is_true());
@@ -219,7 +222,8 @@ fn periodic(session: &mut Session, given: &[Value]) -> Result<Value> {
     let period = Some(delay(session, given[0], 0, keys)?).filter(|&period| period > 0);
     let period = period.ok_or_else(|| session.expected("a period of a millisecond or more", given[0]))?;
     let first = delay(session, keys.get(":INITIAL-DELAY").unwrap_or(0.into()), 0, keys)?;
-    let parts = session.lisp.list([keys.value(":PARAMS"), keys.value(":DETAILS"), Value::Nil, period.into()]);
+    let [parameters, details, ..] = parts(session, &call);
+    let parts = session.lisp.list([parameters, details, Value::Nil, period.into()]);
     let timer = PERIOD.event().with(given[1]).and(parts).data(call.detail as u32).flag(call.maintenance);
     let timer = timer.spec([(sym::NAME, call.module.into())].into_iter().collect());
     Ok(session.schedule(first, priority(session, keys, 0)?, timer).into())

@@ -22,8 +22,8 @@
 
 mod queue;
 
-pub(crate) use queue::Queue;
 pub use queue::Wait;
+pub(crate) use queue::{LaneCopy, Queue};
 
 use crate::chunk::Spec;
 use crate::time::END_OF_TIME;
@@ -192,6 +192,11 @@ impl Event {
     #[inline]
     pub fn priority(&self) -> Priority {
         ((self.key >> 48) as u32 ^ 0x7fff_ffff) as Priority
+    }
+
+    pub(crate) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        self.arguments.iter().for_each(|&argument| visit(argument));
+        self.spec.visit_values(visit);
     }
 
     /// Whether it is of this kind.

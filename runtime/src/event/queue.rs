@@ -38,6 +38,20 @@ struct Lane {
     movable: Vec<(EventId, Millis, Wait)>,
 }
 
+/// A mind's events as they stood at some moment of a reset, with the count of arrivals before and after them.
+#[derive(Clone, Debug)]
+pub(crate) struct LaneCopy {
+    lane: Lane,
+    arrivals: [u64; 2],
+}
+
+impl LaneCopy {
+    pub fn visit_values(&self, visit: &mut dyn FnMut(crate::Value)) {
+        let waiting = self.lane.waiting.iter().map(|(event, _)| event);
+        self.lane.events.iter().chain(waiting).for_each(|event| event.visit_values(visit));
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Queue {
     pub now: Millis,
@@ -69,6 +83,31 @@ impl Queue {
         lane.events.clear();
         lane.waiting.clear();
         lane.movable.clear();
+    }
+
+    pub fn arrivals(&self) -> u64 {
+        self.arrivals
+    }
+
+    /// A copy of a lane that was empty when the count of arrivals was `since`.
+    pub fn copy_lane(&self, mind: MindId, since: u64) -> LaneCopy {
+        LaneCopy { lane: self.lanes[mind.index()].clone(), arrivals: [since, self.arrivals] }
+    }
+
+    /// Fills a lane from a copy. False, with nothing done, if its events would not get the same numbers now.
+    pub fn restore_lane(&mut self, mind: MindId, copy: &LaneCopy) -> bool {
+        let lane = &mut self.lanes[mind.index()];
+        if self.arrivals != copy.arrivals[0] || !lane.events.is_empty() || !lane.waiting.is_empty() {
+            return false;
+        }
+        self.arrivals = copy.arrivals[1];
+        lane.events.extend(copy.lane.events.iter().cloned());
+        lane.waiting.extend_from_slice(&copy.lane.waiting);
+        lane.movable.extend_from_slice(&copy.lane.movable);
+        if mind.index() != self.active {
+            self.heads.extend(lane.events.front().map(|first| Reverse((first.key, mind.index()))));
+        }
+        true
     }
 
     #[inline]

@@ -123,7 +123,11 @@ const DESTINATION: Check = Check::Custom("`t`, `nil`, a stream or a file's name"
 });
 
 fn stream(session: &mut Session, destination: Value) -> Result<Value> {
-    if destination.is_nil() || destination.is(sym::T) { Ok(destination) } else { session.output_stream(destination) }
+    if destination.is_nil() || destination.is(sym::T) {
+        return Ok(destination);
+    }
+    session.models.effects += 1;
+    session.output_stream(destination)
 }
 
 fn seed(session: &Session, value: Value) -> Option<(u64, u64)> {

@@ -10,6 +10,8 @@ pub mod goal;
 pub mod imaginal;
 pub mod motor;
 pub mod procedural;
+pub mod properties;
+pub(crate) mod scripted;
 pub mod speech;
 pub mod stages;
 pub mod temporal;
@@ -20,6 +22,7 @@ use crate::{Result, Session};
 
 fn install_core(session: &mut Session) -> Result {
     session.install::<central::Central>()?;
+    session.install::<properties::Properties>()?;
     session.install::<declarative::Declarative>()?;
     session.install::<goal::Goal>()?;
     session.install::<procedural::Procedural>()

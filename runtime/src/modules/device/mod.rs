@@ -171,7 +171,7 @@ impl Module for Devices {
         ),
     ];
 
-    fn reset(session: &mut Session) -> Result {
+    fn discard(session: &mut Session) -> Result {
         custom::release(session)
     }
 

@@ -82,7 +82,7 @@ fn run_checks(session: &Session, checks: &[Check], from: usize, bindings: &mut [
                     wanted.value(bindings),
                 );
             }
-            Check::Script(_) => return true,
+            Check::Script(_) | Check::Ask(..) => return true,
             Check::Bind(buffer, slot, variable) => (variable, slot_value(session, buffer, slot)),
             Check::BindName(buffer, variable) => {
                 (variable, session.buffer_chunk(buffer).map(|chunk| chunk.name).into())
@@ -120,6 +120,9 @@ pub(super) fn test(
                 (script, CodeKind::Eval | CodeKind::SafeEval) => script.evaluate(session, base)?.is_true(),
                 (script, _) => script.bind(session, base)?,
             },
+            &Check::Ask(buffer, query, value, expected) => {
+                session.ask(buffer, query, value.value(&session.mind.procedural.bindings[base..]))? == expected
+            }
             _ if session.mind.procedural.tuning.mismatch_scale.is_none() => false,
             _ => is_near(session, id, at, base, near)?,
         };
@@ -136,7 +139,7 @@ fn operands(session: &Session, check: &Check, base: usize) -> (Option<BufferId>,
     let (buffer, slot, op, wanted) = match *check {
         Check::Script(_) => return (None, Value::Nil, Op::Equal, Value::Nil, Value::Nil),
         Check::Full(buffer) | Check::BindName(buffer, _) => (buffer, Value::Nil, Op::Equal, Value::Nil),
-        Check::Query(buffer, query, value, expected) => {
+        Check::Query(buffer, query, value, expected) | Check::Ask(buffer, query, value, expected) => {
             let op = if expected { Op::Equal } else { Op::Not };
             return (Some(buffer), query.into(), op, value.value(bindings), Value::Nil);
         }
@@ -178,7 +181,7 @@ pub(super) fn mismatch(session: &Session, id: ProductionId, at: usize, base: usi
     let reason = match check {
         Check::Script(_) => format!("`{}` gave nil", shown(statement.code().map(|code| code.form).into())),
         Check::Full(_) | Check::BindName(..) => format!("the `{name}` buffer holds no chunk"),
-        Check::Query(..) => {
+        Check::Query(..) | Check::Ask(..) => {
             format!("`{} {}` is {} for the `{name}` buffer", shown(slot), shown(wanted), op == Op::Not)
         }
         _ => {

@@ -322,7 +322,7 @@ impl Procedural {
 
     /// Files the productions anew, if more than `tolerated` were added since that was last done.
     #[inline]
-    fn refresh_index(&mut self, tolerated: usize) {
+    pub(crate) fn refresh_index(&mut self, tolerated: usize) {
         if self.standings.len() - self.productions.index.covers() > tolerated {
             self.productions.index = Index::build(self);
         }

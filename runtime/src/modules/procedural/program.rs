@@ -43,6 +43,8 @@ pub(super) enum Check {
     CompareDynamic(BufferId, Slot, Op, Operand),
     BindDynamic(BufferId, Slot, Slot),
     Query(BufferId, Symbol, Operand, bool),
+    /// A query that only Lisp can answer.
+    Ask(BufferId, Symbol, Operand, bool),
     Script(Arc<Script>),
 }
 
@@ -289,6 +291,9 @@ impl Compiler<'_> {
                 // In ACT-R a failure does not count as "not empty".
                 (sym::BUFFER, Sign::Query) if clause.op == Op::Not && clause.value.written().is(sym::EMPTY) => {
                     Check::Full(part.buffer)
+                }
+                (query, Sign::Query) if self.session.needs_asking(part.buffer, query) => {
+                    Check::Ask(part.buffer, query, value, clause.op == Op::Equal)
                 }
                 (query, Sign::Query) => Check::Query(part.buffer, query, value, clause.op == Op::Equal),
                 (slot, _) => Check::Compare(part.buffer, slot, clause.op, value),

@@ -85,7 +85,7 @@ impl Module for Viewer {
     const SYMBOLS: &'static [&'static str] = SYMBOLS;
     const COMMANDS: &'static [Command] = commands::COMMANDS;
 
-    fn reset(session: &mut Session) -> Result {
+    fn discard(session: &mut Session) -> Result {
         // Models are reset in order of definition, and from then on see changes in that order.
         if let Some(at) = session.windows.audience.iter().position(|&mind| mind == session.mind.id) {
             session.windows.audience[at..].rotate_left(1);

@@ -2,15 +2,14 @@
 //!
 //! Invariant: the current mind is in `Session::mind`, and every other is parked in its model's record.
 
+mod rebuild;
+
 use indexmap::IndexMap;
-use mindfield_grammar::{Diagnostic, Source, did_you_mean};
+use mindfield_grammar::{Diagnostic, did_you_mean};
 use rustc_hash::FxBuildHasher;
 
-use crate::buffer::Buffer;
-use crate::chunk::ChunkType;
-use crate::lisp::Compiled;
-use crate::parameter::Check;
-use crate::{Error, Mind, MindId, Random, Result, Session, Shared, Symbol, Value, sym};
+use self::rebuild::Body;
+use crate::{Error, Mind, MindId, Random, Result, Session, Shared, Symbol, Value};
 
 crate::symbols! {
     RESET_START = "reset-start", RESET_STEP_1 = "reset-step1", RESET_STEP_2 = "reset-step2",
@@ -18,16 +17,11 @@ crate::symbols! {
     DELETING_MODEL = "deleting-model",
 }
 
-const BUILT_IN: &str = "
-    (chunk-type constant-chunks name) (chunk-type clear (clear t)) (chunk-type query-slots state buffer error)
-    (define-chunks (free name free) (busy name busy) (error name error) (empty name empty) (full name full)
-      (failure name failure) (requested name requested) (unrequested name unrequested) (clear isa clear))";
-
 #[derive(Clone, Default)]
 struct Model {
     name: Value,
     parked: Option<Box<Mind>>,
-    body: Shared<Vec<Compiled>>,
+    body: Shared<Body>,
 }
 
 /// How `--seed` replaces the seeds that a model sets.
@@ -48,6 +42,12 @@ pub(crate) struct Models {
     defining: bool,
     seed_shift: Option<SeedShift>,
     seeds_given: u64,
+    /// Counts what reaches outside a mind: printing, and calls of hooks.
+    pub effects: u64,
+    /// Counts the changes to whatever a reset depends on besides the model's body.
+    epoch: u64,
+    /// Where the stream stood when the reset in progress first set the seed.
+    seeded_at: Option<(u64, u64)>,
     /// The length of the longest name, which the trace lines up on.
     pub name_width: usize,
     /// Parameters that every model starts with, from `ssp`.
@@ -65,6 +65,9 @@ impl Default for Models {
             defining: false,
             seed_shift: None,
             seeds_given: 0,
+            effects: 0,
+            epoch: 0,
+            seeded_at: None,
             name_width: 0,
             starting_parameters: Value::Nil,
             file: None,
@@ -75,6 +78,7 @@ impl Default for Models {
 impl Models {
     pub fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         visit(self.starting_parameters);
+        self.records.iter().for_each(|model| model.body.visit_values(visit));
         self.records.iter().filter_map(|model| model.parked.as_ref()).for_each(|mind| mind.visit_values(visit));
     }
 }
@@ -166,12 +170,14 @@ impl Session {
     /// Seeds models with `seed` in place of their own. The first seed that a model sets becomes `seed`, and
     /// any other moves by the same amount, so that a task that seeds each subject apart still does.
     pub fn override_seed(&mut self, seed: u64) {
+        self.note_new_setting();
         self.options.default_seed = seed;
         self.models.seed_shift = Some(SeedShift { seed, first_replaced: None });
     }
 
     /// Sets the current mind's stream as `:seed` does.
     pub(crate) fn seed_model(&mut self, seed: u64, draws: u64) {
+        self.models.seeded_at.get_or_insert(self.mind.random.position());
         // A position that was read from the stream and is being put back has been shifted already.
         let restoring = draws > 0 && seed == self.mind.random.position().0;
         self.mind.random = match &mut self.models.seed_shift {
@@ -210,17 +216,7 @@ impl Session {
         self.models.name_width = self.models.name_width.max(self.symbols.name(name).chars().count());
         self.queue.open_lane(id);
         self.lisp.protect(forms);
-        let defined = self.signal(CREATING_MODEL, &[name.into()]).and_then(|()| {
-            self.rebuild(id, |session| {
-                // A form is compiled only when its turn comes, since an earlier one may define a macro.
-                for (form, place) in session.lisp.placed_items(forms).collect::<Vec<_>>() {
-                    let code = session.compile(form, place, &[])?;
-                    session.evaluate(&code, &[])?;
-                    session.models.records[id.index()].body.push(code);
-                }
-                Ok(())
-            })
-        });
+        let defined = self.signal(CREATING_MODEL, &[name.into()]).and_then(|()| self.build(id, forms));
         if defined.is_err() {
             self.forget_model(id);
         }
@@ -232,75 +228,12 @@ impl Session {
         self.refuse_if_busy("reset")?;
         self.signal(RESET_START, &[])?;
         self.queue.reset();
-        self.for_each_model(|session| {
-            let id = session.mind.id;
-            let body = session.models.records[id.index()].body.clone();
-            session.signal(RESET_STEP_1, &[])?;
-            session.rebuild(id, |session| {
-                session.signal(RESET_STEP_2, &[])?;
-                body.iter().try_for_each(|form| session.evaluate(form, &[]).map(drop))?;
-                session.signal(RESET_STEP_3, &[])
-            })
-        })
+        self.for_each_model(|session| session.signal(RESET_STEP_1, &[]).and_then(|()| session.rebuild(session.mind.id)))
     }
 
-    fn rebuild(&mut self, id: MindId, body: impl FnOnce(&mut Self) -> Result) -> Result {
-        self.models.defining = true;
-        let built = self.with_mind(id, |session| {
-            let random = std::mem::take(&mut session.mind.random);
-            let blank = session.blank()?;
-            *session.mind = Mind { id, random, ..Mind::clone(&blank) };
-            let registry = session.registry.clone();
-            for (name, value) in session.overrides.clone() {
-                session.set_parameter(name, value)?;
-            }
-            registry.modules.iter().try_for_each(|module| (module.handlers.reset)(session))?;
-            body(session)?;
-            registry.modules.iter().try_for_each(|module| (module.handlers.defined)(session))
-        });
-        self.models.defining = false;
-        built
-    }
-
-    /// The mind that every model starts from. It is built in the current mind's place when first needed.
-    fn blank(&mut self) -> Result<Shared<Mind>> {
-        if let Some(blank) = &self.blank_mind {
-            return Ok(blank.clone());
-        }
-        let registry = self.registry.clone();
-        *self.mind = Mind { id: self.mind.id, ..Mind::default() };
-        self.mind.buffers = registry.buffers.iter().map(|buffer| Buffer::new(buffer.name)).collect();
-        self.mind.parameters.resize(registry.parameters.len(), Value::Nil);
-        registry.modules.iter().for_each(|module| (module.handlers.create)(&mut self.mind));
-        self.mind.types.add(sym::CHUNK, ChunkType::default());
-        let mut modules: Vec<_> = registry.modules.iter().collect();
-        modules.sort_by_cached_key(|module| self.symbols.name(module.name).into_owned());
-        let definitions: Vec<_> = [BUILT_IN].into_iter().chain(modules.iter().map(|it| it.definitions)).collect();
-        self.load_source(&Source::new("<built-in>", &definitions.join("\n")))?;
-        for id in self.mind.chunks.ids().collect::<Vec<_>>() {
-            self.mind.chunks[id].immutable = true;
-        }
-        for buffer in registry.buffers.iter() {
-            for &parameter in &buffer.request_parameters {
-                self.mind.types.extend(parameter);
-            }
-            buffer.queries.iter().for_each(|&query| self.mind.types.meet(query));
-        }
-        for (&name, entry) in &registry.parameters {
-            self.store_parameter(name, entry.declared.default)?;
-        }
-        for buffer in &registry.buffers {
-            for (exempt, list) in [(!buffer.spec.harvested, ":DO-NOT-HARVEST"), (!buffer.spec.guarded, ":DO-NOT-QUERY")]
-            {
-                let list = Symbol::of(list);
-                if exempt
-                    && registry.parameters.get(&list).is_some_and(|it| matches!(it.declared.check, Check::Buffers))
-                {
-                    self.store_parameter(list, buffer.name.into())?;
-                }
-            }
-        }
-        Ok(self.blank_mind.insert(Shared::new(Mind::clone(&self.mind))).clone())
+    /// Notes a change to something that a reset depends on, so that the next one takes no short cut.
+    pub(crate) fn note_new_setting(&mut self) {
+        self.models.epoch += 1;
     }
 
     /// Deletes a model and its events.
