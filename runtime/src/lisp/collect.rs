@@ -62,7 +62,9 @@ impl Session {
         roots.extend(lisp.bindings.iter().map(|&(_, value)| value));
         roots.extend(lisp.captured.iter().map(|&(_, variable)| Value::Object(variable)));
         roots.extend(lisp.unflushed.iter().map(|&stream| Value::Object(stream)));
-        roots.extend(lisp.globals.iter().flat_map(|global| [global.value, global.function, global.properties]));
+        roots.extend(
+            lisp.globals.iter().flat_map(|global| [global.value, global.function, global.properties, global.class]),
+        );
         for code in lisp.compiled.iter().filter_map(std::sync::Weak::upgrade) {
             roots.extend(&code.constants);
         }

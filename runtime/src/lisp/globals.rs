@@ -30,6 +30,8 @@ pub(super) struct Global {
     /// A function object, or `nil`.
     pub function: Value,
     pub properties: Value,
+    /// The class of this name, or `nil`.
+    pub class: Value,
 }
 
 #[derive(Clone, Default)]
@@ -45,8 +47,14 @@ impl Globals {
 
     pub fn cell(&mut self, name: Symbol) -> Cell {
         self.index.get(&name).copied().unwrap_or_else(|| {
-            let global =
-                Global { name, declared: Declared::Not, value: UNBOUND, function: Value::Nil, properties: Value::Nil };
+            let global = Global {
+                name,
+                declared: Declared::Not,
+                value: UNBOUND,
+                function: Value::Nil,
+                properties: Value::Nil,
+                class: Value::Nil,
+            };
             let cell = Cell(self.cells.push(global) as u32);
             self.index.insert(name, cell);
             cell

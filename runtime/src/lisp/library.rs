@@ -11,7 +11,15 @@ use super::object::{Function, Object};
 use crate::{Result, Session, Value};
 
 /// Each holds `defun` and `defmacro` forms that begin a line, with the name and the lambda list on that line.
-const FILES: [&str; 0] = [];
+const FILES: [&str; 7] = [
+    include_str!("library/act-r.lisp"),
+    include_str!("library/classes.lisp"),
+    include_str!("library/conditions.lisp"),
+    include_str!("library/control.lisp"),
+    include_str!("library/data.lisp"),
+    include_str!("library/input-output.lisp"),
+    include_str!("library/structures.lisp"),
+];
 
 pub(super) struct Entry {
     pub name: &'static str,

@@ -17,6 +17,9 @@ use crate::{Result, Session, Value};
 /// How deeply files may load one another.
 pub const MAX_LOAD_DEPTH: usize = 64;
 
+/// The code of the halt with which `quit` ends the outermost load, as if the file had ended.
+pub(super) const QUIT: &str = "lisp::quit";
+
 #[derive(Clone, Default)]
 pub(super) struct Files {
     /// What stands in for the disk, by absolute path.
@@ -118,6 +121,9 @@ impl Session {
         self.lisp.unbind(bindings);
         self.lisp.stack.truncate(top);
         self.lisp.files.loading.pop();
+        if self.lisp.files.loading.is_empty() && matches!(&last, Err(crate::Error::Halt(why)) if why.code == QUIT) {
+            last = Ok(Value::Nil);
+        }
         let flushed = self.flush_files();
         last.and_then(|value| flushed.map(|()| value))
     }

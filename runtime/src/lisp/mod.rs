@@ -105,7 +105,7 @@ pub struct Lisp {
 }
 
 pub(crate) fn install(session: &mut Session) {
-    for name in names::SYMBOLS {
+    for name in builtin::SYMBOLS.into_iter().flatten().chain(names::SYMBOLS) {
         session.symbols.intern(name);
     }
     globals::install(session);

@@ -88,7 +88,6 @@ pub(super) struct Table {
 pub(super) struct Class {
     pub name: Symbol,
     pub is_structure: bool,
-    pub parents: Vec<Symbol>,
     /// This class and its ancestors, the most specific first.
     pub precedence: Vec<Symbol>,
     /// The names of an instance's slots, inherited ones included.

@@ -38,10 +38,12 @@ impl Pathname {
         Self { directory: directory.to_owned(), name: (!name.is_empty()).then(|| name.to_owned()), kind }
     }
 
-    pub fn is_absolute(&self) -> bool {
-        self.directory.starts_with(['/', '~'])
-            || self.directory.starts_with(HOST)
-            || Path::new(&self.directory).is_absolute()
+    pub fn is_logical(&self) -> bool {
+        self.directory.starts_with(HOST)
+    }
+
+    fn is_absolute(&self) -> bool {
+        self.directory.starts_with(['/', '~']) || self.is_logical() || Path::new(&self.directory).is_absolute()
     }
 
     /// This pathname, with what it lacks taken from another.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::super::fault::malformed;
 use super::super::heap::CELL_BYTES;
 use super::super::operator::{Keys, Operator, function, optional};
-use crate::{Handle, Result, Session, Symbol, Value};
+use crate::{Handle, Result, Session, Value};
 
 /// The table, with a reader and a setter for each `c[ad]+r` and each position.
 macro_rules! table {
@@ -45,7 +45,7 @@ pub(super) const TABLE: &[Operator] = table! {
     function("null", "value", |_, a| Ok(a[0].is_nil().into())),
     function("endp", "list", |s, a| s.halves(a[0]).map(|_| a[0].is_nil().into())),
     function("make-list", "size &key initial-element", |s, a| {
-        let (size, item) = (s.need_index(a[0])?, Keys::after(1, a).get(const { Symbol::of(":INITIAL-ELEMENT") }));
+        let (size, item) = (s.need_index(a[0])?, Keys::after(1, a).get(super::keys::INITIAL_ELEMENT));
         s.lisp.check_room(size, CELL_BYTES)?;
         Ok((0..size).fold(Value::Nil, |rest, _| s.lisp.cons(item.into(), rest)))
     }),

@@ -1,16 +1,74 @@
 //! The functions that are written in Rust, a table for each subject.
 
+mod arrays;
+mod files;
 mod lists;
 mod numbers;
 mod output;
+mod searching;
+mod sequences;
+mod sorting;
+mod strings;
 mod symbols;
+mod system;
+mod tables;
+mod types;
 
 use super::operator::Operator;
 
-pub(super) const TABLES: &[&[Operator]] = &[lists::TABLE, numbers::TABLE, output::TABLE, symbols::TABLE];
+pub(super) const TABLES: &[&[Operator]] = &[
+    arrays::TABLE,
+    files::TABLE,
+    lists::TABLE,
+    numbers::TABLE,
+    output::TABLE,
+    searching::TABLE,
+    sequences::TABLE,
+    sorting::TABLE,
+    strings::TABLE,
+    symbols::TABLE,
+    system::TABLE,
+    tables::TABLE,
+    types::TABLE,
+];
+
+/// The symbols that these tables refer to.
+pub(super) const SYMBOLS: [&[&str]; 2] = [keys::SYMBOLS, types::SYMBOLS];
+
+mod keys {
+    crate::symbols! {
+        KEY = ":KEY", TEST = ":TEST", TEST_NOT = ":TEST-NOT", FROM_END = ":FROM-END", COUNT = ":COUNT", START = ":START",
+        END = ":END", START1 = ":START1", END1 = ":END1", START2 = ":START2", END2 = ":END2", RADIX = ":RADIX",
+        INITIAL_VALUE = ":INITIAL-VALUE", INITIAL_ELEMENT = ":INITIAL-ELEMENT", INITIAL_CONTENTS = ":INITIAL-CONTENTS",
+        ELEMENT_TYPE = ":ELEMENT-TYPE", FILL_POINTER = ":FILL-POINTER", JUNK_ALLOWED = ":JUNK-ALLOWED",
+    }
+}
 
 /// Names that are known but not supported, with the way out.
-pub(super) const UNSUPPORTED: &[(&str, &str)] = &[];
+pub(super) const UNSUPPORTED: &[(&str, &str)] = &[
+    (
+        "run-program launch-program shell make-thread process-run-function socket-connect socket-listen make-socket",
+        "a model file has no processes, threads or network: drive the model from Python for such work",
+    ),
+    (
+        "quickload load-system defsystem operate oos",
+        "Lisp libraries cannot be installed: `load` the source files that you need",
+    ),
+    (
+        "set-macro-character set-dispatch-macro-character make-dispatch-macro-character set-syntax-from-char copy-readtable",
+        "the reader cannot be changed: use a macro in place of new syntax",
+    ),
+    ("read-byte write-byte", "files are read and written as text"),
+    ("define-setf-expander get-setf-expansion", "use `defsetf`, or `(defun (setf name) ...)`"),
+    (
+        "define-method-combination change-class",
+        "only standard methods and fixed classes exist: make a new instance, or call the methods in turn",
+    ),
+    (
+        "y-or-n-p yes-or-no-p break invoke-debugger step trace untrace inspect",
+        "a file cannot stop to ask: use `mindfield repl` to step through a run",
+    ),
+];
 
 /// A character in upper case, if that is one character.
 #[inline]

@@ -1,6 +1,8 @@
-//! Printing.
+//! Printing, and output streams.
 
-use super::super::operator::{Operator, function, optional};
+use super::super::operator::{Keys, Operator, function, optional};
+use super::super::stream::Stream;
+use super::keys::{END, START};
 use crate::{Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -27,7 +29,32 @@ pub(super) const TABLE: &[Operator] = &[
     function("write-char", "character &optional stream", |s, a| {
         s.need_character(a[0]).and_then(|_| print(s, a, false))
     }),
-    function("load", "file &key verbose print if-does-not-exist external-format", load),
+    function("write-string", "string &optional stream &key start end", write_string),
+    function("write-line", "string &optional stream &key start end", |s, a| {
+        write_string(s, a).and_then(|_| s.write_to(optional(a, 1), "\n")).map(|()| a[0])
+    }),
+    function("finish-output", "&optional stream", flush),
+    function("force-output", "&optional stream", flush),
+    function("streamp", "value", |s, a| Ok(s.is_stream(a[0]).into())),
+    function("open-stream-p", "stream", |s, a| Ok((!matches!(s.stream(a[0]), None | Some(Stream::Closed(_)))).into())),
+    function("input-stream-p", "stream", |s, a| {
+        Ok(matches!(s.stream(a[0]), Some(Stream::Input { .. } | Stream::Console)).into())
+    }),
+    function("output-stream-p", "stream", |s, a| {
+        Ok((!matches!(s.stream(a[0]), None | Some(Stream::Input { .. } | Stream::Closed(_)))).into())
+    }),
+    function("make-string-output-stream", "&key element-type", |s, _| Ok(s.new_stream(Stream::Text(String::new())))),
+    function("get-output-stream-string", "stream", |s, a| {
+        let Some(Stream::Text(text)) = s.stream_mut(a[0]) else {
+            return Err(s.wrong_type("a string output stream", a[0]));
+        };
+        let text = std::mem::take(text);
+        Ok(s.lisp.owned_string(text))
+    }),
+    function("make-broadcast-stream", "&rest streams", |s, a| match a.iter().find(|&&target| !s.is_stream(target)) {
+        Some(&other) => Err(s.wrong_type("a stream", other)),
+        None => Ok(s.new_stream(Stream::Broadcast(a.to_vec()))),
+    }),
 ];
 
 fn print(s: &mut Session, a: &[Value], escape: bool) -> Result<Value> {
@@ -35,7 +62,14 @@ fn print(s: &mut Session, a: &[Value], escape: bool) -> Result<Value> {
     s.write_to(optional(a, 1), &text).map(|()| a[0])
 }
 
-fn load(s: &mut Session, a: &[Value]) -> Result<Value> {
-    let path = s.resolve_path(a[0])?;
-    s.load_file(&path).map(|_| Value::T)
+fn write_string(s: &mut Session, a: &[Value]) -> Result<Value> {
+    s.need_string(a[0])?;
+    let keys = Keys::after(2, a);
+    let (text, _) = s.text_between(a[0], keys.get(START).into(), keys.get(END).into())?;
+    s.write_to(optional(a, 1), &text).map(|()| a[0])
+}
+
+fn flush(s: &mut Session, _: &[Value]) -> Result<Value> {
+    s.console.flush();
+    s.flush_files().map(|()| Value::Nil)
 }

@@ -4,14 +4,11 @@
 //! that names that number. Whatever stops an exit also trims the stack to where it stood.
 
 use super::super::fault::{Unwind, malformed};
-use super::super::names::{OTHERWISE, UNTIL};
+use super::super::names::{CATCHERS, OTHERWISE, UNTIL};
 use super::super::operator::{Operator, optional, special};
 use super::scope::Space;
 use super::{Compiler, Node};
-use crate::{Error, Result, Session, Symbol, Value};
-
-/// The special variable that holds a `(tag . serial)` for each `catch` that is waiting.
-const CATCHERS: Symbol = Symbol::of("%*CATCHERS*");
+use crate::{Error, Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
     special("quote", "datum", |c, a, _| Ok(c.constant(a[0]))),
@@ -270,6 +267,7 @@ fn repeat(c: &mut Compiler, a: &[Value], _: bool) -> Result<Node> {
     }))
 }
 
+/// A special variable holds a `(tag . serial)` for each `catch` that is waiting.
 fn catch(c: &mut Compiler, a: &[Value], many: bool) -> Result<Node> {
     let (tag, body) = (c.one(a[0])?, c.sequence(&a[1..], many)?);
     Ok(Node::new(move |s, base| {

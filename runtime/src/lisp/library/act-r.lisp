@@ -1,0 +1,189 @@
+;;; The helpers that come with ACT-R and need no model.
+
+(defun load-act-r-model (file &optional compile)
+  (load file))
+
+(defun load-act-r-code (file &optional compile)
+  (load file))
+
+(defun actr-load (file)
+  (load file))
+
+(defun compile-and-load (file)
+  (load file))
+
+(defmacro while (test &body body)
+  `(do () ((not ,test)) ,@body))
+
+(defmacro aif (test then &optional else)
+  `(let ((it ,test)) (if it ,then ,else)))
+
+(defmacro awhen (test &body body)
+  `(aif ,test (progn ,@body)))
+
+(defun %leaves (tree)
+  (let ((found nil))
+    (labels ((walk (part)
+               (loop while (consp part) do (walk (pop part)))
+               (when part (push part found))))
+      (walk tree))
+    (nreverse found)))
+
+(defun flatten (tree)
+  (%leaves tree))
+
+(defun mklist (value)
+  (if (listp value) value (list value)))
+
+(defun mkstr (&rest values)
+  (format nil "~{~a~}" values))
+
+(defun neq (a b)
+  (not (eq a b)))
+
+(defun hash-table-keys (table)
+  (nreverse (mapcar #'car (%table-entries table))))
+
+(defun splice-into-list (list position item)
+  (append (subseq list 0 position) (if (listp item) item (list item)) (nthcdr position list)))
+
+(defun sym->key (symbol)
+  (intern (symbol-name symbol) :keyword))
+
+(defun string->name (value)
+  (if (stringp value) (intern (string-upcase value)) value))
+
+(defun string->number (value)
+  (let ((number (and (stringp value) (ignore-errors (read-from-string value)))))
+    (if (numberp number) number value)))
+
+(defun string-to-lines (text)
+  (%split text #\Newline))
+
+(defun seconds->ms (seconds)
+  (round (* seconds 1000)))
+
+(defun ms->seconds (milliseconds)
+  (/ milliseconds 1000.0))
+
+(defun ms-round (seconds)
+  (/ (round (* seconds 1000)) 1000.0))
+
+(defun rad->deg (radians)
+  (* radians (/ 180 pi)))
+
+(defun deg->rad (degrees)
+  (* degrees (/ pi 180)))
+
+(defmacro px (point)
+  `(svref ,point 0))
+
+(defmacro py (point)
+  `(svref ,point 1))
+
+(defmacro pz (point)
+  `(svref ,point 2))
+
+(defun dist (a b)
+  (sqrt (reduce #'+ (map 'list (lambda (x y) (expt (- x y) 2)) a b))))
+
+(defun expt-coerced (base power)
+  (expt base power))
+
+(defun exp-coerced (number)
+  (exp number))
+
+(defun log-coerced (number &rest base)
+  (apply #'log number base))
+
+(defun sqrt-coerced (number)
+  (sqrt number))
+
+(defun tornil (value)
+  (typep value 'boolean))
+
+(defun fctornil (value)
+  (or (null value) (functionp value) (and (symbolp value) (fboundp value))))
+
+(defun posnum (value)
+  (typep value '(real (0))))
+
+(defun nonneg (value)
+  (typep value '(real 0)))
+
+(defun numornil (value)
+  (typep value '(or null number)))
+
+(defun numorbool (value)
+  (typep value '(or boolean number)))
+
+(defun posnumornil (value)
+  (typep value '(or null (real (0)))))
+
+(defun nonnegornil (value)
+  (typep value '(or null (real 0))))
+
+(defun posnumorbool (value)
+  (typep value '(or boolean (real (0)))))
+
+(defun safe> (a b)
+  (and (numberp a) (numberp b) (> a b)))
+
+(defun safe>= (a b)
+  (and (numberp a) (numberp b) (>= a b)))
+
+(defun safe< (a b)
+  (and (numberp a) (numberp b) (< a b)))
+
+(defun safe<= (a b)
+  (and (numberp a) (numberp b) (<= a b)))
+
+(defun /-safe (number &rest divisors)
+  (reduce #'/ (remove 0 divisors :test #'=) :initial-value number))
+
+(defun square-data (number)
+  (* number number))
+
+(defun %sum (numbers)
+  (reduce #'+ numbers :initial-value 0.0))
+
+(defun sum-list (numbers)
+  (%sum numbers))
+
+(defun square-list (numbers)
+  (%sum (mapcar #'* numbers numbers)))
+
+(defun product-list (a b)
+  (%sum (mapcar #'* a b)))
+
+(defun numbers-list (data)
+  (remove-if-not #'numberp (if (arrayp data)
+                               (loop for index below (array-total-size data) collect (row-major-aref data index))
+                               (%leaves data))))
+
+(defun %statistic (label results data output function)
+  ;; Applies FUNCTION to the numbers of both sets and their count, and reports the result.
+  (let ((x (numbers-list results)) (y (numbers-list data)))
+    (unless (= (length x) (length y))
+      (%warn (format nil "the ~(~a~) is taken between ~d results and ~d data: give as many of each"
+                     label (length x) (length y))))
+    (let ((value (funcall function x y (min (length x) (length y)))))
+      (flet ((report (stream) (format stream "~&~a: ~6,3f~%" label value)))
+        (cond ((or (stringp output) (pathnamep output))
+               (with-open-file (file output :direction :output :if-exists :append :if-does-not-exist :create)
+                 (report file)))
+              (output (report output))))
+      value)))
+
+(defun mean-deviation (results data &optional (output t))
+  (%statistic "MEAN DEVIATION" results data output
+              (lambda (x y count)
+                (flet ((dot (a b) (%sum (mapcar #'* a b))))
+                  (sqrt (/ (max 0.0 (+ (dot x x) (dot y y) (* -2.0 (dot x y)))) count))))))
+
+(defun correlation (results data &optional (output t))
+  (%statistic "CORRELATION" results data output
+              (lambda (x y count)
+                (flet ((moment (a b) (- (%sum (mapcar #'* a b)) (/ (* (%sum a) (%sum b)) (max count 1)))))
+                  (let ((spread (* (sqrt (moment x x)) (sqrt (moment y y)))))
+                    (if (zerop spread) (moment x y) (/ (moment x y) spread)))))))

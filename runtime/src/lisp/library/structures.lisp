@@ -1,0 +1,68 @@
+;;; Structures. A structure's class keeps (precedence slot-descriptions keyword-constructor) as its details.
+
+(defun %joined (&rest parts)
+  (intern (format nil "~{~a~}" (mapcar #'string parts))))
+
+(defmacro defstruct (name-and-options &rest slots)
+  (destructuring-bind (name &rest options) (if (consp name-and-options) name-and-options (list name-and-options))
+    (let* ((options (mapcar (lambda (option) (if (consp option) option (list option))) options))
+           (include (cdr (assoc :include options)))
+           (inherited (if include (%class-details (find-class (car include))) '((structure-object) ())))
+           (slots (mapcar (lambda (slot) (if (consp slot) slot (list slot))) (remove-if #'stringp slots)))
+           (slots (append (mapcar (lambda (slot) (or (find (car slot) (cdr include) :key #'car) slot)) (second inherited))
+                          slots))
+           (names (mapcar #'car slots))
+           (type (second (assoc :type options)))
+           (label (and type (assoc :named options) `(',name)))
+           (constructors (or (remove :constructor options :key #'car :test-not #'eq) '((:constructor))))
+           (maker (if type `(,(if (eq type 'list) 'list 'vector) ,@label) `(%new (%find-class ',name)))))
+      (flet ((option (key default)
+               (let ((given (assoc key options))) (if (cdr given) (second given) default))))
+        (let ((prefix (if (equal (assoc :conc-name options) '(:conc-name)) "" (or (option :conc-name (%joined name "-")) "")))
+              (predicate (option :predicate (%joined name "-P")))
+              (copier (option :copier (%joined "COPY-" name))))
+          `(progn
+             (%define-class ',name t ',(cons name (first inherited)) ',names ',(list (cons name (first inherited)) slots))
+             ,@(loop for (nil . given) in constructors
+                     for constructor = (if given (car given) (%joined "MAKE-" name))
+                     when constructor collect (%constructor constructor (cdr given) slots maker))
+             ,@(loop for slot in names
+                     for index from (length label)
+                     for accessor = (%joined prefix slot)
+                     collect `(defun ,accessor (%object)
+                                ,(if type `(elt %object ,index) `(%field %object ',name ,index)))
+                     collect `(defun (setf ,accessor) (%value %object)
+                                ,(if type `(setf (elt %object ,index) %value) `(%set-field %object ',name ,index %value))))
+             ,(when (and predicate (or label (not type)))
+                `(defun ,predicate (%object)
+                   ,(if type
+                        `(and (typep %object ',type) (plusp (length %object)) (eq (elt %object 0) ',name))
+                        `(typep %object ',name))))
+             ,(when copier `(defun ,copier (%object) (,(if type 'copy-seq 'copy-structure) %object)))
+             ,@(loop for (key printer) in options
+                     when (and printer (member key '(:print-function :print-object)))
+                       collect `(defmethod print-object ((%object ,name) %stream)
+                                  (funcall (function ,printer) %object %stream ,@(and (eq key :print-function) '(0)))))
+             ',name))))))
+
+(defun %constructor (name given slots maker)
+  ;; With no lambda list given, the variables are new symbols, since a slot may be named like a special variable.
+  (if given
+      (let ((section nil) (mentioned nil))
+        `(defun ,name ,(mapcar (lambda (parameter)
+                                 (let ((variable (if (consp parameter) (car parameter) parameter)))
+                                   (push variable mentioned)
+                                   (cond ((member parameter '(&optional &key &rest &aux &allow-other-keys))
+                                          (setq section parameter))
+                                         ((and (atom parameter) (member section '(&optional &key)))
+                                          (list variable (second (assoc variable slots))))
+                                         (t parameter))))
+                               (car given))
+           (,@maker ,@(mapcar (lambda (slot) (if (member (car slot) mentioned) (car slot) (second slot))) slots))))
+      (let ((variables (mapcar (lambda (slot) (copy-symbol (car slot))) slots)))
+        `(defun ,name (&key ,@(mapcar (lambda (variable slot) (list variable (second slot))) variables slots))
+           (,@maker ,@variables)))))
+
+(defun %read-structure (form)
+  (apply (%joined "MAKE-" (car form))
+         (loop for (key value) on (cdr form) by #'cddr collect (intern (string key) :keyword) collect value)))
