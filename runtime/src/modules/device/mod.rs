@@ -73,7 +73,12 @@ impl Device {
         match (name(0), name(1), items.len()) {
             (Some(interface), Some(kind), 2) => Ok(Self::new(interface, kind)),
             (Some(interface), Some(kind), 3) => Ok(Self::new(interface, kind).with(session.test_value(items[2]))),
-            _ => Err(session.expected("a device such as `(\"motor\" \"keyboard\")`, or a window", list)),
+            _ => {
+                let help = "give a window from `open-exp-window`, or a list such as `(\"motor\" \"keyboard\")`; an \
+                            object can no longer be a device, so describe its display with `add-visicon-features`";
+                let message = format!("`{}` is not a device, so nothing is done", session.shown(list));
+                Err(session.fault_at(None, "device::malformed", message, help).into())
+            }
         }
     }
 

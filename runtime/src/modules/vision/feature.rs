@@ -211,7 +211,8 @@ impl Feature {
 
     /// Changes slots. A bare `nil` empties the object's slot only, and `nil` as a half leaves that half alone.
     pub fn modify(&mut self, session: &mut Session, changes: &[(Symbol, Given)]) {
-        for &(slot, given) in changes {
+        // Last first, which is the order in which ACT-R meets slots that are new.
+        for &(slot, given) in changes.iter().rev() {
             let is_axis = self.axes.contains(&slot);
             let attribute = self.attribute(slot);
             match given.settled(session) {

@@ -14,6 +14,8 @@ mod parameters;
 mod place;
 mod print;
 mod search;
+#[cfg(test)]
+mod tests;
 mod tracking;
 mod update;
 mod visicon;
@@ -27,7 +29,7 @@ pub use update::{delete_feature, move_cursor, show_cursor};
 
 use self::place::Point;
 use super::stages::{self, Stages, status_line};
-use crate::chunk::Spec;
+use crate::chunk::{Op, Spec};
 use crate::command::Command;
 use crate::event::{Detail, Event, EventId, EventKind, LAST};
 use crate::module::BufferSpec;
@@ -91,7 +93,7 @@ pub struct Vision {
     stages: Stages,
     search_failed: bool,
     /// The share of the display that the latest update changed, and when that was.
-    scene_change: Option<(f32, Millis)>,
+    scene_change: Option<(Value, Millis)>,
     /// What to stuff into the location buffer, if that is not the leftmost new feature.
     stuffing: Option<Spec>,
     unstuffing: Option<EventId>,
@@ -154,7 +156,7 @@ impl Module for Vision {
             (_, sym::STATE) if value.is(sym::ERROR) => vision.attention.failed,
             (_, SCENE_CHANGE) => scene_changed(session) == value.is_true(),
             (_, SCENE_CHANGE_VALUE) => {
-                vision.scene_change.zip(value.float()).is_some_and(|((share, _), least)| share >= least)
+                vision.scene_change.is_some_and(|(share, _)| session.compare(share, Op::AtLeast, value))
             }
             _ => vision.stages.query(query, value),
         }
@@ -188,7 +190,7 @@ fn state(session: &mut Session) -> &mut Vision {
 fn scene_changed(session: &Session) -> bool {
     let vision = session.module::<Vision>();
     vision.scene_change.is_some_and(|(share, time)| {
-        share >= session.float_parameter(parameters::CHANGE_THRESHOLD)
+        session.compare(share, Op::AtLeast, session.parameter(parameters::CHANGE_THRESHOLD))
             && session.now() - time <= vision.visicon.onset_span
     })
 }

@@ -128,7 +128,8 @@ fn update_unless_held(session: &mut Session) -> Result {
         added += 1;
     }
     let involved = vision.visicon.features.len() + gone.len();
-    vision.scene_change = Some(((gone.len() + modified + added) as f32 / involved.max(1) as f32, now));
+    let share = (gone.len() + modified + added) as f32 / involved as f32;
+    vision.scene_change = Some((if involved == 0 { Value::Int(0) } else { share.into() }, now));
     for feature in gone.iter().rev() {
         bequeath_finst(session, feature);
         chunks::discard(session, feature);
