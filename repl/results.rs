@@ -41,6 +41,7 @@ pub fn number(value: Option<f64>) -> String {
 fn decimals(size: f64) -> usize {
     match size.abs() {
         0.0 => 2,
+        0.01..1.0 => 3,
         size => (2.0 - size.log10().floor()).clamp(1.0, 5.0) as usize,
     }
 }

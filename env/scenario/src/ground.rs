@@ -79,7 +79,7 @@ impl Ground {
         for (name, &position) in map.marks() {
             ground.add_place(Place { name: name.clone(), set: name.clone(), position, slots: Facts::default() });
         }
-        for (name, points) in map.routes() {
+        for (name, points) in map.routes().iter().filter(|(_, points)| !points.is_empty()) {
             let closed = points.len() > 2 && points.first() == points.last();
             ground.add_route(Path {
                 name: name.clone(),

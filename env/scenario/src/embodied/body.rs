@@ -1,18 +1,16 @@
 //! The `body` buffer: its requests and queries. The skills behind them are in `pilot`.
 
 use mindfield_runtime::chunk::Spec;
-use mindfield_runtime::event::{Detail, EventKind, nothing};
+
 use mindfield_runtime::module::{BufferSpec, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
 
 use super::situation::{STILL, stance_name};
 use super::words::*;
-use super::{Ask, Embodiment, packed};
+use super::{Ask, Embodiment, packed, trace_request};
 
 /// The level, from 0 to 1, above which an agent feels suppressed or tired.
 const FELT: f32 = 0.5;
-
-static BEGIN: EventKind = EventKind::new(BODY, "BEGIN", Detail::Medium, nothing);
 
 #[derive(Clone, Default)]
 pub(super) struct Body;
@@ -35,10 +33,7 @@ impl Module for Body {
         match own.situation.action(&Ask(request)) {
             Ok(action) => {
                 own.pilot.order(now + u64::from(own.situation.timings.prepare), action);
-                if session.is_traced() {
-                    let (command, to) = (request.get(CMD), request.get(TO));
-                    session.schedule(0, 0, BEGIN.event().with(command).and(to).maintenance(true));
-                }
+                trace_request(session, BODY, request);
             }
             Err(refusal) => {
                 own.pilot.failed = true;

@@ -4,13 +4,13 @@
 //! footsteps or a burst of fire, is one sound whose place moves.
 
 use mindfield_runtime::chunk::Spec;
-use mindfield_runtime::event::{Detail, Event, EventKind};
+use mindfield_runtime::event::{Detail, Event, EventKind, FIRST};
 use mindfield_runtime::module::{BufferSpec, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
 use mindfield_world::{BodyId, Heard, SoundKind, Vec2, World, direction};
 
 use super::words::*;
-use super::{Ask, Embodiment, Situation, Slots, answer, contents, metres, millis};
+use super::{Ask, Embodiment, Situation, Slots, answer, contents, metres, millis, percept};
 
 /// Milliseconds for which a sound can be found after it ends: ACT-R's `:sound-decay-time`.
 const DECAY: u64 = 3000;
@@ -44,7 +44,7 @@ pub(super) struct Ears {
     heard: Vec<Heard>,
 }
 
-static DETECTED: EventKind = EventKind::new(AUDIO, "DETECTED", Detail::Medium, announce);
+static DETECTED: EventKind = EventKind::new(AUDIO, "DETECTED", Detail::High, announce);
 static RECODED: EventKind = EventKind::new(AUDIO, "AUDIO-ENCODING-COMPLETE", Detail::Medium, |session, event| {
     let Embodiment { ears, situation, .. } = session.module_mut();
     let found = ears.sounds.iter_mut().find(|sound| event.arguments[0].is(sound.name)).map(|sound| {
@@ -123,8 +123,7 @@ fn announce(session: &mut Session, event: &mut Event) -> Result {
         ears.announced = Some(sound.name);
         let slots = describe(situation, sound);
         let contents = contents(session, slots);
-        session.overwrite_buffer_from(AURAL_LOCATION, &contents, false);
-        session.recycle(contents);
+        session.schedule(0, FIRST, percept(AUDIO, AURAL_LOCATION, contents));
     }
     Ok(())
 }

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::event::{Detail, Event, EventKind, nothing};
-use mindfield_runtime::{Millis, Module, Result, Session, Symbol, Value};
+use mindfield_runtime::{Millis, Module, Result, Session, Symbol, Value, sym};
 use mindfield_world::{Map, World};
 
 pub use find::{Ask, Refusal, Slots, degrees, metres};
@@ -153,7 +153,13 @@ impl Situation {
 pub fn keep_out_of_memory(session: &mut Session, buffer: Symbol) -> Result {
     const IGNORED: Symbol = Symbol::of(":IGNORE-BUFFERS");
     let list = session.lisp.cons(buffer.into(), session.parameter(IGNORED));
-    session.set_parameter(IGNORED, list).map(drop)
+    // The warning about setting it after `add-dm` is not the modeller's to act on.
+    let was_silenced = session.silence(true);
+    let all_warnings = std::mem::take(&mut session.options.all_warnings);
+    let result = session.set_parameter(IGNORED, list);
+    session.options.all_warnings = all_warnings;
+    session.silence(was_silenced);
+    result.map(drop)
 }
 
 /// Slots as the contents of a chunk. Any slot or name that the model has not met becomes known, without a warning.
@@ -183,6 +189,36 @@ pub(crate) fn contents_of(session: &mut Session, facts: &Facts) -> Spec {
     contents(session, slots)
 }
 
+static PERCEPT: EventKind = EventKind::new(words::SPACE, "SET-BUFFER-CHUNK", Detail::Low, |session, event| {
+    let Some(buffer) = event.arguments[0].symbol() else { return Ok(()) };
+    session.set_buffer_from(buffer, &event.spec, event.flag).map(drop)
+})
+.described(with_slots);
+
+/// Percepts have no names to look up later, so the trace spells them out.
+fn with_slots(session: &Session, event: &Event, line: &mut String) {
+    *line += &format!("{} {}", event.kind.name, session.princ(event.arguments[0]));
+    for test in event.spec.slot_tests().filter(|test| test.value.is_true() && test.slot != words::CMD) {
+        *line += &format!(" {} {}", session.shown(test.slot), session.shown(test.value));
+    }
+}
+
+/// The event that puts a chunk in a buffer unasked.
+fn percept(module: Symbol, buffer: Symbol, contents: Spec) -> Event {
+    PERCEPT.event().with(buffer).spec(contents).by(module)
+}
+
+static BEGIN: EventKind =
+    EventKind::new(words::BODY, "BEGIN", Detail::Medium, nothing).described(with_slots).maintenance();
+
+/// Shows an accepted request in the trace.
+fn trace_request(session: &mut Session, module: Symbol, request: &Spec) {
+    if session.is_traced() {
+        let event = BEGIN.event().with(request.get(words::CMD)).spec(request.clone());
+        session.schedule(0, 0, event.by(module));
+    }
+}
+
 static FAILURE: EventKind = EventKind::new(words::SPACE, "REQUEST-FAILED", Detail::Medium, |session, event| {
     event.arguments[0].symbol().inspect(|buffer| _ = session.fail_buffer(*buffer, true));
     Ok(())
@@ -192,7 +228,7 @@ static FAILURE: EventKind = EventKind::new(words::SPACE, "REQUEST-FAILED", Detai
 /// with a priority of 0, which comes after the request has cleared the buffer.
 pub fn answer(session: &mut Session, module: Symbol, buffer: Symbol, found: Option<Slots>) -> Event {
     match found {
-        Some(slots) => Event::set_buffer_from(buffer, contents(session, slots)).by(module),
+        Some(slots) => percept(module, buffer, contents(session, slots)).flag(true),
         None => FAILURE.event().with(buffer).by(module),
     }
 }
@@ -228,10 +264,15 @@ pub(crate) fn perceive(session: &mut Session, world: &World) {
     let answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
     let before = std::mem::replace(&mut own.answers, answers);
     let (uses, has_mail) = (own.uses, own.post.has_mail());
+    let news = [(own.pilot.is_busy(), own.pilot.failed), (own.arms.is_busy(), own.arms.failed), (true, false)];
     // Conflict resolution runs again only after an event, so a changed answer needs one.
     for (index, module) in [words::BODY, words::WEAPON, words::VISION].into_iter().enumerate() {
         if answers[index] != before[index] {
-            session.schedule(0, 0, CHANGE.event().by(module));
+            let event = match news[index] {
+                (true, _) => CHANGE.event(),
+                (_, failed) => CHANGE.event().with(if failed { sym::ERROR } else { sym::FREE }).shown(Detail::Medium),
+            };
+            session.schedule(0, 0, event.by(module));
         }
     }
     if uses.sight {

@@ -261,7 +261,7 @@ impl Pilot {
                 self.heading_for = None
             }
             Legs::Travel { route, next, reverse, within, .. } => {
-                let path = &situation.ground.routes()[&*route];
+                let Some(path) = situation.ground.routes().get(&*route) else { return self.finish(false) };
                 if got_there || path.points[*next].distance(here) <= *within {
                     let (count, last) = (path.points.len(), if *reverse { 0 } else { path.points.len() - 1 });
                     let is_over = *next == last && !path.closed;
@@ -348,7 +348,7 @@ impl Pilot {
         let (goal, pace) = match self.legs {
             Legs::Still => return Some(()),
             Legs::Move { to, pace, .. } => (situation.locate(to)?, pace),
-            Legs::Travel { route, next, pace, .. } => (situation.ground.routes()[&route].points[next], pace),
+            Legs::Travel { route, next, pace, .. } => (situation.ground.routes().get(&route)?.points[next], pace),
             Legs::Flee { from, pace, .. } => match self.heading_for {
                 Some(_) => return Some(()),
                 None => (refuge(situation, situation.locate(from)?)?, pace),

@@ -5,12 +5,12 @@
 use std::collections::VecDeque;
 
 use mindfield_runtime::chunk::Spec;
-use mindfield_runtime::event::{Detail, Event, EventKind};
+use mindfield_runtime::event::{Detail, EventKind};
 use mindfield_runtime::module::{BufferSpec, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value};
 
 use super::words::*;
-use super::{Ask, Embodiment, Refusal, contents_of, millis};
+use super::{Ask, Embodiment, Refusal, contents_of, millis, percept};
 use crate::{Atom, Facts};
 
 /// The most messages that wait to be sent, or to be read.
@@ -157,5 +157,5 @@ pub(super) fn deliver(session: &mut Session) {
     };
     post.delivered_at = Some(situation.now + u64::from(delay));
     let contents = contents_of(session, &message.facts);
-    session.schedule(millis(delay), 0, Event::overwrite_buffer_from(INBOX, contents).by(SIGNAL));
+    session.schedule(millis(delay), 0, percept(SIGNAL, INBOX, contents));
 }

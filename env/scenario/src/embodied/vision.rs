@@ -12,7 +12,7 @@ use rand::Rng;
 
 use super::situation::{Figure, STILL, stance_name};
 use super::words::*;
-use super::{Ask, Embodiment, Refusal, Situation, Slots, answer, contents, degrees, metres, millis, packed};
+use super::{Ask, Embodiment, Refusal, Situation, Slots, answer, contents, degrees, metres, millis, packed, percept};
 
 /// Milliseconds for which a figure counts as attended, and as new: ACT-R's finst span and onset span.
 const FINST_SPAN: u64 = 3000;
@@ -227,7 +227,7 @@ pub(super) fn refresh(session: &mut Session) {
     eyes.announcement = Some((situation.now, figure.relation == FRIEND));
     let slots = location(situation, &figure);
     let contents = contents(session, slots);
-    session.schedule(0, 0, Event::overwrite_buffer_from(VISUAL_LOCATION, contents).by(VISION));
+    session.schedule(0, 0, percept(VISION, VISUAL_LOCATION, contents));
 }
 
 fn track(session: &mut Session, agent: usize) {

@@ -6,7 +6,7 @@ use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
 use mindfield_world::{BodyId, FireMode, Vec2, World};
 
 use super::words::*;
-use super::{Ask, Embodiment, Refusal, Situation, Target, packed};
+use super::{Ask, Embodiment, Refusal, Situation, Target, packed, trace_request};
 
 /// One request that is being prepared. Without a mode it is a throw.
 #[derive(Clone, Copy, Debug)]
@@ -20,11 +20,11 @@ struct Attack {
 pub(super) struct Arms {
     waiting: Option<Attack>,
     working: bool,
-    failed: bool,
+    pub failed: bool,
 }
 
 impl Arms {
-    fn is_busy(&self) -> bool {
+    pub fn is_busy(&self) -> bool {
         self.working || self.waiting.is_some()
     }
 
@@ -69,7 +69,10 @@ impl Module for Weapon {
         }
         let attack = attack(&own.situation, &Ask(request), now);
         (own.arms.waiting, own.arms.failed) = (attack.clone().ok(), attack.is_err());
-        attack.err().inspect(|refusal| refusal.report(session, buffer, request));
+        match attack {
+            Ok(_) => trace_request(session, WEAPON, request),
+            Err(refusal) => refusal.report(session, buffer, request),
+        }
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mindfield_grammar::{Diagnostic, Severity};
 use mindfield_runtime::event::{Detail, Event, EventKind, FIRST, LAST};
+use mindfield_runtime::modules::procedural::Procedural;
 use mindfield_runtime::{Millis, Random, Session, Stop, Symbol, Value, sym};
 use mindfield_world::{BodyId, World};
 
@@ -164,7 +165,7 @@ impl Agent {
         let slots = contents.tests.iter().flat_map(|test| [test.slot.into(), test.value]);
         let chunk = session.lisp.list(declared.into_iter().flatten().chain(slots).collect::<Vec<_>>());
         let chunks = session.lisp.list([chunk]);
-        Ok(session.call(Symbol::of("ADD-DM-FCT").into(), &[chunks]).map(drop)?)
+        Ok(session.define_chunks(chunks).into_iter().try_for_each(|chunk| session.add_to_memory(chunk))?)
     }
 
     /// Puts a message in its `inbox`.
@@ -174,7 +175,7 @@ impl Agent {
 
     /// Gives it a reward, as `trigger-reward` does.
     pub fn reward(&mut self, reward: f32) -> Result<(), Diagnostic> {
-        self.session.call(Symbol::of("TRIGGER-REWARD").into(), &[reward.into()])?;
+        self.session.trigger_reward(reward.into(), false);
         // The reward is an event, and a mind whose body has fallen would never get to it.
         let now = self.session.now();
         self.session.run_observed(now, |_, event| event.priority() == FIRST)?;
@@ -210,14 +211,13 @@ impl Agent {
 
     /// The utility that a production has learned, without noise, if the agent has it.
     pub fn utility(&self, production: Symbol) -> Option<f64> {
-        let name = self.template().productions().iter().find(|name| symbol_of(name) == production)?;
-        self.session.clone().eval(&format!("(caar (no-output (spp |{}| :u)))", name.to_uppercase())).ok()?.number()
+        let procedural = self.session.module::<Procedural>();
+        Some(procedural.standing(procedural.find(production)?).learned().into())
     }
 
     /// How many chunks its declarative memory holds.
     pub fn memory_size(&self) -> usize {
-        let size = self.session.clone().eval("(length (no-output (dm)))");
-        size.ok().and_then(Value::int).map_or(0, |size| size as usize)
+        self.session.memory().len()
     }
 
     /// Takes in the world at the start of a tick.
@@ -244,7 +244,7 @@ impl Agent {
             } else {
                 Value::Float(0.001)
             };
-            self.session.set_parameter(name, value)?;
+            set_parameter(&mut self.session, name, value)?;
         }
         Ok(())
     }
@@ -329,7 +329,25 @@ impl Agent {
 fn set_parameters(session: &mut Session, parameters: &Facts) -> Result<(), Diagnostic> {
     for (name, value) in &parameters.0 {
         let (name, value) = (session.symbols.read(&format!(":{name}")), value.value(&mut session.symbols));
+        set_parameter(session, name, value)?;
+    }
+    Ok(())
+}
+
+/// As `sgp`, but a change of `:dat` also reaches the productions that are already defined.
+fn set_parameter(session: &mut Session, name: Symbol, value: Value) -> Result<(), Diagnostic> {
+    const ACTION_TIME: Symbol = Symbol::of(":DAT");
+    let before = session.time_parameter(ACTION_TIME);
+    if session.parameter(name) != value {
         session.set_parameter(name, value)?;
+    }
+    let change = session.time_parameter(ACTION_TIME) - before;
+    if change != 0 {
+        let procedural = session.module_mut::<Procedural>();
+        for production in procedural.ids().collect::<Vec<_>>() {
+            let time = &mut procedural.standing_mut(production).action_time;
+            *time = (*time + change).max(0);
+        }
     }
     Ok(())
 }

@@ -26,7 +26,7 @@ fn faults_name_their_line_and_a_way_out() {
             &format!("{agent}goal = {{ stpe = 2 }}"),
             "7:10: there is no slot in the rule files called `stpe` (did you mean `step`?)",
         ),
-        (&format!("{agent}parameters.egs = -1"), "7:18: `:egs` cannot be `-1`"),
+        (&format!("{agent}parameters.dat = -1"), "7:18: `:dat` cannot be `-1`"),
         (&format!("{agent}speed = '$pace'"), "7:9: there is no variable `pace`"),
         (
             &format!("{agent}[metrics]\nm = {{ loses = 'a' }}"),

@@ -13,7 +13,7 @@ use crate::recording::MapView;
 use crate::{Condition, Scenario};
 
 /// With more conditions than this, each is set against the first alone.
-const MOST_FOR_ALL_PAIRS: usize = 6;
+const MOST_FOR_ALL_PAIRS: usize = 4;
 
 /// How to run a comparison.
 #[derive(Clone, Copy, Debug)]
