@@ -207,6 +207,14 @@ impl Lisp {
         self.cells(list).map(|(_, item)| item)
     }
 
+    /// The items of a vector, if this is one other than a string.
+    pub fn vector_items(&self, value: Value) -> Option<&[Value]> {
+        match self.object(value) {
+            Object::Array(array) if array.shape.is_none() => Some(array.active()),
+            _ => None,
+        }
+    }
+
     /// The items of a list, each with the place that it was read from, if it was.
     pub fn placed_items(&self, list: Value) -> impl Iterator<Item = (Value, Option<Place>)> + '_ {
         self.cells(list).map(|(cell, item)| (item, self.place_of_first(Value::Cons(cell))))

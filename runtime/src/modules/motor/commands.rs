@@ -93,8 +93,9 @@ fn side(session: &mut Session, name: Value) -> Result<Side> {
 
 /// Splits off coordinates that are given as one sequence, or else as the first `count` arguments.
 fn coordinates<'a>(session: &Session, arguments: &'a [Value], count: usize) -> (Vec<Value>, &'a [Value]) {
-    match arguments[0] {
-        list @ Value::Cons(_) => (session.lisp.items(list).collect(), &arguments[1..]),
+    match (arguments[0], session.lisp.vector_items(arguments[0])) {
+        (_, Some(parts)) => (parts.to_vec(), &arguments[1..]),
+        (list @ Value::Cons(_), _) => (session.lisp.items(list).collect(), &arguments[1..]),
         _ => {
             let (parts, rest) = arguments.split_at(count.min(arguments.len()));
             (parts.to_vec(), rest)

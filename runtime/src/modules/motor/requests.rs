@@ -17,7 +17,7 @@ use crate::modules::effector;
 use crate::modules::stages::{command_of, is_clear_request, mentions, refuse, single_value};
 use crate::{Result, Session, Symbol, Value};
 
-/// A value of `cmd`.
+/// A value of `cmd`, and what it does.
 struct Request {
     name: Symbol,
     event: EventKind,

@@ -1,0 +1,27 @@
+;; The hooks choose a sound and time its search, and time or suspend its encoding.
+(clear-all)
+(defun choose (events spec stuffed)
+  (format t "search ~a ~a ~a~%" events (chunk-spec-slot-spec spec) stuffed)
+  (cond (stuffed (list 0 nil))
+        ((rest events) (list 0.02 (first (last events))))
+        (t 0.04)))
+(defvar *encodings* 0)
+(defun encode (event present)
+  (format t "encode ~a ~a~%" (chunk-slot-value-fct event 'id) present)
+  (cond ((evenp (incf *encodings*)) 0.111)
+        (t (schedule-event-relative 0.1 'schedule-audio-encoding-complete :params '(0.2)) t)))
+
+(define-model listener
+  (sgp :seed (4 0) :trace-detail high :randomize-time t :aural-loc-hook choose :aural-encoding-hook encode)
+  (chunk-type turn at)
+  (define-chunks (start isa turn at 0) (loud))
+  (schedule-event 0.4 'goal-focus-fct :params '(start) :output nil)
+  (new-tone-sound 500 1 0.1)
+  (new-other-sound "bang" 0.1 0 0.1 100 'left 'speech t '(:both volume loud) '(:sound echo 2) '(:evt side 1))
+  (p listen =goal> at 0 ?aural> state free ==> =goal> at 1 +aural-location> :attended nil)
+  (p attend =goal> at 1 =aural-location> ?aural> state free ==> =goal> at 0 +aural> event =aural-location))
+
+(run 3)
+(buffer-chunk aural)
+(print-audicon)
+(print (no-output (sgp :seed)))

@@ -1,0 +1,26 @@
+;; Cursors announce their moves, clicks and removal, and are seen when they are installed for vision.
+(clear-all)
+(defun show (&rest arguments) (format t "~a ~s~%" (mp-time-ms) arguments))
+(add-act-r-command "show" 'show)
+(dolist (signal '("move-cursor" "click-mouse" "click-cursor" "delete-cursor"))
+  (monitor-act-r-command signal "show"))
+
+(define-model pilot
+  (chunk-type turn at)
+  (define-chunks (start isa turn at 0) (spot isa visual-location screen-x 300 screen-y 80 distance 1080))
+  (goal-focus start)
+  (start-hand-at-joystick1)
+  (install-device '("motor" "cursor" "mouse"))
+  (install-device '("vision" "cursor" "joystick1"))
+  (p steer =goal> at 0 ?manual> state free ==> =goal> at 1 +manual> cmd move-cursor loc spot)
+  (p fire =goal> at 1 ?manual> state free ==> =goal> at 2 +manual> cmd punch hand right finger thumb)
+  (p swap =goal> at 2 ?manual> state free ==> =goal> at 3 +manual> cmd hand-to-mouse)
+  (p menu =goal> at 3 ?manual> preparation free ==> =goal> at 4 +manual> cmd punch hand right finger middle))
+
+(run 5)
+(print-visicon)
+(remove-device '("motor" "cursor" "mouse"))
+(remove-device '("motor" "cursor" "joystick1"))
+(remove-device '("vision" "cursor" "joystick1"))
+(run 1)
+(print-visicon)

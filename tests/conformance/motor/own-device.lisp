@@ -1,0 +1,31 @@
+;; A device of the task's own hears of hands, strikes and speech; the hands answer the task's questions.
+(clear-all)
+(defun heard (device features)
+  (format t "~a ~s ~s~%" (mp-time-ms) device features)
+  t)
+(add-act-r-command "heard" 'heard)
+(define-device "pad" nil nil "heard" "heard" "heard")
+
+(define-model player
+  (sgp :trace-detail high)
+  (chunk-type turn at)
+  (define-chunks (start isa turn at 0))
+  (goal-focus start)
+  (install-device '("motor" "pad"))
+  (install-device '("speech" "pad"))
+  (set-hand-location left 10 10 ("motor" "pad"))
+  (p peck =goal> at 0 ?manual> state free ?vocal> state free
+   ==> =goal> at 1 +manual> cmd peck hand left finger ring r 2 theta 1.57 +vocal> subvocalize "go")
+  (p punch =goal> at 1 ?manual> state free ==> =goal> at 2 +manual> cmd punch hand right finger thumb))
+
+(run 2)
+(print (notify-interface "motor" '(get-finger-position left ring)))
+(print (notify-interface "motor" '(get-hand-device left)))
+(notify-interface "motor" '(set-finger-offset right (index 2 1)))
+(print (notify-interface "motor" '(get-finger-position right index)))
+(start-hands-at-home)
+(print (notify-interface "motor" '(get-hand-position left)))
+(start-hand-at-joystick2)
+(print (set-cursor-position-fct (vector 5 6) "joystick2"))
+(dolist (question '(current-position device-location control-order))
+  (print (notify-device '("motor" "cursor" "joystick2") (list question))))
