@@ -32,6 +32,8 @@ pub struct Settings {
     pub subsymbolic: bool,
     /// `:er`: whether ties are broken at random.
     pub random_ties: bool,
+    /// `:epl`: whether productions that fire in turn are compiled.
+    pub compiles: bool,
     /// `:randomize-time`: times vary by one part in this many.
     pub time_parts: Option<i64>,
     /// The stream for the trace (`:v`): `nil`, `t` or a Lisp stream.

@@ -3,6 +3,7 @@
 pub mod audio;
 pub mod blending;
 pub mod central;
+pub mod compilation;
 pub mod declarative;
 pub mod device;
 mod effector;
@@ -25,6 +26,7 @@ fn install_core(session: &mut Session) -> Result {
     session.install::<properties::Properties>()?;
     session.install::<declarative::Declarative>()?;
     session.install::<goal::Goal>()?;
+    session.install::<compilation::Compilation>()?;
     session.install::<procedural::Procedural>()
 }
 

@@ -50,6 +50,11 @@ impl Session {
     pub fn substitute(&mut self, form: Value, value_of: &dyn Fn(Symbol) -> Option<Value>) -> Value {
         paste(self, form, value_of, false, 0)
     }
+
+    /// The same for a statement's form, so that evaluating it still gives each value and not that value's value.
+    pub(crate) fn substitute_in_code(&mut self, code: &Code, value_of: &dyn Fn(Symbol) -> Option<Value>) -> Value {
+        paste(self, code.form, value_of, code.kind != CodeKind::Output, 0)
+    }
 }
 
 /// With `quote`, a value in an argument's place is quoted, so that the result can be evaluated.
@@ -62,7 +67,9 @@ fn paste(
 ) -> Value {
     match form {
         Value::Symbol(name) => match value_of(name) {
-            Some(value) if quote && session.str(value).is_none() => session.lisp.list([sym::QUOTE.into(), value]),
+            Some(value) if quote && session.str(value).is_none() && !session.is_variable(value) => {
+                session.lisp.list([sym::QUOTE.into(), value])
+            }
             value => value.unwrap_or(form),
         },
         Value::Cons(_) if depth < MAX_DEPTH => {

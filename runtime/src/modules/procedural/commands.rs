@@ -10,7 +10,13 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new("define-p", "&rest definition", "As `p`.", define).quoting_rest(),
     Command::new("pp", "&rest productions", "Prints productions, or all of them.", |session, given| {
         let chosen = chosen(session, given[0]);
-        chosen.iter().try_for_each(|&id| session.command_output(|session| session.production_text(id, &[])))?;
+        for &id in &chosen {
+            if session.mind.procedural.standing(id).disabled {
+                let name = session.mind.procedural.rule(id).name.into();
+                session.command_output(|session| format!(";;; Production {} is DISABLED", session.prin1(name)))?;
+            }
+            session.command_output(|session| session.production_text(id, &[]))?;
+        }
         Ok(names(session, chosen))
     })
     .quoting_rest(),

@@ -65,8 +65,12 @@ fn act(session: &mut Session, id: ProductionId) -> Result {
     }
     utility::schedule_reward(session, id);
     select::schedule_resolution(session);
+    session.call_hooks(hooks, &[session.mind.last_fired.into()], |_, _| {})?;
+    if session.mind.settings.compiles {
+        crate::modules::compilation::after_firing(session, id)?;
+    }
     if !direct {
-        return session.call_hooks(hooks, &[session.mind.last_fired.into()], |_, _| {});
+        return Ok(());
     }
     for at in 0..steps {
         if session.queue.is_due_before(step(session, id, at).priority()) {
@@ -181,9 +185,7 @@ fn schedule_step(session: &mut Session, id: ProductionId, at: usize) {
 /// gives `None`, with a warning, if the action makes no sense.
 #[cold]
 fn resolve_dynamic(session: &mut Session, id: ProductionId, sign: Sign, spec: &mut Spec) -> Option<bool> {
-    let procedural = &session.mind.procedural;
-    let bound: Vec<_> =
-        procedural.program(id).variables.iter().copied().zip(procedural.bindings.iter().copied()).collect();
+    let bound: Vec<_> = session.mind.procedural.firing_values(id).collect();
     let value_of = |name: Symbol| bound.iter().find(|it| it.0 == name).map(|it| it.1);
     let mut extended = false;
     for Test { slot, value, .. } in &mut spec.tests {

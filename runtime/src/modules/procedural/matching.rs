@@ -5,6 +5,7 @@ use super::{CodeKind, LEAST_SIMILARITY, ProductionId};
 use crate::buffer::BufferId;
 use crate::chunk::Op;
 use crate::lisp::Place;
+use crate::modules::declarative::traits::similarity;
 use crate::{Result, Session, Symbol, Value};
 
 /// A value that passed a test only by being similar, under `:ppm`.
@@ -162,11 +163,8 @@ fn is_near(session: &mut Session, id: ProductionId, at: usize, base: usize, near
     if wanted.is_nil() || found.is_nil() {
         return Ok(false);
     }
-    let name = session.lisp.string("similarity");
-    let hushed = std::mem::replace(&mut session.mind.settings.hushed, true);
-    let similarity = session.call_hook(name, &[wanted, found]);
-    session.mind.settings.hushed = hushed;
-    let similarity = similarity?.float().filter(|&it| it > session.float_parameter(LEAST_SIMILARITY));
+    let similarity =
+        Some(similarity(session, wanted, found)?).filter(|&it| it > session.float_parameter(LEAST_SIMILARITY));
     near.extend(similarity.map(|similarity| Near { buffer, slot, wanted, found, similarity }));
     Ok(similarity.is_some())
 }

@@ -308,6 +308,11 @@ impl Procedural {
         self.selected
     }
 
+    /// The variables of the production that is firing, with their values.
+    pub(crate) fn firing_values(&self, id: ProductionId) -> impl Iterator<Item = (Symbol, Value)> {
+        self.program(id).variables.iter().copied().zip(self.bindings.iter().copied())
+    }
+
     /// Removes a production.
     pub fn remove(&mut self, id: ProductionId) {
         let name = self.rule(id).name;
@@ -332,7 +337,18 @@ impl Procedural {
 impl Session {
     /// Adds a production, in place of any of the same name. One that cannot work gets the reason.
     pub fn add_production(&mut self, rule: Rule) -> Result<ProductionId> {
-        let (rule, program) = program::compile(self, rule)?;
+        Ok(self.add_learned_production(rule)??)
+    }
+
+    /// The same, with the reason that a rule cannot work kept apart from a fault in a hook.
+    pub(crate) fn add_learned_production(
+        &mut self,
+        rule: Rule,
+    ) -> Result<std::result::Result<ProductionId, Diagnostic>> {
+        let (rule, program) = match program::compile(self, rule) {
+            Ok(compiled) => compiled,
+            Err(fault) => return Ok(Err(fault)),
+        };
         let (name, id) = (rule.name, ProductionId(self.mind.procedural.standings.len() as u32));
         if let Some(old) = self.mind.procedural.find(name) {
             let message = format!("production `{}` is defined again, and this replaces it", self.shown(name));
@@ -348,7 +364,7 @@ impl Session {
         procedural.productions.all.push(Production { rule, program }.into());
         self.wake_conflict_resolution();
         self.call_hooks(self.parameter(ADD_HOOK), &[name.into()], |_, _| {})?;
-        Ok(id)
+        Ok(Ok(id))
     }
 
     /// The production that a value names, or a warning that offers the nearest one.

@@ -102,7 +102,7 @@ const MAX_VARIABLES: usize = 10_000;
 
 /// Checks a rule's variables, completes it, and makes the chunks that it names.
 pub(super) fn compile(session: &mut Session, mut rule: Rule) -> Result<(Rule, Program), Diagnostic> {
-    add_safety_queries(session, &mut rule);
+    session.add_safety_queries(&mut rule);
     let mut compiler = Compiler { session, program: Program::default(), faults: Vec::new() };
     compiler.conditions(&rule);
     compiler.actions(&rule);
@@ -131,19 +131,6 @@ pub(super) fn compile(session: &mut Session, mut rule: Rule) -> Result<(Rule, Pr
 
 fn is_listed(session: &Session, list: Symbol, buffer: BufferId) -> bool {
     session.lisp.items(session.parameter(list)).any(|name| name.is(session.buffer(buffer).name))
-}
-
-/// Strict safety: a request needs its module to be free, unless the production queries the buffer itself.
-fn add_safety_queries(session: &Session, rule: &mut Rule) {
-    let requested = rule.effects().filter(|part| matches!(part.sign, Sign::Request | Sign::Modify));
-    for buffer in requested.map(|part| part.buffer).collect::<Vec<_>>() {
-        let queried = rule.tests().any(|test| (test.sign, test.buffer) == (Sign::Query, buffer));
-        if !queried && !is_listed(session, DO_NOT_QUERY, buffer) {
-            let [slot, value] = [sym::STATE, sym::FREE].map(|name| Term::Constant(name.into()));
-            let clauses = vec![Clause { op: Op::Equal, slot, value, places: [None; 2] }];
-            rule.conditions.push(Statement::Buffer(Part { clauses, ..Part::new(Sign::Query, buffer) }));
-        }
-    }
 }
 
 struct Compiler<'a> {
@@ -330,8 +317,7 @@ impl Compiler<'_> {
             rule.effects().any(|it| it.buffer == buffer && sign.is_none_or(|sign| it.sign == sign))
         };
         let read = rule.tests().filter(|test| test.sign == Sign::Chunk || test.says(sym::BUFFER, sym::FAILURE));
-        let harvested =
-            read.filter(|it| !acts_on(it.buffer, None) && !is_listed(self.session, DO_NOT_HARVEST, it.buffer));
+        let harvested = read.filter(|it| !acts_on(it.buffer, None) && self.session.is_harvested(it.buffer));
         let requested = rule.effects().filter(|part| part.sign == Sign::Request);
         let replaced = requested.clone().filter(|part| !acts_on(part.buffer, Some(Sign::Clear)));
         self.program.implicit_clearings = harvested.chain(replaced).map(|part| part.buffer).collect();
@@ -375,6 +361,24 @@ impl Compiler<'_> {
 }
 
 impl Session {
+    /// Strict safety: a request needs its module to be free, unless the production queries the buffer itself.
+    pub(crate) fn add_safety_queries(&self, rule: &mut Rule) {
+        let requested = rule.effects().filter(|part| matches!(part.sign, Sign::Request | Sign::Modify));
+        for buffer in requested.map(|part| part.buffer).collect::<Vec<_>>() {
+            let queried = rule.tests().any(|test| (test.sign, test.buffer) == (Sign::Query, buffer));
+            if !queried && !is_listed(self, DO_NOT_QUERY, buffer) {
+                let [slot, value] = [sym::STATE, sym::FREE].map(|name| Term::Constant(name.into()));
+                let clauses = vec![Clause { op: Op::Equal, slot, value, places: [None; 2] }];
+                rule.conditions.push(Statement::Buffer(Part { clauses, ..Part::new(Sign::Query, buffer) }));
+            }
+        }
+    }
+
+    /// Whether a production that tests a buffer and leaves it alone clears it.
+    pub(crate) fn is_harvested(&self, buffer: BufferId) -> bool {
+        !is_listed(self, DO_NOT_HARVEST, buffer)
+    }
+
     /// The variable that stands for a buffer's chunk, such as `=GOAL`, if any production has used it.
     pub fn buffer_variable(&self, buffer: BufferId) -> Option<Symbol> {
         self.symbols.find(&format!("={}", self.symbols.name(self.buffer(buffer).name)))

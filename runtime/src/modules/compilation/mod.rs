@@ -1,0 +1,206 @@
+//! Production compilation: two productions that fire in turn are composed into one that does the work of both.
+//!
+//! Each firing is held as a `firing::Firing`: a rule in a fixed order, with its variables' values. `obstacle`
+//! decides whether one rule could stand for two in a row, from how each uses each buffer. `unify` finds which of
+//! their variables and constants must be the same thing, and `compose` joins them. `identity` tells a new result
+//! from one that the mind already has, which is strengthened instead.
+//!
+//! ```
+//! use mindfield_runtime::Session;
+//!
+//! let mut session = Session::new();
+//! session.eval(
+//!     "(define-model learner
+//!        (sgp :v nil :esc t :epl t)
+//!        (chunk-type sum of is)
+//!        (add-dm (fact of 2 is 4))
+//!        (p ask =goal> of =n is nil ==> =goal> is 0 +retrieval> of =n)
+//!        (p answer =goal> is 0 =retrieval> is =m ==> =goal> is =m)
+//!        (goal-focus (of 2)))
+//!      (run 5)
+//!      (pp production0)",
+//! )?;
+//! let learned = session.console.take_text().split_whitespace().collect::<Vec<_>>().join(" ");
+//! assert_eq!(learned, "(P PRODUCTION0 \"ASK & ANSWER - FACT\" =GOAL> IS NIL OF 2 ==> =GOAL> IS 4 )");
+//! # Ok::<(), mindfield_runtime::Error>(())
+//! ```
+
+mod compose;
+mod firing;
+mod identity;
+mod obstacle;
+mod style;
+mod unify;
+
+use self::firing::Firing;
+use self::identity::Catalogue;
+use self::obstacle::Obstacle;
+use self::style::Style;
+use super::procedural::{ProductionId, Rule};
+use crate::buffer::BufferId;
+use crate::command::Command;
+use crate::parameter::{Check, Parameter};
+use crate::{Layered, Module, Result, Session, Symbol, Value, sym};
+
+crate::symbols! {
+    TRACE = ":PCT", THRESHOLD_TIME = ":TT", COMPILE_INDIRECT = ":CIA", RETAIN_INDIRECT = ":RIR",
+    NEW_UTILITY = ":NU", LEARNING = ":UL", PARTIAL_MATCHING = ":PPM",
+}
+
+/// The production compilation module.
+#[derive(Clone, Default)]
+pub struct Compilation {
+    /// The last firing, if it can be the first of a pair.
+    previous: Option<Firing>,
+    /// The styles that the model has chosen, oldest first.
+    styles: Vec<(BufferId, Style)>,
+    /// What was found when each pair first fired in turn. As in ACT-R, that stands for every later time.
+    verdicts: Layered<(ProductionId, ProductionId), Option<Obstacle>>,
+    catalogue: Catalogue,
+}
+
+impl Module for Compilation {
+    const NAME: &'static str = "PRODUCTION-COMPILATION";
+    const SYMBOLS: &'static [&'static str] = SYMBOLS;
+    const COMMANDS: &'static [Command] = style::COMMANDS;
+    const PARAMETERS: &'static [Parameter] = &[
+        Parameter::new(":epl", Value::Nil, Check::Switch, "Whether productions that fire in turn are compiled.")
+            .on_set(|session, value| {
+                session.mind.settings.compiles = value.is_true();
+                Ok(())
+            }),
+        Parameter::new(":tt", Value::Float(2.0), Check::Positive, "The most seconds between two compiled firings."),
+        Parameter::new(":pct", Value::Nil, Check::Switch, "Whether the trace says what each firing compiled into."),
+        Parameter::new(
+            ":cia",
+            Value::Nil,
+            Check::Switch,
+            "Whether an action such as `+goal> =chunk` can be compiled, by writing out that chunk's slots.",
+        ),
+        Parameter::new(
+            ":rir",
+            Value::Nil,
+            Check::Switch,
+            "Whether, under `:cia`, a request such as `+retrieval> =chunk` stays as it is where it can.",
+        ),
+    ];
+
+    fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        self.previous.iter().flat_map(|firing| firing.values.iter()).for_each(|&(_, value)| visit(value));
+    }
+}
+
+/// Composes the production that is firing with the one before it. Its actions on buffers have not yet run.
+pub(crate) fn after_firing(session: &mut Session, id: ProductionId) -> Result {
+    let previous = session.module_mut::<Compilation>().previous.take();
+    let second = Firing::now(session, id);
+    if let Some(reason) = obstacle::in_rule(session, second.rule(session)) {
+        return note(session, |session| format!("{} is never compiled: {reason}", second.name(session)));
+    }
+    match &previous {
+        Some(first) => learn_from(session, first, &second)?,
+        None => note(session, |session| format!("{} has no firing to be composed with", second.name(session)))?,
+    }
+    if let Some(reason) = obstacle::in_first_rule(second.rule(session)) {
+        return note(session, |session| format!("{} cannot begin a pair: {reason}", second.name(session)));
+    }
+    session.module_mut::<Compilation>().previous = Some(second);
+    Ok(())
+}
+
+fn note(session: &mut Session, text: impl FnOnce(&Session) -> String) -> Result {
+    if session.parameter(TRACE).is_nil() {
+        return Ok(());
+    }
+    session.model_output(|session| format!("  compilation: {}", text(session)))
+}
+
+fn learn_from(session: &mut Session, first: &Firing, second: &Firing) -> Result {
+    let pair = |session: &Session| format!("{} and {}", first.name(session), second.name(session));
+    let composed = match composition(session, first, second) {
+        Ok(composed) => composed,
+        Err(obstacle) => {
+            return note(session, |session| format!("{} stay apart: {}", pair(session), obstacle.text(session)));
+        }
+    };
+    let name = |session: &Session, id| session.shown(session.mind.procedural.rule(id).name);
+    let identity = identity::of(session, &composed);
+    match identity::find(session, &identity) {
+        Some(known) if known.learned => {
+            note(session, |session| format!("{} make {} again", pair(session), name(session, known.id)))?;
+            if session.parameter(LEARNING).is_true() {
+                session.move_utility(known.id, session.mind.procedural.standing(first.id).learned())?;
+            }
+            Ok(())
+        }
+        Some(known) => note(session, |session| {
+            format!("{} make {}, which the model was given", pair(session), name(session, known.id))
+        }),
+        None => {
+            let rule = Rule { documentation: origin(session, first, second), ..composed };
+            let Ok(id) = session.add_learned_production(rule)? else {
+                return note(session, |session| format!("{} make a rule with an unbound variable", pair(session)));
+            };
+            identity::record_learned(session, identity, id);
+            inherit(session, id, [first.id, second.id]);
+            note(session, |session| format!("{} make\n{}", pair(session), session.production_text(id, &[])))
+        }
+    }
+}
+
+fn composition(session: &mut Session, first: &Firing, second: &Firing) -> std::result::Result<Rule, Obstacle> {
+    if second.time - first.time > session.time_parameter(THRESHOLD_TIME) {
+        return Err(Obstacle::Time);
+    }
+    let (key, known) = ((first.id, second.id), &session.module::<Compilation>().verdicts);
+    let known = known.get(&key).copied();
+    known.flatten().map_or(Ok(()), Err)?;
+    let mut pair = firing::Pair::new(session, first, second)?;
+    if known.is_none() {
+        let verdict = obstacle::between(session, &pair);
+        session.module_mut::<Compilation>().verdicts.insert(key, verdict);
+        verdict.map_or(Ok(()), Err)?;
+    }
+    unify::unify(session, &mut pair);
+    let name = unused_name(session);
+    let mut rule = compose::compose(session, &pair, name);
+    session.add_safety_queries(&mut rule);
+    Ok(rule)
+}
+
+/// The next name in turn. A composition that proves to be nothing new uses one up too.
+fn unused_name(session: &mut Session) -> Symbol {
+    loop {
+        let name = session.new_name(sym::PRODUCTION);
+        if session.mind.procedural.find(name).is_none() {
+            return name;
+        }
+    }
+}
+
+/// A learned production's documentation: its parents, and the memories that it no longer needs to retrieve.
+fn origin(session: &mut Session, first: &Firing, second: &Firing) -> Value {
+    let (one, two) = (first.rule(session), second.rule(session));
+    let mut text = format!("{} & {}", session.princ(one.name.into()), session.princ(two.name.into()));
+    for buffer in firing::buffers(session, two) {
+        let skipped = style::Usage::of(one, buffer).requests && style::Usage::of(two, buffer).tests;
+        if let Some(held) = session.buffer(buffer).chunk.filter(|_| skipped)
+            && Style::of(session, buffer) == Style::Retrieval
+        {
+            let memory = session.chunk(session.original_of(held).unwrap_or(held)).name;
+            text += &format!(" - {}", session.princ(memory.into()));
+        }
+    }
+    session.symbols.text(&text).into()
+}
+
+/// A learned production starts at `:nu`, with the longer time and the larger reward of its parents.
+fn inherit(session: &mut Session, id: ProductionId, parents: [ProductionId; 2]) {
+    let [one, two] = parents.map(|parent| *session.mind.procedural.standing(parent));
+    let rank = |reward: Value| (reward.number(), reward.is_true());
+    let utility = session.parameter(NEW_UTILITY);
+    let standing = session.mind.procedural.standing_mut(id);
+    standing.u = utility;
+    standing.action_time = one.action_time.max(two.action_time);
+    standing.reward = if rank(two.reward) > rank(one.reward) { two.reward } else { one.reward };
+}
