@@ -3,6 +3,7 @@
 mod command_line;
 mod conformance;
 mod map;
+mod memory;
 mod scenarios;
 mod style;
 mod support;

@@ -2,6 +2,7 @@
 //!
 //! Invariant: changing one clone never changes another.
 
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
@@ -108,6 +109,9 @@ impl<T: Clone> IndexMut<usize> for Paged<T> {
     }
 }
 
+/// How many entries a clone may add to a small map before it stops sharing the others.
+const LEAST_FOLDED: usize = 256;
+
 /// A map whose clones share the entries that were there, and own only those that they add or change.
 /// It cannot be walked, so nothing can come to depend on the order of its hashes.
 #[derive(Clone, Debug)]
@@ -132,8 +136,31 @@ impl<K: Clone + Eq + Hash, V: Clone> Layered<K, V> {
     /// Sets the value for a key.
     #[inline]
     pub fn insert(&mut self, key: K, value: V) {
-        let layer = if self.added.is_empty() && self.base.is_unique() { &mut self.base } else { &mut self.added };
-        layer.insert(key, value);
+        self.writable().insert(key, value);
+    }
+
+    /// Sets the value for a key from the one that it had, in one search as a rule.
+    #[inline]
+    pub fn update(&mut self, key: K, change: impl FnOnce(Option<&V>) -> V) {
+        if !(self.added.is_empty() && self.base.is_unique()) {
+            let value = change(self.get(&key));
+            return self.insert(key, value);
+        }
+        match self.base.entry(key) {
+            Entry::Occupied(mut known) => drop(known.insert(change(Some(known.get())))),
+            Entry::Vacant(new) => drop(new.insert(change(None))),
+        }
+    }
+
+    /// The layer that takes changes. The added one is what a clone's first change copies, so it is kept small:
+    /// once it is a fair share of the whole, it is folded into a base of this map's own.
+    #[inline]
+    fn writable(&mut self) -> &mut FxHashMap<K, V> {
+        if self.added.len() > LEAST_FOLDED + self.base.len() / 8 {
+            let added = std::mem::take(&mut *self.added);
+            self.base.extend(added);
+        }
+        if self.added.is_empty() && self.base.is_unique() { &mut self.base } else { &mut self.added }
     }
 
     /// Forgets a key.
@@ -149,6 +176,21 @@ impl<K: Clone + Eq + Hash, V: Clone> Layered<K, V> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_map_that_has_grown_since_a_clone_is_shared_by_the_next() {
+        let mut original = Layered::default();
+        original.insert(0, 0);
+        let mut grown = original.clone();
+        (0..1000).for_each(|key| grown.update(key, |known| known.map_or(key, |known| known - 1)));
+        let mut copy = grown.clone();
+        copy.insert(5, 50);
+        assert!(copy.base.is_same(&grown.base) && copy.added.len() == 1);
+        assert_eq!(
+            [original.get(&0), grown.get(&0), grown.get(&5), copy.get(&999)],
+            [0, -1, 5, 999].each_ref().map(Some)
+        );
+    }
 
     #[test]
     fn a_change_to_a_clone_leaves_the_original_alone() {

@@ -33,6 +33,8 @@ pub enum Syntax {
     Function,
     /// `NAME-FCT` is the function, and `(NAME a b)` means `(NAME-FCT 'a 'b)`.
     QuoteEach,
+    /// `NAME-FCT` is the function, and `(NAME a b)` means `(NAME-FCT 'a b)`.
+    QuoteFirst,
     /// `NAME-FCT` is the function. `NAME` quotes this many arguments, and passes the others as one quoted
     /// list: with 1, `(NAME a b c)` means `(NAME-FCT 'a '(b c))`.
     QuoteRest(usize),
@@ -79,6 +81,12 @@ impl Command {
     #[must_use]
     pub const fn quoting(self) -> Self {
         Self { syntax: Syntax::QuoteEach, ..self }
+    }
+
+    /// The same, as a macro that quotes only its first argument, with a `-fct` twin.
+    #[must_use]
+    pub const fn quoting_first(self) -> Self {
+        Self { syntax: Syntax::QuoteFirst, ..self }
     }
 
     /// The same, as a macro with a `-fct` twin, whose `&rest` arguments reach the handler as one list.

@@ -24,7 +24,7 @@ use crate::{Result, Session};
 fn install_core(session: &mut Session) -> Result {
     session.install::<central::Central>()?;
     session.install::<properties::Properties>()?;
-    session.install::<declarative::Declarative>()?;
+    declarative::install(session)?;
     session.install::<goal::Goal>()?;
     session.install::<compilation::Compilation>()?;
     session.install::<procedural::Procedural>()

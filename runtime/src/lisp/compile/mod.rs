@@ -419,6 +419,7 @@ impl Compiler<'_> {
         let arguments = self.form_arguments(form)?;
         let quoted = match command.syntax {
             Syntax::QuoteRest(quoted) | Syntax::Body { quoted, .. } => quoted,
+            Syntax::QuoteFirst => 1,
             _ => arguments.len(),
         };
         let leading = quoted + if let Syntax::Body { evaluated, .. } = command.syntax { evaluated } else { 0 };
@@ -431,6 +432,7 @@ impl Compiler<'_> {
         // The form's own tail is passed on, since its cells know their places.
         let tail = (0..=leading).fold(form, |list, _| self.lisp.rest(list));
         match command.syntax {
+            Syntax::QuoteFirst => call.extend(&arguments[leading..]),
             Syntax::QuoteRest(_) => call.push(self.form("'$0", &[tail])),
             Syntax::Body { .. } => call.push(self.form("(lambda () @0)", &[tail])),
             _ => {}

@@ -86,8 +86,7 @@ fn logistic_bound(draw: f32) -> f32 {
 /// Fills in every candidate's mismatch term, unless a hook must be asked about each.
 fn tabulate(session: &mut Session, scorer: &Scorer, candidates: &[EntryId], scratch: &mut Scratch) -> Result {
     scratch.mismatches.clear();
-    let hooked = Hook::Mismatch.is_set(session)
-        || Hook::Similarity.is_set(session) && !session.mind.declarative.tuning.caches_similarities;
+    let hooked = Hook::Mismatch.is_set(session) || Hook::Similarity.is_set(session);
     let Some(penalty) = scorer.penalty.filter(|_| !hooked) else { return Ok(()) };
     scratch.mismatches.resize(candidates.len(), 0.0);
     for test in activation::weighed(scorer.request) {

@@ -15,6 +15,9 @@ use crate::{Error, Millis, Result, Session, Value, sym, time};
 /// The most uses that one command may give a chunk while the time of each is kept.
 const MOST_LISTED_USES: f64 = 1e6;
 
+/// The same, for all the chunks together.
+const MOST_LISTED_USES_IN_ALL: f64 = 2e7;
+
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
         "add-dm",
@@ -145,7 +148,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "As `print-activation-trace`, for one chunk. Gives its activation, base level, spreading, mismatch and noise.",
         notes::print_chunk_activation_trace,
     )
-    .quoting(),
+    .quoting_first(),
     Command::new(
         "printed-chunk-activation-trace",
         "chunk time &optional in-milliseconds",
@@ -336,7 +339,12 @@ fn set_base_level(session: &mut Session, setting: Value) -> Result<Value> {
 
 fn set_all_base_levels(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let (level, created) = (number(session, arguments[0])?, creation_time(session, arg(arguments, 1))?);
-    for id in session.mind.declarative.all() {
+    let (tuning, everything) = (&session.mind.declarative.tuning, session.mind.declarative.all());
+    let listed = level.number().unwrap_or_default().min(tuning.learning.kept() as f64) * everything.len() as f64;
+    if tuning.decay.is_some() && listed > MOST_LISTED_USES_IN_ALL {
+        return Err(session.expected("at most 20 million uses in all (or any number with `:ol t`)", level));
+    }
+    for id in everything {
         give_base_level(session, id, level, created)?;
     }
     Ok(Value::T)

@@ -10,8 +10,8 @@ use crate::{Layered, Paged, Symbol, Value};
 /// The most entries that are searched without chains.
 const SMALL: usize = 64;
 
-/// The end of a chain.
-const END: u32 = u32::MAX;
+/// The chain of no entries, which is what ends any other.
+const EMPTY: Chain = Chain { first: u32::MAX, len: 0 };
 
 /// Where a chunk stands in memory. Entries count up in order of arrival.
 pub(crate) type EntryId = u32;
@@ -64,15 +64,16 @@ struct Chains {
 impl Chains {
     #[inline]
     fn chain(&self, key: u64) -> Chain {
-        self.by_key.get(&key).copied().unwrap_or(Chain { first: END, len: 0 })
+        self.by_key.get(&key).copied().unwrap_or(EMPTY)
     }
 
     fn add(&mut self, entry: EntryId, slots: &Slots) {
         let signature = signature(keys(slots));
         for key in keys(slots).chain([contents_key(slots)]) {
-            let chain = self.chain(key);
-            let first = self.links.push(Link { signature, entry, next: chain.first }) as u32;
-            self.by_key.insert(key, Chain { first, len: chain.len + 1 });
+            self.by_key.update(key, |chain| {
+                let Chain { first: next, len } = chain.copied().unwrap_or(EMPTY);
+                Chain { first: self.links.push(Link { signature, entry, next }) as u32, len: len + 1 }
+            });
         }
     }
 

@@ -22,6 +22,7 @@
 //! # Ok::<(), mindfield_runtime::Error>(())
 //! ```
 
+mod accessors;
 pub(crate) mod activation;
 mod bounded;
 mod commands;
@@ -80,6 +81,13 @@ pub struct Declarative {
     /// Until when the entries' ceilings hold. `None` while no entry has a ceiling or an unsettled score.
     horizon: Option<Millis>,
     scratch: Spare<bounded::Scratch>,
+}
+
+/// Installs the module, with the commands that read single values of a chunk.
+pub(super) fn install(session: &mut Session) -> Result {
+    session.install::<Declarative>()?;
+    session.add_commands(sym::DECLARATIVE, accessors::COMMANDS);
+    Ok(())
 }
 
 impl Module for Declarative {

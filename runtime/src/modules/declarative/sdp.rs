@@ -111,9 +111,30 @@ fn unknown(session: &Session, parameter: Value) -> Diagnostic {
     session.fault_at(None, "memory::parameter", format!("a chunk has no parameter `{name}`"), help)
 }
 
-fn count(session: &Session, id: EntryId) -> Value {
-    let count = session.mind.declarative.entry(id).history.count;
-    if count.fract() == 0.0 { Value::Int(count as i64) } else { Value::Float(count as f32) }
+/// A number as an integer, unless it has a fraction.
+pub(super) fn whole_if_possible(number: f64) -> Value {
+    if number.fract() == 0.0 { Value::Int(number as i64) } else { Value::Float(number as f32) }
+}
+
+pub(super) fn count(session: &Session, id: EntryId) -> Value {
+    whole_if_possible(session.mind.declarative.entry(id).history.count)
+}
+
+// Until they are first computed, these three are the integer 0, as in ACT-R.
+
+pub(super) fn activation(session: &mut Session, id: EntryId) -> Value {
+    score::latest(session, id).activation.map_or(Value::Int(0), Value::Float)
+}
+
+pub(super) fn base_level(session: &mut Session, id: EntryId) -> Value {
+    let entry = session.mind.declarative.entry(id);
+    let computed = entry.aside.is_some() || entry.score.time().is_some();
+    if computed { commands::as_given(session, id, score::latest(session, id).base_level) } else { Value::Int(0) }
+}
+
+pub(super) fn spreading(session: &mut Session, id: EntryId) -> Value {
+    let (latest, spreads) = (score::latest(session, id), session.mind.declarative.tuning.max_strength.is_some());
+    if spreads && latest.activation.is_some() { latest.spreading.into() } else { Value::Int(0) }
 }
 
 /// The times of an entry's uses in seconds, the newest first.
@@ -156,13 +177,9 @@ fn read(session: &mut Session, id: EntryId, parameter: Value) -> Result<Value> {
     let entry = memory.entry(id);
     Ok(match parameter.symbol() {
         Some(NAME) => name.into(),
-        Some(ACTIVATION) => score::latest(session, id).activation.map_or(Value::Int(0), Value::Float),
-        Some(BASE_LEVEL) if entry.aside.is_none() && entry.score.time().is_none() => Value::Int(0),
-        Some(BASE_LEVEL) => commands::as_given(session, id, score::latest(session, id).base_level),
-        Some(SOURCE_SPREAD) => match score::latest(session, id) {
-            latest if latest.activation.is_some() && memory.tuning.max_strength.is_some() => latest.spreading.into(),
-            _ => Value::Int(0),
-        },
+        Some(ACTIVATION) => activation(session, id),
+        Some(BASE_LEVEL) => base_level(session, id),
+        Some(SOURCE_SPREAD) => spreading(session, id),
         Some(PERMANENT_NOISE) => traits::permanent_noise(session, name),
         Some(CREATION_TIME) => time::seconds(entry.history.created).into(),
         Some(REFERENCE_COUNT) => count(session, id),

@@ -59,8 +59,8 @@ impl Catalogue {
 
     fn count_held(&mut self, slots: &Slots, change: i32) {
         for name in slots.iter().filter_map(|(_, value)| value.symbol()) {
-            let count = self.holders(name).saturating_add_signed(change);
-            self.holders.get_or_insert_default().insert(name, count);
+            let holders = self.holders.get_or_insert_default();
+            holders.update(name, |count| count.map_or(0, |&count| count).saturating_add_signed(change));
         }
     }
 

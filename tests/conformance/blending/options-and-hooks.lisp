@@ -1,0 +1,30 @@
+;;; Magnitudes, ignored and literal slots, the least base level, and the hooks of blending.
+(clear-all)
+(require-extra "blending")
+
+(defun say (name &rest arguments) (format t "~a ~s~%" name arguments) nil)
+(defun magnitude (value) (case value (small 1) (large 9) (t value)))
+(defun named (magnitude request)
+  (say 'named magnitude (first (chunk-spec-slot-spec request)))
+  (if (> magnitude 5) 'large 'small))
+(defun asked (request) (say 'asked (first (chunk-spec-slot-spec request))))
+(defun matched (chunks) (say 'matched chunks))
+(defun result (chunk) (say 'result (and chunk t)) (when chunk (pprint-chunks-fct (list chunk))))
+
+(define-model mixer
+  (sgp :seed (9 0) :esc t :ans 0.3 :rt -3 :min-bl -1 :value->mag magnitude :mag->value named :ignore-buffers (blending)
+       :blending-request-hook asked :blending-set-hook matched :blending-result-hook result)
+  (chunk-type thing sort size cost word shade hue)
+  (define-chunks small large)
+  (add-dm (dark hue 1) (dim hue 2) (light hue 3)
+          (a sort 1 size small cost 2 word "one" shade dark) (b sort 1 size large cost 1/2 word "two" shade light)
+          (c sort 1 size large word "TWO" shade light) (faint sort 1 cost 100))
+  (set-base-levels (faint -2) (a 0.3))
+  (set-similarities (dark dim -0.3) (dim light -0.3))
+  (goal-focus (sort 1))
+  (p one =goal> sort 1 ==> =goal> sort 2 +blending> sort 1)
+  (p two =goal> sort 2 =blending> ==> =goal> sort 3 +blending> sort 1 :ignore-slots (cost size) :do-not-generalize (shade))
+  (p three =goal> sort 3 =blending> !eval! (sgp :blend-all-slots t :mp 1) ==> =goal> sort 4 +blending> sort 2 < cost 50)
+  (p four =goal> sort 4 =blending> ==> =goal> sort 5 +blending> hue 1 cost 1))
+
+(run 60)

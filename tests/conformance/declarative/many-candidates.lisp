@@ -1,0 +1,28 @@
+;;; Hundreds of noisy candidates, partly or exactly matched, under each kind of learning.
+(defun level (number) (nth (mod number 5) '(l0 l1 l2 l3 l4)))
+
+(dolist (settings '((:bll 0.5 :ol nil :mp 2) (:bll 0.3 :ol 2 :mp 1 :pas 0.2) (:bll 0.7 :mas 6 :ga 2) (:mp 1 :er t :ans nil)))
+  (clear-all)
+  (define-model-fct 'judge
+    `((sgp :seed (21 0) :esc t :ans 0.3 :rt -9 :lf 0.2 :trace-detail low :declarative-num-finsts 3 ,@settings)
+      (chunk-type case size tone weight note)
+      (chunk-type task size tone left)
+      (define-chunks l0 l1 l2 l3 l4)
+      (dotimes (high 5)
+        (dotimes (low high)
+          (set-similarities-fct (list (list (level low) (level high) (/ (- low high) 4.0))))))
+      (dotimes (number 150)
+        (let ((name (intern (format nil "K~d" number))))
+          (add-dm-fct (list (list name 'size (level number) 'tone (level (floor number 5)) 'weight (mod number 7)
+                                  'note (and (= 0 (mod number 4)) number))))
+          (when (getf ',settings :bll)
+            (set-base-levels-fct (list (list name (+ 1 (mod number 6)) (- -5 number)))))))
+      (goal-focus (size l0 tone l3 left 6))
+      (p ask =goal> size =size tone =tone left =left > left 0 ?retrieval> state free buffer empty
+         !bind! =fewer (- =left 1) !bind! =next (level (* 3 =left))
+       ==> =goal> left =fewer size =next +retrieval> size =size - tone =tone >= weight =fewer :recently-retrieved nil)
+      (p done =retrieval> ==>)))
+  (run 30)
+  (dolist (chunk '(k3 k20 k77 k149))
+    (sdp-fct (list chunk :source-spread :last-retrieval-activation :last-retrieval-time)))
+  (format t "~s~%" (no-output (sgp :seed))))
