@@ -2,7 +2,7 @@
 (clear-all)
 (define-model fumbler
   (sgp :trace-detail high)
-  (define-chunks (nowhere)))
+  (define-chunks (nowhere) (flat screen-x 100 screen-y 50)))
 
 (defun try (&rest requests)
   (dolist (request requests)
@@ -13,7 +13,7 @@
      '(cmd hand-to-mouse) '(cmd hand-to-home) '(cmd move-cursor loc nowhere))
 (start-hands-at-home)
 (start-hand-at-mouse)
-(try '(cmd press-key key j) '(cmd press-key key spcae) '(cmd move-cursor loc nowhere) '(cmd hand-to-mouse)
-     '(cmd hand-to-home hand left) '(cmd peck hand left finger index r 3 theta -1.57))
+(try '(cmd press-key key j) '(cmd press-key key spcae) '(cmd move-cursor loc nowhere) '(cmd move-cursor loc flat)
+     '(cmd hand-to-mouse) '(cmd hand-to-home hand left) '(cmd peck hand left finger index r 3 theta -1.57))
 (remove-device '("motor" "cursor" "mouse"))
 (try '(cmd punch hand right finger index))

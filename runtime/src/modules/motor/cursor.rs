@@ -274,7 +274,7 @@ pub(super) fn aim(session: &mut Session, side: Side, object: Value, location: Va
     let chunks = || [object, location].into_iter().filter_map(|name| session.chunk_named(name));
     let Some((target, centre)) = chunks().next().zip(chunks().find_map(|chunk| vision::position(session, chunk)))
     else {
-        let help = "give `loc` a chunk with `screen-x` and `screen-y`, or `object` one with `screen-pos`";
+        let help = "give `loc` a chunk with `screen-x`, `screen-y` and `distance`, or `object` one with `screen-pos`";
         return Err(impossible(session, "the cursor's target has no position, so it does not move", help));
     };
     let pose = hand(session, side).next_pose();

@@ -62,10 +62,9 @@ pub fn object_location(session: &Session, object: ChunkId) -> Option<ChunkId> {
     session.chunk_named(session.chunk(object).get(SCREEN_POS))
 }
 
-/// The x, y and distance of a location, or of an object's location. The distance defaults to the display's.
+/// The x, y and distance of a location, or of an object's location, if all three are numbers.
 pub fn position(session: &Session, chunk: ChunkId) -> Option<[Value; 3]> {
-    let [x, y, z] = coordinates(session, object_location(session, chunk).unwrap_or(chunk))?;
-    Some([x, y, if z.number().is_some() { z } else { device::viewing_distance(session).into() }])
+    coordinates(session, object_location(session, chunk).unwrap_or(chunk)).filter(|[_, _, z]| z.number().is_some())
 }
 
 /// The distance between two points, in the single precision that decides ACT-R's ties.
