@@ -11,9 +11,10 @@ use mindfield_runtime::Session;
 use crate::figure::{Figure, Layer};
 use crate::{Library, Node, Simulation};
 
-/// Every extension, in the order in which their hooks run.
+/// Every extension, one to a line, in the order in which their hooks run.
 pub(crate) const PLUGINS: &[Plugin] = &[
-    // One line each: `Plugin::of::<crate::folder::Type>(),`.
+    #[cfg(test)]
+    Plugin::of::<crate::tests::extension::Census>(),
 ];
 
 /// State and behaviour that runs between the ticks of one engagement.

@@ -4,7 +4,7 @@ use mindfield_runtime::{Symbol, Value};
 use mindfield_world::{Hand, OpeningId, RoomId, RoomKind, Vec2, heading_of};
 
 use super::find::{Ask, Refusal, Slots, degrees, metres};
-use super::situation::{Figure, STILL, Situation, stance_name};
+use super::situation::{DOORSTEP, Figure, STILL, Situation, stance_name};
 use super::words::*;
 use crate::ground::Landmark;
 
@@ -186,7 +186,7 @@ impl Situation {
                 (CLOSED, closed.into()),
                 (SIDE, if self.near_hand(opening, room) == Hand::Left { LEFT } else { RIGHT }.into()),
                 (HEADING, degrees(heading_of(-opening.normal_into(room)))),
-                (VISIBLE, self.in_line(centre + opening.normal_into(room) * 0.3)),
+                (VISIBLE, self.in_line(map.threshold(id, room, DOORSTEP))),
                 (ESCAPE, escape.into()),
             ];
             candidate(self.opening_name(id), centre, slots)

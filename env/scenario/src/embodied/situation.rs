@@ -18,6 +18,8 @@ use crate::{Ground, Senses, Timings};
 const GLIMPSE: u64 = 1000;
 /// Metres a second below which a body counts as still.
 pub(super) const STILL: f32 = 0.1;
+/// Metres before an opening at which it counts as seen, since a door in a thick wall lies in a recess.
+pub(super) const DOORSTEP: f32 = 0.6;
 /// How many unnamed spots keep their `spot-N` names.
 const SPOTS: usize = 256;
 
@@ -178,7 +180,7 @@ impl Situation {
         self.doors.clear();
         let Some(room) = world.map().room_at(self.own.position) else { return };
         for opening in world.map().room(room).openings.iter().map(|opening| world.map().opening(*opening)) {
-            let before = opening.centre() + opening.normal_into(room) * 0.2;
+            let before = world.map().threshold(opening.id, room, DOORSTEP);
             let is_near = before.distance(self.own.position) < 2.0;
             if let Some(door) = opening.door.filter(|_| is_near || world.sees_point(BodyId(self.me as u32), before)) {
                 self.doors.push((door, world.door_open(door)));

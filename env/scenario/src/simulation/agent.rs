@@ -56,6 +56,8 @@ pub struct Agent {
     strain: [u8; 3],
     pub(crate) tally: Tally,
     pub(super) keeps_text: bool,
+    /// Whether its session has been handed out since it was last checked.
+    touched: bool,
     pub(crate) recorder: Option<Box<MindRecorder>>,
 }
 
@@ -83,6 +85,7 @@ impl Agent {
             strain: [0; 3],
             tally: Tally::default(),
             keeps_text: false,
+            touched: false,
             recorder: None,
         };
         memories.iter().try_for_each(|memory| agent.remember(memory))?;
@@ -120,9 +123,31 @@ impl Agent {
         &self.session
     }
 
-    /// Its mind, to change. Leave running it to the simulation.
+    /// Its mind, to change. Leave running it to the simulation, and see [`Self::check`].
     pub fn session_mut(&mut self) -> &mut Session {
+        self.touched = true;
         &mut self.session
+    }
+
+    /// Checks that the mind is still in its body, which a `reset`, a `clear-all` or a second model would end.
+    /// Call it after evaluating a user's Lisp in the session; if it fails, the simulation cannot go on.
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        if self.session.has_module::<Embodiment>() && !Situation::of(&self.session).roster.by_name.is_empty() {
+            return Ok(());
+        }
+        Err(Diagnostic::error(
+            "scenario::mind_replaced",
+            format!("the mind of `{}` was reset or replaced", self.name()),
+        )
+        .with_help("an agent keeps one model for a whole trial; to begin again, start the scenario again"))
+    }
+
+    pub(super) fn check_if_touched(&mut self) -> Result<(), Diagnostic> {
+        if self.touched {
+            self.check()?;
+            self.touched = false;
+        }
+        Ok(())
     }
 
     /// The mind's clock at the start of this engagement; not zero if it has been through earlier ones.

@@ -159,6 +159,7 @@ impl Order {
             if let Some(source) = &self.eval {
                 agent.open_senses();
                 agent.session_mut().load_source(source)?;
+                agent.check()?;
             }
         }
         Ok(())

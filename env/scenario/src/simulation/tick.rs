@@ -41,6 +41,7 @@ impl Simulation {
             while !self.step_observed(|_, _, _| true)? {}
             return Ok(());
         }
+        self.check_minds()?;
         self.begin_tick()?;
         let (world, moderators, until) = (&self.world, &self.stage.moderators, (self.ticks + 1) * self.stage.tick);
         let live = |agent: &mut Agent| {
@@ -62,6 +63,7 @@ impl Simulation {
         if self.is_over() {
             return Ok(true);
         }
+        self.check_minds()?;
         if self.progress.over {
             return self.next_engagement().map(|()| true);
         }
@@ -80,6 +82,10 @@ impl Simulation {
         }
         self.thinking = None;
         self.end_tick().map(|()| true)
+    }
+
+    fn check_minds(&mut self) -> Result<(), Diagnostic> {
+        self.agents.iter_mut().try_for_each(Agent::check_if_touched)
     }
 
     fn begin_tick(&mut self) -> Result<(), Diagnostic> {

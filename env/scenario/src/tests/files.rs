@@ -3,8 +3,8 @@
 use mindfield_grammar::Diagnostic;
 
 use super::{FLOOR, goal, metric, run, scenario, start, start_seeded};
-use crate::figure::{Figure, Layer};
-use crate::{Extension, Library, Node, Plan, Scenario, Simulation};
+use crate::figure::Figure;
+use crate::{Plan, Scenario};
 
 const YARD: &str = "[map]\nsize = [100, 100]\n";
 
@@ -166,38 +166,18 @@ fn a_side_observes_only_what_it_sees_and_only_roughly() {
     assert_eq!(seen, [(2, 4, [8.0, 6.0])]);
 }
 
-#[derive(Clone)]
-struct Clock(u32);
-
-impl Extension for Clock {
-    const SECTION: &'static str = "clock";
-
-    fn start(_: &Node, _: &mut Simulation, _: &Library) -> Result<Self, Diagnostic> {
-        Ok(Self(0))
-    }
-
-    fn after_tick(&mut self, _: &mut Simulation) -> Result<(), Diagnostic> {
-        self.0 += 1;
-        Ok(())
-    }
-
-    fn layers(&self, _: &Simulation) -> Vec<Layer> {
-        vec![Layer { name: format!("{} ticks", self.0), ..Layer::default() }]
-    }
-}
-
 #[test]
-fn a_recording_holds_bodies_minds_and_layers_and_survives_json() {
+fn a_recording_holds_bodies_and_minds_and_survives_json() {
     let rules = "(p go =goal> step 1 ==> =goal> step 2 +body> isa move ahead 1 +signal> isa say message go)";
     let mut simulation = start(&format!("{YARD}[agents.a]\nrules = 'a.lisp'\nat = [5, 5]\n[end]\ntime = 2"), &[rules]);
-    simulation.extend(Clock(0));
+
     simulation.record();
     simulation.run().expect("the rules are sound");
-    assert_eq!(simulation.clone().extension::<Clock>().map(|clock| clock.0), Some(20));
+
     let recording = simulation.recording("test").expect("it was recorded");
     let mind = recording.agents[0].mind.as_ref().expect("one mind is few enough");
     assert_eq!((recording.frames.len(), recording.frames[20].bodies[0][0], recording.events.len()), (21, 6.0, 1));
-    assert_eq!((&mind.firings[..], recording.layers[0].name.as_str()), (&[(0.05, "go".to_owned())][..], "20 ticks"));
+    assert_eq!(mind.firings, [(0.05, "go".to_owned())]);
     assert!(mind.busy.contains(&("signal".to_owned(), vec![[0.05, 0.65]])), "{:?}", mind.busy);
     assert!(mind.buffers.contains(&(0.05, "goal".to_owned(), "step 2".to_owned())), "{:?}", mind.buffers);
     let json = serde_json::to_string(&recording).expect("it is plain data");
@@ -216,5 +196,13 @@ fn every_bundled_scenario_starts_in_every_condition_without_a_warning() {
         for source in scenario.library().files().sources() {
             assert!(copied.iter().any(|(path, _)| source.name() == format!("bundled:{path}")), "{}", source.name());
         }
+    }
+}
+
+#[test]
+fn an_order_that_takes_a_mind_out_of_its_body_is_refused() {
+    for form in ["(reset)", "(clear-all)", "(define-model second)"] {
+        let text = format!("{YARD}[agents.a]\nat = [5, 5]\n[orders.x]\nto = 'a'\nat = 0\neval = '{form}'");
+        assert_eq!(start(&text, &[]).run().map_err(|fault| fault.code), Err("scenario::mind_replaced"), "{form}");
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of whole simulations, from scenario text and rule text.
 
 mod buffers;
+pub(crate) mod extension;
 mod files;
 mod properties;
 
