@@ -311,12 +311,12 @@ impl Pilot {
         }
         match self.gaze {
             Gaze::Ahead if gaze_before == Gaze::Ahead && ready == 0 => {}
-            Gaze::Ahead => _ = world.face(id, Facing::Travel),
-            Gaze::Turn(heading) => _ = world.face(id, Facing::Heading(heading)),
+            Gaze::Ahead => world.face(id, Facing::Travel),
+            Gaze::Turn(heading) => world.face(id, Facing::Heading(heading)),
             Gaze::Watch { target, .. } => {
                 _ = situation.locate(target).map(|point| world.face(id, Facing::Point(point)))
             }
-            Gaze::Scan { centre, arc, step, .. } => _ = world.face(id, Facing::Heading(sweep(centre, arc, step))),
+            Gaze::Scan { centre, arc, step, .. } => world.face(id, Facing::Heading(sweep(centre, arc, step))),
         }
     }
 
@@ -329,7 +329,7 @@ impl Pilot {
                 self.gaze = face.map_or(otherwise, |target| Gaze::Watch { target, kept: false });
             }
             Action::Look(gaze) => self.gaze = gaze,
-            Action::Stance(stance) => _ = world.set_stance(id, stance),
+            Action::Stance(stance) => world.set_stance(id, stance),
             Action::Door(centre, open) => {
                 let door = world.map().doors().iter().position(|door| door.span.distance(centre) < 0.5);
                 // A doorway without a door is open already, and cannot be closed.
@@ -360,7 +360,7 @@ impl Pilot {
                     .map_or(Vec2::ZERO, |leader| leader.velocity);
                 let goal = situation.locate(station)? + drift * LOOK_AHEAD;
                 if drift.length() <= STILL && goal.distance(here) < 0.15 {
-                    self.heading_for.take().inspect(|_| _ = world.stop(id));
+                    self.heading_for.take().inspect(|_| world.stop(id));
                     return Some(());
                 }
                 let body = world.body(id);

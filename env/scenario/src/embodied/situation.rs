@@ -129,8 +129,8 @@ impl Situation {
             velocity: body.velocity,
             stance: Some(body.stance).filter(|stance| *stance != Stance::Standing),
             strain: [body.suppression, body.injury(), body.fatigue],
-            ammunition: body.ammunition.into(),
-            grenades: body.grenades.into(),
+            ammunition: body.ammunition,
+            grenades: body.grenades,
         };
         let span = (self.senses.memory * 1e3) as u64;
         self.figures.retain_mut(|figure| {

@@ -9,6 +9,9 @@ use crate::figure::{Figure, Series};
 /// The values at each x (as bits) of each labelled curve.
 type Samples = IndexMap<String, IndexMap<u64, Vec<f64>>>;
 
+/// Each labelled row of a table, as each trial gave it.
+type Rows<'a> = IndexMap<&'a str, Vec<&'a [f64]>>;
+
 /// Curves by (title, x axis, y axis).
 #[derive(Default)]
 struct Curves(IndexMap<[String; 3], Samples>);
@@ -43,7 +46,7 @@ fn averaged((label, mut samples): (String, IndexMap<u64, Vec<f64>>)) -> Series {
 
 pub(super) fn gather(conditions: &[Condition], results: &[ConditionResult]) -> Vec<Figure> {
     let mut curves = Curves::default();
-    let mut tables: IndexMap<(String, &[String]), IndexMap<&str, Vec<&[f64]>>> = IndexMap::new();
+    let mut tables: IndexMap<(String, &[String]), Rows> = IndexMap::new();
     for (condition, result) in conditions.iter().zip(results) {
         let qualified = |label: &str| match (results.len(), label) {
             (1, _) => label.to_owned(),
