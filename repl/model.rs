@@ -58,5 +58,9 @@ pub fn parse_setting(session: &mut Session, setting: &str) -> Outcome<(Symbol, V
 
 /// Loads a model file, or else the bundled model of that name.
 pub fn read_model(session: &mut Session, file: &Path) -> mindfield_runtime::Result {
-    session.load_file(file).map(drop)
+    let bundled = mindfield_models::named("lisp").find(|(name, _)| Path::new(name) == file && !file.is_file());
+    match bundled.and_then(|(_, path)| Some(Source::decode(path, mindfield_models::get(path)?))) {
+        Some(source) => session.load_source(&source).map(drop),
+        None => session.load_file(file).map(drop),
+    }
 }

@@ -1,0 +1,108 @@
+//! `mindfield run`: its options, its warnings, and how it ends.
+
+use assert_cmd::assert::Assert;
+
+use crate::support::{mindfield, stdout_of};
+
+fn run(model: &str, options: &[&str]) -> Assert {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("model.lisp"), model).unwrap();
+    mindfield().current_dir(folder.path()).args(["run", "model.lisp"]).args(options).assert()
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+fn printed(model: &str, options: &[&str]) -> String {
+    text(&run(model, options).success().get_output().stdout)
+}
+
+fn complaint(model: &str, options: &[&str]) -> String {
+    text(&run(model, options).code(1).get_output().stderr)
+}
+
+#[test]
+fn a_bundled_model_runs_by_its_name() {
+    assert!(stdout_of(&["run", "counting"]).contains("PRODUCTION-FIRED FINISH"));
+}
+
+#[test]
+fn a_warning_gives_its_place_and_a_suggestion_and_strict_makes_it_an_error() {
+    let model = "(define-model m\n  (sgp :anss 0.3))\n(princ 'went-on)";
+    let lenient = run(model, &[]).success();
+    let warning = text(&lenient.get_output().stderr);
+    assert!(warning.contains("model.lisp:2:8") && warning.contains("did you mean `:ans`?"), "{warning}");
+    assert_eq!(text(&lenient.get_output().stdout), "WENT-ON");
+    assert!(complaint(model, &["--strict"]).contains("there is no parameter `:anss`"));
+}
+
+#[test]
+fn set_overrides_the_model_and_survives_reset() {
+    let model =
+        "(define-model m (sgp :esc t :ans 0.1)) (reset) (reset) (sgp :ans 0.2) (princ (get-parameter-value :ans))";
+    assert_eq!(printed(model, &["--set", ":ans=0.3"]), "0.3");
+    assert!(complaint(model, &["--set", ":ans=-1"]).contains("a number above 0"));
+    assert!(complaint(model, &["--set", ":nas=1"]).contains("did you mean"));
+}
+
+#[test]
+fn seed_acts_as_if_the_model_had_been_edited() {
+    let model = |seed: u32| {
+        format!("(define-model m (sgp :seed ({seed} 0))) (dotimes (i 3) (reset) (print (act-r-random 1000000)))")
+    };
+    assert_eq!(printed(&model(1), &["--seed", "77"]), printed(&model(77), &[]));
+    assert_ne!(printed(&model(1), &[]), printed(&model(77), &[]));
+}
+
+#[test]
+fn seed_keeps_subjects_apart_that_the_task_seeds_apart() {
+    let model =
+        "(define-model m) (dotimes (i 3) (sgp-fct `(:seed (,(+ 500 i) 0))) (princ (get-parameter-value :seed)))";
+    assert_eq!(printed(model, &["--seed", "7"]), "(7 0)(8 0)(9 0)");
+}
+
+#[test]
+fn trace_json_has_a_line_for_each_event_even_with_the_trace_off() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("trace.jsonl");
+    mindfield().args(["run", "counting", "--set", ":v=nil", "--trace-json"]).arg(&file).assert().success();
+    let lines = std::fs::read_to_string(file).unwrap();
+    let events: Vec<serde_json::Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let first = events.iter().find(|event| event["event"] == "production-fired").unwrap();
+    let expected = serde_json::json!({
+        "time": 0.05, "model": "counting", "module": "procedural", "event": "production-fired",
+        "details": "PRODUCTION-FIRED RECALL-NEXT", "level": "low",
+    });
+    assert_eq!(*first, expected);
+}
+
+#[test]
+fn a_loop_that_takes_no_time_is_stopped_and_its_rules_are_named() {
+    let model = "(define-model m (sgp :v nil :dat 0) (chunk-type g at)
+        (p ping =goal> at 1 ==> =goal> at 2) (p pong =goal> at 2 ==> =goal> at 1) (goal-focus (at 1))) (run 1)";
+    assert!(complaint(model, &[]).contains("repeat without end: `ping`, `pong`"));
+}
+
+#[test]
+fn timeout_bounds_lisp_and_runs_alike() {
+    for model in ["(loop)", "(define-model m (sgp :v nil) (p spin ==>)) (run 1e9)"] {
+        assert!(complaint(model, &["--timeout", "0.2"]).contains("--timeout"));
+    }
+}
+
+#[test]
+fn a_run_inside_a_run_is_refused() {
+    let model = "(define-model m (p again ==> !eval! (run 1))) (run 1)";
+    assert!(complaint(model, &[]).contains("cannot start inside another run"));
+}
+
+#[test]
+fn every_fault_of_a_production_is_reported_and_the_model_goes_on_without_it() {
+    let model = "(define-model m (chunk-type g a)\n(p bad =gaol> a 1 ==> +retrieval> :recently-retreived nil))
+        (princ (all-productions))";
+    let outcome = run(model, &[]).success();
+    let warnings = text(&outcome.get_output().stderr);
+    assert!(warnings.contains("did you mean `goal`?") && warnings.contains("`:recently-retrieved`"), "{warnings}");
+    assert_eq!(text(&outcome.get_output().stdout), "NIL");
+}
