@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::network::WELD;
 use super::{Grid, Heights, Map, Terrain};
 use crate::geometry::{Segments, extent, rectangle, signed_area};
 use crate::{MapError, Segment, Vec2};
@@ -127,7 +128,9 @@ impl Map {
             for end in [wall.a, wall.b] {
                 let others = measured.index.near(end, CRACK).filter(|&other| other != own);
                 let joins = others.map(|other| Segment::new(end, walls[other].nearest(end)));
-                plan.walls.extend(joins.filter(|join| join.length() < CRACK).take(4));
+                // A very short join could be welded away and leave its gap, so it runs on through the other wall.
+                let through = |join: Segment| Segment::new(end, end + join.direction() * join.length().max(5.0 * WELD));
+                plan.walls.extend(joins.filter(|join| join.length() < CRACK).take(4).map(through));
             }
         }
         plan.build()

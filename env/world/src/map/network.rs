@@ -12,8 +12,8 @@ use crate::{MapError, Segment, Vec2};
 
 /// Points closer than this are one point.
 pub(crate) const WELD: f32 = 0.02;
-/// A vertex this close to a line lies on it. Welding may have moved both, so it is over twice [`WELD`].
-const TOUCH: f32 = 2.1 * WELD;
+/// A vertex this close to a line lies on it. It exceeds [`WELD`], so that a gap too short to hold a piece closes.
+const TOUCH: f32 = 1.1 * WELD;
 /// How far from straight a joint may be and still lie within one wall.
 pub(crate) const STRAIGHT: f32 = 0.005;
 /// Bounds the work on a map whose segments nearly all overlap.

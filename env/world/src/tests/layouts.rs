@@ -85,10 +85,8 @@ fn measured_walls_give_the_same_rooms() {
         let map = Map::from_segments(&walls, &doors).unwrap();
         (map.rooms().len(), map.openings().len()) != (truth.rooms().len() + 1, doors.len())
     };
-    // With every end up to 14 cm astray, a rare floor gains a room.
-    let misread: Vec<_> = seeds(40).filter(differs).collect();
-    assert!(misread.len() <= seeds(40).count() / 200, "seeds {misread:?}");
-    assert!(!differs(&771), "a wall that stops short by just the welding distance must still close its room");
+    // At seed 771, a wall stops short of another by just the distance that is welded.
+    assert_eq!(seeds(40).chain([771]).find(differs), None);
 }
 
 #[test]
