@@ -260,3 +260,6 @@ fn unfinished(source: &Source, tokens: &[Token]) -> Diagnostic {
         .at(source, start..start + line.len(), "it begins here")
         .with_help(help)
 }
+
+#[cfg(test)]
+mod tests;

@@ -114,7 +114,7 @@ pub struct Signature {
     pub is_macro: bool,
 }
 
-fn native() -> impl Iterator<Item = &'static Operator> {
+pub(super) fn native() -> impl Iterator<Item = &'static Operator> {
     compile::TABLES.iter().chain(builtin::TABLES).flat_map(|table| table.iter())
 }
 

@@ -56,13 +56,7 @@ impl Order<'_> {
     fn merge_sort(&mut self, items: &mut [Item]) -> Result {
         let (length, half) = (items.len(), items.len() / 2);
         if length <= 3 {
-            for mut at in 1..length {
-                while at > 0 && self.before(items[at], items[at - 1])? {
-                    items.swap(at, at - 1);
-                    at -= 1;
-                }
-            }
-            return Ok(());
+            return self.insertion_sort(items);
         }
         self.merge_sort(&mut items[..half])?;
         self.merge_sort(&mut items[half..])?;
@@ -78,12 +72,39 @@ impl Order<'_> {
         Ok(())
     }
 
-    fn merge(&mut self, mut left: &[Item], mut right: &[Item]) -> Result<Vec<Item>> {
-        let mut merged = Vec::with_capacity(left.len() + right.len());
-        while let Some((&a, &b)) = left.first().zip(right.first()) {
-            merged.extend(if self.before(b, a)? { right.split_off_first() } else { left.split_off_first() });
+    fn insertion_sort(&mut self, items: &mut [Item]) -> Result {
+        for mut at in 1..items.len() {
+            let key = self.s.keyed(self.key, items[at].1)?;
+            self.s.lisp.stack.push(key);
+            while at > 0 {
+                let earlier = self.s.keyed(self.key, items[at - 1].1)?;
+                if self.s.call(self.predicate, &[key, earlier])?.is_nil() {
+                    break;
+                }
+                items.swap(at, at - 1);
+                at -= 1;
+            }
+            self.s.lisp.stack.pop();
         }
-        merged.extend(left.iter().chain(right));
+        Ok(())
+    }
+
+    /// Each item's key is asked for once, as the item comes to the front.
+    fn merge(&mut self, left: &[Item], right: &[Item]) -> Result<Vec<Item>> {
+        let (mut merged, mut sides) = (Vec::with_capacity(left.len() + right.len()), [left, right]);
+        let (keys, mut stale) = (self.s.lisp.stack.len(), 0..2);
+        self.s.lisp.stack.extend([Value::Nil; 2]);
+        while sides.iter().all(|side| !side.is_empty()) {
+            for side in stale {
+                self.s.lisp.stack[keys + side] = self.s.keyed(self.key, sides[side][0].1)?;
+            }
+            let reversed = [self.s.lisp.stack[keys + 1], self.s.lisp.stack[keys]];
+            let side = usize::from(self.s.call(self.predicate, &reversed)?.is_true());
+            merged.extend(sides[side].split_off_first());
+            stale = side..side + 1;
+        }
+        self.s.lisp.stack.truncate(keys);
+        merged.extend(sides.concat());
         Ok(merged)
     }
 

@@ -94,12 +94,18 @@ impl Layout {
     fn decimal(&self, value: Value, scale: i32, places: Option<usize>, room: Option<usize>) -> String {
         let (digits, point) = shortest(value);
         let (mut whole, mut fraction) = around_point(&digits, point + scale);
-        let most = room.map(|room| room.saturating_sub(whole.len() + 1).max(1)).filter(|&most| most < fraction.len());
+        let most = room
+            .filter(|&room| room > 1)
+            .map(|room| room.saturating_sub(whole.len() + 1))
+            .filter(|&most| most < fraction.len());
         if let Some(count) = places.or(most) {
             (whole, fraction) = rounded(value, scale, count);
         }
         if places.is_none() {
-            fraction = format!("{:0<1}", fraction.trim_end_matches('0'));
+            fraction.truncate(fraction.trim_end_matches('0').len());
+            if fraction.is_empty() && (whole.is_empty() || room.is_none_or(|room| room > whole.len() + 1)) {
+                fraction.push('0');
+            }
         }
         let zero = whole.is_empty() && (room.is_none_or(|room| room > fraction.len() + 1) || fraction.is_empty());
         format!("{}{}{whole}.{fraction}", sign(value, self.signed), if zero { "0" } else { "" })
@@ -130,15 +136,15 @@ impl Layout {
         self.fit(self.decimal(value, -shift, places, self.room(value, exponent.len())) + &exponent)
     }
 
-    /// `~G`, when the number suits a fixed layout; `gap` spaces stand where an exponent would.
-    pub fn general(&self, value: Value, gap: usize) -> Option<String> {
-        let (digits, point) = if value.number() == Some(0.0) { ("0".to_owned(), 0) } else { shortest(value) };
+    /// `~G`: fixed, with `gap` spaces where an exponent would stand, or else the layout to use for `~E`.
+    pub fn general(&self, value: Value, gap: usize) -> Result<String, Self> {
+        let (digits, point) = shortest(value);
         let (whole, fraction) = around_point(&digits, point);
-        let significant =
-            self.places.unwrap_or_else(|| (whole.len() + fraction.len() + 1).max(point.clamp(0, 7) as usize));
-        let places = significant.checked_sub(usize::try_from(point).ok()?)?;
-        let layout = Self { width: self.width.map(|width| width.saturating_sub(gap)), places: Some(places), ..*self };
-        Some(layout.fixed(value, 0) + &" ".repeat(gap))
+        let significant = self.places.unwrap_or((whole.len() + fraction.len()).max(1));
+        let places = usize::try_from(point).ok().and_then(|point| significant.checked_sub(point));
+        let places = Some(places.ok_or(Self { places: Some(significant), ..*self })?);
+        Ok(Self { width: self.width.map(|width| width.saturating_sub(gap)), places, ..*self }.fixed(value, 0)
+            + &" ".repeat(gap))
     }
 
     /// `~$`

@@ -252,8 +252,12 @@ impl Output<'_> {
 
     /// The parameters for the width and so on begin at `first`.
     fn integer(&mut self, d: &Directive, p: &Parameters, first: usize, radix: u32, value: Value) -> Result {
-        let text = if !self.s.is_integer(value) || radix == 10 && !d.colon && !d.at {
-            self.s.print_filled(value, false, 0)?
+        if !self.s.is_integer(value) {
+            self.text += &self.s.print_filled(value, false, 0)?;
+            return Ok(());
+        }
+        let text = if radix == 10 && !d.colon && !d.at {
+            self.s.princ(value)
         } else {
             let number = self.s.big_integer(value)?;
             let mut digits = number.magnitude().to_str_radix(radix).to_uppercase();
@@ -298,7 +302,7 @@ impl Output<'_> {
         let (width, places) = if money { (p.count(2), p.count(0)) } else { (p.count(0), p.count(1)) };
         let Some(number) = self.s.real(value) else {
             let text = self.s.print_filled(value, false, 0)?;
-            self.pad(&text, None, width.unwrap_or(0).saturating_sub(text.chars().count()), true);
+            self.pad(&text, None, width.unwrap_or(0).saturating_sub(text.chars().count()), money);
             return Ok(());
         };
         let value = if is_float(value) { value } else { float(number, false).or_else(|_| float(number, true))? };
@@ -309,7 +313,7 @@ impl Output<'_> {
         };
         let layout = Layout { width, places, overflow, pad: pad.unwrap_or(' '), signed: d.at };
         let scale = |index, default| p.signed(index).map_or(default, |scale| scale.clamp(-400, 400) as i32);
-        let exponential = || {
+        let exponential = |layout: Layout| {
             layout.exponential(
                 value,
                 p.count(2).unwrap_or(0).min(400),
@@ -321,7 +325,7 @@ impl Output<'_> {
         let text = match d.letter {
             '$' => layout.money(value, p.count(1).unwrap_or(1), d.colon),
             'F' => layout.fixed(value, scale(2, 0)),
-            'E' => exponential(),
+            'E' => exponential(layout),
             _ => layout.general(value, p.count(2).map_or(4, |digits| digits + 2)).unwrap_or_else(exponential),
         };
         self.text += &text;
