@@ -121,7 +121,7 @@ fn survey(items: &[Item], repair: Option<Repair>) -> Survey {
             if let Some((open, suggested)) = lists.last_mut().filter(|(open, _)| item.column <= items[*open].column) {
                 found.oddities += usize::from(!items[*open].opens_model);
                 let flush = items[*open].opens_model && is_flush(items, *open);
-                if item.token.kind == Kind::Open && !flush && !std::mem::replace(suggested, true) {
+                if !flush && !std::mem::replace(suggested, true) {
                     found.repairs.push(Repair::Insert { open: *open, before: index });
                 }
             }

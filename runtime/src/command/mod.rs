@@ -174,9 +174,10 @@ impl Session {
             Syntax::QuoteRest(fixed) if arguments.len() >= fixed => {
                 let rest = self.lisp.list(arguments[fixed..].iter().copied());
                 self.lisp.protect(rest);
-                self.call_command(command, &[&arguments[..fixed], &[rest]].concat())
+                let arguments = [&arguments[..fixed], &[rest]].concat();
+                self.keeping_alive(&arguments, |session| session.call_command(command, &arguments))
             }
-            _ => self.call_command(command, arguments),
+            _ => self.keeping_alive(arguments, |session| session.call_command(command, arguments)),
         }
     }
 

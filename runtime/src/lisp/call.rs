@@ -117,6 +117,16 @@ impl Session {
         self.with_frame(function, arguments, Self::invoke_frame)
     }
 
+    /// Does some work outside any Lisp call while these values, and any that it protects, stay alive.
+    pub fn keeping_alive<T>(&mut self, values: &[Value], work: impl FnOnce(&mut Self) -> T) -> T {
+        let top = self.lisp.stack.len();
+        self.lisp.stack.push(Value::Nil);
+        self.lisp.stack.extend_from_slice(values);
+        let result = work(self);
+        self.lisp.stack.truncate(top);
+        result
+    }
+
     /// Calls a function of the library, by its name in upper case.
     pub(super) fn call_library(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
         let function = self.symbol_named(name);

@@ -113,7 +113,9 @@ standard_variables! {
     DEFAULT_PATHNAME = "*DEFAULT-PATHNAME-DEFAULTS*", PRINTERS = "%*PRINTERS*",
 }
 
-const FEATURE_NAMES: [&str; 8] = [
+/// `:SBCL` is here because files that choose by implementation should do what they do in the one that is followed.
+const FEATURE_NAMES: [&str; 9] = [
+    ":SBCL",
     ":MINDFIELD",
     ":ACT-R-7.27.7",
     ":ACT-R-7.27",
@@ -144,6 +146,11 @@ pub(super) fn install(session: &mut Session) {
         |_| Value::Nil,
     );
     define(special, &["*PRINT-PRETTY*", "*PRINT-ESCAPE*", "*PRINT-ARRAY*", "*READ-EVAL*"], |_| Value::T);
+    define(
+        special,
+        &["*PRINT-MISER-WIDTH*", "*PRINT-LINES*", "*PRINT-RADIX*", "*DEBUGGER-HOOK*", "*POSIX-ARGV*"],
+        |_| Value::Nil,
+    );
     define(special, &["*PRINT-BASE*", "*READ-BASE*"], |_| Value::Int(10));
     define(special, &["*PRINT-CASE*"], |s| s.symbol_named(":UPCASE"));
     define(special, &["*PACKAGE*"], |s| s.symbol_named(":COMMON-LISP-USER"));
@@ -164,7 +171,7 @@ pub(super) fn install(session: &mut Session) {
     }
 }
 
-const CONSTANTS: [(&str, Value); 17] = [
+const CONSTANTS: [(&str, Value); 21] = [
     ("T", Value::T),
     ("PI", Value::Double(std::f64::consts::PI)),
     ("MOST-POSITIVE-FIXNUM", Value::Int((1 << 62) - 1)),
@@ -179,6 +186,10 @@ const CONSTANTS: [(&str, Value); 17] = [
     ("MOST-NEGATIVE-LONG-FLOAT", Value::Double(f64::MIN)),
     ("LEAST-POSITIVE-SINGLE-FLOAT", Value::Float(f32::from_bits(1))),
     ("LEAST-POSITIVE-DOUBLE-FLOAT", Value::Double(f64::from_bits(1))),
+    ("LEAST-NEGATIVE-SINGLE-FLOAT", Value::Float(-f32::from_bits(1))),
+    ("LEAST-NEGATIVE-DOUBLE-FLOAT", Value::Double(-f64::from_bits(1))),
+    ("LEAST-POSITIVE-NORMALIZED-SINGLE-FLOAT", Value::Float(f32::MIN_POSITIVE)),
+    ("LEAST-POSITIVE-NORMALIZED-DOUBLE-FLOAT", Value::Double(f64::MIN_POSITIVE)),
     ("SINGLE-FLOAT-EPSILON", Value::Float(5.960_465e-8)),
     ("DOUBLE-FLOAT-EPSILON", Value::Double(1.110_223_024_625_156_8e-16)),
     ("INTERNAL-TIME-UNITS-PER-SECOND", Value::Int(1_000_000)),

@@ -105,8 +105,9 @@ impl Session {
             ));
         }
         let (syntax, number) = self.checked_syntax(source)?;
-        let (top, bindings, path) =
-            (self.lisp.stack.len(), self.lisp.bindings.len(), self.path_value(Path::new(source.name())));
+        let (top, bindings) = (self.lisp.stack.len(), self.lisp.bindings.len());
+        // A name such as `<input>` is not a file's.
+        let path = (!source.name().starts_with('<')).then(|| self.path_value(Path::new(source.name()))).into();
         self.lisp.files.loading.push(number);
         self.lisp.bind(LOAD_TRUENAME, path);
         self.lisp.bind(LOAD_PATHNAME, path);

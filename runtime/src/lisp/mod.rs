@@ -166,7 +166,8 @@ impl Lisp {
         self.values.first().copied().unwrap_or_default()
     }
 
-    /// Keeps a value alive until the native function or command that is running returns.
+    /// Keeps a value alive until the native function or command that is running returns. Where none is, use
+    /// [`Session::keeping_alive`].
     #[inline]
     pub fn protect(&mut self, value: Value) {
         // Outside any call, nothing would ever let go of the value.

@@ -13,6 +13,8 @@ use super::{Place, call::with_stack};
 use crate::{Error, Result, Session, Shared, Value};
 
 const MAX_DIGITS: usize = 100_000;
+/// How much of a feature expression is looked at; `#.` can make one that is circular.
+const MAX_FEATURE_PARTS: usize = 10_000;
 
 /// A position in the tokens of well-formed syntax.
 pub(super) struct Reader<'a> {
@@ -81,7 +83,7 @@ impl<'a> Reader<'a> {
 
     fn condition_holds(&mut self, s: &mut Session, token: Token) -> Result<bool> {
         let (feature, _) = self.operand(s, token)?;
-        Ok(s.has_lisp_feature(feature) == token.text(self.source.text()).ends_with('+'))
+        Ok(s.has_lisp_feature(feature, &mut (0..MAX_FEATURE_PARTS)) == token.text(self.source.text()).ends_with('+'))
     }
 
     /// Passes over one datum without making sense of it.
@@ -285,9 +287,12 @@ impl Session {
         self.lisp.globals[FLOAT_FORMAT].value.is(const { crate::Symbol::of("DOUBLE-FLOAT") })
     }
 
-    fn has_lisp_feature(&self, feature: Value) -> bool {
-        let mut operands =
-            self.lisp.items(feature).skip(1).map(|operand| with_stack(|| self.has_lisp_feature(operand)));
+    fn has_lisp_feature(&self, feature: Value, budget: &mut std::ops::Range<usize>) -> bool {
+        let mut operands = self
+            .lisp
+            .items(feature)
+            .skip(1)
+            .map_while(|operand| budget.next().map(|_| with_stack(|| self.has_lisp_feature(operand, budget))));
         match (self.symbol_name(feature), self.symbol_name(self.lisp.first(feature)).as_deref()) {
             (Some(name), _) => self
                 .lisp

@@ -103,6 +103,11 @@ fn a_fault_names_its_cause_its_line_and_a_way_out() {
 }
 
 #[test]
+fn a_circular_feature_expression_ends() {
+    assert_eq!(run("'(#+#.(let ((l (list 'or nil nil))) (fill (cdr l) l) l) a #+mindfield b)"), "(B)");
+}
+
+#[test]
 fn a_malformed_function_warns_and_fails_only_when_called() {
     let mut session = Session::new();
     assert_eq!(value(&mut session, "(defun f () (let ((a 1 2)) a)) 'loaded"), "LOADED");
@@ -227,6 +232,7 @@ fn supplied_files_load_relative_to_the_file_that_names_them() {
     assert_eq!(session.prin1(result), "(\"last\" 42)");
     assert_eq!(session.lisp.files_read().count(), 4);
     assert!(value(&mut session, "(load \"nowhere/again\")").contains("files load each other"));
+    assert_eq!(value(&mut session, "(load \"/nowhere/load-act-r.lisp\")"), "T");
     assert_eq!(value(&mut session, "(princ 1) (quit) (princ 2)"), "NIL");
     assert_eq!(session.console.take_text(), "1");
 }

@@ -60,6 +60,7 @@ pub(super) const TABLE: &[Operator] = table! {
     function("nconc", "&rest lists", concatenate_in_place),
     function("copy-list", "list", |s, a| {
         let (cells, tail) = s.cells_and_tail(a[0])?;
+        s.lisp.check_room(cells.len(), CELL_BYTES)?;
         Ok(cells.into_iter().rfold(tail, |rest, cell| s.lisp.placed_cons(s.lisp.first(cell), s.lisp.place_of_first(cell), rest)))
     }),
     function("last", "list &optional count", |s, a| {
@@ -180,6 +181,7 @@ fn count(s: &Session, a: &[Value]) -> Result<usize> {
 fn all_but_last(s: &mut Session, a: &[Value]) -> Result<Value> {
     let (cells, _) = s.cells_and_tail(a[0])?;
     let kept = &cells[..cells.len().saturating_sub(count(s, a)?)];
+    s.lisp.check_room(kept.len(), CELL_BYTES)?;
     Ok(kept.iter().rfold(Value::Nil, |rest, &cell| s.lisp.cons(s.lisp.first(cell), rest)))
 }
 

@@ -41,7 +41,7 @@ pub(super) const TABLE: &[Operator] = &[
         let text = [if in_keywords { ":" } else { "" }, &s.need_string(a[0])?].concat();
         Ok(s.symbol_named(&text))
     }),
-    function("make-symbol", "name", |s, a| Ok(s.uninterned(&s.need_string(a[0])?.into_owned()))),
+    function("make-symbol", "name", |s, a| Ok(s.uninterned(&String::from(s.need_string(a[0])?)))),
     function("gensym", "&optional prefix", |s, a| {
         let symbol = s.gensym();
         let Some((prefix, number)) = s.str(optional(a, 0)).zip(symbol.symbol().and_then(Symbol::number)) else {
@@ -85,7 +85,7 @@ pub(super) const TABLE: &[Operator] = &[
         definition(s, a[0]).map(|function| s.lisp.function(function).is_some_and(Function::is_macro).into())
     }),
     function("%related", "relation name", |s, a| {
-        Ok(s.related_symbol(&s.designated_text(a[0])?.into_owned(), s.need_symbol(a[1])?).into())
+        Ok(s.related_symbol(&String::from(s.designated_text(a[0])?), s.need_symbol(a[1])?).into())
     }),
     function("fmakunbound", "name", |s, a| {
         let name = s.function_name(a[0])?;

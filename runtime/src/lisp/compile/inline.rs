@@ -89,6 +89,7 @@ impl Compiler<'_> {
         let slow = Fallback(operator, self.place);
         Ok(Some(match (operator.name, arguments) {
             ("not" | "null", &[a]) => unary(self.one(a)?, slow, |_, a| Some(a.is_nil().into())),
+            ("values", &[a]) => self.one(a)?,
             ("atom", &[a]) => unary(self.one(a)?, slow, |_, a| Some((!matches!(a, Value::Cons(_))).into())),
             ("endp", &[a]) => {
                 unary(self.one(a)?, slow, |_, a| matches!(a, Value::Nil | Value::Cons(_)).then(|| a.is_nil().into()))

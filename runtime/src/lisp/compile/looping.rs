@@ -3,7 +3,7 @@
 //! The clauses become variables around one `%loop`, whose statements stand in the order that they were written.
 //! A flag tells the first turn from the others, so no form is compiled twice.
 
-use mindfield_grammar::did_you_mean;
+use mindfield_grammar::{MAX_NESTING, did_you_mean};
 
 use super::super::fault::malformed;
 use super::super::operator::{Operator, expander};
@@ -33,6 +33,7 @@ fn expand(c: &mut Compiler, words: &[Value]) -> Result<Value> {
         body: vec![],
         after: vec![],
         totals: vec![],
+        depth: 0,
     };
     while !it.words.is_empty() {
         it.clause()?;
@@ -62,6 +63,8 @@ struct Loop<'a, 'c> {
     body: Vec<Value>,
     after: Vec<Value>,
     totals: Vec<Total>,
+    /// How many conditionals govern the clause that is being read.
+    depth: usize,
 }
 
 impl Loop<'_, '_> {
@@ -360,10 +363,18 @@ impl Loop<'_, '_> {
     }
 
     fn actions(&mut self, it: Value) -> Result<Value> {
+        if self.depth >= MAX_NESTING {
+            return Err(malformed(
+                "the conditionals of this `loop` nest too deeply",
+                "use `cond` inside a `do` clause",
+            ));
+        }
+        self.depth += 1;
         let mut actions = vec![];
         while actions.is_empty() || self.take(&["and"]) {
             actions.push(super::super::call::with_stack(|| self.action(Some(it)))?);
         }
+        self.depth -= 1;
         Ok(self.c.list_of(&actions))
     }
 }

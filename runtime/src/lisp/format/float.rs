@@ -52,8 +52,8 @@ fn rounded(value: Value, scale: i32, places: usize) -> (String, String) {
     let kept = point + scale + places as i32;
     let (mut digits, mut point) = (digits, point);
     if kept < digits.len() as i32 {
-        // The exact value decides, not the shortest digits. A true half goes up, unless down ends in a zero.
-        let exact = format!("{:.800e}", value.number().unwrap_or_default().abs());
+        // The true value decides, not the shortest digits. A true half goes up, unless down ends in a zero.
+        let exact = format!("{:.45e}", value.number().unwrap_or_default().abs());
         let (mantissa, exponent) = exact.split_once('e').unwrap_or((&exact, "0"));
         point = exponent.parse().unwrap_or(0) + 2;
         let exact = format!("0{}", mantissa.replace('.', ""));

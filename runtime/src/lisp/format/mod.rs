@@ -230,8 +230,8 @@ impl Output<'_> {
     }
 
     fn datum(&mut self, d: &Directive, p: &Parameters, value: Value) -> Result {
-        let column =
-            if p.0.is_empty() && matches!(value, Value::Cons(_) | Value::Object(_)) { self.column() } else { 0 };
+        let may_break = matches!(value, Value::Cons(_) | Value::Object(_)) && self.s.str(value).is_none();
+        let column = if may_break && p.0.is_empty() { self.column() } else { 0 };
         let text = if value.is_nil() && d.colon {
             "()".to_owned()
         } else {

@@ -21,6 +21,19 @@
 (defmacro awhen (test &body body)
   `(aif ,test (progn ,@body)))
 
+;; ACT-R's own code takes locks, and tasks copy the habit. With one thread there is nothing to wait for.
+(defun make-lock (&optional name)
+  (list name))
+
+(defun make-recursive-lock (&optional name)
+  (list name))
+
+(defmacro with-lock-held ((lock) &body body)
+  `(progn ,lock ,@body))
+
+(defmacro with-recursive-lock-held ((lock) &body body)
+  `(progn ,lock ,@body))
+
 (defun %leaves (tree)
   (let ((found nil))
     (labels ((walk (part)

@@ -85,6 +85,9 @@
     (apply #'initialize-instance instance initargs)
     instance))
 
+(defun allocate-instance (class &rest initargs)
+  (%new class))
+
 (defun initialize-instance (instance &rest initargs)
   (apply #'shared-initialize instance t initargs))
 

@@ -229,6 +229,18 @@
 (defun lisp-implementation-type ()
   "mindfield")
 
+(defun lisp-implementation-version ()
+  nil)
+
+(defun machine-instance ()
+  nil)
+
+(defun software-type ()
+  nil)
+
+(defun room (&optional detail)
+  (values))
+
 (defun get-internal-run-time ()
   (get-internal-real-time))
 

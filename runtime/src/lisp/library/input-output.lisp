@@ -1,7 +1,9 @@
 ;;; Opening, reading, writing and loading, and the functions on pathnames.
 
 (defun load (file &key verbose print (if-does-not-exist t) external-format)
-  (and (or if-does-not-exist (probe-file file)) (%load file)))
+  ;; A task often begins by loading ACT-R itself, which is here already.
+  (or (and (member (pathname-name file) '("load-act-r" "load-single-threaded-act-r") :test #'equalp) t)
+      (and (or if-does-not-exist (probe-file file)) (%load file))))
 
 (defun compile-file (file &key &allow-other-keys)
   ;; A source file is as fast as it will ever be, so it stands for its compiled form.
@@ -79,6 +81,9 @@
                  ((if (eq type t) (char> character #\Space) (or (null type) (eql type character)))
                   (unread-char character stream)
                   (return character)))))
+
+(defun read-char-no-hang (&optional stream eof-error-p eof-value)
+  (read-char stream eof-error-p eof-value))
 
 (defun listen (&optional stream)
   (and (peek-char nil stream nil) t))
