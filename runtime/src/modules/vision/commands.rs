@@ -101,8 +101,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "The x, y and distance of a location or of an object, as a list; `nil` if it lacks any.",
         |session, arguments| {
             let name = session.name_from_text(arguments[0]);
-            let location = session.chunk_named(name).map(|it| place::object_location(session, it).unwrap_or(it));
-            let found = location.and_then(|it| place::coordinates(session, it)).filter(|it| it[2].number().is_some());
+            let found = session.chunk_named(name).and_then(|chunk| place::position(session, chunk));
             Ok(session.lisp.list(found.into_iter().flatten()))
         },
     ),
