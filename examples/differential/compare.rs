@@ -5,8 +5,9 @@ use std::process::{Command, Stdio};
 use mindfield::agreement::first_difference;
 use mindfield_runtime::Session;
 
-/// The line that parts one model's output from the next in a batch, and the one that says ACT-R gave up.
+/// What stands around each model's output in a batch, and what says that ACT-R gave up.
 const NEXT: &str = "<<next model>>";
+const END: &str = "<<end>>";
 const FAULT: &str = "<<fault>>";
 
 /// What the two runtimes made of a file.
@@ -20,9 +21,17 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Whether ACT-R itself ran into a Lisp error, so that there is nothing to agree with.
+    /// Whether ACT-R ran into a Lisp error or one of its own faults, so that there is nothing to agree with.
     pub fn act_r_failed(&self) -> bool {
-        self.wanted.contains(FAULT) || self.wanted.contains("#|Warning: Error")
+        const SIGNS: [&str; 4] = [
+            FAULT,
+            "#|Warning: Error",
+            // Half of a word's odd number of milliseconds is no time that it can schedule.
+            "Invalid value passed to randomize-time-ms",
+            // Overstuffing a location with itself deletes that location's chunk.
+            "schedule-set-buffer-chunk called with an invalid chunk name",
+        ];
+        SIGNS.iter().any(|sign| self.wanted.contains(sign))
     }
 }
 
@@ -50,10 +59,11 @@ impl ActR {
             std::fs::write(&path, &files[at])?;
             // Loading an extra may print the compiler's notes, which belong to no model.
             for extra in files[at].lines().filter(|line| line.starts_with("(require-extra")) {
-                driver += &format!("(with-output-to-string (*standard-output*) {extra})\n");
+                driver += &format!("(clear-all) {extra}\n");
             }
             driver += &format!(
-                "(format t \"{NEXT}\") (handler-case (load {path:?}) (error (fault) (format t \"{FAULT} ~a\" fault)))\n"
+                "(format t \"{NEXT}\") (handler-case (load {path:?}) (error (fault) (format t \"{FAULT} ~a\" fault))) \
+                 (format t \"{END}\")\n"
             );
         }
         let path = folder.path().join("batch.lisp");
@@ -67,7 +77,7 @@ impl ActR {
             return Err(std::io::Error::other(format!("`{}` began {done} of {} files\n{errors}", self.0, files.len())));
         }
         outputs.sort_unstable();
-        Ok(outputs.into_iter().map(|(_, output)| output.to_owned()).collect())
+        Ok(outputs.into_iter().map(|(_, output)| output.split(END).next().unwrap_or(output).to_owned()).collect())
     }
 }
 

@@ -25,11 +25,11 @@ pub(super) const CHUNKS: &[&str] = &[
     "  (chunk-type fact one two amount note)",
     "  (chunk-type (rumour (:include fact)) (source gossip))",
     "  (chunk-type pad one two amount)",
-    "  (define-chunks one two (sheet one one amount 3))",
+    "  (define-chunks (one) (two) (sheet one one amount 3))",
     "  (add-dm (ant rank 1) (bee rank 2) (cat rank 3) (dog rank 4))",
 ];
 
-pub(super) const FACULTIES: &[Faculty] = &[RULES, UTILITY, COMPILATION, MEMORY, ACTIVATION, BLENDING, IMAGINAL];
+pub(super) const FACULTIES: &[Faculty] = &[RULES, UTILITY, COMPILATION, MEMORY, ACTIVATION, BLENDING, IMAGINAL, HOOKS];
 
 const RULES: Faculty = Faculty {
     name: "procedural",
@@ -67,7 +67,7 @@ const RULES: Faculty = Faculty {
         "==> =goal> key $slot",
         "==> =goal> =key $item",
         "==> !output! {(seen =a and =n)|=b|(\"~a has ~d\" =a =n)|(\"plain\")}",
-        "==> !$safe{eval}! (model-output \"n is ~a\" =n)",
+        "==> !$safe{eval}! (format t \"n is ~a~%\" =n)",
         "==> !$safe{bind}! =m (mod (+ =n {1..4}) 7) =goal> n =m",
         "!$safe{bind}! =double (* 2 =n) ==> !output! (=double)",
         "==> !bind! =drawn (act-r-random 7) =goal> n =drawn",
@@ -75,6 +75,7 @@ const RULES: Faculty = Faculty {
         "==> {||||!stop!}",
     ],
     disturbances: &["$start", "(mod-focus step 0)", "({pdisable|penable} $rule)", "(run-n-events {1..40})"],
+    summary: &["(format t \"~a~%\" (no-output (sgp :seed)))", "(buffer-chunk goal)"],
     reports: &["(pp $rule)", "(buffer-chunk)", "(buffer-status goal retrieval imaginal)"],
     ..Faculty::NONE
 };
@@ -129,7 +130,7 @@ const MEMORY: Faculty = Faculty {
         ],
         &[
             &["==> +retrieval> one $item"],
-            &["=retrieval> one =x ==> +retrieval> {=x|=x|two =x|(=x :recently-retrieved nil)}", FAILED],
+            &["=retrieval> one =x ==> +retrieval> {=x|=x|two =x|$qualified}", FAILED],
             &["=retrieval> ==> {|=goal> b =a}", "{|=retrieval> rank =r ==> =goal> n =r}", FAILED],
         ],
     ],
@@ -190,6 +191,28 @@ const BLENDING: Faculty = Faculty {
     ]],
     extras: &["==> +blending> one $item"],
     reports: &["(buffer-chunk blending)"],
+    ..Faculty::NONE
+};
+
+const HOOKS: Faculty = Faculty {
+    name: "hooks",
+    share: 0.15,
+    preamble: "(defun tell (&rest given) (format t \"~a~%\" (if (consp (car given)) (length (car given)) (car given))))\n\
+               (defun underdog (names) (and (cdr names) (car (last names))))\n\
+               (defun favour (&rest given) (and (member (car given) '(rule-2 fact-1 ant)) 0.5))\n\
+               (defun closeness (a b) (and (numberp a) (numberp b) (/ (abs (- a b)) -7.0)))",
+    parameters: &[
+        ":cst t",
+        ":cycle-hook tell",
+        ":conflict-set-hook {tell|underdog}",
+        ":utility-hook favour",
+        ":reward-hook {tell|favour}",
+        ":ppm-hook favour",
+        ":sim-hook closeness :mp 2",
+        ":{bl-hook|spreading-hook|noise-hook|partial-matching-hook|sji-hook|activation-offsets} favour",
+        ":{retrieved-chunk-hook|retrieval-set-hook|chunk-add-hook} tell",
+    ],
+    disturbances: &["(pmatches)", "(pbreak $rule)"],
     ..Faculty::NONE
 };
 

@@ -41,9 +41,10 @@ struct Faculty {
     extras: &'static [&'static str],
     /// Productions that match whatever the goal is.
     reflexes: &'static [&'static str],
-    /// What the task does: first, at random before each run, at random after the last, and at the very end.
+    /// What the task does: first; at random before each run; after the last, always and at random; and at the end.
     setup: &'static [&'static str],
     disturbances: &'static [&'static str],
+    summary: &'static [&'static str],
     reports: &'static [&'static str],
     cleanup: &'static str,
 }
@@ -62,6 +63,7 @@ impl Faculty {
         reflexes: &[],
         setup: &[],
         disturbances: &[],
+        summary: &[],
         reports: &[],
         cleanup: "",
     };
@@ -86,6 +88,8 @@ pub fn case(seed: u64) -> Case {
     let words = cognition::VOCABULARY.iter().chain(perception::VOCABULARY);
     dice.vocabulary.extend(words.map(|&(name, template)| (name, template.to_owned())));
     dice.vocabulary.push(("safe", if compiles { "{safe-|safe-|safe-|}" } else { "{safe-|||}" }.to_owned()));
+    // ACT-R cannot compile a direct request that has parameters.
+    dice.vocabulary.push(("qualified", if compiles { "=x" } else { "(=x :recently-retrieved nil)" }.to_owned()));
     let names: &[&str] = if dice.chance(0.12) { &["ada", "bob"] } else { &["ada"] };
     let disorder = *dice.pick(if compiles { &[0.0, 0.1, 0.3] } else { &[0.1, 0.3, 0.6] });
     let mut writer = Writer { dice, faculties, disorder, text: String::new(), rules: 0 };
@@ -219,7 +223,7 @@ impl Writer {
             self.line("({run|run|run-full-time} {0.5..3.0})");
         }
         self.line(&format!("(format t \"{FINAL_STATE} at ~a~%\" (mp-time-ms))"));
-        for_each(self, |_| &["(format t \"~a~%\" (no-output (sgp :seed)))", "(buffer-chunk goal)"], 1.0);
+        for_each(self, |faculty| faculty.summary, 1.0);
         for_each(self, |faculty| faculty.reports, 0.5);
         self.each(|faculty| faculty.cleanup);
     }

@@ -128,7 +128,7 @@ const MOTOR: Faculty = Faculty {
         ":motor-burst-time {0.02..0.08}",
         ":min-fitts-time {0.05..0.15}",
         ":peck-fitts-coeff {0.05..0.2}",
-        ":default-punch-delay {0.03..0.1}",
+        ":key-closure-time {0.005..0.04}",
     ],
     activities: &[
         &[&["{|?manual> {state|preparation|processor} free} ==> +manual> $movement"]],
@@ -198,7 +198,7 @@ const AUDIO: Faculty = Faculty {
 const SPEECH: Faculty = Faculty {
     name: "speech",
     share: 0.25,
-    parameters: &[":syllable-rate {0.05..0.3}", ":char-per-syllable {2..5}", ":subvocalize-detect-delay {0.1..0.4}"],
+    parameters: &[":syllable-rate {0.12|0.24} :char-per-syllable {2..5}", ":subvocalize-detect-delay {0.1..0.4}"],
     activities: &[&[&["{|?vocal> {state|preparation} free} ==> +vocal> cmd {speak|subvocalize} string $word"]]],
     guards: &["?vocal> {state|preparation|execution} {free|busy}"],
     extras: &["==> +vocal> cmd {speak string $word|clear}"],

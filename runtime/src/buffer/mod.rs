@@ -80,7 +80,7 @@ pub struct Buffer {
     pub name: Symbol,
     /// What it holds.
     pub chunk: Option<ChunkId>,
-    /// Whether it is empty because a request failed.
+    /// Whether a request failed since it was last cleared. It is then empty, unless a chunk was written over that.
     pub failed: bool,
     /// Whether its chunk or failure came of a request.
     pub requested: bool,
@@ -90,7 +90,8 @@ pub struct Buffer {
     pub needs_copies: bool,
     /// Its latest change.
     pub change: Option<Change>,
-    own_chunk: Option<ChunkId>,
+    /// The chunk that it reuses.
+    pub(crate) own_chunk: Option<ChunkId>,
 }
 
 impl Buffer {
@@ -276,7 +277,7 @@ impl Session {
     #[inline]
     fn hold(&mut self, id: BufferId, chunk: ChunkId, requested: bool) -> ChunkId {
         let buffer = self.edit(id, Edit::Set);
-        (buffer.chunk, buffer.requested, buffer.failed) = (Some(chunk), requested, false);
+        (buffer.chunk, buffer.requested) = (Some(chunk), requested);
         chunk
     }
 

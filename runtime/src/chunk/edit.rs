@@ -88,6 +88,9 @@ impl Session {
         let name = self.new_name(stem);
         let copy = Chunk { copied_from: Some(from), ancestor: Some(ancestor), tag, ..Chunk::new(name, slots) };
         let id = self.mind.chunks.add(copy);
+        if self.mind.settings.short_copy_names && !from.is_reusable() {
+            self.mind.chunks[from].ancestor = Some(ancestor);
+        }
         self.notify(|module, session| (module.chunk_copied)(session, from, id))?;
         Ok(id)
     }

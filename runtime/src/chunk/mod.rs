@@ -86,7 +86,7 @@ pub struct Chunk {
     pub slots: Slots,
     /// The chunk that it is a copy of, until either's contents change.
     pub copied_from: Option<ChunkId>,
-    /// The name that it descends from by copying, changed or not.
+    /// The name that its copies take under `:short-copy-names`, once it has been copied or is a copy.
     pub ancestor: Option<Symbol>,
     /// A mark of the module that made it, such as the feature that it stands for. Copies keep it; zero is none.
     pub tag: u64,

@@ -138,7 +138,7 @@ impl Chunks {
         };
         target.slots.clone_from(&source.slots);
         target.copied_from = Some(from);
-        target.ancestor = source.ancestor.or(Some(source.name));
+        target.ancestor = source.ancestor.or(Some(target.name));
         target.tag = source.tag;
     }
 }

@@ -62,7 +62,7 @@ impl Session {
     }
 
     /// A value as Lisp code prints it, starting at a column: filled, and with the user's `print-object` methods.
-    pub(super) fn print_filled(&mut self, value: Value, escape: bool, column: usize) -> Result<String> {
+    pub(crate) fn print_filled(&mut self, value: Value, escape: bool, column: usize) -> Result<String> {
         let Printer { mut text, mut marks, mut instances, .. } = self.printer(escape).print(value);
         if !instances.is_empty() && self.lisp.globals[PRINTERS].value.is_true() {
             instances.iter().for_each(|&(instance, _)| self.lisp.protect(instance));

@@ -47,6 +47,9 @@ fn test(pair: &Pair, role: &Role) -> Option<Part> {
 }
 
 fn query(pair: &Pair, role: &Role) -> Option<Part> {
+    if role.style == Style::Goal {
+        return None;
+    }
     let earlier = pair.first.test(Sign::Query, role.buffer);
     if earlier.is_some() || role.first.requests || role.first.asks_change && role.second.tests {
         return earlier.cloned();

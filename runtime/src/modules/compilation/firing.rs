@@ -175,6 +175,10 @@ fn order(session: &Session, a: Term, b: Term) -> Ordering {
         _ => 2 + u8::from(value.number().is_none()),
     };
     match (a.written(), b.written()) {
+        (Value::Symbol(a), Value::Symbol(b)) if a.is_keyword() != b.is_keyword() => {
+            let [a, b] = [a, b].map(|name| session.symbols.name(name));
+            a.trim_start_matches(':').cmp(b.trim_start_matches(':'))
+        }
         (Value::Symbol(a), Value::Symbol(b)) => session.symbols.alphabetical(a, b),
         (a, b) => kind(a).cmp(&kind(b)).then_with(|| match a.number().zip(b.number()) {
             Some((a, b)) => a.total_cmp(&b),

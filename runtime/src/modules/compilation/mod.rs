@@ -184,7 +184,9 @@ fn origin(session: &mut Session, first: &Firing, second: &Firing) -> Value {
     let mut text = format!("{} & {}", session.princ(one.name.into()), session.princ(two.name.into()));
     for buffer in firing::buffers(session, two) {
         let skipped = style::Usage::of(one, buffer).requests && style::Usage::of(two, buffer).tests;
-        if let Some(held) = session.buffer(buffer).chunk.filter(|_| skipped)
+        // Something may have cleared the buffer since the second parent was selected.
+        let buffer_state = session.buffer(buffer);
+        if let Some(held) = buffer_state.chunk.or(buffer_state.own_chunk).filter(|_| skipped)
             && Style::of(session, buffer) == Style::Retrieval
         {
             let memory = session.chunk(session.original_of(held).unwrap_or(held)).name;

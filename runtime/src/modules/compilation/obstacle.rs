@@ -80,7 +80,9 @@ pub(super) fn in_first_rule(rule: &Rule) -> Option<&'static str> {
 
 /// What keeps a pair apart, if anything does.
 pub(super) fn between(session: &Session, pair: &Pair) -> Option<Obstacle> {
-    pair.roles.iter().find_map(|role| {
+    // As in ACT-R, a buffer that is only ever queried is no obstacle, and the first parent's query stands for both.
+    let involves = |usage: Usage| Usage { queries: false, ..usage } != Usage::default();
+    pair.roles.iter().filter(|role| involves(role.first) || involves(role.second)).find_map(|role| {
         let reason = misuse(role.style, role.first)
             .or_else(|| misuse(role.style, role.second))
             .or_else(|| in_actions(role))

@@ -9,7 +9,7 @@ use super::firing::{Pair, Parent, Role, codes, replace, variables};
 use super::style::Style;
 use crate::chunk::Op;
 use crate::modules::procedural::{Clause, Part, Rule, Sign, Term};
-use crate::{Session, Symbol, Value};
+use crate::{Session, Symbol};
 
 /// That the first term is to be replaced by the second.
 type Link = (Term, Term);
@@ -71,17 +71,13 @@ fn clauses(part: Option<&Part>) -> impl Iterator<Item = &Clause> + Clone {
 }
 
 fn link_retrieval(session: &Session, pair: &Pair, role: &Role, links: &mut Vec<Link>) {
-    let Some(chunk) = session.buffer_chunk(role.buffer) else { return };
-    let name = session.buffer_variable(role.buffer);
-    links.extend(name.map(|name| (Term::Variable(name), Term::Constant(chunk.name.into()))));
+    links.extend(session.buffer_variable(role.buffer).and_then(|name| fix(&pair.second, Term::Variable(name))));
     for clause in clauses(pair.first.effect(Sign::Request, role.buffer)) {
         links.extend(fix(&pair.first, clause.slot));
         links.extend(fix(&pair.first, clause.value).filter(|_| clause.op == Op::Equal));
     }
     for clause in clauses(pair.second.test(Sign::Chunk, role.buffer)) {
-        links.extend(fix(&pair.second, clause.slot));
-        let slot = pair.second.value(clause.slot).and_then(Value::symbol);
-        links.extend(slot.map(|slot| (clause.value, Term::Constant(chunk.get(slot)))));
+        links.extend([clause.slot, clause.value].into_iter().filter_map(|term| fix(&pair.second, term)));
     }
 }
 

@@ -99,7 +99,11 @@ fn print_relevant(session: &mut Session, id: EntryId) -> Result {
     for (title, _) in lines.into_iter().filter(|&(_, relevant)| subsymbolic && relevant) {
         let parameter = session.symbols.read(title).into();
         let value = read(session, id, parameter)?;
-        session.command_output(|session| format!(" {title} {}", text(session, id, parameter, value)))?;
+        let shown = match parameter.is(SJIS) || parameter.is(SIMILARITIES) {
+            true => session.print_filled(value, false, title.len() + 2)?,
+            false => text(session, id, parameter, value),
+        };
+        session.command_output(|_| format!(" {title} {shown}"))?;
     }
     Ok(())
 }

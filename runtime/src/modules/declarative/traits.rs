@@ -74,7 +74,7 @@ pub(super) fn change(session: &mut Session, chunk: ChunkId, edit: impl FnOnce(&m
     put(session, name, traits);
 }
 
-/// Gives a copy the traits of its original, whose permanent noise is drawn now if it has none yet.
+/// Gives a copy the traits of its original, and permanent noise of its own if the original has none yet.
 #[inline]
 pub(super) fn inherit(session: &mut Session, from: ChunkId, to: ChunkId) {
     let memory = &session.mind.declarative;
@@ -87,12 +87,12 @@ pub(super) fn inherit(session: &mut Session, from: ChunkId, to: ChunkId) {
     if from.is_reusable() && original.ancestor.is_none() && of(session, name).is_some() {
         put(session, name, Traits::default());
     }
-    permanent_noise(session, name);
     match of(session, name) {
         Some(traits) => put(session, copy, traits.clone()),
         None if of(session, copy).is_some() => put(session, copy, Traits::default()),
         None => {}
     }
+    permanent_noise(session, copy);
 }
 
 /// A chunk's permanent noise, which is drawn the first time that it is needed.

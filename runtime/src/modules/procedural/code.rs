@@ -8,8 +8,12 @@ use smallvec::SmallVec;
 
 use super::{CALL_COMMAND, Code, CodeKind};
 use crate::command::Syntax;
+use crate::event::{Detail, EventKind, FIRST, nothing};
 use crate::lisp::{Compiled, Place};
 use crate::{Result, Session, Symbol, Value, sym};
+
+/// Follows each `!output!`, since `run-n-events` counts one such event in ACT-R.
+static NOTE: EventKind = EventKind::new(sym::NONE, "RECORD-BUFFER-TRACE-NOTES", Detail::Hidden, nothing).maintenance();
 
 /// How deep in a form variables are looked for. Forms that were read are far shallower.
 const MAX_DEPTH: usize = 200;
@@ -163,6 +167,7 @@ impl Script {
             }
             Some(_) => items.iter().map(|&item| session.prin1(item) + " ").collect(),
         };
+        session.schedule(0, FIRST, NOTE.event());
         session.model_output(|_| line)
     }
 

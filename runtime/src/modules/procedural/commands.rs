@@ -131,7 +131,9 @@ fn report(session: &mut Session, list: Value, explain: bool) -> Result<Value> {
         matching.extend(matches!(outcome, Some(Ok(_))).then_some(id));
         let line = match outcome {
             _ if !asked.contains(&id) => continue,
-            Some(Ok(instance)) if !explain => session.production_text(id, &instance.bindings),
+            Some(Ok(instance)) if !explain => {
+                session.instance_text(session.mind.procedural.rule(id), &instance.bindings, &instance.near)
+            }
             _ if !explain => continue,
             Some(Ok(_)) => format!("{name} matches."),
             Some(Err(mismatch)) => format!("{name} does not match: {}.", mismatch.reason),

@@ -6,10 +6,10 @@ use crate::buffer::BufferId;
 use crate::chunk::Op;
 use crate::lisp::Place;
 use crate::modules::declarative::traits::similarity;
-use crate::{Result, Session, Symbol, Value};
+use crate::{Result, Session, Symbol, Value, sym};
 
 /// A value that passed a test only by being similar, under `:ppm`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Near {
     pub buffer: BufferId,
     pub slot: Symbol,
@@ -26,6 +26,7 @@ pub struct Instance {
     pub bindings: Vec<(Symbol, Value)>,
     /// The sum of the similarities of the values that matched only partly, under `:ppm`.
     pub similarity: f32,
+    pub(super) near: Vec<Near>,
 }
 
 /// The first test of a production that fails.
@@ -70,6 +71,7 @@ fn run_checks(session: &Session, checks: &[Check], from: usize, bindings: &mut [
     let failed = checks[from..].iter().position(|check| {
         let (variable, value) = match *check {
             Check::Full(buffer) => return session.buffer(buffer).chunk.is_none(),
+            Check::Failed(buffer) => return !session.buffer(buffer).failed || session.buffer(buffer).chunk.is_some(),
             Check::Compare(buffer, slot, op, wanted) => {
                 return !session.compare(slot_value(session, buffer, slot), op, wanted.value(bindings));
             }
@@ -140,6 +142,7 @@ fn operands(session: &Session, check: &Check, base: usize) -> (Option<BufferId>,
     let (buffer, slot, op, wanted) = match *check {
         Check::Script(_) => return (None, Value::Nil, Op::Equal, Value::Nil, Value::Nil),
         Check::Full(buffer) | Check::BindName(buffer, _) => (buffer, Value::Nil, Op::Equal, Value::Nil),
+        Check::Failed(buffer) => return (Some(buffer), sym::BUFFER.into(), Op::Equal, sym::FAILURE.into(), Value::Nil),
         Check::Query(buffer, query, value, expected) | Check::Ask(buffer, query, value, expected) => {
             let op = if expected { Op::Equal } else { Op::Not };
             return (Some(buffer), query.into(), op, value.value(bindings), Value::Nil);
@@ -179,7 +182,7 @@ pub(super) fn mismatch(session: &Session, id: ProductionId, at: usize, base: usi
     let reason = match check {
         Check::Script(_) => format!("`{}` gave nil", shown(statement.code().map(|code| code.form).into())),
         Check::Full(_) | Check::BindName(..) => format!("the `{name}` buffer holds no chunk"),
-        Check::Query(..) | Check::Ask(..) => {
+        Check::Query(..) | Check::Ask(..) | Check::Failed(_) => {
             format!("`{} {}` is {} for the `{name}` buffer", shown(slot), shown(wanted), op == Op::Not)
         }
         _ => {
@@ -212,6 +215,7 @@ impl Session {
             None => Ok(Instance {
                 bindings: bound_values(self, id, base),
                 similarity: near.iter().map(|it| it.similarity).sum(),
+                near,
             }),
         });
         self.mind.procedural.bindings.truncate(base);

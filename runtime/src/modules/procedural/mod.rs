@@ -35,7 +35,7 @@ crate::symbols! {
     ARROW = "==>", UTILITY = "UTILITY", INITIAL_UTILITY = ":IU", ACTION_TIME = ":DAT",
     DO_NOT_HARVEST = ":DO-NOT-HARVEST", DO_NOT_QUERY = ":DO-NOT-QUERY", ADD_HOOK = ":ADD-PRODUCTION-HOOK",
     MISMATCH_HOOK = ":PPM-HOOK", LEAST_SIMILARITY = ":MD", NOTIFY_HOOK = ":REWARD-NOTIFY-HOOK",
-    CALL_COMMAND = "CALL-ACT-R-COMMAND",
+    CALL_COMMAND = "CALL-ACT-R-COMMAND", NOISY_UTILITY = ":UTILITY", PLAIN_UTILITY = ":U",
 }
 
 /// A production of one mind. It stays valid, until a reset, even if the production is replaced.

@@ -37,6 +37,7 @@ impl Operand {
 #[derive(Clone, Debug)]
 pub(super) enum Check {
     Full(BufferId),
+    Failed(BufferId),
     Compare(BufferId, Symbol, Op, Operand),
     Bind(BufferId, Symbol, Slot),
     BindName(BufferId, Slot),
@@ -281,6 +282,10 @@ impl Compiler<'_> {
                 }
                 (query, Sign::Query) if self.session.needs_asking(part.buffer, query) => {
                     Check::Ask(part.buffer, query, value, clause.op == Op::Equal)
+                }
+                // A chunk that was written over a failure hides it from a test for one, though not from a test for none.
+                (sym::BUFFER, Sign::Query) if clause.op == Op::Equal && clause.value.written().is(sym::FAILURE) => {
+                    Check::Failed(part.buffer)
                 }
                 (query, Sign::Query) => Check::Query(part.buffer, query, value, clause.op == Op::Equal),
                 (slot, _) => Check::Compare(part.buffer, slot, clause.op, value),

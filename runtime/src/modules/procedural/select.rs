@@ -74,7 +74,7 @@ fn resolve(session: &mut Session) -> Result {
     let tuning = &session.mind.procedural.tuning;
     let has_hooks = tuning.conflict_hooks.is_true();
     if tuning.trace_matching || tuning.trace_conflict_set {
-        report(session, winner)?;
+        report(session, winner, &near)?;
     }
     if has_hooks {
         let Some(chosen) = ask_hooks(session, winner)? else { return Ok(()) };
@@ -149,9 +149,19 @@ fn best(session: &mut Session) -> Option<Contender> {
 }
 
 #[cold]
-fn report(session: &mut Session, winner: Option<Contender>) -> Result {
+fn report(session: &mut Session, winner: Option<Contender>, near: &[(ProductionId, Vec<Near>)]) -> Result {
     let tuning = session.mind.procedural.tuning;
     for Contender { id, base, utility } in session.mind.procedural.contenders.clone() {
+        if tuning.trace_conflict_set && session.is_verbose() {
+            let near = near.iter().find(|(owner, _)| *owner == id).map_or(&[][..], |(_, near)| near);
+            let bindings = matching::bound_values(session, id, base as usize);
+            session
+                .command_output(|session| session.instance_text(session.mind.procedural.rule(id), &bindings, near))?;
+            super::spp::show_utilities(session, id)?;
+        }
+        if !tuning.trace_matching {
+            continue;
+        }
         session.model_output(|session| {
             let verdict = match winner {
                 Some(winner) if winner.id == id => ", the highest",
@@ -162,11 +172,6 @@ fn report(session: &mut Session, winner: Option<Contender>) -> Result {
             let learned = session.mind.procedural.standing(id).learned();
             format!("  {name} matches with utility {utility:.3} ({learned:.3} before noise and offsets){verdict}")
         })?;
-        if tuning.trace_conflict_set {
-            session.model_output(|session| {
-                session.production_text(id, &matching::bound_values(session, id, base as usize))
-            })?;
-        }
     }
     Ok(())
 }

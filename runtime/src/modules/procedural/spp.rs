@@ -1,12 +1,10 @@
 //! `spp`: reading and setting the parameters of productions.
 
-use super::ProductionId;
+use super::{NOISY_UTILITY as UTILITY, PLAIN_UTILITY as U, ProductionId};
 use crate::lisp::Place;
 use crate::{Result, Session, Symbol, Value, sym, time};
 
 const NAME: Symbol = Symbol::of(":NAME");
-const UTILITY: Symbol = Symbol::of(":UTILITY");
-const U: Symbol = Symbol::of(":U");
 const AT: Symbol = Symbol::of(":AT");
 const REWARD: Symbol = Symbol::of(":REWARD");
 const FIXED: Symbol = Symbol::of(":FIXED-UTILITY");
@@ -74,6 +72,11 @@ fn read(session: &Session, id: ProductionId, name: Symbol) -> Option<Value> {
         FIXED => standing.fixed.into(),
         _ => return None,
     })
+}
+
+/// Prints a production's utility with and without its noise.
+pub(super) fn show_utilities(session: &mut Session, id: ProductionId) -> Result {
+    show(session, id, &[(UTILITY.into(), None), (U.into(), None)]).map(drop)
 }
 
 fn show(session: &mut Session, id: ProductionId, asked: &[Item]) -> Result<Value> {
