@@ -25,6 +25,8 @@ impl Module for Body {
         "SUPPRESSED",
         "WOUNDED",
         "TIRED",
+        "RANK",
+        "ALONE",
     ])];
 
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
@@ -48,6 +50,7 @@ impl Module for Body {
         match query {
             sym::STATE => state_is(value, own.pilot.is_busy(), own.pilot.failed),
             DOING => value.is(own.pilot.doing()),
+            RANK => value.number() == Some((own.situation.rank() + 1) as f64),
             STANCE => value.is(own.situation.own.stance.map_or(STANDING, stance_name)),
             _ => feels(own, query) == value.is_true(),
         }
@@ -60,6 +63,7 @@ fn feels(own: &Embodiment, query: Symbol) -> bool {
         MOVING => own.situation.own.velocity.length_squared() > STILL * STILL,
         ARRIVED => own.pilot.arrived,
         SUPPRESSED => suppression > FELT,
+        ALONE => own.situation.standing_team().nth(1).is_none(),
         WOUNDED => injury > 0.0,
         _ => fatigue > FELT,
     }
@@ -68,5 +72,7 @@ fn feels(own: &Embodiment, query: Symbol) -> bool {
 pub(super) fn answers(own: &Embodiment) -> u32 {
     let (pilot, stance) = (&own.pilot, own.situation.own.stance.map(stance_name));
     let states = [pilot.is_busy(), pilot.failed, pilot.doing() == NOTHING, stance.is_some(), stance == Some(PRONE)];
-    packed(states) << 8 | packed([MOVING, ARRIVED, SUPPRESSED, WOUNDED, TIRED].map(|query| feels(own, query)))
+    let feelings = [MOVING, ARRIVED, SUPPRESSED, WOUNDED, TIRED].map(|query| feels(own, query));
+    // `rank` and `alone` change only when someone falls.
+    (own.situation.fallen.len() as u32) << 16 | packed(states) << 8 | packed(feelings)
 }

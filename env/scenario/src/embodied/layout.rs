@@ -89,7 +89,7 @@ impl Situation {
 
     fn describe_self(&self) -> Candidate {
         let (member, team) = (&self.roster.members[self.me], self.standing_team());
-        let (size, rank) = (team.clone().count(), team.clone().position(|member| member == self.me).unwrap_or(0));
+        let (size, rank) = (team.clone().count(), self.rank());
         let mate = |rank: Option<usize>| {
             Value::from(rank.and_then(|rank| team.clone().nth(rank)).map(|mate| self.name_of(mate)))
         };
@@ -113,6 +113,7 @@ impl Situation {
             (FATIGUE, fatigue),
             (AMMUNITION, self.own.ammunition.into()),
             (GRENADES, self.own.grenades.into()),
+            (TIME, (self.now as f32 / 1e3).into()),
         ];
         candidate(self.name(), self.own.position, slots)
     }

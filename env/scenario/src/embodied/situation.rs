@@ -274,6 +274,11 @@ impl Situation {
         self.team().iter().copied().filter(|member| !self.fallen.contains(member))
     }
 
+    /// How many of those come before it.
+    pub(super) fn rank(&self) -> usize {
+        self.standing_team().position(|member| member == self.me).unwrap_or(0)
+    }
+
     /// The enemy that matters most: of those seen most lately the nearest, or failing any an unidentified figure.
     pub fn threat(&self) -> Option<&Figure> {
         let candidates = self.figures.iter().filter(|figure| figure.up && [ENEMY, UNKNOWN].contains(&figure.relation));
