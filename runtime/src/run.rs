@@ -19,6 +19,16 @@ const MAX_INSTANT_EVENTS: u64 = 2_000_000;
 
 static BREAK: EventKind = EventKind::new(BREAK_MODULE, "BREAK-EVENT", Detail::Hidden, |session, event| {
     session.request_stop();
+    // A break belongs to no model, so ACT-R lets the newest one's `:trace-filter` decide whether it shows.
+    if let Some((_, newest)) = session.models().last() {
+        session.switch_mind(newest);
+        session.tracing.current = Some(event.clone());
+        let shown = session.is_displayed(Detail::Low, event.id);
+        session.switch_mind(event.mind);
+        if !shown? {
+            return Ok(());
+        }
+    }
     session
         .output_to_all(|session| session.line_start(session.now(), "------", "------") + &session.event_details(event))
 })

@@ -128,7 +128,8 @@ impl Session {
     pub(crate) fn line_start(&self, time: Millis, model: &str, module: &str) -> String {
         let mut line = format!("{:>10}  ", time::show(time));
         if self.models().len() > 1 {
-            let _ = write!(line, "{model:<width$} ", width = self.models.name_width);
+            // Only the dashes that stand for no model can be longer than every name.
+            let _ = write!(line, "{model:<width$.width$} ", width = self.models.name_width);
         }
         let _ = write!(line, " {module:<MODULE_WIDTH$} ");
         line

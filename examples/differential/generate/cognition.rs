@@ -43,6 +43,7 @@ const RULES: Faculty = Faculty {
         ":do-not-harvest {imaginal|retrieval|visual|visual-location}",
         ":do-not-query {imaginal|manual|visual|vocal}",
         ":short-copy-names t",
+        "{:ncnar nil|:dcnn nil|:use-tree t|:trace-filter production-firing-only}",
     ],
     activities: &[
         &[&["==>", "GUARD ==> =goal> a $item", "{|GUARD GUARD ==> =goal> b $item}"]],
@@ -73,8 +74,21 @@ const RULES: Faculty = Faculty {
         "==> !bind! =drawn (act-r-random 7) =goal> n =drawn",
         "==> {!output! (=goal)|=goal> tag =goal}",
         "==> {||||!stop!}",
+        "==> =goal> tag {\"text\"|1.5|t}",
+        "==> !bind! =made (list =a =n) =goal> tag =made",
     ],
-    disturbances: &["$start", "(mod-focus step 0)", "({pdisable|penable} $rule)", "(run-n-events {1..40})"],
+    disturbances: &[
+        "$start",
+        "(mod-focus step 0)",
+        "({pdisable|penable} $rule)",
+        "(run-n-events {1..40})",
+        "(schedule-mod-buffer-chunk 'goal '(a $thing) {0.0..1.0} {|:priority {:max|:min|5}})",
+        "(schedule-clear-buffer '{retrieval|imaginal|visual} {0.0..1.0} {|:output 'low})",
+        "(schedule-break-relative {0.1..2.0} {|:details \"pause\"})",
+        "(schedule-periodic-event {0.3..0.9} 'mp-time {|:maintenance t} {|:initial-delay 0.2} :output '{low|high})",
+        "(schedule-event-after-module '{procedural|declarative|goal} 'mp-time :output 'medium)",
+        "(p $rule =goal> step {0..3} ==> =goal> step 0 tag $thing)",
+    ],
     summary: &["(format t \"~a~%\" (no-output (sgp :seed)))", "(buffer-chunk goal)"],
     reports: &["(pp $rule)", "(buffer-chunk)", "(buffer-status goal retrieval imaginal)"],
     ..Faculty::NONE
@@ -105,6 +119,27 @@ const COMPILATION: Faculty = Faculty {
     share: 0.3,
     needs: "  (sgp :epl t :nu {0|3|8})",
     parameters: &[":tt {0.06..1.0}", ":cia t", ":cia t :rir t"],
+    definitions: &["(specify-compilation-buffer-type {goal imaginal|imaginal goal|visual-location retrieval})"],
+    // Rules with few obstacles, so that there is much to compose.
+    activities: &[
+        &[
+            &["==> =goal> {a|b|tag} $item"],
+            &["{|=goal> a $item} ==> =goal> {a|b} $item", "==>"],
+            &["==> =goal> =key =a"],
+        ],
+        &[
+            &["==> +retrieval> {one =a|two =b|=key =a|one =a - two =b}"],
+            &["=retrieval> one =x {|=key =z|two =b} ==> =goal> {a|b} =x {|+retrieval> two =x}", FAILED],
+        ],
+        &[
+            &["==> +imaginal> $contents"],
+            &["=imaginal> one =x {|?imaginal> state free} ==> {=|*}imaginal> {two =x|=key =a|one =b|}"],
+            &[
+                "=imaginal> one =x {|=key =y} ==> =goal> b =x {=imaginal>|=imaginal> amount =n|*imaginal> two =a}",
+                "=imaginal> ==>",
+            ],
+        ],
+    ],
     reports: &["(pp)", "(pp)", "(spp :u :at :reward)"],
     ..Faculty::NONE
 };
@@ -115,7 +150,12 @@ const MEMORY: Faculty = Faculty {
     name: "declarative",
     share: 0.85,
     needs: "  (sgp :lf {0.02..0.3})",
-    parameters: &[":declarative-num-finsts {1..5}", ":declarative-finst-span {0.2..4.0}", ":ignore-buffers (goal)"],
+    parameters: &[
+        ":declarative-num-finsts {1..5}",
+        ":declarative-finst-span {0.2..4.0}",
+        ":ignore-buffers (goal)",
+        ":declarative-stuffing {nil|t|{0.1..1.0}}",
+    ],
     definitions: &["(set-similarities ($thing $thing {-0.9..-0.1}) (ant bee -0.2) (cat dog -0.3))"],
     activities: &[
         &[
@@ -144,7 +184,14 @@ const MEMORY: Faculty = Faculty {
         "==> {-retrieval>|@retrieval>|@retrieval> fact-0}",
     ],
     reflexes: &["=retrieval> amount =y ==> !output! (=y)"],
-    disturbances: &["(add-dm ($fact))", "(set-buffer-chunk 'retrieval 'fact-2)", "(clear-buffer 'retrieval)"],
+    disturbances: &[
+        "(add-dm ($fact))",
+        "(set-buffer-chunk 'retrieval 'fact-2)",
+        "(clear-buffer 'retrieval)",
+        "(merge-dm ($fact))",
+        "(reset-declarative-finsts)",
+        "(schedule-module-request 'retrieval (define-chunk-spec one $thing) {0.0..1.0})",
+    ],
     reports: &["(dm)", "(sdm one $thing)", "(print-dm-finsts)"],
     ..Faculty::NONE
 };
@@ -167,10 +214,11 @@ const ACTIVATION: Faculty = Faculty {
     definitions: &[
         "(set-base-levels (fact-{0..2} {1..6}))",
         "(set-all-base-levels {1..9} -{5..500})",
-        "(sdp fact-{0..2} :creation-time -{1..50} :reference-count {1..5})",
+        "(sdp fact-{0..2} :creation-time -{500..900} :reference-count {1..5})",
         "(add-sji ($thing fact-{0..2} {0.0..2.0}))",
     ],
     extras: &["==> +retrieval> $cue {:rt-value {-2.0..1.0}|:mp-value {0.5..3.0}}"],
+    disturbances: &["(sdp $thing :activation)", "(sgp :rt {-2.0..0.5})", "(set-base-levels (fact-0 {1..6}))"],
     reports: &["(sdp fact-0 fact-1)", "(sdp :activation)", "(get-base-level ant fact-2)"],
     ..Faculty::NONE
 };
@@ -210,7 +258,8 @@ const HOOKS: Faculty = Faculty {
         ":ppm-hook favour",
         ":sim-hook closeness :mp 2",
         ":{bl-hook|spreading-hook|noise-hook|partial-matching-hook|sji-hook|activation-offsets} favour",
-        ":{retrieved-chunk-hook|retrieval-set-hook|chunk-add-hook} tell",
+        ":{retrieved-chunk-hook|retrieval-set-hook|chunk-add-hook|chunk-merge-hook|reward-notify-hook} tell",
+        ":cache-sim-hook-results t",
     ],
     disturbances: &["(pmatches)", "(pbreak $rule)"],
     ..Faculty::NONE
@@ -230,12 +279,17 @@ const IMAGINAL: Faculty = Faculty {
                 "=imaginal> one =x ==> =goal> a =x {|=imaginal>|+retrieval> =imaginal|+imaginal> one =b two =x}",
             ],
         ],
+        &[&["==> +imaginal-action> isa generic-action action set-imaginal-{free|error}"], &["==>"]],
         &[&["==> +imaginal-action> isa simple-action action jot"], &["?imaginal> state free ==>"]],
     ],
     guards: &[
         "=imaginal> {|one $item|=key =z|two nil}",
         "?imaginal> {|-} {state busy|state free|buffer full|buffer empty}",
     ],
-    extras: &["==> +imaginal> $contents", "==> {-imaginal>|@imaginal> $contents|@imaginal> sheet}"],
+    extras: &[
+        "==> +imaginal> $contents",
+        "=imaginal> ==> {=|*}imaginal> {sheet|=a}",
+        "==> {-imaginal>|@imaginal> $contents|@imaginal> sheet}",
+    ],
     ..Faculty::NONE
 };

@@ -219,8 +219,12 @@ impl Writer {
         };
         for_each(self, |faculty| faculty.setup, 1.0);
         for _ in 0..self.dice.between(2, 4) {
-            for_each(self, |faculty| faculty.disturbances, 0.2);
-            self.line("({run|run|run-full-time} {0.5..3.0})");
+            if self.dice.chance(0.08) {
+                self.line("(reset)");
+                for_each(self, |faculty| faculty.setup, 1.0);
+            }
+            for_each(self, |faculty| faculty.disturbances, 0.15);
+            self.line("{(run {0.5..3.0})|(run-full-time {0.5..3.0})|(run-until-time (+ (mp-time) {0.5..3.0}))}");
         }
         self.line(&format!("(format t \"{FINAL_STATE} at ~a~%\" (mp-time-ms))"));
         for_each(self, |faculty| faculty.summary, 1.0);

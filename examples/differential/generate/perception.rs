@@ -6,11 +6,15 @@ pub(super) const VOCABULARY: &[(&str, &str)] = &[
     ("colour", "{red|blue|black|green}"),
     ("word", "\"{a|k|q|7|go|stop|two words|x-ray}\""),
     ("place", ":x {0..280} :y {0..280}"),
-    ("feature", "'(screen-x {50..700} screen-y {50..600} value $word color $colour {|width {5..60} height {5..60}})"),
+    (
+        "feature",
+        "'(screen-x {50..700} screen-y {50..600} value $word color $colour {|width {5..60} height {5..60}} {|||distance {900..1200}|kind ant|size 2.5})",
+    ),
     (
         "search",
         "{|:attended nil|:attended nil|:attended {t|new}} {||color $colour|kind text|- color $colour} \
-         {||screen-x {lowest|highest}|screen-y {lowest|highest}|$order screen-x {300..600}|> screen-y current|:nearest current}",
+         {||screen-x {lowest|highest}|screen-y {lowest|highest}|$order screen-x {300..600}|> screen-y current\
+         |:nearest {current|current-x|current-y|clockwise|counterclockwise}|< screen-x &x screen-y &x|- value $word}",
     ),
     ("hand", "hand {left|right}"),
     ("finger", "$hand finger {index|middle|ring|pinkie}"),
@@ -38,16 +42,20 @@ const WINDOW: Faculty = Faculty {
                (add-act-r-command \"pressed\" 'pressed \"Prints a key.\")\n\
                (monitor-act-r-command \"output-key\" \"pressed\")",
     setup: &[
-        "(add-text-to-exp-window *window* $word $place)",
+        "(defparameter *label* (add-text-to-exp-window *window* $word $place))",
         "(install-device *window*)",
         "(add-text-to-exp-window *window* $word $place :color '$colour {|:font-size {8..24}})",
-        "(add-button-to-exp-window *window* :text $word $place {|:width {30..90} :height {15..40}})",
+        "(add-button-to-exp-window *window* :text $word $place {|:width {30..90} :height {15..40}} \
+         {|:action (list 'pressed 'button 1)})",
     ],
+    parameters: &[":needs-mouse t {|:process-cursor t}", ":optimize-visual nil", ":viewing-distance {10..30}"],
     activities: VISION.activities,
     disturbances: &[
         "(add-text-to-exp-window *window* $word $place)",
         "(add-line-to-exp-window *window* '({0..280} {0..280}) '({0..280} {0..280}) '$colour)",
         "(clear-exp-window *window*)",
+        "(modify-text-for-exp-window *label* {:text $word|:color '$colour|$place})",
+        "(remove-items-from-exp-window *window* *label*)",
         "(schedule-event-relative {0.1..1.5} 'clear-exp-window :params (list *window*) :details \"blank\")",
         "(schedule-event-relative {0.1..1.5} 'add-text-to-exp-window :params (list *window* $word $place) :output nil)",
     ],
@@ -69,7 +77,9 @@ const VISION: Faculty = Faculty {
         ":visual-attention-latency {0.02..0.2}",
         ":visual-movement-tolerance {0.1..3.0}",
         ":unstuff-visual-location {nil|{0.1..1.0}}",
-        ":overstuff-visual-location t",
+        ":overstuff-visual-location {t|nil|nil}",
+        "{:tracking-clear nil|:delete-visicon-chunks nil}",
+        ":pixels-per-inch {50..120}",
         "{:auto-attend t|:auto-attend nil}",
         ":scene-change-threshold {0.1..0.9}",
     ],
@@ -101,7 +111,11 @@ const VISION: Faculty = Faculty {
         "?visual> {state free|state busy|scene-change $switch|buffer empty|processor free|execution busy}",
         "?visual-location> {buffer unrequested|buffer requested|attended {t|nil|new}|buffer empty}",
     ],
-    extras: &["==> +visual-location> $search", "==> {-visual>|-visual-location>|+visual> cmd clear-all-finsts}"],
+    extras: &[
+        "=visual-location> ==> +visual> cmd assign-finst location =visual-location",
+        "==> +visual-location> $search",
+        "==> {-visual>|-visual-location>|+visual> cmd clear-all-finsts}",
+    ],
     reflexes: &[
         "=visual-location> ?visual-location> buffer unrequested \
          ==> +visual> cmd move-attention screen-pos =visual-location",
@@ -135,6 +149,7 @@ const MOTOR: Faculty = Faculty {
         &[&["==> +manual> $movement"], &["?manual> {state free|execution free|preparation free} ==>"]],
         &[&["==> +manual> cmd prepare style punch $finger"], &["==> +manual> cmd execute"]],
         &[&["==> +manual> cmd peck $finger $reach"], &["==> +manual> $movement"]],
+        &[&["==> +manual> cmd hand-to-keypad"], &["==> +manual> cmd press-key key keypad-{0..9}"]],
         &[&["==> +manual> cmd point-hand-at-key $hand to-key \"{g|u|5}\""]],
     ],
     guards: &["?manual> {{state|preparation|processor|execution} {free|busy}|last-command {press-key|punch|none}}"],
@@ -153,11 +168,18 @@ const MOUSE: Faculty = Faculty {
         ":cursor-fitts-coeff {0.05..0.2}",
         ":default-target-width {0.5..3.0}",
     ],
-    activities: &[&[
-        &["==> +visual-location> $search"],
-        &["=visual-location> ==> +manual> cmd move-cursor loc =visual-location", NOT_FOUND],
-        &["==> +manual> cmd {click-mouse|click-mouse|hand-to-mouse}"],
-    ]],
+    activities: &[
+        &[
+            &["==> +visual-location> $search"],
+            &["=visual-location> ==> +manual> cmd move-cursor loc =visual-location", NOT_FOUND],
+            &["==> +manual> cmd {click-mouse|click-mouse|hand-to-mouse}"],
+        ],
+        &[
+            &["==> +visual-location> $search"],
+            &["=visual-location> ==> +visual> isa move-attention screen-pos =visual-location", NOT_FOUND],
+            &["=visual> ==> +manual> isa move-cursor object =visual", "?visual> state error ==>"],
+        ],
+    ],
     setup: &[
         "(install-device '(\"motor\" \"cursor\" \"mouse\"))",
         "(start-hand-at-mouse)",
@@ -176,7 +198,9 @@ const AUDIO: Faculty = Faculty {
         ":digit-recode-delay {0.1..0.6}",
         ":unstuff-aural-location {t|{0.1..1.0}}",
         ":overstuff-aural-location t",
+        ":digit-duration {0.2..0.9} :digit-detect-delay {0.1..0.4} :tone-recode-delay {0.1..0.4}",
     ],
+    definitions: &["(set-audloc-default {kind tone|location external :attended nil|onset highest})"],
     activities: &[&[
         &[
             "==> +aural-location> {|:attended nil|:attended t} {||kind {tone|digit|word}|onset {lowest|highest}|:finished t}",
@@ -210,7 +234,12 @@ const SPEECH: Faculty = Faculty {
 const TEMPORAL: Faculty = Faculty {
     name: "temporal",
     share: 0.2,
-    parameters: &[":time-noise {0.005..0.05}", ":time-mult {1.05..1.3}", ":time-master-start-increment {0.01..0.05}"],
+    parameters: &[
+        ":time-noise {0.005..0.05}",
+        ":time-mult {1.05..1.3}",
+        ":record-ticks nil",
+        ":time-master-start-increment {0.01..0.05}",
+    ],
     activities: &[&[
         &["==> +temporal> {isa time|ticks 0}"],
         &["=temporal> >= ticks {2..12} ticks =t ==> !output! (=t) {|+temporal> cmd clear|-temporal>}"],

@@ -178,17 +178,15 @@ fn unused_name(session: &mut Session) -> Symbol {
     }
 }
 
-/// A learned production's documentation: its parents, and the memories that it no longer needs to retrieve.
+/// A learned production's documentation: its parents, and the memory that it no longer needs to retrieve.
 fn origin(session: &mut Session, first: &Firing, second: &Firing) -> Value {
     let (one, two) = (first.rule(session), second.rule(session));
     let mut text = format!("{} & {}", session.princ(one.name.into()), session.princ(two.name.into()));
-    for buffer in firing::buffers(session, two) {
+    if let Some(buffer) = session.find_buffer(sym::RETRIEVAL) {
         let skipped = style::Usage::of(one, buffer).requests && style::Usage::of(two, buffer).tests;
         // Something may have cleared the buffer since the second parent was selected.
         let buffer_state = session.buffer(buffer);
-        if let Some(held) = buffer_state.chunk.or(buffer_state.own_chunk).filter(|_| skipped)
-            && Style::of(session, buffer) == Style::Retrieval
-        {
+        if let Some(held) = buffer_state.chunk.or(buffer_state.own_chunk).filter(|_| skipped) {
             let memory = session.chunk(session.original_of(held).unwrap_or(held)).name;
             text += &format!(" - {}", session.princ(memory.into()));
         }

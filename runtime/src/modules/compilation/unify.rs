@@ -71,7 +71,11 @@ fn clauses(part: Option<&Part>) -> impl Iterator<Item = &Clause> + Clone {
 }
 
 fn link_retrieval(session: &Session, pair: &Pair, role: &Role, links: &mut Vec<Link>) {
-    links.extend(session.buffer_variable(role.buffer).and_then(|name| fix(&pair.second, Term::Variable(name))));
+    // As in ACT-R, the buffer's variable stands for the retrieved chunk in both parents.
+    if let Some(name) = session.buffer_variable(role.buffer).map(Term::Variable) {
+        let held = session.buffer_chunk(role.buffer).map(|chunk| (name, Term::Constant(chunk.name.into())));
+        links.extend(fix(&pair.second, name).or(held));
+    }
     for clause in clauses(pair.first.effect(Sign::Request, role.buffer)) {
         links.extend(fix(&pair.first, clause.slot));
         links.extend(fix(&pair.first, clause.value).filter(|_| clause.op == Op::Equal));

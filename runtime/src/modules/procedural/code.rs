@@ -155,6 +155,11 @@ impl Script {
     }
 
     fn print(&self, session: &mut Session, value_of: &dyn Fn(Symbol) -> Option<Value>) -> Result {
+        if session.wants_every_event() {
+            session.schedule(0, FIRST, NOTE.event());
+        } else {
+            session.running.events += 1;
+        }
         if !session.is_verbose() {
             return Ok(());
         }
@@ -167,7 +172,6 @@ impl Script {
             }
             Some(_) => items.iter().map(|&item| session.prin1(item) + " ").collect(),
         };
-        session.schedule(0, FIRST, NOTE.event());
         session.model_output(|_| line)
     }
 

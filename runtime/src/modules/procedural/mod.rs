@@ -355,6 +355,8 @@ impl Session {
             let help = "if both are meant to stay, give one another name";
             self.warn(self.fault_at(rule.place, "rule::redefined", message, help));
             self.mind.procedural.remove(old);
+            // Rewards go by name, so the new production earns those of the old one's selections.
+            self.mind.procedural.unrewarded.iter_mut().filter(|it| it.0 == old).for_each(|it| it.0 = id);
         }
         let time = time::millis_of(self.parameter(ACTION_TIME)).unwrap_or_default();
         let standing = Standing::new(self.parameter(INITIAL_UTILITY), time);

@@ -70,19 +70,17 @@ fn resolve(session: &mut Session) -> Result {
         let own = near.iter().find(|(owner, _)| *owner == id).map_or(&[][..], |(_, near)| near);
         session.mind.procedural.contenders[at].utility = utility::draw(session, id, own)?;
     }
-    let mut winner = best(session);
+    let winner = best(session);
     let tuning = &session.mind.procedural.tuning;
-    let has_hooks = tuning.conflict_hooks.is_true();
-    if tuning.trace_matching || tuning.trace_conflict_set {
+    let reports = tuning.trace_matching || tuning.trace_conflict_set;
+    let choice = if tuning.conflict_hooks.is_true() { ask_hooks(session, winner)? } else { Some(winner) };
+    if reports {
         report(session, winner, &near)?;
     }
-    if has_hooks {
-        let Some(chosen) = ask_hooks(session, winner)? else { return Ok(()) };
-        winner = chosen;
-    }
-    match winner {
-        Some(winner) => select(session, winner),
-        None => wait_for_change(session),
+    match choice {
+        Some(Some(winner)) => select(session, winner),
+        Some(None) => wait_for_change(session),
+        None => {}
     }
     Ok(())
 }

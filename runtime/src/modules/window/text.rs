@@ -14,7 +14,11 @@ impl Font {
 
     pub fn sized(size: f64) -> Self {
         let [advance, height] = [7.0, 10.0].map(|usual| (size * usual / Self::USUAL_SIZE).round_ties_even());
-        Self { advance, height, line_height: f64::from((height as f32 / 0.8).round_ties_even()).max(height + 1.0) }
+        // Lisp rounds a quotient by its remainder, in single floats, which decides the heights that end in a half.
+        let whole = (height as f32 / 0.8).trunc();
+        let over = height as f32 - whole * 0.8;
+        let rounded = whole + f32::from(over > 0.4 || over == 0.4 && whole % 2.0 == 1.0);
+        Self { advance, height, line_height: f64::from(rounded).max(height + 1.0) }
     }
 }
 
