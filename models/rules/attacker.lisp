@@ -45,7 +45,8 @@
      =goal> step locate
      =space> kind self room =room time =now
      ==>
-     =goal> step sweep legs idle here =room room =room drill bend behind none search =now)
+     =goal> step sweep legs idle here =room room =room drill bend behind none search =now
+     +space> kind bend :fresh t) ; so that every bend is new to this search
 
   ;;; Choosing a room: the nearest opening to a space that the lead does not remember as cleared [1].
 

@@ -146,7 +146,15 @@
 
   ;;; Warning each other
 
-  (p warn
+  (p warn-of-approach
+     =goal> step hold orders hold-fire room =room
+     =visual> relation enemy up t room =approach - room =room >= range 5
+     ?signal> state free
+     ==>
+     =visual>
+     +signal> isa radio message contact room =approach)
+
+  (p warn-of-fight
      =goal> step hold
      =visual> relation enemy up t room =room
      ?weapon> state busy
@@ -187,7 +195,7 @@
      =goal> step seek-exit
      +space> kind opening room =room escape t - name =opening)
 
-  (p withdraw-first
+  (p withdraw-under-cover
      =goal> step seek-exit partner =partner
      =space> name =exit beyond =room
      ==>
@@ -214,7 +222,7 @@
      =goal> turn nil
      +signal> isa radio to =partner message set room =room place =opening)
 
-  (p withdraw-second
+  (p withdraw-in-turn
      =goal> style doctrinal turn nil - room =room
      =inbox> message set room =room place =opening
      ==>

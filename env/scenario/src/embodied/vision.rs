@@ -19,6 +19,8 @@ const FINST_SPAN: u64 = 3000;
 const ONSET_SPAN: u64 = 500;
 /// Metres from the line of fire within which someone is in the way.
 const IN_THE_WAY: f32 = 0.5;
+/// Metres within which a friend is never in the way, because the world has shots pass them.
+const AT_THE_SHOULDER: f32 = 2.0;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Eyes {
@@ -102,7 +104,9 @@ fn object(situation: &Situation, figure: &Figure) -> Slots {
     let line = Segment::new(situation.own.position, figure.position);
     let is_in_the_way = |other: &Figure| {
         let is_between = (other.position - line.a).dot(line.b - line.a) > 0.0;
+        let is_at_shoulder = other.relation == FRIEND && other.position.distance(line.a) < AT_THE_SHOULDER;
         other.agent != figure.agent
+            && !is_at_shoulder
             && other.up
             && other.known_at == situation.now
             && [FRIEND, NEUTRAL].contains(&other.relation)
