@@ -13,6 +13,8 @@ use crate::{Library, Node, Simulation};
 
 /// Every extension, one to a line, in the order in which their hooks run.
 pub(crate) const PLUGINS: &[Plugin] = &[
+    Plugin::of::<crate::patrol::Patrolling>(),
+    Plugin::of::<crate::belief::Believing>(),
     #[cfg(test)]
     Plugin::of::<crate::tests::extension::Census>(),
 ];
@@ -30,6 +32,11 @@ pub trait Extension: Clone + Send + Sync + 'static {
     /// Adds its modules to a session that has no model yet. This happens whether or not the section is there.
     fn install(_session: &mut Session) -> mindfield_runtime::Result {
         Ok(())
+    }
+
+    /// Whether a scenario without the section gets it all the same, as if the section were empty.
+    fn is_implied(_simulation: &Simulation) -> bool {
+        false
     }
 
     /// Reads its section, whose random values have been drawn. The agents exist and have not run.
@@ -67,15 +74,16 @@ type Start = fn(&Node, &mut Simulation, &Library) -> Result<Box<dyn Running>, Di
 pub(crate) struct Plugin {
     pub section: &'static str,
     pub install: fn(&mut Session) -> mindfield_runtime::Result,
+    pub is_implied: fn(&Simulation) -> bool,
     pub start: Start,
 }
 
 impl Plugin {
-    #[allow(dead_code, reason = "only the list of plugins calls it")]
     const fn of<T: Extension>() -> Self {
         Self {
             section: T::SECTION,
             install: T::install,
+            is_implied: T::is_implied,
             start: |section, simulation, library| Ok(Box::new(T::start(section, simulation, library)?)),
         }
     }

@@ -64,6 +64,7 @@ pub struct Ground {
     stems: Vec<String>,
     /// Finding rooms takes time, and minds in open country never ask.
     layout: OnceLock<Layout>,
+    pub(crate) occupancy: crate::belief::Places,
 }
 
 impl Ground {
@@ -75,6 +76,7 @@ impl Ground {
             routes: IndexMap::new(),
             stems: Vec::new(),
             layout: OnceLock::new(),
+            occupancy: Default::default(),
         };
         for (name, &position) in map.marks() {
             ground.add_place(Place { name: name.clone(), set: name.clone(), position, slots: Facts::default() });
@@ -93,7 +95,7 @@ impl Ground {
     /// The same places and routes on another map, such as a surveyed one.
     #[must_use]
     pub fn on(&self, map: Arc<Map>) -> Self {
-        Self { map, layout: OnceLock::new(), ..self.clone() }
+        Self { map, layout: OnceLock::new(), occupancy: Default::default(), ..self.clone() }
     }
 
     /// Adds a place, or moves the one of that name.

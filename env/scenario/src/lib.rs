@@ -3,6 +3,7 @@
 //! A [`Scenario`] is a file. It starts [`Simulation`]s, one for each trial, and [`Scenario::compare`] runs many. A
 //! simulation can also be built from code, out of a [`Cast`]. To add a capability, implement [`Extension`].
 
+mod belief;
 pub mod embodied;
 mod extension;
 mod facts;
@@ -11,7 +12,9 @@ mod file;
 mod ground;
 mod library;
 mod measure;
+mod patrol;
 pub mod recording;
+mod reel;
 mod seed;
 mod setup;
 mod simulation;

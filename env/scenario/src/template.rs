@@ -10,6 +10,8 @@ use crate::{Atom, Facts, Node, symbol_of};
 pub struct Template {
     pub(crate) session: Session,
     pub(crate) uses: Uses,
+    /// The buffers that its rule files name, in lower case.
+    pub(crate) buffers: Vec<String>,
     sources: Vec<Source>,
     productions: Vec<String>,
     warnings: Vec<Diagnostic>,
@@ -53,7 +55,7 @@ impl Template {
             session.lisp.items(productions).filter_map(Value::symbol).map(|name| session.symbols.lower(name)).collect();
         session.console.take_text();
         let uses = Uses::of(sources.iter().map(Source::text));
-        Ok(Self { session, uses, sources: sources.to_vec(), productions, warnings })
+        Ok(Self { session, uses, buffers: buffers_named(sources), sources: sources.to_vec(), productions, warnings })
     }
 
     /// The rule files.
@@ -103,6 +105,14 @@ impl Template {
             node.fault(format!("`:{name}` cannot be `{value}`"), format!("give it {}", entry.declared.check.describe()))
         })
     }
+}
+
+fn buffers_named(sources: &[Source]) -> Vec<String> {
+    let code = sources.iter().flat_map(|source| source.text().lines()).filter_map(|line| line.split(';').next());
+    let named =
+        code.flat_map(str::split_whitespace).filter_map(|word| word.strip_prefix(['+', '=', '?'])?.strip_suffix('>'));
+    let distinct: std::collections::BTreeSet<_> = named.map(str::to_lowercase).collect();
+    distinct.into_iter().collect()
 }
 
 /// Evaluates a file in the model that is there: `clear-all` is left out, and `define-model` gives only its body.

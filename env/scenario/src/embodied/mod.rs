@@ -7,6 +7,7 @@
 mod body;
 mod find;
 mod hearing;
+mod inquiry;
 mod layout;
 mod pilot;
 mod settings;
@@ -26,6 +27,7 @@ use mindfield_runtime::{Millis, Module, Result, Session, Symbol, Value, sym};
 use mindfield_world::{Map, World};
 
 pub use find::{Ask, Refusal, Slots, degrees, metres};
+pub(crate) use inquiry::{Inquiry, in_plane, on_map};
 pub use settings::{Moderators, Senses, Timings};
 pub(crate) use signal::{Channel, Message};
 pub use situation::{Figure, Posture, Situation};
@@ -88,6 +90,9 @@ impl Uses {
 pub(crate) struct Embodiment {
     pub situation: Situation,
     pub uses: Uses,
+    /// What the `patrol` and `belief` buffers know, in a mind that uses them.
+    pub watch: Option<Box<crate::patrol::Watch>>,
+    pub hunt: Option<Box<crate::belief::Hunt>>,
     eyes: vision::Eyes,
     ears: hearing::Ears,
     bearings: space::Bearings,
@@ -105,6 +110,8 @@ impl Embodiment {
         Self {
             situation,
             uses,
+            watch: None,
+            hunt: None,
             eyes: vision::Eyes::default(),
             ears: hearing::Ears::default(),
             bearings: space::Bearings::default(),
@@ -259,6 +266,10 @@ pub(crate) fn perceive(session: &mut Session, world: &World) {
     if own.uses.doors {
         own.situation.look_at_doors(world);
     }
+    if let Some(watch) = &mut own.watch {
+        watch.perceive(&own.situation, world);
+    }
+    let lost_or_found = own.hunt.as_mut().is_some_and(|hunt| hunt.perceive(&own.situation, world));
     own.pilot.review(&own.situation, world);
     own.arms.review(&own.situation, world);
     let answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
@@ -274,6 +285,9 @@ pub(crate) fn perceive(session: &mut Session, world: &World) {
             };
             session.schedule(0, 0, event.by(module));
         }
+    }
+    if lost_or_found {
+        session.schedule(0, 0, CHANGE.event().by(crate::belief::BELIEF));
     }
     if uses.sight {
         vision::refresh(session);
@@ -311,7 +325,9 @@ pub(crate) fn cancel_events(session: &mut Session) {
     let own: Vec<_> = session
         .scheduled_events()
         .into_iter()
-        .filter(|event| modules.contains(&event.module))
+        .filter(|event| {
+            modules.iter().chain(&[crate::patrol::PATROL, crate::belief::BELIEF]).any(|own| *own == event.module)
+        })
         .map(|event| event.id)
         .collect();
     own.into_iter().for_each(|id| _ = session.cancel(id));

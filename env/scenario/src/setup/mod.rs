@@ -68,8 +68,11 @@ pub(crate) fn engagement(root: &Node, library: &Library, seed: Seed, trial: usiz
         fault
     })?;
 
+    let empty = root.with(Item::Table(IndexMap::new()));
     for plugin in PLUGINS {
-        if let Some(section) = settled.get(plugin.section) {
+        if let Some(section) =
+            settled.get(plugin.section).or_else(|| (plugin.is_implied)(&simulation).then_some(&empty))
+        {
             let extension = (plugin.start)(section, &mut simulation, library)?;
             simulation.extend_with(extension);
         }

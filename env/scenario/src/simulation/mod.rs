@@ -185,6 +185,12 @@ impl Simulation {
         self.stage.roster.by_name.get(&symbol_of(name)).copied()
     }
 
+    /// The agents whose rule files test or ask the buffer of this name.
+    pub(crate) fn users_of(&self, buffer: &str) -> Vec<usize> {
+        let uses = |agent: &usize| self.agents[*agent].template().buffers.iter().any(|own| own == buffer);
+        (0..self.agents.len()).filter(uses).collect()
+    }
+
     /// Where an agent truly is.
     pub fn position(&self, agent: usize) -> Vec2 {
         self.world.body(BodyId(agent as u32)).position()
