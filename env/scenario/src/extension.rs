@@ -15,6 +15,8 @@ use crate::{Library, Node, Simulation};
 pub(crate) const PLUGINS: &[Plugin] = &[
     Plugin::of::<crate::patrol::Patrolling>(),
     Plugin::of::<crate::belief::Believing>(),
+    Plugin::of::<crate::surveying::Surveyed>(),
+    Plugin::of::<crate::style::Styling>(),
     #[cfg(test)]
     Plugin::of::<crate::tests::extension::Census>(),
 ];

@@ -18,6 +18,7 @@ mod reel;
 mod seed;
 mod setup;
 mod simulation;
+mod style;
 pub mod surveying;
 mod template;
 mod trial;

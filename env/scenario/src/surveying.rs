@@ -1,6 +1,7 @@
 //! Surveying a world's map: the explorer's questions go to the true walls, and its result is scored against them.
 
 mod picture;
+mod section;
 
 use mindfield_anticipation::geometry::Point;
 use mindfield_anticipation::survey::{Noise, Score, Segment, Survey};
@@ -8,6 +9,8 @@ use mindfield_grammar::Diagnostic;
 use mindfield_world::{self as world, Map, MapError, PERSON_RADIUS, Vec2};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
+
+pub(crate) use section::Surveyed;
 
 /// How far to the side of a wall the floor is looked for, in metres.
 const BESIDE: f32 = 0.05;
@@ -82,11 +85,11 @@ fn bare_edges(map: &Map) -> Vec<world::Segment> {
     edges
 }
 
-fn point(at: Vec2) -> Point {
+pub(crate) fn point(at: Vec2) -> Point {
     Point::new(at.x.into(), at.y.into())
 }
 
-fn place(at: Point) -> Vec2 {
+pub(crate) fn place(at: Point) -> Vec2 {
     Vec2::new(at.x as f32, at.y as f32)
 }
 

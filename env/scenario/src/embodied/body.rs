@@ -5,6 +5,7 @@ use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::module::{BufferSpec, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
 
+use super::pilot::{Action, Legs};
 use super::situation::{STILL, stance_name};
 use super::words::*;
 use super::{Ask, Embodiment, packed, trace_request};
@@ -75,4 +76,27 @@ pub(super) fn answers(own: &Embodiment) -> u32 {
     let feelings = [MOVING, ARRIVED, SUPPRESSED, WOUNDED, TIRED].map(|query| feels(own, query));
     // `rank` and `alone` change only when someone falls.
     (own.situation.fallen.len() as u32) << 16 | packed(states) << 8 | packed(feelings)
+}
+
+/// Takes the legs for another module's request, as a move would. `body` is then busy, and `doing` this.
+pub(crate) fn borrow_legs(session: &mut Session, module: Symbol, doing: Symbol, request: &Spec) {
+    let now = session.now() as u64;
+    let own = session.module_mut::<Embodiment>();
+    own.pilot.order(now + u64::from(own.situation.timings.prepare), Action::Go(Legs::Lent(doing), None));
+    trace_request(session, module, request);
+}
+
+/// What the legs are doing, or are about to.
+pub(crate) fn legs_doing(session: &Session) -> Symbol {
+    session.module::<Embodiment>().pilot.doing()
+}
+
+/// Whether the borrower may steer now: its request has been prepared, and no later one has replaced it.
+pub(crate) fn legs_are_lent(session: &Session, doing: Symbol) -> bool {
+    session.module::<Embodiment>().pilot.is_lent(doing)
+}
+
+/// Halts legs that were lent, at their goal or short of it.
+pub(crate) fn return_legs(session: &mut Session, arrived: bool) {
+    session.module_mut::<Embodiment>().pilot.finish(arrived);
 }

@@ -26,6 +26,7 @@ use mindfield_runtime::event::{Detail, Event, EventKind, nothing};
 use mindfield_runtime::{Millis, Module, Result, Session, Symbol, Value, sym};
 use mindfield_world::{Map, World};
 
+pub(crate) use body::{borrow_legs, legs_are_lent, legs_doing, return_legs};
 pub use find::{Ask, Refusal, Slots, degrees, metres};
 pub(crate) use inquiry::{Inquiry, in_plane, on_map};
 pub use settings::{Moderators, Senses, Timings};

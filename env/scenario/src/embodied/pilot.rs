@@ -47,6 +47,8 @@ pub(super) enum Legs {
         reverse: bool,
         within: f32,
     },
+    /// Steered by another module, which calls what it does by this name.
+    Lent(Symbol),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -201,7 +203,7 @@ impl Pilot {
     /// Whether it is doing something that will come to an end.
     pub fn is_busy(&self) -> bool {
         !self.waiting.is_empty()
-            || matches!(self.legs, Legs::Move { .. } | Legs::Flee { .. } | Legs::Travel { .. })
+            || matches!(self.legs, Legs::Move { .. } | Legs::Flee { .. } | Legs::Travel { .. } | Legs::Lent(_))
             || matches!(self.gaze, Gaze::Turn(_) | Gaze::Scan { repeat: false, .. })
     }
 
@@ -218,7 +220,14 @@ impl Pilot {
             Legs::Follow { .. } => FOLLOW,
             Legs::Flee { .. } => FLEE,
             Legs::Travel { .. } => TRAVEL,
+            Legs::Lent(doing) => doing,
         }
+    }
+
+    /// Whether the legs are lent for this, and no request that would change that is being prepared.
+    pub fn is_lent(&self, doing: Symbol) -> bool {
+        self.legs == Legs::Lent(doing)
+            && !self.waiting.iter().any(|(_, next)| matches!(next, Action::Go(..) | Action::Stop))
     }
 
     /// The agents that its legs and its gaze go by.
@@ -237,7 +246,7 @@ impl Pilot {
         [by_legs, if let Gaze::Watch { target, .. } = self.gaze { target.agent() } else { None }]
     }
 
-    fn finish(&mut self, arrived: bool) {
+    pub fn finish(&mut self, arrived: bool) {
         (self.legs, self.heading_for, self.must_halt) = (Legs::Still, None, true);
         (self.arrived, self.failed) = (arrived && self.waiting.is_empty(), !arrived && self.waiting.is_empty());
     }
@@ -248,7 +257,7 @@ impl Pilot {
         let got_there = self.heading_for.is_some() && motion == Motion::Arrived;
         let gap = |target| situation.locate(target).map(|point| point.distance(here));
         match &mut self.legs {
-            Legs::Still => {}
+            Legs::Still | Legs::Lent(_) => {}
             Legs::Follow { station, within, .. } => {
                 self.arrived = self.waiting.is_empty() && gap(*station).is_some_and(|gap| gap <= *within)
             }
@@ -346,7 +355,7 @@ impl Pilot {
     fn walk(&mut self, situation: &Situation, world: &mut World, id: BodyId) -> Option<()> {
         let here = situation.own.position;
         let (goal, pace) = match self.legs {
-            Legs::Still => return Some(()),
+            Legs::Still | Legs::Lent(_) => return Some(()),
             Legs::Move { to, pace, .. } => (situation.locate(to)?, pace),
             Legs::Travel { route, next, pace, .. } => (situation.ground.routes().get(&route)?.points[next], pace),
             Legs::Flee { from, pace, .. } => match self.heading_for {

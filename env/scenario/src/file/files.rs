@@ -30,6 +30,12 @@ impl Files {
         self.read.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
     }
 
+    /// Counts files that were read elsewhere on the scenario's behalf among its own.
+    pub(crate) fn adopt(&self, sources: Vec<Source>) {
+        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        read.extend(sources.into_iter().map(|source| (source.name().to_owned(), source)));
+    }
+
     /// The file at `name`, or else the bundled file of that name and `extension`.
     pub fn open(&self, name: &str, extension: &str) -> Result<Source, Diagnostic> {
         let bundled = || mindfield_models::named(extension);

@@ -164,6 +164,11 @@ impl Scenario {
 }
 
 impl Condition {
+    /// Whether it has a key or a section.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.settings.get(key).is_some()
+    }
+
     fn set(&mut self, key: &str, value: &str) -> Result<(), Diagnostic> {
         let keys = match key.strip_prefix(':') {
             Some(name) => {

@@ -286,6 +286,23 @@ impl Simulation {
         self.extensions.iter().flatten().find_map(|extension| (&**extension as &dyn Any).downcast_ref())
     }
 
+    /// The same, to change.
+    pub fn extension_mut<T: Extension>(&mut self) -> Option<&mut T> {
+        self.extensions.iter_mut().flatten().find_map(|extension| (&mut **extension as &mut dyn Any).downcast_mut())
+    }
+
+    /// From within a hook: an unrecorded copy of this engagement alone, with `extension` in the hook's own place.
+    pub(crate) fn fork_with<T: Extension>(&self, extension: T) -> Self {
+        let mut fork = Self { series: None, tracks: None, recorder: None, ..self.clone() };
+        for agent in &mut fork.agents {
+            (agent.recorder, agent.keeps_text) = (None, false);
+        }
+        if let Some(place) = fork.extensions.iter_mut().find(|place| place.is_none()) {
+            *place = Some(Box::new(extension));
+        }
+        fork
+    }
+
     /// Each metric that an extension offers: its full name, the extension's index and its own name.
     pub(crate) fn extension_metrics(&self) -> impl Iterator<Item = (String, usize, &'static str)> {
         let named = self.extensions.iter().flatten().map(|extension| extension.names()).enumerate();

@@ -187,7 +187,11 @@ fn a_recording_holds_bodies_and_minds_and_survives_json() {
 #[test]
 fn every_bundled_scenario_starts_in_every_condition_without_a_warning() {
     for (name, _) in mindfield_models::named("toml") {
-        let scenario = Scenario::open(name).unwrap_or_else(|fault| panic!("{}", fault.one_line()));
+        let mut scenario = Scenario::open(name).unwrap_or_else(|fault| panic!("{}", fault.one_line()));
+        if scenario.conditions()[0].has("style") {
+            // Enough to load every file, without the hundreds of runs that styles are learned from.
+            scenario.set("style.trials=10").expect("it is an assignment");
+        }
         for condition in scenario.conditions() {
             assert_eq!(scenario.start(condition, 1, 0).err().map(|fault| fault.one_line()), None);
         }

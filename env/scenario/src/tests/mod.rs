@@ -10,7 +10,7 @@ use mindfield_grammar::{Diagnostic, Source};
 use crate::{Files, Scenario, Simulation, symbol_of};
 
 /// Two rooms off an L-shaped hall. `A` is in the hall, `B` behind a closed door and `C` behind an open one.
-const FLOOR: &str = r#"
+pub(crate) const FLOOR: &str = r#"
 [map]
 grid = """
 ################
@@ -34,7 +34,7 @@ const IDENTIFY: &str = "
     (p identify =visual-location> name =figure ?visual> state free ==> +visual> isa move-attention object =figure)";
 
 /// A scenario whose rule files are `a.lisp`, `b.lisp` and so on. Each starts with a goal whose `step` is 1.
-fn scenario(text: &str, rules: &[&str]) -> Result<Scenario, Diagnostic> {
+pub(crate) fn scenario(text: &str, rules: &[&str]) -> Result<Scenario, Diagnostic> {
     let sources = rules.iter().zip('a'..).map(|(rules, name)| {
         let start = "(chunk-type task step note other) (goal-focus (isa task step 1))";
         Source::new(&format!("{name}.lisp"), &format!("(define-model agent (sgp :esc t) {start}\n{rules})"))
@@ -51,12 +51,12 @@ fn start_seeded(text: &str, rules: &[&str], seed: u64) -> Simulation {
     started.unwrap_or_else(|fault| panic!("{}", fault.one_line()))
 }
 
-fn start(text: &str, rules: &[&str]) -> Simulation {
+pub(crate) fn start(text: &str, rules: &[&str]) -> Simulation {
     start_seeded(text, rules, 1)
 }
 
 /// The simulation at its end, which it reaches without a warning.
-fn run(text: &str, rules: &[&str]) -> Simulation {
+pub(crate) fn run(text: &str, rules: &[&str]) -> Simulation {
     let mut simulation = start(text, rules);
     simulation.run().unwrap_or_else(|fault| panic!("{}", fault.one_line()));
     assert_eq!(simulation.outcome().warnings, [""; 0]);
@@ -64,11 +64,11 @@ fn run(text: &str, rules: &[&str]) -> Simulation {
 }
 
 /// A slot of an agent's goal, as it prints.
-fn goal(simulation: &Simulation, agent: usize, slot: &str) -> String {
+pub(crate) fn goal(simulation: &Simulation, agent: usize, slot: &str) -> String {
     let agent = &simulation.agents()[agent];
     agent.session().shown(agent.goal_slot(symbol_of(slot)))
 }
 
-fn metric(simulation: &Simulation, name: &str) -> Option<f64> {
+pub(crate) fn metric(simulation: &Simulation, name: &str) -> Option<f64> {
     simulation.metrics()[name]
 }

@@ -1,0 +1,142 @@
+//! One agent on its way in a style: the imitator's steps become orders to its body.
+//!
+//! The imitator is always told where the body really is, so a body that is tired, hurt or held up is not misled.
+
+use std::sync::Arc;
+
+use mindfield_anticipation::style::{Imitator, Styles};
+use mindfield_grammar::Diagnostic;
+use mindfield_world::{BodyId, Map, Pace, Vec2};
+use rand::Rng;
+
+use super::buffer::{Order, StyleModule};
+use crate::Simulation;
+use crate::embodied::Situation;
+use crate::surveying::{place, point};
+
+/// Absorbs rounding in seconds.
+const INSTANT: f64 = 1e-6;
+/// Metres within which an imitator has nothing left to do.
+const UPON: f32 = 0.06;
+
+/// An agent that imitates, and its latest trip.
+#[derive(Clone)]
+pub(super) struct Mover {
+    agent: usize,
+    imitator: Imitator,
+    interval: f64,
+    alpha: f64,
+    /// The style, as an index into the learned ones.
+    pub style: usize,
+    goal: Vec2,
+    within: f32,
+    /// When the next step is to be chosen; `None` once the trip is over.
+    due: Option<f64>,
+    /// When the trip began, and when it reached its goal.
+    pub began: f64,
+    pub arrived: Option<f64>,
+}
+
+impl Mover {
+    /// Begins a trip. In the same style and at the same weight as the last, it is the same individual who goes on.
+    pub fn set_out(
+        last: Option<Box<Self>>,
+        styles: &Arc<Styles>,
+        order: Order,
+        alpha: f64,
+        agent: usize,
+        simulation: &mut Simulation,
+    ) -> Result<Self, Diagnostic> {
+        let seed = simulation.seed().of("style").of(simulation.agents()[agent].name());
+        let style = order.style.unwrap_or_else(|| seed.of("own").stream().random_range(0..styles.styles().len()));
+        let imitator = match last.filter(|last| (last.style, last.alpha) == (style, alpha)) {
+            Some(last) => last.imitator,
+            None => Imitator::new(Arc::clone(styles), &styles.styles()[style].name, alpha, seed.0)?,
+        };
+        let (began, interval, within) = (simulation.time(), styles.interval(), order.within.max(UPON));
+        let mut mover = Self {
+            agent,
+            imitator,
+            interval,
+            alpha,
+            style,
+            goal: order.goal,
+            within,
+            due: Some(began),
+            began,
+            arrived: None,
+        };
+        let (map, radius) = mover.surroundings(simulation);
+        if mover.plan(&map, simulation.position(agent), radius).is_none() {
+            mover.finish(simulation, false);
+        }
+        Ok(mover)
+    }
+
+    /// Orders the next step, if one is due.
+    pub fn steer(&mut self, simulation: &mut Simulation) {
+        if !StyleModule::has_legs(&simulation.agents()[self.agent]) || !simulation.is_up(self.agent) {
+            self.due = None;
+        }
+        let (now, tick) = (simulation.time(), simulation.tick());
+        let Some(mut due) = self.due.filter(|due| *due <= now + INSTANT) else { return };
+        let (here, (map, radius)) = (simulation.position(self.agent), self.surroundings(simulation));
+        let mut next = Some(here);
+        // A tick that is longer than a step takes several steps at once.
+        while due <= now + INSTANT {
+            next = next.and_then(|from| self.step(&map, from, radius));
+            due += self.interval;
+        }
+        self.due = Some(due);
+        let seconds = ((due - now) / tick - INSTANT).ceil() * tick;
+        let pace = |next: Vec2| Pace::Speed(here.distance(next) / seconds as f32);
+        let (id, world) = (BodyId(self.agent as u32), simulation.world_mut());
+        match next {
+            Some(next) if next == here => world.stop(id),
+            Some(next) if world.go_to(id, next, pace(next)).is_ok() => {}
+            _ => self.finish(simulation, false),
+        }
+    }
+
+    /// Notices an arrival.
+    pub fn review(&mut self, simulation: &mut Simulation) {
+        let is_there = self.due.is_some() && simulation.position(self.agent).distance(self.goal) <= self.within;
+        if is_there && StyleModule::has_legs(&simulation.agents()[self.agent]) {
+            self.finish(simulation, true);
+        }
+    }
+
+    /// The map that the agent goes by, and its body's radius.
+    fn surroundings(&self, simulation: &Simulation) -> (Arc<Map>, f32) {
+        let map = Situation::of(simulation.agents()[self.agent].session()).ground.map();
+        (Arc::clone(map), simulation.world().body(BodyId(self.agent as u32)).kind.radius)
+    }
+
+    fn plan(&mut self, map: &Map, from: Vec2, radius: f32) -> Option<()> {
+        let route = map.route(from, self.goal, radius)?;
+        // A goal in a wall stands for the nearest free point.
+        self.goal = *route.points.last()?;
+        self.imitator.go(&route.points[1..].iter().copied().map(point).collect::<Vec<_>>());
+        Some(())
+    }
+
+    fn step(&mut self, map: &Map, from: Vec2, radius: f32) -> Option<Vec2> {
+        if from.distance(self.goal) <= self.within {
+            return Some(from);
+        }
+        let clear = |a, b| map.can_walk(place(a), place(b), radius);
+        // Making way for someone can put a wall between the body and its next waypoint.
+        let next = self.imitator.step(point(from), clear).or_else(|| {
+            self.plan(map, from, radius)?;
+            self.imitator.step(point(from), clear)
+        });
+        // A body that is pressed against a wall has no clear line at all, but the world can route it.
+        let onward = || Some(from.move_towards(map.route(from, self.goal, radius)?.points[1], radius));
+        next.map(place).or_else(onward)
+    }
+
+    fn finish(&mut self, simulation: &mut Simulation, arrived: bool) {
+        (self.due, self.arrived) = (None, arrived.then(|| simulation.time()));
+        StyleModule::finish(&mut simulation.agents_mut()[self.agent], arrived);
+    }
+}

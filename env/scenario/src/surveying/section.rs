@@ -1,0 +1,93 @@
+//! A scenario's `[survey]` section: an explorer maps the ground before the agents start, and some may go by its map.
+
+use std::sync::Arc;
+
+use mindfield_anticipation::survey::{Noise, Segment};
+use mindfield_grammar::Diagnostic;
+
+use super::{MapSurvey, place};
+use crate::figure::{Layer, LayerFrame, Shape};
+use crate::{Extension, Library, Node, Simulation};
+
+/// One trial's survey.
+#[derive(Clone)]
+pub(crate) struct Surveyed(Arc<MapSurvey>);
+
+impl Extension for Surveyed {
+    const SECTION: &'static str = "survey";
+    const METRICS: &'static [&'static str] =
+        &["wall_recall", "wall_precision", "door_recall", "door_precision", "probes", "stations", "complete"];
+
+    fn start(section: &Node, simulation: &mut Simulation, _: &Library) -> Result<Self, Diagnostic> {
+        let usual = Noise::default();
+        let jitter = section.only(&["jitter", "wrong", "guides"])?.number_or("jitter", 0.0..=0.5, usual.jitter())?;
+        let noise = Noise::new(jitter, section.number_or("wrong", 0.0..=0.25, usual.wrong())?)?;
+        let survey = MapSurvey::new(simulation.ground().map(), noise, simulation.seed().of("survey").0)?;
+        if let Some(who) = section.get("guides") {
+            let believed = survey.believed_map().map_err(|fault| {
+                who.fault(format!("the survey makes no usable map: {}", fault.cause), "lower `jitter` and `wrong`")
+            })?;
+            let ground = Arc::new(simulation.ground().on(Arc::new(believed)));
+            for agent in simulation.select(who)? {
+                simulation.agents_mut()[agent].believe(Arc::clone(&ground));
+            }
+        }
+        Ok(Self(Arc::new(survey)))
+    }
+
+    fn metric(&self, name: &str, _: &Simulation) -> Option<f64> {
+        let MapSurvey { found, score, .. } = &*self.0;
+        Some(match name {
+            "wall_recall" => score.wall_recall,
+            "wall_precision" => score.wall_precision,
+            "door_recall" => score.door_recall,
+            "door_precision" => score.door_precision,
+            "probes" => found.probes as f64,
+            "stations" => found.stations.len() as f64,
+            _ => found.complete.into(),
+        })
+    }
+
+    fn layers(&self, _: &Simulation) -> Vec<Layer> {
+        let layer = |name: &str, segments: &[Segment]| {
+            let line = |segment: &Segment| Shape::Line {
+                points: [segment.a, segment.b].map(|end| place(end).to_array()).to_vec(),
+                weight: 1.0,
+                label: String::new(),
+            };
+            let frames = vec![LayerFrame { time: 0.0, shapes: segments.iter().map(line).collect() }];
+            Layer { name: name.to_owned(), frames, ..Layer::default() }
+        };
+        vec![layer("surveyed walls", &self.0.found.walls), layer("surveyed doors", &self.0.found.doors)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tests::{FLOOR, goal, metric, run};
+    use crate::{Plan, Scenario};
+
+    #[test]
+    fn the_bundled_scenario_finds_the_walls_and_doors_of_turned_floors() {
+        let plan = Plan { trials: 3, seed: 5, tracks: false };
+        let comparison = Scenario::open("survey").and_then(|it| it.compare(&plan, || Ok(()))).expect("it is sound");
+        for name in ["wall_recall", "wall_precision", "door_recall", "door_precision"] {
+            assert!(comparison.conditions[0].metrics[name].mean >= Some(0.95), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_guided_agent_goes_by_the_surveyed_map_and_another_by_the_true_one() {
+        let rules = "(p ask =goal> step 1 ==> =goal> step 2 +space> kind opening)
+                     (p go =goal> step 2 =space> name =way door =door ==> =goal> step 3 note door +body> isa move to =way)
+                     (p pass =goal> step 2 =space> name =way door nil ==> =goal> step 3 note gap +body> isa move to =way)";
+        let text = format!(
+            "survey.guides = 'a'\nend.time = 5\nmetrics.gap = {{ distance = 'a', to = 'b' }}
+             agents.a = {{ rules = 'a.lisp', at = 'B' }}\nagents.b = {{ rules = 'a.lisp', at = [5, 9] }}\n{FLOOR}"
+        );
+        let simulation = run(&text, &[rules]);
+        // The explorer finds the doorway, but cannot tell that a door hangs in it.
+        assert_eq!([0, 1].map(|agent| goal(&simulation, agent, "note")), ["gap", "door"]);
+        assert!(metric(&simulation, "gap") < Some(1.2));
+    }
+}
