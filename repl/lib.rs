@@ -4,5 +4,6 @@ pub mod agreement;
 pub mod cli;
 pub mod model;
 pub mod output;
+pub mod pages;
 pub mod results;
 pub mod terminal;

@@ -7,11 +7,11 @@ use mindfield_scenario::{MOST_TRIALS, Plan};
 
 use super::sim::{ScenarioArgs, claim};
 use crate::output::{self, Outcome};
-use crate::results;
+use crate::{pages, results};
 
 /// Run every condition of a scenario many times, and compare them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mindfield compare hallway --trials 50 --vary :egs=0.1,1 --csv trials.csv")]
+#[command(after_help = "Example:\n  mindfield compare hallway --trials 50 --vary :egs=0.1,1 --report report.html")]
 pub struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
@@ -27,11 +27,15 @@ pub struct Args {
     /// Write one row for each trial
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Write a page of intervals, paired differences, distributions, losses and figures
+    #[arg(long, value_name = "PAGE.html")]
+    report: Option<PathBuf>,
 }
 
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
     let (tracks, csv) = (claim(args.scenario.tracks.as_ref())?, claim(args.csv.as_ref())?);
+    let report = claim(args.report.as_ref())?;
     let mut scenario = args.scenario.open()?;
     scenario.keep(&args.condition)?;
     args.vary.iter().try_for_each(|assignment| scenario.vary(assignment))?;
@@ -52,6 +56,9 @@ pub fn run(args: Args) -> Outcome {
     results::warn(&scenario, comparison.warnings());
     if let Some(file) = csv {
         file.write_with(|out| results::write_trials(out, &comparison))?;
+    }
+    if let Some(file) = report {
+        file.write(pages::report(&comparison, &pages::command_line()))?;
     }
     if let Some(file) = tracks {
         let outcomes = comparison.conditions.iter().flat_map(|condition| {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use mindfield_scenario::{Scenario, Simulation};
 
 use crate::output::{self, Outcome, OutputFile};
-use crate::results;
+use crate::{pages, results};
 
 /// Run one trial of a scenario
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mindfield sim hallway --seed 2 --set end.time=60")]
+#[command(after_help = "Example:\n  mindfield sim hallway --seed 2 --set end.time=60 --replay hallway.html")]
 pub struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
@@ -25,6 +25,9 @@ pub struct Args {
     /// Write the whole run as JSON: the map, bodies, shots, signals, buffers and firings
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Write a page that plays the run back in a browser
+    #[arg(long, value_name = "PAGE.html")]
+    replay: Option<PathBuf>,
 }
 
 /// What `sim` and `compare` share.
@@ -76,6 +79,7 @@ pub(super) fn claim(path: Option<&PathBuf>) -> Outcome<Option<OutputFile>> {
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
     let (tracks, record) = (claim(args.scenario.tracks.as_ref())?, claim(args.record.as_ref())?);
+    let replay = claim(args.replay.as_ref())?;
     let scenario = args.scenario.open()?;
     let condition = scenario.condition(args.condition.as_deref())?;
     let (seed, trial) = (args.scenario.seed, args.trial as usize);
@@ -84,7 +88,7 @@ pub fn run(args: Args) -> Outcome {
         if tracks.is_some() {
             simulation.keep_tracks();
         }
-        if record.is_some() {
+        if record.is_some() || replay.is_some() {
             simulation.record();
         }
         play(&mut simulation, &args.trace)?;
@@ -96,8 +100,9 @@ pub fn run(args: Args) -> Outcome {
     if let Some(file) = tracks {
         file.write_with(|out| results::write_tracks(out, [(String::new(), &outcome)]))?;
     }
-    if let Some((file, recording)) = record.zip(simulation.recording(&title)) {
-        file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?))?;
+    if let Some(recording) = simulation.recording(&title) {
+        record.map_or(Ok(()), |file| file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?)))?;
+        replay.map_or(Ok(()), |file| file.write(pages::replay(&recording)))?;
     }
     if args.scenario.json {
         let result = serde_json::json!({

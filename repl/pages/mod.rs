@@ -1,0 +1,46 @@
+//! Pages that open in a browser: the replay of a run, and reports.
+//!
+//! Invariant: a page is one file that fetches nothing, and users' text reaches it only as text.
+
+mod axis;
+mod chart;
+mod html;
+mod losses;
+mod palette;
+mod replay;
+mod report;
+mod rows;
+
+use std::borrow::Cow;
+
+pub use chart::{Chart, figure, heat};
+pub use html::{Html, Page, grid, table};
+pub use replay::replay;
+pub use report::report;
+
+/// The command that started this process, as it can be pasted into a shell.
+pub fn command_line() -> String {
+    let arguments = std::env::args_os().skip(1).map(|argument| quoted(&argument.to_string_lossy()).into_owned());
+    std::iter::once("mindfield".to_owned()).chain(arguments).collect::<Vec<_>>().join(" ")
+}
+
+/// One argument, in quotes if a shell would otherwise change it.
+pub fn quoted(argument: &str) -> Cow<'_, str> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "-_./:=,+@%".contains(letter);
+    if !argument.is_empty() && argument.chars().all(is_plain) {
+        return argument.into();
+    }
+    format!("'{}'", argument.replace('\'', r"'\''")).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_reads_quoted_arguments_back() {
+        for argument in ["hallway", ":egs=0.1,1", "", "my café.toml", "it's", "a=\"$b\"", "x=[1, 2]", "#*\n"] {
+            assert_eq!(shlex::split(&quoted(argument)), Some(vec![argument.to_owned()]));
+        }
+    }
+}
