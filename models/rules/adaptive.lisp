@@ -3,19 +3,22 @@
 ;;;
 ;;; Load it after `reactive.lisp`, `doctrinal.lisp` and `lookout.lisp`, in a group with `learns = true`.
 
-;; The noise is in the units of the reward, which `adaptive.toml` puts at 200 for each loss.
-(sgp :esc t :ul t :alpha 0.1 :egs 20)
+(clear-all)
 
-(chunk-type defend style step room opening post partner orders turn)
-(define-chunks undecided reactive doctrinal start)
-(goal-focus (isa defend style undecided))
+(define-model adaptive
+  ;; The noise is in the units of the reward, which `adaptive.toml` puts at 200 for each loss.
+  (sgp :esc t :ul t :alpha 0.1 :egs 20)
 
-(p choose-reactive
-   =goal> style undecided
-   ==>
-   =goal> style reactive step start)
+  (chunk-type defend style step room opening post partner orders turn)
+  (define-chunks undecided reactive doctrinal start)
+  (goal-focus (isa defend style undecided))
 
-(p choose-doctrinal
-   =goal> style undecided
-   ==>
-   =goal> style doctrinal step start)
+  (p choose-reactive
+     =goal> style undecided
+     ==>
+     =goal> style reactive step start)
+
+  (p choose-doctrinal
+     =goal> style undecided
+     ==>
+     =goal> style doctrinal step start))

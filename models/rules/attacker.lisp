@@ -455,8 +455,15 @@
      +body> isa turn to =enemy
      +weapon> isa fire at =enemy mode hasty)
 
+  (p fire-point-blank
+     =visual> name =enemy relation enemy up t blocked t < range 1.5
+     ?weapon> state free loaded t
+     ==>
+     =visual>
+     +weapon> isa fire at =enemy mode hasty)
+
   (p get-a-clear-line
-     =visual> name =enemy relation enemy up t blocked t
+     =visual> name =enemy relation enemy up t blocked t >= range 1.5
      ?body> state free
      ==>
      =visual>
@@ -482,5 +489,5 @@
      -inbox>)
 
   ;; Fighting comes before the drill, and a drill's exceptions before its rule.
-  (spp (fire-aimed :u 10) (fire-hastily :u 9) (halt :u 15) (look-again :u 10) (signal-grenade :u 10)
-       (ignore-signal :u -10)))
+  (spp (fire-aimed :u 10) (fire-hastily :u 9) (fire-point-blank :u 10) (halt :u 15) (look-again :u 10)
+       (signal-grenade :u 10) (ignore-signal :u -10)))

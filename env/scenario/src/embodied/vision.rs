@@ -103,7 +103,7 @@ fn object(situation: &Situation, figure: &Figure) -> Slots {
     let member = &situation.roster.members[figure.agent];
     let line = Segment::new(situation.own.position, figure.position);
     let is_in_the_way = |other: &Figure| {
-        let is_between = (other.position - line.a).dot(line.b - line.a) > 0.0;
+        let is_between = (other.position - line.a).dot(other.position - line.b) < 0.0;
         let is_at_shoulder = other.relation == FRIEND && other.position.distance(line.a) < AT_THE_SHOULDER;
         other.agent != figure.agent
             && !is_at_shoulder

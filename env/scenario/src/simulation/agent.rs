@@ -177,8 +177,7 @@ impl Agent {
                 contents.set(slot, default);
             }
         }
-        let firing = session.scheduled_events().into_iter().find(|event| event.fired().is_some()).map(Event::time);
-        let (delay, priority) = firing.map_or((0, FIRST), |time| (time - session.now(), AFTER_FIRING));
+        let (delay, priority) = next_firing(session).map_or((0, FIRST), |time| (time - session.now(), AFTER_FIRING));
         session.schedule(delay, priority, NEW_GOAL.event().spec(contents).flag(goal.get("isa").is_some()));
     }
 
@@ -330,7 +329,10 @@ impl Agent {
         veteran.moderate([0; 3], moderators)?;
         let session = &mut veteran.session;
         // A production that has been chosen fires in the old situation; the next choice waits for the new one.
-        session.run_observed(session.now() + 1000, |_, event| event.priority() != LAST)?;
+        let firing = next_firing(session).unwrap_or(0);
+        session.run_observed(firing.max(session.now() + 1000), |_, event| {
+            event.priority() != LAST || event.time() < firing
+        })?;
         embodied::cancel_events(session);
         for buffer in session.registry().listed_buffers().collect::<Vec<_>>() {
             session.erase_buffer(buffer);
@@ -349,6 +351,11 @@ impl Agent {
         }
         Ok(())
     }
+}
+
+/// When the production that has been chosen will fire.
+fn next_firing(session: &Session) -> Option<Millis> {
+    session.scheduled_events().into_iter().find(|event| event.fired().is_some()).map(Event::time)
 }
 
 fn set_parameters(session: &mut Session, parameters: &Facts) -> Result<(), Diagnostic> {

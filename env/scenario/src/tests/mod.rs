@@ -4,6 +4,7 @@ mod buffers;
 pub(crate) mod extension;
 mod files;
 mod properties;
+mod tactics;
 
 use mindfield_grammar::{Diagnostic, Source};
 

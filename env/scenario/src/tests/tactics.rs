@@ -1,0 +1,157 @@
+//! The bundled attackers, defenders and civilians: that they do their jobs, and that the architecture matters to them.
+
+use mindfield_grammar::Diagnostic;
+use mindfield_world::BodyId;
+
+use super::run;
+use crate::{Comparison, Plan, Scenario, figure::Figure, symbol_of};
+
+/// Some trials of one condition of a bundled scenario, which must give no warning.
+fn trials(name: &str, condition: &str, trials: usize, settings: &[&str]) -> Comparison {
+    let compare = || {
+        let mut scenario = Scenario::open(name)?;
+        settings.iter().try_for_each(|setting| scenario.set(setting))?;
+        scenario.keep(&[condition.to_owned()])?;
+        let comparison = scenario.compare(&Plan { trials, seed: 1, tracks: false }, || Ok(()))?;
+        assert_eq!(scenario.library().warnings(), []);
+        Ok(comparison)
+    };
+    let comparison = compare().unwrap_or_else(|fault: Diagnostic| panic!("{}", fault.one_line()));
+    comparison.conditions[0].outcomes.iter().for_each(|outcome| assert_eq!(outcome.warnings, [""; 0]));
+    comparison
+}
+
+fn mean(comparison: &Comparison, metric: &str) -> f64 {
+    comparison.conditions[0].metrics[metric].mean.expect("some trial gave it a value")
+}
+
+#[test]
+fn an_empty_floor_is_cleared_by_a_team_of_any_size() {
+    for count in [1, 2, 3, 4, 6] {
+        let empty = trials("floors", "empty", 2, &[&format!("agents.attackers.count={count}")]);
+        assert_eq!(mean(&empty, "cleared"), 1.0, "{count} attackers");
+    }
+}
+
+#[test]
+fn the_defenders_differ_and_both_sides_take_losses() {
+    let [reactive, doctrinal] = ["reactive", "doctrinal"].map(|kind| trials("hallway", kind, 20, &[]));
+    for kind in [&reactive, &doctrinal] {
+        assert!(mean(kind, "attacker_losses") > 0.0 && mean(kind, "defender_losses") > 0.0);
+        assert_eq!(mean(kind, "stalled"), 0.0);
+    }
+    let withdrawals = |kind: &Comparison| kind.conditions[0].metrics["withdrawals"];
+    assert!(withdrawals(&reactive).low > withdrawals(&doctrinal).high);
+}
+
+#[test]
+fn a_high_retrieval_threshold_has_attackers_clear_rooms_twice() {
+    let entries = |settings| mean(&trials("hallway", "empty", 4, settings), "entries");
+    assert_eq!(entries(&[]), 5.0, "there are five rooms");
+    assert!(entries(&[":rt=1"]) > 6.0);
+}
+
+#[test]
+fn utility_noise_changes_the_mix_of_choices() {
+    let left = |noise| mean(&trials("hallway", "empty", 10, &[noise]), "entered_left");
+    assert!([0.0, 1.0].contains(&left(":egs=0")), "without noise, a tie always goes the same way");
+    assert!((0.3..0.7).contains(&left(":egs=0.5")));
+
+    let share = "metrics.hasty={ firings = 'fire-hastily', out_of = { firings = ['fire-hastily', 'fire-aimed'] } }";
+    let hasty = |noise| mean(&trials("hallway", "reactive", 12, &[share, noise]), "hasty");
+    assert!(hasty(":egs=0.1") < 0.05 && hasty(":egs=2") > 0.2);
+}
+
+#[test]
+fn a_longer_action_time_slows_the_first_shot() {
+    // The defenders are in view from the start, so the time is all perceiving, deciding and aiming.
+    let first_shot = |time| {
+        let duel = ["agents.defenders.at=[9, 6]", "agents.defenders.facing=0", "end.time=4", time];
+        mean(&trials("hallway", "reactive", 4, &duel), "first_shot")
+    };
+    assert!(first_shot(":dat=0.25") > first_shot(":dat=0.05") + 0.3);
+}
+
+#[test]
+fn the_others_finish_the_job_whenever_the_lead_or_the_second_falls() -> Result<(), Diagnostic> {
+    for (count, victim) in [(2, 0), (2, 1), (4, 0), (4, 1)] {
+        let mut scenario = Scenario::open("hallway")?;
+        scenario.set(&format!("agents.attackers.count={count}"))?;
+        let mut whole = scenario.start(scenario.condition(Some("empty"))?, 1, 0)?;
+        for _ in 0..12 {
+            whole.run_for(2.3)?;
+            let mut depleted = whole.clone();
+            depleted.world_mut().body_mut(BodyId(victim)).health = 0.0;
+            depleted.run()?;
+            let outcome = ["attacker_losses", "cleared"].map(|name| depleted.metrics()[name]);
+            assert_eq!(outcome, [Some(1.0); 2], "attacker {victim} of {count} fell at {} s", whole.time());
+            assert!(depleted.time() < 110.0, "{} s: {victim} of {count} at {} s", depleted.time(), whole.time());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn doctrinal_defenders_withdraw_by_turns() -> Result<(), Diagnostic> {
+    // Nobody is harmed, so the fight lasts long enough. The room has a second door.
+    let mut scenario = Scenario::open("hallway")?;
+    for setting in ["kinds.soldier.weapon.damage=0.001", "agents.defenders.at=[9, 12]", "end.time=40"] {
+        scenario.set(setting)?;
+    }
+    let mut simulation = scenario.start(scenario.condition(Some("doctrinal"))?, 1, 0)?;
+    let mut drill = vec![(2, "withdraw-under-cover"), (3, "give-cover"), (2, "call-set"), (3, "withdraw-in-turn")];
+    while !simulation.is_over() && !drill.is_empty() {
+        simulation.step()?;
+        let has_fired = |(agent, rule): &(usize, &str)| simulation.agents()[*agent].times_fired(symbol_of(rule)) > 0;
+        assert!(!drill[1..].iter().any(has_fired), "{:?} comes first", drill[0]);
+        drill.retain(|step| !has_fired(step));
+    }
+    assert_eq!(drill, []);
+    Ok(())
+}
+
+#[test]
+fn a_grenade_goes_into_each_room_and_harms_no_attacker() {
+    let settings = ["agents.attackers.grenades=9", "metrics.thrown={ firings = 'throw-grenade' }"];
+    let empty = trials("hallway", "empty", 4, &settings);
+    assert_eq!(["thrown", "cleared", "attacker_losses"].map(|name| mean(&empty, name)), [5.0, 1.0, 0.0]);
+}
+
+#[test]
+fn civilians_are_fired_at_only_by_mistake() {
+    let harm = |mistakes| {
+        let settings = [
+            "agents.defenders.count=0",
+            mistakes,
+            "metrics.hid={ firings = 'hide' }",
+            "metrics.fled={ firings = 'flee' }",
+        ];
+        let bystanders = trials("hallway", "civilians", 4, &settings);
+        assert!(mean(&bystanders, "hid") > 0.0 && mean(&bystanders, "fled") > 0.0);
+        mean(&bystanders, "civilian_harm")
+    };
+    assert_eq!(harm("agents.attackers.senses.mistakes=0"), 0.0);
+    assert!(harm("agents.attackers.senses.mistakes=0.3") > 0.0);
+}
+
+#[test]
+fn adaptive_defenders_come_to_prefer_whichever_repertoire_is_rewarded() {
+    for (rewarded, doctrine) in [("doctrinal", 0.9..=1.0), ("reactive", 0.0..=0.1)] {
+        let reward = format!("orders.outcome.reward={{ product = [400, {{ firings = 'choose-{rewarded}' }}] }}");
+        let settings = [&reward, "agents.defenders.count=1", "engagements=15", "end.time=0.5"];
+        let learned = trials("adaptive", "adaptive", 10, &settings);
+        let last = learned.figures.iter().find_map(|figure| match figure {
+            Figure::Curves { y, series, .. } if y == "chose_doctrine" => Some(series[0].points[14][1]),
+            _ => None,
+        });
+        assert!(doctrine.contains(&last.expect("there is a learning curve")), "{rewarded}: {last:?}");
+    }
+}
+
+#[test]
+fn a_mind_that_is_timing_something_starts_its_next_engagement_cleanly() {
+    let rules = "(p time =goal> step 1 ==> =goal> step 2 +temporal> isa time) (p idle =goal> step 2 ==> =goal> note 1)";
+    let text = "engagements = 9\nmap.size = [9, 9]\nagents.a = { rules = 'a.lisp', at = [5, 5], learns = true }
+                end.time = { choose = [0.1, 0.2, 0.3] }\nparameters.dat = 0.07\nmetrics.began.firings = 'time'";
+    assert_eq!(run(text, &[rules]).outcome().metrics["began"], Some(1.0));
+}
