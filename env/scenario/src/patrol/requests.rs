@@ -61,6 +61,8 @@ impl Module for Buffer {
         let mut own = watch.take().unwrap_or_else(|| Box::new(Watch::new(Settings::default(), false)));
         let outcome = Question { watch: &own, situation, ask: Ask(request), now: now as f64 / 1e3 }.answer();
         let lasts = (outcome.as_ref().map_or(SHELF_LIFE, |(_, lasts)| *lasts) * 1e3) as Millis;
+        // Nothing is due before its answer has come.
+        let lasts = lasts.max(situation.timings.space.into());
         own.inquiry = own.inquiry.then(session, buffer, request, outcome.map(|(slots, _)| Some(slots)));
         own.due_at = now + lasts;
         session.schedule(lasts, 0, COMES_DUE.event());
