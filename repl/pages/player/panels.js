@@ -1,0 +1,180 @@
+// What stands around the map: the tally, the marks on the scrubber, the layers' plots, the events and the metrics.
+import { brief, byId, make, setText, typed } from "./dom.js";
+import { Pen, circleOf, pathOf } from "./pen.js";
+import { countBy, firstField, latest, timeField } from "./run.js";
+/** @import { Layers } from "./layers.js" */
+/** @import { Run } from "./run.js" */
+
+const EVENTS_LISTED = 7;
+
+/** One layer's series against time, with each one's present value. */
+class Plot {
+  /**
+   * @param {Run} run
+   * @param {Layers} layers
+   * @param {number} layer
+   */
+  constructor(run, layers, layer) {
+    const { name, series } = layers.layers[layer];
+    this.run = run;
+    this.layer = layer;
+    this.curves = series.map(({ label, points, intervals }) => {
+      const [colour, value] = [layers.colour(layer, label), make("b", "")];
+      const known = points.filter((point) => point.every(Number.isFinite));
+      return {
+        colour,
+        value,
+        points: known,
+        intervals: (known.length === points.length && intervals) || [],
+        row: make("li", colour, make("span", "", label), value),
+      };
+    });
+    const values = this.curves.flatMap(({ points, intervals }) => [...points.map(([, y]) => y), ...intervals.flat()]);
+    this.low = values.reduce((low, value) => Math.min(low, value), 0);
+    const high = values.reduce((high, value) => Math.max(high, value), this.low);
+    this.high = high === this.low || (high > 0.3 && high < 1) ? Math.max(high, 1) : high;
+    const canvas = make("canvas", "");
+    this.section = make(
+      "section",
+      "plot",
+      make("h2", "", name),
+      canvas,
+      make("ul", "legend", ...this.curves.map(({ row }) => row)),
+    );
+    byId("plots").append(this.section);
+    this.pen = new Pen(canvas);
+  }
+
+  /** @param {Choices} choices */
+  draw({ time, layers }) {
+    this.section.hidden = !layers[this.layer];
+    if (this.section.hidden) return;
+    const { pen, run, low, high } = this;
+    pen.begin();
+    const left = Math.max(pen.measure(brief(low)), pen.measure(brief(high))) + 7;
+    /** @type {(time: number, value: number) => Point} */
+    const at = (time, value) => [
+      left + ((time - run.start) / (run.end - run.start || 1)) * (pen.width - left - 4),
+      7 + ((high - value) / (high - low)) * (pen.height - 14),
+    ];
+    for (const level of [low, high]) {
+      pen.stroke(pathOf([[at(run.start, level), at(run.end, level)]]), "line", 1);
+      pen.text(brief(level), [left - 6, at(run.start, level)[1]], "muted", "right");
+    }
+    pen.stroke(pathOf([[at(time, low), at(time, high)]]), "muted", 1);
+    for (const { colour, value, points, intervals } of this.curves) {
+      const edge = (/** @type {0 | 1} */ end) =>
+        intervals.slice(0, points.length).map((pair, index) => at(points[index][0], pair[end]));
+      pen.fill(pathOf([[...edge(0), ...edge(1).reverse()]]), colour, 0.15);
+      const [line, now] = [points.map((point) => at(...point)), latest(points, time, firstField)];
+      pen.stroke(pathOf([line]), colour, 1.5, 0.25);
+      pen.stroke(pathOf([line.slice(0, countBy(points, time, firstField))]), colour, 2);
+      if (now) pen.fill(circleOf(at(...now), 3), colour);
+      setText(value, brief(now?.[1]));
+    }
+  }
+}
+
+export class Panels {
+  /**
+   * @param {Run} run
+   * @param {Layers} layers
+   * @param {(change: Partial<Choices>) => void} choose
+   */
+  constructor(run, layers, choose) {
+    const { title, sides, colours, metrics, events } = run.recording;
+    this.run = run;
+    this.choose = choose;
+    this.marks = new Pen(typed("marks", HTMLCanvasElement));
+    this.marked = "";
+    this.plots = layers.layers.flatMap(({ series }, layer) => (series.length ? [new Plot(run, layers, layer)] : []));
+    this.notable = events.filter(({ event }) => ["hit", "throw", "signal"].includes(event));
+    this.listed = -1;
+    this.tallies = sides.map((name, side) => {
+      const [members, count] = [
+        [...run.agents.keys()].filter((agent) => run.agents[agent].side === side),
+        make("b", ""),
+      ];
+      if (members.length) byId("tally").append(make("li", `c${colours[side]}`, `${name} `, count));
+      return { members, count };
+    });
+    setText(byId("title"), title);
+    const rows = Object.entries(metrics).map(([name, value]) =>
+      make("div", "", make("dt", "", name), make("dd", "", brief(value))),
+    );
+    byId("metrics").append(...rows);
+    byId("outcome").hidden = !rows.length;
+    byId("happenings").hidden = !this.notable.length;
+  }
+
+  /**
+   * @param {Choices} choices
+   * @param {Pose[]} poses
+   */
+  update(choices, poses) {
+    for (const { members, count } of this.tallies) {
+      setText(count, `${members.filter((agent) => poses[agent][3]).length}/${members.length}`);
+    }
+    this.listEvents(choices.time);
+    this.plots.forEach((plot) => plot.draw(choices));
+    this.drawMarks();
+  }
+
+  /** @param {Happening} event */
+  describe(event) {
+    const name = (/** @type {number} */ agent) => make("b", `c${this.run.colour(agent)}`, this.run.agents[agent].name);
+    if (event.event === "hit") return [name(event.by), event.fatal ? " downs " : " hits ", name(event.victim)];
+    return [name(event.by), event.event === "signal" ? ` ${event.how}: ${event.text}` : " throws a grenade"];
+  }
+
+  /**
+   * The last few events and the next few, each a way to its moment.
+   * @param {number} time
+   */
+  listEvents(time) {
+    const past = countBy(this.notable, time, timeField);
+    if (past === this.listed) return;
+    this.listed = past;
+    const first = Math.max(Math.min(past - EVENTS_LISTED + 2, this.notable.length - EVENTS_LISTED), 0);
+    const rows = this.notable.slice(first, first + EVENTS_LISTED).map((event, index) => {
+      const row = make(
+        "button",
+        first + index < past ? "" : "coming",
+        make("time", "", event.time.toFixed(1)),
+        make("span", "", ...this.describe(event)),
+      );
+      row.addEventListener("click", () => this.choose({ time: event.time, agent: event.by, playing: false }));
+      return make("li", "", row);
+    });
+    byId("events").replaceChildren(...rows);
+  }
+
+  /** Above the scrubber, a tick for each shot; below it, a dot for each fall. */
+  drawMarks() {
+    const { marks: pen, run } = this;
+    const look = `${pen.canvas.clientWidth} ${devicePixelRatio} ${getComputedStyle(pen.canvas).color}`;
+    if (look === this.marked) return;
+    this.marked = look;
+    pen.begin();
+    const drawn = new Set();
+    for (const event of run.recording.events) {
+      const x = Math.round(7 + ((event.time - run.start) / (run.end - run.start || 1)) * (pen.width - 14));
+      const fall = event.event === "hit" && event.fatal ? `c${run.colour(event.victim)}` : "";
+      if (!(fall || event.event === "shot" || event.event === "blast") || drawn.has(fall + x)) continue;
+      drawn.add(fall + x);
+      if (fall) pen.fill(circleOf([x, pen.height - 4], 2.5), fall, 0.9);
+      else
+        pen.stroke(
+          pathOf([
+            [
+              [x, 2],
+              [x, 7],
+            ],
+          ]),
+          "fire",
+          1,
+          0.9,
+        );
+    }
+  }
+}
