@@ -7,3 +7,4 @@ pub mod output;
 pub mod pages;
 pub mod results;
 pub mod terminal;
+pub mod watchdog;

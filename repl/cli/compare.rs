@@ -7,6 +7,7 @@ use mindfield_scenario::{MOST_TRIALS, Plan};
 
 use super::sim::{ScenarioArgs, claim};
 use crate::output::{self, Outcome};
+use crate::watchdog::Watchdog;
 use crate::{pages, results};
 
 /// Run every condition of a scenario many times, and compare them
@@ -36,6 +37,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let (tracks, csv) = (claim(args.scenario.tracks.as_ref())?, claim(args.csv.as_ref())?);
     let report = claim(args.report.as_ref())?;
+    let watchdog = Watchdog::start(args.scenario.timeout)?;
     let mut scenario = args.scenario.open()?;
     scenario.keep(&args.condition)?;
     args.vary.iter().try_for_each(|assignment| scenario.vary(assignment))?;
@@ -50,6 +52,7 @@ pub fn run(args: Args) -> Outcome {
         Ok(())
     };
     let comparison = args.scenario.on_threads(|| scenario.compare(&plan, advance));
+    drop(watchdog);
     bar.finish_and_clear();
     let comparison = comparison?;
 

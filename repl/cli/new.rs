@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Outcome {
     if let Some((first, _)) = files.first() {
         let is_scenario = first.extension().is_some_and(|extension| extension == "toml");
         let path = first.display().to_string();
-        let path = if path.contains(' ') { format!("\"{path}\"") } else { path };
+        let path = crate::pages::quoted(&path);
         output::note(&format!("next: mindfield {} {path}", if is_scenario { "sim" } else { "check" }));
     }
     Ok(())

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use mindfield_scenario::{Scenario, Simulation};
 
 use crate::output::{self, Outcome, OutputFile};
+use crate::watchdog::Watchdog;
 use crate::{pages, results};
 
 /// Run one trial of a scenario
@@ -28,6 +29,9 @@ pub struct Args {
     /// Write a page that plays the run back in a browser
     #[arg(long, value_name = "PAGE.html")]
     replay: Option<PathBuf>,
+    /// Record only the minds of this agent, group or side [default: all, or a sample of a crowd]
+    #[arg(long, value_name = "WHO")]
+    mind: Vec<String>,
 }
 
 /// What `sim` and `compare` share.
@@ -50,6 +54,9 @@ pub(super) struct ScenarioArgs {
     /// Write everyone's movement as CSV: track,class,t,x,y
     #[arg(long, value_name = "FILE")]
     pub tracks: Option<PathBuf>,
+    /// Stop with an error after this many seconds of real time
+    #[arg(long, value_name = "SECONDS", value_parser = crate::terminal::parse_timeout)]
+    pub timeout: Option<std::time::Duration>,
 }
 
 impl ScenarioArgs {
@@ -80,6 +87,7 @@ pub(super) fn claim(path: Option<&PathBuf>) -> Outcome<Option<OutputFile>> {
 pub fn run(args: Args) -> Outcome {
     let (tracks, record) = (claim(args.scenario.tracks.as_ref())?, claim(args.record.as_ref())?);
     let replay = claim(args.replay.as_ref())?;
+    let watchdog = Watchdog::start(args.scenario.timeout)?;
     let scenario = args.scenario.open()?;
     let condition = scenario.condition(args.condition.as_deref())?;
     let (seed, trial) = (args.scenario.seed, args.trial as usize);
@@ -89,12 +97,14 @@ pub fn run(args: Args) -> Outcome {
             simulation.keep_tracks();
         }
         if record.is_some() || replay.is_some() {
-            simulation.record();
+            let minds = args.mind.iter().map(|who| simulation.select_named(who)).collect::<Outcome<Vec<_>>>()?;
+            simulation.record_minds(&minds.concat());
         }
         play(&mut simulation, &args.trace)?;
         Ok(simulation)
     })?;
     let outcome = simulation.outcome();
+    drop(watchdog);
     results::warn(&scenario, outcome.warnings.iter().map(String::as_str));
     let title = format!("{}, condition {}, seed {seed}, trial {trial}", scenario.name(), condition.name);
     if let Some(file) = tracks {

@@ -4,6 +4,7 @@
 //! Agents are known by their index in [`Recording::agents`].
 
 mod recorder;
+mod rules;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,9 @@ pub struct Recording {
     pub layers: Vec<Layer>,
     /// The scenario's metrics when the recording was taken.
     pub metrics: Metrics,
+    /// The productions in the recorded minds' rule files: the file, the name and the text.
+    #[serde(default)]
+    pub productions: Vec<(String, String, String)>,
 }
 
 /// A map, for drawing.
@@ -136,6 +140,9 @@ pub struct MindLog {
     pub buffers: Vec<(f64, String, String)>,
     /// Each module, with the spans in which it was busy.
     pub busy: Vec<(String, Vec<[f64; 2]>)>,
+    /// When the log ran out of room, if it did. It says nothing of what came later.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub full_at: Option<f64>,
 }
 
 /// Every body at one time.

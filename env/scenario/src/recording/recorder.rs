@@ -4,7 +4,7 @@ use mindfield_runtime::event::Event as MindEvent;
 use mindfield_runtime::{Millis, Paged, Session, Symbol, sym};
 use mindfield_world::{Event, FireMode, Stance};
 
-use super::{AgentView, Deed, Frame, Happening, MapView, MindLog, Recording, VERSION, hundredths, point};
+use super::{AgentView, Deed, Frame, Happening, MapView, MindLog, Recording, VERSION, hundredths, point, rules};
 use crate::embodied::Message;
 use crate::{Facts, Simulation};
 
@@ -22,6 +22,8 @@ pub(crate) struct Recorder {
     ticks: u64,
     /// Frames are taken every two to the power of this many ticks.
     thinning: u32,
+    /// The minds that were asked for by name.
+    pub asked_for: Vec<usize>,
 }
 
 /// One mind's part.
@@ -33,16 +35,18 @@ pub(crate) struct MindRecorder {
     /// For each buffer, its count of changes when last noted, and since when its module has been busy.
     buffers: Vec<(u64, Option<f64>)>,
     room: usize,
+    full_at: Option<f64>,
 }
 
 impl MindRecorder {
     /// Notes what has changed since the last event, and the event that comes next.
     pub fn note(&mut self, session: &Session, epoch: Millis, next: Option<&MindEvent>) {
-        if self.firings.len() + self.changes.len() >= self.room {
-            return;
-        }
         let seconds = |time: Millis| (time - epoch) as f64 / 1e3;
         let now = seconds(session.now());
+        if self.firings.len() + self.changes.len() >= self.room {
+            self.full_at.get_or_insert(now);
+            return;
+        }
         self.buffers.resize(session.mind.buffers.len(), (0, None));
         for (buffer, (count, busy_since)) in session.mind.buffers.iter().zip(&mut self.buffers) {
             if let Some(change) =
@@ -76,7 +80,7 @@ impl MindRecorder {
     fn log(&self, session: &Session, epoch: Millis) -> MindLog {
         let mut all = self.clone();
         all.note(session, epoch, None);
-        let now = (session.now() - epoch) as f64 / 1e3;
+        let now = all.full_at.unwrap_or((session.now() - epoch) as f64 / 1e3);
         let name = |symbol: &Symbol| session.symbols.lower(*symbol);
         let busy = session.registry().buffers.iter().zip(&all.buffers).map(|(buffer, (_, since))| {
             let spans = all.spans.iter().filter(|(own, _)| *own == buffer.name).map(|(_, span)| *span);
@@ -89,6 +93,7 @@ impl MindRecorder {
             firings: all.firings.iter().map(|(time, rule)| (*time, name(rule))).collect(),
             buffers: all.changes.iter().map(|(time, buffer, text)| (*time, name(buffer), text.clone())).collect(),
             busy: busy.filter(|(_, spans)| !spans.is_empty()).collect(),
+            full_at: all.full_at,
         }
     }
 }
@@ -96,11 +101,19 @@ impl MindRecorder {
 impl Simulation {
     /// Starts recording. In a trial of several engagements, each starts the recording afresh.
     pub fn record(&mut self) {
-        self.recorder = Some(Box::default());
+        self.record_minds(&[]);
+    }
+
+    /// As [`Self::record`], with only these agents' minds, which share the room. With none, it takes all, or an even
+    /// sample of a crowd.
+    pub fn record_minds(&mut self, minds: &[usize]) {
+        self.recorder = Some(Box::new(Recorder { asked_for: minds.to_vec(), ..Recorder::default() }));
         let count = self.agents().len();
-        let room = MOST_ENTRIES / count.clamp(1, MOST_MINDS);
-        for agent in self.agents_mut().iter_mut().step_by(count.div_ceil(MOST_MINDS).max(1)) {
-            agent.recorder = Some(Box::new(MindRecorder { room, ..MindRecorder::default() }));
+        let sample: Vec<_> = (0..count).step_by(count.div_ceil(MOST_MINDS).max(1)).collect();
+        let minds = if minds.is_empty() { &sample } else { minds };
+        let room = MOST_ENTRIES / minds.len().max(1);
+        for (index, agent) in self.agents_mut().iter_mut().enumerate() {
+            agent.recorder = minds.contains(&index).then(|| Box::new(MindRecorder { room, ..MindRecorder::default() }));
         }
         self.record_frame();
     }
@@ -177,6 +190,7 @@ impl Simulation {
             rules: agent.template().sources().iter().map(|source| source.name().to_owned()).collect(),
             mind: agent.recorder.as_ref().map(|recorder| recorder.log(agent.session(), agent.epoch())),
         });
+        let recorded = self.agents().iter().filter(|agent| agent.recorder.is_some());
         let earlier = recorder.frames.iter().filter(|frame| frame.time < self.time()).cloned();
         Some(Recording {
             version: VERSION,
@@ -188,6 +202,7 @@ impl Simulation {
             events: recorder.events.iter().cloned().collect(),
             layers: self.running_extensions().flat_map(|extension| extension.replay(self)).collect(),
             metrics: self.metrics(),
+            productions: rules::productions(recorded.flat_map(|agent| agent.template().sources())),
         })
     }
 }

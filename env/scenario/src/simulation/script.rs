@@ -238,7 +238,7 @@ impl Simulation {
         }
         (self.series, self.warnings) = (Some(series), last.warnings);
         last.tracks.inspect(|_| self.keep_tracks());
-        last.recorder.inspect(|_| self.record());
+        last.recorder.inspect(|recorder| self.record_minds(&recorder.asked_for));
         Ok(())
     }
 }
