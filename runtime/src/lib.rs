@@ -29,6 +29,7 @@ mod console;
 mod error;
 pub mod event;
 pub mod lisp;
+mod logarithm;
 mod mind;
 mod model;
 pub mod module;

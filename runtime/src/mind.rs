@@ -93,9 +93,7 @@ impl Mind {
     }
 
     pub(crate) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
-        for id in self.chunks.ids() {
-            self.chunks[id].slots.iter().for_each(|&(_, value)| visit(value));
-        }
+        self.chunks.visit_values(visit);
         self.types.visit_values(visit);
         self.parameters.iter().chain(&self.instances).for_each(|&value| visit(value));
         visit(self.settings.trace_stream);

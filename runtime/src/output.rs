@@ -86,6 +86,11 @@ impl Session {
     pub fn warn(&mut self, warning: Diagnostic) {
         if self.options.all_warnings || !(self.tracing.silenced || self.tracing.warnings_suppressed) {
             let warning = self.lisp.locate(warning, self.blamed_place());
+            if self.is_monitored(WARNING_TRACE) {
+                let text = self.lisp.string(&format!("#|Warning: {} |#\n", warning.message));
+                // A warning cannot fail, so a fault in one of its monitors is reported beside it.
+                self.signal(WARNING_TRACE, &[text]).unwrap_or_else(|fault| self.console.warn(fault.into()));
+            }
             self.console.warn(warning);
         }
     }

@@ -62,7 +62,7 @@ impl Random {
     /// The noise that a draw from [`Random::unit`] stands for.
     #[inline]
     pub(crate) fn logistic(draw: f32, scale: f32) -> f32 {
-        scale * libm::log(Self::odds(draw).into()) as f32
+        scale * crate::logarithm::ln(Self::odds(draw))
     }
 
     /// The `(1 - p) / p` of [`Random::noise`].

@@ -7,7 +7,7 @@ use mindfield_grammar::Diagnostic;
 use crate::event::{Detail, Event, EventKind};
 use crate::lisp::Place;
 use crate::time::END_OF_TIME;
-use crate::{Error, Millis, Result, Session, Symbol, sym, time};
+use crate::{Error, Millis, MindId, Result, Session, Symbol, sym, time};
 
 crate::symbols! { BREAK_MODULE = "------" }
 
@@ -134,19 +134,20 @@ impl Session {
     ) -> Result<Stop> {
         loop {
             let Some(next) = self.queue.peek() else { return Ok(Stop::NoEvents) };
-            let (id, time) = (next.id, next.time());
+            let (id, time, mind) = (next.id, next.time(), next.mind);
             if next.kind.precondition.is_some() && !self.keep_if_needed()? {
                 continue;
             }
             if time > limit {
                 return Ok(Stop::TimeLimit);
             }
+            let arrivals = self.queue.arrivals();
             if !allow(self)? {
                 return Ok(Stop::Refused);
             }
             // A test written in Lisp may have scheduled or deleted events.
-            if self.queue.peek().is_some_and(|next| next.id == id) {
-                self.run_next()?;
+            if self.queue.arrivals() == arrivals || self.queue.peek().is_some_and(|next| next.id == id) {
+                self.run_next(time, mind)?;
             }
             if self.running.stop_requested {
                 return Ok(Stop::Break);
@@ -160,6 +161,7 @@ impl Session {
     }
 
     /// Drops the next event if its precondition fails.
+    #[cold]
     fn keep_if_needed(&mut self) -> Result<bool> {
         let Some(event) = self.queue.head().cloned() else { return Ok(false) };
         self.switch_mind(event.mind);
@@ -170,25 +172,46 @@ impl Session {
         Ok(self.queue.peek().is_some_and(|next| next.id == event.id))
     }
 
-    #[inline]
-    fn run_next(&mut self) -> Result {
-        let Some(mut event) = self.queue.pop() else { return Ok(()) };
+    #[inline(always)]
+    fn run_next(&mut self, time: Millis, mind: MindId) -> Result {
         if self.running.pace.is_some() {
-            self.keep_pace(event.time())?;
+            self.keep_pace(time)?;
         }
-        self.queue.now = event.time();
-        self.switch_mind(event.mind);
-        self.acting_module = event.module;
+        self.queue.now = time;
+        self.switch_mind(mind);
         self.running.events += 1;
-        if !self.is_traced() {
-            (event.kind.action)(self, &mut event)?;
-        } else if !self.run_traced(&mut event)? {
+        if self.is_traced() {
+            return self.run_next_traced();
+        }
+        if let Some(turn) = self.queue.pop_turn() {
+            self.acting_module = sym::PROCEDURAL;
+            return crate::modules::procedural::take_turn(self, turn);
+        }
+        self.run_next_plain()
+    }
+
+    #[inline(never)]
+    fn run_next_plain(&mut self) -> Result {
+        let Some(event) = &mut self.queue.pop() else { return Ok(()) };
+        self.acting_module = event.module;
+        (event.kind.action)(self, event)?;
+        if event.spec.tests.capacity() > 0 {
+            self.recycle(std::mem::take(&mut event.spec));
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn run_next_traced(&mut self) -> Result {
+        let Some(mut event) = self.queue.pop() else { return Ok(()) };
+        self.acting_module = event.module;
+        if self.run_traced(&mut event)? {
+            self.recycle(event.spec);
+        } else {
             self.running.events -= 1;
             self.request_stop();
             self.queue.put_back(event);
-            return Ok(());
         }
-        self.recycle(event.spec);
         Ok(())
     }
 
@@ -199,6 +222,7 @@ impl Session {
         Ok(())
     }
 
+    #[cold]
     fn keep_pace(&mut self, until: Millis) -> Result {
         let Some(pace) = self.running.pace.filter(|_| until > self.now()) else { return Ok(()) };
         self.poll()?;
@@ -232,7 +256,7 @@ impl Session {
                 Some(_) => {}
                 None => others.push(self.event_details(&event).to_lowercase()),
             }
-            self.run_next()?;
+            self.run_next(event.time(), event.mind)?;
         }
         let (kind, help, mut names) = match rules.is_empty() {
             true => ("events", "schedule one of them with a delay above zero", others),

@@ -19,6 +19,7 @@ impl<T> Shared<T> {
     }
 
     /// Whether a change would go ahead without a copy.
+    #[inline]
     pub fn is_unique(&self) -> bool {
         self.0.is_unique()
     }
@@ -39,9 +40,20 @@ impl<T> Deref for Shared<T> {
 }
 
 impl<T: Clone> DerefMut for Shared<T> {
-    #[inline]
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
-        triomphe::Arc::make_mut(&mut self.0)
+        if !self.is_unique() {
+            self.unshare();
+        }
+        triomphe::Arc::get_mut(&mut self.0).expect("nothing else holds a fresh copy")
+    }
+}
+
+impl<T: Clone> Shared<T> {
+    #[cold]
+    #[inline(never)]
+    fn unshare(&mut self) {
+        *self = Self::new(T::clone(self));
     }
 }
 
@@ -74,7 +86,8 @@ impl<T: Clone> Paged<T> {
     /// Adds an item at the end, and gives its index.
     pub fn push(&mut self, item: T) -> usize {
         if self.len.is_multiple_of(PAGE) {
-            self.pages.push(Shared::default());
+            // A second page shows that this is no small array.
+            self.pages.push(Shared::new(Vec::with_capacity(self.len.min(PAGE))));
         }
         self.pages[self.len / PAGE].push(item);
         self.len += 1;
@@ -96,14 +109,14 @@ impl<T: Clone> Paged<T> {
 impl<T> Index<usize> for Paged<T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, index: usize) -> &T {
         &self.pages[index / PAGE][index % PAGE]
     }
 }
 
 impl<T: Clone> IndexMut<usize> for Paged<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
         &mut self.pages[index / PAGE][index % PAGE]
     }

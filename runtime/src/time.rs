@@ -11,7 +11,15 @@ pub const END_OF_TIME: Millis = (1 << 47) - 1;
 /// Seconds as milliseconds. As in ACT-R, the product is a single float and a half goes to the even neighbour.
 #[inline]
 pub fn millis(seconds: f32) -> Millis {
-    ((seconds * 1000.0).round_ties_even() as Millis).clamp(-END_OF_TIME, END_OF_TIME)
+    whole(seconds * 1000.0)
+}
+
+/// Milliseconds rounded to whole ones, a half to the even neighbour.
+#[inline]
+pub(crate) fn whole(exact: f32) -> Millis {
+    // Adding this leaves no room for a fraction, so the sum rounds without a call into the maths library.
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    ((f64::from(exact) + SHIFT - SHIFT) as Millis).clamp(-END_OF_TIME, END_OF_TIME)
 }
 
 /// A Lisp number of seconds as milliseconds, rounded in the number's own precision.

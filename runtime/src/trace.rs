@@ -81,9 +81,8 @@ impl Session {
     pub fn is_traced(&self) -> bool {
         let settings = &self.mind.settings;
         settings.trace_stream.is_true()
-            || settings.trace_filter.is_true()
-            || !self.tracing.hooks.is_empty()
-            || !self.tracing.sinks.is_empty()
+            | settings.trace_filter.is_true()
+            | (self.tracing.hooks.len() | self.tracing.sinks.len() != 0)
     }
 
     /// Whether events that change nothing and show only at high detail must be scheduled all the same.

@@ -179,7 +179,7 @@ impl Session {
     }
 
     #[inline]
-    fn edit(&mut self, id: BufferId, edit: Edit) -> &mut Buffer {
+    pub(crate) fn note_edit(&mut self, id: BufferId, edit: Edit) -> &mut Buffer {
         let (time, module, production) = (self.now(), self.acting_module, self.mind.last_fired);
         let buffer = &mut self.mind.buffers[id.index()];
         let count = buffer.change.map_or(1, |change| change.count + 1);
@@ -194,7 +194,7 @@ impl Session {
         if self.buffer(id).is(sym::EMPTY.into()) {
             return None;
         }
-        let buffer = self.edit(id, Edit::Cleared);
+        let buffer = self.note_edit(id, Edit::Cleared);
         buffer.failed = false;
         buffer.chunk.take()
     }
@@ -214,7 +214,7 @@ impl Session {
         let id = buffer.resolve(self);
         let empty = self.buffer(id).chunk.is_none();
         if empty {
-            let buffer = self.edit(id, Edit::Failed);
+            let buffer = self.note_edit(id, Edit::Failed);
             (buffer.failed, buffer.requested) = (true, requested);
         }
         empty
@@ -276,7 +276,7 @@ impl Session {
 
     #[inline]
     fn hold(&mut self, id: BufferId, chunk: ChunkId, requested: bool) -> ChunkId {
-        let buffer = self.edit(id, Edit::Set);
+        let buffer = self.note_edit(id, Edit::Set);
         (buffer.chunk, buffer.requested) = (Some(chunk), requested);
         chunk
     }
@@ -287,7 +287,7 @@ impl Session {
         let id = buffer.resolve(self);
         let chunk = self.chunk_to_modify(id)?;
         if !changes.tests.is_empty() {
-            self.edit(id, Edit::Modified);
+            self.note_edit(id, Edit::Modified);
         }
         self.modify_chunk(chunk, changes).then_some(chunk)
     }

@@ -9,6 +9,7 @@ use crate::{Session, Symbol, Value, sym};
 
 const FORM: &str = "write `(NAME isa TYPE SLOT VALUE ...)`; the name and the type may be left out";
 
+/// The slots of every chunk being defined, one chunk after another.
 type Filled = SmallVec<[(Symbol, Value, Option<Place>); 8]>;
 
 impl Session {
@@ -24,25 +25,37 @@ impl Session {
             return SmallVec::new();
         }
         // Every name exists before any slot is filled, so that the chunks can refer to each other.
-        let mut named: SmallVec<[(ChunkId, Filled); 1]> = SmallVec::new();
-        for (item, place) in items {
-            match self.name_chunk(item, place) {
-                Ok(chunk) => named.push(chunk),
+        let (mut named, mut ends, mut filled) = (SmallVec::new(), SmallVec::<[usize; 4]>::new(), Filled::new());
+        for &(item, place) in &items {
+            match self.name_chunk(item, place, &mut filled) {
+                Ok(chunk) => {
+                    named.push(chunk);
+                    ends.push(filled.len());
+                }
                 Err(fault) => self.warn(fault),
             }
+            filled.truncate(ends.last().copied().unwrap_or(0));
         }
-        for (id, filled) in &named {
-            let slots = filled.iter().map(|&(slot, value, place)| (slot, self.held_by(*id, value, place))).collect();
-            self.mind.chunks[*id].slots = slots;
+        let mut start = 0;
+        for (&id, &end) in named.iter().zip(&ends) {
+            let own = filled[std::mem::replace(&mut start, end)..end].iter();
+            self.mind.chunks[id].slots =
+                own.map(|&(slot, value, place)| (slot, self.held_by(id, value, place))).collect();
         }
-        named.iter().map(|(id, _)| *id).collect()
+        named
     }
 
-    fn name_chunk(&mut self, definition: Value, place: Option<Place>) -> Result<(ChunkId, Filled), Diagnostic> {
-        let items: SmallVec<[_; 16]> = match definition {
-            Value::Symbol(_) => smallvec::smallvec![(definition, place)],
-            list => self.lisp.placed_items(list).collect(),
-        };
+    fn name_chunk(
+        &mut self,
+        definition: Value,
+        place: Option<Place>,
+        filled: &mut Filled,
+    ) -> Result<ChunkId, Diagnostic> {
+        let mut items = SmallVec::<[_; 16]>::new();
+        match definition {
+            Value::Symbol(_) => items.push((definition, place)),
+            list => items.extend(self.lisp.placed_items(list)),
+        }
         let malformed = |session: &Self, why: &str| {
             session.fault_at(place, "chunk::malformed", format!("this chunk is not defined: {why}"), FORM)
         };
@@ -72,12 +85,12 @@ impl Session {
             Some((name, place)) => self.unused_chunk_name(name, place)?,
             None => self.new_name(declared.unwrap_or(sym::CHUNK)),
         };
-        let filled = self.read_slots(declared, body)?;
+        self.read_slots(declared, body, filled)?;
         let mut chunk = Chunk::new(name, Slots::default());
         if let Value::Text(text) = self.test_value(documentation) {
             chunk.documentation = Some(text);
         }
-        Ok((self.mind.chunks.add(chunk), filled))
+        Ok(self.mind.chunks.add(chunk))
     }
 
     fn unused_chunk_name(&self, name: Value, place: Option<Place>) -> Result<Symbol, Diagnostic> {
@@ -95,14 +108,20 @@ impl Session {
         }
     }
 
-    fn read_slots(&mut self, declared: Option<Symbol>, body: &[(Value, Option<Place>)]) -> Result<Filled, Diagnostic> {
-        let defaults = declared.and_then(|name| self.mind.types.get(name)).map_or(&[][..], |declared| &declared.slots);
-        let mut filled: Filled =
-            defaults.iter().filter(|(_, value)| value.is_true()).map(|&(slot, value)| (slot, value, None)).collect();
+    fn read_slots(
+        &mut self,
+        declared: Option<Symbol>,
+        body: &[(Value, Option<Place>)],
+        filled: &mut Filled,
+    ) -> Result<(), Diagnostic> {
+        let (start, own) = (filled.len(), declared.and_then(|name| self.mind.types.get(name)));
+        let listed = own.map_or(&[][..], |declared| &declared.slots);
+        filled.extend(listed.iter().filter(|(_, value)| value.is_true()).map(|&(slot, value)| (slot, value, None)));
+        let all_listed = body.chunks_exact(2).all(|pair| listed.iter().any(|&(slot, _)| pair[0].0.is(slot)));
         for pair in body.chunks_exact(2) {
             let ((slot, place), (value, value_place)) = (pair[0], pair[1]);
             let slot = match slot.symbol() {
-                Some(slot) if !slot.is_keyword() && self.mind.types.allows(declared, slot) => slot,
+                Some(slot) if all_listed || !slot.is_keyword() && self.mind.types.allows(declared, slot) => slot,
                 Some(slot) if self.is_plain_name(slot) => {
                     self.model_warning(place, |session| session.unknown_slot(declared, slot, place));
                     self.mind.types.extend(slot);
@@ -113,9 +132,11 @@ impl Session {
                     return Err(self.fault_at(place, "chunk::slot_name", message, FORM));
                 }
             };
-            filled.retain(|entry| entry.0 != slot);
-            filled.push((slot, value, value_place));
+            match filled[start..].iter_mut().find(|entry| entry.0 == slot) {
+                Some(earlier) => *earlier = (slot, value, value_place),
+                None => filled.push((slot, value, value_place)),
+            }
         }
-        Ok(filled)
+        Ok(())
     }
 }

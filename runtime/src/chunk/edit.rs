@@ -21,10 +21,16 @@ impl Session {
         match value {
             Value::Object(_) => {
                 let text = self.str(value).map(std::borrow::Cow::into_owned);
-                text.map_or(value, |text| self.symbols.text(&text).into())
+                text.map(|text| self.symbols.text(&text).into()).unwrap_or_else(|| self.held_object(value))
             }
+            Value::Cons(_) => self.held_object(value),
             _ => self.true_name(value),
         }
+    }
+
+    fn held_object(&mut self, value: Value) -> Value {
+        self.mind.chunks.expect_objects();
+        value
     }
 
     /// A value as a slot holds it: as [`Session::test_value`], and a name that no chunk has gets an empty one.
@@ -113,9 +119,10 @@ impl Session {
     /// A slot value for `holder`, which a later merge of the value must be able to find.
     #[inline]
     pub(super) fn held_by(&mut self, holder: ChunkId, value: Value, place: Option<Place>) -> Value {
-        let value = self.slot_value(value, place);
-        if !holder.is_reusable()
-            && let Some(held) = self.chunk_named(value).filter(|&held| held > holder && !held.is_reusable())
+        let known = self.chunk_named(value);
+        let value = if known.is_some() { self.true_name(value) } else { self.slot_value(value, place) };
+        if let Some(held) =
+            known.or_else(|| self.chunk_named(value)).filter(|&held| held > holder && !held.is_reusable())
         {
             let earliest = &mut self.mind.chunks[held].earliest_holder;
             *earliest = Some(earliest.map_or(holder, |earlier| earlier.min(holder)));

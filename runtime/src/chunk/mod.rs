@@ -36,16 +36,29 @@ impl Slots {
     /// A slot's value, which is `nil` if the slot is empty.
     #[inline]
     pub fn get(&self, slot: Symbol) -> Value {
-        self.0.iter().find(|(name, _)| *name == slot).map_or(Value::Nil, |&(_, value)| value)
+        *self.place(slot)
+    }
+
+    /// The same where it lies, which spares the innermost loops a copy.
+    #[inline(always)]
+    pub(crate) fn place(&self, slot: Symbol) -> &Value {
+        self.0.iter().find(|(name, _)| *name == slot).map_or(&Value::Nil, |(_, value)| value)
     }
 
     /// Fills a slot, or empties it if the value is `nil`.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, slot: Symbol, value: Value) {
+        match self.0.iter_mut().find(|(name, _)| *name == slot) {
+            Some(entry) if value.is_true() => entry.1 = value,
+            _ => self.reshape(slot, value),
+        }
+    }
+
+    fn reshape(&mut self, slot: Symbol, value: Value) {
         let at = self.0.iter().position(|(name, _)| *name >= slot).unwrap_or(self.0.len());
         match self.0.get_mut(at) {
-            Some(entry) if entry.0 == slot && value.is_nil() => drop(self.0.remove(at)),
-            Some(entry) if entry.0 == slot => entry.1 = value,
+            Some(entry) if entry.0 == slot => drop(self.0.remove(at)),
+            None if value.is_true() => self.0.push((slot, value)),
             _ if value.is_nil() => {}
             _ => self.0.insert(at, (slot, value)),
         }

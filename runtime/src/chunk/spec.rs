@@ -122,7 +122,7 @@ impl Session {
     #[inline]
     pub fn copy_spec(&mut self, spec: &Spec) -> Spec {
         let mut copy = self.new_spec();
-        copy.tests.extend_from_slice(&spec.tests);
+        spec.tests.iter().for_each(|&test| copy.tests.push(test));
         copy.settled = spec.settled;
         copy
     }
@@ -139,10 +139,26 @@ impl Session {
     /// Whether `found`, a slot's value, stands in the relation `op` to `wanted`.
     #[inline]
     pub fn compare(&self, found: Value, op: Op, wanted: Value) -> bool {
-        let order = || match (found, wanted) {
-            (Value::Int(found), Value::Int(wanted)) => Some(found.cmp(&wanted)),
-            _ => found.number()?.partial_cmp(&wanted.number()?),
-        };
+        self.relates(&found, op, &wanted)
+    }
+
+    /// The same, for values where they lie.
+    #[inline(always)]
+    pub(crate) fn relates(&self, found: &Value, op: Op, wanted: &Value) -> bool {
+        // For each modifier, a bit for each order that it accepts: below, equal and above.
+        const ACCEPTED: [u8; 6] = [0b010, 0b101, 0b001, 0b100, 0b011, 0b110];
+        match (found, wanted) {
+            (Value::Int(found), Value::Int(wanted)) => ACCEPTED[op as usize] >> (found.cmp(wanted) as i8 + 1) & 1 == 1,
+            (Value::Symbol(found), Value::Symbol(wanted)) if found == wanted => op == Op::Equal,
+            (Value::Nil, Value::Nil) => op == Op::Equal,
+            (Value::Symbol(_) | Value::Nil, _) | (_, Value::Symbol(_) | Value::Nil) => op == Op::Not,
+            _ => self.relates_otherwise(*found, op, *wanted),
+        }
+    }
+
+    #[inline(never)]
+    fn relates_otherwise(&self, found: Value, op: Op, wanted: Value) -> bool {
+        let order = || found.number()?.partial_cmp(&wanted.number()?);
         match op {
             Op::Equal => self.same(found, wanted),
             Op::Not => !self.same(found, wanted),

@@ -6,7 +6,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::Chunk;
-use crate::{Layered, Paged, Shared, Symbol};
+use crate::{Layered, Paged, Shared, Symbol, Value};
 
 const REUSABLE: u32 = 1 << 31;
 
@@ -44,6 +44,8 @@ pub struct Chunks {
     /// The next number for each stem of generated names.
     counters: Layered<Symbol, u32>,
     has_aliases: bool,
+    /// Until a slot holds something from the Lisp heap, the collector need not read the stored chunks.
+    may_hold_objects: bool,
 }
 
 impl Chunks {
@@ -62,6 +64,18 @@ impl Chunks {
 
     pub(super) fn ids_from(&self, first: ChunkId) -> impl Iterator<Item = ChunkId> + use<> {
         (first.0..self.stored.len() as u32).chain(REUSABLE..REUSABLE + self.reusable.len() as u32).map(ChunkId)
+    }
+
+    pub(crate) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        let stored = self.may_hold_objects.then(|| self.stored.iter());
+        for chunk in self.reusable.iter().chain(stored.into_iter().flatten()) {
+            chunk.slots.iter().for_each(|&(_, value)| visit(value));
+        }
+    }
+
+    /// Notes that a slot may hold something from the Lisp heap.
+    pub(super) fn expect_objects(&mut self) {
+        self.may_hold_objects = true;
     }
 
     /// Whether any chunk has a second name.

@@ -20,10 +20,12 @@
 //! # Ok::<(), mindfield_runtime::Error>(())
 //! ```
 
+mod lane;
 mod queue;
 
-pub use queue::Wait;
-pub(crate) use queue::{LaneCopy, Queue};
+pub(crate) use lane::LaneCopy;
+pub use lane::Wait;
+pub(crate) use queue::Queue;
 
 use crate::chunk::Spec;
 use crate::time::END_OF_TIME;
@@ -278,7 +280,7 @@ impl Session {
     }
 
     /// Schedules an event for the current mind, `delay` from now.
-    #[inline]
+    #[inline(always)]
     pub fn schedule(&mut self, delay: Millis, priority: Priority, event: Event) -> EventId {
         self.queue.add(self.mind.id, self.queue.now.saturating_add(delay.max(0)), priority, event)
     }
@@ -288,6 +290,15 @@ impl Session {
     #[inline]
     pub fn schedule_after(&mut self, wait: Wait, event: Event) -> EventId {
         self.queue.add_after(self.mind.id, wait, event)
+    }
+
+    /// Whether an event of this priority, scheduled now, would be the very next, with nobody looking at it. A
+    /// handler that has nothing else left to do may then do that event's work itself, and this counts it as run.
+    #[inline(always)]
+    pub(crate) fn may_run_at_once(&mut self, priority: Priority) -> bool {
+        let free = !(self.queue.is_due_before(priority) || self.wants_every_event());
+        self.running.events += u64::from(free);
+        free
     }
 
     /// Removes an event that is scheduled or waiting. True if there was one.

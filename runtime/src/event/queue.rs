@@ -7,50 +7,11 @@
 //! events in one mind therefore never touches the heap, however many minds there are.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::BinaryHeap;
 
-use super::{Event, EventId, LAST, Priority};
-use crate::{Millis, MindId, Symbol};
-
-/// Which events a waiting event follows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Wait {
-    /// Only this module's, or any module's.
-    pub module: Option<Symbol>,
-    /// Whether housekeeping counts.
-    pub maintenance: bool,
-    /// Whether, once scheduled, it moves up when an earlier such event is scheduled.
-    pub dynamic: bool,
-}
-
-impl Wait {
-    #[inline]
-    fn accepts(self, module: Symbol, maintenance: bool) -> bool {
-        (self.maintenance || !maintenance) && self.module.is_none_or(|wanted| wanted == module)
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-struct Lane {
-    events: VecDeque<Event>,
-    waiting: Vec<(Event, Wait)>,
-    /// Scheduled events that may still move up, with their present times.
-    movable: Vec<(EventId, Millis, Wait)>,
-}
-
-/// A mind's events as they stood at some moment of a reset, with the count of arrivals before and after them.
-#[derive(Clone, Debug)]
-pub(crate) struct LaneCopy {
-    lane: Lane,
-    arrivals: [u64; 2],
-}
-
-impl LaneCopy {
-    pub fn visit_values(&self, visit: &mut dyn FnMut(crate::Value)) {
-        let waiting = self.lane.waiting.iter().map(|(event, _)| event);
-        self.lane.events.iter().chain(waiting).for_each(|event| event.visit_values(visit));
-    }
-}
+use super::lane::{Lane, LaneCopy, NEVER, Wait};
+use super::{Event, EventId, LAST, Priority, key};
+use crate::{Millis, MindId, Symbol, sym};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Queue {
@@ -60,31 +21,32 @@ pub(crate) struct Queue {
     /// The lane that last gave an event. Every other lane's first event is in `heads`, among stale entries.
     active: usize,
     heads: BinaryHeap<Reverse<(u128, usize)>>,
+    /// The least key in `heads`.
+    rival: u128,
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { now: 0, arrivals: 0, lanes: vec![Lane::default()], active: 0, heads: BinaryHeap::new() }
+        Self { now: 0, arrivals: 0, lanes: vec![Lane::default()], active: 0, heads: BinaryHeap::new(), rival: NEVER }
     }
 }
 
 impl Queue {
     /// Goes back to time zero, with no events.
     pub fn reset(&mut self) {
-        (self.now, self.arrivals) = (0, 0);
+        (self.now, self.arrivals, self.rival) = (0, 0, NEVER);
         self.heads.clear();
-        (0..self.lanes.len()).for_each(|lane| self.open_lane(MindId(lane as u32)));
+        self.lanes.iter_mut().for_each(Lane::clear);
     }
 
     /// Gives a mind an empty lane.
     pub fn open_lane(&mut self, mind: MindId) {
         self.lanes.resize_with(self.lanes.len().max(mind.index() + 1), Lane::default);
-        let lane = &mut self.lanes[mind.index()];
-        lane.events.clear();
-        lane.waiting.clear();
-        lane.movable.clear();
+        self.lanes[mind.index()].clear();
     }
 
+    /// A count that rises whenever an event is scheduled or cancelled.
+    #[inline]
     pub fn arrivals(&self) -> u64 {
         self.arrivals
     }
@@ -97,20 +59,33 @@ impl Queue {
     /// Fills a lane from a copy. False, with nothing done, if its events would not get the same numbers now.
     pub fn restore_lane(&mut self, mind: MindId, copy: &LaneCopy) -> bool {
         let lane = &mut self.lanes[mind.index()];
-        if self.arrivals != copy.arrivals[0] || !lane.events.is_empty() || !lane.waiting.is_empty() {
+        if self.arrivals != copy.arrivals[0] || lane.first_key() != NEVER || !lane.waiting.is_empty() {
             return false;
         }
         self.arrivals = copy.arrivals[1];
-        lane.events.extend(copy.lane.events.iter().cloned());
-        lane.waiting.extend_from_slice(&copy.lane.waiting);
-        lane.movable.extend_from_slice(&copy.lane.movable);
-        if mind.index() != self.active {
-            self.heads.extend(lane.events.front().map(|first| Reverse((first.key, mind.index()))));
-        }
+        lane.fill_from(&copy.lane);
+        self.note_head(mind.index());
         true
     }
 
+    /// Enters a lane's first event among the rivals of the active lane.
     #[inline]
+    fn note_head(&mut self, index: usize) {
+        if index != self.active {
+            self.note_rival(index);
+        }
+    }
+
+    #[inline(never)]
+    fn note_rival(&mut self, index: usize) {
+        let first = self.lanes[index].first_key();
+        if first != NEVER {
+            self.heads.push(Reverse((first, index)));
+            self.rival = self.rival.min(first);
+        }
+    }
+
+    #[inline(always)]
     pub fn add(&mut self, mind: MindId, time: Millis, priority: Priority, mut event: Event) -> EventId {
         let id = EventId(self.arrivals + 1);
         (event.id, event.mind) = (id, mind);
@@ -119,30 +94,86 @@ impl Queue {
     }
 
     /// Schedules an event that has its id and mind already.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, time: Millis, priority: Priority, mut event: Event) {
         self.arrivals += 1;
-        event.key = super::key(time, priority, self.arrivals);
-        let (index, key, module, maintenance) = (event.mind.index(), event.key, event.module, event.maintenance);
+        event.key = key(time, priority, self.arrivals);
+        let (index, module, maintenance) = (event.mind.index(), event.module, event.maintenance);
         let lane = &mut self.lanes[index];
-        let leads = lane.events.front().is_none_or(|first| key < first.key);
-        if leads {
-            lane.events.push_front(event);
-        } else if lane.events.back().is_some_and(|last| last.key < key) {
-            lane.events.push_back(event);
-        } else {
-            lane.events.insert(lane.events.partition_point(|other| other.key < key), event);
+        let leads = event.key < lane.first_key();
+        lane.place(event);
+        let moves_turn = !maintenance && time < lane.turn_follows;
+        if moves_turn || lane.has_followers() || leads && index != self.active {
+            self.settle(index, time, module, maintenance);
         }
-        let awaited = !lane.waiting.is_empty() || lane.movable.iter().any(|&(_, due, _)| time < due);
-        if leads && index != self.active {
-            self.heads.push(Reverse((key, index)));
+    }
+
+    /// Does what follows from an event's having been scheduled at `time`.
+    #[inline(never)]
+    fn settle(&mut self, index: usize, time: Millis, module: Symbol, maintenance: bool) {
+        self.note_head(index);
+        if !maintenance && time < self.lanes[index].turn_follows {
+            self.place_turn(index, time, LAST, time);
         }
-        if awaited {
+        if self.lanes[index].has_followers() {
             self.release(index, time, module, maintenance);
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn place_turn(&mut self, index: usize, time: Millis, priority: Priority, follows: Millis) {
+        self.arrivals += 1;
+        let lane = &mut self.lanes[index];
+        (lane.turn.0.key, lane.turn_follows) = (key(time, priority, self.arrivals), follows);
+        if lane.has_followers() {
+            self.release(index, time, sym::PROCEDURAL, false);
+        }
+        self.note_head(index);
+    }
+
+    /// Makes an event of the procedural module a mind's turn. False if the turn is taken.
+    #[inline(always)]
+    fn claim_turn(&mut self, mind: MindId, event: &Event) -> bool {
+        let lane = &mut self.lanes[mind.index()];
+        let free = !lane.is_turn_taken();
+        if free {
+            let turn = &mut lane.turn.0;
+            (turn.id, turn.mind, turn.kind) = (EventId(self.arrivals + 1), mind, event.kind);
+            (turn.detail, turn.data, turn.arguments[0]) = (event.detail, event.data, event.arguments[0]);
+        }
+        free
+    }
+
+    /// As [`Queue::add`], for a firing or a conflict resolution.
+    #[inline(always)]
+    pub fn add_turn(&mut self, mind: MindId, time: Millis, priority: Priority, event: Event) {
+        if self.claim_turn(mind, &event) {
+            self.place_turn(mind.index(), time, priority, Millis::MIN);
+        } else {
+            self.add_beside_turn(mind, time, priority, event);
+        }
+    }
+
+    #[cold]
+    fn add_beside_turn(&mut self, mind: MindId, time: Millis, priority: Priority, event: Event) {
+        self.add(mind, time, priority, event);
+    }
+
+    /// As [`Queue::add_after`], for a conflict resolution that follows any change.
+    #[inline(always)]
+    pub fn add_turn_after_change(&mut self, mind: MindId, event: Event) -> EventId {
+        let (id, wait) = (EventId(self.arrivals + 1), self.lanes[mind.index()].turn.1);
+        if !self.claim_turn(mind, &event) {
+            return self.add_after(mind, wait, event);
+        }
+        match self.time_awaited(mind, wait) {
+            Some(time) => self.place_turn(mind.index(), time, LAST, time),
+            None => (self.arrivals, self.lanes[mind.index()].turn_follows) = (id.0, Millis::MAX),
+        }
+        id
+    }
+
+    #[inline(never)]
     pub fn add_after(&mut self, mind: MindId, wait: Wait, mut event: Event) -> EventId {
         let id = EventId(self.arrivals + 1);
         (event.id, event.mind) = (id, mind);
@@ -159,10 +190,9 @@ impl Queue {
     /// The time of the mind's first scheduled event that `wait` accepts.
     #[inline]
     pub fn time_awaited(&self, mind: MindId, wait: Wait) -> Option<Millis> {
-        self.lanes[mind.index()].events.iter().find(|it| wait.accepts(it.module, it.maintenance)).map(Event::time)
+        self.lanes[mind.index()].time_awaited(wait)
     }
 
-    #[inline]
     fn follow(&mut self, time: Millis, event: Event, wait: Wait) {
         let (id, lane) = (event.id, event.mind.index());
         self.insert(time, LAST, event);
@@ -172,8 +202,9 @@ impl Queue {
     }
 
     /// Schedules the events that were waiting for one like that just added at `time`.
+    #[cold]
     fn release(&mut self, index: usize, time: Millis, module: Symbol, maintenance: bool) {
-        let mut moved = smallvec::SmallVec::<[(Event, Wait); 1]>::new();
+        let mut moved = Vec::new();
         while let Some(at) =
             self.lanes[index].movable.iter().position(|&(_, due, wait)| time < due && wait.accepts(module, maintenance))
         {
@@ -187,17 +218,21 @@ impl Queue {
     }
 
     fn take(&mut self, index: usize, id: EventId) -> Option<Event> {
-        let events = &mut self.lanes[index].events;
-        let at = events.iter().position(|event| event.id == id)?;
-        let event = events.remove(at);
-        if at == 0 && index != self.active {
-            self.heads.extend(events.front().map(|first| Reverse((first.key, index))));
-        }
-        event
+        let lane = &mut self.lanes[index];
+        let event = if lane.turn.0.id == id && lane.is_turn_taken() {
+            let turn = lane.turn.0.clone();
+            lane.end_turn();
+            turn
+        } else {
+            lane.remove(lane.events.iter().position(|event| event.id == id)?)?
+        };
+        self.note_head(index);
+        Some(event)
     }
 
     /// Removes an event, looking in the lane of `likeliest` first.
     pub fn cancel(&mut self, likeliest: MindId, id: EventId) -> bool {
+        self.arrivals += 1;
         std::iter::once(likeliest.index()).chain(0..self.lanes.len()).any(|index| {
             let lane = &mut self.lanes[index];
             lane.movable.retain(|&(movable, ..)| movable != id);
@@ -207,60 +242,77 @@ impl Queue {
     }
 
     /// Finds the next event, which [`Queue::head`] and [`Queue::pop`] then give.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<&Event> {
-        if let Some(&Reverse((rival, _))) = self.heads.peek()
-            && self.head().is_none_or(|own| rival < own.key)
-        {
+        if self.rival < self.lanes[self.active].first_key() {
             self.change_lane();
         }
         self.head()
     }
 
+    #[inline(never)]
     fn change_lane(&mut self) {
-        let own = self.head().map(|event| event.key);
-        while let Some(&Reverse((key, index))) = self.heads.peek().filter(|top| own.is_none_or(|own| top.0.0 < own)) {
-            self.heads.pop();
-            if self.lanes[index].events.front().is_some_and(|first| first.key == key) {
-                self.heads.extend(own.map(|own| Reverse((own, self.active))));
+        let own = self.lanes[self.active].first_key();
+        while let Some(mut top) = self.heads.peek_mut().filter(|top| top.0.0 < own) {
+            let Reverse((key, index)) = *top;
+            let fresh = index != self.active && self.lanes[index].first_key() == key;
+            if fresh && own != NEVER {
+                *top = Reverse((own, self.active));
+            } else {
+                std::collections::binary_heap::PeekMut::pop(top);
+            }
+            if fresh {
                 self.active = index;
-                return;
+                break;
             }
         }
+        self.rival = self.heads.peek().map_or(NEVER, |top| top.0.0);
     }
 
     /// Whether an event of this priority, scheduled now, might have to wait for another.
-    #[inline]
+    #[inline(always)]
     pub fn is_due_before(&self, priority: Priority) -> bool {
-        let last = super::key(self.now, priority, self.arrivals);
-        self.head().is_some_and(|own| own.key <= last) || self.heads.peek().is_some_and(|rival| rival.0.0 <= last)
+        self.lanes[self.active].first_key().min(self.rival) <= key(self.now, priority, self.arrivals)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn head(&self) -> Option<&Event> {
-        self.lanes[self.active].events.front()
+        let lane = &self.lanes[self.active];
+        if lane.is_turn_first() { Some(&lane.turn.0) } else { lane.events.front() }
     }
 
-    #[inline]
+    /// Removes the next event if it is a turn, and gives its `data`.
+    #[inline(always)]
+    pub fn pop_turn(&mut self) -> Option<u32> {
+        let lane = &mut self.lanes[self.active];
+        lane.is_turn_first().then(|| {
+            lane.end_turn();
+            lane.turn.0.data
+        })
+    }
+
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<Event> {
         let lane = &mut self.lanes[self.active];
-        let event = lane.events.pop_front()?;
-        if !lane.movable.is_empty() {
-            lane.movable.retain(|&(id, ..)| id != event.id);
+        if lane.is_turn_first() {
+            let turn = lane.turn.0.clone();
+            lane.end_turn();
+            return Some(turn);
         }
-        Some(event)
+        if let Some(first) = lane.events.front().map(|event| event.id).filter(|_| !lane.movable.is_empty()) {
+            lane.movable.retain(|&(id, ..)| id != first);
+        }
+        lane.remove(0)
     }
 
     /// Returns an event that was popped but did not run to its place.
     pub fn put_back(&mut self, event: Event) {
-        let (index, key) = (event.mind.index(), event.key);
-        let events = &mut self.lanes[index].events;
-        events.insert(events.partition_point(|other| other.key < key), event);
+        self.lanes[event.mind.index()].place(event);
     }
 
     /// Every scheduled event, in no useful order.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
-        self.lanes.iter().flat_map(|lane| &lane.events)
+        self.lanes.iter().flat_map(Lane::scheduled)
     }
 
     pub fn scheduled(&self) -> Vec<&Event> {
@@ -270,7 +322,7 @@ impl Queue {
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = &(Event, Wait)> {
-        self.lanes.iter().flat_map(|lane| &lane.waiting)
+        self.lanes.iter().flat_map(Lane::unscheduled)
     }
 }
 
@@ -281,7 +333,6 @@ mod tests {
 
     use super::*;
     use crate::event::{Detail, EventKind, FIRST, nothing};
-    use crate::sym;
 
     static MARK: EventKind = EventKind::new(sym::NONE, "MARK", Detail::Low, nothing);
 

@@ -64,6 +64,14 @@ pub trait External: Send + Sync {
 #[derive(Clone)]
 pub struct Compiled(Arc<Lambda>);
 
+impl Compiled {
+    /// The form's value, if that is one step of arithmetic on its arguments and so needs no session.
+    #[inline]
+    pub(crate) fn shortcut(&self, argument: impl Fn(usize) -> Option<Value>) -> Option<Value> {
+        self.0.body.shortcut(argument)
+    }
+}
+
 impl std::fmt::Debug for Compiled {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("Compiled")

@@ -5,14 +5,16 @@ use crate::command::Command;
 use crate::event::{Detail, Event, EventKind};
 use crate::module::BufferSpec;
 use crate::parameter::{Check, Parameter};
-use crate::{Millis, Module, Result, Session, Symbol, Value, sym};
+use crate::{Millis, Module, Result, Session, Symbol, Value, sym, time};
 
 crate::symbols! {
     IMAGINAL_ACTION = "IMAGINAL-ACTION", ACTION = "ACTION", SLOTS = "SLOTS", SIMPLE = "SIMPLE",
-    DELAY = ":IMAGINAL-DELAY", VARIED = ":VIDT",
 }
 
 static BUILD: EventKind = EventKind::new(sym::IMAGINAL, "GOAL-STYLE-REQUEST", Detail::Hidden, |session, event| {
+    if event.spec.is_plain() && session.may_run_at_once(-1000) {
+        return session.set_buffer_from(sym::IMAGINAL, &event.spec, true).map(drop);
+    }
     super::goal::set_from_request(session, sym::IMAGINAL, &event.spec);
     Ok(())
 });
@@ -26,6 +28,8 @@ static FAIL: EventKind =
 pub struct Imaginal {
     busy: bool,
     error: bool,
+    delay: Millis,
+    varied: bool,
 }
 
 impl Module for Imaginal {
@@ -39,8 +43,16 @@ impl Module for Imaginal {
             Value::Float(0.2),
             Check::NonNegative,
             "How long a request takes, in seconds.",
-        ),
-        Parameter::new(":vidt", Value::Nil, Check::Switch, "Whether that time varies, as `:randomize-time` says."),
+        )
+        .on_set(|session, value| {
+            session.module_mut::<Self>().delay = time::millis_of(value).unwrap_or_default();
+            Ok(())
+        }),
+        Parameter::new(":vidt", Value::Nil, Check::Switch, "Whether that time varies, as `:randomize-time` says.")
+            .on_set(|session, value| {
+                session.module_mut::<Self>().varied = value.is_true();
+                Ok(())
+            }),
     ];
     const COMMANDS: &'static [Command] = &[
         Command::new("set-imaginal-free", "", "Ends the work that an `imaginal-action` request began.", set_free),
@@ -91,8 +103,8 @@ fn begin(session: &mut Session) -> bool {
 }
 
 fn delay(session: &mut Session) -> Millis {
-    let delay = session.time_parameter(DELAY);
-    if session.parameter(VARIED).is_true() { session.mind.vary_millis(delay) } else { delay }
+    let &Imaginal { delay, varied, .. } = session.module();
+    if varied { session.mind.vary_millis(delay) } else { delay }
 }
 
 /// Calls the function that a request to `imaginal-action` names.

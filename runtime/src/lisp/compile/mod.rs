@@ -68,10 +68,10 @@ impl Node {
 
     /// The value, if it follows from a frame's arguments alone.
     #[inline]
-    pub fn shortcut(&self, arguments: &[Value]) -> Option<Value> {
+    pub fn shortcut(&self, argument: impl Fn(usize) -> Option<Value>) -> Option<Value> {
         let leaf = |node: &Self| match node {
             Self::Constant(value) => Some(*value),
-            Self::Local(slot) => arguments.get(slot - 1).copied(),
+            Self::Local(slot) => argument(slot - 1),
             _ => None,
         };
         match self {

@@ -126,8 +126,12 @@ impl<'a> Scorer<'a> {
         Self { request, penalty: tuning.mismatch_penalty, sources, notes: Notes::new(session) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn spreading(&mut self, session: &mut Session, id: EntryId) -> Result<f32> {
+        if self.sources.is_none() { Ok(0.0) } else { self.spread_to(session, id) }
+    }
+
+    fn spread_to(&mut self, session: &mut Session, id: EntryId) -> Result<f32> {
         let Some(sources) = &self.sources else { return Ok(0.0) };
         if let Some(hooked) = hooked(session, Hook::Spreading, id, &mut self.notes)? {
             return Ok(hooked);

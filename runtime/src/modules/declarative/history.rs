@@ -53,7 +53,7 @@ impl Decay {
 /// The natural logarithm.
 #[inline]
 pub(crate) fn ln(number: f32) -> f32 {
-    libm::log(number.into()) as f32
+    crate::logarithm::ln(number)
 }
 
 /// The exponential function.

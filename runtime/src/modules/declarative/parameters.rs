@@ -5,7 +5,7 @@ use super::hooks::review;
 use super::{IGNORE_BUFFERS, WARN, score, traits};
 use crate::event::Detail;
 use crate::parameter::{Check, Parameter};
-use crate::time::{self, END_OF_TIME};
+use crate::time;
 use crate::{Millis, Result, Session, Symbol, Value, modules::central, sym};
 
 /// The parameters, in the form that retrievals use them.
@@ -42,7 +42,7 @@ impl Tuning {
     #[inline]
     pub fn latency(&self, activation: f32) -> Millis {
         let exact = self.latency_factor as f32 * exp(-self.latency_exponent * activation);
-        (exact.round_ties_even() as Millis).min(END_OF_TIME)
+        crate::time::whole(exact)
     }
 }
 

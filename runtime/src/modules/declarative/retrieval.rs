@@ -253,9 +253,12 @@ fn force(session: &mut Session, candidates: &[EntryId], best: &Best) -> Result<O
 fn succeed(session: &mut Session, event: &mut Event) -> Result {
     session.mind.declarative.pending = None;
     hooks::tell(session, Hook::Retrieved, event.arguments[0])?;
+    let (chunk, now) = (ChunkId::from_bits(event.data), session.now());
+    session.mind.declarative.mark(chunk, now);
+    if session.may_run_at_once(FIRST) {
+        return session.set_buffer(sym::RETRIEVAL, chunk, true).map(drop);
+    }
     session.schedule(0, FIRST, delivery(event));
-    let now = session.now();
-    session.mind.declarative.mark(ChunkId::from_bits(event.data), now);
     Ok(())
 }
 

@@ -28,13 +28,15 @@ impl Declarative {
 
     #[inline]
     pub(super) fn mark(&mut self, chunk: ChunkId, time: Millis) {
-        if let Some(earlier) = self.finsts.iter().position(|finst| finst.chunk == chunk) {
-            self.finsts.remove(earlier);
+        let finsts = &mut self.finsts;
+        let full = (finsts.len() >= self.tuning.finsts.max(1)).then_some(0);
+        let Some(leaving) = finsts.iter().position(|finst| finst.chunk == chunk).or(full) else {
+            return finsts.push(Finst { chunk, time });
+        };
+        finsts[leaving..].iter_mut().rfold(Finst { chunk, time }, |later, finst| std::mem::replace(finst, later));
+        while finsts.len() > self.tuning.finsts.max(1) {
+            finsts.remove(0);
         }
-        while self.finsts.len() >= self.tuning.finsts.max(1) {
-            self.finsts.remove(0);
-        }
-        self.finsts.push(Finst { chunk, time });
     }
 }
 
@@ -102,10 +104,10 @@ pub(super) fn fits_shape(request: &Spec, filled: &[Symbol]) -> bool {
 #[inline]
 pub(super) fn failed_test<'a>(session: &Session, slots: &Slots, request: &'a Spec, partial: bool) -> Option<&'a Test> {
     request.slot_tests().find(|test| {
-        let found = slots.get(test.slot);
+        let found = slots.place(test.slot);
         match partial && !test.op.is_ordering() {
             true => needs_filled(test).is_some_and(|needed| found.is_true() != needed),
-            false => !session.compare(found, test.op, test.value),
+            false => !session.relates(found, test.op, &test.value),
         }
     })
 }
@@ -113,6 +115,10 @@ pub(super) fn failed_test<'a>(session: &Session, slots: &Slots, request: &'a Spe
 /// Gives a request's values the form that slots hold them in, and keeps them alive while hooks run.
 #[inline]
 pub(crate) fn normalise(session: &mut Session, request: &mut Spec) {
+    let is_plain = |test: &Test| matches!(test.value, Value::Nil | Value::Symbol(_) | Value::Int(_) | Value::Text(_));
+    if !session.mind.chunks.has_aliases() && request.tests.iter().all(is_plain) {
+        return;
+    }
     for test in request.tests.iter_mut().filter(|test| !test.slot.is_keyword()) {
         test.value = session.test_value(test.value);
     }

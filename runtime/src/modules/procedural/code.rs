@@ -131,6 +131,20 @@ impl Script {
         Self { kind: code.kind, binds, uses, form: code.form, place: code.place, compiled }
     }
 
+    /// True if the form is simple arithmetic that passes as a condition, in which case its variable is bound.
+    #[inline]
+    pub fn passes_without_lisp(&self, bindings: &mut [Value]) -> bool {
+        let argument = |at: usize| Some(bindings[usize::from(self.uses.get(at)?.1)]);
+        match (self.compiled.as_ref().and_then(|code| code.shortcut(argument)), &self.binds[..]) {
+            (Some(value), []) => value.is_true(),
+            (Some(value @ (Value::Int(_) | Value::Float(_))), &[slot]) => {
+                bindings[usize::from(slot)] = value;
+                true
+            }
+            _ => false,
+        }
+    }
+
     /// Evaluates the form with the bindings that start at `base`, and gives its first value.
     #[inline]
     pub fn evaluate(&self, session: &mut Session, base: usize) -> Result<Value> {

@@ -6,11 +6,15 @@
 use super::code::Script;
 use super::program::Step;
 use super::{CodeKind, ProductionId, Sign, select, utility};
+use crate::buffer::Edit;
 use crate::chunk::{Spec, Test};
 use crate::event::{Detail, Event, EventKind, LAST, nothing};
-use crate::{Result, Session, Symbol, Value, sym};
+use crate::{Mind, Result, Session, Symbol, Value, sym};
 
-pub(super) static FIRED: EventKind = EventKind::new(sym::PROCEDURAL, "PRODUCTION-FIRED", Detail::Low, fire);
+pub(super) static FIRED: EventKind =
+    EventKind::new(sym::PROCEDURAL, "PRODUCTION-FIRED", Detail::Low, |session, event| {
+        fire(session, ProductionId(event.data))
+    });
 static EXTEND: EventKind = EventKind::new(sym::PROCEDURAL, "EXTEND-BUFFER-CHUNK", Detail::High, nothing);
 static ERASE: EventKind = EventKind::new(sym::PROCEDURAL, "ERASE-BUFFER", Detail::High, |session, event| {
     event.arguments[0].symbol().map(|buffer| session.erase_buffer(buffer));
@@ -39,47 +43,65 @@ impl Event {
     }
 }
 
-fn fire(session: &mut Session, event: &mut Event) -> Result {
-    let id = ProductionId(event.data);
-    (session.mind.last_fired, session.mind.procedural.last_fired) = (event.arguments[0].symbol(), Some(id));
+#[inline(never)]
+pub(super) fn fire(session: &mut Session, id: ProductionId) -> Result {
+    let mind = &mut *session.mind;
+    (mind.last_fired, mind.procedural.last_fired) = (Some(mind.procedural.rule(id).name), Some(id));
     let outcome = act(session, id);
     session.mind.procedural.selected = None;
     outcome
 }
 
-#[inline]
+#[inline(always)]
 fn act(session: &mut Session, id: ProductionId) -> Result {
     for at in 0..session.mind.procedural.program(id).scripts.len() {
         let script = session.mind.procedural.program(id).scripts[at].clone();
         run_script(session, &script).inspect_err(|_| select::schedule_resolution(session))?;
     }
-    let (program, hooks) = (session.mind.procedural.program(id), session.mind.procedural.tuning.cycle_hooks);
-    let (steps, stops) = (program.steps.len(), program.stops);
-    let direct = program.simple && hooks.is_nil() && !session.wants_every_event();
-    if !direct {
-        (0..steps).for_each(|at| schedule_step(session, id, at));
+    let procedural = &session.mind.procedural;
+    let (program, reward) = (procedural.program(id), procedural.standing(id).reward);
+    let (steps, is_local) = (program.steps.len(), program.local);
+    let observed =
+        procedural.tuning.cycle_hooks.is_true() | session.wants_every_event() | session.mind.settings.compiles;
+    if observed || !program.simple {
+        return schedule_actions(session, id, reward);
     }
-    if stops {
-        let reason = session.symbols.text("Stopped by !stop!");
-        session.schedule(0, LAST, Event::stop().with(reason));
+    // Where no module hears of the actions, nothing can come between them and the reward either.
+    let unhooked = || procedural.tuning.notify_hooks.is_nil() && procedural.tuning.reward_hook.is_nil();
+    if reward.is_true() && is_local && unhooked() && !session.monitors.any && !session.queue.is_due_before(LAST) {
+        select::schedule_resolution(session);
+        (0..steps).try_for_each(|at| perform_step(session, id, at))?;
+        session.running.events += 2;
+        return utility::propagate(session, reward);
     }
-    utility::schedule_reward(session, id);
+    if reward.is_true() {
+        utility::schedule_reward(session, reward);
+    }
     select::schedule_resolution(session);
-    session.call_hooks(hooks, &[session.mind.last_fired.into()], |_, _| {})?;
-    if session.mind.settings.compiles {
-        crate::modules::compilation::after_firing(session, id)?;
-    }
-    if !direct {
-        return Ok(());
-    }
     for at in 0..steps {
-        if session.queue.is_due_before(step(session, id, at).priority()) {
+        if session.queue.is_due_before(step(session, id, at).priority) {
             (at..steps).for_each(|at| schedule_step(session, id, at));
             break;
         }
         perform_step(session, id, at)?;
     }
     Ok(())
+}
+
+/// The rest of a firing, with each action as an event.
+#[inline(never)]
+fn schedule_actions(session: &mut Session, id: ProductionId, reward: Value) -> Result {
+    (0..session.mind.procedural.program(id).steps.len()).for_each(|at| schedule_step(session, id, at));
+    if session.mind.procedural.program(id).stops {
+        let reason = session.symbols.text("Stopped by !stop!");
+        session.schedule(0, LAST, Event::stop().with(reason));
+    }
+    if reward.is_true() {
+        utility::schedule_reward(session, reward);
+    }
+    select::schedule_resolution(session);
+    session.call_hooks(session.mind.procedural.tuning.cycle_hooks, &[session.mind.last_fired.into()], |_, _| {})?;
+    if session.mind.settings.compiles { crate::modules::compilation::after_firing(session, id) } else { Ok(()) }
 }
 
 #[inline]
@@ -109,22 +131,23 @@ fn step(session: &Session, id: ProductionId, at: usize) -> &Step {
 fn instantiate(session: &mut Session, id: ProductionId, at: usize) -> Spec {
     let mut spec = session.new_spec();
     let (step, procedural) = (step(session, id, at), &session.mind.procedural);
-    spec.tests.extend_from_slice(&step.tests);
-    spec.settled = step.settled;
-    for &(test, variable) in &step.values {
-        let value = procedural.bindings[usize::from(variable)];
-        spec.tests[usize::from(test)].value = value;
-        spec.settled &= variable < procedural.program(id).first_computed || value.symbol().is_none();
-    }
+    spec.tests.extend(step.tests.iter().zip(&step.variables).map(|(test, variable)| match *variable {
+        Some(variable) => Test { value: procedural.bindings[usize::from(variable)], ..*test },
+        None => *test,
+    }));
+    spec.settled = step.is_settled(&procedural.bindings);
     spec
 }
 
-#[inline]
+#[inline(always)]
 fn perform_step(session: &mut Session, id: ProductionId, at: usize) -> Result {
     session.running.events += 1;
     let &Step { sign, buffer, .. } = step(session, id, at);
     if sign == Sign::Clear {
         return session.clear_buffer(buffer).map(drop);
+    }
+    if sign == Sign::Chunk && modify_in_place(session, id, at) {
+        return Ok(());
     }
     let spec = instantiate(session, id, at);
     match sign {
@@ -134,6 +157,26 @@ fn perform_step(session: &mut Session, id: ProductionId, at: usize) -> Result {
     }
     session.recycle(spec);
     Ok(())
+}
+
+/// Writes a modification straight into a buffer's own chunk, if its values need no looking at.
+#[inline(always)]
+fn modify_in_place(session: &mut Session, id: ProductionId, at: usize) -> bool {
+    let Mind { procedural, chunks, buffers, .. } = &mut *session.mind;
+    let step = &procedural.program(id).steps[at];
+    let ready = !step.tests.is_empty() && !chunks.has_aliases() && step.is_settled(&procedural.bindings);
+    let Some(held) = buffers[step.buffer.index()].chunk.filter(|held| ready && held.is_reusable()) else {
+        return false;
+    };
+    let (chunk, buffer) = (&mut chunks[held], step.buffer);
+    for (test, variable) in step.tests.iter().zip(&step.variables) {
+        chunk
+            .slots
+            .set(test.slot, *variable.map_or(&test.value, |variable| &procedural.bindings[usize::from(variable)]));
+    }
+    chunk.copied_from = None;
+    session.note_edit(buffer, Edit::Modified);
+    true
 }
 
 fn level(session: &Session, shown: Detail) -> Detail {
@@ -148,7 +191,7 @@ fn contents(session: &mut Session, name: Value) -> Option<Spec> {
 
 fn schedule_step(session: &mut Session, id: ProductionId, at: usize) {
     let &Step { sign, buffer, chunk, dynamic, .. } = step(session, id, at);
-    let (name, priority) = (session.buffer(buffer).name, step(session, id, at).priority());
+    let (name, priority) = (session.buffer(buffer).name, step(session, id, at).priority);
     let chunk = chunk.map(|chunk| chunk.value(&session.mind.procedural.bindings));
     let mut spec = instantiate(session, id, at);
     let Some(extended) = (if dynamic { resolve_dynamic(session, id, sign, &mut spec) } else { Some(false) }) else {

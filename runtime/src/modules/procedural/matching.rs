@@ -66,42 +66,49 @@ fn dynamic_value(session: &Session, buffer: BufferId, slot: Value) -> Value {
 }
 
 /// Runs checks until one fails or needs Lisp, and gives its place in the list.
-#[inline]
-fn run_checks(session: &Session, checks: &[Check], from: usize, bindings: &mut [Value]) -> Option<usize> {
-    let failed = checks[from..].iter().position(|check| {
-        let (variable, value) = match *check {
-            Check::Full(buffer) => return session.buffer(buffer).chunk.is_none(),
-            Check::Failed(buffer) => return !session.buffer(buffer).failed || session.buffer(buffer).chunk.is_some(),
-            Check::Compare(buffer, slot, op, wanted) => {
-                return !session.compare(slot_value(session, buffer, slot), op, wanted.value(bindings));
-            }
-            Check::Query(buffer, query, value, expected) => {
-                return session.query(buffer, query, value.value(bindings)) != expected;
-            }
-            Check::CompareDynamic(buffer, slot, op, wanted) => {
-                return !session.compare(
-                    dynamic_value(session, buffer, bindings[usize::from(slot)]),
-                    op,
-                    wanted.value(bindings),
-                );
-            }
-            Check::Script(_) | Check::Ask(..) => return true,
-            Check::Bind(buffer, slot, variable) => (variable, slot_value(session, buffer, slot)),
-            Check::BindName(buffer, variable) => {
-                (variable, session.buffer_chunk(buffer).map(|chunk| chunk.name).into())
-            }
-            Check::BindDynamic(buffer, slot, variable) => {
-                (variable, dynamic_value(session, buffer, bindings[usize::from(slot)]))
-            }
-        };
-        bindings[usize::from(variable)] = value;
-        value.is_nil()
-    });
-    failed.map(|at| from + at)
+#[inline(always)]
+pub(super) fn run_checks(session: &Session, checks: &[Check], bindings: &mut [Value]) -> Option<usize> {
+    let slot_of = |buffer, slot| session.buffer_chunk(buffer).map_or(&Value::Nil, |chunk| chunk.slots.place(slot));
+    checks.iter().position(|check| match *check {
+        Check::Compare(buffer, slot, op, ref wanted) => {
+            !session.relates(slot_of(buffer, slot), op, wanted.place(bindings))
+        }
+        Check::Bind(buffer, slot, variable) => {
+            let value = slot_of(buffer, slot);
+            bindings[usize::from(variable)] = *value;
+            value.is_nil()
+        }
+        _ => !passes_rarer(session, check, bindings),
+    })
+}
+
+#[inline(never)]
+fn passes_rarer(session: &Session, check: &Check, bindings: &mut [Value]) -> bool {
+    let (variable, value) = match *check {
+        Check::Full(buffer) => return session.buffer(buffer).chunk.is_some(),
+        Check::Failed(buffer) => return session.buffer(buffer).failed && session.buffer(buffer).chunk.is_none(),
+        Check::Query(buffer, query, ref value, expected) => {
+            return session.query(buffer, query, value.value(bindings)) == expected;
+        }
+        Check::CompareDynamic(buffer, slot, op, ref wanted) => {
+            return session.compare(
+                dynamic_value(session, buffer, bindings[usize::from(slot)]),
+                op,
+                wanted.value(bindings),
+            );
+        }
+        Check::Script(ref script) => return script.passes_without_lisp(bindings),
+        Check::BindName(buffer, variable) => (variable, session.buffer_chunk(buffer).map(|chunk| chunk.name).into()),
+        Check::BindDynamic(buffer, slot, variable) => {
+            (variable, dynamic_value(session, buffer, bindings[usize::from(slot)]))
+        }
+        Check::Ask(..) | Check::Compare(..) | Check::Bind(..) => return false,
+    };
+    bindings[usize::from(variable)] = value;
+    value.is_true()
 }
 
 /// Tests a production, with its variables on the stack of bindings from `base`. Gives the check that fails.
-#[inline]
 pub(super) fn test(
     session: &mut Session,
     id: ProductionId,
@@ -115,7 +122,7 @@ pub(super) fn test(
         if bindings.len() < base + program.variables.len() {
             bindings.resize(base + program.variables.len(), Value::Nil);
         }
-        let stopped = run_checks(session, &program.checks, from, &mut bindings[base..]);
+        let stopped = run_checks(session, &program.checks[from..], &mut bindings[base..]).map(|at| from + at);
         session.mind.procedural.bindings = bindings;
         let Some(at) = stopped else { return Ok(None) };
         let passes = match &session.mind.procedural.program(id).checks[at] {

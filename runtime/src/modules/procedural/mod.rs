@@ -19,6 +19,7 @@ mod utility;
 
 pub use matching::{Instance, Mismatch};
 pub use rule::{Clause, Code, CodeKind, Part, Rule, Sign, Statement, Term};
+pub(crate) use select::{resolution, take_turn};
 pub use utility::Standing;
 
 use self::index::Index;
@@ -59,7 +60,7 @@ struct Production {
 struct Productions {
     all: Vec<std::sync::Arc<Production>>,
     by_name: Layered<Symbol, ProductionId>,
-    index: Index,
+    index: Shared<Index>,
 }
 
 /// The parameters that the cycle reads.
@@ -94,7 +95,6 @@ pub struct Procedural {
     /// come first.
     bindings: Vec<Value>,
     contenders: Vec<select::Contender>,
-    candidates: Vec<ProductionId>,
     /// The production that has been selected and has not fired.
     selected: Option<ProductionId>,
     last_fired: Option<ProductionId>,
@@ -326,11 +326,16 @@ impl Procedural {
     }
 
     /// Files the productions anew, if more than `tolerated` were added since that was last done.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn refresh_index(&mut self, tolerated: usize) {
         if self.standings.len() - self.productions.index.covers() > tolerated {
-            self.productions.index = Index::build(self);
+            self.rebuild_index();
         }
+    }
+
+    #[cold]
+    fn rebuild_index(&mut self) {
+        self.productions.index = Shared::new(Index::build(self));
     }
 }
 

@@ -25,16 +25,22 @@ pub(super) enum Operand {
 
 impl Operand {
     #[inline]
-    pub fn value(self, bindings: &[Value]) -> Value {
+    pub fn value(&self, bindings: &[Value]) -> Value {
+        *self.place(bindings)
+    }
+
+    #[inline]
+    pub fn place<'a>(&'a self, bindings: &'a [Value]) -> &'a Value {
         match self {
             Self::Constant(value) => value,
-            Self::Variable(slot) => bindings[usize::from(slot)],
+            Self::Variable(slot) => &bindings[usize::from(*slot)],
         }
     }
 }
 
 /// One test of a condition.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(super) enum Check {
     Full(BufferId),
     Failed(BufferId),
@@ -58,9 +64,12 @@ pub(super) struct Step {
     pub sign: Sign,
     pub buffer: BufferId,
     pub chunk: Option<Operand>,
-    /// The slots as written, and where among them a variable's value goes.
+    pub priority: Priority,
+    /// The slots as written, and for each the variable that gives its value, if one does.
     pub tests: Vec<Test>,
-    pub values: Vec<(u16, Slot)>,
+    pub variables: Vec<Option<Slot>>,
+    /// Those of the variables that Lisp binds.
+    computed: Vec<Slot>,
     /// Whether a slot's name, or part of a list, is a variable.
     pub dynamic: bool,
     /// Whether each value that is not computed is fit for a slot as it stands.
@@ -68,16 +77,29 @@ pub(super) struct Step {
 }
 
 impl Step {
+    /// Whether its values, with these bindings, are fit for slots as they stand.
     #[inline]
-    pub fn priority(&self) -> Priority {
-        match self.sign {
-            Sign::Chunk | Sign::Query => 100,
-            Sign::Overwrite => 90,
-            Sign::Modify => 60,
-            Sign::Request if self.chunk.is_some() => 99,
-            Sign::Request => 50,
-            Sign::Clear => 10,
-        }
+    pub fn is_settled(&self, bindings: &[Value]) -> bool {
+        self.settled && self.computed.iter().all(|&variable| bindings[usize::from(variable)].symbol().is_none())
+    }
+}
+
+impl Check {
+    /// Whether only Lisp can say that it fails.
+    #[inline]
+    pub fn needs_lisp(&self) -> bool {
+        matches!(self, Self::Script(_) | Self::Ask(..))
+    }
+}
+
+fn priority(part: &Part) -> Priority {
+    match part.sign {
+        Sign::Chunk | Sign::Query => 100,
+        Sign::Overwrite => 90,
+        Sign::Modify => 60,
+        Sign::Request if part.chunk.is_some() => 99,
+        Sign::Request => 50,
+        Sign::Clear => 10,
     }
 }
 
@@ -94,6 +116,8 @@ pub(super) struct Program {
     pub steps: Vec<Step>,
     /// Whether every step is a fixed list of slots, so that it may run without being scheduled.
     pub simple: bool,
+    /// Whether every step only changes slots.
+    pub local: bool,
     pub stops: bool,
     pub forewarned: Vec<BufferId>,
     pub implicit_clearings: Vec<BufferId>,
@@ -122,7 +146,7 @@ pub(super) fn compile(session: &mut Session, mut rule: Rule) -> Result<(Rule, Pr
         }
     }
     for step in &mut program.steps {
-        let is_variable = |at: usize| step.values.iter().any(|&(variable, _)| usize::from(variable) == at);
+        let is_variable = |at: usize| step.variables[at].is_some();
         let fits =
             |value: Value| value.symbol().is_none_or(|name| name == sym::T || session.chunk_named(name).is_some());
         step.settled = !step.dynamic && step.tests.iter().enumerate().all(|(at, it)| is_variable(at) || fits(it.value));
@@ -333,21 +357,23 @@ impl Compiler<'_> {
             let step = self.step(part);
             self.program.steps.extend(step);
         }
-        self.program.steps.sort_by_key(|step| -step.priority());
-        self.program.simple =
-            self.program.steps.iter().all(|it| !it.dynamic && it.chunk.is_none() && it.sign != Sign::Overwrite);
+        self.program.steps.sort_by_key(|step| -step.priority);
+        let plain = |step: &Step| !step.dynamic && step.chunk.is_none() && step.sign != Sign::Overwrite;
+        self.program.simple = !self.program.stops && self.program.steps.iter().all(plain);
+        self.program.local = self.program.steps.iter().all(|step| step.sign == Sign::Chunk);
     }
 
     fn step(&mut self, part: &Part) -> Option<Step> {
         let chunk = part.chunk.map(|chunk| self.operand(chunk, part.place));
-        let (tests, values) = (Vec::new(), Vec::new());
+        let (sign, buffer, priority, (tests, variables, computed)) =
+            (part.sign, part.buffer, priority(part), Default::default());
         let mut step =
-            Step { sign: part.sign, buffer: part.buffer, chunk, tests, values, dynamic: false, settled: false };
-        for (at, clause) in part.clauses.iter().enumerate() {
+            Step { sign, buffer, chunk, priority, tests, variables, computed, dynamic: false, settled: false };
+        for clause in &part.clauses {
             let slot = self.operand(clause.slot, clause.places[0]);
-            if let Operand::Variable(variable) = self.operand(clause.value, clause.places[1]) {
-                step.values.push((at as u16, variable));
-            }
+            let variable = clause.value.variable().map(|name| self.bound(name, clause.places[1]));
+            step.variables.push(variable);
+            step.computed.extend(variable.filter(|&variable| variable >= self.program.first_computed));
             let value = clause.value.written();
             step.dynamic |= matches!(slot, Operand::Variable(_)) || matches!(value, Value::Cons(_));
             step.tests.push(Test { slot: clause.slot.written().symbol().unwrap_or(sym::T), op: clause.op, value });

@@ -2,15 +2,14 @@
 //!
 //! Invariant: matching productions draw their noise in order of definition, however they were found.
 
+use super::index::Candidates;
 use super::matching::{self, Near};
 use super::{ProductionId, Sign, fire, utility};
-use crate::event::{Detail, Event, EventKind, FIRST, LAST, Wait, nothing};
+use crate::event::{Detail, Event, EventKind, FIRST, LAST, nothing};
 use crate::{Result, Session, Value, sym};
 
-static RESOLUTION: EventKind = EventKind::new(sym::PROCEDURAL, "CONFLICT-RESOLUTION", Detail::Medium, |session, _| {
-    // After a fault in a hook or a condition, the next run must still have a conflict resolution ahead of it.
-    resolve(session).inspect_err(|_| wait_for_change(session))
-});
+static RESOLUTION: EventKind =
+    EventKind::new(sym::PROCEDURAL, "CONFLICT-RESOLUTION", Detail::Medium, |session, _| take_turn(session, RESOLVING));
 static SELECTED: EventKind = EventKind::new(sym::PROCEDURAL, "PRODUCTION-SELECTED", Detail::High, |session, event| {
     announce(session, ProductionId(event.data));
     commit(session, ProductionId(event.data));
@@ -24,31 +23,49 @@ static SHOW: EventKind = EventKind::new(sym::PROCEDURAL, "PRINT-INSTANTIATION", 
     session.command_output(|session| session.production_text(id, &matching::bound_values(session, id, 0)))
 });
 
+/// The `data` of a conflict resolution. That of a firing is its production.
+const RESOLVING: u32 = u32::MAX;
+
 /// A production that matches.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contender {
-    id: ProductionId,
+    pub id: ProductionId,
     /// Where its variables start on the stack of bindings.
     base: u32,
-    utility: f32,
+    pub utility: f32,
 }
 
+/// A conflict resolution, not yet scheduled.
 #[inline]
+pub(crate) fn resolution() -> Event {
+    RESOLUTION.event().data(RESOLVING)
+}
+
+/// Runs a firing or a conflict resolution, given the event's `data`.
+#[inline(always)]
+pub(crate) fn take_turn(session: &mut Session, data: u32) -> Result {
+    if data != RESOLVING {
+        return fire::fire(session, ProductionId(data));
+    }
+    // After a fault in a hook or a condition, the next run must still have a conflict resolution ahead of it.
+    resolve(session).inspect_err(|_| wait_for_change(session))
+}
+
+#[inline(always)]
 pub(super) fn schedule_resolution(session: &mut Session) {
-    session.schedule(0, LAST, RESOLUTION.event());
+    session.queue.add_turn(session.mind.id, session.now(), LAST, resolution());
 }
 
 #[inline]
 fn wait_for_change(session: &mut Session) {
-    let id = session.schedule_after(Wait { dynamic: true, ..Wait::default() }, RESOLUTION.event());
-    session.mind.procedural.waiting = Some(id);
+    session.mind.procedural.waiting = Some(session.queue.add_turn_after_change(session.mind.id, resolution()));
 }
 
 impl Session {
     /// Has a conflict resolution that is waiting for a change happen now.
     pub fn wake_conflict_resolution(&mut self) {
         if self.mind.procedural.waiting.take().is_some_and(|waiting| self.cancel(waiting)) {
-            self.schedule(0, 0, RESOLUTION.event());
+            self.schedule(0, 0, resolution());
         }
     }
 }
@@ -61,54 +78,82 @@ impl Event {
     }
 }
 
+#[inline(never)]
 fn resolve(session: &mut Session) -> Result {
-    session.mind.procedural.waiting = None;
-    let mut near = Vec::new();
-    find_contenders(session, &mut near)?;
-    for at in 0..session.mind.procedural.contenders.len() {
-        let id = session.mind.procedural.contenders[at].id;
-        let own = near.iter().find(|(owner, _)| *owner == id).map_or(&[][..], |(_, near)| near);
-        session.mind.procedural.contenders[at].utility = utility::draw(session, id, own)?;
+    let procedural = &mut session.mind.procedural;
+    procedural.waiting = None;
+    procedural.contenders.clear();
+    let tuning = &procedural.tuning;
+    if tuning.mismatch_scale.is_some() | tuning.trace_matching | tuning.trace_conflict_set {
+        return resolve_in_full(session);
     }
+    find_contenders(session)?;
+    utility::draw_all(session)?;
     let winner = best(session);
-    let tuning = &session.mind.procedural.tuning;
-    let reports = tuning.trace_matching || tuning.trace_conflict_set;
-    let choice = if tuning.conflict_hooks.is_true() { ask_hooks(session, winner)? } else { Some(winner) };
-    if reports {
-        report(session, winner, &near)?;
-    }
+    ask_hooks(session, winner).map(|choice| conclude(session, choice))
+}
+
+/// Acts on what [`ask_hooks`] gave.
+#[inline(always)]
+fn conclude(session: &mut Session, choice: Option<Option<Contender>>) {
     match choice {
         Some(Some(winner)) => select(session, winner),
         Some(None) => wait_for_change(session),
         None => {}
     }
+}
+
+/// Finds the matches among the productions that the index offers.
+#[inline(always)]
+fn find_contenders(session: &mut Session) -> Result {
+    let procedural = &mut session.mind.procedural;
+    procedural.refresh_index(8 + procedural.standings.len() / 16);
+    let mut candidates = Candidates::new();
+    let procedural = &session.mind.procedural;
+    procedural.productions.index.collect(session, procedural.standings.len(), &mut candidates);
+    if candidates.is_empty() {
+        return Ok(());
+    }
+    let (mut base, mut bindings) = (0, std::mem::take(&mut session.mind.procedural.bindings));
+    for &id in &candidates {
+        let procedural = &session.mind.procedural;
+        if !procedural.standing(id).is_active() {
+            continue;
+        }
+        let (checks, variables) = procedural.productions.index.remaining_checks(procedural, id);
+        if bindings.len() < base + variables {
+            bindings.resize(base + variables, Value::Nil);
+        }
+        let matches = match matching::run_checks(session, checks, &mut bindings[base..]) {
+            None => true,
+            Some(at) if !checks[at].needs_lisp() => false,
+            Some(_) => {
+                session.mind.procedural.bindings = bindings;
+                let failed = matching::test(session, id, base, &mut Vec::new())?;
+                bindings = std::mem::take(&mut session.mind.procedural.bindings);
+                failed.is_none()
+            }
+        };
+        if matches {
+            session.mind.procedural.contenders.push(Contender { id, base: base as u32, utility: 0.0 });
+            base += variables;
+        }
+    }
+    session.mind.procedural.bindings = bindings;
     Ok(())
 }
 
-#[inline]
-fn find_contenders(session: &mut Session, near: &mut Vec<(ProductionId, Vec<Near>)>) -> Result {
-    let procedural = &mut session.mind.procedural;
-    procedural.refresh_index(8 + procedural.standings.len() / 16);
-    procedural.contenders.clear();
-    let (tuning, mut candidates) = (&procedural.tuning, std::mem::take(&mut procedural.candidates));
-    let (explain, mut unindexed) = (tuning.trace_matching, 0..procedural.standings.len() as u32);
-    candidates.clear();
-    if tuning.mismatch_scale.is_none() && !explain {
-        let index = &session.mind.procedural.productions.index;
-        index.collect(session, &mut candidates);
-        unindexed.start = index.covers() as u32;
-        if !candidates.is_sorted() {
-            candidates.sort_unstable();
-        }
-    }
-    let (mut base, mut own) = (0, Vec::new());
-    for id in candidates.iter().copied().chain(unindexed.map(ProductionId)) {
+/// Conflict resolution without the index, as partial matching and the diagnostic traces need.
+#[cold]
+fn resolve_in_full(session: &mut Session) -> Result {
+    let (mut base, mut mismatches) = (0, Vec::<Vec<Near>>::new());
+    for id in (0..session.mind.procedural.standings.len() as u32).map(ProductionId) {
         if !session.mind.procedural.standing(id).is_active() {
             continue;
         }
-        own.clear();
-        match matching::test(session, id, base, &mut own)? {
-            Some(at) if explain => session.model_output(|session| {
+        let mut near = Vec::new();
+        match matching::test(session, id, base, &mut near)? {
+            Some(at) if session.mind.procedural.tuning.trace_matching => session.model_output(|session| {
                 let name = session.shown(session.mind.procedural.rule(id).name);
                 format!("  {name} does not match: {}", matching::mismatch(session, id, at, base).reason)
             })?,
@@ -117,18 +162,18 @@ fn find_contenders(session: &mut Session, near: &mut Vec<(ProductionId, Vec<Near
                 let procedural = &mut session.mind.procedural;
                 procedural.contenders.push(Contender { id, base: base as u32, utility: 0.0 });
                 base += procedural.program(id).variables.len();
-                if !own.is_empty() {
-                    near.push((id, std::mem::take(&mut own)));
-                }
+                mismatches.push(near);
             }
         }
     }
-    session.mind.procedural.candidates = candidates;
-    Ok(())
+    mismatches.iter().enumerate().try_for_each(|(at, near)| utility::draw(session, at, near))?;
+    let winner = best(session);
+    let choice = ask_hooks(session, winner)?;
+    report(session, winner, &mismatches).map(|()| conclude(session, choice))
 }
 
 /// The contender with the highest utility that reaches the threshold. A tie goes to the last, or is drawn.
-#[inline]
+#[inline(always)]
 fn best(session: &mut Session) -> Option<Contender> {
     let mind = &mut *session.mind;
     let contenders = &mind.procedural.contenders;
@@ -147,11 +192,12 @@ fn best(session: &mut Session) -> Option<Contender> {
 }
 
 #[cold]
-fn report(session: &mut Session, winner: Option<Contender>, near: &[(ProductionId, Vec<Near>)]) -> Result {
+fn report(session: &mut Session, winner: Option<Contender>, mismatches: &[Vec<Near>]) -> Result {
     let tuning = session.mind.procedural.tuning;
-    for Contender { id, base, utility } in session.mind.procedural.contenders.clone() {
+    for (Contender { id, base, utility }, near) in
+        session.mind.procedural.contenders.clone().into_iter().zip(mismatches)
+    {
         if tuning.trace_conflict_set && session.is_verbose() {
-            let near = near.iter().find(|(owner, _)| *owner == id).map_or(&[][..], |(_, near)| near);
             let bindings = matching::bound_values(session, id, base as usize);
             session
                 .command_output(|session| session.instance_text(session.mind.procedural.rule(id), &bindings, near))?;
@@ -175,8 +221,17 @@ fn report(session: &mut Session, winner: Option<Contender>, near: &[(ProductionI
 }
 
 /// The winner as the hooks leave it, or `None` if one of them put the selection off.
-#[cold]
+#[inline(always)]
 fn ask_hooks(session: &mut Session, winner: Option<Contender>) -> Result<Option<Option<Contender>>> {
+    if session.mind.procedural.tuning.conflict_hooks.is_nil() {
+        Ok(Some(winner))
+    } else {
+        call_conflict_hooks(session, winner)
+    }
+}
+
+#[cold]
+fn call_conflict_hooks(session: &mut Session, winner: Option<Contender>) -> Result<Option<Option<Contender>>> {
     let mut ranked = session.mind.procedural.contenders.clone();
     let is_winner = |it: &Contender| winner.is_some_and(|winner| winner.id == it.id);
     ranked.sort_by(|a, b| b.utility.total_cmp(&a.utility).then(is_winner(b).cmp(&is_winner(a))));
@@ -195,17 +250,17 @@ fn ask_hooks(session: &mut Session, winner: Option<Contender>) -> Result<Option<
         }
     })?;
     if outcome.is_none() {
-        session.schedule(session.time_parameter(super::ACTION_TIME), 0, RESOLUTION.event());
+        session.schedule(session.time_parameter(super::ACTION_TIME), 0, resolution());
     }
     Ok(outcome)
 }
 
-#[inline]
+#[inline(always)]
 fn select(session: &mut Session, Contender { id, base, .. }: Contender) {
     let procedural = &mut session.mind.procedural;
     if base > 0 {
         let (base, count) = (base as usize, procedural.program(id).variables.len());
-        procedural.bindings.copy_within(base..base + count, 0);
+        (0..count).for_each(|at| procedural.bindings[at] = procedural.bindings[base + at]);
     }
     let breaks = procedural.standing(id).breaks;
     if breaks || session.wants_every_event() {
@@ -240,7 +295,7 @@ fn announce(session: &mut Session, id: ProductionId) {
     session.schedule(0, FIRST, REQUEST.event().with(sym::PRODUCTION));
 }
 
-#[inline]
+#[inline(always)]
 fn commit(session: &mut Session, id: ProductionId) {
     let now = session.now();
     let procedural = &mut session.mind.procedural;
@@ -250,5 +305,6 @@ fn commit(session: &mut Session, id: ProductionId) {
     }
     let time = procedural.standing(id).action_time;
     let time = if procedural.tuning.varied_times { session.mind.vary_millis(time) } else { time };
-    session.schedule(time, 0, fire::FIRED.event().with(session.mind.procedural.rule(id).name).data(id.0));
+    let firing = fire::FIRED.event().with(session.mind.procedural.rule(id).name).data(id.0);
+    session.queue.add_turn(session.mind.id, now + time, 0, firing);
 }

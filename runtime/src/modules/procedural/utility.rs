@@ -1,9 +1,9 @@
 //! Utilities: their noise at selection, and their learning from rewards.
 
 use super::matching::Near;
-use super::{MISMATCH_HOOK, ProductionId, UTILITY};
-use crate::event::{Detail, Event, EventKind, FIRST, LAST};
-use crate::{Millis, Result, Session, Value, sym, time};
+use super::{MISMATCH_HOOK, ProductionId, Tuning, UTILITY};
+use crate::event::{Detail, EventKind, FIRST, LAST};
+use crate::{Millis, Mind, Result, Session, Settings, Value, sym, time};
 
 static TRIGGER: EventKind = EventKind::new(sym::PROCEDURAL, "TRIGGER-REWARD", Detail::High, |session, event| {
     if session.wants_every_event() || session.monitors.any {
@@ -12,9 +12,11 @@ static TRIGGER: EventKind = EventKind::new(sym::PROCEDURAL, "TRIGGER-REWARD", De
     }
     // The spreading would be the very next event.
     session.running.events += 1;
-    propagate(session, event)
+    propagate(session, event.arguments[0])
 });
-static PROPAGATE: EventKind = EventKind::new(UTILITY, "PROPAGATE-REWARD", Detail::Medium, propagate);
+static PROPAGATE: EventKind = EventKind::new(UTILITY, "PROPAGATE-REWARD", Detail::Medium, |session, event| {
+    propagate(session, event.arguments[0])
+});
 
 /// A production's utility and other settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,33 +57,47 @@ impl Standing {
     }
 }
 
-/// A matching production's utility for this cycle: `U + noise + offsets`, unless a hook gives another.
-#[inline]
-pub(super) fn draw(session: &mut Session, id: ProductionId, near: &[Near]) -> Result<f32> {
-    let tuning = &session.mind.procedural.tuning;
-    let utility = match tuning.utility_hook.is_true() || tuning.offsets.is_true() || !near.is_empty() {
-        true => adjusted(session, id, near)?,
-        false => noisy(session, id),
-    };
-    session.mind.procedural.standing_mut(id).last_utility = Some(utility);
-    Ok(utility)
+/// Gives a contender its utility for this cycle: `U + noise + offsets`, unless a hook gives another.
+pub(super) fn draw(session: &mut Session, at: usize, near: &[Near]) -> Result {
+    let id = session.mind.procedural.contenders[at].id;
+    let utility = adjusted(session, id, near)?;
+    let procedural = &mut session.mind.procedural;
+    procedural.contenders[at].utility = utility;
+    procedural.standing_mut(id).last_utility = Some(utility);
+    Ok(())
 }
 
-#[inline]
-fn noisy(session: &mut Session, id: ProductionId) -> f32 {
-    let mind = &mut *session.mind;
-    let scale = mind.procedural.tuning.noise;
-    let noise = if mind.settings.subsymbolic && scale > 0.0 { mind.random.noise(scale) } else { 0.0 };
-    noise + mind.procedural.standing(id).learned()
+/// Gives every contender its utility, where all matched exactly.
+#[inline(always)]
+pub(super) fn draw_all(session: &mut Session) -> Result {
+    let Mind { procedural, random, settings, .. } = &mut *session.mind;
+    let tuning = &procedural.tuning;
+    if tuning.utility_hook.is_true() | tuning.offsets.is_true() {
+        return (0..procedural.contenders.len()).try_for_each(|at| draw(session, at, &[]));
+    }
+    let scale = tuning.noise_scale(settings);
+    for contender in &mut procedural.contenders {
+        let standing = &mut procedural.standings[contender.id.index()];
+        contender.utility = scale.map_or(0.0, |scale| random.noise(scale)) + standing.learned();
+        standing.last_utility = Some(contender.utility);
+    }
+    Ok(())
 }
 
-#[cold]
+impl Tuning {
+    #[inline]
+    fn noise_scale(&self, settings: &Settings) -> Option<f32> {
+        (settings.subsymbolic && self.noise > 0.0).then_some(self.noise)
+    }
+}
+
 fn adjusted(session: &mut Session, id: ProductionId, near: &[Near]) -> Result<f32> {
     let (tuning, name) = (session.mind.procedural.tuning, session.mind.procedural.rule(id).name.into());
     if let Some(utility) = ask(session, tuning.utility_hook, &[name])? {
         return Ok(utility);
     }
-    let (utility, mut offset) = (noisy(session, id), 0.0);
+    let noise = tuning.noise_scale(&session.mind.settings).map_or(0.0, |scale| session.mind.random.noise(scale));
+    let (utility, mut offset) = (noise + session.mind.procedural.standing(id).learned(), 0.0);
     session.call_hooks(tuning.offsets, &[name], |_, answer| offset += answer.float().unwrap_or_default())?;
     if let Some(scale) = tuning.mismatch_scale.filter(|_| !near.is_empty()) {
         let mismatches = near.iter().fold(Value::Nil, |rest, it| {
@@ -101,11 +117,9 @@ fn ask(session: &mut Session, hook: Value, arguments: &[Value]) -> Result<Option
     Ok(if hook.is_nil() { None } else { session.call_hook(hook, arguments)?.float() })
 }
 
-#[inline]
-pub(super) fn schedule_reward(session: &mut Session, id: ProductionId) {
-    if let Some(reward) = session.mind.procedural.standing(id).reward.filled() {
-        session.schedule(0, LAST, TRIGGER.event().with(reward));
-    }
+#[inline(never)]
+pub(super) fn schedule_reward(session: &mut Session, reward: Value) {
+    session.schedule(0, LAST, TRIGGER.event().with(reward));
 }
 
 impl Session {
@@ -131,8 +145,7 @@ impl Session {
     }
 }
 
-fn propagate(session: &mut Session, event: &mut Event) -> Result {
-    let given = event.arguments[0];
+pub(super) fn propagate(session: &mut Session, given: Value) -> Result {
     session.call_hooks(session.mind.procedural.tuning.notify_hooks, &[given], |_, _| {})?;
     if given.number().is_some() && !(session.mind.settings.subsymbolic && session.mind.procedural.tuning.learning) {
         session.complain("rule::reward", "a reward has no effect without utility learning", "set `:esc t` and `:ul t`");
