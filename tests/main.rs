@@ -10,3 +10,4 @@ mod sessions;
 mod style;
 mod support;
 mod survey;
+mod tutorial;

@@ -287,6 +287,7 @@
 
   (p sweep
      =goal> step sweep legs idle room =room
+     ?body> state free
      ?visual> enemy nil unknown nil
      ==>
      =goal> legs moving
@@ -437,7 +438,7 @@
      ?visual> enemy t
      ==>
      =goal> legs idle
-     +body> isa stop)
+     +body> isa move to self face threat)
 
   (p fire-aimed
      =visual> name =enemy relation enemy up t blocked nil
@@ -467,7 +468,7 @@
      ?body> state free
      ==>
      =visual>
-     +body> isa move ahead 0.5 aside 0.2 face =enemy)
+     +body> isa move ahead 1 aside 0.2 face =enemy)
 
   (p turn-to-noise
      =goal> - step sweep

@@ -20,7 +20,7 @@
 
   (p overlook-friend
      =visual-location> relation friend
-     ?visual> unknown t
+     ?visual> unknown t state free
      ==>
      -visual-location>)
 

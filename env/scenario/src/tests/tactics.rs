@@ -48,7 +48,7 @@ fn the_defenders_differ_and_both_sides_take_losses() {
 fn a_high_retrieval_threshold_has_attackers_clear_rooms_twice() {
     let entries = |settings| mean(&trials("hallway", "empty", 4, settings), "entries");
     assert_eq!(entries(&[]), 5.0, "there are five rooms");
-    assert!(entries(&[":rt=1"]) > 6.0);
+    assert!(entries(&[":rt=2"]) > 6.0);
 }
 
 #[test]
