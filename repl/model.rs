@@ -64,3 +64,22 @@ pub fn read_model(session: &mut Session, file: &Path) -> mindfield_runtime::Resu
         None => session.load_file(file).map(drop),
     }
 }
+
+/// Whether a name on the command line stands for a scenario, and not for a model file.
+pub fn names_scenario(name: &str) -> bool {
+    let is_bundled = || mindfield_models::named("toml").any(|(short, _)| short == name);
+    name.to_lowercase().ends_with(".toml") || !Path::new(name).is_file() && is_bundled()
+}
+
+/// An empty session for a file: an embodied one if its rules use a buffer that only agents have.
+pub fn session_for(source: &Source) -> Session {
+    let (standard, embodied) = (Session::new(), mindfield_scenario::embodied::session());
+    let own = embodied.registry().buffers.iter().filter(|buffer| standard.find_buffer(buffer.name).is_none());
+    let words: Vec<_> = own.map(|buffer| embodied.symbols.lower(buffer.name) + ">").collect();
+    let text = source.text().to_lowercase();
+    let code = text.lines().flat_map(|line| line.split(';').next()).flat_map(str::split_whitespace);
+    let is_embodied = code
+        .filter_map(|word| word.strip_prefix(['=', '?', '+']))
+        .any(|word| words.iter().any(|own| word.starts_with(own)));
+    if is_embodied && !text.contains("(define-module") { embodied } else { standard }
+}

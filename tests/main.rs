@@ -1,7 +1,9 @@
 //! End-to-end tests of the `mindfield` command, in one binary so that they link once.
 
+mod check;
 mod command_line;
 mod conformance;
+mod debugger;
 mod map;
 mod memory;
 mod running;

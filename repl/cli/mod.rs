@@ -3,9 +3,11 @@
 //! Results go to standard output, progress and diagnostics to standard error. The exit status is 0 on
 //! success, 1 for a fault in the user's input and 2 for wrong usage.
 
+mod check;
 mod compare;
 mod map;
 mod new;
+mod repl;
 mod run;
 mod sim;
 mod style;
@@ -15,6 +17,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::output::{self, Outcome};
+
+/// The code of a failure whose causes the command has already shown.
+const REPORTED: &str = "cli::reported";
 
 /// Runs ACT-R 7 models, alone or embodied in a 2D training world.
 #[derive(Parser)]
@@ -27,6 +32,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Check(check::Args),
+    Repl(repl::Args),
     Map(map::Args),
     Sim(sim::Args),
     Compare(compare::Args),
@@ -46,6 +53,8 @@ impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Run(args) => run::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Repl(args) => repl::run(args),
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),
             Self::Compare(args) => compare::run(args),
@@ -64,6 +73,7 @@ impl Command {
 pub fn main() -> ExitCode {
     match Cli::parse().command.run() {
         Ok(()) => ExitCode::SUCCESS,
+        Err(fault) if fault.code == REPORTED => ExitCode::FAILURE,
         Err(fault) => {
             output::report(&fault);
             ExitCode::FAILURE

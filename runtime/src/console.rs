@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use mindfield_grammar::Diagnostic;
 
+use crate::{Millis, Result, Session, Stop};
+
 /// The program around a session. Clones of a session share it, so it holds nothing that the simulation
 /// depends on.
 pub trait Host: Send + Sync {
@@ -21,6 +23,18 @@ pub trait Host: Send + Sync {
 
     /// Asked to let real time pass, by `sleep` and by a run in real time.
     fn wait(&self, _time: Duration) {}
+
+    /// Whether it runs the events of Lisp's `run` commands itself, in [`Host::conduct`].
+    fn conducts(&self) -> bool {
+        false
+    }
+
+    /// Runs the events up to and at `limit`, or if `single` only the next, and says why it stopped. A debugger
+    /// may take as long over that as it likes, since the session is whole between events.
+    fn conduct(&self, session: &mut Session, limit: Millis, single: bool) -> Result<Stop> {
+        let mut first = true;
+        session.run_events(limit, |_| Ok(std::mem::take(&mut first) || !single)).map(|run| run.stop)
+    }
 }
 
 const FLUSH_BYTES: usize = 1 << 14;

@@ -28,6 +28,7 @@ pub mod command;
 mod console;
 mod error;
 pub mod event;
+pub mod lint;
 pub mod lisp;
 mod logarithm;
 mod mind;

@@ -5,7 +5,7 @@
 use mindfield_grammar::Diagnostic;
 
 use crate::lisp::Place;
-use crate::{Result, Session, Symbol, Value, sym};
+use crate::{Error, Result, Session, Symbol, Value, sym};
 
 crate::symbols! {
     MODEL_TRACE = "model-trace", COMMAND_TRACE = "command-trace", GENERAL_TRACE = "general-trace",
@@ -93,6 +93,15 @@ impl Session {
             }
             self.console.warn(warning);
         }
+    }
+
+    /// Passes a form's fault on, or where the session keeps going, reports it and gives `nil`.
+    pub(crate) fn excuse(&mut self, error: Error) -> Result<Value> {
+        match error {
+            Error::Fault(fault) | Error::Halt(fault) if self.options.keeps_going => self.console.warn(fault),
+            other => return Err(other),
+        }
+        Ok(Value::Nil)
     }
 
     /// Reports a warning that `:model-warnings` can turn off.

@@ -1,8 +1,10 @@
 //! Commands that run the models, and read the clock.
 
+use std::sync::Arc;
+
 use super::{Command, arg};
 use crate::time::{self, END_OF_TIME};
-use crate::{Millis, Result, Run, Session, Stop, Value};
+use crate::{Host, Millis, Result, Run, Session, Stop, Value};
 
 crate::symbols! { RUN_START = "run-start", RUN_STOP = "run-stop" }
 
@@ -79,10 +81,22 @@ fn say_why(session: &mut Session, reason: &str) -> Result {
     session.output_to_all(|session| session.line_start(session.now(), "-", "------") + "Stopped because " + reason)
 }
 
+/// The host, if it is to run the events. A run that cannot start is left to be refused in the usual way.
+fn conductor(session: &Session) -> Option<Arc<dyn Host>> {
+    session.console.host().filter(|host| host.conducts() && !session.is_running() && !session.is_defining()).cloned()
+}
+
+fn run_through(session: &mut Session, limit: Millis) -> Result<Run> {
+    let Some(host) = conductor(session) else { return session.run_events(limit, |_| Ok(true)) };
+    let before = session.running.events;
+    let stop = host.conduct(session, limit, false)?;
+    Ok(Run { events: session.running.events - before, stop })
+}
+
 fn run(session: &mut Session, given: &[Value]) -> Result<Value> {
     let limit = session.now() + duration(session, given[0])?;
     supervise(session, given, |session| {
-        let run = session.run_events(limit, |_| Ok(true))?;
+        let run = run_through(session, limit)?;
         if run.stop == Stop::TimeLimit {
             session.set_clock(limit)?;
         }
@@ -91,7 +105,13 @@ fn run(session: &mut Session, given: &[Value]) -> Result<Value> {
 }
 
 fn run_to(session: &mut Session, given: &[Value], limit: Millis) -> Result<Value> {
-    supervise(session, given, |session| Ok((session.run_until(limit)?, OUT_OF_TIME.to_owned())))
+    supervise(session, given, |session| {
+        let run = run_through(session, limit)?;
+        if run.stop != Stop::Break && limit < END_OF_TIME {
+            session.set_clock(limit)?;
+        }
+        Ok((run, OUT_OF_TIME.to_owned()))
+    })
 }
 
 fn until_time(session: &mut Session, given: &[Value]) -> Result<Value> {
@@ -106,9 +126,29 @@ fn until_time(session: &mut Session, given: &[Value]) -> Result<Value> {
 /// Runs with every event scheduled, for as long as `allow` agrees.
 fn step_through(session: &mut Session, allow: impl FnMut(&mut Session) -> Result<bool>) -> Result<Run> {
     let outer = session.want_every_event(true);
-    let run = session.run_events(END_OF_TIME, allow);
+    let run = match conductor(session) {
+        Some(host) => step_under(&*host, session, allow),
+        None => session.run_events(END_OF_TIME, allow),
+    };
     session.want_every_event(outer);
     run
+}
+
+fn step_under(
+    host: &dyn Host,
+    session: &mut Session,
+    mut allow: impl FnMut(&mut Session) -> Result<bool>,
+) -> Result<Run> {
+    let before = session.running.events;
+    loop {
+        let mut agreed = false;
+        let asked =
+            session.run_events(END_OF_TIME, |session| allow(session).map(|answer| agreed = answer).map(|()| false))?;
+        let stop = if agreed { host.conduct(session, END_OF_TIME, true)? } else { asked.stop };
+        if !agreed || stop == Stop::Break {
+            return Ok(Run { events: session.running.events - before, stop });
+        }
+    }
 }
 
 fn until_condition(session: &mut Session, given: &[Value]) -> Result<Value> {

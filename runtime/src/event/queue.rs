@@ -315,6 +315,11 @@ impl Queue {
         self.lanes.iter().flat_map(Lane::scheduled)
     }
 
+    /// One mind's scheduled events, in order.
+    pub fn events_of(&self, mind: MindId) -> impl Iterator<Item = &Event> {
+        self.lanes[mind.index()].events.iter()
+    }
+
     pub fn scheduled(&self) -> Vec<&Event> {
         let mut events: Vec<_> = self.events().collect();
         events.sort_by_key(|event| event.key);

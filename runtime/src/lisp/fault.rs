@@ -99,6 +99,20 @@ impl Session {
         }
     }
 
+    /// The arguments of a misspelt macro are evaluated, and fail first. This blames the name instead.
+    #[cold]
+    pub(crate) fn blame_operator(&self, form: Value, error: Error) -> Error {
+        match (&error, self.lisp.first(form).symbol()) {
+            (Error::Fault(fault), Some(name))
+                if ["lisp::unbound_variable", "lisp::undefined_function"].contains(&fault.code)
+                    && self.lisp.globals.function_of(name).is_nil() =>
+            {
+                self.with_place(self.undefined_function(name), self.lisp.place_of_first(form))
+            }
+            _ => error,
+        }
+    }
+
     #[cold]
     pub(super) fn undefined_function(&self, name: Symbol) -> Error {
         let (text, function) = (self.symbols.lower(name), self.lisp.globals.function_of(name));

@@ -37,6 +37,13 @@ impl Lisp {
         self.files.supplied.insert(absolute(Path::new(source.name())), source);
     }
 
+    /// Goes back to reading every file from the disk.
+    pub fn forget_supplied_files(&mut self) {
+        if !self.files.supplied.is_empty() {
+            self.files.supplied.clear();
+        }
+    }
+
     /// Every file that has been loaded or opened for input, in order, as it last was. Supplying these to another
     /// session lets it do the same work with no disk.
     pub fn files_read(&self) -> impl Iterator<Item = &Source> {
@@ -116,7 +123,8 @@ impl Session {
         while last.is_ok()
             && let Some(next) = reader.next(self).transpose()
         {
-            last = next.and_then(|(form, place)| self.evaluate_top_level(form, place));
+            last =
+                next.and_then(|(form, place)| self.evaluate_top_level(form, place).or_else(|error| self.excuse(error)));
         }
         self.lisp.had_many = std::mem::take(&mut self.lisp.many);
         self.lisp.unbind(bindings);
@@ -156,7 +164,7 @@ impl Session {
         let result = self.deeper(|s| s.evaluate_in_turn(form, place));
         self.lisp.site = site;
         self.lisp.stack.truncate(top);
-        result.map_err(|error| self.with_place(error, place))
+        result.map_err(|error| self.with_place(self.blame_operator(form, error), place))
     }
 
     fn evaluate_in_turn(&mut self, form: Value, place: Option<Place>) -> Result<Value> {

@@ -76,8 +76,11 @@ pub(super) fn unwritable(path: &Path, cause: &std::io::Error) -> Error {
 }
 
 impl OutputFile {
-    pub fn flush(&mut self) -> Result {
+    pub fn flush(&mut self, read_only: bool) -> Result {
         let text = std::mem::take(&mut self.buffer);
+        if read_only {
+            return Ok(());
+        }
         let file = OpenOptions::new().create(true).append(true).open(self.draft.as_ref().unwrap_or(&self.path));
         file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|cause| unwritable(&self.path, &cause))
     }
@@ -124,6 +127,7 @@ impl Session {
             string.text.push_str(text);
             return Ok(());
         }
+        let read_only = self.options.read_only;
         match self.stream_mut(stream) {
             Some(Stream::Text(gathered)) => gathered.push_str(text),
             Some(Stream::Errors(line)) => {
@@ -138,7 +142,7 @@ impl Session {
                 file.buffer.push_str(text);
                 file.column = column_after(file.column, text);
                 if file.buffer.len() >= FLUSH_BYTES {
-                    file.flush()?;
+                    file.flush(read_only)?;
                 } else if let Value::Object(handle) = stream
                     && was_empty
                     && !self.lisp.unflushed.contains(&handle)
@@ -185,7 +189,7 @@ impl Session {
     pub(super) fn open_output(&mut self, path: PathBuf, draft: Option<PathBuf>) -> Result<Value> {
         self.stop_supplying(&path);
         let mut file = OutputFile { path, draft, buffer: String::new(), column: 0 };
-        file.flush()?;
+        file.flush(self.options.read_only)?;
         Ok(self.new_stream(Stream::File(file)))
     }
 
@@ -197,9 +201,10 @@ impl Session {
     /// Writes out what the file streams hold. Loading a source ends with this; a program that only calls
     /// functions or commands does it when its work is done.
     pub fn flush_files(&mut self) -> Result {
+        let read_only = self.options.read_only;
         while let Some(handle) = self.lisp.unflushed.pop() {
             if let Some(Stream::File(file)) = self.stream_mut(Value::Object(handle)) {
-                file.flush()?;
+                file.flush(read_only)?;
             }
         }
         Ok(())

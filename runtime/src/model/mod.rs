@@ -219,6 +219,8 @@ impl Session {
         let defined = self.signal(CREATING_MODEL, &[name.into()]).and_then(|()| self.build(id, forms));
         if defined.is_err() {
             self.forget_model(id);
+        } else {
+            self.with_mind(id, crate::lint::warn_of_style);
         }
         defined.map(|()| Some(id))
     }

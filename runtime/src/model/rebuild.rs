@@ -72,7 +72,7 @@ impl Session {
             // A form is compiled only when its turn comes, since an earlier one may define a macro.
             for (form, place) in session.lisp.placed_items(forms).collect::<Vec<_>>() {
                 let (code, repeatable) = (session.compile(form, place, &[])?, session.looks_repeatable(form));
-                session.evaluate(&code, &[])?;
+                session.evaluate(&code, &[]).or_else(|error| session.excuse(session.blame_operator(form, error)))?;
                 let body = session.body_mut();
                 body.repeatable += usize::from(repeatable && body.repeatable == body.forms.len());
                 body.forms.push(code);

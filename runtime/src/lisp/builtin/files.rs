@@ -47,18 +47,20 @@ pub(super) const TABLE: &[Operator] = &[
         let folder = s.new_pathname(Pathname { directory: s.pathname(a[0])?.directory, ..Pathname::default() });
         let folder = Path::new(".").join(s.resolve_path(folder)?);
         let missing = !folder.is_dir();
-        std::fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, &cause))?;
+        on_disk(s, || std::fs::create_dir_all(&folder)).map_err(|cause| unwritable(&folder, &cause))?;
         Ok(s.lisp.values(&[a[0], missing.into()]))
     }),
     function("delete-file", "file", |s, a| {
         let path = s.resolve_path(a[0])?;
         s.flush_files()?;
-        std::fs::remove_file(&path).map(|()| Value::T).map_err(|cause| failed("delete", &path, &cause))
+        on_disk(s, || std::fs::remove_file(&path)).map(|()| Value::T).map_err(|cause| failed("delete", &path, &cause))
     }),
     function("%rename-file", "file new-name", |s, a| {
         let (from, to) = (s.resolve_path(a[0])?, s.resolve_path(a[1])?);
         s.flush_files()?;
-        std::fs::rename(&from, &to).map(|()| s.path_value(&to)).map_err(|cause| failed("rename", &from, &cause))
+        on_disk(s, || std::fs::rename(&from, &to))
+            .map(|()| s.path_value(&to))
+            .map_err(|cause| failed("rename", &from, &cause))
     }),
     function("%load", "file", |s, a| s.load_file(&s.resolve_path(a[0])?).map(|_| Value::T)),
     function("%open-input", "file", |s, a| {
@@ -117,6 +119,10 @@ pub(super) const TABLE: &[Operator] = &[
     }),
 ];
 
+fn on_disk(s: &Session, change: impl FnOnce() -> std::io::Result<()>) -> std::io::Result<()> {
+    if s.options.read_only { Ok(()) } else { change() }
+}
+
 fn failed(verb: &str, path: &Path, cause: &std::io::Error) -> Error {
     Error::new(
         "file::unwritable",
@@ -157,7 +163,7 @@ fn open_output(s: &mut Session, a: &[Value]) -> Result<Value> {
         .and_then(|_| path.canonicalize())
         .map_err(|cause| unwritable(&path, &cause))?;
     let draft = PathBuf::from(format!("{}.part", path.display()));
-    std::fs::write(&draft, "").map_err(|cause| unwritable(&draft, &cause))?;
+    on_disk(s, || std::fs::write(&draft, "")).map_err(|cause| unwritable(&draft, &cause))?;
     s.open_output(path, Some(draft))
 }
 
@@ -167,10 +173,11 @@ fn close(s: &mut Session, a: &[Value]) -> Result<Value> {
         s.stream_mut(a[0]).filter(|stream| !matches!(stream, Stream::Console | Stream::Errors(_) | Stream::Text(_)));
     if let Some(Stream::File(mut file)) = open.map(|stream| std::mem::replace(stream, Stream::Closed(path))) {
         s.lisp.unflushed.retain(|&stream| Value::Object(stream) != a[0]);
-        file.flush()?;
+        file.flush(s.options.read_only)?;
         if let Some(draft) = &file.draft {
-            let done = if a[1].is_true() { std::fs::remove_file(draft) } else { std::fs::rename(draft, &file.path) };
-            done.map_err(|cause| unwritable(&file.path, &cause))?;
+            let finish =
+                || if a[1].is_true() { std::fs::remove_file(draft) } else { std::fs::rename(draft, &file.path) };
+            on_disk(s, finish).map_err(|cause| unwritable(&file.path, &cause))?;
         }
     }
     Ok(Value::T)

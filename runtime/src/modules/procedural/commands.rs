@@ -2,7 +2,9 @@
 
 use super::{ProductionId, Standing};
 use crate::command::{Command, arg};
-use crate::{Result, Session, Value};
+use crate::{Result, Session, Symbol, Value};
+
+const ALL: Symbol = Symbol::of(":ALL");
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("p", "&rest definition", "Defines a production: a name, conditions, `==>` and actions.", define)
@@ -81,10 +83,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "declare-buffer-usage",
         "buffer type &rest slots",
         "Says that a task sets or reads these slots of a buffer, or `:all` of the type's.",
-        |session, given| {
-            session.known_buffer(given[0], None)?;
-            Ok(session.known_type(given[1], None).map(|_| Value::T)?)
-        },
+        declare_usage,
     )
     .quoting_rest(),
 ];
@@ -93,6 +92,21 @@ fn define(session: &mut Session, given: &[Value]) -> Result<Value> {
     let rule = session.parse_production(given[0])?;
     let name = rule.name;
     session.add_production(rule).map(|_| name.into())
+}
+
+fn declare_usage(session: &mut Session, given: &[Value]) -> Result<Value> {
+    let (buffer, declared) = (session.known_buffer(given[0], None)?, session.known_type(given[1], None)?);
+    let (types, mut slots) = (&session.mind.types, Vec::new());
+    let bare = given[2].symbol().map(|word| (word.into(), None));
+    for (slot, place) in session.lisp.placed_items(given[2]).chain(bare) {
+        match session.symbol_argument(slot)? {
+            ALL => slots.extend(types.get(declared).iter().flat_map(|it| &it.possible_slots)),
+            slot if types.allows(Some(declared), slot) => slots.push(slot),
+            slot => return Err(session.unknown_slot(Some(declared), slot, place).into()),
+        }
+    }
+    session.mind.procedural.productions.declared_usage.push((buffer, slots));
+    Ok(Value::T)
 }
 
 /// The productions that a list names, with a warning for each other name, or all of them for an empty list.
@@ -135,8 +149,8 @@ fn report(session: &mut Session, list: Value, explain: bool) -> Result<Value> {
                 session.instance_text(session.mind.procedural.rule(id), &instance.bindings, &instance.near)
             }
             _ if !explain => continue,
-            Some(Ok(_)) => format!("{name} matches."),
-            Some(Err(mismatch)) => format!("{name} does not match: {}.", mismatch.reason),
+            Some(Ok(instance)) => session.match_text(id, &instance),
+            Some(Err(mismatch)) => session.mismatch_text(id, &mismatch),
             None => format!("{name} is disabled."),
         };
         session.command_output(|_| line)?;

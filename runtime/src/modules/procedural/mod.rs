@@ -6,6 +6,7 @@
 
 mod code;
 mod commands;
+mod explain;
 mod fire;
 mod index;
 mod matching;
@@ -61,6 +62,8 @@ struct Productions {
     all: Vec<std::sync::Arc<Production>>,
     by_name: Layered<Symbol, ProductionId>,
     index: Shared<Index>,
+    /// What `declare-buffer-usage` has said that a task sets or reads.
+    declared_usage: Vec<(crate::buffer::BufferId, Vec<Symbol>)>,
 }
 
 /// The parameters that the cycle reads.
@@ -311,6 +314,10 @@ impl Procedural {
     /// The variables of the production that is firing, with their values.
     pub(crate) fn firing_values(&self, id: ProductionId) -> impl Iterator<Item = (Symbol, Value)> {
         self.program(id).variables.iter().copied().zip(self.bindings.iter().copied())
+    }
+
+    pub(crate) fn declared_usage(&self) -> &[(crate::buffer::BufferId, Vec<Symbol>)] {
+        &self.productions.declared_usage
     }
 
     /// Removes a production.

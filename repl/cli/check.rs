@@ -1,0 +1,72 @@
+//! `mindfield check`: find the faults of model files and scenarios without running them.
+
+use mindfield_grammar::{Diagnostic, Severity};
+use serde_json::json;
+
+use crate::check::{self, Report};
+use crate::output::{self, Outcome};
+
+/// Find the mistakes in model files and scenarios, without running them
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  mindfield check hallway\n  mindfield check searcher --graph | dot -Tsvg > searcher.svg\n\n\
+    The exit status is 1 if ACT-R would reject, drop or ignore some part, and 0 for warnings and hints."
+)]
+pub struct Args {
+    /// Model files, rule files, scenarios, or the names of bundled ones
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+    /// Print the findings as JSON, for an editor
+    #[arg(long)]
+    json: bool,
+    /// Print which production can follow which, in Graphviz's DOT
+    #[arg(long, conflicts_with = "json")]
+    graph: bool,
+    /// Exit with 1 for warnings too
+    #[arg(long)]
+    strict: bool,
+}
+
+const SEVERITIES: [(Severity, &str); 3] =
+    [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Hint, "hint")];
+
+fn as_json(file: &str, finding: &Diagnostic) -> serde_json::Value {
+    let spans: Vec<_> = finding.source.iter().flat_map(|source| finding.labels.iter().map(move |label| (source, label))).map(|(source, label)| {
+        let ((line, column), (end_line, end_column)) = (source.line_and_column(label.span.start), source.line_and_column(label.span.end));
+        json!({ "line": line, "column": column, "end_line": end_line, "end_column": end_column, "label": label.text })
+    }).collect();
+    let place = finding.place();
+    json!({
+        "file": place.map_or(file, |place| place.0), "line": place.map(|place| place.1), "column": place.map(|place| place.2),
+        "severity": SEVERITIES.iter().find(|(severity, _)| *severity == finding.severity).map(|(_, word)| word),
+        "code": finding.code, "message": finding.message, "help": finding.help, "spans": spans,
+    })
+}
+
+fn summary(report: &Report) -> String {
+    let counts = SEVERITIES.iter().filter_map(|&(severity, word)| match report.count(severity) {
+        0 => None,
+        1 => Some(format!("1 {word}")),
+        count => Some(format!("{count} {word}s")),
+    });
+    counts.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "nothing found".to_owned())
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> Outcome {
+    let (colour, mut listed, mut failed) = (output::wants_colour(&std::io::stderr()), Vec::new(), false);
+    for file in &args.files {
+        let report = check::check(file);
+        failed |= report.count(Severity::Error) > 0 || args.strict && report.count(Severity::Warning) > 0;
+        if args.json {
+            listed.extend(report.findings.iter().map(|finding| as_json(file, finding)));
+            continue;
+        }
+        report.findings.iter().for_each(|finding| output::note(output::render_briefly(finding, colour).trim_end()));
+        output::print(&if args.graph { report.graphs()? } else { format!("{file}: {}\n", summary(&report)) })?;
+    }
+    if args.json {
+        output::print(&format!("{:#}\n", json!({ "version": 1, "diagnostics": listed })))?;
+    }
+    if failed { Err(Diagnostic::error(super::REPORTED, "the check found faults")) } else { Ok(()) }
+}

@@ -1,0 +1,117 @@
+//! `mindfield check`. What it prints in full is in the transcripts of `tests/check`.
+
+use std::fs;
+
+use mindfield::check::check;
+use mindfield_grammar::Severity;
+
+use crate::support::{mindfield, stdout_of};
+
+const COMMUTER: &str = include_str!("../docs/examples/commuter.lisp");
+
+/// The walk-through's model without its mistakes.
+fn sound_model() -> String {
+    let recovery = "(p lost =goal> step recall ?retrieval> buffer failure ==> =goal> step done) (p ask";
+    COMMUTER
+        .replace("step aks", "step ask")
+        .replace("paid =total)", "paid =total =retrieval>)")
+        .replace("(p ask", recovery)
+}
+
+fn saved(text: &str) -> (tempfile::TempDir, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.lisp");
+    fs::write(&path, text).unwrap();
+    (folder, path.display().to_string())
+}
+
+fn codes(text: &str) -> Vec<&'static str> {
+    check(&saved(text).1).findings.iter().map(|finding| finding.code).collect()
+}
+
+#[test]
+fn five_common_mistakes_are_each_named_with_their_line_in_fifteen_lines() {
+    assert_eq!(codes(&sound_model()), [""; 0]);
+    for (right, wrong, status, line, cause) in [
+        ("+retrieval> from =here)", "+retrieval> from =here", 1, 15, "`(p ask ...` lacks a closing parenthesis"),
+        ("+retrieval> from", "+retrieval> form", 0, 19, "did you mean `from`?"),
+        ("at =there)", "at =their)", 1, 32, "uses `=their`, which nothing binds"),
+        ("=goal> step ride\n", "=goal> step rdie\n", 0, 29, "did you mean `ride`?"),
+        (" =retrieval>)", ")", 0, 30, "has harvested it"),
+    ] {
+        let (_folder, path) = saved(&sound_model().replace(right, wrong));
+        let output = mindfield().args(["check", &path]).assert().code(status).get_output().clone();
+        let text = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+        assert!(
+            text.contains(&format!("model.lisp:{line}:")) && text.contains(cause) && text.lines().count() <= 15,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_check_runs_nothing_and_writes_nothing() {
+    let script = r#"
+        (with-open-file (out "data.txt" :direction :output) (print 1 out))
+        (delete-file "model.lisp")
+        (defparameter *results* (loop (run 10) (error "it ran")))
+        (print *results*)
+        (loop)
+        (p late =gaol> ==>)"#;
+    let (folder, path) = saved(&(sound_model() + script));
+    assert_eq!(check(&path).findings.iter().map(|it| it.code).collect::<Vec<_>>(), ["buffer::unknown"]);
+    assert_eq!(
+        fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(),
+        ["model.lisp"]
+    );
+}
+
+#[test]
+fn what_a_task_supplies_is_no_mistake() {
+    assert_eq!(codes(&sound_model().replace(":esc t", ":esc t :sim-hook \"fare-sims\"")), ["check::needs_task"]);
+    let waiting = sound_model().replace("(p arrive", "(p hurry =goal> step late ==> =goal> step ask) (p arrive");
+    assert_eq!(codes(&waiting), ["lint::value_never_set"]);
+    assert_eq!(codes(&(waiting.clone() + "(defun delay () (mod-focus step late))")), [""; 0]);
+    assert_eq!(codes(&(waiting + "(declare-buffer-usage goal trip step)")), [""; 0]);
+}
+
+#[test]
+fn run_gives_style_hints_once_unless_they_are_turned_off() {
+    let hints = |preamble: &str| {
+        let model = format!(
+            "(define-model m (chunk-type g a b c) {preamble} (goal-focus (a 1)) (p x =goal> b 1 ==> =goal> c 1))"
+        );
+        let mut session = mindfield_runtime::Session::new();
+        session.eval(&format!("{model} (reset) (reset)")).unwrap();
+        session.console.take_warnings().iter().map(|hint| hint.code).collect::<Vec<_>>()
+    };
+    assert_eq!(hints(""), ["lint::never_set", "lint::never_tested"]);
+    assert_eq!(hints("(declare-buffer-usage goal g b)"), ["lint::never_tested"]);
+    assert_eq!(hints("(declare-buffer-usage goal g :all)"), [""; 0]);
+    assert_eq!(hints("(sgp :style-warnings nil)"), [""; 0]);
+}
+
+#[test]
+fn a_scenario_is_checked_with_its_rule_files() {
+    let (folder, _) = saved("(define-model m (p walk ?body> state free ==> +body> isa move to =nowhere))");
+    let scenario = folder.path().join("s.toml");
+    let text = "version = 1\n[map]\ngrid = \"\"\"\n####\n#S.#\n####\n\"\"\"\n[agents.a]\nrules = \"model.lisp\"\nat = \"S\"\n\
+        [conditions.sound]\n[conditions.faulty]\nagents.a.cuont = 2\n";
+    fs::write(&scenario, text).unwrap();
+    let report = check(scenario.to_str().unwrap());
+    let lines: Vec<_> = report.findings.iter().map(|finding| finding.one_line()).collect();
+    assert!(
+        report.count(Severity::Error) == 2 && lines[0].contains("=nowhere") && lines[1].contains("`count`"),
+        "{lines:#?}"
+    );
+}
+
+#[test]
+fn json_gives_each_finding_with_its_span() {
+    let report: serde_json::Value =
+        serde_json::from_str(&stdout_of(&["check", "docs/examples/commuter.lisp", "--json"])).unwrap();
+    let harvested =
+        report["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "lint::harvested").unwrap();
+    assert_eq!((&harvested["severity"], &harvested["line"]), (&"hint".into(), &30.into()));
+    assert_eq!((&harvested["spans"][0]["column"], &harvested["spans"][0]["end_column"]), (&6.into(), &17.into()));
+}
