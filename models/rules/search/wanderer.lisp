@@ -1,7 +1,7 @@
-;;; The baseline without a belief. It goes to where it is told that someone was seen, and from there to one random
-;;; place after another.
+;;; The baseline without a belief. It goes to one random place after another.
 ;;;
-;;; Goal: `pace`, and `places`, a set of places that the scenario has drawn at random.
+;;; Goal: `pace`, and `places`, a set of places that the scenario has drawn at random. With `step listening` it first
+;;; waits to be told where someone was seen, and goes there.
 
 (clear-all)
 
@@ -10,10 +10,10 @@
 
   (chunk-type wander step pace places)
   (define-chunks guess listening walking choosing)
-  (goal-focus (isa wander step listening pace run places guess))
+  (goal-focus (isa wander step walking pace run places guess))
 
   (p go-to-sighting
-     =goal> pace =pace
+     =goal> step listening pace =pace
      =inbox> message sighting x =x y =y
      ==>
      =goal> step walking

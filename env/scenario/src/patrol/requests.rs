@@ -64,8 +64,10 @@ impl Module for Buffer {
         // Nothing is due before its answer has come.
         let lasts = lasts.max(situation.timings.space.into());
         own.inquiry = own.inquiry.then(session, buffer, request, outcome.map(|(slots, _)| Some(slots)));
-        own.due_at = now + lasts;
-        session.schedule(lasts, 0, COMES_DUE.event());
+        if let Some((_, reminder)) = own.due.filter(|(time, _)| now < *time) {
+            session.cancel(reminder);
+        }
+        own.due = Some((now + lasts, session.schedule(lasts, 0, COMES_DUE.event())));
         session.module_mut::<Embodiment>().watch = Some(own);
         Ok(())
     }
@@ -74,7 +76,7 @@ impl Module for Buffer {
         let watch = session.module::<Embodiment>().watch.as_ref();
         match query {
             sym::STATE => watch.map_or_else(Inquiry::default, |watch| watch.inquiry).is(session, value),
-            _ => watch.is_none_or(|watch| session.now() >= watch.due_at) == value.is_true(),
+            _ => watch.and_then(|watch| watch.due).is_none_or(|(time, _)| session.now() >= time) == value.is_true(),
         }
     }
 }

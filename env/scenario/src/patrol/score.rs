@@ -147,10 +147,9 @@ impl Score {
     /// Reliability and uncertainty lap by lap, as in the paper's figures 6 and 7.
     pub fn figures(&self) -> [Figure; 2] {
         let curve = |y: &str, measure: fn(Tally) -> Option<f64>| {
-            // Every trial must give the same laps for their curves to be averaged.
-            let laps = self.laps.iter().zip(1..).skip(self.from_lap - 1);
-            let points = laps.map(|(lap, number)| [f64::from(number), measure(*lap).unwrap_or(1.0)]).collect();
-            let series = vec![Series { label: y.to_owned(), points, ..Series::default() }];
+            let laps = self.laps.iter().zip(1..);
+            let points = laps.filter_map(|(lap, number)| Some([f64::from(number), measure(*lap)?])).collect();
+            let series = vec![Series { points, ..Series::default() }];
             Figure::Curves { title: format!("{y} by lap"), x: "lap".to_owned(), y: y.to_owned(), series }
         };
         [curve("reliability", Tally::reliability), curve("uncertainty", Tally::uncertainty)]

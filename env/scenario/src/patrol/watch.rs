@@ -8,6 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use mindfield_anticipation::patrol::{Patrol, Settings};
 use mindfield_runtime::Millis;
+use mindfield_runtime::event::EventId;
 use mindfield_world::{BodyId, UnitKind, Vec2, World};
 
 use crate::embodied::words::{FRIEND, NEUTRAL, UNKNOWN};
@@ -36,13 +37,13 @@ pub(crate) struct Watch {
     /// The agent's own walking and running speeds, and the factor on every speed.
     pub(super) legs: [f32; 3],
     pub(super) inquiry: Inquiry,
-    /// When the last answer calls for another look.
-    pub(super) due_at: Millis,
+    /// When the last answer calls for another look, and the event that wakes the mind then.
+    pub(super) due: Option<(Millis, EventId)>,
 }
 
 impl Watch {
     pub(super) fn new(settings: Settings, is_briefed: bool) -> Self {
-        Self { settings, is_briefed, guards: IndexMap::new(), legs: [1.0; 3], inquiry: Inquiry::default(), due_at: 0 }
+        Self { settings, is_briefed, guards: IndexMap::new(), legs: [1.0; 3], inquiry: Inquiry::default(), due: None }
     }
 
     /// Takes in the figures that are in view.

@@ -1,5 +1,6 @@
 //! Tests of whole simulations, from scenario text and rule text.
 
+mod anticipating;
 mod buffers;
 pub(crate) mod extension;
 mod files;
