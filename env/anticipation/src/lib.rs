@@ -2,6 +2,7 @@
 
 pub mod belief;
 pub mod geometry;
+pub mod intent;
 mod invalid;
 pub mod patrol;
 pub mod style;

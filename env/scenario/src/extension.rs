@@ -17,6 +17,7 @@ pub(crate) const PLUGINS: &[Plugin] = &[
     Plugin::of::<crate::belief::Believing>(),
     Plugin::of::<crate::surveying::Surveyed>(),
     Plugin::of::<crate::style::Styling>(),
+    Plugin::of::<crate::intent::Intent>(),
     #[cfg(test)]
     Plugin::of::<crate::tests::extension::Census>(),
 ];

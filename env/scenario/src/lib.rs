@@ -10,6 +10,7 @@ mod facts;
 pub mod figure;
 mod file;
 mod ground;
+pub mod intent;
 mod library;
 mod measure;
 mod patrol;

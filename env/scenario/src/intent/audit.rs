@@ -1,0 +1,148 @@
+//! The predictor's metrics: its claims, held against the true state. Nothing here informs a mind or the predictor.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use mindfield_anticipation::geometry::{Point, distance};
+
+use super::point;
+use super::predictor::{Prediction, Predictor};
+use super::settings::Settings;
+use crate::figure::{Figure, Series};
+use crate::{Simulation, symbol_of};
+
+pub(super) const METRICS: &[&str] = &[
+    "accuracy",
+    "unknown",
+    "position_error",
+    "straight_error",
+    "correct",
+    "named_alone",
+    "hypotheses",
+    "rollouts",
+    "saved",
+];
+
+/// Seconds between looks at the true goals, and between the points of the report's curve.
+const LOOK: f64 = 0.5;
+const CURVE_STEP: f64 = 2.5;
+/// Seconds before an arrival at which its target should be the only one named.
+const NOTICE: f64 = 5.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Mean {
+    sum: f64,
+    count: f64,
+}
+
+impl Mean {
+    fn add(&mut self, value: impl Into<f64>) {
+        (self.sum, self.count) = (self.sum + value.into(), self.count + 1.0);
+    }
+
+    fn value(self) -> Option<f64> {
+        (self.count > 0.0).then(|| self.sum / self.count)
+    }
+}
+
+/// The running means.
+#[derive(Clone, Default)]
+pub(super) struct Audit {
+    accuracy: Mean,
+    unknown: Mean,
+    /// Of the winner's path, and of constant velocity.
+    errors: [Mean; 2],
+    correct: Mean,
+    named_alone: Mean,
+    hypotheses: Mean,
+    rollouts: Mean,
+    /// Predictions whose horizon has yet to come.
+    open: VecDeque<Arc<Prediction>>,
+    /// For each contact, the target that was the only one named at each recent look.
+    sole: Vec<VecDeque<(f64, Option<usize>)>>,
+    /// For each contact and combination, whether the contact has the combination's rule files.
+    has_rules: Vec<Vec<Option<bool>>>,
+    /// The accuracy in each step of time.
+    curve: Vec<Mean>,
+    next_look: f64,
+}
+
+impl Audit {
+    pub fn new(settings: &Settings) -> Self {
+        let count = settings.contacts.len();
+        let has_rules = vec![vec![None; settings.combinations.len()]; count];
+        Self { sole: vec![VecDeque::new(); count], has_rules, ..Self::default() }
+    }
+
+    /// Takes one tick into account, with the predictions that became known in it.
+    pub fn follow(&mut self, predictor: &Predictor, news: &[Arc<Prediction>], simulation: &Simulation) {
+        let (settings, time) = (&*predictor.settings, simulation.time());
+        for prediction in news {
+            self.hypotheses.add(prediction.hypotheses as f64);
+            self.rollouts.add(prediction.rollouts as f64);
+            self.open.push_back(Arc::clone(prediction));
+        }
+        while let Some(due) = self.open.pop_front_if(|open| open.time + settings.horizon <= time + 1e-6) {
+            for (member, agent) in due.units.iter().map(|unit| settings.contacts[*unit].agent).enumerate() {
+                let error = |predicted: Point| distance(predicted, point(simulation.position(agent)));
+                self.errors[0].add(error(due.position(member, time, settings)));
+                self.errors[1].add(error(due.straight[member].at(time)));
+            }
+        }
+        if time + 1e-6 < self.next_look {
+            return;
+        }
+        self.next_look = time + LOOK;
+        let step = (time / CURVE_STEP) as usize;
+        self.curve.resize(step + 1, Mean::default());
+        for unit in (0..settings.contacts.len()).filter(|unit| simulation.is_up(settings.contacts[*unit].agent)) {
+            let verdict = predictor.verdict(unit);
+            let is_right = verdict.is_some_and(|(_, won)| self.is_true(unit, won.combination, settings, simulation));
+            self.accuracy.add(is_right);
+            self.curve[step].add(is_right);
+            self.unknown.add(verdict.is_none());
+            let (sole, mut named) = (&mut self.sole[unit], predictor.named(unit));
+            sole.push_back((time, named.next().filter(|_| named.next().is_none())));
+            sole.pop_front_if(|(then, _)| time - *then > 2.0 * NOTICE);
+        }
+    }
+
+    /// Whether a contact has a combination's rule files, and the goal that its models give.
+    fn is_true(&mut self, unit: usize, combination: usize, settings: &Settings, simulation: &Simulation) -> bool {
+        let (agent, models) =
+            (&simulation.agents()[settings.contacts[unit].agent], &settings.combinations[combination]);
+        let has_rules = *self.has_rules[unit][combination].get_or_insert_with(|| {
+            let own = agent.template().sources();
+            models.mind.sources().iter().all(|source| own.iter().any(|own| own.text() == source.text()))
+        });
+        has_rules && models.marks.0.iter().all(|(slot, value)| agent.goal_slot_is(symbol_of(slot), value))
+    }
+
+    /// Notes that a contact has reached a target, which counts if that is the `target` of its goal.
+    pub fn arrive(&mut self, predictor: &Predictor, unit: usize, target: usize, simulation: &Simulation) {
+        let settings = &predictor.settings;
+        let meant = simulation.agents()[settings.contacts[unit].agent].goal_slot(symbol_of("target"));
+        if meant.is(symbol_of(&settings.targets[target].name)) {
+            self.correct.add(predictor.named(unit).any(|named| named == target));
+            let before = self.sole[unit].iter().rfind(|(then, _)| *then <= simulation.time() - NOTICE + 1e-6);
+            self.named_alone.add(before.is_some_and(|(_, sole)| *sole == Some(target)));
+        }
+    }
+
+    pub fn metric(&self, name: &str, predictor: &Predictor) -> Option<f64> {
+        let mut saved = Mean::default();
+        predictor.standing.iter().for_each(|stands| saved.add(*stands));
+        let Self { accuracy, unknown, errors, correct, named_alone, hypotheses, rollouts, .. } = *self;
+        let means = [accuracy, unknown, errors[0], errors[1], correct, named_alone, hypotheses, rollouts, saved];
+        means[METRICS.iter().position(|known| *known == name)?].value()
+    }
+
+    /// Accuracy over time, where there is more than one combination to choose from.
+    pub fn figures(&self, settings: &Settings) -> Vec<Figure> {
+        let steps =
+            self.curve.iter().zip(0..).filter_map(|(mean, step)| Some([f64::from(step) * CURVE_STEP, mean.value()?]));
+        let series = vec![Series { points: steps.collect(), ..Series::default() }];
+        let [title, x, y] = ["How often the true hypothesis leads", "time (s)", "accuracy"].map(str::to_owned);
+        (settings.combinations.len() > 1).then_some(Figure::Curves { title, x, y, series }).into_iter().collect()
+    }
+}

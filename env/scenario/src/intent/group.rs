@@ -1,0 +1,316 @@
+//! Judging one window of one group's movement: roll every hypothesis out, score it, and run the winner ahead.
+
+use mindfield_anticipation::geometry::{Point, Vector};
+use mindfield_anticipation::intent::{
+    Dial, Motion, RecentMean, Sample, Switching, UNEXPLAINED, castings, confidence, misfit, position_at,
+};
+use mindfield_grammar::Diagnostic;
+use mindfield_world::direction;
+use rayon::prelude::*;
+
+use super::predictor::{Briefing, Hypothesis, Prediction};
+use super::rollout::{Guess, Rollout, Scene};
+use super::search::Aim;
+use super::settings::{Method, Search, Settings};
+use super::{point, vec2};
+use crate::Facts;
+
+/// Seconds for which an opponent is expected to keep to one intent.
+const DWELL: f64 = 60.0;
+/// Seconds that a hypothesis is run to see what formation its rules take up.
+const DRILL: f64 = 30.0;
+/// Seconds of sightings on either side that smooth a starting position.
+const SMOOTHING: f64 = 1.5;
+/// Metres a second below which a group's course is noise.
+const STILL: f64 = 0.3;
+/// Above the first misfit other leaders are tried, and above the second a window says nothing of speed or spacing.
+const DOUBTFUL: f64 = 0.6 * UNEXPLAINED;
+const HOPELESS: f64 = 2.0 * UNEXPLAINED;
+/// With fewer units than this in all rollouts together, other threads cost more than they save.
+const SIDE_BY_SIDE_FROM: usize = 16;
+
+/// One rollout of one window.
+#[derive(Clone)]
+struct Attempt {
+    combination: usize,
+    aim: Aim,
+    guess: Guess,
+    rollout: Rollout,
+    confidence: f64,
+    misfit: f64,
+}
+
+impl Attempt {
+    fn score(&mut self, scene: &Scene, tracks: &[&[Sample]]) -> Result<(), Diagnostic> {
+        let (settings, count) = (scene.settings, tracks.len() as f64);
+        let (start, end) = (tracks[0][0].0, tracks[0][tracks[0].len() - 1].0);
+        let paths = self.rollout.run(scene, &self.guess, end - start)?;
+        (self.confidence, self.misfit) = (0.0, 0.0);
+        for (track, path) in tracks.iter().zip(&paths) {
+            let (first, last) = (track[0], track[track.len() - 1]);
+            let predicted = position_at(path, settings.tick, last.0 - start) - path[0];
+            self.confidence += confidence(last.1 - first.1, predicted) / count;
+            self.misfit += misfit(track, path, settings.tick, settings.tolerance) / count;
+        }
+        Ok(())
+    }
+
+    fn covers(&self, hypothesis: &Hypothesis) -> bool {
+        self.combination == hypothesis.combination
+            && hypothesis.target.is_none_or(|target| self.aim.covers.contains(&target))
+    }
+}
+
+/// The attempts, rolled out and scored.
+fn scored(mut attempts: Vec<Attempt>, scene: &Scene, tracks: &[&[Sample]]) -> Result<Vec<Attempt>, Diagnostic> {
+    let least = SIDE_BY_SIDE_FROM.div_ceil(tracks.len());
+    let score = |attempt: &mut Attempt| attempt.score(scene, tracks).err();
+    let faults: Vec<_> = if attempts.len() > least {
+        attempts.par_iter_mut().filter_map(score).collect()
+    } else {
+        attempts.iter_mut().filter_map(score).collect()
+    };
+    faults.into_iter().next().map_or(Ok(attempts), Err)
+}
+
+fn best_of(attempts: &[Attempt]) -> Option<usize> {
+    (0..attempts.len()).min_by(|a, b| attempts[*a].misfit.total_cmp(&attempts[*b].misfit))
+}
+
+/// What is believed of units that move together.
+#[derive(Clone)]
+pub(super) struct Group {
+    /// Its units, as indices into [`Settings::contacts`], in ascending order.
+    pub units: Vec<usize>,
+    /// Every hypothesis that applies to it, with no confidence.
+    hypotheses: Vec<Hypothesis>,
+    /// The last window's rollouts, whose minds go on.
+    attempts: Vec<Attempt>,
+    /// For each combination that has been drilled, its units' offsets ahead of and to the left of the leader.
+    stations: Vec<Option<Vec<Vector>>>,
+    /// The order of rank that last explained a window.
+    order: Option<Vec<usize>>,
+    course: f32,
+    dials: Vec<Dial>,
+    search: Search,
+    mean: RecentMean,
+    filter: Switching,
+}
+
+impl Group {
+    pub fn new(units: Vec<usize>, settings: &Settings) -> Self {
+        let mut hypotheses = Vec::new();
+        for (index, combination) in settings.combinations.iter().enumerate() {
+            let targets = (0..if combination.aimed { settings.targets.len() } else { 1 })
+                .map(|target| Hypothesis { combination: index, target: combination.aimed.then_some(target) });
+            hypotheses.extend(targets.filter(|_| combination.sizes.contains(&units.len())));
+        }
+        Self {
+            units,
+            hypotheses,
+            attempts: Vec::new(),
+            stations: vec![None; settings.combinations.len()],
+            order: None,
+            course: 0.0,
+            dials: settings.dials.clone(),
+            search: settings.search.clone(),
+            mean: RecentMean::new(settings.span),
+            filter: Switching::new(DWELL),
+        }
+    }
+
+    /// Judges the window from `start` until now. `samples` has each unit's sightings from a little before it.
+    pub fn judge(
+        &mut self,
+        settings: &Settings,
+        briefing: &Briefing,
+        standing: &[bool],
+        samples: &[Vec<Sample>],
+        start: f64,
+    ) -> Result<Prediction, Diagnostic> {
+        let (time, is_best) = (briefing.time, settings.method == Method::Best);
+        let fits = |at, reach| samples.iter().filter_map(move |samples| Motion::fit(samples, at, reach));
+        let straight: Vec<_> = fits(time, settings.window.max(5.0)).collect();
+        let velocity = fits(time, time - start).map(|fit| fit.velocity).sum::<Vector>() / samples.len() as f64;
+        if velocity.norm() > STILL {
+            self.course = velocity.y.atan2(velocity.x) as f32;
+        }
+        let smoothed = |at| fits(at, if is_best { SMOOTHING } else { 0.0 }).map(|fit| fit.at(at)).collect();
+        let kind = &settings.contacts[self.units[0]].kind;
+        let mut scene = Scene { settings, briefing, kind, positions: smoothed(start), course: self.course };
+        let from = |samples: &[Sample]| samples.iter().rposition(|sample| sample.0 <= start + 1e-6).unwrap_or(0);
+        let tracks: Vec<_> = samples.iter().map(|samples| &samples[from(samples)..]).collect();
+
+        let fresh = self.propose(&scene, standing)?;
+        let mut attempts = scored(fresh.clone(), &scene, &tracks)?;
+        let mut rollouts = attempts.len();
+        if is_best {
+            let spare = settings.budget.saturating_sub(rollouts + 2 * self.dials.len());
+            rollouts += self.try_leaders(&fresh, &mut attempts, spare, &scene, &tracks)?;
+            rollouts += self.turn_dials(&fresh, &mut attempts, settings.budget - rollouts, &scene, &tracks)?;
+        }
+        let scores = |of: fn(&Attempt) -> f64| -> Vec<_> {
+            self.hypotheses
+                .iter()
+                .map(|wanted| attempts.iter().find(|attempt| attempt.covers(wanted)).map(of))
+                .collect()
+        };
+        let (confidences, unknown) = if is_best {
+            let (each, unknown) = self.filter.add(time, &scores(|attempt| attempt.misfit));
+            (each, Some(unknown))
+        } else {
+            (self.mean.add(time, &scores(|attempt| attempt.confidence)), None)
+        };
+        let mut ranking: Vec<_> = self
+            .hypotheses
+            .iter()
+            .zip(confidences)
+            .filter_map(|(hypothesis, score)| Some((*hypothesis, score?)))
+            .collect();
+        ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut prediction = Prediction {
+            time,
+            units: self.units.clone(),
+            leader: self.units[0],
+            ranking,
+            unknown,
+            values: self.values(),
+            paths: Vec::new(),
+            straight,
+            hypotheses: attempts.len(),
+            rollouts,
+        };
+        let winner = prediction.winner().and_then(|won| Some((won, attempts.iter().find(|one| one.covers(&won))?)));
+        if let Some((hypothesis, attempt)) = winner {
+            prediction.leader = self.units[attempt.guess.order[0]];
+            scene.positions = smoothed(time);
+            prediction.paths = self.run_ahead(hypothesis, attempt, &scene)?;
+        }
+        if let Search::Headings(headings) = &mut self.search {
+            let with_aim = || attempts.iter().filter(|attempt| settings.combinations[attempt.combination].aimed);
+            let count = headings.sectors().len();
+            let best = |sector| with_aim().skip(sector).step_by(count).map(|one| one.confidence).reduce(f64::max);
+            headings.refine(&(0..count).filter_map(best).collect::<Vec<_>>());
+        }
+        self.attempts = attempts;
+        Ok(prediction)
+    }
+
+    fn values(&self) -> Vec<f64> {
+        self.dials.iter().map(Dial::value).collect()
+    }
+
+    /// One attempt for each combination and aim, not yet rolled out.
+    fn propose(&mut self, scene: &Scene, standing: &[bool]) -> Result<Vec<Attempt>, Diagnostic> {
+        let settings = scene.settings;
+        let combinations =
+            || settings.combinations.iter().enumerate().filter(|(_, one)| one.sizes.contains(&scene.positions.len()));
+        let aimed = combinations().filter(|(_, combination)| combination.aimed).count();
+        let most = (settings.budget + aimed - combinations().count()).checked_div(aimed);
+        let aims = most.map(|most| self.search.aims(scene, standing, most)).unwrap_or_default();
+        let (mut earlier, mut attempts) = (std::mem::take(&mut self.attempts), Vec::new());
+        for (index, combination) in combinations() {
+            for aim in if combination.aimed { aims.clone() } else { vec![Aim::default()] } {
+                let rollout = match earlier.iter().position(|old| old.combination == index && old.aim.goal == aim.goal)
+                {
+                    Some(old) => earlier.swap_remove(old).rollout,
+                    None => Rollout::new(scene, combination, &aim.goal)?,
+                };
+                let mut guess = Guess { order: (0..self.units.len()).collect(), values: self.values() };
+                if self.units.len() > 1 {
+                    if self.stations[index].is_none() {
+                        self.stations[index] = Some(drill(rollout.clone(), scene, &guess)?);
+                    }
+                    guess.order = self.order.clone().unwrap_or_else(|| self.castings(index, scene).swap_remove(0).1);
+                }
+                attempts.push(Attempt { combination: index, aim, guess, rollout, confidence: 0.0, misfit: 0.0 });
+            }
+        }
+        Ok(attempts)
+    }
+
+    /// For each leader, the order of rank that best fits the formation of a combination that has been drilled.
+    fn castings(&self, combination: usize, scene: &Scene) -> Vec<(f64, Vec<usize>)> {
+        let turned = |station: &Vector| point(direction(scene.course).rotate(vec2((*station).into()))).coords;
+        castings(&scene.positions, &self.stations[combination].iter().flatten().map(turned).collect::<Vec<_>>())
+    }
+
+    /// Unless something fits well already, spends up to `spare` rollouts on other leaders, the likeliest first.
+    fn try_leaders(
+        &mut self,
+        fresh: &[Attempt],
+        attempts: &mut [Attempt],
+        spare: usize,
+        scene: &Scene,
+        tracks: &[&[Sample]],
+    ) -> Result<usize, Diagnostic> {
+        let mut others = Vec::new();
+        if self.units.len() > 1 && attempts.iter().all(|attempt| attempt.misfit > DOUBTFUL) {
+            for (index, attempt) in fresh.iter().enumerate() {
+                let castings = self.castings(attempt.combination, scene).into_iter();
+                others.extend(castings.filter(|(_, order)| *order != attempt.guess.order).map(|cast| (index, cast)));
+            }
+        }
+        others.sort_by(|a, b| a.1.0.total_cmp(&b.1.0));
+        others.truncate(spare);
+        let recast = |(index, (_, order)): &(usize, (f64, Vec<usize>))| {
+            let mut attempt = fresh[*index].clone();
+            attempt.guess.order.clone_from(order);
+            attempt
+        };
+        for ((index, _), other) in others.iter().zip(scored(others.iter().map(recast).collect(), scene, tracks)?) {
+            if other.misfit < attempts[*index].misfit {
+                attempts[*index] = other;
+            }
+        }
+        if let Some(best) = best_of(attempts).filter(|best| attempts[*best].misfit < HOPELESS) {
+            self.order = Some(attempts[best].guess.order.clone());
+        }
+        Ok(others.len())
+    }
+
+    /// Rolls the best attempt out on either side of each dial, as far as `spare` allows, and learns from it.
+    fn turn_dials(
+        &mut self,
+        fresh: &[Attempt],
+        attempts: &mut [Attempt],
+        spare: usize,
+        scene: &Scene,
+        tracks: &[&[Sample]],
+    ) -> Result<usize, Diagnostic> {
+        let Some(best) = best_of(attempts) else { return Ok(0) };
+        let dials = || self.dials.iter().enumerate().take(spare / 2);
+        let probes =
+            dials().flat_map(|(index, dial)| dial.probes().map(|value| (index, value))).map(|(index, value)| {
+                let mut probe = Attempt { guess: attempts[best].guess.clone(), ..fresh[best].clone() };
+                probe.guess.values[index] = value;
+                probe
+            });
+        let probes = scored(probes.collect(), scene, tracks)?;
+        let here = attempts[best].misfit;
+        let least = probes.iter().map(|probe| probe.misfit).fold(here, f64::min);
+        for (dial, pair) in self.dials.iter_mut().zip(probes.chunks(2)).filter(|_| least < HOPELESS) {
+            dial.learn(here, [pair[0].misfit, pair[1].misfit]);
+        }
+        // Every attempt had the same wrong speed or spacing, so the gain must not favour the one that was probed.
+        attempts.iter_mut().for_each(|attempt| attempt.misfit -= here - least);
+        Ok(probes.len())
+    }
+
+    /// The paths that the winner predicts from the scene on.
+    fn run_ahead(&self, winner: Hypothesis, attempt: &Attempt, scene: &Scene) -> Result<Vec<Vec<Point>>, Diagnostic> {
+        let own_aim = winner.target.map_or(Facts::default(), |target| Aim::at(scene, vec![target]).goal);
+        let mut rollout = if own_aim == attempt.aim.goal || matches!(self.search, Search::Headings(_)) {
+            attempt.rollout.clone()
+        } else {
+            Rollout::new(scene, &scene.settings.combinations[winner.combination], &own_aim)?
+        };
+        rollout.run(scene, &Guess { order: attempt.guess.order.clone(), values: self.values() }, scene.settings.horizon)
+    }
+}
+
+/// The stations that a hypothesis's own rules bring its units to, in the leader's frame.
+fn drill(mut rollout: Rollout, scene: &Scene, guess: &Guess) -> Result<Vec<Vector>, Diagnostic> {
+    let ends: Vec<_> = rollout.run(scene, guess, DRILL)?.iter().map(|path| vec2(path[path.len() - 1])).collect();
+    Ok(ends.iter().map(|end| point(direction(-rollout.course()).rotate(*end - ends[0])).coords).collect())
+}

@@ -1,0 +1,118 @@
+//! A hypothesis as a small simulation: its minds persist, and its bodies snap to what was observed.
+
+use std::sync::Arc;
+
+use mindfield_anticipation::geometry::Point;
+use mindfield_grammar::Diagnostic;
+use mindfield_world::{BodyId, UnitKind, Vec2};
+
+use super::predictor::Briefing;
+use super::settings::{Combination, Settings};
+use super::{point, vec2};
+use crate::{Cast, Facts, Recruit, Senses, Simulation};
+
+/// Seconds that minds get to act on a new goal before they are compared with anything.
+const WARM_UP: f64 = 1.0;
+
+/// Where a group's units stand at the start of a rollout.
+pub(super) struct Scene<'a> {
+    pub settings: &'a Settings,
+    pub briefing: &'a Briefing<'a>,
+    pub kind: &'a Arc<UnitKind>,
+    pub positions: Vec<Point>,
+    /// The way that they face, in radians.
+    pub course: f32,
+}
+
+/// What may differ between rollouts of one hypothesis.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Guess {
+    /// The unit of the scene that has each rank.
+    pub order: Vec<usize>,
+    /// The value of each of [`Settings::dials`].
+    pub values: Vec<f64>,
+}
+
+/// The units of one hypothesis in order of rank, and after them any of the predicting side that they could notice.
+#[derive(Clone)]
+pub(super) struct Rollout {
+    simulation: Simulation,
+    /// The values of the varied slots that its minds have taken in.
+    values: Option<Vec<f64>>,
+}
+
+impl Rollout {
+    /// Fresh minds, whose goal has the slots of `aim` too.
+    pub fn new(scene: &Scene, combination: &Combination, aim: &Facts) -> Result<Self, Diagnostic> {
+        let settings = scene.settings;
+        let mut cast = Cast::new(Arc::clone(&settings.ground), settings.seed.nth(scene.briefing.time.to_bits()));
+        (cast.tick, cast.timings) = (settings.tick, settings.timings);
+        let (theirs, ours) = (cast.side("observed"), cast.side("observing"));
+        cast.set_hostile(theirs, ours);
+        let goal = aim.0.iter().fold(combination.goal.clone(), |goal, (slot, value)| goal.with(slot, value.clone()));
+        let free = |at: Vec2, kind: &UnitKind| settings.ground.map().nearest_free(at, kind.radius).unwrap_or(at);
+        for (position, rank) in scene.positions.iter().zip(1..) {
+            cast.recruits.push(Recruit {
+                position: free(vec2(*position), scene.kind),
+                side: theirs,
+                goal: Some(goal.clone()).filter(|goal| !goal.0.is_empty()),
+                memories: combination.memories.clone(),
+                parameters: combination.parameters.clone(),
+                senses: Senses { linked: true, ..Senses::default() },
+                ..Recruit::new(&format!("observed-{rank}"), "observed", scene.kind.clone(), combination.mind.clone())
+            });
+        }
+        for own in settings.own.iter().filter(|_| combination.mind.uses.sight) {
+            cast.recruits.push(Recruit {
+                position: free((scene.briefing.own)(own.agent).0, &own.kind),
+                side: ours,
+                ..Recruit::new(&own.name, "observing", own.kind.clone(), settings.idle.clone())
+            });
+        }
+        Ok(Self { simulation: cast.build()?, values: None })
+    }
+
+    fn snap(&mut self, scene: &Scene, guess: &Guess) {
+        let units = guess.order.iter().map(|unit| (vec2(scene.positions[*unit]), scene.course, true));
+        let own = scene.settings.own.iter().map(|own| (scene.briefing.own)(own.agent));
+        for (agent, (position, heading, is_up)) in (0..self.simulation.agents().len()).zip(units.chain(own)) {
+            self.simulation.place(agent, position, heading);
+            // What wore a body down in the last rollout never happened.
+            let body = self.simulation.world_mut().body_mut(BodyId(agent as u32));
+            (body.health, body.fatigue, body.suppression) = (f32::from(is_up), 0.0, 0.0);
+            body.speed_factor = guess.values[0] as f32;
+        }
+    }
+
+    /// Runs on from the scene for at least `seconds`. Gives each unit's path, with a point for every tick.
+    pub fn run(&mut self, scene: &Scene, guess: &Guess, seconds: f64) -> Result<Vec<Vec<Point>>, Diagnostic> {
+        let (tick, values) = (scene.settings.tick, &guess.values[1..]);
+        if self.values.as_deref() != Some(values) {
+            self.values = Some(values.to_vec());
+            let slots = scene.settings.varied.iter().zip(values);
+            let goal = Facts(slots.map(|(slot, value)| (slot.clone(), (*value as f32).into())).collect());
+            for agent in self.simulation.agents_mut()[..guess.order.len()].iter_mut().filter(|_| !values.is_empty()) {
+                agent.give_goal(&goal);
+            }
+            self.snap(scene, guess);
+            self.simulation.run_for(WARM_UP.max(2.0 * tick))?;
+        }
+        self.snap(scene, guess);
+        let ticks = (seconds / tick - 1e-6).ceil() as usize;
+        let mut paths = vec![Vec::new(); guess.order.len()];
+        for step in 0..=ticks {
+            if step > 0 {
+                self.simulation.step()?;
+            }
+            for (rank, unit) in guess.order.iter().enumerate() {
+                paths[*unit].push(point(self.simulation.position(rank)));
+            }
+        }
+        Ok(paths)
+    }
+
+    /// The way that the leader faces, in radians.
+    pub fn course(&self) -> f32 {
+        self.simulation.world().bodies()[0].heading
+    }
+}
