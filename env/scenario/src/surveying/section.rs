@@ -82,7 +82,7 @@ mod tests {
                      (p go =goal> step 2 =space> name =way door =door ==> =goal> step 3 note door +body> isa move to =way)
                      (p pass =goal> step 2 =space> name =way door nil ==> =goal> step 3 note gap +body> isa move to =way)";
         let text = format!(
-            "survey.guides = 'a'\nend.time = 5\nmetrics.gap = {{ distance = 'a', to = 'b' }}
+            "survey.guides = 'a'\nend.time = 5\nmetrics.gap = {{ distance = 'a', to = 'b-1' }}
              agents.a = {{ rules = 'a.lisp', at = 'B' }}\nagents.b = {{ rules = 'a.lisp', at = [5, 9] }}\n{FLOOR}"
         );
         let simulation = run(&text, &[rules]);
