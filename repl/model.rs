@@ -71,15 +71,18 @@ pub fn names_scenario(name: &str) -> bool {
     name.to_lowercase().ends_with(".toml") || !Path::new(name).is_file() && is_bundled()
 }
 
-/// An empty session for a file: an embodied one if its rules use a buffer that only agents have.
+/// An empty session for a file: an embodied one if its rules use a buffer or a query that only agents have.
 pub fn session_for(source: &Source) -> Session {
     let (standard, embodied) = (Session::new(), mindfield_scenario::embodied::session());
-    let own = embodied.registry().buffers.iter().filter(|buffer| standard.find_buffer(buffer.name).is_none());
-    let words: Vec<_> = own.map(|buffer| embodied.symbols.lower(buffer.name) + ">").collect();
-    let text = source.text().to_lowercase();
-    let code = text.lines().flat_map(|line| line.split(';').next()).flat_map(str::split_whitespace);
-    let is_embodied = code
-        .filter_map(|word| word.strip_prefix(['=', '?', '+']))
-        .any(|word| words.iter().any(|own| word.starts_with(own)));
-    if is_embodied && !text.contains("(define-module") { embodied } else { standard }
+    let text = source.text().to_uppercase();
+    let code = text.lines().flat_map(|line| line.split(';').next());
+    let words: Vec<_> = code.flat_map(|line| line.split([' ', '\t', ')'])).filter(|word| !word.is_empty()).collect();
+    let knows = |session: &Session, pair: &[&str]| {
+        let name = pair[0].strip_prefix(['=', '?', '+']).and_then(|word| word.strip_suffix('>'));
+        let is_query = pair[0].starts_with('?') && pair[1] != "-";
+        let buffer = name.and_then(|name| session.find_buffer(Symbol::of(name)));
+        buffer.is_some_and(|buffer| !is_query || session.check_query(buffer, Symbol::of(pair[1]), None).is_ok())
+    };
+    let is_embodied = words.windows(2).any(|pair| !knows(&standard, pair) && knows(&embodied, pair));
+    if is_embodied && !text.contains("(DEFINE-MODULE") { embodied } else { standard }
 }

@@ -78,6 +78,7 @@ fn a_terminal_completes_and_ctrl_c_leaves_the_session_intact() {
     terminal.press("(run 1e6)\r", "PRODUCTION-FIRED EAT");
     assert!(terminal.press("\x03", READY).contains("Interrupted."));
     assert!(terminal.enter("back 2").contains("after firing"));
+    terminal.enter("(progn (reset) (run 0.1))");
     terminal.press("(progn (mod-buffer-chunk 'goal '(eaten -7)) (print (* 11 101)) (loop))\r", "1111");
     assert!(terminal.press("\x03", READY).contains("has been undone"));
     assert!(!terminal.enter("buffers goal").contains("-7"));
