@@ -5,8 +5,9 @@
 
 use std::f32::consts::PI;
 
-use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use spade::Triangulation;
 
+use super::delaunay;
 use super::network::{Line, Network, STRAIGHT};
 use crate::geometry::{Index, extent, rectangle, side};
 use crate::{MapError, Segment, Vec2};
@@ -76,12 +77,7 @@ impl Mesh {
         let (low, high) = extent(network.points.iter().copied());
         let mut points = network.points.clone();
         points.extend(rectangle(low - (high - low), high + (high - low)));
-        let vertices = points.iter().map(|p| spade::mitigate_underflow(Point2::new(p.x.into(), p.y.into()))).collect();
-        let mut cdt =
-            ConstrainedDelaunayTriangulation::<Point2<f64>>::bulk_load_cdt(vertices, Vec::new()).map_err(|cause| {
-                MapError::new(format!("the walls cannot be joined: {cause}"), "check their coordinates")
-            })?;
-        let handles: Vec<_> = cdt.fixed_vertices().collect();
+        let (mut cdt, handles) = delaunay::triangulate(&points)?;
         let (mut lines, mut whole) = (Vec::new(), true);
         for &([a, b], line) in &network.pieces {
             let added = cdt.try_add_constraint(handles[a], handles[b]);
@@ -95,7 +91,7 @@ impl Mesh {
         inner.iter().enumerate().for_each(|(own, edge)| number[edge.index()] = own as u32);
         let edges: Vec<_> = (inner.iter())
             .map(|edge| Edge {
-                from: edge.from().index() as u32,
+                from: edge.from().data().1,
                 twin: number[edge.rev().index()],
                 line: line_of[edge.as_undirected().index()],
             })

@@ -4,6 +4,7 @@
 //! whoever asks first.
 
 mod blueprint;
+mod delaunay;
 mod grid;
 mod ground;
 pub(crate) mod mesh;

@@ -85,3 +85,15 @@ fn a_damaged_file_is_read_or_refused_but_never_panics() {
     }
     assert!(read > 100, "only {read} of the damaged files could still be read");
 }
+
+#[test]
+fn a_long_zigzag_works_up_to_the_limit_and_is_refused_past_it() {
+    let zigzag = |corners: u16| {
+        let points: String = (0..corners).map(|n| format!(" {} {}", f32::from(n) / 2.0, n % 2 * 900)).collect();
+        format!("mindfield-map 1\nwall{points}")
+    };
+    let map = Map::parse(&zigzag(8_100), &ReadOptions::default()).expect("it is within the limit");
+    assert_eq!(map.walls().len(), 8_099);
+    assert!(map.connected(Vec2::new(99.0, -1.0), Vec2::new(99.0, 901.0)));
+    assert!(fault(&zigzag(20_000)).contains("over 4200 corners of walls stand in a row"));
+}
