@@ -6,7 +6,8 @@ use serde::Serialize;
 use super::html::{document, markup};
 use super::palette::side_colours;
 
-/// The player's modules, each after those that it imports. They share one scope in the page.
+/// The player's modules, each after those that it imports. They share one scope in the page, where their imports,
+/// each of which must fit on one line, are left out.
 const PLAYER: [&str; 12] = [
     include_str!("player/dom.js"),
     include_str!("player/run.js"),

@@ -2,6 +2,7 @@
 import { clamp } from "./dom.js";
 import { viewFrom } from "./ground.js";
 import { FULL_TURN, circleOf, pathOf } from "./pen.js";
+import { spoken } from "./run.js";
 /** @import { Pen } from "./pen.js" */
 /** @import { Camera } from "./camera.js" */
 /** @import { Run } from "./run.js" */
@@ -103,7 +104,7 @@ export class Action {
       const view = pathOf([viewFrom(poses[agent], width, reach, flies ? [] : walls, chosen ? 900 : 200)]);
       const glow = pen.context.createRadialGradient(...at, 0, ...at, reach);
       glow.addColorStop(0, pen.colour(colour));
-      glow.addColorStop(1, pen.colour(colour) + (chosen ? "55" : "00"));
+      glow.addColorStop(1, pen.colour(colour) + (chosen ? "22" : "00"));
       pen.fill(view, glow, chosen ? 0.2 : 0.2 / Math.max(1, Math.sqrt(this.featured.length / 4)));
       view.closePath();
       if (chosen) pen.stroke(view, colour, 1, 0.35);
@@ -226,7 +227,8 @@ export class Action {
    * @param {Happening & {event: "signal"}} signal
    * @param {number} age from 0 to 1
    */
-  drawSignal(pen, { by, to, text, how }, age) {
+  drawSignal(pen, signal, age) {
+    const { by, to } = signal;
     const [at, colour] = [this.place(by), this.colour(by)];
     pen.stroke(
       pathOf(to.slice(0, CROWD).map((other) => [at, this.place(other)])),
@@ -236,7 +238,7 @@ export class Action {
       [1, 5],
     );
     pen.stroke(circleOf(at, (this.radius(by) + 4 + 22 * age) * pen.pixel), colour, 1.5, 0.8 * (1 - age));
-    pen.label({ text: `${how}: ${text}`, at, colour, rank: 1 + age, offset: this.radius(by) + 18, boxed: true });
+    pen.label({ text: spoken(signal), at, colour, rank: 1 + age, offset: this.radius(by) + 18, boxed: true });
   }
 
   /** @param {Pen} pen */

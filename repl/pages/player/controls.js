@@ -98,6 +98,9 @@ export class Controls {
     speed.addEventListener("change", () => player.choose({ speed: Number(speed.value) }));
     follow.addEventListener("change", () => player.choose({ follow: follow.checked }));
     menu.addEventListener("change", () => player.choose({ agent: menu.value ? Number(menu.value) : null }));
+    // A menu that was picked from with the mouse hands the keys back.
+    for (const widget of [menu, speed])
+      widget.addEventListener("change", () => widget === this.tabbedTo || widget.blur());
     modules.addEventListener("click", (event) =>
       player.choose({ time: timeline.timeAt(event.offsetX), playing: false }),
     );

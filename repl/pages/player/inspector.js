@@ -1,29 +1,11 @@
 // The chosen agent: its body's state, the production that fired last, and its buffers.
 import { byId, make, setText, typed } from "./dom.js";
-import { firstField, latest } from "./run.js";
+import { firstField, latest, slotsOf } from "./run.js";
 /** @import { Run } from "./run.js" */
 
 const STANCES = ["standing", "crouching", "prone"];
 /** A buffer that changed within this many seconds is marked. */
 const FRESH = 0.25;
-
-/**
- * A chunk's slots and values. A value may be a string, a name in bars or a list, and so may hold spaces.
- * @param {string} contents
- */
-function slotsOf(contents) {
-  /** @type {string[]} */
-  const words = [];
-  let depth = 0;
-  for (const [word] of contents.matchAll(/(?:"(?:\\.|[^"\\])*"|\|[^|]*\||\S)+/gs)) {
-    words.push(depth > 0 ? `${words.pop()} ${word}` : word);
-    const bare = word.replace(/"(?:\\.|[^"\\])*"|\|[^|]*\|/gs, "");
-    depth += bare.split("(").length - bare.split(")").length;
-  }
-  return words.flatMap((slot, index, all) =>
-    index % 2 ? [] : [make("span", "slot", make("i", "", slot), " ", all[index + 1] ?? "")],
-  );
-}
 
 export class Inspector {
   /** @param {Run} run */
@@ -92,7 +74,9 @@ export class Inspector {
       buffer.contents = contents;
       const isChunk = contents !== "" && contents !== "failure";
       buffer.cell.replaceChildren(
-        ...(isChunk ? slotsOf(contents) : [make("span", contents || "note", contents || "empty")]),
+        ...(isChunk
+          ? slotsOf(contents).map(([slot, value]) => make("span", "slot", make("i", "", slot), " ", value))
+          : [make("span", contents || "note", contents || "empty")]),
       );
     }
   }

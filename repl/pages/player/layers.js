@@ -60,7 +60,9 @@ export class Layers {
 function drawLine(pen, points, weight, colour) {
   const [strength, end] = [clamp(weight, 0, 1), points.at(-1)];
   pen.stroke(pathOf([points]), colour, 1.2 + 1.8 * strength, 0.3 + 0.6 * strength);
-  if (end) pen.fill(circleOf(end, (2 + 1.5 * strength) * pen.pixel), colour, 0.3 + 0.7 * strength);
+  // A dot shows which way a path runs; an outline or a single segment needs none.
+  const isPath = points.length > 2 && String(points[0]) !== String(end);
+  if (end && isPath) pen.fill(circleOf(end, (2 + 1.5 * strength) * pen.pixel), colour, 0.3 + 0.7 * strength);
   return end;
 }
 

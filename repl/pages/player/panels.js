@@ -1,7 +1,7 @@
 // What stands around the map: the tally, the marks on the scrubber, the layers' plots, the events and the metrics.
 import { brief, byId, make, setText, typed } from "./dom.js";
 import { Pen, circleOf, pathOf } from "./pen.js";
-import { countBy, firstField, latest, timeField } from "./run.js";
+import { countBy, firstField, latest, spoken, timeField } from "./run.js";
 /** @import { Layers } from "./layers.js" */
 /** @import { Run } from "./run.js" */
 
@@ -124,7 +124,7 @@ export class Panels {
   describe(event) {
     const name = (/** @type {number} */ agent) => make("b", `c${this.run.colour(agent)}`, this.run.agents[agent].name);
     if (event.event === "hit") return [name(event.by), event.fatal ? " downs " : " hits ", name(event.victim)];
-    return [name(event.by), event.event === "signal" ? ` ${event.how}: ${event.text}` : " throws a grenade"];
+    return [name(event.by), event.event === "signal" ? ` ${spoken(event)}` : " throws a grenade"];
   }
 
   /**

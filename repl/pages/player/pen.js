@@ -3,7 +3,8 @@ import { clamp } from "./dom.js";
 /** @import { Camera } from "./camera.js" */
 
 export const FULL_TURN = 2 * Math.PI;
-const MOST_LABELS = 80;
+/** The map holds one label for so many square pixels. */
+const ROOM_FOR_A_LABEL = 12000;
 const LONGEST_LABEL = 44;
 const LABEL_HEIGHT = 17;
 
@@ -144,7 +145,9 @@ export class Pen {
   writeLabels(camera, taken) {
     this.inPixels();
     const wanted = this.labels.splice(0).filter(({ at }) => camera.shows(at, 0));
-    for (const label of wanted.sort((a, b) => a.rank - b.rank).slice(0, MOST_LABELS)) {
+    for (const label of wanted
+      .sort((a, b) => a.rank - b.rank)
+      .slice(0, (this.width * this.height) / ROOM_FOR_A_LABEL)) {
       const text = label.text.length > LONGEST_LABEL ? `${label.text.slice(0, LONGEST_LABEL)}…` : label.text;
       const [[placeX, placeY], width] = [camera.toScreen(label.at), this.measure(text) + 10];
       const x = clamp(placeX, width / 2, this.width - width / 2);

@@ -38,6 +38,31 @@ export const timeField = (item) => item.time;
 /** @param {[number, ...unknown[]]} item */
 export const firstField = (item) => item[0];
 
+/**
+ * A chunk's slots and values. A value may be a string, a name in bars or a list, and so may hold spaces.
+ * @param {string} contents
+ */
+export function slotsOf(contents) {
+  /** @type {string[]} */
+  const words = [];
+  let depth = 0;
+  for (const [word] of contents.matchAll(/(?:"(?:\\.|[^"\\])*"|\|[^|]*\||\S)+/gs)) {
+    words.push(depth > 0 ? `${words.pop()} ${word}` : word);
+    const bare = word.replace(/"(?:\\.|[^"\\])*"|\|[^|]*\|/gs, "");
+    depth += bare.split("(").length - bare.split(")").length;
+  }
+  return words.flatMap((slot, index) => (index % 2 ? [] : [[slot, words[index + 1] ?? ""]]));
+}
+
+/**
+ * A signal in a few words: how it was sent, and its slots.
+ * @param {{how: string, text: string}} signal
+ */
+export function spoken({ how, text }) {
+  const parts = slotsOf(text).map(([slot, value]) => (slot === "message" ? value : `${slot} ${value}`));
+  return `${how}: ${parts.join(", ")}`;
+}
+
 export class Run {
   /** @param {Recording} recording */
   constructor(recording) {

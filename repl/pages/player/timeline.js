@@ -17,6 +17,10 @@ export class Timeline {
     this.run = run;
     this.pen = new Pen(typed("timeline", HTMLCanvasElement));
     this.pixelsASecond = 170;
+    /** Every module that any mind used, so that each keeps its colour from agent to agent. */
+    this.known = [
+      ...new Set(["procedural", ...run.agents.flatMap(({ mind }) => mind?.busy.map(([name]) => name) ?? [])]),
+    ];
     /** The time at the left edge. */
     this.from = 0;
   }
@@ -84,7 +88,7 @@ export class Timeline {
       }
       pen.text(module, [0, y + ROW / 2], "ink");
       pen.fill(lane, "line", 0.3);
-      pen.fill(bars, `c${(row + 1) % 8}`, 0.9);
+      pen.fill(bars, `c${(this.known.indexOf(module) + 1) % 8}`, 0.9);
     });
     this.drawFirings(mind.firings, time, to);
     pen.stroke(

@@ -1,0 +1,89 @@
+// What the browser tests share: the built command, a folder for its pages, and one Chromium.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { after } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+/** @import { Page } from "playwright-core" */
+
+/** Text that would run, or break the page, wherever it were taken for markup. */
+export const HOSTILE = `</script><!--<img src=x onerror="window.broken=1">'&amp;`;
+export const SKIRMISH = resolve(import.meta.dirname, "skirmish.toml");
+
+const target = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../../target");
+const binary = resolve(process.env.MINDFIELD ?? join(target, "debug/mindfield"));
+const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+assert.ok(executablePath, "install chromium, or name a browser in CHROMIUM");
+
+const folder = mkdtempSync(join(tmpdir(), "mindfield pages é "));
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});
+
+/** @param {string} name */
+export const read = (name) => readFileSync(join(folder, name), "utf8");
+
+/** @type {(name: string, text: string) => void} */
+export const write = (name, text) => writeFileSync(join(folder, name), text);
+
+/**
+ * Runs a program in the pages' folder, with `mindfield` on the path, and gives what it prints.
+ * @param {string} program
+ * @param {string[]} words
+ */
+export function run(program, ...words) {
+  const env = { ...process.env, PATH: resolve(binary, "..") + delimiter + process.env.PATH };
+  return execFileSync(program === "mindfield" ? binary : program, words, { cwd: folder, env, encoding: "utf8" });
+}
+
+/**
+ * Opens a page from its file. The test fails if the page logs anything, throws, or asks for anything else.
+ * @param {import("node:test").TestContext} test
+ * @param {string} address a file's name, and perhaps a fragment
+ * @param {import("playwright-core").BrowserContextOptions} options
+ */
+export async function open(test, address, options = {}) {
+  const [name, fragment = ""] = address.split("#");
+  const url = pathToFileURL(join(folder, name)).href;
+  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, offline: true, ...options });
+  /** @type {string[]} */
+  const complaints = [];
+  page.on("console", (message) => message.text().includes("willReadFrequently") || complaints.push(message.text()));
+  page.on("pageerror", (error) => complaints.push(String(error)));
+  page.on("request", (request) => request.url().startsWith(url) || complaints.push(request.url()));
+  test.after(async () => {
+    await page.close();
+    assert.deepEqual(complaints, []);
+  });
+  await page.goto(`${url}#${fragment}`);
+  return page;
+}
+
+/**
+ * Waits until what was asked for has been drawn.
+ * @param {Page} page
+ */
+export const drawn = (page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
+/**
+ * How light the page's background and its text are, from 0 to 255.
+ * @param {Page} page
+ */
+export const lightness = (page) =>
+  page.evaluate(() => {
+    const { backgroundColor, color } = getComputedStyle(document.body);
+    return [backgroundColor, color].map((colour) => Number(colour.match(/\d+/g)?.[1]));
+  });
+
+/** @param {Page} page */
+export const overflows = (page) => page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+
+/** @param {Page} page */
+export const isBroken = (page) => page.evaluate(() => "broken" in window || document.images.length > 0);
