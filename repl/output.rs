@@ -90,7 +90,9 @@ impl OutputFile {
     pub fn claim(path: &Path) -> Outcome<Self> {
         let file = Self { path: path.canonicalize().unwrap_or_else(|_| path.to_owned()) };
         let checked = match () {
-            () if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            () if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) => {
+                Err(io::ErrorKind::IsADirectory.into())
+            }
             () if file.is_stream() => Ok(()),
             () => file.draft().map(drop),
         };
@@ -131,6 +133,20 @@ impl OutputFile {
     }
 }
 
+/// Refuses outputs that would replace one of the files that the command reads, or each other.
+pub fn keep_apart(outputs: &[&Option<OutputFile>], inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Outcome {
+    let mut used: Vec<_> = inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()).collect();
+    for file in outputs.iter().copied().flatten().filter(|file| !file.is_stream()) {
+        let path = std::path::absolute(&file.path).unwrap_or_else(|_| file.path.clone());
+        if used.contains(&path) {
+            let message = format!("writing `{}` would replace a file that this command also uses", path.display());
+            return Err(Diagnostic::error("file::in_use", message).with_help("give each output a name of its own"));
+        }
+        used.push(path);
+    }
+    Ok(())
+}
+
 /// A file's new contents, which take its place only at [`Draft::finish`].
 pub struct Draft {
     path: PathBuf,
@@ -153,7 +169,19 @@ impl Draft {
             Some(temporary) => self.out.get_ref().sync_all().and_then(|()| Ok(temporary.persist(&self.path)?)),
             None => Ok(()),
         });
-        placed.map_err(|cause| cannot_write(&self.path, &cause))
+        match placed {
+            // The file is a pipe whose reader has gone away, and wants nothing more.
+            Err(cause) if is_closed_pipe(&cause) => Ok(()),
+            other => other.map_err(|cause| cannot_write(&self.path, &cause)),
+        }
+    }
+}
+
+/// The CSV writer wraps the error that it meets.
+fn is_closed_pipe(cause: &io::Error) -> bool {
+    match cause.get_ref().and_then(|inner| inner.downcast_ref()).map(csv::Error::kind) {
+        Some(csv::ErrorKind::Io(inner)) => is_closed_pipe(inner),
+        _ => cause.kind() == io::ErrorKind::BrokenPipe,
     }
 }
 

@@ -109,7 +109,9 @@ pub fn comparison_text(comparison: &Comparison) -> String {
         columns(&rows)
     };
     let (scenario, seed) = (&comparison.scenario, comparison.seed);
-    let mut text = format!("{scenario}: {trials} trials of each condition, seed {seed}; means with 95% intervals\n\n");
+    let plural = if trials == 1 { "" } else { "s" };
+    let mut text =
+        format!("{scenario}: {trials} trial{plural} of each condition, seed {seed}; means with 95% intervals\n\n");
     text += &table(comparison.conditions.iter().map(|condition| condition.name.clone()).collect(), &|index, name| {
         let estimate = comparison.conditions[index].metrics.get(name)?;
         Some(

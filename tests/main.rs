@@ -9,6 +9,7 @@ mod memory;
 mod running;
 mod scenarios;
 mod sessions;
+mod strangers;
 mod style;
 mod support;
 mod survey;

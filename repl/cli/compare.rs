@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 use mindfield_scenario::{MOST_TRIALS, Plan};
 
-use super::sim::{ScenarioArgs, claim};
+use super::sim::{ScenarioArgs, claim, spare_inputs};
 use crate::output::{self, Outcome};
 use crate::watchdog::Watchdog;
 use crate::{pages, results};
@@ -51,7 +51,12 @@ pub fn run(args: Args) -> Outcome {
         bar.inc(1);
         Ok(())
     };
-    let comparison = args.scenario.on_threads(|| scenario.compare(&plan, advance));
+    let comparison = args.scenario.on_threads(|| {
+        // Setting a trial up reads the rule files and maps.
+        scenario.conditions().iter().try_for_each(|condition| scenario.start(condition, plan.seed, 0).map(drop))?;
+        spare_inputs(&scenario, &[&tracks, &csv, &report])?;
+        scenario.compare(&plan, advance)
+    });
     drop(watchdog);
     bar.finish_and_clear();
     let comparison = comparison?;

@@ -83,6 +83,11 @@ pub(super) fn claim(path: Option<&PathBuf>) -> Outcome<Option<OutputFile>> {
     path.map(|path| OutputFile::claim(path)).transpose()
 }
 
+/// Checks that no output would replace another, or a file that the scenario has read so far.
+pub(super) fn spare_inputs(scenario: &Scenario, outputs: &[&Option<OutputFile>]) -> Outcome {
+    output::keep_apart(outputs, scenario.library().files().sources().iter().map(|source| source.name()))
+}
+
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
     let (tracks, record) = (claim(args.scenario.tracks.as_ref())?, claim(args.record.as_ref())?);
@@ -93,6 +98,7 @@ pub fn run(args: Args) -> Outcome {
     let (seed, trial) = (args.scenario.seed, args.trial as usize);
     let simulation = args.scenario.on_threads(|| {
         let mut simulation = scenario.start(condition, seed, trial - 1)?;
+        spare_inputs(&scenario, &[&tracks, &record, &replay])?;
         if tracks.is_some() {
             simulation.keep_tracks();
         }
@@ -107,10 +113,14 @@ pub fn run(args: Args) -> Outcome {
     drop(watchdog);
     results::warn(&scenario, outcome.warnings.iter().map(String::as_str));
     let title = format!("{}, condition {}, seed {seed}, trial {trial}", scenario.name(), condition.name);
+    let last = match outcome.engagements.len() {
+        0 | 1 => String::new(),
+        count => format!(", last of {count} engagements"),
+    };
     if let Some(file) = tracks {
         file.write_with(|out| results::write_tracks(out, [(String::new(), &outcome)]))?;
     }
-    if let Some(recording) = simulation.recording(&title) {
+    if let Some(recording) = simulation.recording(&format!("{title}{last}")) {
         record.map_or(Ok(()), |file| file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?)))?;
         replay.map_or(Ok(()), |file| file.write(pages::replay(&recording)))?;
     }

@@ -28,6 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let picture = args.svg.as_deref().map(OutputFile::claim).transpose()?;
+    output::keep_apart(&[&picture], [&args.map.map])?;
     let map = args.map.load().or_else(|fault| without_walls(&args.map, fault))?;
     picture.map_or(Ok(()), |file| file.write(map.to_svg(&[])))?;
     output::print(&if args.json { format!("{}\n", as_json(&map)) } else { as_text(&map) })

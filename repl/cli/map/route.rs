@@ -42,6 +42,7 @@ pub fn run(args: Args) -> Outcome {
         return grid_lengths(&args, tasks);
     }
     let picture = args.svg.as_deref().map(OutputFile::claim).transpose()?;
+    output::keep_apart(&[&picture], [&args.map.map])?;
     let map = args.map.load()?;
     let [from, to] = [&args.from, &args.to].map(|name| name.as_deref().unwrap_or_default());
     let route = map.route(place(&map, from)?, place(&map, to)?, args.radius).ok_or_else(|| {

@@ -34,6 +34,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let noise = Noise::new(args.jitter, args.wrong)?;
     let file = args.svg.as_deref().map(OutputFile::claim).transpose()?;
+    output::keep_apart(&[&file], [&args.map.map])?;
     let survey = MapSurvey::new(&args.map.load()?, noise, args.map.seed)?;
     let MapSurvey { found, score, .. } = &survey;
     if !found.complete {

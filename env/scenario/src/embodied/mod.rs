@@ -309,7 +309,13 @@ pub(crate) fn act(session: &mut Session, world: &mut World) -> Option<Message> {
     own.answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
     own.pilot.act(&mut own.situation, world, now);
     own.arms.act(&mut own.situation, world, now);
-    own.post.sent()
+    let sent = own.post.sent();
+    if let Some(goal) = own.pilot.cut_off_from.take() {
+        let name = own.situation.roster.members[own.situation.me].name;
+        let message = format!("`{}` has no route to {:.1}, {:.1}", session.symbols.lower(name), goal.x, goal.y);
+        session.complain("buffer::no_route", message, "leave a gap wide enough for its body, or send it elsewhere");
+    }
+    sent
 }
 
 /// Lets a message reach a mind.

@@ -191,6 +191,8 @@ pub(super) struct Pilot {
     must_halt: bool,
     pub arrived: bool,
     pub failed: bool,
+    /// A fixed place that it has just found no way to.
+    pub cut_off_from: Option<Vec2>,
 }
 
 impl Pilot {
@@ -379,7 +381,12 @@ impl Pilot {
             }
         };
         if self.heading_for != Some(goal) {
-            world.go_to(id, goal, pace).ok()?;
+            if let Err(refusal) = world.go_to(id, goal, pace) {
+                let is_fixed = matches!(self.legs, Legs::Travel { .. })
+                    || matches!(self.legs, Legs::Move { to, .. } if to.agent().is_none());
+                self.cut_off_from = (is_fixed && refusal == mindfield_world::Refusal::NoRoute).then_some(goal);
+                return None;
+            }
             self.heading_for = Some(goal);
         }
         Some(())

@@ -43,14 +43,20 @@ impl Files {
         [Some(name), short.as_deref()].into_iter().flatten().find_map(|name| self.fetch(name)).unwrap_or_else(|| {
             let names: Vec<_> = bundled().map(|(name, _)| name).collect();
             let choices = format!("give a path to a .{extension} file, or one of: {}", names.join(", "));
+            let longer = format!("{name}.{extension}");
+            let help = match Path::new(&longer).is_file() {
+                true => format!("did you mean `{longer}`?"),
+                false => did_you_mean(name.trim_end_matches(&format!(".{extension}")), names, &choices),
+            };
             Err(Diagnostic::error("file::missing", format!("`{name}` is neither a file nor a bundled name"))
-                .with_help(did_you_mean(name, names, &choices)))
+                .with_help(help))
         })
     }
 
     /// The file that a value names: beside the file that the value is written in, or else in the bundle.
     pub fn named_by(&self, node: &Node) -> Result<Source, Diagnostic> {
-        let path = node.text()?;
+        // A scenario that was written on Windows runs anywhere.
+        let path = &node.text()?.replace('\\', "/");
         let places = [beside(node.source().name(), path), beside(BUNDLED, path)];
         places.iter().find_map(|name| self.fetch(name)).unwrap_or_else(|| {
             let folder = Path::new(&places[0]).parent().filter(|folder| !folder.as_os_str().is_empty());

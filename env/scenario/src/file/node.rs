@@ -48,6 +48,10 @@ impl Node {
             let line = &source.text()[line.start as usize..line.end as usize];
             let help = match line.chars().find(|c| "“”‘’\u{a0}\u{2212}–".contains(*c)) {
                 Some(c) => format!("this line holds `{c}` (U+{:04X}): retype it as plain text", c as u32),
+                None if line.starts_with("```") => "this line is a Markdown fence: delete it".to_owned(),
+                None if line.contains('\\') => {
+                    "in double quotes `\\` starts an escape: write paths with `/`".to_owned()
+                }
                 None => "scenario files are TOML: check the quotes, commas and brackets here".to_owned(),
             };
             Diagnostic::error("scenario::syntax", fault.message()).at(source, span, "").with_help(help)

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use mindfield_grammar::{Diagnostic, Source, did_you_mean};
 
 use super::{Files, Item, Node};
@@ -41,7 +42,14 @@ impl Scenario {
     /// Reads the file at a path, or else the bundled scenario of that name.
     pub fn open(name: &str) -> Result<Self, Diagnostic> {
         let files = Files::default();
-        Self::read(files.open(name, "toml")?, files)
+        Self::read(files.open(name, "toml")?, files).map_err(|fault| {
+            let meant = match name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).as_deref() {
+                Some("lisp") => "a model: use `mindfield run`, or name it in a scenario's `rules`",
+                Some("map" | "tmx") => "a map: use `mindfield map info`, or name it in a scenario's `map.file`",
+                _ => return fault,
+            };
+            fault.with_help(format!("a scenario is a TOML file, and this looks like {meant}"))
+        })
     }
 
     /// Reads a scenario's text. The files that it names come from `files`.
@@ -108,7 +116,10 @@ impl Scenario {
     /// Leaves only the conditions of these names, in this order.
     pub fn keep(&mut self, names: &[String]) -> Result<(), Diagnostic> {
         if !names.is_empty() {
-            self.conditions = names.iter().map(|name| self.condition(Some(name)).cloned()).collect::<Result<_, _>>()?;
+            self.conditions = IndexSet::<_>::from_iter(names)
+                .into_iter()
+                .map(|name| self.condition(Some(name)).cloned())
+                .collect::<Result<_, _>>()?;
         }
         Ok(())
     }
@@ -134,7 +145,7 @@ impl Scenario {
     /// Splits every condition into one for each value, given `KEY=A,B`.
     pub fn vary(&mut self, assignment: &str) -> Result<(), Diagnostic> {
         let (key, values) = halves(assignment, "KEY=A,B, such as `agents.attackers.count=2,4`")?;
-        let values = split_values(values);
+        let values = IndexSet::<_>::from_iter(split_values(values));
         if values.len() * self.conditions.len() > MOST_CONDITIONS {
             return Err(Diagnostic::error(
                 "scenario::too_large",

@@ -60,7 +60,7 @@ pub struct MapView {
     pub cover: Vec<[Point; 2]>,
     /// Doors by their ends, each with whether it is open at the start.
     pub doors: Vec<([Point; 2], bool)>,
-    /// Patches of terrain: the kind and the outline.
+    /// Patches of terrain, and of `water`: the kind and the outline.
     pub terrain: Vec<(String, Vec<Point>)>,
     /// Rooms: the name and a point inside.
     pub rooms: Vec<(String, Point)>,
@@ -90,7 +90,7 @@ impl MapView {
             solids: map.solids().iter().map(|solid| outline(solid)).collect(),
             cover: map.cover().iter().map(ends).collect(),
             doors: map.doors().iter().map(|door| (ends(&door.span), door.open)).collect(),
-            terrain: terrain.collect(),
+            terrain: terrain.chain(map.blueprint().pits.iter().map(|pit| ("water".to_owned(), outline(pit)))).collect(),
             rooms: map.rooms().iter().map(|room| (room.name.clone(), point(room.centre))).collect(),
             places: places.map(|place| (place.name.clone(), point(place.position))).collect(),
             routes: routes.collect(),

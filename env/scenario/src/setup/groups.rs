@@ -161,7 +161,12 @@ impl Group<'_> {
             if let Some(radius) = radius {
                 let leader = cast.recruits.get(first).filter(|_| whole.get("formation").is_some());
                 wanted = leader.map_or(wanted, |leader| within_reach(cast, leader.position, wanted, radius));
-                wanted = crowd.admit(cast.ground.map(), wanted, radius);
+                wanted = crowd.admit(cast.ground.map(), wanted, radius).ok_or_else(|| {
+                    let message = format!("there is no room here for {count} of `{}`", self.name);
+                    node.get("at")
+                        .unwrap_or(&node)
+                        .fault(message, "lower `count`, or spread them with `at = \"anywhere\"` on a larger map")
+                })?;
             }
             (recruit.position, recruit.heading) = (wanted, heading);
             cast.recruits.push(recruit);

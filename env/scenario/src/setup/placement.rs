@@ -12,6 +12,7 @@ use super::terrain::Turn;
 use crate::{Ground, Item, Node, Recruit, Stream, symbol_of};
 
 const ATTEMPTS: usize = 2000;
+const MOST_SQUEEZED: usize = 50;
 const KEYS: [&str; 10] =
     ["region", "room", "near", "within", "beyond", "direction", "between", "share", "away_from", "hidden_from"];
 
@@ -185,21 +186,27 @@ pub(super) fn station(shape: &Node, member: usize, count: usize) -> Result<Vec2,
 
 /// Keeps bodies from starting on top of each other.
 #[derive(Default)]
-pub(super) struct Crowd(HashSet<(i32, i32)>);
+pub(super) struct Crowd {
+    taken: HashSet<(i32, i32)>,
+    squeezed: usize,
+}
 
 impl Crowd {
-    /// `wanted` if nobody stands there; otherwise the nearest vacant spot that can be walked to from it.
-    pub fn admit(&mut self, map: &Map, wanted: Vec2, radius: f32) -> Vec2 {
+    /// `wanted` if nobody stands there; otherwise the nearest vacant spot that can be walked to from it. A few bodies
+    /// that find none may squeeze in, and soon step apart; after those there is no room.
+    pub fn admit(&mut self, map: &Map, wanted: Vec2, radius: f32) -> Option<Vec2> {
         const GOLDEN_ANGLE: f32 = 2.399_963;
         let cell = |point: Vec2| ((point.x * 2.0).round() as i32, (point.y * 2.0).round() as i32);
-        let mut spiral = (0..50 + 4 * self.0.len().min(1000))
+        let mut spiral = (0..50 + 4 * self.taken.len().min(1000))
             .map(|step| wanted + direction(step as f32 * GOLDEN_ANGLE) * (step as f32).sqrt() * radius * 3.0);
         let is_vacant = |point: &Vec2| {
-            !self.0.contains(&cell(*point))
+            !self.taken.contains(&cell(*point))
                 && (*point == wanted || map.is_free(*point, radius) && map.can_walk(wanted, *point, 0.0))
         };
-        let found = spiral.find(is_vacant).unwrap_or(wanted);
-        self.0.insert(cell(found));
-        found
+        let vacant = spiral.find(is_vacant);
+        self.squeezed += usize::from(vacant.is_none());
+        let found = vacant.unwrap_or(wanted);
+        self.taken.insert(cell(found));
+        (self.squeezed <= MOST_SQUEEZED).then_some(found)
     }
 }

@@ -21,6 +21,8 @@ fn faults_name_their_line_and_a_way_out() {
         ("[agents.a]\nat = [5, nan]", "5:10: this is not a usable number"),
         ("[agents.a]\nat = [5, 5]\ncount = -1", "6:9: expected a whole number from 0 to 20000, but found -1"),
         ("[agents.a]\nat = [5, 5]\nrules = 'rules/sentri.lisp'", "6:9: there is no file `rules/sentri.lisp`"),
+        ("[agents.a]\nat = [5, 5]\nrules = \"my\\old.lisp\"", "write paths with `/`"),
+        ("```", "this line is a Markdown fence"),
         ("[agents.a]\nat = “start”", "(U+201C)"),
         (
             &format!("{agent}goal = {{ stpe = 2 }}"),
