@@ -11,7 +11,7 @@ use crate::output::Outcome;
 /// The options of every command that loads a model.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct ModelOptions {
-    /// Seed the model with this in place of its own :seed
+    /// Seed the model with this in place of its own :seed, and Lisp's `random` too
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 62))]
     pub seed: Option<u64>,
     /// Fix a parameter, whatever the model's sgp says, such as :ans=0.3
@@ -23,7 +23,10 @@ impl ModelOptions {
     /// Prepares a session that has no model yet. Without `--seed`, a model that sets none gets a fresh one.
     pub fn apply(&self, session: &mut Session) -> Outcome {
         match self.seed {
-            Some(seed) => session.override_seed(seed),
+            Some(seed) => {
+                session.override_seed(seed);
+                session.lisp.seed_random(seed);
+            }
             None => session.options.default_seed = fresh_seed(),
         }
         self.set.iter().try_for_each(|setting| {
@@ -41,19 +44,25 @@ pub fn fresh_seed() -> u64 {
 /// Reads `:PARAM=VALUE`, where the colon may be left out. A value that the parameter refuses is an error, unless
 /// it is a name that the model may yet define.
 pub fn parse_setting(session: &mut Session, setting: &str) -> Outcome<(Symbol, Value)> {
-    let malformed = || {
-        Diagnostic::error("usage::set", format!("`{setting}` is not a parameter with one value"))
-            .with_help("write it as `:PARAM=VALUE`, such as `:ans=0.3`")
-    };
-    let (name, text) = setting.split_once('=').ok_or_else(malformed)?;
-    let name = session.symbols.read(&format!(":{}", name.trim().trim_start_matches(':')));
-    let forms = session.read_source(&Source::new("--set", text))?;
-    let [value] = session.lisp.items(forms).collect::<Vec<_>>()[..] else { return Err(malformed()) };
+    let (name, value) = parse_value(session, setting)?;
+    let name = session.symbols.read(&format!(":{}", name.trim_start_matches(':')));
     let known = session.registry().parameters.contains_key(&name);
     match session.check_parameter(name.into(), value, [None; 2]) {
         Err(refusal) if known && value.number().is_some() => Err(refusal.warning.into_error()),
         _ => Ok((name, value)),
     }
+}
+
+/// Reads `NAME=VALUE`, where the value is one Lisp form, which is not evaluated.
+pub fn parse_value<'a>(session: &mut Session, setting: &'a str) -> Outcome<(&'a str, Value)> {
+    let malformed = || {
+        Diagnostic::error("usage::set", format!("`{setting}` is not a parameter with one value"))
+            .with_help("write it as `:PARAM=VALUE`, such as `:ans=0.3`")
+    };
+    let (name, text) = setting.split_once('=').ok_or_else(malformed)?;
+    let forms = session.read_source(&Source::new("--set", text))?;
+    let [value] = session.lisp.items(forms).collect::<Vec<_>>()[..] else { return Err(malformed()) };
+    Ok((name.trim(), value))
 }
 
 /// Loads a model file, or else the bundled model of that name.

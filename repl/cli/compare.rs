@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use mindfield_scenario::{MOST_TRIALS, Plan};
 
 use super::sim::{ScenarioArgs, claim, spare_inputs};
 use crate::output::{self, Outcome};
 use crate::watchdog::Watchdog;
+use crate::workers::Progress;
 use crate::{pages, results};
 
 /// Run every condition of a scenario many times, and compare them
@@ -44,11 +44,9 @@ pub fn run(args: Args) -> Outcome {
     let trials = args.trials.map_or_else(|| scenario.trials(), |trials| Ok(trials as usize))?;
     let plan = Plan { trials, seed: args.scenario.seed, tracks: tracks.is_some() };
 
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} trials, {eta} left");
-    let bar = ProgressBar::new((trials * scenario.conditions().len()) as u64)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = Progress::new(trials * scenario.conditions().len(), "trials");
     let advance = || {
-        bar.inc(1);
+        bar.advance();
         Ok(())
     };
     let comparison = args.scenario.on_threads(|| {
@@ -58,7 +56,7 @@ pub fn run(args: Args) -> Outcome {
         scenario.compare(&plan, advance)
     });
     drop(watchdog);
-    bar.finish_and_clear();
+    drop(bar);
     let comparison = comparison?;
 
     results::warn(&scenario, comparison.warnings());

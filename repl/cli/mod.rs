@@ -5,12 +5,14 @@
 
 mod check;
 mod compare;
+mod fit;
 mod map;
 mod new;
 mod repl;
 mod run;
 mod sim;
 mod style;
+mod sweep;
 
 use std::process::ExitCode;
 
@@ -37,6 +39,8 @@ enum Command {
     Map(map::Args),
     Sim(sim::Args),
     Compare(compare::Args),
+    Sweep(sweep::Args),
+    Fit(fit::Args),
     New(new::Args),
     Style(style::Args),
     /// Print a completion script for a shell
@@ -58,6 +62,8 @@ impl Command {
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),
             Self::Compare(args) => compare::run(args),
+            Self::Sweep(args) => sweep::run(args),
+            Self::Fit(args) => fit::run(args),
             Self::New(args) => new::run(args),
             Self::Style(args) => style::run(args),
             Self::Completions { shell } => {

@@ -11,6 +11,8 @@ use mindfield_runtime::trace::Sink;
 use crate::model::{ModelOptions, read_model};
 use crate::output::{Draft, Outcome, OutputFile};
 use crate::terminal::Terminal;
+use crate::tidy::Kind::{Firings, Responses, Retrievals};
+use crate::tidy::Recorder;
 
 /// Load a model file as ACT-R would, then evaluate each --eval form
 #[derive(clap::Args)]
@@ -35,6 +37,15 @@ pub struct Args {
     /// Write every event to this file as JSON Lines
     #[arg(long, value_name = "FILE")]
     trace_json: Option<PathBuf>,
+    /// Write a CSV row for each production that fires
+    #[arg(long, value_name = "FILE")]
+    firings: Option<PathBuf>,
+    /// Write a CSV row for each retrieval, with its activation
+    #[arg(long, value_name = "FILE")]
+    retrievals: Option<PathBuf>,
+    /// Write a CSV row for each key, spoken word and click
+    #[arg(long, value_name = "FILE")]
+    responses: Option<PathBuf>,
 }
 
 struct JsonLines(Mutex<Option<Draft>>);
@@ -61,6 +72,14 @@ pub fn run(args: Args) -> Outcome {
     args.model.apply(&mut session)?;
     let trace = draft.map(|draft| Arc::new(JsonLines(Mutex::new(Some(draft)))));
     trace.iter().for_each(|trace| session.add_sink(trace.clone()));
+    let mut tables = Vec::new();
+    for (kind, path) in [(Firings, &args.firings), (Retrievals, &args.retrievals), (Responses, &args.responses)] {
+        if let Some(path) = path {
+            let table = Arc::new(Recorder::new(kind, Some(OutputFile::claim(path)?.begin()?)));
+            session.add_sink(table.clone());
+            tables.push(table);
+        }
+    }
 
     let outcome = read_model(&mut session, &args.file).and_then(|()| {
         args.eval.iter().try_for_each(|form| session.load_source(&Source::new("--eval", form)).map(drop))
@@ -68,7 +87,10 @@ pub fn run(args: Args) -> Outcome {
     session.console.flush();
     // The events up to a fault are worth keeping too.
     let draft = trace.and_then(|trace| trace.0.lock().ok()?.take());
-    draft.map_or(Ok(()), Draft::finish)?;
+    draft
+        .into_iter()
+        .chain(tables.iter().filter_map(|table| table.filling().rows.take()))
+        .try_for_each(Draft::finish)?;
     // Freeing a large session piece by piece would only delay the exit.
     std::mem::forget(session);
     terminal.verdict()?;

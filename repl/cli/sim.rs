@@ -69,12 +69,7 @@ impl ScenarioArgs {
 
     /// Does `work` on as many threads as were asked for.
     pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Outcome<T> + Send) -> Outcome<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
-        let pool = pool.map_err(|cause| {
-            mindfield_grammar::Diagnostic::error("run::threads", format!("cannot start threads: {cause}"))
-                .with_help("ask for fewer with --threads")
-        })?;
-        pool.install(work)
+        crate::workers::on_threads(self.threads, work)
     }
 }
 

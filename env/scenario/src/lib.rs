@@ -27,7 +27,9 @@ mod trial;
 pub use embodied::{Moderators, Senses, Timings};
 pub use extension::Extension;
 pub use facts::{Atom, Facts, symbol_of};
-pub use file::{Condition, FORMAT_VERSION, Files, Item, MOST_TRIALS, Node, Scenario, bundled_with_dependencies};
+pub use file::{
+    Condition, FORMAT_VERSION, Files, Item, MOST_TRIALS, Node, Scenario, bundled_with_dependencies, split_values,
+};
 pub use ground::{Ground, Path, Place};
 pub use library::Library;
 pub use seed::{Seed, Stream};

@@ -9,4 +9,4 @@ mod typed;
 pub(crate) use draw::Draws;
 pub use files::{Files, bundled_with_dependencies};
 pub use node::{Item, Node};
-pub use scenario::{Condition, FORMAT_VERSION, MOST_TRIALS, Scenario};
+pub use scenario::{Condition, FORMAT_VERSION, MOST_TRIALS, Scenario, split_values};

@@ -236,7 +236,7 @@ fn halves<'a>(assignment: &'a str, form: &str) -> Result<(&'a str, &'a str), Dia
 }
 
 /// Splits at the commas that lie outside brackets, braces and quotes.
-fn split_values(text: &str) -> Vec<&str> {
+pub fn split_values(text: &str) -> Vec<&str> {
     let (mut depth, mut quoted) = (0, false);
     let at_comma = |c| {
         match c {

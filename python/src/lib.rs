@@ -1,0 +1,46 @@
+//! The native half of the Python package: conversions and hand-overs, with no logic of its own.
+//!
+//! Invariant: the GIL is released while anything runs, and Ctrl-C is looked for meanwhile. Structured data crosses
+//! as JSON. The package's Python files give all this its public shape; `_native.pyi` describes it.
+
+mod session;
+mod simulation;
+mod study;
+mod values;
+
+use std::time::Duration;
+
+use mindfield_runtime::Diagnostic;
+use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::prelude::*;
+
+/// How long work goes on between two looks for Ctrl-C.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+pyo3::create_exception!(mindfield, Error, PyException, "A fault in a model, a scenario, some data or a request.");
+
+/// The exception for a fault, with its source beside it.
+fn raise(fault: impl Into<Diagnostic>) -> PyErr {
+    let fault = fault.into();
+    Error::new_err(match fault.source {
+        Some(_) => format!("{}\n\n{}", fault.message, mindfield::output::render(&fault, false).trim_end()),
+        None => fault.one_line(),
+    })
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {
+    let value = serde_json::from_str(text).and_then(serde_json::from_value);
+    value.map_err(|cause| PyValueError::new_err(cause.to_string()))
+}
+
+#[pymodule]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("Error", module.py().get_type::<Error>())?;
+    module.add_class::<session::Core>()?;
+    module.add_class::<simulation::Simulation>()?;
+    module.add_class::<study::Study>()?;
+    module.add_class::<values::LispObject>()?;
+    module.add_function(wrap_pyfunction!(study::work, module)?)?;
+    module.add_function(wrap_pyfunction!(study::fit, module)?)
+}

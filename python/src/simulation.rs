@@ -1,0 +1,164 @@
+//! One trial of a scenario, to step through and to steer.
+
+use std::time::Instant;
+
+use mindfield::{pages, results};
+use mindfield_runtime::{Session, Source};
+use mindfield_scenario::{Agent, Facts, Node, Scenario};
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+use crate::values::{self, Callbacks};
+use crate::{PATIENCE, raise};
+
+/// What `mindfield.Simulation` wraps.
+#[pyclass(module = "mindfield._native")]
+#[derive(Clone)]
+pub struct Simulation {
+    inner: mindfield_scenario::Simulation,
+    #[pyo3(get)]
+    title: String,
+    /// What loading the rule files warned of.
+    #[pyo3(get)]
+    warnings: Vec<String>,
+}
+
+impl Simulation {
+    fn agent(&mut self, index: usize) -> PyResult<&mut Agent> {
+        self.inner.agents_mut().get_mut(index).ok_or_else(|| PyIndexError::new_err("there is no such agent"))
+    }
+
+    /// Works in an agent's mind, and undoes the work if it took the mind out of its body.
+    fn in_mind<T>(&mut self, index: usize, work: impl FnOnce(&mut Session) -> PyResult<T>) -> PyResult<T> {
+        let agent = self.agent(index)?;
+        let before = agent.session().clone();
+        let result = work(agent.session_mut());
+        agent.check().inspect_err(|_| *agent.session_mut() = before).map_err(raise).and(result)
+    }
+}
+
+fn table(toml: &str) -> PyResult<Node> {
+    Node::read(&Source::new("<python>", toml)).map_err(raise)
+}
+
+#[pymethods]
+impl Simulation {
+    #[new]
+    fn new(
+        py: Python,
+        file: &str,
+        set: Vec<String>,
+        condition: Option<&str>,
+        seed: u64,
+        trial: std::num::NonZeroUsize,
+        record: bool,
+    ) -> PyResult<Self> {
+        let start = || -> mindfield::output::Outcome<Self> {
+            let mut scenario = Scenario::open(file)?;
+            set.iter().try_for_each(|assignment| scenario.set(assignment))?;
+            let condition = scenario.condition(condition)?;
+            let mut inner = scenario.start(condition, seed, trial.get() - 1)?;
+            inner.keep_tracks();
+            if record {
+                inner.record();
+            }
+            let title = format!("{}, condition {}, seed {seed}, trial {trial}", scenario.name(), condition.name);
+            Ok(Self { inner, title, warnings: scenario.library().warnings().iter().map(|it| it.one_line()).collect() })
+        };
+        py.detach(start).map_err(raise)
+    }
+
+    fn fork(&self) -> Self {
+        self.clone()
+    }
+
+    /// Runs that many ticks, unless the trial ends first.
+    fn run(&mut self, py: Python, mut ticks: u64) -> PyResult<()> {
+        let inner = &mut self.inner;
+        while ticks > 0 && !inner.is_over() {
+            let start = Instant::now();
+            let stretch = || -> mindfield::output::Outcome {
+                while ticks > 0 && !inner.is_over() && start.elapsed() < PATIENCE {
+                    ticks -= 1;
+                    inner.step()?;
+                }
+                Ok(())
+            };
+            py.detach(stretch).map_err(raise)?;
+            py.check_signals()?;
+        }
+        Ok(())
+    }
+
+    /// The time, the length of a tick, and whether the trial is over.
+    fn clock(&self) -> (f64, f64, bool) {
+        (self.inner.time(), self.inner.tick(), self.inner.is_over())
+    }
+
+    fn outcome(&self) -> String {
+        serde_json::json!(self.inner.outcome()).to_string()
+    }
+
+    fn metrics(&self) -> Vec<(String, Option<f64>)> {
+        self.inner.outcome().metrics.into_iter().collect()
+    }
+
+    fn states(&self) -> String {
+        serde_json::json!(results::final_states(&self.inner)).to_string()
+    }
+
+    fn replay(&self) -> Option<String> {
+        self.inner.recording(&self.title).map(|recording| pages::replay(&recording))
+    }
+
+    fn select(&self, who: &str) -> PyResult<Vec<(usize, &str)>> {
+        let chosen = self.inner.select_named(who).map_err(raise)?;
+        Ok(chosen.into_iter().map(|index| (index, self.inner.agents()[index].name())).collect())
+    }
+
+    fn trace(&mut self, who: &str) -> PyResult<()> {
+        self.inner.trace(who).map_err(raise)
+    }
+
+    fn take_text(&mut self) -> String {
+        self.inner.take_text()
+    }
+
+    /// Where an agent is, and whether it is up.
+    fn body(&mut self, index: usize) -> PyResult<([f32; 2], bool)> {
+        self.agent(index)?;
+        Ok((self.inner.position(index).to_array(), self.inner.is_up(index)))
+    }
+
+    fn eval<'py>(&mut self, py: Python<'py>, index: usize, text: &str) -> PyResult<Bound<'py, PyList>> {
+        self.in_mind(index, |session| values::evaluate(py, session, |session| session.eval(text)))
+    }
+
+    fn call<'py>(&mut self, index: usize, name: &str, arguments: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
+        self.in_mind(index, |session| values::call(session, name, arguments, Callbacks::Refused))
+    }
+
+    /// What an agent's mind has printed and warned of since it was last asked.
+    fn take_output(&mut self, index: usize) -> PyResult<(String, Vec<String>)> {
+        let console = &mut self.agent(index)?.session_mut().console;
+        Ok((console.take_text(), console.take_warnings().iter().map(|warning| warning.one_line()).collect()))
+    }
+
+    fn give_goal(&mut self, index: usize, slots: &str) -> PyResult<()> {
+        let agent = self.agent(index)?;
+        let goal = agent.template().check_chunk(&table(slots)?).map_err(raise)?;
+        agent.give_goal(&goal);
+        Ok(())
+    }
+
+    fn remember(&mut self, index: usize, slots: &str) -> PyResult<()> {
+        let agent = self.agent(index)?;
+        agent.template().check_chunk(&table(slots)?).and_then(|memory| agent.remember(&memory)).map_err(raise)
+    }
+
+    fn tell(&mut self, index: usize, slots: &str) -> PyResult<()> {
+        self.agent(index)?.tell(&Facts::read(&table(slots)?).map_err(raise)?);
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! The grid of a sweep: the values of each key, every combination of them, and the share of one shard.
+
+use indexmap::IndexSet;
+use mindfield_grammar::Diagnostic;
+use serde::{Deserialize, Serialize};
+
+use super::MOST_RUNS;
+use crate::output::Outcome;
+
+/// Keys, each with the value that it has in a run.
+pub type Point = Vec<(String, String)>;
+
+/// A key and the values that it takes.
+#[derive(Clone, Debug)]
+pub struct Axis {
+    /// The key, such as `:rt`.
+    pub key: String,
+    /// Its values as text, each once.
+    pub values: IndexSet<String>,
+}
+
+impl Axis {
+    /// Reads `KEY=A,B`, where any item may be a range `FROM:TO:STEP` that includes its end.
+    pub fn parse(text: &str) -> Outcome<Self> {
+        let fault = |message: String| {
+            Diagnostic::error("usage::vary", message).with_help("write `:ans=0.1,0.2` or `:rt=-2:0:0.5` (from:to:step)")
+        };
+        let (key, items) = halves(text).ok_or_else(|| fault(format!("`{text}` does not give a key values")))?;
+        let mut values = IndexSet::new();
+        for item in mindfield_scenario::split_values(items) {
+            let (from, to, step) = match range(item).as_deref() {
+                _ if item.is_empty() => return Err(fault(format!("`{text}` has an empty value"))),
+                None => {
+                    values.insert(item.to_owned());
+                    continue;
+                }
+                Some(&[from, to, step]) => (from, to, step),
+                Some(_) => return Err(fault(format!("the range `{item}` needs a start, an end and a step"))),
+            };
+            let steps = ((to - from) / step + 1e-9).floor();
+            if !(steps >= 0.0 && steps < MOST_RUNS as f64 && step.is_finite()) {
+                return Err(fault(format!("the range `{item}` does not reach its end within {MOST_RUNS} steps")));
+            }
+            values.extend((0..=steps as usize).map(|index| spell(from + index as f64 * step, step.abs() * 1e-6)));
+        }
+        Ok(Self { key: key.to_owned(), values })
+    }
+}
+
+/// The two sides of `KEY=VALUES`, if neither is empty.
+pub fn halves(text: &str) -> Option<(&str, &str)> {
+    let halves = text.split_once('=').map(|(key, values)| (key.trim(), values.trim()));
+    halves.filter(|(key, values)| !key.is_empty() && !values.is_empty())
+}
+
+/// The numbers of a text that is two or more of them with colons between.
+pub fn range(text: &str) -> Option<Vec<f64>> {
+    let numbers: Option<Vec<f64>> = text.split(':').map(|part| part.trim().parse().ok()).collect();
+    numbers.filter(|numbers| numbers.len() > 1)
+}
+
+/// A number without the digits that are finer than `precision`, so that three tenths are `0.3`.
+pub fn spell(value: f64, precision: f64) -> String {
+    let places = (-precision.log10()).ceil().clamp(0.0, 30.0) as usize;
+    // Adding zero turns a negative zero into a positive one.
+    (format!("{value:.places$}").parse().unwrap_or(value) + 0.0).to_string()
+}
+
+/// The combination of that number, in which the last axis changes fastest.
+pub fn point(axes: &[Axis], mut number: usize) -> Point {
+    let mut point = Point::new();
+    for axis in axes.iter().rev() {
+        point.push((axis.key.clone(), axis.values[number % axis.values.len()].clone()));
+        number /= axis.values.len();
+    }
+    point.reverse();
+    point
+}
+
+/// One of several equal shares of a sweep's runs, written `I/N` with `I` from 1 to `N`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    /// Whether the run of that number is in this share. Neighbours go to different shards, which evens out the work.
+    pub fn holds(self, run: usize) -> bool {
+        run % self.count == self.index - 1
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let read = |(index, count): (&str, &str)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? });
+        let shard = text.split_once('/').and_then(read).filter(|shard| (1..=shard.count).contains(&shard.index));
+        shard.ok_or("write a shard as I/N, with I from 1 to N, such as 2/10")
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        format!("{}/{}", shard.index, shard.count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(text: &str) -> Option<String> {
+        Some(Vec::from_iter(Axis::parse(text).ok()?.values).join(" "))
+    }
+
+    #[test]
+    fn ranges_include_their_end_and_carry_no_rounding_error() {
+        assert_eq!(values(":rt=-2:0:0.5").unwrap(), "-2 -1.5 -1 -0.5 0");
+        assert_eq!(values(":ans=nil,0.1:0.3:0.1,0.2").unwrap(), "nil 0.1 0.2 0.3");
+        assert_eq!(values("n=0.3:-0.1:-0.1").unwrap(), "0.3 0.2 0.1 0 -0.1");
+        assert_eq!(values("at=[1, 2],[3, 4]").unwrap(), "[1, 2] [3, 4]");
+    }
+
+    #[test]
+    fn ranges_that_never_end_are_refused() {
+        for text in ["a=0:1:0", "a=1:0:1", "a=0:inf:1", "a=0:1:inf", "a=nan:1:1", "a=0:1e9:1", "a=0:1", "a=1,,2", "a="]
+        {
+            assert_eq!(values(text), None, "{text}");
+        }
+    }
+}

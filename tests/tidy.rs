@@ -1,0 +1,24 @@
+//! The tidy tables of `mindfield run`.
+
+use crate::support::mindfield;
+
+const MODEL: &str = r#"
+(define-model m
+  (sgp :v nil :esc t :lf 1 :rt 0)
+  (chunk-type fact key) (chunk-type task step)
+  (add-dm (strong key "=") (weak key "b"))
+  (set-base-levels (strong 1) (weak -1))
+  (p ask =goal> step 1 ==> =goal> step 2 +retrieval> - key "b")
+  (p press =goal> step 2 =retrieval> key =key ==> =goal> step 3 +retrieval> key "b" +manual> cmd press-key key =key)
+  (goal-focus (step 1)))
+(dotimes (i 2) (reset) (install-device '("motor" "keyboard")) (run 10))"#;
+
+#[test]
+fn firings_retrievals_and_responses_have_a_row_each_and_runs_are_told_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("model.lisp"), MODEL).unwrap();
+    let arguments = "run model.lisp --firings f.csv --retrievals r.csv --responses k.csv".split(' ');
+    mindfield().current_dir(folder.path()).args(arguments).assert().success();
+    let tables = ["f.csv", "r.csv", "k.csv"].map(|name| std::fs::read_to_string(folder.path().join(name)).unwrap());
+    insta::assert_snapshot!(tables.join("\n"));
+}
