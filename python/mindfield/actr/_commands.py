@@ -1,0 +1,141 @@
+"""A script's own commands and monitors, its output, and what is left of the connection."""
+
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any, NoReturn
+
+from .._native import Error
+from ..values import File, Text
+from ._link import callback, session, value, values
+
+_functions: dict[str, Callable[..., Any]] = {}
+
+current_connection = SimpleNamespace(evaluate=values, evaluate_single=value)
+"""For scripts that call commands through the connection."""
+
+
+def start(host: str | None = None, port: int | None = None) -> Any:
+    """Give the stand-in for a connection. No socket is opened."""
+    return current_connection
+
+
+def connection() -> Any:
+    """Give the stand-in for a connection."""
+    return current_connection
+
+
+def stop() -> None:
+    """Do nothing: there is no connection to close."""
+
+
+def call_command(command: str, *parameters: Any) -> Any:
+    """Call any command by its name. Its keywords come last, as a dictionary or a list of pairs."""
+    return value(command, *parameters)
+
+
+def add_command(
+    name: str,
+    function: Callable[..., Any] | None = None,
+    documentation: str = "No documentation provided.",
+    single: bool = True,
+    local_name: str | None = None,
+    encoded: bool = False,
+) -> Any:
+    """Name a function, for hooks, events, productions and monitors. Adding a name again replaces its function."""
+    is_new = name not in _functions or not value("check-act-r-command", name)
+    if is_new and not session.call("add-act-r-command", Text(name), lambda *given: _functions[name](*given)):
+        return False
+    _functions[name] = callback(function)
+    if local_name:
+        session.eval(f"""(defmacro {local_name} (&rest given)
+                           `(call-act-r-command "{name}" ,@(mapcar (lambda (it) (list 'quote it)) given)))""")
+    return name if is_new else True
+
+
+def remove_command(name: str) -> bool:
+    """Remove a command, and every monitor that calls it."""
+    _functions.pop(name, None)
+    return bool(value("remove-act-r-command", name))
+
+
+def monitor_command(original: str, monitor: str) -> Any:
+    """Have the command `monitor` called after every call of `original`, with the same arguments."""
+    return [original] if value("monitor-act-r-command", original, monitor) else False
+
+
+def remove_command_monitor(original: str, monitor: str) -> Any:
+    """Undo `monitor_command`."""
+    return [original] if value("remove-act-r-command-monitor", original, monitor) else False
+
+
+def print_warning(warning: Any) -> None:
+    """Print a warning in the trace."""
+    value("print-warning", "~a", warning)
+
+
+def act_r_output(output: Any) -> None:
+    """Print a line."""
+    value("act-r-output", "~a", output)
+
+
+def model_output(output_string: Any) -> Any:
+    """Print a line in the model's trace, if `:v` is on."""
+    return value("model-output", "~a", output_string)
+
+
+def command_output(string: Any) -> Any:
+    """Print a line as a command's answer, if `:cmdt` is on."""
+    return value("command-output", "~a", string)
+
+
+def hide_output() -> None:
+    """Print nothing of ACT-R's until `unhide_output`."""
+    session.shown = False
+
+
+def unhide_output() -> None:
+    """Undo `hide_output`."""
+    session.shown = True
+
+
+def stop_output() -> None:
+    """Print nothing of ACT-R's until `resume_output`."""
+    session.echoed = False
+
+
+def resume_output() -> None:
+    """Undo `stop_output`."""
+    session.echoed = True
+
+
+def import_from_path(fullpath: File, reload: bool = False) -> ModuleType | bool:
+    """Import a `.py` file from any folder. Gives `False` for another kind of file."""
+    path = Path(fullpath)
+    if path.suffix != ".py":
+        return False
+    sys.path.insert(0, str(path.parent))
+    try:
+        module = importlib.import_module(path.stem)
+        return importlib.reload(module) if reload else module
+    finally:
+        sys.path.remove(str(path.parent))
+
+
+def _lacking(name: str, instead: str) -> Callable[..., NoReturn]:
+    def refuse(*arguments: Any, **keywords: Any) -> NoReturn:
+        raise Error(f"mindfield has no `{name}`: {instead}")
+
+    return refuse
+
+
+_RECORD = "call `actr.session.record()`, and read its `firings`, `retrievals` and `responses`"
+record_history = _lacking("record_history", _RECORD)
+stop_recording_history = _lacking("stop_recording_history", _RECORD)
+get_history_data = _lacking("get_history_data", _RECORD)
+history_data_available = _lacking("history_data_available", _RECORD)
+process_history_data = _lacking("process_history_data", _RECORD)
+save_history_data = _lacking("save_history_data", _RECORD)
+predict_bold_response = _lacking("predict_bold_response", "it does not predict BOLD responses")

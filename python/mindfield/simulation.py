@@ -1,0 +1,175 @@
+"""One trial of a scenario, to step through and to steer."""
+
+import copy
+import json
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from . import _native
+from .mind import Mind
+from .results import Table, framed
+from .values import File, assignments, entry, hyphenated, warn
+
+
+class Simulation:
+    """Minds in a world. Left alone, it is the trial that `mindfield sim` runs. A notebook shows its replay."""
+
+    def __init__(
+        self,
+        scenario: File,
+        *,
+        condition: str | None = None,
+        seed: int = 1,
+        trial: int = 1,
+        set: Mapping[str, Any] | None = None,
+        record: bool = True,
+    ) -> None:
+        """Set up a trial of a scenario file or a bundled scenario. Without `record` there is no replay."""
+        changes = assignments(set, model=False)
+        self._inner = _native.Simulation(os.fspath(scenario), changes, condition, seed, trial, record)
+        for warning in self._inner.warnings:
+            warn(warning)
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {self._inner.title}, at {self.time:g} s>"
+
+    def _repr_html_(self) -> str | None:
+        page = self._inner.replay()
+        return page and framed(page)
+
+    def step(self, ticks: int = 1) -> None:
+        """Run that many ticks, unless the trial ends first."""
+        try:
+            self._inner.run(ticks)
+        finally:
+            sys.stdout.write(self._inner.take_text())
+
+    def run(self, seconds: float | None = None) -> dict[str, float | None]:
+        """Run for a time, or else to the end of the trial. Return the metrics."""
+        if seconds is not None and not seconds >= 0:
+            raise ValueError(f"cannot run for {seconds!r} seconds")
+        self.step(sys.maxsize if seconds is None else round(min(seconds / self._inner.clock()[1], sys.maxsize)))
+        return self.metrics
+
+    def fork(self) -> "Simulation":
+        """A cheap, independent copy that runs on to the same future."""
+        fork = copy.copy(self)
+        fork._inner = self._inner.fork()
+        return fork
+
+    def trace(self, who: str) -> None:
+        """Print the ACT-R trace of an agent, a group or a side from now on."""
+        self._inner.trace(who)
+
+    @property
+    def time(self) -> float:
+        """Seconds into the engagement."""
+        return self._inner.clock()[0]
+
+    @property
+    def over(self) -> bool:
+        """Whether the trial has ended."""
+        return self._inner.clock()[2]
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        """The scenario's metrics, so far."""
+        return dict(self._inner.metrics())
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the minds have warned of while running."""
+        return list(json.loads(self._inner.outcome())["warnings"])
+
+    @property
+    def states(self) -> Table:
+        """One row for each agent: its side, where it is, and whether it is up."""
+        columns = ["name", "side", "x", "y", "up", "firings"]
+        return Table(columns, [[state[name] for name in columns] for state in json.loads(self._inner.states())])
+
+    @property
+    def tracks(self) -> Table:
+        """Everyone's movement so far, as `--tracks` writes it."""
+        rows = [
+            [track["name"], track["class"], *(round(value, 3) for value in sample)]
+            for track in json.loads(self._inner.outcome())["tracks"]
+            for sample in track["samples"]
+        ]
+        return Table(["track", "class", "t", "x", "y"], rows)
+
+    def replay(self) -> str:
+        """The replay so far, as a page of HTML."""
+        page = self._inner.replay()
+        if page is None:
+            raise _native.Error("this simulation is not being recorded: start it with `record=True`")
+        return page
+
+    def agents(self, who: str = "everyone") -> list["Agent"]:
+        """The agents of a group or a side, or all of them."""
+        return [Agent(self._inner, index, name) for index, name in self._inner.select(who)]
+
+    def agent(self, name: str) -> "Agent":
+        """The agent of that name, or the only one of that group or side."""
+        agents = self.agents(name)
+        if len(agents) != 1:
+            raise _native.Error(f"`{name}` names {len(agents)} agents, not one: {', '.join(a.name for a in agents)}")
+        return agents[0]
+
+
+def _table(slots: Mapping[str, Any]) -> str:
+    return "\n".join(entry(hyphenated(slot), value) for slot, value in slots.items())
+
+
+class Agent(Mind):
+    """A mind in a body. Slots are given as keywords, with `_` for `-`."""
+
+    def __init__(self, inner: _native.Simulation, index: int, name: str) -> None:
+        self._inner, self._index, self.name = inner, index, name
+
+    def __repr__(self) -> str:
+        return f"<Agent {self.name}>"
+
+    def _passing_on_output(self, values: list[Any]) -> list[Any]:
+        text, warnings = self._inner.take_output(self._index)
+        sys.stdout.write(text)
+        for warning in warnings:
+            warn(warning)
+        return values
+
+    def _eval(self, text: str) -> list[Any]:
+        return self._passing_on_output(self._inner.eval(self._index, text))
+
+    def _call(self, name: str, arguments: Iterable[Any]) -> list[Any]:
+        return self._passing_on_output(self._inner.call(self._index, name, arguments))
+
+    @property
+    def position(self) -> tuple[float, float]:
+        """Where it truly is, in metres."""
+        x, y = self._inner.body(self._index)[0]
+        return x, y
+
+    @property
+    def up(self) -> bool:
+        """Whether it has not fallen."""
+        return self._inner.body(self._index)[1]
+
+    def give_goal(self, **slots: Any) -> None:
+        """Change slots of its goal, or with `isa` replace the goal."""
+        self._inner.give_goal(self._index, _table(slots))
+
+    def remember(self, **slots: Any) -> None:
+        """Add a chunk to its memory."""
+        self._inner.remember(self._index, _table(slots))
+
+    def tell(self, **slots: Any) -> None:
+        """Put a message in its `inbox`."""
+        self._inner.tell(self._index, _table(slots))
+
+    def request(self, buffer: str, /, **slots: Any) -> None:
+        """Make a request as one of its productions would, such as `request("body", isa="move", x=3, y=4)`."""
+        ordered = sorted(slots.items(), key=lambda pair: pair[0] != "isa")
+        spec = self.call("define-chunk-spec", *(part for slot, value in ordered for part in (hyphenated(slot), value)))
+        if not (spec and self.call("schedule-module-request", buffer, spec, 0)):
+            raise _native.Error(f"`{buffer}` does not take this request")

@@ -1,0 +1,71 @@
+"""How Python spells a model's values, and a model's warnings."""
+
+import json
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Mapping
+from types import FrameType
+from typing import Any, TypeAlias
+
+File: TypeAlias = str | os.PathLike[str]
+
+
+class Text(str):
+    """A Lisp string. A plain `str` that is handed to a model is a name, such as a chunk's or a slot's."""
+
+    __slots__ = ()
+
+
+class ModelWarning(UserWarning):
+    """Something that a model did which it probably did not mean to."""
+
+
+def warn(message: str) -> None:
+    """Warn at the line that called into this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, ModelWarning, stacklevel=level)
+
+
+def hyphenated(name: str) -> str:
+    """A Python keyword as Lisp spells it."""
+    return name.replace("_", "-")
+
+
+def keywords(given: Mapping[str, Any]) -> list[Any]:
+    """Keyword arguments as Lisp takes them."""
+    return [part for key, value in given.items() for part in (":" + hyphenated(key).lstrip(":"), value)]
+
+
+def spelled(value: Any, lisp: bool) -> str:
+    """A value as the command line spells it: in Lisp, or else in TOML. A `str` stands as it is."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Text):
+        return json.dumps(value, ensure_ascii=False)
+    if value is None or isinstance(value, bool):
+        return ("t" if value else "nil") if lisp else json.dumps(bool(value))
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(entry(key, item) for key, item in value.items()) + " }"
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        if lisp:
+            return "(" + " ".join(spelled(item, lisp) for item in value) + ")"
+        return "[" + ", ".join(_quoted(item) for item in value) + "]"
+    return str(value)
+
+
+def _quoted(value: Any) -> str:
+    return spelled(Text(value) if isinstance(value, str) else value, lisp=False)
+
+
+def entry(key: str, value: Any) -> str:
+    """One entry of a TOML table."""
+    return f"{_quoted(key)} = {_quoted(value)}"
+
+
+def assignments(settings: Mapping[str, Any] | None, model: bool) -> list[str]:
+    """Settings as `KEY=VALUE`, for a model or else for a scenario."""
+    return [f"{key}={spelled(value, model or ':' in key)}" for key, value in (settings or {}).items()]
