@@ -4,6 +4,7 @@ use std::path::Path;
 
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::{Session, Symbol, Value};
+use mindfield_scenario::Files;
 use rand::TryRngCore;
 
 use crate::output::Outcome;
@@ -94,4 +95,12 @@ pub fn session_for(source: &Source) -> Session {
     };
     let is_embodied = words.windows(2).any(|pair| !knows(&standard, pair) && knows(&embodied, pair));
     if is_embodied && !text.contains("(DEFINE-MODULE") { embodied } else { standard }
+}
+
+/// The text of a model file, or else of the bundled model of that name.
+pub fn model_source(name: &str, files: &Files) -> Outcome<Source> {
+    // What is plainly a path gets the system's reason, and not the list of bundled names.
+    files
+        .open(name, "lisp")
+        .or_else(|fault| if name.contains(['.', '/']) { Source::read(Path::new(name)) } else { Err(fault) })
 }

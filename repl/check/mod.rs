@@ -10,7 +10,7 @@ use mindfield_grammar::{Diagnostic, Kind, Severity, Source};
 use mindfield_runtime::{Session, Symbol, lint};
 use mindfield_scenario::{Files, Scenario, symbol_of};
 
-use crate::model::names_scenario;
+use crate::model::{model_source, names_scenario};
 use crate::output::Outcome;
 
 /// The warnings about what ACT-R takes as it is written. For any other, it rejects, drops or ignores something.
@@ -141,7 +141,7 @@ pub fn check(name: &str) -> Report {
     let mut report = Report::default();
     let checked = match names_scenario(name) {
         true => report.check_scenario(name),
-        false => Files::default().open(name, "lisp").map(|source| report.check_model(&source)),
+        false => model_source(name, &Files::default()).map(|source| report.check_model(&source)),
     };
     checked.unwrap_or_else(|fault| report.add(fault));
     report.findings.sort_by_cached_key(|it| {

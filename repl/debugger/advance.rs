@@ -283,7 +283,10 @@ impl Timeline {
         let is_again = self.step() < self.frontier;
         let lisp = &mut self.now.subject.session_mut(agent).lisp;
         lisp.forget_supplied_files();
-        self.journal[entry].files.iter().filter(|_| is_again).for_each(|file| lisp.supply_file(file.clone()));
+        if is_again {
+            self.journal[entry].files.iter().for_each(|file| lisp.supply_file(file.clone()));
+            self.journal[entry].actr_home.iter().for_each(|home| lisp.supply_actr_home(home.clone()));
+        }
     }
 
     fn note_files(&mut self, entry: usize, agent: usize) {

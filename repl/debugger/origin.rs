@@ -1,6 +1,5 @@
 //! What a run starts from: a model file or a scenario, with its seed and settings.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use mindfield_grammar::Source;
@@ -11,7 +10,7 @@ use super::link::Link;
 use super::misuse;
 use super::moment::Subject;
 use super::timeline::Timeline;
-use crate::model::{ModelOptions, fresh_seed, session_for};
+use crate::model::{ModelOptions, fresh_seed, model_source, session_for};
 use crate::output::Outcome;
 
 /// How to set up what is debugged.
@@ -73,8 +72,7 @@ impl Origin {
     pub fn begin(mut self, files: Files, link: &Arc<Link>) -> Outcome<(Self, Timeline)> {
         let source = match self.name.as_deref() {
             Some(name) if self.is_scenario => files.open(name, "toml")?,
-            Some(name) if Path::new(name).is_dir() => Source::read(Path::new(name))?,
-            Some(name) => files.open(name, "lisp")?,
+            Some(name) => model_source(name, &files)?,
             None => Source::new("", ""),
         };
         self.name = self.name.map(|_| source.name().to_owned());

@@ -47,6 +47,8 @@ struct Saved {
     version: u64,
     /// The version of mindfield that wrote it.
     program: String,
+    /// The working folder, from which relative names started.
+    folder: String,
     origin: Origin,
     position: Position,
     commands: Vec<Command>,
@@ -84,6 +86,7 @@ pub(super) fn save(debugger: &mut Debugger, words: &[&str]) -> Outcome {
     let saved = Saved {
         format,
         version: VERSION,
+        folder: std::env::current_dir().unwrap_or_default().display().to_string(),
         program,
         origin,
         position,
@@ -120,7 +123,7 @@ fn parse(source: &Source) -> Outcome<Saved> {
 
 /// Runs a saved run again, up to where it was saved. It writes no file on the way.
 pub(super) fn read(path: &str, link: &Arc<Link>) -> Outcome<(Origin, Timeline)> {
-    let Saved { program, origin, position, commands, starting_files, files, .. } =
+    let Saved { program, folder, origin, position, commands, starting_files, files, .. } =
         parse(&Source::read(Path::new(path))?)?;
     let sources: Vec<_> = files.iter().map(|file| Source::new(&file.name, &file.text)).collect();
     let (origin, mut timeline) = origin.begin(Files::holding(sources.iter().take(starting_files).cloned()), link)?;
@@ -128,7 +131,14 @@ pub(super) fn read(path: &str, link: &Arc<Link>) -> Outcome<(Origin, Timeline)> 
         if matches!(entry.action, Action::Lisp { agent, .. } if agent >= timeline.now.subject.count()) {
             return Err(misuse(format!("`{path}` has a command for an agent that is not there"), "save the run again"));
         }
-        timeline.journal.push(Entry { files: files.iter().map(|&file| sources[file].clone()).collect(), ..entry });
+        // A relative name that Lisp has made absolute will start from the present folder this time.
+        let moved = |source: &Source| {
+            let relative = Path::new(source.name()).strip_prefix(&folder).ok()?;
+            Some(Source::new(relative.to_str()?, source.text()))
+        };
+        let read = files.iter().map(|&file| &sources[file]);
+        let files = read.clone().filter_map(moved).chain(read.cloned()).collect();
+        timeline.journal.push(Entry { files, ..entry });
     }
     timeline.frontier = position.step;
     let halt = timeline.seek(position.step)?;

@@ -3,6 +3,7 @@
 //! Invariant: the first checkpoint and the journal determine every later moment, so the other checkpoints only
 //! save time, and may be taken or dropped anywhere.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mindfield_grammar::Source;
@@ -44,6 +45,8 @@ pub(super) struct Entry {
     pub elapsed: Millis,
     #[serde(flatten)]
     pub action: Action,
+    /// What `ACT-R:` stood for in the names of files.
+    pub actr_home: Option<PathBuf>,
     /// The files as it read them.
     #[serde(skip)]
     pub files: Vec<Source>,
@@ -166,7 +169,8 @@ impl Timeline {
         let dropped = self.forget_future();
         let (step, clock, elapsed) = (self.step(), self.now.subject.clock(), self.now.elapsed());
         let firings = self.now.progress.tally(None).firings;
-        self.journal.push(Entry { step, clock, firings, elapsed, action, files: Vec::new() });
+        let actr_home = std::env::var("ACTR_HOME").ok().filter(|home| !home.is_empty()).map(PathBuf::from);
+        self.journal.push(Entry { step, clock, firings, elapsed, action, actr_home, files: Vec::new() });
         dropped
     }
 

@@ -49,6 +49,21 @@ fn a_saved_run_opens_without_its_files_and_has_the_same_past_and_future() {
 }
 
 #[test]
+fn a_saved_run_opens_in_another_folder_and_without_an_installation() {
+    let [here, there] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    fs::copy(FORAGER, here.path().join("model.lisp")).unwrap();
+    fs::write(here.path().join("task.lisp"), "(defvar *task* 41)").unwrap();
+    let main = "(load \"ACT-R:model.lisp\") (load (merge-pathnames \"task.lisp\" *load-truename*))";
+    fs::write(here.path().join("main.lisp"), main).unwrap();
+    let (mut saver, mut opener, saved) = (mindfield(), mindfield(), there.path().join("run.json"));
+    saver.current_dir(&here).env("ACTR_HOME", here.path()).args(["repl", "main.lisp"]);
+    saver.write_stdin(format!("step 3\nsave \"{}\"", saved.display())).assert().success();
+    drop(here);
+    opener.current_dir(&there).env_remove("ACTR_HOME").args(["repl", "run.json"]).write_stdin("*task*");
+    opener.assert().success().stderr("").stdout("At 0.158, after firing 3 (go-north).\n41\n");
+}
+
+#[test]
 fn save_does_not_overwrite_a_model() {
     assert_eq!(
         Desk::open(FORAGER, 1).debugger.execute(&format!("save \"{FORAGER}x/run.json\"")).unwrap_err().code,

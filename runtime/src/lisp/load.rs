@@ -25,6 +25,8 @@ pub(super) struct Files {
     /// What stands in for the disk, by absolute path.
     supplied: IndexMap<PathBuf, Source, FxBuildHasher>,
     read: IndexMap<PathBuf, Source, FxBuildHasher>,
+    /// What stands in for `ACTR_HOME`.
+    pub supplied_home: Option<PathBuf>,
     /// The latest source of each name.
     numbers: IndexMap<String, u32, FxBuildHasher>,
     /// The sources being loaded, the outermost first.
@@ -39,9 +41,15 @@ impl Lisp {
 
     /// Goes back to reading every file from the disk.
     pub fn forget_supplied_files(&mut self) {
-        if !self.files.supplied.is_empty() {
+        if !self.files.supplied.is_empty() || self.files.supplied_home.is_some() {
             self.files.supplied.clear();
+            self.files.supplied_home = None;
         }
+    }
+
+    /// Makes `ACT-R:` stand for this folder, as it did where the supplied files were read.
+    pub fn supply_actr_home(&mut self, home: PathBuf) {
+        self.files.supplied_home = Some(home);
     }
 
     /// Every file that has been loaded or opened for input, in order, as it last was. Supplying these to another

@@ -101,7 +101,8 @@ impl Session {
         }
         let text = pathname.to_string();
         let candidates = if let Some(rest) = text.strip_prefix(HOST) {
-            let home = std::env::var_os("ACTR_HOME").filter(|home| !home.is_empty()).map(PathBuf::from).ok_or_else(|| {
+            let set = || std::env::var_os("ACTR_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+            let home = self.lisp.files.supplied_home.clone().or_else(set).ok_or_else(|| {
                 let help = "set the environment variable ACTR_HOME to the folder that holds ACT-R's `tutorial`, or give a plain path";
                 Error::new("file::no_actr_home", format!("`{}` is inside an ACT-R installation, and none is known", text.replacen('/', "", 1)), help)
             })?;
