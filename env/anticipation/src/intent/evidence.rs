@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 /// The [`misfit`](super::misfit) at which "none of these" explains a window as well as a hypothesis does.
-pub const UNEXPLAINED: f64 = 3.0;
+pub const UNEXPLAINED: f64 = 2.0;
 /// How many independent sightings one window counts as. Errors within a window are correlated, so it is few.
 const WEIGHT: f64 = 4.0;
 

@@ -9,7 +9,7 @@ use mindfield_world::direction;
 use rayon::prelude::*;
 
 use super::predictor::{Briefing, Hypothesis, Prediction};
-use super::rollout::{Guess, Rollout, Scene};
+use super::rollout::{Drill, Guess, Rollout, Scene};
 use super::search::Aim;
 use super::settings::{Method, Search, Settings};
 use super::{point, vec2};
@@ -17,15 +17,13 @@ use crate::Facts;
 
 /// Seconds for which an opponent is expected to keep to one intent.
 const DWELL: f64 = 60.0;
-/// Seconds that a hypothesis is run to see what formation its rules take up.
-const DRILL: f64 = 30.0;
 /// Seconds of sightings on either side that smooth a starting position.
 const SMOOTHING: f64 = 1.5;
 /// Metres a second below which a group's course is noise.
 const STILL: f64 = 0.3;
 /// Above the first misfit other leaders are tried, and above the second a window says nothing of speed or spacing.
-const DOUBTFUL: f64 = 0.6 * UNEXPLAINED;
-const HOPELESS: f64 = 2.0 * UNEXPLAINED;
+const DOUBTFUL: f64 = 0.75 * UNEXPLAINED;
+const HOPELESS: f64 = 3.0 * UNEXPLAINED;
 /// With fewer units than this in all rollouts together, other threads cost more than they save.
 const SIDE_BY_SIDE_FROM: usize = 16;
 
@@ -86,8 +84,8 @@ pub(super) struct Group {
     hypotheses: Vec<Hypothesis>,
     /// The last window's rollouts, whose minds go on.
     attempts: Vec<Attempt>,
-    /// For each combination that has been drilled, its units' offsets ahead of and to the left of the leader.
-    stations: Vec<Option<Vec<Vector>>>,
+    /// One for each combination.
+    drills: Vec<Drill>,
     /// The order of rank that last explained a window.
     order: Option<Vec<usize>>,
     course: f32,
@@ -109,7 +107,7 @@ impl Group {
             units,
             hypotheses,
             attempts: Vec::new(),
-            stations: vec![None; settings.combinations.len()],
+            drills: vec![Drill::default(); settings.combinations.len()],
             order: None,
             course: 0.0,
             dials: settings.dials.clone(),
@@ -218,8 +216,8 @@ impl Group {
                 };
                 let mut guess = Guess { order: (0..self.units.len()).collect(), values: self.values() };
                 if self.units.len() > 1 {
-                    if self.stations[index].is_none() {
-                        self.stations[index] = Some(drill(rollout.clone(), scene, &guess)?);
+                    if scene.briefing.time >= self.drills[index].again_at {
+                        self.drills[index] = Drill::run(rollout.clone(), scene, &guess)?;
                     }
                     guess.order = self.order.clone().unwrap_or_else(|| self.castings(index, scene).swap_remove(0).1);
                 }
@@ -232,7 +230,7 @@ impl Group {
     /// For each leader, the order of rank that best fits the formation of a combination that has been drilled.
     fn castings(&self, combination: usize, scene: &Scene) -> Vec<(f64, Vec<usize>)> {
         let turned = |station: &Vector| point(direction(scene.course).rotate(vec2((*station).into()))).coords;
-        castings(&scene.positions, &self.stations[combination].iter().flatten().map(turned).collect::<Vec<_>>())
+        castings(&scene.positions, &self.drills[combination].stations.iter().map(turned).collect::<Vec<_>>())
     }
 
     /// Unless something fits well already, spends up to `spare` rollouts on other leaders, the likeliest first.
@@ -307,10 +305,4 @@ impl Group {
         };
         rollout.run(scene, &Guess { order: attempt.guess.order.clone(), values: self.values() }, scene.settings.horizon)
     }
-}
-
-/// The stations that a hypothesis's own rules bring its units to, in the leader's frame.
-fn drill(mut rollout: Rollout, scene: &Scene, guess: &Guess) -> Result<Vec<Vector>, Diagnostic> {
-    let ends: Vec<_> = rollout.run(scene, guess, DRILL)?.iter().map(|path| vec2(path[path.len() - 1])).collect();
-    Ok(ends.iter().map(|end| point(direction(-rollout.course()).rotate(*end - ends[0])).coords).collect())
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use mindfield_anticipation::geometry::Point;
+use mindfield_anticipation::geometry::{Point, Vector};
 use mindfield_grammar::Diagnostic;
-use mindfield_world::{BodyId, UnitKind, Vec2};
+use mindfield_world::{BodyId, UnitKind, Vec2, direction};
 
 use super::predictor::Briefing;
 use super::settings::{Combination, Settings};
@@ -13,6 +13,8 @@ use crate::{Cast, Facts, Recruit, Senses, Simulation};
 
 /// Seconds that minds get to act on a new goal before they are compared with anything.
 const WARM_UP: f64 = 1.0;
+/// Seconds that a hypothesis is run to see what formation its rules take up.
+const DRILL: f64 = 30.0;
 
 /// Where a group's units stand at the start of a rollout.
 pub(super) struct Scene<'a> {
@@ -110,9 +112,24 @@ impl Rollout {
         }
         Ok(paths)
     }
+}
 
-    /// The way that the leader faces, in radians.
-    pub fn course(&self) -> f32 {
-        self.simulation.world().bodies()[0].heading
+/// The formation that a hypothesis's own rules bring its units into.
+#[derive(Clone, Default)]
+pub(super) struct Drill {
+    /// For each rank, the offset ahead of and to the left of the leader.
+    pub stations: Vec<Vector>,
+    /// When to try again. A leader that has come to rest gives no sure direction, and one on the move does.
+    pub again_at: f64,
+}
+
+impl Drill {
+    pub fn run(mut rollout: Rollout, scene: &Scene, guess: &Guess) -> Result<Self, Diagnostic> {
+        rollout.run(scene, guess, DRILL)?;
+        let (simulation, leader) = (&rollout.simulation, &rollout.simulation.world().bodies()[0]);
+        let station = |rank| direction(-leader.heading).rotate(simulation.position(rank) - leader.position());
+        let stations = (0..guess.order.len()).map(|rank| point(station(rank)).coords).collect();
+        let is_sure = leader.velocity.length() > leader.kind.walk_speed / 2.0;
+        Ok(Self { stations, again_at: if is_sure { f64::INFINITY } else { scene.briefing.time + DRILL } })
     }
 }
