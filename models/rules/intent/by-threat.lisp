@@ -1,27 +1,41 @@
-;;; To go with observer.lisp: watches whichever unit matters most (Butler 6.4.3).
+;;; To go with observer.lisp: watches whichever unit matters most, by leeway, confidence and staleness (Butler 6.4.3).
 ;;;
-;;; A unit's leeway is the time that it needs to its nearest target, less the time that the observer needs to it.
+;;; A unit's leeway is the seconds that it needs to its nearest target, less those that the observer needs to reach it.
+;;; Each question is asked only if the one before finds nobody. Where several units answer to one, the nearest wins.
 
-(define-chunks unknown-unit unexpected stalest)
+(define-chunks urgent pressing unexpected unexplained stalest)
 
-;; First, of the units whose target is not known, the one with the least leeway that can still be reached in time.
-(p choose-unknown
+;; No confident prediction, and about to arrive: the one with the least leeway that can still be reached in time.
+(p choose-urgent
    =goal> step choose
    ==>
-   =goal> step unknown-unit
-   +intent> known nil > leeway 3 leeway lowest)
+   =goal> step urgent
+   +intent> known nil > leeway 2 < leeway 25 leeway lowest)
 
-;; Then, one that was heading elsewhere when last watched, but could soon be at its nearest target.
+(p choose-pressing
+   =goal> step urgent
+   ?intent> buffer failure
+   ==>
+   =goal> step pressing
+   +intent> known nil > leeway 2 < leeway 60)
+
+;; Heading elsewhere when last watched, but close to a target that it may have turned to since.
 (p choose-unexpected
-   =goal> step unknown-unit
+   =goal> step pressing
    ?intent> buffer failure
    ==>
    =goal> step unexpected
-   +intent> expected nil > age 20 > leeway 3 < leeway 40 leeway lowest)
+   +intent> expected nil > age 20 > leeway 2 < leeway 25)
 
-;; Failing those, the one that has gone longest unwatched.
-(p choose-stalest
+(p choose-unexplained
    =goal> step unexpected
+   ?intent> buffer failure
+   ==>
+   =goal> step unexplained
+   +intent> known nil)
+
+(p choose-stalest
+   =goal> step unexplained
    ?intent> buffer failure
    ==>
    =goal> step stalest

@@ -124,13 +124,13 @@ fn a_users_rule_file_becomes_a_hypothesis_by_being_listed() {
 
 #[test]
 fn the_buffer_says_what_a_unit_does_and_where_it_will_be() {
-    let own = "(define-model asker (chunk-type notes step what goal later) (goal-focus (isa notes step 1))
+    let own = "(define-model asker (chunk-type notes step what whither later) (goal-focus (isa notes step 1))
         (p ask =goal> step 1 ?intent> state free - buffer full ==> +intent> kind group known t :ahead 10)
-        (p note =goal> step 1 =intent> manoeuvre =what target =goal y =y ==> =goal> step 2 what =what goal =goal later =y))";
+        (p note =goal> step 1 =intent> manoeuvre =what target =place y =y ==> =goal> step 2 what =what whither =place later =y))";
     let changes = ["agents.blue={ rules = 'own.lisp', at = [300, 300] }", "agents.red.goal.target='north'"];
     let simulation = after(14.0, field(&changes, own));
     let noted = |slot| simulation.agents()[1].goal_slot(symbol_of(slot));
-    assert!(noted("what").is(symbol_of("go-to")) && noted("goal").is(symbol_of("north")));
+    assert!(noted("what").is(symbol_of("go-to")) && noted("whither").is(symbol_of("north")));
     assert!((noted("later").float().expect("it was noted") - simulation.position(0).y).abs() < 3.0);
 
     let mut unserved = field(&["agents.green={ rules = 'own.lisp', at = [300, 300] }"], own).expect("it is sound");
