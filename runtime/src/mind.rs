@@ -48,6 +48,8 @@ pub struct Settings {
     pub model_warnings: bool,
     /// `:short-copy-names`.
     pub short_copy_names: bool,
+    /// Whether `record-history` is at work.
+    pub records_history: bool,
     /// Whether `no-output` is in force.
     pub hushed: bool,
 }

@@ -80,7 +80,8 @@ impl Session {
     #[inline]
     pub fn is_traced(&self) -> bool {
         let settings = &self.mind.settings;
-        settings.trace_stream.is_true()
+        settings.records_history
+            | settings.trace_stream.is_true()
             | settings.trace_filter.is_true()
             | (self.tracing.hooks.len() | self.tracing.sinks.len() != 0)
     }
@@ -161,6 +162,9 @@ impl Session {
             self.model_output(|session| session.event_line(event))?;
         }
         (event.kind.action)(self, event)?;
+        if self.mind.settings.records_history {
+            crate::modules::history::note(self, event)?;
+        }
         self.call_event_hooks(false, event.id).map(|_| true)
     }
 

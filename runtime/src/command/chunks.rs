@@ -148,6 +148,13 @@ pub(super) const COMMANDS: &[Command] = &[
         },
     )
     .quoting(),
+    Command::new("new-symbol", "&optional prefix", "A new name: the prefix, a dash and a number.", |session, given| {
+        let stem = format!("{}-", session.princ(given.first().copied().unwrap_or(sym::CHUNK.into())));
+        let stem = session.symbols.read(&stem);
+        Ok(session.new_name(stem).into())
+    })
+    .quoting()
+    .without_model(),
     Command::new("release-name", "name", "Does nothing: a generated name takes no room.", |_, _| Ok(Value::T))
         .quoting(),
 ];

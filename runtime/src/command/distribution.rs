@@ -25,6 +25,15 @@ pub(super) const COMMANDS: &[Command] = &[
         },
     )
     .without_model(),
+    Command::new("process-events", "", "Does nothing: no window waits for a person.", |_, _| Ok(Value::Nil))
+        .without_model(),
+    Command::new(
+        "register-subsymbolic-parameters",
+        "&rest names",
+        "Does nothing: only built-in ones are checked.",
+        |_, _| Ok(Value::Nil),
+    )
+    .without_model(),
     Command::new("require-compiled", "name &optional path", ALWAYS_THERE, |_, _| Ok(Value::Nil)).without_model(),
     Command::new("suppress-extension-warnings", "", NO_SUCH_WARNINGS, |_, _| Ok(Value::Nil)).without_model(),
     Command::new("unsuppress-extension-warnings", "", NO_SUCH_WARNINGS, |_, _| Ok(Value::Nil)).without_model(),
@@ -42,6 +51,8 @@ const ALWAYS_THERE: &str = "Does nothing: what mindfield has of ACT-R's support 
 const NO_SUCH_WARNINGS: &str = "Does nothing: adding a property gives no warning.";
 
 const NO_GUI: &str = "mindfield has no graphical environment; use `mindfield repl FILE` to look inside a model";
+const NO_HISTORIES: &str = "record what you need from an event hook, or use `--trace-json`";
+const NO_SUBCLASSING: &str = "use `define-device`, or `extend-manual-requests` with a function of your own";
 const NO_MULTI_BUFFERS: &str = "mindfield's buffers hold one chunk each; multi-buffers are not supported";
 
 /// ACT-R's commands that mindfield lacks, each with what to do instead.
@@ -56,6 +67,13 @@ pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("get-m-buffer-chunks", NO_MULTI_BUFFERS),
     ("remove-m-buffer-chunk", NO_MULTI_BUFFERS),
     ("remove-all-m-buffer-chunks", NO_MULTI_BUFFERS),
+    ("define-history", NO_HISTORIES),
+    ("define-history-constituent", NO_HISTORIES),
+    ("define-history-processor", NO_HISTORIES),
+    ("defstyle", NO_SUBCLASSING),
+    ("specify-key", NO_SUBCLASSING),
+    ("set-default-keyboard", NO_SUBCLASSING),
+    ("set-default-mouse", NO_SUBCLASSING),
     ("define-component", "use `define-module`, or keep the state in a global variable"),
     ("define-compilation-type", "give the buffer a built-in type with `specify-compilation-buffer-type`"),
 ];

@@ -80,6 +80,28 @@ pub(super) const COMMANDS: &[Command] = &[
         list_events(session, "Events waiting to be scheduled:", lines.collect())
     })
     .without_model(),
+    Command::new("mp-queue-text", "&optional mark-traced", "The scheduled events, as a string.", |session, _| {
+        let text: String =
+            session.scheduled_events().into_iter().map(|event| session.event_line(event) + "\n").collect();
+        Ok(session.lisp.string(&text))
+    })
+    .without_model(),
+    Command::new(
+        "mp-modules-events",
+        "module",
+        "The ids of a module's scheduled and waiting events.",
+        |session, given| {
+            let module = session.module_named(session.symbol_argument(given[0])?);
+            let events = session.scheduled_events().into_iter().chain(session.waiting_events().map(|(event, _)| event));
+            let ids: Vec<_> =
+                events.filter(|it| (it.module, it.mind) == (module, session.mind.id)).map(|it| it.id.into()).collect();
+            Ok(session.lisp.list(ids))
+        },
+    ),
+    Command::new("un-delay-conflict-resolution", "", "Has a waiting conflict resolution happen now.", |session, _| {
+        session.wake_conflict_resolution();
+        Ok(Value::Nil)
+    }),
     Command::new("mp-queue-count", "", "How many events are scheduled.", |session, _| {
         Ok(session.queue.events().count().into())
     })

@@ -55,6 +55,11 @@ pub(super) const COMMANDS: &[Command] = &[
             Ok(Value::Nil)
         },
     ),
+    Command::new("one-time-model-warning", "tag control &rest arguments", "As `model-warning`.", |session, given| {
+        let message = formatted(session, &given[1..])?;
+        session.complain("model::warning", message, HELP);
+        Ok(Value::Nil)
+    }),
     Command::new("no-output", "&body forms", "Evaluates forms while commands print nothing.", |session, given| {
         let (id, outer) = (session.mind.id, std::mem::replace(&mut session.mind.settings.hushed, true));
         let result = session.call(given[0], &[]);

@@ -44,6 +44,11 @@ pub(super) const COMMANDS: &[Command] = &[
     )
     .quoting_rest()
     .without_model(),
+    Command::new("set-system-parameter-value", "name value", "As `ssp`, for one parameter.", |session, given| {
+        let setting = session.lisp.list(given.iter().copied());
+        ssp(session, &[setting]).map(|_| given[1])
+    })
+    .without_model(),
 ];
 
 fn unknown(session: &mut Session, name: Value) -> Value {

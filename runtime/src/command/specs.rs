@@ -49,6 +49,62 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new("test-for-clear-request", "spec", "Whether a spec is a request to `clear`.", |session, given| {
         Ok(crate::modules::stages::is_clear_request(&session.spec_argument(given[0])?).into())
     }),
+    Command::new(
+        "find-matching-chunks",
+        "spec &key chunks",
+        "Those of some chunks, or of all, that pass a spec.",
+        |session, given| {
+            let among = super::Keys::parse(session, &given[1..], &[":CHUNKS"])?
+                .get(":CHUNKS")
+                .filter(|it| it.symbol().is_none());
+            let spec = session.spec_argument(given[0])?;
+            let mut chunks: Vec<_> = match among {
+                Some(names) => session.lisp.items(names).filter_map(|name| session.chunk_named(name)).collect(),
+                None => session.mind.chunks.ids().collect(),
+            };
+            chunks.retain(|&chunk| session.matches(&session.chunk(chunk).slots, &spec));
+            Ok(session.chunk_list(chunks.into_iter().rev()))
+        },
+    ),
+    Command::new(
+        "verify-single-explicit-value",
+        "spec slot module command",
+        "The value that a spec gives a slot, if it gives just one and without a modifier.",
+        |session, given| {
+            let spec = session.spec_argument(given[0])?;
+            match spec.tests.iter().filter(|test| given[1].is(test.slot)).collect::<Vec<_>>()[..] {
+                [only] if only.op == Op::Equal && !session.is_variable(only.value) => {
+                    Ok(session.lisp.values(&[only.value, Value::T]))
+                }
+                _ => {
+                    Err(session
+                        .expected(&format!("a request with one value for `{}`", session.shown(given[1])), given[3]))
+                }
+            }
+        },
+    ),
+    Command::new(
+        "chunk-spec-variable-p",
+        "value",
+        "Whether a value is a name that begins with `=`.",
+        |session, given| Ok(session.is_variable(given[0]).into()),
+    ),
+    Command::new("chunk-spec-to-id", "spec", "The spec itself, which is plain data and needs no id.", |_, given| {
+        Ok(given[0])
+    }),
+    Command::new("release-chunk-spec-id", "id", "Does nothing.", |_, _| Ok(Value::T)),
+    Command::new("slot-spec-modifier", "test", "As `spec-slot-op`.", |session, given| Ok(part(session, given[0], 0))),
+    Command::new("slot-spec-slot", "test", "As `spec-slot-name`.", |session, given| Ok(part(session, given[0], 1))),
+    Command::new("slot-spec-value", "test", "As `spec-slot-value`.", |session, given| Ok(part(session, given[0], 2))),
+    Command::new(
+        "printed-chunk-spec",
+        "spec &optional flat",
+        "A spec as a string, on several lines or on one.",
+        |session, given| {
+            let spec = session.spec_argument(given[0])?;
+            Ok(session.lisp.string(&session.spec_text(&spec, arg(given, 1).is_true())))
+        },
+    ),
     Command::new("pprint-chunk-spec", "spec", "Prints a spec, a test to a line.", |session, given| {
         for test in session.spec_argument(given[0])?.tests {
             session.command_output(|session| session.test_line(test.op, test.slot.into(), test.value))?;
@@ -66,6 +122,15 @@ impl Session {
     pub fn test_line(&self, op: Op, slot: Value, value: Value) -> String {
         let modifier = if op == Op::Equal { "".into() } else { self.symbols.name(op.symbol()) };
         format!("    {modifier:<2} {} {}", self.prin1(slot), self.prin1(value))
+    }
+
+    /// A spec's tests, each on a line of its own, or else all on one.
+    pub fn spec_text(&self, spec: &Spec, flat: bool) -> String {
+        let lines = spec.tests.iter().map(|test| self.test_line(test.op, test.slot.into(), test.value));
+        match flat {
+            true => lines.map(|line| line.trim_start().replacen("  ", " ", 1)).collect::<Vec<_>>().join(" "),
+            false => lines.map(|line| line + "\n").collect(),
+        }
     }
 
     fn test_list(&mut self, spec: &Spec) -> Value {

@@ -8,6 +8,7 @@ pub mod declarative;
 pub mod device;
 mod effector;
 pub mod goal;
+pub mod history;
 pub mod imaginal;
 pub mod motor;
 pub mod procedural;
@@ -44,6 +45,7 @@ pub(crate) fn install_cognitive(session: &mut Session) -> Result {
 /// Every standard module, in the order that makes buffers list as ACT-R's do.
 pub(crate) fn install_standard(session: &mut Session) -> Result {
     install_core(session)?;
+    session.install::<history::History>()?;
     session.install::<device::Devices>()?;
     session.install::<vision::Vision>()?;
     session.install::<window::Viewer>()?;
