@@ -106,3 +106,13 @@ fn every_fault_of_a_production_is_reported_and_the_model_goes_on_without_it() {
     assert!(warnings.contains("did you mean `goal`?") && warnings.contains("`:recently-retrieved`"), "{warnings}");
     assert_eq!(text(&outcome.get_output().stdout), "NIL");
 }
+
+#[test]
+fn the_bold_response_is_act_rs_to_within_a_rounding() {
+    let case = "tests/conformance/extensions/module-demand.lisp";
+    let table = stdout_of(&["run", case, "--eval", "(predict-bold-response)"]);
+    let row = table.lines().find(|line| line.trim_start().starts_with("6.750")).unwrap();
+    let ours: Vec<f64> = row.split_whitespace().map(|cell| cell.parse().unwrap()).collect();
+    let theirs = [6.75, 0.568, 0.081, 0.0, 0.049, 0.414];
+    assert!(ours.len() == 6 && ours.iter().zip(theirs).all(|(ours, theirs)| (ours - theirs).abs() < 0.0015), "{row}");
+}

@@ -74,6 +74,8 @@ pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("specify-key", NO_SUBCLASSING),
     ("set-default-keyboard", NO_SUBCLASSING),
     ("set-default-mouse", NO_SUBCLASSING),
+    ("current-device", "a model may have several devices: use `current-devices`"),
+    ("allow-event-manager", "remove the call: windows need no event manager"),
     ("define-component", "use `define-module`, or keep the state in a global variable"),
     ("define-compilation-type", "give the buffer a built-in type with `specify-compilation-buffer-type`"),
 ];

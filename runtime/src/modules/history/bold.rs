@@ -83,7 +83,7 @@ pub(super) fn predict(session: &Session, buffer: Symbol, spans: &[Span], times: 
             .iter()
             .filter(recent)
             .flat_map(|&span| curves.iter().map(move |it| it.response(span, time, as_instants)));
-        responses.sum::<f64>() as f32
+        responses.fold(0.0, |sum, response| sum + response) as f32
     };
     times.iter().map(at).collect()
 }

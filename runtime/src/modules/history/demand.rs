@@ -43,7 +43,7 @@ pub(super) fn shares(spans: &[Span], start: f32, step: f32, count: usize) -> Vec
             true => f32::from((from..to).contains(&begin)) / 1000.0,
             false => (end.min(to) - begin.max(from)).max(0.0),
         };
-        spans.iter().map(overlap).sum::<f32>() / step
+        spans.iter().fold(0.0, |sum, span| sum + overlap(span)) / step
     };
     (0..count).map(share).collect()
 }

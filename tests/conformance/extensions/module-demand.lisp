@@ -1,0 +1,15 @@
+; The buffer-trace history gives each module's spans of work, and their shares of time.
+(clear-all)
+(define-model baker
+  (sgp :v nil :esc t :lf 0.7 :style-warnings nil :bold-inc 1.5)
+  (chunk-type step of then)
+  (define-chunks mix knead bake)
+  (add-dm (of mix then knead) (of knead then bake))
+  (p recall =goal> of =step ?retrieval> buffer empty state free ==> +retrieval> of =step)
+  (p note =retrieval> then =next ?imaginal> state free ==> +goal> of =next +imaginal> of =next)
+  (goal-focus (of mix)))
+(record-history "buffer-trace" "goal" "retrieval" "imaginal" "production" "manual")
+(run-full-time 12.06)
+(dolist (row (module-demand-times :start 1 :end 2)) (format t "~a~%" row))
+(dolist (row (module-demand-functions :end 3 :step 0.5)) (format t "~a~%" row))
+(dolist (row (module-demand-proportion :end 3 :step 1 :output t)) (format t "~a ~{~,3f ~}~%" (car row) (cdr row)))
