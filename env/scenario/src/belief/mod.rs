@@ -136,7 +136,7 @@ fn levels(belief: &Belief) -> Vec<Shape> {
         let ([west, south], [east, north]) =
             ([bounds.min.x, bounds.min.y].map(rough), [bounds.max.x, bounds.max.y].map(rough));
         let points = vec![[west, south], [east, south], [east, north], [west, north], [west, south]];
-        Shape::Line { points, weight: rough(f64::from(level) / top), label: String::new() }
+        Shape::Line { points, weight: rough(0.5 * f64::from(level) / top), label: String::new() }
     };
     coarse.map(outline).collect()
 }
