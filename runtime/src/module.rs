@@ -116,10 +116,10 @@ impl BufferSpec {
 ///
 /// let mut session = Session::new();
 /// session.install::<Dice>()?;
-/// session.eval("(define-model gambler (p throw ?dice> buffer empty ==> +dice> sides 1 !stop!)) (run 1)")?;
-/// session.eval("(run 0.3)")?;
+/// session.eval("(define-model gambler (goal-focus (sides 1)) (p throw =goal> sides =n ==> -goal> +dice> sides =n))")?;
+/// session.eval("(run 1)")?;
 /// assert_eq!(session.eval("(buffer-slot-value 'dice 'face)")?.int(), Some(1));
-/// assert!(session.module::<Dice>().throws > 0);
+/// assert_eq!(session.module::<Dice>().throws, 1);
 /// # Ok::<(), mindfield_runtime::Error>(())
 /// ```
 #[expect(unused_variables, reason = "the defaults name their arguments for the reader")]

@@ -11,8 +11,8 @@
 //!     "(define-model quiz
 //!        (sgp :v nil :esc t)
 //!        (chunk-type capital country city)
-//!        (add-dm (right country \"Peru\" city \"Lima\") (wrong country \"Peru\" city \"Cusco\"))
-//!        (set-base-levels (right 2) (wrong 0.5))
+//!        (add-dm (sure country \"Peru\" city \"Lima\") (unsure country \"Peru\" city \"Cusco\"))
+//!        (set-base-levels (sure 2) (unsure 0.5))
 //!        (p ask ?retrieval> state free buffer empty ==> +retrieval> country \"Peru\"))
 //!      (run 1)",
 //! )?;
