@@ -105,7 +105,7 @@ export class Action {
       const glow = pen.context.createRadialGradient(...at, 0, ...at, reach);
       glow.addColorStop(0, pen.colour(colour));
       glow.addColorStop(1, pen.colour(colour) + (chosen ? "22" : "00"));
-      pen.fill(view, glow, chosen ? 0.2 : 0.2 / Math.max(1, Math.sqrt(this.featured.length / 4)));
+      pen.fill(view, glow, chosen ? 0.2 : 0.2 / Math.max(1, Math.sqrt(this.featured.length / 2)));
       view.closePath();
       if (chosen) pen.stroke(view, colour, 1, 0.35);
     }

@@ -4,6 +4,9 @@ import { FULL_TURN, circleOf, pathOf } from "./pen.js";
 /** @import { Pen } from "./pen.js" */
 /** @import { Camera } from "./camera.js" */
 
+/** With more places than this in view, their names would hide the map. */
+const MOST_PLACES_NAMED = 16;
+
 /**
  * The largest round number that is at most `limit`.
  * @param {number} limit
@@ -111,25 +114,30 @@ export class Ground {
    */
   drawWalls(pen, shut, open) {
     const width = clamp(0.07 / pen.pixel, 1, 3.5);
+    // From far away, lines of a whole pixel would outshine the agents.
+    const strength = clamp(0.2 / pen.pixel, 0.3, 1);
     pen.fill(this.solids, "solid", 1, "evenodd");
-    pen.stroke(this.cover, "cover", width + 2, 0.9, [width, width * 2 + 2]);
+    pen.stroke(this.cover, "cover", width + 2 * strength, 0.9 * strength, [width, width * 2 + 2]);
     pen.stroke(pathOf(open), "door", 1, 0.8, [2, 4]);
-    pen.stroke(pathOf(shut), "door", width * 1.6 + 0.5);
-    pen.stroke(this.walls, "wall", width);
+    pen.stroke(pathOf(shut), "door", width * 1.6 + 0.5, strength);
+    pen.stroke(this.walls, "wall", width, strength);
   }
 
   /**
    * Routes, named places and the names of rooms.
    * @param {Pen} pen
+   * @param {Camera} camera
    */
-  drawPlaces(pen) {
+  drawPlaces(pen, camera) {
     pen.stroke(this.routes, "muted", 1, 0.5, [6, 5]);
     const dots = new Path2D();
-    for (const [text, at] of this.map.places) {
-      circleOf(at, 3.5 * pen.pixel, dots);
-      pen.label({ text, at, colour: "muted", rank: 5, offset: 14 });
+    const inView = this.map.places.filter(([, at]) => camera.shows(at, 0));
+    const few = inView.length <= MOST_PLACES_NAMED;
+    for (const [text, at] of inView) {
+      circleOf(at, (few ? 3.5 : 2.5) * pen.pixel, dots);
+      if (few) pen.label({ text, at, colour: "muted", rank: 5, offset: 14 });
     }
-    pen.stroke(dots, "muted", 1.5);
+    pen.stroke(dots, "muted", few ? 1.5 : 1, few ? 1 : 0.6);
     if (pen.pixel > 0.1) return;
     for (const [text, at] of this.map.rooms) pen.label({ text, at, colour: "muted", rank: 6, offset: 0 });
   }

@@ -17,12 +17,13 @@ export class Layers {
   }
 
   /**
-   * A layer's colour. A shape or series with a series' label has that label's, so a path matches its curve.
+   * A layer's colour. A shape whose label starts with a series' label has that series', so a path matches its curve.
    * @param {number} layer
    * @param {string} [label]
    */
   colour(layer, label) {
-    const index = label ? this.labels.indexOf(label) : -1;
+    const exact = label ? this.labels.indexOf(label) : -1;
+    const index = exact < 0 ? this.labels.findIndex((known) => label?.startsWith(`${known} `)) : exact;
     return `c${LAYER_COLOURS[(index < 0 ? layer : index) % LAYER_COLOURS.length]}`;
   }
 
@@ -59,10 +60,16 @@ export class Layers {
  */
 function drawLine(pen, points, weight, colour) {
   const [strength, end] = [clamp(weight, 0, 1), points.at(-1)];
-  pen.stroke(pathOf([points]), colour, 1.2 + 1.8 * strength, 0.3 + 0.6 * strength);
+  const isOutline = points.length > 2 && String(points[0]) === String(end);
+  pen.stroke(
+    pathOf([points]),
+    colour,
+    isOutline ? 0.8 + 0.6 * strength : 1.2 + 1.8 * strength,
+    (0.3 + 0.6 * strength) * (isOutline ? 0.6 : 1),
+  );
   // A dot shows which way a path runs; an outline or a single segment needs none.
-  const isPath = points.length > 2 && String(points[0]) !== String(end);
-  if (end && isPath) pen.fill(circleOf(end, (2 + 1.5 * strength) * pen.pixel), colour, 0.3 + 0.7 * strength);
+  if (end && points.length > 2 && !isOutline)
+    pen.fill(circleOf(end, (2 + 1.5 * strength) * pen.pixel), colour, 0.3 + 0.7 * strength);
   return end;
 }
 

@@ -118,7 +118,7 @@ export class Player {
     if (choices.shown.cones) action.drawCones(pen, ground.map.walls.concat(shut));
     pen.context.restore();
     ground.drawWalls(pen, shut, run.doors(choices.time, true));
-    if (choices.shown.places) ground.drawPlaces(pen);
+    if (choices.shown.places) ground.drawPlaces(pen, camera);
     if (choices.shown.trails) action.drawTrails(pen);
     layers.draw(pen, choices, ["line", "circle"]);
     action.drawEvents(pen);

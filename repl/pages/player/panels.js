@@ -33,6 +33,7 @@ class Plot {
     this.low = values.reduce((low, value) => Math.min(low, value), 0);
     const high = values.reduce((high, value) => Math.max(high, value), this.low);
     this.high = high === this.low || (high > 0.3 && high < 1) ? Math.max(high, 1) : high;
+    if (this.low < -0.3 && this.low > -1) this.low = -1;
     const canvas = make("canvas", "");
     this.section = make(
       "section",
