@@ -11,6 +11,6 @@ pub mod pages;
 pub mod results;
 pub mod sweep;
 pub mod terminal;
-pub mod watchdog;
 pub mod tidy;
+pub mod watchdog;
 pub mod workers;

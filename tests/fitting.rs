@@ -76,6 +76,7 @@ fn data_that_do_not_go_with_the_model_are_refused() {
         ("seconds\n1\n2\n3\n", &[][..], "3 rows of `seconds` for 2 results"),
         ("seconds\n1\nslow\n", &[], "slow"),
         ("seconds\n1\ninf\n", &[], "inf"),
+        ("seconds\n1\n2\n", &["--report", "data.csv"], "would replace"),
         ("seconds\n", &[], "data.csv"),
         ("seconds\n1\n2\n", &["--column", "second"], "did you mean `seconds`?"),
         ("seconds\n1\n2\n", &["--vary", ":rt=1:0"], "a lower and a higher bound"),

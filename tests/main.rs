@@ -16,6 +16,6 @@ mod strangers;
 mod style;
 mod support;
 mod survey;
-mod tutorial;
 mod sweeps;
 mod tidy;
+mod tutorial;

@@ -163,6 +163,8 @@ fn mistakes_are_refused_before_any_run() {
         ("model.lisp --eval (trial) --vary :rt=1 --vary rt=2", "varied twice"),
         ("model.lisp --eval (trial) --vary :rt=0:1:1e-6 --runs 100", "over 10000000 runs"),
         ("model.lisp --eval (trial) --csv nowhere/rows.csv", "cannot write"),
+        ("model.lisp --eval (trial) --csv model.lisp", "would replace"),
+        ("model.lisp --eval (trial) --csv out --report out", "would replace"),
         ("hallway --vary end.tim=1,2", "did you mean"),
     ] {
         let said = complaint(sweep(&folder, words, &[]));

@@ -71,7 +71,9 @@ impl Study {
         let (brake, report) = (Brake::default(), claim(report)?);
         let kind = if is_sweep {
             let design = from_json(design)?;
-            Kind::Sweep(Box::new(interruptibly(py, &brake, || Sweep::open(design, brake.clone()))?))
+            let sweep = interruptibly(py, &brake, || Sweep::open(design, brake.clone()))?;
+            sweep.spare_inputs(&report).map_err(raise)?;
+            Kind::Sweep(Box::new(sweep))
         } else {
             let request = from_json(design)?;
             Kind::Compare(Box::new(interruptibly(py, &brake, || Trials::open(request, brake.clone()))?))
@@ -147,6 +149,7 @@ pub fn fit(
     let (problem, report, brake) = (from_json(problem)?, claim(report)?, Brake::default());
     interruptibly(py, &brake, || {
         let search = Search::open(problem, brake.clone())?;
+        search.spare_inputs(&report)?;
         let fit = on_threads(threads, || search.run(&bar(progress, search.most_runs())))?;
         let page = fit.page(command);
         report.iter().try_for_each(|file| file.write(&page))?;

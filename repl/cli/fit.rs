@@ -25,6 +25,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let report = claim(args.study.report.as_ref())?;
     let search = Search::open(args.problem, Brake::default())?;
+    search.spare_inputs(&report)?;
     let fit = on_threads(args.study.threads, || search.run(&Progress::new(search.most_runs(), "runs")));
     warn(search.subject());
     let fit = fit?;

@@ -8,8 +8,9 @@ use mindfield_runtime::Session;
 use mindfield_runtime::event::Event;
 use mindfield_runtime::trace::Sink;
 
+use super::sim::claim;
 use crate::model::{ModelOptions, read_model};
-use crate::output::{Draft, Outcome, OutputFile};
+use crate::output::{Draft, Outcome, OutputFile, keep_apart};
 use crate::terminal::Terminal;
 use crate::tidy::Kind::{Firings, Responses, Retrievals};
 use crate::tidy::Recorder;
@@ -63,7 +64,11 @@ impl Sink for JsonLines {
 
 /// Runs the command.
 pub fn run(args: Args) -> Outcome {
-    let draft = args.trace_json.as_deref().map(|path| OutputFile::claim(path)?.begin()).transpose()?;
+    let [json, firings, retrievals, responses] =
+        [&args.trace_json, &args.firings, &args.retrievals, &args.responses].map(|path| claim(path.as_ref()));
+    let (json, files) = (json?, [firings?, retrievals?, responses?]);
+    keep_apart(&Vec::from_iter(files.iter().chain([&json])), [&args.file])?;
+    let draft = json.as_ref().map(OutputFile::begin).transpose()?;
     let terminal = Terminal::new().strict(args.strict).real_time(args.real_time).timeout(args.timeout);
     let terminal = Arc::new(terminal);
     let mut session = Session::new();
@@ -73,9 +78,9 @@ pub fn run(args: Args) -> Outcome {
     let trace = draft.map(|draft| Arc::new(JsonLines(Mutex::new(Some(draft)))));
     trace.iter().for_each(|trace| session.add_sink(trace.clone()));
     let mut tables = Vec::new();
-    for (kind, path) in [(Firings, &args.firings), (Retrievals, &args.retrievals), (Responses, &args.responses)] {
-        if let Some(path) = path {
-            let table = Arc::new(Recorder::new(kind, Some(OutputFile::claim(path)?.begin()?)));
+    for (kind, file) in [Firings, Retrievals, Responses].into_iter().zip(files) {
+        if let Some(file) = file {
+            let table = Arc::new(Recorder::new(kind, Some(file.begin()?)));
             session.add_sink(table.clone());
             tables.push(table);
         }

@@ -41,6 +41,7 @@ pub(super) fn warn(subject: &Subject) {
 pub fn run(args: Args) -> Outcome {
     let (report, is_kept) = (claim(args.study.report.as_ref())?, args.design.csv.is_some());
     let sweep = Sweep::open(args.design, Brake::on_ctrl_c())?;
+    sweep.spare_inputs(&report)?;
     let pending = sweep.pending();
     let done = on_threads(args.study.threads, || sweep.run(&pending, &Progress::new(pending.len(), "runs")));
     warn(sweep.subject());

@@ -8,7 +8,7 @@ mod data;
 mod report;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cmaes::{CMAESOptions, DVector, TerminationReason};
@@ -19,7 +19,7 @@ use serde::Deserialize;
 
 use self::data::{Data, Datum};
 pub use self::report::{Fit, Prediction, Score};
-use crate::output::Outcome;
+use crate::output::{Outcome, OutputFile, keep_apart};
 use crate::sweep::grid::{Point, halves, range, spell};
 use crate::sweep::measures::{Measures, is_yes_or_no, numbers};
 use crate::sweep::{Recipe, Subject};
@@ -127,6 +127,12 @@ impl Search {
         })?;
         data.settings.iter().flatten().try_for_each(|(key, value)| subject.check_value(key, value))?;
         Ok(Self { problem, subject, bounds, data, failed: AtomicUsize::new(0) })
+    }
+
+    /// Checks that a report would replace neither the data nor a file that the runs read.
+    pub fn spare_inputs(&self, report: &Option<OutputFile>) -> Outcome {
+        let sources = self.subject.sources();
+        keep_apart(&[report], sources.iter().map(|source| Path::new(source.name())).chain([&*self.problem.data]))
     }
 
     /// What it runs.

@@ -28,7 +28,7 @@ pub use self::subject::{CONDITION, Recipe, Subject};
 pub use self::summary::Summary;
 pub(crate) use self::summary::series;
 pub use self::trials::{Request, Trials};
-use crate::output::{self, Outcome, cannot_write};
+use crate::output::{self, Outcome, OutputFile, cannot_write};
 use crate::workers::{Brake, Progress};
 
 /// The most runs in one sweep, over all its shards.
@@ -85,6 +85,7 @@ impl Sweep {
             axis.values.iter().try_for_each(|value| sweep.subject.check_value(&axis.key, value))?;
         }
         sweep.check_keys()?;
+        sweep.spare_inputs(&None)?;
         if let Some(path) = sweep.design.csv.clone() {
             if path.is_file() {
                 sweep.take_up(&path)?;
@@ -127,6 +128,12 @@ impl Sweep {
         sheet.rows.clear();
         sheet.measures.clear();
         Ok(())
+    }
+
+    /// Checks that the CSV file and a report would replace neither each other nor a file that the runs read.
+    pub fn spare_inputs(&self, report: &Option<OutputFile>) -> Outcome {
+        let csv = self.design.csv.as_deref().map(OutputFile::claim).transpose()?;
+        output::keep_apart(&[&csv, report], self.subject.sources().iter().map(Source::name))
     }
 
     /// What it runs.
