@@ -1,12 +1,15 @@
 //! Points, angles, segments and polygons, and parry's tree for finding them by place.
 
 use std::f32::consts::{PI, TAU};
+use std::sync::OnceLock;
 
 use rapier2d::parry::bounding_volume::Aabb;
 pub use rapier2d::parry::math::Vec2;
 use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier2d::parry::query::PointQuery;
 use rapier2d::parry::shape;
+
+use crate::lattice::Lattice;
 
 /// The heading that a vector points in.
 pub fn heading_of(vector: Vec2) -> f32 {
@@ -67,6 +70,7 @@ impl Segment {
     ///
     /// A vertex is put on the same side for every wall that shares it, so no ray slips between two walls, as
     /// one can when each wall is cast against by itself.
+    #[inline]
     pub fn crossing(&self, other: &Segment) -> Option<f32> {
         if side(self.a, self.b, other.a) * side(self.a, self.b, other.b) > 0.0 {
             return None;
@@ -89,6 +93,7 @@ impl Segment {
 }
 
 /// Positive if `point` lies to the left of the line from `a` to `b`.
+#[inline]
 pub(crate) fn side(a: Vec2, b: Vec2, point: Vec2) -> f64 {
     (b.as_dvec2() - a.as_dvec2()).perp_dot(point.as_dvec2() - a.as_dvec2())
 }
@@ -168,11 +173,12 @@ impl Index {
 pub(crate) struct Segments {
     pub all: Vec<Segment>,
     pub index: Index,
+    lattice: OnceLock<Option<Lattice>>,
 }
 
 impl Segments {
     pub fn new(all: Vec<Segment>) -> Self {
-        Self { index: Index::new(all.iter().map(|segment| [segment.a, segment.b])), all }
+        Self { index: Index::new(all.iter().map(|segment| [segment.a, segment.b])), all, lattice: OnceLock::new() }
     }
 
     /// The segments that `line` meets, each with the share of the way at which it does, in no useful order.
@@ -180,8 +186,26 @@ impl Segments {
         self.index.along(line, 0.0).filter_map(move |i| Some((i, line.crossing(&self.all[i])?)))
     }
 
+    fn lattice(&self) -> Option<&Lattice> {
+        self.lattice.get_or_init(|| Lattice::new(&self.all)).as_ref()
+    }
+
+    /// Whether `line` meets any segment.
     pub fn cross(&self, line: Segment) -> bool {
-        !self.all.is_empty() && self.crossings(line).next().is_some()
+        match self.lattice() {
+            Some(lattice) => lattice.any_cell(line, |near, _| near.iter().any(|other| line.crossing(other).is_some())),
+            None => !self.all.is_empty() && self.crossings(line).next().is_some(),
+        }
+    }
+
+    /// Calls `enough` once for each segment that `line` meets, until it says yes; and tells whether it did.
+    pub fn cross_until(&self, line: Segment, mut enough: impl FnMut() -> bool) -> bool {
+        let Some(lattice) = self.lattice() else { return self.crossings(line).any(|_| enough()) };
+        // A segment is filed in several cells, and counts in the one where the line meets it.
+        lattice.any_cell(line, |near, shares| {
+            near.iter()
+                .any(|other| line.crossing(other).is_some_and(|share| shares.contains(&share.into())) && enough())
+        })
     }
 
     /// The share of `line` that lies before the first segment.

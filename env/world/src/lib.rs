@@ -25,6 +25,7 @@ mod format;
 pub mod generate;
 mod geometry;
 mod ids;
+mod lattice;
 mod layout;
 mod map;
 mod route;
@@ -41,7 +42,7 @@ pub use map::{Blueprint, Door, FreeGrid, Grid, Heights, MAX_COORDINATE, Map, Ter
 pub use route::{GridRouter, GridTask, Route};
 pub use world::{
     Body, ByTerrain, Event, Facing, FireMode, Grenade, Heard, Motion, Pace, Sighting, Sound, SoundKind, Stance, Target,
-    UnitKind, Weapon, World,
+    UnitKind, Way, Weapon, World,
 };
 
 /// The radius of a person, in metres.

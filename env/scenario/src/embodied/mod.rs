@@ -301,6 +301,14 @@ pub(crate) fn perceive(session: &mut Session, world: &World) {
     }
 }
 
+/// Does the part of [`act`] that minds can do side by side, and tells whether there is any more to it.
+pub(crate) fn prepare(session: &mut Session, world: &World) -> bool {
+    let now = session.now() as u64;
+    let own = session.module_mut::<Embodiment>();
+    own.answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
+    own.pilot.prepare(&own.situation, world, now) || own.arms.is_aiming() || own.post.is_sending()
+}
+
 /// Gives the world a mind's orders, and gives back any message that it has finished sending.
 pub(crate) fn act(session: &mut Session, world: &mut World) -> Option<Message> {
     let now = session.now() as u64;

@@ -6,7 +6,7 @@
 use std::f32::consts::TAU;
 
 use mindfield_runtime::Symbol;
-use mindfield_world::{BodyId, Facing, Motion, Pace, Stance, Vec2, World, direction, heading_of, wrap_angle};
+use mindfield_world::{BodyId, Facing, Motion, Pace, Stance, Vec2, Way, World, direction, heading_of, wrap_angle};
 
 use super::find::{Ask, Refusal};
 use super::situation::{STILL, Situation};
@@ -188,6 +188,8 @@ pub(super) struct Pilot {
     gaze: Gaze,
     /// The point that the world was last told to walk to.
     heading_for: Option<Vec2>,
+    /// The route for the move that this tick is expected to order.
+    way: Option<Way>,
     must_halt: bool,
     pub arrived: bool,
     pub failed: bool,
@@ -320,15 +322,45 @@ impl Pilot {
         if self.walk(situation, world, id).is_none() {
             self.finish(false);
         }
-        match self.gaze {
-            Gaze::Ahead if gaze_before == Gaze::Ahead && ready == 0 => {}
-            Gaze::Ahead => world.face(id, Facing::Travel),
-            Gaze::Turn(heading) => world.face(id, Facing::Heading(heading)),
-            Gaze::Watch { target, .. } => {
-                _ = situation.locate(target).map(|point| world.face(id, Facing::Point(point)))
-            }
-            Gaze::Scan { centre, arc, step, .. } => world.face(id, Facing::Heading(sweep(centre, arc, step))),
+        self.way = None;
+        if self.gaze != Gaze::Ahead || gaze_before != Gaze::Ahead || ready > 0 {
+            self.facing(situation).inspect(|facing| world.face(id, *facing));
         }
+    }
+
+    fn facing(&self, situation: &Situation) -> Option<Facing> {
+        Some(match self.gaze {
+            Gaze::Ahead => Facing::Travel,
+            Gaze::Turn(heading) => Facing::Heading(heading),
+            Gaze::Watch { target, .. } => Facing::Point(situation.locate(target)?),
+            Gaze::Scan { centre, arc, step, .. } => Facing::Heading(sweep(centre, arc, step)),
+        })
+    }
+
+    /// Does what it can of [`Self::act`] without changing the world, and tells whether any of that is left to do.
+    pub fn prepare(&mut self, situation: &Situation, world: &World, now: u64) -> bool {
+        let id = BodyId(situation.me as u32);
+        let ready = self.waiting.iter().take_while(|(ready_at, _)| *ready_at <= now).map(|(_, action)| action);
+        let new =
+            ready.clone().filter_map(|action| if let Action::Go(legs, _) = action { Some(*legs) } else { None }).last();
+        let legs = new.unwrap_or(self.legs);
+        let goal = match legs {
+            Legs::Move { to, .. } => situation.locate(to),
+            Legs::Travel { route, next, .. } => situation.ground.routes().get(&route).map(|route| route.points[next]),
+            _ => None,
+        };
+        let is_new = new.is_some() || goal != self.heading_for;
+        let legs_are_settled = match legs {
+            Legs::Still | Legs::Lent(_) => true,
+            Legs::Move { .. } | Legs::Travel { .. } => goal.is_some() && !is_new,
+            Legs::Flee { .. } => self.heading_for.is_some(),
+            Legs::Follow { .. } => false,
+        };
+        let has_orders = ready.count() > 0 || self.must_halt || !legs_are_settled;
+        if let Some(goal) = goal.filter(|_| is_new) {
+            self.way = world.way_to(id, goal).ok();
+        }
+        has_orders || self.facing(situation) != Some(world.body(id).facing())
     }
 
     fn begin(&mut self, action: Action, world: &mut World, id: BodyId) {
@@ -381,7 +413,7 @@ impl Pilot {
             }
         };
         if self.heading_for != Some(goal) {
-            if let Err(refusal) = world.go_to(id, goal, pace) {
+            if let Err(refusal) = world.go_by(id, goal, pace, self.way.take()) {
                 let is_fixed = matches!(self.legs, Legs::Travel { .. })
                     || matches!(self.legs, Legs::Move { to, .. } if to.agent().is_none());
                 self.cut_off_from = (is_fixed && refusal == mindfield_world::Refusal::NoRoute).then_some(goal);

@@ -55,6 +55,10 @@ impl Post {
         !self.incoming.is_empty()
     }
 
+    pub fn is_sending(&self) -> bool {
+        self.complete > 0
+    }
+
     pub fn sent(&mut self) -> Option<Message> {
         self.complete = self.complete.checked_sub(1)?;
         self.outgoing.pop_front()

@@ -28,6 +28,10 @@ impl Arms {
         self.working || self.waiting.is_some()
     }
 
+    pub fn is_aiming(&self) -> bool {
+        self.waiting.is_some()
+    }
+
     pub fn review(&mut self, situation: &Situation, world: &World) {
         self.working = self.working && world.body(BodyId(situation.me as u32)).weapon_busy();
     }

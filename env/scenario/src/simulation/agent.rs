@@ -303,6 +303,14 @@ impl Agent {
         Ok(matches!(run.stop, Stop::NoEvents | Stop::TimeLimit))
     }
 
+    /// Readies its orders beside other minds, and tells whether it has any.
+    pub(super) fn prepare(&mut self, world: &World) -> bool {
+        if !self.keeps_text {
+            self.session.console.take_text();
+        }
+        embodied::prepare(&mut self.session, world)
+    }
+
     pub(super) fn act(&mut self, world: &mut World, id: BodyId) -> Option<Message> {
         if !self.keeps_text {
             self.session.console.take_text();

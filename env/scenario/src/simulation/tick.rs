@@ -3,7 +3,7 @@
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
 use mindfield_runtime::event::Event as MindEvent;
-use mindfield_world::{BodyId, Event, Sound, SoundKind};
+use mindfield_world::{Body, BodyId, Event, Sound, SoundKind};
 use rayon::prelude::*;
 
 use super::{Agent, Hit, Simulation};
@@ -11,6 +11,8 @@ use crate::embodied::{self, Channel, Message, Situation};
 
 /// With fewer agents than this, handing their minds to other threads costs more than it saves.
 const SIDE_BY_SIDE_FROM: usize = 64;
+/// The most agents in one piece of work. Small pieces keep one thread from waiting long for the other.
+const BATCH: usize = 32;
 /// Metres that a spoken message carries in the open.
 const VOICE_RANGE: f32 = 20.0;
 const MOST_WARNINGS: usize = 100;
@@ -44,14 +46,22 @@ impl Simulation {
         self.check_minds()?;
         self.begin_tick()?;
         let (world, moderators, until) = (&self.world, &self.stage.moderators, (self.ticks + 1) * self.stage.tick);
-        let live = |agent: &mut Agent| {
-            agent.perceive(world, moderators)?;
-            while !agent.think(until, |_, _| true)? {}
-            Ok(())
+        // Most agents have nothing new for the world in most ticks. Only the others are visited again, in order.
+        let live = |(agent, body): (&mut Agent, &Body)| {
+            if body.alive() {
+                agent.perceive(world, moderators)?;
+                while !agent.think(until, |_, _| true)? {}
+            }
+            let warnings: Vec<_> = agent.take_warnings().collect();
+            let has_news = body.alive() && agent.prepare(world) || !warnings.is_empty();
+            Ok(has_news.then_some((body.id.index(), warnings)))
         };
-        let upright = self.agents.par_iter_mut().zip(world.bodies()).with_min_len(16).filter(|(_, body)| body.alive());
-        let faults: Vec<Diagnostic> = upright.filter_map(|(agent, _)| live(agent).err()).collect();
-        faults.into_iter().next().map_or_else(|| self.end_tick(), Err)
+        let agents = self.agents.par_iter_mut().zip(world.bodies()).with_max_len(BATCH);
+        let news: Vec<Result<_, Diagnostic>> = agents.filter_map(|agent| live(agent).transpose()).collect();
+        for (index, warnings) in news.into_iter().collect::<Result<Vec<_>, _>>()? {
+            self.take_orders(index, warnings.into_iter());
+        }
+        self.end_tick()
     }
 
     /// As [`Self::step`] on one thread, but `allow` sees each event of each agent's mind first. If it refuses one,
@@ -81,6 +91,10 @@ impl Simulation {
             }
         }
         self.thinking = None;
+        for index in 0..self.agents.len() {
+            let warnings = self.agents[index].take_warnings();
+            self.take_orders(index, warnings);
+        }
         self.end_tick().map(|()| true)
     }
 
@@ -104,16 +118,17 @@ impl Simulation {
         Ok(())
     }
 
-    fn end_tick(&mut self) -> Result<(), Diagnostic> {
-        for index in 0..self.agents.len() {
-            let agent = &mut self.agents[index];
-            for warning in agent.take_warnings().take(MOST_WARNINGS.saturating_sub(self.warnings.len())) {
-                self.warnings.insert(warning.one_line());
-            }
-            if let Some(message) = agent.act(&mut self.world, BodyId(index as u32)) {
-                self.send(index, &message);
-            }
+    /// Hands an agent's orders to the world, and keeps what its mind warned of.
+    fn take_orders(&mut self, index: usize, warnings: impl Iterator<Item = Diagnostic>) {
+        for warning in warnings.take(MOST_WARNINGS.saturating_sub(self.warnings.len())) {
+            self.warnings.insert(warning.one_line());
         }
+        if let Some(message) = self.agents[index].act(&mut self.world, BodyId(index as u32)) {
+            self.send(index, &message);
+        }
+    }
+
+    fn end_tick(&mut self) -> Result<(), Diagnostic> {
         let seconds = self.tick();
         self.world.step(seconds as f32);
         self.ticks += 1;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::combat::Attack;
-use crate::{BodyId, UnitKind, Vec2, heading_of, wrap_angle};
+use crate::{BodyId, Map, Terrain, UnitKind, Vec2, heading_of, wrap_angle};
 
 /// How a body holds itself. Lower is slower, steadier and harder to see and to hit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,6 +111,10 @@ pub struct Body {
     /// A factor on every speed.
     pub speed_factor: f32,
     pub(super) position: Vec2,
+    /// The ground at its position, which every look from it or at it needs.
+    pub(super) terrain: Terrain,
+    /// Whether it is astride low cover there.
+    pub(super) climbing: bool,
     pub(super) motion: Motion,
     /// The points still to reach, last first. The way to the next is always straight and clear of walls.
     pub(super) path: SmallVec<[Vec2; 4]>,
@@ -143,6 +147,8 @@ impl Body {
             grenades: kind.grenades,
             speed_factor: 1.0,
             position,
+            terrain: Terrain::Open,
+            climbing: false,
             motion: Motion::Idle,
             path: SmallVec::new(),
             goal: None,
@@ -190,6 +196,20 @@ impl Body {
     /// The points that it has still to pass, in order.
     pub fn waypoints(&self) -> impl Iterator<Item = Vec2> {
         self.path.iter().rev().copied()
+    }
+
+    /// Which way it was last told to look.
+    pub fn facing(&self) -> Facing {
+        self.facing
+    }
+
+    /// Notes what is underfoot. Call it whenever the position has changed.
+    pub(super) fn feel_ground(&mut self, map: &Map) {
+        let (cover, radius) = (&map.low_cover, self.kind.radius);
+        let astride = |i: usize| cover.all[i].distance(self.position) < radius;
+        self.climbing =
+            !cover.all.is_empty() && !self.kind.flies && cover.index.near(self.position, radius).any(astride);
+        self.terrain = map.terrain_at(self.position);
     }
 
     /// Whether it has yet to come round to the way that it should face.

@@ -260,7 +260,7 @@ impl World {
 
     fn suffer(&mut self, Blow { by, victim, damage, shock }: Blow) {
         let body = &mut self.bodies[victim.index()];
-        let exposure = body.kind.terrain_damage.on(self.map.terrain_at(body.position));
+        let exposure = body.kind.terrain_damage.on(body.terrain);
         let damage = (damage * exposure / body.kind.health).min(body.health);
         body.suppression = (body.suppression + shock / body.kind.health.max(1.0)).min(1.0);
         if damage > 0.0 {

@@ -61,8 +61,20 @@ impl Crowd {
     }
 
     /// Calls `visit` with each body that was within `reach` of `point` when they were sorted.
-    pub fn near<'a>(&self, bodies: &'a [Body], point: Vec2, reach: f32, mut visit: impl FnMut(&'a Body)) {
-        let within = |at: Vec2| at.distance_squared(point) <= reach * reach;
+    pub fn near<'a>(&self, bodies: &'a [Body], point: Vec2, reach: f32, visit: impl FnMut(&'a Body)) {
+        self.near_where(bodies, point, reach, |_| true, visit);
+    }
+
+    /// The same, for those whose place was `wanted`. The others are not even looked up.
+    pub fn near_where<'a>(
+        &self,
+        bodies: &'a [Body],
+        point: Vec2,
+        reach: f32,
+        wanted: impl Fn(Vec2) -> bool,
+        mut visit: impl FnMut(&'a Body),
+    ) {
+        let within = |at: Vec2| at.distance_squared(point) <= reach * reach && wanted(at);
         if !self.is_sorted() {
             return bodies.iter().filter(|body| within(body.position)).for_each(visit);
         }

@@ -13,16 +13,21 @@ mod senses;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 pub use body::{Body, Facing, Motion, Pace, Stance};
 pub use combat::{FireMode, Grenade, Target};
 use crowd::Crowd;
 pub use kind::{ByTerrain, UnitKind, Weapon};
+pub use orders::Way;
 pub use senses::{Heard, Sighting, Sound, SoundKind};
 
 use crate::{BodyId, DoorId, Map, Refusal, Vec2};
 
 /// Suppression halves in this many seconds.
 const SUPPRESSION_HALF_LIFE: f32 = 3.0;
+/// The fewest bodies that are worth handing to another thread.
+const SHARE: usize = 100;
 
 /// Something that happened in a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -154,6 +159,7 @@ impl World {
         self.crowd.clear();
         self.crowd.widest = self.crowd.widest.max(kind.radius);
         self.bodies.push(Body::new(id, kind, side, position, heading, self.seed));
+        self.bodies[id.index()].feel_ground(&self.map);
         Ok(id)
     }
 
@@ -222,6 +228,16 @@ impl World {
                 body.suppression = if faded < 0.001 { 0.0 } else { faded };
             }
             self.advance(BodyId(index as u32), dt);
+        }
+        let feel = |body: &mut Body| {
+            if body.velocity != Vec2::ZERO {
+                body.feel_ground(&self.map);
+            }
+        };
+        if self.bodies.len() < 2 * SHARE {
+            self.bodies.iter_mut().for_each(feel);
+        } else {
+            self.bodies.par_iter_mut().with_min_len(SHARE).for_each(feel);
         }
         self.crowd.sort(&self.bodies);
         self.fight(dt);

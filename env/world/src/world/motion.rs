@@ -50,18 +50,15 @@ impl World {
         }
     }
 
-    fn speed(&self, body: &Body) -> f32 {
+    fn speed(body: &Body) -> f32 {
         let fitness = (1.0 - 0.4 * body.injury()) * (1.0 - 0.3 * body.fatigue) * body.speed_factor;
-        let ground = body.kind.terrain_speed.on(self.map.terrain_at(body.position));
-        let cover = &self.map.low_cover;
-        let astride = |i: usize| cover.all[i].distance(body.position) < body.kind.radius;
-        let climbing =
-            !cover.all.is_empty() && !body.kind.flies && cover.index.near(body.position, body.kind.radius).any(astride);
-        (body.ordered_speed() * body.stance.speed() * fitness * ground * if climbing { CLIMB } else { 1.0 }).max(0.0)
+        let ground = body.kind.terrain_speed.on(body.terrain);
+        (body.ordered_speed() * body.stance.speed() * fitness * ground * if body.climbing { CLIMB } else { 1.0 })
+            .max(0.0)
     }
 
     fn walk(&mut self, id: BodyId, dt: f32) {
-        let mut budget = self.speed(self.body(id)) * dt;
+        let mut budget = Self::speed(self.body(id)) * dt;
         while let Some(&next) = self.body(id).path.last() {
             let body = self.body(id);
             let (from, left) = (body.position, body.position.distance(next));

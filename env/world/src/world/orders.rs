@@ -11,6 +11,15 @@ const DOOR_NOISE: f32 = 10.0;
 /// A goal that shifts by less than this keeps its route, if the last leg is still clear.
 const SMALL_SHIFT: f32 = 1.0;
 
+/// A route that was found ahead of the order to take it.
+#[derive(Clone, Debug)]
+pub struct Way {
+    body: BodyId,
+    from: Vec2,
+    goal: Vec2,
+    path: smallvec::SmallVec<[Vec2; 4]>,
+}
+
 impl World {
     /// The body, if it can take orders and the numbers in this one are `usable`.
     pub(super) fn able(&self, id: BodyId, usable: bool) -> Result<&Body, Refusal> {
@@ -28,9 +37,10 @@ impl World {
         }
         let position = self.spot(&self.body(id).kind, position).ok_or(Refusal::InWall)?;
         self.crowd.clear();
-        let body = self.body_mut(id);
+        let body = &mut self.bodies[id.index()];
         let (goal, pace, onward) = (body.goal, body.pace, body.path.last().map(|&next| next - body.position));
         (body.position, body.heading) = (position, wrap_angle(heading));
+        body.feel_ground(&self.map);
         let Some(onward) = onward else { return Ok(()) };
         body.halt(Motion::Blocked);
         // A refusal leaves the body blocked, which is how its owner learns of it.
@@ -44,25 +54,37 @@ impl World {
     /// Sends a body to a point by the shortest route, opening doors on the way. A point in a wall stands for
     /// the nearest free one. Repeating the order costs next to nothing.
     pub fn go_to(&mut self, id: BodyId, goal: Vec2, pace: Pace) -> Result<(), Refusal> {
+        self.go_by(id, goal, pace, None)
+    }
+
+    /// The same, but spared the search if `way` leads to this goal from where the body still is.
+    pub fn go_by(&mut self, id: BodyId, goal: Vec2, pace: Pace, way: Option<Way>) -> Result<(), Refusal> {
         let body = self.able(id, goal.is_finite() && usable(pace))?;
         if body.goal != Some(goal) {
-            let end = self.spot(&body.kind, goal).ok_or(Refusal::InWall)?;
-            let clear = |from: Vec2| self.map.barriers.admit(Segment::new(from, end), body.kind.radius - SLACK / 2.0);
-            let path = match body.path[..] {
-                _ if body.kind.flies || clear(body.position) => smallvec::smallvec![end],
-                [old, bend, ..] if old.distance(end) < SMALL_SHIFT && clear(bend) => {
-                    std::iter::once(end).chain(body.path[1..].iter().copied()).collect()
-                }
-                _ => {
-                    let points = self.map.legs(body.position, end, body.kind.radius).ok_or(Refusal::NoRoute)?;
-                    points[1..].iter().rev().copied().collect()
-                }
-            };
-            self.body_mut(id).path = path;
+            let way = way.filter(|way| (way.body, way.from, way.goal) == (id, body.position, goal));
+            self.body_mut(id).path = way.map_or_else(|| self.way_to(id, goal), Ok)?.path;
         }
         let body = self.body_mut(id);
         (body.goal, body.pace, body.motion) = (Some(goal), pace, Motion::Moving);
         Ok(())
+    }
+
+    /// The route that [`Self::go_to`] would take now. Many bodies can look for theirs at once.
+    pub fn way_to(&self, id: BodyId, goal: Vec2) -> Result<Way, Refusal> {
+        let body = self.able(id, goal.is_finite())?;
+        let end = self.spot(&body.kind, goal).ok_or(Refusal::InWall)?;
+        let clear = |from: Vec2| self.map.barriers.admit(Segment::new(from, end), body.kind.radius - SLACK / 2.0);
+        let path = match body.path[..] {
+            _ if body.kind.flies || clear(body.position) => smallvec::smallvec![end],
+            [old, bend, ..] if old.distance(end) < SMALL_SHIFT && clear(bend) => {
+                std::iter::once(end).chain(body.path[1..].iter().copied()).collect()
+            }
+            _ => {
+                let points = self.map.legs(body.position, end, body.kind.radius).ok_or(Refusal::NoRoute)?;
+                points[1..].iter().rev().copied().collect()
+            }
+        };
+        Ok(Way { body: id, from: body.position, goal, path })
     }
 
     /// Sends a body straight along a heading, until it is stopped or a wall blocks it.

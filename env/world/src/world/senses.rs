@@ -94,7 +94,7 @@ impl World {
             body,
             ahead: direction(body.heading),
             edge: if half >= PI - 0.005 { -2.0 } else { half.cos() },
-            range: body.kind.sight_range * body.kind.terrain_sight.on(self.map.terrain_at(body.position)),
+            range: body.kind.sight_range * body.kind.terrain_sight.on(body.terrain),
         }
     }
 
@@ -123,17 +123,17 @@ impl World {
             && self.map.over_the_ground((a.position, a.height()), (b.position, b.height()))
     }
 
+    /// Whether a body that lies in the cone can be made out.
     fn shows(&self, view: &View, other: &Body) -> bool {
-        let stands_out = || {
-            let terrain = other.kind.terrain_visibility.on(self.map.terrain_at(other.position));
-            view.body.position.distance(other.position) <= view.range * terrain * other.stance.exposure()
-        };
-        view.covers(other.position) && other.id != view.body.id && self.exposed(view.body, other) && stands_out()
+        let terrain = other.kind.terrain_visibility.on(other.terrain);
+        let stands_out = view.body.position.distance(other.position) <= view.range * terrain * other.stance.exposure();
+        stands_out && other.id != view.body.id && self.exposed(view.body, other)
     }
 
     /// Whether one body sees another.
     pub fn sees(&self, id: BodyId, other: BodyId) -> bool {
-        self.shows(&self.view(id), self.body(other))
+        let (view, other) = (self.view(id), self.body(other));
+        view.covers(other.position) && self.shows(&view, other)
     }
 
     /// Whether a body would see a person who stood at a point on open ground.
@@ -148,17 +148,23 @@ impl World {
     pub fn visible(&self, id: BodyId, seen: &mut Vec<Sighting>) {
         seen.clear();
         let (view, eye) = (self.view(id), self.body(id).position);
-        self.crowd.near(&self.bodies, eye, view.range + 0.01, |other| {
-            if self.shows(&view, other) {
-                let (body, position) = (other.id, other.position);
-                seen.push(Sighting {
-                    body,
-                    position,
-                    range: eye.distance(position),
-                    bearing: view.body.bearing_to(position),
-                });
-            }
-        });
+        self.crowd.near_where(
+            &self.bodies,
+            eye,
+            view.range + 0.01,
+            |at| view.covers(at),
+            |other| {
+                if self.shows(&view, other) {
+                    let (body, position) = (other.id, other.position);
+                    seen.push(Sighting {
+                        body,
+                        position,
+                        range: eye.distance(position),
+                        bearing: view.body.bearing_to(position),
+                    });
+                }
+            },
+        );
         seen.sort_unstable_by_key(|sighting| sighting.body);
     }
 
@@ -175,9 +181,16 @@ impl World {
             return None;
         }
         let line = Segment::new(sound.position, body.position);
-        let walls = self.map.screens.crossings(line).map(|_| THROUGH_WALL);
-        let mut losses = walls.chain(self.closed_doors(line).map(|_| THROUGH_DOOR));
-        let carries = losses.try_fold(open, |carries, loss| Some(carries * loss).filter(|&carries| range < carries))?;
+        let mut carries = open;
+        let mut dies_in = |loss: f32| {
+            carries *= loss;
+            carries <= range
+        };
+        if self.map.screens.cross_until(line, || dies_in(THROUGH_WALL))
+            || self.closed_doors(line).any(|_| dies_in(THROUGH_DOOR))
+        {
+            return None;
+        }
         let (bearing, loudness) = (body.bearing_to(sound.position), (carries - range) / open);
         Some(Heard { kind: sound.kind, source: sound.source, bearing, range, loudness, muffled: carries < open })
     }
@@ -185,6 +198,12 @@ impl World {
     /// Replaces `heard` with the sounds of the last step that a body hears.
     pub fn heard(&self, id: BodyId, heard: &mut Vec<Heard>) {
         heard.clear();
-        heard.extend(self.sounds().iter().filter_map(|sound| self.hears(id, sound)));
+        let (ear, keenness) = (self.body(id).position, self.body(id).kind.hearing * 1.001);
+        for sound in self.sounds() {
+            let reach = sound.range * keenness;
+            if ear.distance_squared(sound.position) <= reach * reach {
+                heard.extend(self.hears(id, sound));
+            }
+        }
     }
 }

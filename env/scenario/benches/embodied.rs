@@ -1,0 +1,77 @@
+//! Times minds in a world: `town` and `compare hallway` on one thread and on two, and a clone of `hallway` in mid-run.
+//!
+//! ```text
+//! cargo bench -p mindfield-scenario --bench embodied
+//! ```
+//!
+//! Times are by the clock and include setting up, so run it on an idle machine. Each is the least of three.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use mindfield_grammar::Diagnostic;
+use mindfield_scenario::{Plan, Scenario};
+
+const REPEATS: usize = 3;
+const CLONES: u32 = 20_000;
+
+/// The least seconds that some work takes on one thread and on two, and what it gives, which must be the same.
+fn on_one_and_two<T: PartialEq + Send>(
+    work: impl Fn() -> Result<T, Diagnostic> + Sync,
+) -> Result<([f64; 2], T), Diagnostic> {
+    let (mut least, mut results) = ([f64::INFINITY; 2], Vec::new());
+    for threads in [1, 2].repeat(REPEATS) {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
+        let began = Instant::now();
+        results.push(pool.install(&work)?);
+        least[threads - 1] = least[threads - 1].min(began.elapsed().as_secs_f64());
+    }
+    assert!(results.windows(2).all(|pair| pair[0] == pair[1]), "the threads changed the result");
+    Ok((least, results.swap_remove(0)))
+}
+
+fn report(name: &str, unit: &str, amount: f64, [one, two]: [f64; 2]) {
+    let (alone, paired) = (amount / one, amount / two);
+    println!("{name}: {alone:.0} {unit} a second on one thread, {paired:.0} on two ({:.2} times)", one / two);
+}
+
+/// An agent counts only until it falls.
+fn town() -> Result<(), Diagnostic> {
+    let (seconds, (lived, _)) = on_one_and_two(|| {
+        let scenario = Scenario::open("town")?;
+        let mut simulation = scenario.start(scenario.condition(None)?, 1, 0)?;
+        simulation.run()?;
+        let outcome = simulation.outcome();
+        let missed: f64 = outcome.losses.iter().map(|loss| simulation.time() - loss.time).sum();
+        Ok((simulation.agents().len() as f64 * simulation.time() - missed, outcome))
+    })?;
+    report("town", "agent-seconds", lived, seconds);
+    Ok(())
+}
+
+fn compare_hallway() -> Result<(), Diagnostic> {
+    let plan = Plan { trials: 100, seed: 1, tracks: false };
+    let (seconds, comparison) = on_one_and_two(|| Scenario::open("hallway")?.compare(&plan, || Ok(())))?;
+    report("compare hallway", "trials", (plan.trials * comparison.conditions.len()) as f64, seconds);
+    Ok(())
+}
+
+fn clone_hallway() -> Result<(), Diagnostic> {
+    let scenario = Scenario::open("hallway")?;
+    let mut simulation = scenario.start(scenario.condition(None)?, 1, 0)?;
+    let mut whole = simulation.clone();
+    whole.run()?;
+    simulation.run_for(whole.time() / 2.0)?;
+    let timed = |_| {
+        let began = Instant::now();
+        (0..CLONES).for_each(|_| drop(black_box(simulation.clone())));
+        began.elapsed().as_secs_f64() * 1e6 / f64::from(CLONES)
+    };
+    let (least, minds) = ((0..REPEATS).map(timed).fold(f64::INFINITY, f64::min), simulation.agents().len());
+    println!("hallway at {:.1} s, {minds} minds: {least:.1} microseconds to clone and drop", simulation.time());
+    Ok(())
+}
+
+fn main() -> Result<(), String> {
+    town().and_then(|()| compare_hallway()).and_then(|()| clone_hallway()).map_err(|fault| fault.one_line())
+}

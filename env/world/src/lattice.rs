@@ -1,0 +1,148 @@
+//! Segments filed by square cell, so that a line meets them nearest first.
+//!
+//! In a built-up place most lines of sight end within a cell or two, where a search of the tree would still descend
+//! from its root. Invariant: a line crosses the same segments here as it does by [`Segment::crossing`] alone.
+
+use std::ops::Range;
+
+use crate::geometry::extent;
+use crate::{Segment, Vec2};
+
+/// A segment is filed in every cell within this many metres of it, which absorbs rounding.
+const MARGIN: f32 = 0.05;
+/// With more segments than this in one cell, they are too clustered for a lattice to help.
+const CROWDED: usize = 64;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lattice {
+    origin: Vec2,
+    cell: f32,
+    /// Columns and rows.
+    size: [usize; 2],
+    /// Where each cell starts in `filed`, and where the last ends.
+    starts: Vec<u32>,
+    filed: Vec<Segment>,
+}
+
+impl Lattice {
+    /// A lattice of about one cell for each segment, unless there are none or they are too clustered.
+    pub fn new(segments: &[Segment]) -> Option<Self> {
+        segments.first()?;
+        let (low, high) = extent(segments.iter().flat_map(|segment| [segment.a, segment.b]));
+        let (span, count) = (high - low + 4.0 * MARGIN, segments.len() as f32);
+        // Long segments get large cells, so that each is filed only a few times.
+        let length = segments.iter().map(Segment::length).sum::<f32>() / count;
+        let cell = (span.element_product() / count).sqrt().max(span.max_element() / count).max(length / 4.0).max(0.5);
+        let size = (span / cell).to_array().map(|cells| cells as usize + 1);
+        let mut lattice = Self { origin: low - 2.0 * MARGIN, cell, size, starts: Vec::new(), filed: Vec::new() };
+        let mut entries: Vec<_> = segments
+            .iter()
+            .flat_map(|segment| lattice.cells_near(*segment).map(move |cell| (cell, *segment)))
+            .collect();
+        entries.sort_by_key(|(cell, _)| *cell);
+        if entries.chunk_by(|a, b| a.0 == b.0).any(|cell| cell.len() > CROWDED) {
+            return None;
+        }
+        lattice.starts =
+            (0..=size[0] * size[1]).map(|cell| entries.partition_point(|(own, _)| *own < cell) as u32).collect();
+        lattice.filed = entries.into_iter().map(|(_, segment)| segment).collect();
+        Some(lattice)
+    }
+
+    /// The cells within [`MARGIN`] of a segment, and perhaps a few more.
+    fn cells_near(&self, segment: Segment) -> impl Iterator<Item = usize> {
+        let [a, b] = [segment.a, segment.b].map(|end| (end - self.origin) / self.cell);
+        let margin = MARGIN / self.cell;
+        let between = move |one: f32, other: f32, axis: usize| {
+            (one.min(other) - margin) as usize..=((one.max(other) + margin) as usize).min(self.size[axis] - 1)
+        };
+        between(a.y, b.y, 1).flat_map(move |row| {
+            let x_at = |y: f32| a.x + (b.x - a.x) * ((y - a.y) / (b.y - a.y)).clamp(0.0, 1.0);
+            let (one, other) =
+                if a.y == b.y { (a.x, b.x) } else { (x_at(row as f32 - margin), x_at(row as f32 + 1.0 + margin)) };
+            between(one, other, 0).map(move |column| row * self.size[0] + column)
+        })
+    }
+
+    /// Whether `enough` says yes to any cell along a line. It is given the cell's segments, and the shares of the
+    /// line that lie in the cell.
+    #[inline]
+    pub fn any_cell(&self, line: Segment, mut enough: impl FnMut(&[Segment], Range<f64>) -> bool) -> bool {
+        let in_cells = |end: Vec2| (end.as_dvec2() - self.origin.as_dvec2()) / f64::from(self.cell);
+        let (from, to) = (in_cells(line.a), in_cells(line.b));
+        let (way, [columns, rows]) = (to - from, self.size);
+        let (mut enters, mut ends) = (0.0_f64, 1.0_f64);
+        for (from, way, size) in [(from.x, way.x, columns as f64), (from.y, way.y, rows as f64)] {
+            if !((0.0..size).contains(&from) && (0.0..size).contains(&(from + way))) {
+                let (one, other) = (-from / way, (size - from) / way);
+                (enters, ends) = (enters.max(one.min(other)), ends.min(one.max(other)));
+            }
+        }
+        if !(enters <= ends && way.is_finite()) {
+            return false;
+        }
+        // Along one axis: the cell, the step to the next, the share at which that is taken, and a cell's share.
+        let axis = |from: f64, way: f64, size: usize| {
+            let cell = ((from + way * enters) as usize).min(size - 1);
+            let edge = cell as f64 + f64::from(way > 0.0);
+            (
+                cell,
+                if way > 0.0 { 1 } else { -1 },
+                if way == 0.0 { f64::INFINITY } else { (edge - from) / way },
+                1.0 / way.abs(),
+            )
+        };
+        let (mut across, mut up) = (axis(from.x, way.x, columns), axis(from.y, way.y, rows));
+        let mut since = f64::NEG_INFINITY;
+        while across.0 < columns && up.0 < rows {
+            let cell = up.0 * columns + across.0;
+            let (index, step, leaves, each) = if across.2 < up.2 { &mut across } else { &mut up };
+            let until = if *leaves >= ends { f64::INFINITY } else { *leaves };
+            if enough(&self.filed[self.starts[cell] as usize..self.starts[cell + 1] as usize], since..until) {
+                return true;
+            }
+            if until == f64::INFINITY {
+                break;
+            }
+            (*index, *leaves, since) = (index.wrapping_add_signed(*step), *leaves + *each, until);
+        }
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::IndexedRandom;
+    use rand::{Rng, SeedableRng};
+
+    use crate::geometry::Segments;
+    use crate::{Segment, Vec2, generate};
+
+    #[test]
+    fn a_line_crosses_the_same_walls_as_in_the_tree() {
+        let random = &mut rand_pcg::Pcg32::seed_from_u64(1);
+        for seed in 0..6 {
+            let map = if seed < 3 {
+                generate::town(seed, &Default::default())
+            } else {
+                generate::floor(seed, &Default::default())
+            };
+            let map = map.unwrap().rotated((seed % 3) as f32 * 0.7);
+            let (walls, (low, high)) = (Segments::new(map.walls().to_vec()), map.bounds());
+            for _ in 0..4000 {
+                let mut point =
+                    || low + (high - low) * Vec2::new(random.random_range(-0.2..1.2), random.random_range(-0.2..1.2));
+                let (a, b, corner) = (point(), point(), walls.all.choose(random).unwrap().a);
+                // Any line; a short one; upright and level ones; and one that ends on a corner.
+                let b = *[b, a.lerp(b, 0.05), a.with_x(b.x), a.with_y(b.y), corner].choose(random).unwrap();
+                let (line, mut met) = (Segment::new(a, b), 0);
+                walls.cross_until(line, || {
+                    met += 1;
+                    false
+                });
+                let expected = walls.crossings(line).count();
+                assert_eq!((met, walls.cross(line)), (expected, expected > 0), "{line:?}");
+            }
+        }
+    }
+}
