@@ -26,6 +26,8 @@ pub struct Chart {
     series: Vec<(Series, bool)>,
     diagonal: bool,
     categories: Vec<String>,
+    /// Labels that take the first colours, whether or not a series has them.
+    reserved: Vec<String>,
 }
 
 impl Chart {
@@ -64,12 +66,14 @@ impl Chart {
     pub fn html(&self) -> Html {
         let plot = self.plot();
         let names: IndexSet<_> = self.series.iter().map(|(series, _)| series.label.as_str()).collect();
+        let order: IndexSet<_> = self.reserved.iter().map(String::as_str).chain(names.iter().copied()).collect();
+        let place = |label: &str| order.get_index_of(label).unwrap_or_default();
         let marks = self.series.iter().map(|(series, joined)| {
-            let index = names.get_index_of(series.label.as_str()).unwrap_or_default();
+            let index = place(&series.label);
             let dashed = if index / COLOURS % 2 == 1 { " dashed" } else { "" };
             markup!("<g class=\"c{}{dashed}\">{}</g>", index % COLOURS, plot.marks(series, *joined))
         });
-        let keys = names.iter().zip(0..).filter(|(name, _)| !name.is_empty()).map(|(name, n)| (*name, n % COLOURS));
+        let keys = names.iter().filter(|name| !name.is_empty()).map(|name| (*name, place(name) % COLOURS));
         let body = markup!(
             "<svg class=\"chart\" viewBox=\"0 0 {WIDTH} {HEIGHT}\" role=\"img\" aria-label=\"{}\">{}{}</svg>{}",
             Text(&self.title),
@@ -225,9 +229,16 @@ fn width_for(columns: usize) -> &'static str {
 
 /// A module's figure, as a card.
 pub fn figure(figure: &Figure) -> Html {
+    figure_among(figure, &[])
+}
+
+/// The same, in a report whose conditions have these names. Curves that are named for them keep their colours.
+pub(super) fn figure_among(figure: &Figure, conditions: &[String]) -> Html {
     match figure {
         Figure::Curves { title, x, y, series } => {
-            series.iter().cloned().fold(Chart::new(title, x, y), Chart::line).html()
+            let by_condition = series.iter().all(|series| conditions.contains(&series.label));
+            let reserved = if by_condition { conditions.to_vec() } else { Vec::new() };
+            series.iter().cloned().fold(Chart { reserved, ..Chart::new(title, x, y) }, Chart::line).html()
         }
         Figure::Table { title, columns, rows } => {
             let headings: Vec<_> = std::iter::once("").chain(columns.iter().map(String::as_str)).collect();

@@ -5,7 +5,7 @@ use mindfield_scenario::{Comparison, ConditionResult};
 use super::html::{Html, Page, Text, grid, markup, table};
 use super::palette::COLOURS;
 use super::rows::{self, Row};
-use super::{figure, losses};
+use super::{chart, losses};
 use crate::results::interval;
 
 const MOST_WARNINGS: usize = 20;
@@ -22,6 +22,7 @@ pub fn report(comparison: &Comparison, command: &str) -> String {
             |condition: &ConditionResult| condition.metrics.get(*name).map(|_| condition.values(name).collect());
         rows::histograms(name, &by_condition(comparison, values))
     });
+    let conditions: Vec<_> = comparison.conditions.iter().map(|condition| condition.name.clone()).collect();
     let facts = [
         ("conditions", comparison.conditions.len().to_string()),
         ("trials of each", trials.to_string()),
@@ -44,7 +45,7 @@ pub fn report(comparison: &Comparison, command: &str) -> String {
         .section(
             "Figures",
             "Averaged over trials. A band is a 95% interval.",
-            grid(comparison.figures.iter().map(figure)),
+            grid(comparison.figures.iter().map(|figure| chart::figure_among(figure, &conditions))),
         )
         .section("Distributions", "The share of trials at each value.", grid(spreads))
         .section(

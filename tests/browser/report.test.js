@@ -65,6 +65,7 @@ test("learning curves are drawn with their intervals", async (t) => {
   const figure = card(await open(t, "curves.html"), "Figures", "duration by engagement");
   assert.deepEqual(await figure.locator(".legend li").allTextContents(), ["quick", "slow"]);
   assert.deepEqual([await figure.locator(".band").count(), await figure.locator(".dot").count()], [2, 6]);
+  assert.equal(await figure.locator(".legend .c1").textContent(), "slow");
 });
 
 test("hostile names stay text", async (t) => {

@@ -152,6 +152,7 @@ export class Pen {
       const [[placeX, placeY], width] = [camera.toScreen(label.at), this.measure(text) + 10];
       const x = clamp(placeX, width / 2, this.width - width / 2);
       const isFree = (/** @type {number} */ y) =>
+        Math.abs(y - this.height / 2) * 2 < this.height - LABEL_HEIGHT &&
         taken.every(
           ([otherX, otherY, otherWidth, otherHeight]) =>
             Math.abs(x - otherX) * 2 >= width + otherWidth || Math.abs(y - otherY) * 2 >= LABEL_HEIGHT + otherHeight,

@@ -114,7 +114,7 @@ export class Timeline {
     const current = firings[countBy(firings, time, firstField) - 1];
     const inView = firings.slice(countBy(firings, this.from, firstField), countBy(firings, to, firstField));
     /** @type {Point[][]} */
-    const taken = Array.from({ length: NAME_ROWS }, () => []);
+    const taken = Array.from({ length: NAME_ROWS }, () => [[pen.width + 8, Infinity]]);
     for (const firing of inView.sort((a, b) => Number(b === current) - Number(a === current))) {
       const [x, width] = [this.across(firing[0]), pen.measure(firing[1]) + 12];
       const row = taken.findIndex((spans) => spans.every(([left, right]) => x >= right || x + width <= left));
