@@ -7,7 +7,7 @@
 ;;;
 ;;; The lead's steps, for each room:
 ;;;
-;;;   choose -> consider -> recall -> stack -> wait -> ready -> enter -> sweep -> find-bend -> choose
+;;;   choose -> consider -> recall -> stack -> wait -> ready -> enter -> sweep -> find-bend -> call -> choose
 ;;;                `-> way-back -> find-exit -> come-out -> choose,   or   -> finished -> begin
 
 (clear-all)
@@ -24,13 +24,13 @@
     drill   ; `door` or `bend`,
     place   ;   which one,
     side    ;   and the side of it to take
-    behind  ; the room that it last came out of
+    before  ; the way back leads through memories no later than this, so it never goes in a circle
     search) ; when this search of the floor began: what was cleared in an earlier one does not count
-  (chunk-type cleared-space cleared from search)
+  (chunk-type cleared-space cleared from search when)
 
   (define-chunks
-    begin locate choose consider recall wait enter sweep find-bend way-back find-exit come-out finished
-    standby covering step-out toss step-back await-blast idle moving there none ready grenade coming-out go)
+    begin locate choose consider recall wait enter sweep find-bend call way-back find-exit come-out finished
+    standby covering step-out toss step-back await-blast idle moving there ready grenade coming-out go)
   (goal-focus (isa mission step begin))
 
   ;;; Starting: the space that the team stands in is the first to clear.
@@ -45,7 +45,7 @@
      =goal> step locate
      =space> kind self room =room time =now
      ==>
-     =goal> step sweep legs idle here =room room =room drill bend behind none search =now
+     =goal> step sweep legs idle here =room room =room drill bend before =now search =now
      +space> kind bend :fresh t) ; so that every bend is new to this search
 
   ;;; Choosing a room: the nearest opening to a space that the lead does not remember as cleared [1].
@@ -315,23 +315,30 @@
      =goal> step stack legs idle drill bend place =bend side near
      +signal> isa radio message bend place =bend room =here about =room side near value =search)
 
-  (p call-clear
-     =goal> step find-bend here =here room =room search =search
+  (p note-the-time
+     =goal> step find-bend
      ?space> buffer failure
+     ==>
+     =goal> step call
+     +space> kind self)
+
+  (p call-clear
+     =goal> step call here =here room =room search =search
+     =space> time =now
      ?imaginal> state free
      ==>
-     =goal> step choose here =room drill nil behind none
-     +imaginal> isa cleared-space cleared =room from =here search =search
-     +signal> isa radio message clear about =room room =here value =search)
+     =goal> step choose here =room drill nil before =now
+     +imaginal> isa cleared-space cleared =room from =here search =search when =now
+     +signal> cmd radio message clear about =room room =here value =search when =now)
 
   (p hear-clear
      =goal>
-     =inbox> message clear about =room room =from value =search
+     =inbox> message clear about =room room =from value =search when =then
      ?body> - rank 1
      ?imaginal> state free
      ==>
-     =goal> step standby here =room drill nil search =search
-     +imaginal> isa cleared-space cleared =room from =from search =search)
+     =goal> step standby here =room drill nil search =search before =then
+     +imaginal> isa cleared-space cleared =room from =from search =search when =then)
 
   ;; What leaves `imaginal` goes into declarative memory.
   (p memorise
@@ -342,24 +349,24 @@
   ;;; Coming back, when every opening leads to a cleared space [10].
 
   (p recall-way-back
-     =goal> step consider here =here behind =behind search =search
+     =goal> step consider here =here before =before search =search
      ?space> buffer failure
      ==>
      =goal> step way-back
-     +retrieval> cleared =here - from =behind search =search)
+     +retrieval> cleared =here search =search <= when =before)
 
   (p find-way-back
      =goal> step way-back here =here
-     =retrieval> from =from - from =here
+     =retrieval> from =from - from =here when =then
      ==>
-     =goal> step find-exit
+     =goal> step find-exit before =then
      +space> kind opening room =here beyond =from)
 
   (p call-coming-out
-     =goal> step find-exit here =here
+     =goal> step find-exit
      =space> name =door beyond =from
      ==>
-     =goal> step come-out legs idle place =door here =from behind =here
+     =goal> step come-out legs idle place =door here =from
      +signal> isa radio message coming-out place =door room =from)
 
   (p hear-coming-out
