@@ -249,3 +249,13 @@ fn a_belief_finds_a_hider_sooner_than_chance_and_on_few_nodes() {
     assert!(layered.0 <= flat.0 / 5.0);
     assert_eq!([flat.1.len(), layered.1.len()], [1, 2], "a flat belief has heat and no levels");
 }
+
+#[test]
+fn attackers_hunt_a_defender_who_fled() {
+    let hunts = (0..20).any(|trial| {
+        let mut simulation = bundled("floors", "reactive", &["end.time=120"], trial);
+        simulation.run().expect("the rules are sound");
+        metric(&simulation, "hunts").is_some_and(|hunts| hunts > 0.0)
+    });
+    assert!(hunts);
+}
