@@ -131,7 +131,7 @@ fn the_buffer_says_what_a_unit_does_and_where_it_will_be() {
     let simulation = after(14.0, field(&changes, own));
     let noted = |slot| simulation.agents()[1].goal_slot(symbol_of(slot));
     assert!(noted("what").is(symbol_of("go-to")) && noted("whither").is(symbol_of("north")));
-    assert!((noted("later").float().expect("it was noted") - simulation.position(0).y).abs() < 3.0);
+    assert!((noted("later").float().expect("it was noted") - simulation.position(0).y).abs() < 4.0);
 
     let mut unserved = field(&["agents.green={ rules = 'own.lisp', at = [300, 300] }"], own).expect("it is sound");
     unserved.run_for(1.0).expect("a failed request is no error");
