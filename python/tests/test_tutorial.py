@@ -55,7 +55,7 @@ def test_every_function_of_actr_py_is_there_with_the_same_arguments() -> None:
         ("sperling", "experiment(1)", r"0.819\n.* 0.581\n.*\n.* 4.00 .*\n.* 2.00 .*\n.* 2.00 .*\n.*sec. +2.00 "),
         ("pm_issues", "print(task(), actr.mp_time())", r"\['previous', False\] 2.475\n$"),
         ("grouped", "print(*recall())", r"\n1 2 3 4 6 5 7 8\n$"),
-        ("ul_issues", "actr.run(34); actr.spp(['choose-a', 'choose-b'], ':u')", r"(?s):u +-2.272.*:u +-1.818"),
+        ("ul_issues", "actr.run(34); actr.spp(['choose-a', 'choose-b'], ':u')", r"(?s):U -2.272.*:U -1.818"),
         ("past_tense", "trials(250)", r"(?:.*not receive a reward.*\n)+ +250 +0.000 +0.000 +1.000"),
     ],
 )

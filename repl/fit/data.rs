@@ -54,6 +54,9 @@ pub struct Data {
     pub groups: IndexMap<String, Group>,
 }
 
+/// For each setting and measure, a label and the values seen.
+type Seen = IndexMap<(usize, String), (String, Vec<f64>)>;
+
 struct Reader<'a> {
     source: &'a Source,
     headings: &'a [String],
@@ -62,8 +65,8 @@ struct Reader<'a> {
     settings: IndexSet<Point>,
     /// The columns that give settings.
     keys: Vec<usize>,
-    /// By kind: what the labels are of, and for each setting and measure a label and the values seen.
-    found: IndexMap<String, (String, IndexMap<(usize, String), (String, Vec<f64>)>)>,
+    /// By kind: what the labels are of, and the data.
+    found: IndexMap<String, (String, Seen)>,
 }
 
 impl Data {
