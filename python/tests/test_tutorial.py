@@ -26,7 +26,8 @@ def printed(script: str, code: str, seed: int | None = None) -> str:
     """What some code prints after the script. A model that sets no seed of its own is given `seed`."""
     seeding = ["-c", f"actr.set_parameter_value(':seed', [{seed}, 0])"] if seed else []
     command = [sys.executable, "-m", "mindfield", *seeding, "-c", code, str(SCRIPTS / f"{script}.py")]
-    return subprocess.check_output(command, text=True)
+    # From the folder above, `-m` would find the sources in place of the installed package.
+    return subprocess.check_output(command, text=True, cwd=Path(__file__).parent)
 
 
 def fits(text: str) -> list[float]:
