@@ -91,7 +91,7 @@ fn as_text(map: &Map) -> String {
 fn table<const N: usize>(heading: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
     let more = match rows.len() {
         0 => return String::new(),
-        ..=MAX_ROWS => String::new(),
+        1..=MAX_ROWS => String::new(),
         all => format!("and {} more, which --json lists\n", all - MAX_ROWS),
     };
     let rows: Vec<_> = std::iter::once(heading.map(String::from)).chain(rows.take(MAX_ROWS)).collect();
