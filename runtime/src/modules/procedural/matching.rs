@@ -217,6 +217,7 @@ impl Session {
     /// conditions is evaluated, and nothing else changes.
     pub fn try_production(&mut self, id: ProductionId) -> Result<std::result::Result<Instance, Mismatch>> {
         let (base, mut near) = (self.mind.procedural.bindings.len(), Vec::new());
+        #[expect(clippy::result_large_err, reason = "only explanations come this way, never the cycle")]
         let outcome = test(self, id, base, &mut near).map(|failed| match failed {
             Some(at) => Err(mismatch(self, id, at, base)),
             None => Ok(Instance {
