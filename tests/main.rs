@@ -6,6 +6,7 @@ mod conformance;
 mod debugger;
 mod fitting;
 mod manual;
+mod generated;
 mod map;
 mod memory;
 mod reference;

@@ -43,7 +43,7 @@ const RULES: Faculty = Faculty {
         ":do-not-harvest {imaginal|retrieval|visual|visual-location}",
         ":do-not-query {imaginal|manual|visual|vocal}",
         ":short-copy-names t",
-        "{:ncnar nil|:dcnn nil|:use-tree t|:trace-filter production-firing-only}",
+        "{:ncnar nil|:use-tree t|:trace-filter production-firing-only}",
     ],
     activities: &[
         &[&["==>", "GUARD ==> =goal> a $item", "{|GUARD GUARD ==> =goal> b $item}"]],
@@ -87,7 +87,7 @@ const RULES: Faculty = Faculty {
         "(schedule-break-relative {0.1..2.0} {|:details \"pause\"})",
         "(schedule-periodic-event {0.3..0.9} 'mp-time {|:maintenance t} {|:initial-delay 0.2} :output '{low|high})",
         "(schedule-event-after-module '{procedural|declarative|goal} 'mp-time :output 'medium)",
-        "(p $rule =goal> step {0..3} ==> =goal> step 0 tag $thing)",
+        "(p $redefined =goal> step {0..3} ==> =goal> step 0 tag $thing)",
     ],
     summary: &["(format t \"~a~%\" (no-output (sgp :seed)))", "(buffer-chunk goal)"],
     reports: &["(pp $rule)", "(buffer-chunk)", "(buffer-status goal retrieval imaginal)"],

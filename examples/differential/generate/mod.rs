@@ -88,7 +88,8 @@ pub fn case(seed: u64) -> Case {
     let words = cognition::VOCABULARY.iter().chain(perception::VOCABULARY);
     dice.vocabulary.extend(words.map(|&(name, template)| (name, template.to_owned())));
     dice.vocabulary.push(("safe", if compiles { "{safe-|safe-|safe-|}" } else { "{safe-|||}" }.to_owned()));
-    // ACT-R cannot compile a direct request that has parameters.
+    // ACT-R cannot compile a direct request that has parameters, and goes on compiling a rule's first definition.
+    dice.vocabulary.push(("redefined", if compiles { "late-{1..99999}" } else { "$rule" }.to_owned()));
     dice.vocabulary.push(("qualified", if compiles { "=x" } else { "(=x :recently-retrieved nil)" }.to_owned()));
     let names: &[&str] = if dice.chance(0.12) { &["ada", "bob"] } else { &["ada"] };
     let disorder = *dice.pick(if compiles { &[0.0, 0.1, 0.3] } else { &[0.1, 0.3, 0.6] });

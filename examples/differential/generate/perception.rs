@@ -185,7 +185,10 @@ const MOUSE: Faculty = Faculty {
         "(start-hand-at-mouse)",
         "(add-visicon-features $feature $feature)",
     ],
-    disturbances: &["(set-cursor-position {0..700} {0..600})", "(install-device '(\"vision\" \"cursor\" \"mouse\"))"],
+    disturbances: &[
+        "(set-cursor-position-fct '({0..700} {0..600}))",
+        "(install-device '(\"vision\" \"cursor\" \"mouse\"))",
+    ],
     ..Faculty::NONE
 };
 

@@ -273,7 +273,7 @@ fn divide(s: &mut Session, number: Value, divisor: Value, rounding: Rounding) ->
     let whole = if is_float(number) || is_float(divisor) {
         let ratio = s.arithmetic(Divide, number, divisor)?.number().unwrap_or_default();
         // A float quotient may have rounded up to a whole number, so the remainder decides the last step.
-        let whole = if rounding == Rounding::Nearest { ratio.round_ties_even() } else { ratio.trunc() };
+        let whole = ratio.trunc();
         if whole.abs() < 9e18 { Int(whole as i64) } else { s.rational(s.exact_value(Double(whole))?)? }
     } else if let Some(whole) = small(number)
         .zip(small(divisor))
@@ -290,9 +290,18 @@ fn divide(s: &mut Session, number: Value, divisor: Value, rounding: Rounding) ->
         return Ok([whole, rest]);
     }
     let negative = (s.to_double(number)? < 0.0) != (s.to_double(divisor)? < 0.0);
-    Ok(match (rounding, negative) {
-        (Rounding::Floor, true) => [s.arithmetic(Subtract, whole, Int(1))?, s.arithmetic(Add, rest, divisor)?],
-        (Rounding::Ceiling, false) => [s.arithmetic(Add, whole, Int(1))?, s.arithmetic(Subtract, rest, divisor)?],
-        _ => [whole, rest],
+    let away_from_zero = match rounding {
+        Rounding::Floor => negative,
+        Rounding::Ceiling => !negative,
+        Rounding::Truncate => false,
+        Rounding::Nearest => {
+            let (left, half) = (s.to_double(rest)?.abs(), s.to_double(divisor)?.abs() / 2.0);
+            left > half || left == half && s.to_double(whole)? % 2.0 != 0.0
+        }
+    };
+    Ok(match (away_from_zero, negative) {
+        (true, true) => [s.arithmetic(Subtract, whole, Int(1))?, s.arithmetic(Add, rest, divisor)?],
+        (true, false) => [s.arithmetic(Add, whole, Int(1))?, s.arithmetic(Subtract, rest, divisor)?],
+        (false, _) => [whole, rest],
     })
 }

@@ -122,8 +122,11 @@ fn solve(links: &[Link], computed: &[Symbol]) -> Vec<(Symbol, Term)> {
     let mut replacements: Vec<(Symbol, Term)> = Vec::new();
     for &(from, to) in links {
         let current = |term: Term| replacements.iter().find(|it| term == Term::Variable(it.0)).map_or(term, |it| it.1);
-        let (from, to) = (current(from), current(to));
+        // Of two variables that are linked both ways, the later link chooses the name.
+        let reversed = from == current(to) && from.variable().is_some();
+        let (from, to) = if reversed { (from, to) } else { (current(from), current(to)) };
         if let Some(name) = from.variable().filter(|name| from != to && !computed.contains(name)) {
+            replacements.retain(|it| Term::Variable(it.0) != to);
             replacements.iter_mut().filter(|it| it.1 == from).for_each(|it| it.1 = to);
             replacements.push((name, to));
         }

@@ -1,0 +1,11 @@
+; A break's dashes are no wider than the models' names, and the newest model's filter can hide it.
+(clear-all)
+(define-model ada)
+(define-model bob)
+(with-model ada (schedule-break-relative 0.1 :details "shown"))
+(run 1)
+(with-model ada (sgp :trace-filter production-firing-only) (schedule-break-relative 0.1 :details "still shown"))
+(run 1)
+(with-model bob (sgp :trace-filter production-firing-only) (schedule-break-relative 0.1 :details "hidden"))
+(run 1)
+(format t "~a~%" (mp-time))

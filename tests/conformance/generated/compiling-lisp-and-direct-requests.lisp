@@ -1,0 +1,16 @@
+; Safe Lisp is carried into a composed rule, and under :cia and :rir a direct request is written out or kept.
+(clear-all)
+(define-model counter
+  (sgp :esc t :epl t :cia t :rir t :lf 0.1 :trace-detail low :style-warnings nil)
+  (chunk-type job step n item)
+  (chunk-type card rank)
+  (add-dm (ace rank 1))
+  (p double =goal> step 0 n =n !safe-eval! (plusp =n) ==> !safe-bind! =m (* 2 =n) !output! (doubled) =goal> step 1 n =m)
+  (p halve =goal> step 1 n =n !safe-bind! =half (/ =n 2) ==> !output! (=half) =goal> step 2 n =half)
+  (p ask =goal> step 2 item =item ==> =goal> step 3 +retrieval> =item)
+  (p use =goal> step 3 =retrieval> rank =rank ==> =goal> step 4 n =rank)
+  (goal-focus (step 0 n 3 item ace)))
+(run 1)
+(pp)
+(show-compilation-buffer-types)
+(format t "~a ~a~%" (specify-compilation-buffer-type goal motor) (compilation-buffer-type visual))

@@ -1,0 +1,17 @@
+; Which name a shared variable keeps, where a request parameter sorts, and what becomes of =retrieval.
+(clear-all)
+(define-model clerk
+  (sgp :esc t :epl t :lf 0.1 :trace-detail low :style-warnings nil)
+  (chunk-type job step key seen)
+  (chunk-type card note rank)
+  (define-chunks note)
+  (add-dm (lowly note 1 rank 1) (lofty note 2 rank 2))
+  (p write =goal> step 0 key =key =imaginal> ==> =imaginal> =key 1 =goal> step 1)
+  (p read =goal> step 1 key =key =imaginal> =key =value ==> =imaginal> =goal> step 2)
+  (p ask =goal> step 2 ==> =goal> step 3 +retrieval> rank 1 :recently-retrieved nil note 1)
+  (p keep =goal> step 3 =retrieval> ==> =goal> step 4 seen =retrieval +retrieval> rank 2)
+  (p finish =goal> step 4 =retrieval> note =note ==> =goal> step =note key nil)
+  (set-buffer-chunk 'imaginal 'lofty)
+  (goal-focus (step 0 key note)))
+(run 0.5)
+(pp)

@@ -1,0 +1,17 @@
+; :cst prints each match after the hooks have run, with its values put in and each near miss beside its similarity.
+(clear-all)
+(defun count-matches (names) (format t "~d match~%" (length names)))
+(define-model sizer
+  (sgp :esc t :ppm 2 :cst t :conflict-set-hook count-matches :style-warnings nil)
+  (chunk-type parcel size weight)
+  (define-chunks small large)
+  (set-similarities (small large -0.25))
+  (p exact =goal> size small weight =w !eval! (> =w 1) ==> !output! (weighs =w) -goal>)
+  (p near =goal> size large ==> -goal>)
+  (p never =goal> weight 0 ==> -goal>)
+  (goal-focus (size small weight 3)))
+(run-n-events 1)
+(pmatches)
+(run 1)
+(pdisable never)
+(pp never)

@@ -1,0 +1,11 @@
+; A quotient is rounded by its remainder, so 14 / 0.8 goes down. That also sets the line height of larger type.
+(clear-all)
+(define-model reader)
+(format t "~a~%" (mapcar (lambda (n) (round n 0.8)) '(2 6 10 14 18 22 -14 15)))
+(format t "~a~%" (list (round 2.5) (round 3.5) (round 7.0 2) (round 5.0 2) (round 0.35 0.1) (round 7 -2.0)))
+(let ((window (open-exp-window "Type" :visible nil)))
+  (install-device window)
+  (dolist (size '(7 17 21 26))
+    (add-text-to-exp-window window "a" :x (* 10 size) :y 100 :font-size size)))
+(run 0.1)
+(print-visicon)

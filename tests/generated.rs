@@ -1,0 +1,50 @@
+//! Random models, as the `differential` example makes them, run through mindfield alone.
+
+#[path = "../examples/differential/generate/mod.rs"]
+mod generate;
+
+use std::collections::BTreeSet;
+
+use mindfield_runtime::{Session, Symbol, Value};
+use rayon::prelude::*;
+
+const MODELS: u64 = 32;
+
+/// What a case prints while it runs, and its final state.
+fn run(case: &generate::Case, traced: bool) -> (String, String) {
+    let mut session = Session::new();
+    session.override_parameter(Symbol::of(":V"), traced.into()).expect("`:v` is a parameter");
+    session.override_parameter(Symbol::of(":MODEL-WARNINGS"), Value::T).expect("so is `:model-warnings`");
+    session.eval(&case.models).expect("the models load");
+    let warnings = session.console.take_warnings();
+    assert!(warnings.is_empty(), "{warnings:?} in\n{}", case.models);
+    // The events that only a trace shows count too, so a count of events would end the two runs in different places.
+    let task: Vec<_> = case.task.lines().filter(|line| !line.contains("run-n-events")).collect();
+    session.eval(&task.join("\n")).expect("the task runs");
+    let printed = session.console.take_text();
+    let (trace, state) = printed.split_once(generate::FINAL_STATE).expect("the task reaches its end");
+    (trace.to_owned(), state.to_owned())
+}
+
+#[test]
+fn random_models_load_cleanly_and_end_alike_with_the_trace_on_and_off() {
+    let firings = (0..MODELS).into_par_iter().map(|seed| {
+        let case = generate::case(seed);
+        let ((trace, traced), (_, untraced)) = (run(&case, true), run(&case, false));
+        assert_eq!(traced, untraced, "model {seed}");
+        trace.matches("PRODUCTION-FIRED").count()
+    });
+    let firings: Vec<_> = firings.collect();
+    let busy = firings.iter().filter(|&&count| count >= 10).count();
+    assert!(busy * 4 >= firings.len() * 3, "most models should fire many productions: {firings:?}");
+}
+
+#[test]
+fn random_models_cover_every_module_and_depend_only_on_their_number() {
+    let used: BTreeSet<_> = (0..MODELS).flat_map(|seed| generate::case(seed).faculties).collect();
+    for module in ["declarative", "compilation", "blending", "window", "motor", "audio", "speech", "temporal"] {
+        assert!(used.contains(module), "no model uses {module}");
+    }
+    assert_eq!(generate::case(7).task, generate::case(7).task);
+    assert_ne!(generate::case(7).models, generate::case(8).models);
+}
