@@ -16,8 +16,8 @@ fn run(case: &generate::Case, traced: bool) -> (String, String) {
     session.override_parameter(Symbol::of(":V"), traced.into()).expect("`:v` is a parameter");
     session.override_parameter(Symbol::of(":MODEL-WARNINGS"), Value::T).expect("so is `:model-warnings`");
     session.eval(&case.models).expect("the models load");
-    let warnings = session.console.take_warnings();
-    assert!(warnings.is_empty(), "{warnings:?} in\n{}", case.models);
+    let warnings: Vec<_> = session.console.take_warnings().iter().map(|it| it.message.clone()).collect();
+    assert!(warnings.is_empty(), "{warnings:?}");
     // The events that only a trace shows count too, so a count of events would end the two runs in different places.
     let task: Vec<_> = case.task.lines().filter(|line| !line.contains("run-n-events")).collect();
     session.eval(&task.join("\n")).expect("the task runs");

@@ -1,6 +1,8 @@
 //! Running model files through both runtimes.
 
+use std::fs::File;
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use mindfield::agreement::first_difference;
 use mindfield_runtime::Session;
@@ -9,6 +11,10 @@ use mindfield_runtime::Session;
 const NEXT: &str = "<<next model>>";
 const END: &str = "<<end>>";
 const FAULT: &str = "<<fault>>";
+
+/// ACT-R counts as hung once it has printed nothing for this long, or has gone on for this long past that size.
+const PATIENCE: Duration = Duration::from_secs(45);
+const MOST_BYTES: u64 = 50_000_000;
 
 /// What the two runtimes made of a file.
 pub struct Comparison {
@@ -49,35 +55,56 @@ impl ActR {
     }
 
     fn outputs(&self, files: &[String]) -> std::io::Result<Vec<String>> {
-        let folder = tempfile::tempdir()?;
         // An extra stays loaded for good, so the files that load one go last.
         let mut order: Vec<_> = (0..files.len()).collect();
         order.sort_by_key(|&at| files[at].contains("require-extra"));
-        let mut driver = String::new();
-        for &at in &order {
+        let mut outputs = Vec::new();
+        // If ACT-R dies or hangs on one file, another process takes the rest.
+        while outputs.len() < files.len() {
+            let printed = self.load(order[outputs.len()..].iter().map(|&at| &files[at]))?;
+            let cut = |output: &str| output.split_once(END).map_or(format!("{output}{FAULT}"), |it| it.0.to_owned());
+            outputs.extend(printed.split(NEXT).skip(1).map(cut));
+        }
+        let mut outputs: Vec<_> = order.into_iter().zip(outputs).collect();
+        outputs.sort_unstable();
+        Ok(outputs.into_iter().map(|(_, output)| output).collect())
+    }
+
+    /// What one process prints for some files, of which it begins at least one.
+    fn load<'a>(&self, files: impl Iterator<Item = &'a String>) -> std::io::Result<String> {
+        let (folder, mut driver) = (tempfile::tempdir()?, String::new());
+        for (at, file) in files.enumerate() {
             let path = folder.path().join(format!("{at}.lisp"));
-            std::fs::write(&path, &files[at])?;
+            std::fs::write(&path, file)?;
             // Loading an extra may print the compiler's notes, which belong to no model.
-            for extra in files[at].lines().filter(|line| line.starts_with("(require-extra")) {
+            for extra in file.lines().filter(|line| line.starts_with("(require-extra")) {
                 driver += &format!("(clear-all) {extra}\n");
             }
             driver += &format!(
-                "(format t \"{NEXT}\") (handler-case (load {path:?}) (error (fault) (format t \"{FAULT} ~a\" fault))) \
+                "(format t \"{NEXT}\") (finish-output)
+                 (handler-case (load {path:?}) (error (fault) (format t \"{FAULT} ~a\" fault)))
                  (format t \"{END}\")\n"
             );
         }
-        let path = folder.path().join("batch.lisp");
-        std::fs::write(&path, driver)?;
+        let [script, out, errors] = ["batch.lisp", "out", "errors"].map(|name| folder.path().join(name));
+        std::fs::write(&script, driver)?;
         let mut shell = Command::new("sh");
-        let run = shell.args(["-c", &format!("{} \"$0\"", self.0)]).arg(&path).stdin(Stdio::null()).output()?;
-        let printed = String::from_utf8_lossy(&run.stdout);
-        let mut outputs: Vec<_> = order.into_iter().zip(printed.split(NEXT).skip(1)).collect();
-        if outputs.len() < files.len() {
-            let (done, errors) = (outputs.len(), String::from_utf8_lossy(&run.stderr));
-            return Err(std::io::Error::other(format!("`{}` began {done} of {} files\n{errors}", self.0, files.len())));
+        shell.args(["-c", &format!("exec {} \"$0\"", self.0)]).arg(script).stdin(Stdio::null());
+        let mut process = shell.stdout(File::create(&out)?).stderr(File::create(&errors)?).spawn()?;
+        let (mut size, mut since) = (0, Instant::now());
+        while process.try_wait()?.is_none() {
+            std::thread::sleep(Duration::from_millis(20));
+            match out.metadata()?.len() {
+                grown if grown > size && grown < MOST_BYTES => (size, since) = (grown, Instant::now()),
+                _ if since.elapsed() > PATIENCE => process.kill()?,
+                _ => {}
+            }
         }
-        outputs.sort_unstable();
-        Ok(outputs.into_iter().map(|(_, output)| output.split(END).next().unwrap_or(output).to_owned()).collect())
+        let text = |path| std::fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        match text(out)? {
+            printed if printed.contains(NEXT) => Ok(printed),
+            _ => Err(std::io::Error::other(format!("`{}` loaded no file\n{}", self.0, text(errors)?))),
+        }
     }
 }
 

@@ -20,6 +20,7 @@ pub(super) const VOCABULARY: &[(&str, &str)] = &[
 ];
 
 pub(super) const CHUNKS: &[&str] = &[
+    "  (define-chunks gossip)",
     "  (chunk-type task step a b n key tag)",
     "  (chunk-type thing rank)",
     "  (chunk-type fact one two amount note)",
@@ -43,7 +44,7 @@ const RULES: Faculty = Faculty {
         ":do-not-harvest {imaginal|retrieval|visual|visual-location}",
         ":do-not-query {imaginal|manual|visual|vocal}",
         ":short-copy-names t",
-        "{:ncnar nil|:use-tree t|:trace-filter production-firing-only}",
+        "{:ncnar nil|:trace-filter production-firing-only}",
     ],
     activities: &[
         &[&["==>", "GUARD ==> =goal> a $item", "{|GUARD GUARD ==> =goal> b $item}"]],
@@ -154,7 +155,7 @@ const MEMORY: Faculty = Faculty {
         ":declarative-num-finsts {1..5}",
         ":declarative-finst-span {0.2..4.0}",
         ":ignore-buffers (goal)",
-        ":declarative-stuffing {nil|t|{0.1..1.0}}",
+        ":declarative-stuffing {nil|{0.1..1.0}}",
     ],
     definitions: &["(set-similarities ($thing $thing {-0.9..-0.1}) (ant bee -0.2) (cat dog -0.3))"],
     activities: &[
@@ -214,7 +215,7 @@ const ACTIVATION: Faculty = Faculty {
     definitions: &[
         "(set-base-levels (fact-{0..2} {1..6}))",
         "(set-all-base-levels {1..9} -{5..500})",
-        "(sdp fact-{0..2} :creation-time -{500..900} :reference-count {1..5})",
+        "(when (car (no-output (sgp :bll))) (sdp fact-{0..2} :creation-time -{500..900} :reference-count {1..5}))",
         "(add-sji ($thing fact-{0..2} {0.0..2.0}))",
     ],
     extras: &["==> +retrieval> $cue {:rt-value {-2.0..1.0}|:mp-value {0.5..3.0}}"],
@@ -261,7 +262,8 @@ const HOOKS: Faculty = Faculty {
         ":{retrieved-chunk-hook|retrieval-set-hook|chunk-add-hook|chunk-merge-hook|reward-notify-hook} tell",
         ":cache-sim-hook-results t",
     ],
-    disturbances: &["(pmatches)", "(pbreak $rule)"],
+    disturbances: &["(pbreak $rule)"],
+    reports: &["(pmatches)"],
     ..Faculty::NONE
 };
 

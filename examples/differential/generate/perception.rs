@@ -48,7 +48,7 @@ const WINDOW: Faculty = Faculty {
         "(add-button-to-exp-window *window* :text $word $place {|:width {30..90} :height {15..40}} \
          {|:action (list 'pressed 'button 1)})",
     ],
-    parameters: &[":needs-mouse t {|:process-cursor t}", ":optimize-visual nil", ":viewing-distance {10..30}"],
+    parameters: &[":needs-mouse t {|:process-cursor t}", ":viewing-distance {10..30}"],
     activities: VISION.activities,
     disturbances: &[
         "(add-text-to-exp-window *window* $word $place)",
@@ -152,7 +152,7 @@ const MOTOR: Faculty = Faculty {
         &[&["==> +manual> cmd hand-to-keypad"], &["==> +manual> cmd press-key key keypad-{0..9}"]],
         &[&["==> +manual> cmd point-hand-at-key $hand to-key \"{g|u|5}\""]],
     ],
-    guards: &["?manual> {{state|preparation|processor|execution} {free|busy}|last-command {press-key|punch|none}}"],
+    guards: &["?manual> {{state|preparation|processor|execution} {free|busy}|last-command {press-key|punch|clear}}"],
     extras: &["{|?manual> preparation free} ==> +manual> $movement"],
     setup: &["(install-device '(\"motor\" \"keyboard\"))"],
     reports: &["(buffer-status manual)"],

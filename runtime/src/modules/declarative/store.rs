@@ -23,6 +23,9 @@ pub(crate) struct Entry {
     pub(super) spreads: bool,
     /// Whether a newer entry has the same contents, and so takes the merges.
     shadowed: bool,
+    /// Whether nothing merges with it. Under `:ncnar nil` ACT-R goes on filing a chunk under the names that its
+    /// slots first held, so once one of those has merged away the chunk is never found.
+    misfiled: bool,
     /// Whether blending leaves it out until its next use.
     pub dormant: bool,
     /// Change it through [`Declarative::entry_to_change`].
@@ -128,7 +131,9 @@ impl Session {
     fn twin_of(&self, chunk: ChunkId) -> Option<EntryId> {
         let slots = &self.chunk(chunk).slots;
         let index = &self.mind.declarative.catalogue.index;
-        index.with_contents(slots, |id| identical(self, &self.remembered(id).slots, slots))
+        index.with_contents(slots, |id| {
+            !self.mind.declarative.entry(id).misfiled && identical(self, &self.remembered(id).slots, slots)
+        })
     }
 
     /// Puts a chunk in declarative memory as `add-dm` does, even if one with the same contents is there.
@@ -156,7 +161,17 @@ impl Session {
             catalogue.count_held(&stored.slots, 1);
         }
         let (score, name) = (Score::NONE, stored.name);
-        let entry = Entry { chunk, group, spreads, shadowed: false, dormant: false, history, score, aside: None };
+        let entry = Entry {
+            chunk,
+            group,
+            spreads,
+            shadowed: false,
+            misfiled: false,
+            dormant: false,
+            history,
+            score,
+            aside: None,
+        };
         memory.entries.push(entry);
         catalogue.index.add(id, |id| &chunks[memory.entries[id as usize].chunk].slots);
         hooks::tell(self, Hook::Added, name.into())
@@ -194,6 +209,10 @@ impl Session {
 
 /// Files a chunk in memory again, after a merge changed a name in its slots.
 pub(super) fn refile(session: &mut Session, chunk: ChunkId, before: &Slots) {
+    if let Some(id) = session.chunk(chunk).entry.filter(|_| session.parameter(Symbol::of(":NCNAR")).is_nil()) {
+        let entry = session.mind.declarative.entry_mut(id);
+        (entry.misfiled, entry.shadowed) = (true, true);
+    }
     let (chunks, memory) = (&session.mind.chunks, &mut session.mind.declarative);
     let Some(id) = chunks[chunk].entry else { return };
     let (catalogue, entries) = (&mut *memory.catalogue, &memory.entries);

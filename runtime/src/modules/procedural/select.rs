@@ -20,7 +20,12 @@ static QUERY: EventKind = EventKind::new(sym::PROCEDURAL, "QUERY-BUFFER-ACTION",
 static REQUEST: EventKind = EventKind::new(sym::PROCEDURAL, "MODULE-REQUEST", Detail::Hidden, nothing);
 static SHOW: EventKind = EventKind::new(sym::PROCEDURAL, "PRINT-INSTANTIATION", Detail::Hidden, |session, event| {
     let id = ProductionId(event.data);
-    session.command_output(|session| session.production_text(id, &matching::bound_values(session, id, 0)))
+    // Matching again finds the near misses, but must not run the model's Lisp a second time.
+    let repeatable = session.mind.procedural.rule(id).conditions.iter().all(|it| it.code().is_none());
+    let near = if repeatable { session.try_production(id)?.map(|it| it.near).unwrap_or_default() } else { Vec::new() };
+    session.command_output(|session| {
+        session.instance_text(session.mind.procedural.rule(id), &matching::bound_values(session, id, 0), &near)
+    })
 });
 
 /// The `data` of a conflict resolution. That of a firing is its production.

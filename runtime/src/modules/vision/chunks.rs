@@ -112,6 +112,12 @@ pub(super) fn location(session: &mut Session, at: usize) -> ChunkId {
     chunk
 }
 
+/// The same, for tracking, which unlike a search does not tell the chunk that its feature has been renewed.
+pub(super) fn tracked_location(session: &mut Session, at: usize) -> ChunkId {
+    let (made, name) = (feature(session, at).location, feature(session, at).location_name);
+    still_ours(session, made, name).unwrap_or_else(|| location(session, at))
+}
+
 /// Makes sure that the name of the feature at this index is a chunk's, as it must be before a task hears it.
 pub(super) fn publish(session: &mut Session, at: usize) -> Symbol {
     let name = feature(session, at).id.name();

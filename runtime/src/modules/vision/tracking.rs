@@ -42,7 +42,7 @@ pub(super) fn follow(session: &mut Session, updating: bool) -> Result {
     let Some((object, at)) = object.zip(session.module::<Vision>().visicon.index(tracking.feature)) else {
         return lose(session);
     };
-    let (now, location) = (session.now(), chunks::location(session, at));
+    let (now, location) = (session.now(), chunks::tracked_location(session, at));
     state(session).visicon.add_finst(tracking.feature, now);
 
     let [held_location, held_object] = [VISUAL_LOCATION, VISUAL].map(|buffer| session.buffer(buffer).chunk);
