@@ -152,6 +152,10 @@ fn composition(session: &mut Session, first: &Firing, second: &Firing) -> std::r
     if second.time - first.time > session.time_parameter(THRESHOLD_TIME) {
         return Err(Obstacle::Time);
     }
+    let size = |rule: &Rule| rule.conditions.len() + rule.actions.len();
+    if size(first.rule(session)) + size(second.rule(session)) > obstacle::MOST_STATEMENTS {
+        return Err(Obstacle::Size);
+    }
     let (key, known) = ((first.id, second.id), &session.module::<Compilation>().verdicts);
     let known = known.get(&key).copied();
     known.flatten().map_or(Ok(()), Err)?;
@@ -203,4 +207,19 @@ fn inherit(session: &mut Session, id: ProductionId, parents: [ProductionId; 2]) 
     standing.u = utility;
     standing.action_time = one.action_time.max(two.action_time);
     standing.reward = if rank(two.reward) > rank(one.reward) { two.reward } else { one.reward };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_that_follows_itself_stops_growing() {
+        let mut session = Session::new();
+        let model = "(define-model echo (sgp :v nil :epl t) (p say ==> !output! (again))) (run 3)";
+        session.eval(model).expect("the model runs");
+        let procedural = &session.mind.procedural;
+        let longest = procedural.ids().map(|id| procedural.rule(id).actions.len()).max().unwrap_or_default();
+        assert!((obstacle::MOST_STATEMENTS / 2..=obstacle::MOST_STATEMENTS).contains(&longest), "{longest}");
+    }
 }

@@ -12,10 +12,14 @@ use crate::chunk::Op;
 use crate::modules::procedural::{Clause, CodeKind, Part, Rule, Sign, Statement};
 use crate::{Session, Symbol, sym};
 
+/// A production that prints and can follow itself doubles in length with each composition, so there is a limit.
+pub(super) const MOST_STATEMENTS: usize = 500;
+
 /// Why two firings are not composed.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Obstacle {
     Time,
+    Size,
     UnknownChunk,
     Buffer(BufferId, &'static str),
 }
@@ -24,6 +28,7 @@ impl Obstacle {
     pub fn text(self, session: &Session) -> String {
         match self {
             Self::Time => "more than `:tt` lies between them".to_owned(),
+            Self::Size => format!("together they have more than {MOST_STATEMENTS} statements"),
             Self::UnknownChunk => "an action takes its slots from something that is not a known chunk".to_owned(),
             Self::Buffer(buffer, reason) => format!("for `{}`, {reason}", session.shown(session.buffer(buffer).name)),
         }
