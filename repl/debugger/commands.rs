@@ -60,6 +60,7 @@ pub(super) const SHORT: &[Short] = &[
     short("reload", "", "Reads the files again, and runs back to this point. What was typed is repeated, except productions.", moving::reload),
     short("agents", "", "Lists a scenario's agents, or a file's models.", world::agents),
     short("agent", "[NAME]", "Follows one agent or model. Its trace shows, and commands are about it. `agent all` follows everyone.", world::agent).taking(Names::Agents),
+    short("hypotheses", "", "Lists what the predictor believes of each group, and how firmly.", world::hypotheses),
     short("map", "", "Draws the map and the agents.", world::map),
     short(
         "order",

@@ -78,6 +78,12 @@ pub(super) fn agent(debugger: &mut Debugger, words: &[&str]) -> Outcome {
     Ok(())
 }
 
+pub(super) fn hypotheses(debugger: &mut Debugger, _: &[&str]) -> Outcome {
+    let none = || misuse("this scenario has no predictor", "add an `[intent]` section, or open the scenario `intent`");
+    debugger.link.say(&mindfield_scenario::intent::hypotheses(debugger.world()?).ok_or_else(none)?);
+    Ok(())
+}
+
 /// Characters laid over a map.
 struct Sketch {
     top_left: Vec2,

@@ -103,6 +103,15 @@ fn an_experiment_that_is_stopped_and_rewound_gives_the_same_result() {
 }
 
 #[test]
+fn the_predictor_goes_back_with_the_world() {
+    let mut desk = Desk::open("intent", 1);
+    let [early, late] = ["goto 1", "goto 6"].map(|command| desk.tell(&[command, "hypotheses"]));
+    assert_ne!(early.lines().skip(1).collect::<Vec<_>>(), late.lines().skip(1).collect::<Vec<_>>());
+    assert_eq!(desk.tell(&["goto 1", "hypotheses"]), early);
+    assert_eq!(desk.tell(&["goto 6", "hypotheses"]), late);
+}
+
+#[test]
 fn the_history_is_bounded() {
     let mut desk = Desk::open(FORAGER, 1);
     let first = desk.tell(&["step"]);
