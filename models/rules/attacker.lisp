@@ -66,7 +66,7 @@
 
   (p pass-cleared-room
      =goal> step recall here =here
-     =retrieval> isa cleared-space
+     =retrieval>
      ==>
      =goal> step consider
      +space> kind opening room =here - shape outside :attended nil)
@@ -342,7 +342,7 @@
 
   ;; What leaves `imaginal` goes into declarative memory.
   (p memorise
-     =imaginal> isa cleared-space
+     =imaginal>
      ==>
      -imaginal>)
 
