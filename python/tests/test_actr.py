@@ -1,5 +1,6 @@
 """`mindfield.actr`: the conventions of ACT-R's remote interface."""
 
+import json
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -118,3 +119,16 @@ def test_a_script_runs_unchanged_beside_another_actr_py(tmp_path: Path) -> None:
     )
     command = [sys.executable, "-m", "mindfield", "-c", "print(actr.get_time())", "task.py", "--fast"]
     assert subprocess.check_output(command, cwd=tmp_path, text=True) == "__main__ ['--fast'] ['READER']\n0\n"
+
+
+def test_a_modules_work_is_recorded_and_predicts_a_bold_response(tmp_path: Path) -> None:
+    actr.record_history("buffer-trace", "production", "visual")
+    actr.add_visicon_features(["screen-x", 10, "screen-y", 10])
+    actr.run_full_time(6)
+    actr.stop_recording_history("production", "visual")
+    assert actr.history_data_available("buffer-trace")
+    assert json.loads(actr.get_history_data("buffer-trace"))[0][0] == 0
+    assert dict(json.loads(actr.process_history_data("module-demand-times")))["VISUAL"] == [[0.05, 0.135]]
+    assert {row[0] for row in actr.predict_bold_response()} == {"PRODUCTION", "VISUAL"}
+    assert actr.save_history_data("buffer-trace", str(tmp_path / "trace.json"))
+    assert "PRODUCTION" in (tmp_path / "trace.json").read_text()

@@ -6,6 +6,7 @@ reaches the caller. `session` is the `mindfield.Session` behind all this.
 """
 
 from ._commands import *  # noqa: F403
+from ._history import *  # noqa: F403
 from ._link import session as session
 from ._minds import *  # noqa: F403
 from ._running import *  # noqa: F403

@@ -5,9 +5,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any
 
-from .._native import Error
 from ..values import File, Text
 from ._link import callback, session, value, values
 
@@ -122,20 +121,3 @@ def import_from_path(fullpath: File, reload: bool = False) -> ModuleType | bool:
         return importlib.reload(module) if reload else module
     finally:
         sys.path.remove(str(path.parent))
-
-
-def _lacking(name: str, instead: str) -> Callable[..., NoReturn]:
-    def refuse(*arguments: Any, **keywords: Any) -> NoReturn:
-        raise Error(f"mindfield has no `{name}`: {instead}")
-
-    return refuse
-
-
-_RECORD = "call `actr.session.record()`, and read its `firings`, `retrievals` and `responses`"
-record_history = _lacking("record_history", _RECORD)
-stop_recording_history = _lacking("stop_recording_history", _RECORD)
-get_history_data = _lacking("get_history_data", _RECORD)
-history_data_available = _lacking("history_data_available", _RECORD)
-process_history_data = _lacking("process_history_data", _RECORD)
-save_history_data = _lacking("save_history_data", _RECORD)
-predict_bold_response = _lacking("predict_bold_response", "it does not predict BOLD responses")
