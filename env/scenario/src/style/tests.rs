@@ -4,7 +4,7 @@ use mindfield_anticipation::style::{Method, Styles, read_tracks};
 use mindfield_grammar::Source;
 
 use crate::figure::Figure;
-use crate::tests::{FLOOR, goal, metric, run, scenario, start};
+use crate::tests::{FLOOR, goal, mean, metric, run, scenario, start};
 use crate::{Comparison, Files, Plan, Scenario};
 
 const YARD: &str = "map.size = [100, 20]\nplaces.far = [65, 10]\nend = { time = 200, when = 'style.arrived' }
@@ -29,10 +29,6 @@ fn compare(name: &str, changes: &[&str], trials: usize) -> Comparison {
     let comparison = compared.unwrap_or_else(|fault| panic!("{}", fault.one_line()));
     assert_eq!(comparison.warnings().first(), None);
     comparison
-}
-
-fn mean(comparison: &Comparison, condition: usize, name: &str) -> f64 {
-    comparison.conditions[condition].metrics[name].mean.expect("some trial has a value")
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod tactics;
 
 use mindfield_grammar::{Diagnostic, Source};
 
-use crate::{Files, Scenario, Simulation, symbol_of};
+use crate::{Comparison, Files, Scenario, Simulation, symbol_of};
 
 /// Two rooms off an L-shaped hall. `A` is in the hall, `B` behind a closed door and `C` behind an open one.
 pub(crate) const FLOOR: &str = r#"
@@ -73,4 +73,9 @@ pub(crate) fn goal(simulation: &Simulation, agent: usize, slot: &str) -> String 
 
 pub(crate) fn metric(simulation: &Simulation, name: &str) -> Option<f64> {
     simulation.metrics()[name]
+}
+
+/// A metric's mean in one of a comparison's conditions.
+pub(crate) fn mean(comparison: &Comparison, condition: usize, name: &str) -> f64 {
+    comparison.conditions[condition].metrics[name].mean.expect("some trial has a value")
 }

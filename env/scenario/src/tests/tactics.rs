@@ -3,7 +3,7 @@
 use mindfield_grammar::Diagnostic;
 use mindfield_world::BodyId;
 
-use super::run;
+use super::{mean, run};
 use crate::{Comparison, Plan, Scenario, figure::Figure, symbol_of};
 
 /// Some trials of one condition of a bundled scenario, which must give no warning.
@@ -21,15 +21,11 @@ fn trials(name: &str, condition: &str, trials: usize, settings: &[&str]) -> Comp
     comparison
 }
 
-fn mean(comparison: &Comparison, metric: &str) -> f64 {
-    comparison.conditions[0].metrics[metric].mean.expect("some trial gave it a value")
-}
-
 #[test]
 fn an_empty_floor_is_cleared_by_a_team_of_any_size() {
     for count in [1, 2, 3, 4, 6] {
         let empty = trials("floors", "empty", 2, &[&format!("agents.attackers.count={count}")]);
-        assert_eq!(mean(&empty, "cleared"), 1.0, "{count} attackers");
+        assert_eq!(mean(&empty, 0, "cleared"), 1.0, "{count} attackers");
     }
 }
 
@@ -37,8 +33,8 @@ fn an_empty_floor_is_cleared_by_a_team_of_any_size() {
 fn the_defenders_differ_and_both_sides_take_losses() {
     let [reactive, doctrinal] = ["reactive", "doctrinal"].map(|kind| trials("hallway", kind, 20, &[]));
     for kind in [&reactive, &doctrinal] {
-        assert!(mean(kind, "attacker_losses") > 0.0 && mean(kind, "defender_losses") > 0.0);
-        assert_eq!(mean(kind, "stalled"), 0.0);
+        assert!(mean(kind, 0, "attacker_losses") > 0.0 && mean(kind, 0, "defender_losses") > 0.0);
+        assert_eq!(mean(kind, 0, "stalled"), 0.0);
     }
     let withdrawals = |kind: &Comparison| kind.conditions[0].metrics["withdrawals"];
     assert!(withdrawals(&reactive).low > withdrawals(&doctrinal).high);
@@ -46,19 +42,19 @@ fn the_defenders_differ_and_both_sides_take_losses() {
 
 #[test]
 fn a_high_retrieval_threshold_has_attackers_clear_rooms_twice() {
-    let entries = |settings| mean(&trials("hallway", "empty", 4, settings), "entries");
+    let entries = |settings| mean(&trials("hallway", "empty", 4, settings), 0, "entries");
     assert_eq!(entries(&[]), 5.0, "there are five rooms");
     assert!(entries(&[":rt=2"]) > 6.0);
 }
 
 #[test]
 fn utility_noise_changes_the_mix_of_choices() {
-    let left = |noise| mean(&trials("hallway", "empty", 10, &[noise]), "entered_left");
+    let left = |noise| mean(&trials("hallway", "empty", 10, &[noise]), 0, "entered_left");
     assert!([0.0, 1.0].contains(&left(":egs=0")), "without noise, a tie always goes the same way");
     assert!((0.3..0.7).contains(&left(":egs=0.5")));
 
     let share = "metrics.hasty={ firings = 'fire-hastily', out_of = { firings = ['fire-hastily', 'fire-aimed'] } }";
-    let hasty = |noise| mean(&trials("hallway", "reactive", 12, &[share, noise]), "hasty");
+    let hasty = |noise| mean(&trials("hallway", "reactive", 12, &[share, noise]), 0, "hasty");
     assert!(hasty(":egs=0.1") < 0.05 && hasty(":egs=2") > 0.2);
 }
 
@@ -67,7 +63,7 @@ fn a_longer_action_time_slows_the_first_shot() {
     // The defenders are in view from the start, so the time is all perceiving, deciding and aiming.
     let first_shot = |time| {
         let duel = ["agents.defenders.at=[9, 6]", "agents.defenders.facing=0", "end.time=4", time];
-        mean(&trials("hallway", "reactive", 4, &duel), "first_shot")
+        mean(&trials("hallway", "reactive", 4, &duel), 0, "first_shot")
     };
     assert!(first_shot(":dat=0.25") > first_shot(":dat=0.05") + 0.3);
 }
@@ -114,7 +110,7 @@ fn doctrinal_defenders_withdraw_by_turns() -> Result<(), Diagnostic> {
 fn a_grenade_goes_into_each_room_and_harms_no_attacker() {
     let settings = ["agents.attackers.grenades=9", "metrics.thrown={ firings = 'throw-grenade' }"];
     let empty = trials("hallway", "empty", 4, &settings);
-    assert_eq!(["thrown", "cleared", "attacker_losses"].map(|name| mean(&empty, name)), [5.0, 1.0, 0.0]);
+    assert_eq!(["thrown", "cleared", "attacker_losses"].map(|name| mean(&empty, 0, name)), [5.0, 1.0, 0.0]);
 }
 
 #[test]
@@ -127,8 +123,8 @@ fn civilians_are_fired_at_only_by_mistake() {
             "metrics.fled={ firings = 'flee' }",
         ];
         let bystanders = trials("hallway", "civilians", 4, &settings);
-        assert!(mean(&bystanders, "hid") > 0.0 && mean(&bystanders, "fled") > 0.0);
-        mean(&bystanders, "civilian_harm")
+        assert!(mean(&bystanders, 0, "hid") > 0.0 && mean(&bystanders, 0, "fled") > 0.0);
+        mean(&bystanders, 0, "civilian_harm")
     };
     assert_eq!(harm("agents.attackers.senses.mistakes=0"), 0.0);
     assert!(harm("agents.attackers.senses.mistakes=0.3") > 0.0);
