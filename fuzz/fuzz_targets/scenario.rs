@@ -1,13 +1,25 @@
-//! Any text, as a scenario among the bundled files, starts and takes a few ticks, or is refused.
+//! Any text, as a scenario among the bundled files, is refused or else takes some ticks and gives its results.
 #![no_main]
 
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_scenario::{Files, Scenario};
 
-fn start(bytes: &[u8]) -> Result<(), Diagnostic> {
-    let bundled = mindfield_models::paths().filter_map(|path| Some(Source::decode(path, mindfield_models::get(path)?)));
-    let scenario = Scenario::read(Source::decode("fuzz.toml", bytes), Files::holding(bundled))?;
-    scenario.start(scenario.condition(None)?, 1, 0)?.run_for(0.3).map(drop)
+const TICKS: usize = 30;
+
+fn run(bytes: &[u8]) -> Result<(), Diagnostic> {
+    // An order's Lisp could write files. The `evaluator` target covers Lisp.
+    let source = Source::decode("fuzz.toml", bytes);
+    if source.text().contains("eval") {
+        return Ok(());
+    }
+    let scenario = Scenario::read(source, Files::default())?;
+    let condition = &scenario.conditions()[bytes.len() % scenario.conditions().len()];
+    let mut simulation = scenario.start(condition, 1, 0)?;
+    simulation.record();
+    simulation.keep_tracks();
+    (0..TICKS).try_for_each(|_| simulation.step())?;
+    drop((simulation.outcome(), simulation.recording("fuzz")));
+    Ok(())
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(start(bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(run(bytes)));
