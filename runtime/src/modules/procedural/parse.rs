@@ -8,6 +8,9 @@ use crate::chunk::Op;
 use crate::lisp::Place;
 use crate::{Session, Symbol, Value, sym};
 
+/// The most list cells that one statement may have.
+const MAX_PARTS: usize = 100_000;
+
 type Item = (Value, Option<Place>);
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -101,6 +104,7 @@ impl Parser<'_> {
                     "begin with a word such as `=goal>`, with no space in it",
                 )
             });
+            let opening = opening.and_then(|opening| self.check_size(&items[..length]).map(|()| opening));
             let statement = opening.and_then(|opening| match opening {
                 Opening::Code(kind) => self.read_code(kind, &items[..length], is_action).map(Statement::Code),
                 Opening::Buffer(sign, buffer) => {
@@ -117,6 +121,22 @@ impl Parser<'_> {
             }
             items = &items[length..];
         }
+    }
+
+    /// Refuses a statement that has too many parts once every list that it shares is written out.
+    fn check_size(&self, items: &[Item]) -> Parsed<()> {
+        let mut ahead: Vec<_> = items.iter().map(|item| item.0).filter(|it| matches!(it, Value::Cons(_))).collect();
+        let mut parts = 0;
+        while let Some(value) = ahead.pop() {
+            let Some((first, rest)) = self.session.lisp.uncons(value) else { continue };
+            ahead.extend([rest, first]);
+            parts += 1;
+            if parts > MAX_PARTS {
+                let message = format!("this statement has more than {MAX_PARTS} parts, or contains itself");
+                return self.fail(items[0].1, "rule::size", message, "keep large data in a variable, and name that");
+            }
+        }
+        Ok(())
     }
 
     fn read_code(&self, kind: CodeKind, items: &[Item], is_action: bool) -> Parsed<Code> {
@@ -195,8 +215,9 @@ impl Parser<'_> {
             && tests(Sign::Query).is_some_and(|query| query.says(sym::BUFFER, sym::FAILURE));
         match (part.sign, items) {
             (Sign::Query, _) => {
-                let message = format!("`{}` is a condition", self.word(&part));
-                self.fail(part.place, "rule::side", message, "move it before the `==>`")
+                let message = format!("`{}` is a condition, so among the actions it is ignored", self.word(&part));
+                self.session.warn(self.session.fault_at(part.place, "rule::side", message, "move it before the `==>`"));
+                Ok(part)
             }
             (Sign::Clear, [extra, ..]) => {
                 let message = format!("`{}` takes no slots", self.word(&part));
@@ -318,5 +339,21 @@ impl Parser<'_> {
             false => "a keyword belongs in a request, which begins with `+`".to_owned(),
         };
         self.fail(clause.places[0], "rule::request_parameter", format!("`{word}` cannot take `{name}` here"), &help)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Session;
+
+    #[test]
+    fn a_statement_that_shares_or_contains_itself_is_refused() {
+        for growth in ["(dotimes (level 100) (setq form (list form form)))", "(setf (cdr form) (list form form))"] {
+            let mut session = Session::new();
+            let model = format!("(define-model m (let ((form (list 'x))) {growth} (p-fct `(vast !eval! ,form ==>))))");
+            session.eval(&model).unwrap();
+            assert!(session.console.take_warnings()[0].message.contains("more than 100000 parts"));
+            assert!(session.eval("(all-productions)").unwrap().is_nil());
+        }
     }
 }
