@@ -1,12 +1,13 @@
 //! One model's whole state.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use crate::buffer::Buffer;
 use crate::chunk::{ChunkTypes, Chunks};
 use crate::event::Detail;
 use crate::module::State;
 use crate::modules::declarative::Declarative;
+use crate::modules::imaginal::Imaginal;
 use crate::modules::procedural::Procedural;
 use crate::{Module, Random, Shared, Symbol, Value};
 
@@ -73,7 +74,8 @@ pub struct Mind {
     /// The production that fired last.
     pub last_fired: Option<Symbol>,
     pub(crate) parameters: Shared<Vec<Value>>,
-    // These two are at work in every cycle, so they are reached without a search.
+    // These are at work in nearly every cycle, so they are reached without a search.
+    pub(crate) imaginal: Imaginal,
     pub(crate) declarative: Declarative,
     pub(crate) procedural: Procedural,
     /// The instances of the modules that are written in Lisp.

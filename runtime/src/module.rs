@@ -1,7 +1,9 @@
 //! The one trait behind every faculty of a mind, from declarative memory to a body.
 
 use std::any::Any;
-use std::sync::Arc;
+
+use triomphe::Arc;
+use unsize::{CoerceUnsize, Coercion};
 
 use crate::chunk::{ChunkId, Slots, Spec};
 use crate::command::Command;
@@ -212,7 +214,7 @@ pub trait Module: Clone + Default + Send + Sync + 'static {
     #[inline]
     fn of_mut(mind: &mut Mind) -> Option<&mut Self> {
         let (_, state) = mind.modules.iter_mut().find(|(name, _)| *name == const { Symbol::of(Self::NAME) })?;
-        if Arc::strong_count(state) > 1 {
+        if !state.is_unique() {
             *state = state.unshared();
         }
         (Arc::get_mut(state)? as &mut dyn Any).downcast_mut()
@@ -242,9 +244,14 @@ pub(crate) trait State: Any + Send + Sync {
     fn visit(&self, visit: &mut dyn FnMut(Value));
 }
 
+/// Unlike the standard library's pointer, this one tells that it is unshared without locking the bus.
+fn erased<M: Module>(state: M) -> Arc<dyn State> {
+    Arc::new(state).unsize(Coercion!(to dyn State))
+}
+
 impl<M: Module> State for M {
     fn unshared(&self) -> Arc<dyn State> {
-        Arc::new(self.clone())
+        erased(self.clone())
     }
 
     fn visit(&self, visit: &mut dyn FnMut(Value)) {
@@ -274,7 +281,7 @@ impl Handlers {
         Self {
             create: |mind| {
                 if M::of(mind).is_none() {
-                    mind.modules.push((Symbol::of(M::NAME), Arc::new(M::default())));
+                    mind.modules.push((Symbol::of(M::NAME), erased(M::default())));
                 }
             },
             discard: M::discard,

@@ -16,6 +16,11 @@ pub struct Random {
     generator: Option<Shared<Mt>>,
 }
 
+#[inline(always)]
+fn unit(output: u32) -> f32 {
+    output as f32 / 4_294_967_296.0
+}
+
 impl Random {
     /// The stream for `seed`, after `draws` outputs.
     pub fn new(seed: u64, draws: u64) -> Self {
@@ -50,13 +55,28 @@ impl Random {
     /// A float from 0 to 1.
     #[inline]
     pub fn unit(&mut self) -> f32 {
-        self.next_u32() as f32 / 4_294_967_296.0
+        unit(self.next_u32())
     }
 
     /// Logistic noise of scale `s`: `s · ln((1 - p) / p)`, with `p` uniform and held within 0.0001 and 0.9999.
     #[inline]
     pub fn noise(&mut self, scale: f32) -> f32 {
         Self::logistic(self.unit(), scale)
+    }
+
+    /// Sets each of some numbers to a draw of [`Random::noise`].
+    #[inline(never)]
+    pub(crate) fn noises<'a>(&mut self, scale: f32, numbers: impl ExactSizeIterator<Item = &'a mut f32>) {
+        let generator = self.take_draws(numbers.len());
+        numbers.for_each(|number| *number = Self::logistic(unit(generator.next_u32()), scale));
+    }
+
+    /// The generator, for exactly this many outputs.
+    #[inline(always)]
+    fn take_draws(&mut self, count: usize) -> &mut Mt {
+        let generator = self.generator.get_or_insert_with(|| Self::start(self.seed, self.draws));
+        self.draws += count as u64;
+        generator
     }
 
     /// The noise that a draw from [`Random::unit`] stands for.
@@ -99,9 +119,7 @@ impl Random {
 impl RngCore for Random {
     #[inline]
     fn next_u32(&mut self) -> u32 {
-        let output = self.generator.get_or_insert_with(|| Self::start(self.seed, self.draws)).next_u32();
-        self.draws += 1;
-        output
+        self.take_draws(1).next_u32()
     }
 
     fn next_u64(&mut self) -> u64 {

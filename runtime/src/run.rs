@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use mindfield_grammar::Diagnostic;
 
-use crate::event::{Detail, Event, EventKind};
+use crate::event::{Detail, Event, EventKind, Next};
 use crate::lisp::Place;
 use crate::time::END_OF_TIME;
-use crate::{Error, Millis, MindId, Result, Session, Symbol, sym, time};
+use crate::{Error, Millis, Result, Session, Symbol, sym, time};
 
 crate::symbols! { BREAK_MODULE = "------" }
 
@@ -133,21 +133,21 @@ impl Session {
         mut allow: impl FnMut(&mut Self) -> Result<bool>,
     ) -> Result<Stop> {
         loop {
-            let Some(next) = self.queue.peek() else { return Ok(Stop::NoEvents) };
-            let (id, time, mind) = (next.id, next.time(), next.mind);
-            if next.kind.precondition.is_some() && !self.keep_if_needed()? {
+            let Some(next) = self.queue.next() else { return Ok(Stop::NoEvents) };
+            let is_conditional = |event: &Event| event.kind.precondition.is_some();
+            if !next.is_turn && self.queue.head().is_some_and(is_conditional) && !self.keep_if_needed()? {
                 continue;
             }
-            if time > limit {
+            if next.time > limit {
                 return Ok(Stop::TimeLimit);
             }
-            let arrivals = self.queue.arrivals();
+            let (arrivals, id) = (self.queue.arrivals(), self.queue.head_id());
             if !allow(self)? {
                 return Ok(Stop::Refused);
             }
             // A test written in Lisp may have scheduled or deleted events.
-            if self.queue.arrivals() == arrivals || self.queue.peek().is_some_and(|next| next.id == id) {
-                self.run_next(time, mind)?;
+            if self.queue.arrivals() == arrivals || self.queue.peek().map(|event| event.id) == id {
+                self.run_next(next)?;
             }
             if self.running.stop_requested {
                 return Ok(Stop::Break);
@@ -173,31 +173,37 @@ impl Session {
     }
 
     #[inline(always)]
-    fn run_next(&mut self, time: Millis, mind: MindId) -> Result {
-        if self.running.pace.is_some() {
-            self.keep_pace(time)?;
+    fn run_next(&mut self, Next { time, mind, is_turn }: Next) -> Result {
+        self.running.events += 1;
+        // Nothing is called on the way to an event of the same mind, so what was just looked up is still at hand.
+        if mind != self.mind.id || self.running.pace.is_some() || self.is_traced() {
+            return self.arrive_and_run(Next { time, mind, is_turn });
         }
         self.queue.now = time;
-        self.switch_mind(mind);
-        self.running.events += 1;
-        if self.is_traced() {
-            return self.run_next_traced();
-        }
-        if let Some(turn) = self.queue.pop_turn() {
-            self.acting_module = sym::PROCEDURAL;
-            return crate::modules::procedural::take_turn(self, turn);
-        }
-        self.run_next_plain()
+        self.run_untraced(is_turn)
     }
 
     #[inline(never)]
-    fn run_next_plain(&mut self) -> Result {
-        let Some(event) = &mut self.queue.pop() else { return Ok(()) };
-        self.acting_module = event.module;
-        (event.kind.action)(self, event)?;
-        if event.spec.tests.capacity() > 0 {
-            self.recycle(std::mem::take(&mut event.spec));
+    fn arrive_and_run(&mut self, Next { time, mind, is_turn }: Next) -> Result {
+        if self.running.pace.is_some() {
+            self.keep_pace(time).inspect_err(|_| self.running.events -= 1)?;
         }
+        self.queue.now = time;
+        self.switch_mind(mind);
+        if self.is_traced() { self.run_next_traced() } else { self.run_untraced(is_turn) }
+    }
+
+    #[inline(always)]
+    fn run_untraced(&mut self, is_turn: bool) -> Result {
+        if is_turn {
+            self.acting_module = sym::PROCEDURAL;
+            let turn = self.queue.pop_turn();
+            return crate::modules::procedural::take_turn(self, turn);
+        }
+        let Some(mut event) = self.queue.pop_queued() else { return Ok(()) };
+        self.acting_module = event.module;
+        (event.kind.action)(self, &mut event)?;
+        self.retire(event);
         Ok(())
     }
 
@@ -206,13 +212,22 @@ impl Session {
         let Some(mut event) = self.queue.pop() else { return Ok(()) };
         self.acting_module = event.module;
         if self.run_traced(&mut event)? {
-            self.recycle(event.spec);
+            self.retire(event);
         } else {
             self.running.events -= 1;
             self.request_stop();
             self.queue.put_back(event);
         }
         Ok(())
+    }
+
+    /// Keeps the storage of an event that has run.
+    #[inline(always)]
+    fn retire(&mut self, mut event: Box<Event>) {
+        if event.spec.tests.capacity() > 0 {
+            self.recycle(std::mem::take(&mut event.spec));
+        }
+        self.queue.recycle(event);
     }
 
     /// Moves the clock forward to `time`, before which nothing is scheduled.
@@ -250,13 +265,13 @@ impl Session {
         const MOST_NAMED: usize = 8;
         let (mut rules, mut others) = (Vec::<Symbol>::new(), Vec::new());
         for _ in 0..WATCHED_EVENTS {
-            let Some(event) = self.queue.peek().cloned() else { break };
+            let Some((next, event)) = self.queue.next().zip(self.queue.head().cloned()) else { break };
             match event.fired() {
                 Some(rule) if !rules.contains(&rule) => rules.push(rule),
                 Some(_) => {}
                 None => others.push(self.event_details(&event).to_lowercase()),
             }
-            self.run_next(event.time(), event.mind)?;
+            self.run_next(next)?;
         }
         let (kind, help, mut names) = match rules.is_empty() {
             true => ("events", "schedule one of them with a delay above zero", others),

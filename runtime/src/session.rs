@@ -29,7 +29,7 @@ pub struct Options {
 }
 
 /// Storage kept for reuse, which a clone starts without.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Spare<T>(pub T);
 
 impl<T: Default> Clone for Spare<T> {

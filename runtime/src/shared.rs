@@ -62,47 +62,61 @@ const PAGE: usize = 64;
 /// A growable array that clones in constant time; a change copies only the page it falls on.
 #[derive(Clone, Debug)]
 pub struct Paged<T> {
-    pages: Shared<Vec<Shared<Vec<T>>>>,
-    len: usize,
+    /// The pages that are full.
+    full: Shared<Vec<triomphe::Arc<[T]>>>,
+    /// The items after those. It stands apart, so that a short array is one step away.
+    last: Shared<Vec<T>>,
+    /// How many items the full pages hold.
+    sealed: usize,
 }
 
 impl<T> Default for Paged<T> {
     fn default() -> Self {
-        Self { pages: Shared::default(), len: 0 }
+        Self { full: Shared::default(), last: Shared::default(), sealed: 0 }
     }
 }
 
 impl<T: Clone> Paged<T> {
     /// How many items there are.
+    #[inline]
     pub fn len(&self) -> usize {
-        self.len
+        self.sealed + self.last.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
     /// Adds an item at the end, and gives its index.
+    #[inline]
     pub fn push(&mut self, item: T) -> usize {
-        if self.len.is_multiple_of(PAGE) {
-            // A second page shows that this is no small array.
-            self.pages.push(Shared::new(Vec::with_capacity(self.len.min(PAGE))));
+        if self.last.len() == PAGE {
+            self.seal();
         }
-        self.pages[self.len / PAGE].push(item);
-        self.len += 1;
-        self.len - 1
+        let last = &mut *self.last;
+        last.push(item);
+        self.sealed + last.len() - 1
+    }
+
+    #[cold]
+    fn seal(&mut self) {
+        self.full.push(self.last.drain(..).collect());
+        self.sealed += PAGE;
     }
 
     /// The item at `index`, if there is one.
     #[inline]
     pub fn get(&self, index: usize) -> Option<&T> {
-        self.pages.get(index / PAGE)?.get(index % PAGE)
+        match index.checked_sub(self.sealed) {
+            Some(at) => self.last.get(at),
+            None => self.full.get(index / PAGE)?.get(index % PAGE),
+        }
     }
 
     /// The items in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
-        self.pages.iter().flat_map(|page| page.iter())
+        self.full.iter().flat_map(|page| page.iter()).chain(self.last.iter())
     }
 }
 
@@ -111,15 +125,31 @@ impl<T> Index<usize> for Paged<T> {
 
     #[inline(always)]
     fn index(&self, index: usize) -> &T {
-        &self.pages[index / PAGE][index % PAGE]
+        match index.checked_sub(self.sealed) {
+            Some(at) => &self.last[at],
+            None => &self.full[index / PAGE][index % PAGE],
+        }
     }
 }
 
 impl<T: Clone> IndexMut<usize> for Paged<T> {
     #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut self.pages[index / PAGE][index % PAGE]
+        if let Some(at) = index.checked_sub(self.sealed) {
+            return &mut self.last[at];
+        }
+        let page = &mut self.full[index / PAGE];
+        if !page.is_unique() {
+            copy_page(page);
+        }
+        &mut triomphe::Arc::get_mut(page).expect("nothing else holds a fresh copy")[index % PAGE]
     }
+}
+
+#[cold]
+#[inline(never)]
+fn copy_page<T: Clone>(page: &mut triomphe::Arc<[T]>) {
+    *page = page.iter().cloned().collect();
 }
 
 /// How many entries a clone may add to a small map before it stops sharing the others.

@@ -19,7 +19,10 @@ pub fn millis(seconds: f32) -> Millis {
 pub(crate) fn whole(exact: f32) -> Millis {
     // Adding this leaves no room for a fraction, so the sum rounds without a call into the maths library.
     const SHIFT: f64 = (3_u64 << 51) as f64;
-    ((f64::from(exact) + SHIFT - SHIFT) as Millis).clamp(-END_OF_TIME, END_OF_TIME)
+    if exact.abs() < END_OF_TIME as f32 {
+        return (f64::from(exact) + SHIFT).to_bits() as Millis - SHIFT.to_bits() as Millis;
+    }
+    (exact as Millis).clamp(-END_OF_TIME, END_OF_TIME)
 }
 
 /// A Lisp number of seconds as milliseconds, rounded in the number's own precision.

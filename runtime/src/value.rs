@@ -100,17 +100,31 @@ impl Value {
     }
 
     /// A key for indexes: slot values that are the same have the same key. Different values may share one.
-    #[inline]
+    #[inline(always)]
     pub fn key(self) -> u64 {
         match self {
             Self::Symbol(symbol) => symbol.bits(),
-            Self::Int(number) => (number as f64).to_bits().rotate_left(32),
-            Self::Text(text) => u64::from(text.folded) << 32 | 0xffff_fffe,
-            Self::Nil => u64::MAX,
-            // Adding zero turns a negative zero into a positive one.
-            other => other.number().map_or(u64::MAX - 1, |number| (number + 0.0).to_bits().rotate_left(32)),
+            Self::Int(number) if i32::try_from(number).is_ok() => whole_key(number as i32),
+            other => other.rarer_key(),
         }
     }
+
+    #[inline(never)]
+    fn rarer_key(self) -> u64 {
+        match (self, self.number()) {
+            (Self::Text(text), _) => u64::from(text.folded) << 32 | 0xffff_fffe,
+            (Self::Nil, _) => u64::MAX,
+            (_, Some(number)) if f64::from(number as i32) == number => whole_key(number as i32),
+            (_, Some(number)) => number.to_bits().rotate_left(32),
+            (_, None) => u64::MAX - 1,
+        }
+    }
+}
+
+/// The low half of such a key is no symbol's counter, and begins no number's bits.
+#[inline(always)]
+fn whole_key(number: i32) -> u64 {
+    u64::from(number as u32) << 32 | 0xffff_fffd
 }
 
 macro_rules! value_from {
@@ -138,5 +152,22 @@ value_from! {
 impl<T: Into<Value>> From<Option<T>> for Value {
     fn from(option: Option<T>) -> Self {
         option.map_or(Self::Nil, Into::into)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_share_a_key_when_they_are_equal() {
+        let numbers = [0.0, 1.0, -1.0, 0.5, 2_147_483_520.0, 2_147_483_648.0, -2_147_483_648.0, -4_294_967_296.0];
+        let keys = numbers.map(|number| Value::Double(number).key());
+        for (number, key) in numbers.into_iter().zip(keys) {
+            let exact = if number == 0.5 { Value::Ratio(1, 2) } else { Value::Int(number as i64) };
+            assert_eq!([exact.key(), Value::Float(number as f32).key()], [key; 2], "{number}");
+            assert_eq!(keys.iter().filter(|&&other| other == key).count(), 1, "{number}");
+        }
+        assert_eq!(Value::Float(-0.0).key(), Value::Int(0).key());
     }
 }

@@ -100,6 +100,12 @@ impl Buffer {
         Self { name, chunk, failed: false, requested: false, activation: 0.0, needs_copies: false, change, own_chunk }
     }
 
+    #[inline(always)]
+    pub(crate) fn note(&mut self, edit: Edit, time: Millis, module: Symbol, production: Option<Symbol>) {
+        let count = self.change.map_or(1, |change| change.count + 1);
+        self.change = Some(Change { edit, time, module, production, count });
+    }
+
     /// Answers the query `buffer VALUE`.
     #[inline]
     pub fn is(&self, value: Value) -> bool {
@@ -153,15 +159,15 @@ impl Session {
     }
 
     /// A buffer's state in the current mind.
-    #[inline]
+    #[inline(always)]
     pub fn buffer(&self, buffer: impl BufferKey) -> &Buffer {
         &self.mind.buffers[buffer.resolve(self).index()]
     }
 
     /// The chunk in a buffer.
-    #[inline]
+    #[inline(always)]
     pub fn buffer_chunk(&self, buffer: impl BufferKey) -> Option<&Chunk> {
-        self.buffer(buffer).chunk.map(|id| self.chunk(id))
+        Some(self.chunk(self.buffer(buffer).chunk?))
     }
 
     /// Answers a query of a buffer, such as `state free` or `buffer empty`.
@@ -182,8 +188,7 @@ impl Session {
     pub(crate) fn note_edit(&mut self, id: BufferId, edit: Edit) -> &mut Buffer {
         let (time, module, production) = (self.now(), self.acting_module, self.mind.last_fired);
         let buffer = &mut self.mind.buffers[id.index()];
-        let count = buffer.change.map_or(1, |change| change.count + 1);
-        buffer.change = Some(Change { edit, time, module, production, count });
+        buffer.note(edit, time, module, production);
         buffer
     }
 
@@ -200,9 +205,14 @@ impl Session {
     }
 
     /// Empties a buffer, and lets memory keep its chunk.
-    #[inline]
+    #[inline(always)]
     pub fn clear_buffer(&mut self, buffer: impl BufferKey) -> Result<Option<ChunkId>> {
         let id = buffer.resolve(self);
+        if self.buffer(id).is(sym::EMPTY.into()) { Ok(None) } else { self.clear_occupied(id) }
+    }
+
+    #[inline(never)]
+    fn clear_occupied(&mut self, id: BufferId) -> Result<Option<ChunkId>> {
         let Some(chunk) = self.erase_buffer(id) else { return Ok(None) };
         let name = self.buffer(id).name;
         self.notify(|module, session| (module.buffer_cleared)(session, name, chunk))?;
@@ -237,7 +247,7 @@ impl Session {
     }
 
     /// Puts a copy of a chunk in a buffer, and lets what was there go unremembered. Gives the copy.
-    #[inline]
+    #[inline(always)]
     pub fn overwrite_buffer(&mut self, buffer: impl BufferKey, chunk: ChunkId, requested: bool) -> Result<ChunkId> {
         let id = buffer.resolve(self);
         let copy = match self.own_chunk(id) {
@@ -262,16 +272,17 @@ impl Session {
         self.hold(id, chunk, requested)
     }
 
-    #[inline]
+    #[inline(always)]
     fn own_chunk(&mut self, id: BufferId) -> Option<ChunkId> {
-        let buffer = self.buffer(id);
-        if buffer.needs_copies {
+        let &Buffer { needs_copies, own_chunk, name, .. } = self.buffer(id);
+        if needs_copies {
             return None;
         }
-        if buffer.own_chunk.is_none() {
-            self.mind.buffers[id.index()].own_chunk = Some(self.create_reusable_chunk(buffer.name));
-        }
-        self.buffer(id).own_chunk
+        own_chunk.or_else(|| {
+            let made = Some(self.create_reusable_chunk(name));
+            self.mind.buffers[id.index()].own_chunk = made;
+            made
+        })
     }
 
     #[inline]

@@ -163,7 +163,7 @@ impl Session {
 
     /// Makes `other`'s name a second name of `kept`, whose contents are the same, and puts `kept`'s name in
     /// every slot that held it. A buffer's reusable chunk keeps its own name and life. The newer tag wins.
-    #[inline]
+    #[inline(always)]
     pub fn merge_chunks(&mut self, kept: ChunkId, other: ChunkId) -> Result {
         let tag = self.chunk(other).tag;
         if tag != 0 && tag != self.chunk(kept).tag {
@@ -175,6 +175,7 @@ impl Session {
         if other.is_reusable() || kept == other { Ok(()) } else { self.absorb(kept, other) }
     }
 
+    #[inline(never)]
     fn absorb(&mut self, kept: ChunkId, other: ChunkId) -> Result {
         let (old, new) = (self.chunk(other).name, self.chunk(kept).name);
         self.mind.chunks.add_alias(old, kept);

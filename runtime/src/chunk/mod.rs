@@ -3,91 +3,18 @@
 mod define;
 mod edit;
 mod print;
+mod slots;
 mod spec;
 mod store;
 mod types;
 
+pub(crate) use slots::NO_SLOTS;
+pub use slots::Slots;
 pub use spec::{Op, Spec, Test};
 pub use store::{ChunkId, Chunks};
 pub use types::{ChunkType, ChunkTypes};
 
 use crate::{Session, Symbol, Text, Value};
-
-/// The filled slots of a chunk.
-///
-/// Invariant: no value is `nil`, and the slots stand in the order of their symbols, so two chunks with the
-/// same contents list them alike.
-#[derive(Debug, Default, PartialEq)]
-pub struct Slots(Vec<(Symbol, Value)>);
-
-impl Clone for Slots {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-
-    #[inline]
-    fn clone_from(&mut self, source: &Self) {
-        self.0.clear();
-        self.0.extend_from_slice(&source.0);
-    }
-}
-
-impl Slots {
-    /// A slot's value, which is `nil` if the slot is empty.
-    #[inline]
-    pub fn get(&self, slot: Symbol) -> Value {
-        *self.place(slot)
-    }
-
-    /// The same where it lies, which spares the innermost loops a copy.
-    #[inline(always)]
-    pub(crate) fn place(&self, slot: Symbol) -> &Value {
-        self.0.iter().find(|(name, _)| *name == slot).map_or(&Value::Nil, |(_, value)| value)
-    }
-
-    /// Fills a slot, or empties it if the value is `nil`.
-    #[inline(always)]
-    pub fn set(&mut self, slot: Symbol, value: Value) {
-        match self.0.iter_mut().find(|(name, _)| *name == slot) {
-            Some(entry) if value.is_true() => entry.1 = value,
-            _ => self.reshape(slot, value),
-        }
-    }
-
-    fn reshape(&mut self, slot: Symbol, value: Value) {
-        let at = self.0.iter().position(|(name, _)| *name >= slot).unwrap_or(self.0.len());
-        match self.0.get_mut(at) {
-            Some(entry) if entry.0 == slot => drop(self.0.remove(at)),
-            None if value.is_true() => self.0.push((slot, value)),
-            _ if value.is_nil() => {}
-            _ => self.0.insert(at, (slot, value)),
-        }
-    }
-
-    /// Empties every slot.
-    #[inline]
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-}
-
-impl std::ops::Deref for Slots {
-    type Target = [(Symbol, Value)];
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl FromIterator<(Symbol, Value)> for Slots {
-    fn from_iter<I: IntoIterator<Item = (Symbol, Value)>>(entries: I) -> Self {
-        let entries = entries.into_iter();
-        let mut slots = Self(Vec::with_capacity(entries.size_hint().0));
-        entries.for_each(|(slot, value)| slots.set(slot, value));
-        slots
-    }
-}
 
 /// A named set of slot values.
 #[derive(Clone, Debug)]
@@ -157,7 +84,7 @@ impl Session {
     }
 
     /// A chunk of the current mind.
-    #[inline]
+    #[inline(always)]
     pub fn chunk(&self, id: ChunkId) -> &Chunk {
         &self.mind.chunks[id]
     }

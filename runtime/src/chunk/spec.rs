@@ -42,7 +42,16 @@ impl Op {
         Self::WRITTEN[self as usize].1
     }
 
+    /// Whether it holds between two values that stand in this order.
+    #[inline(always)]
+    fn accepts(self, order: std::cmp::Ordering) -> bool {
+        // For each modifier, a bit for each order: below, equal and above.
+        const ACCEPTED: [u8; 6] = [0b010, 0b101, 0b001, 0b100, 0b011, 0b110];
+        ACCEPTED[self as usize] >> (order as i8 + 1) & 1 == 1
+    }
+
     /// Whether this is one of the four comparisons of size, which hold only between numbers.
+    #[inline]
     pub fn is_ordering(self) -> bool {
         !matches!(self, Self::Equal | Self::Not)
     }
@@ -145,10 +154,9 @@ impl Session {
     /// The same, for values where they lie.
     #[inline(always)]
     pub(crate) fn relates(&self, found: &Value, op: Op, wanted: &Value) -> bool {
-        // For each modifier, a bit for each order that it accepts: below, equal and above.
-        const ACCEPTED: [u8; 6] = [0b010, 0b101, 0b001, 0b100, 0b011, 0b110];
         match (found, wanted) {
-            (Value::Int(found), Value::Int(wanted)) => ACCEPTED[op as usize] >> (found.cmp(wanted) as i8 + 1) & 1 == 1,
+            (Value::Int(found), Value::Int(wanted)) if !op.is_ordering() => (found == wanted) == (op == Op::Equal),
+            (Value::Int(found), Value::Int(wanted)) => op.accepts(found.cmp(wanted)),
             (Value::Symbol(found), Value::Symbol(wanted)) if found == wanted => op == Op::Equal,
             (Value::Nil, Value::Nil) => op == Op::Equal,
             (Value::Symbol(_) | Value::Nil, _) | (_, Value::Symbol(_) | Value::Nil) => op == Op::Not,
@@ -158,14 +166,13 @@ impl Session {
 
     #[inline(never)]
     fn relates_otherwise(&self, found: Value, op: Op, wanted: Value) -> bool {
-        let order = || found.number()?.partial_cmp(&wanted.number()?);
         match op {
-            Op::Equal => self.same(found, wanted),
-            Op::Not => !self.same(found, wanted),
-            Op::Less => order().is_some_and(|order| order.is_lt()),
-            Op::Greater => order().is_some_and(|order| order.is_gt()),
-            Op::AtMost => order().is_some_and(|order| order.is_le()),
-            Op::AtLeast => order().is_some_and(|order| order.is_ge()),
+            Op::Equal | Op::Not => self.same(found, wanted) == (op == Op::Equal),
+            _ => found
+                .number()
+                .zip(wanted.number())
+                .and_then(|(a, b)| a.partial_cmp(&b))
+                .is_some_and(|it| op.accepts(it)),
         }
     }
 

@@ -139,6 +139,12 @@ impl Chunks {
         number
     }
 
+    /// A chunk to change, if it is a buffer's own.
+    #[inline(always)]
+    pub(crate) fn reusable_mut(&mut self, id: ChunkId) -> Option<&mut Chunk> {
+        self.reusable.get_mut((id.0 ^ REUSABLE) as usize)
+    }
+
     /// Gives a reusable chunk the contents of another.
     #[inline]
     pub(super) fn copy_into(&mut self, from: ChunkId, to: ChunkId) {
@@ -160,14 +166,14 @@ impl Chunks {
 impl Index<ChunkId> for Chunks {
     type Output = Chunk;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: ChunkId) -> &Chunk {
         if id.is_reusable() { &self.reusable[(id.0 - REUSABLE) as usize] } else { &self.stored[id.0 as usize] }
     }
 }
 
 impl IndexMut<ChunkId> for Chunks {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: ChunkId) -> &mut Chunk {
         if id.is_reusable() { &mut self.reusable[(id.0 - REUSABLE) as usize] } else { &mut self.stored[id.0 as usize] }
     }

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Event, EventId};
+use super::{Event, EventId, time_of};
 use crate::modules::procedural::resolution;
 use crate::{Millis, Symbol, Value};
 
@@ -31,15 +31,20 @@ impl Wait {
     }
 }
 
+/// The fields that every event touches come first, so that they share as few lines of the cache as they can.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(super) struct Lane {
-    pub events: VecDeque<Event>,
-    /// The key of the first of `events`.
+    /// The key of `first`.
     pub front: u128,
-    /// The turn, with what it waits for whenever it does.
-    pub turn: (Event, Wait),
+    /// The first event besides the turn. Events are boxed, so that one is written once and its storage then serves
+    /// whichever mind schedules next.
+    first: Option<Box<Event>>,
     /// The turn moves up behind any change that is scheduled before this time.
     pub turn_follows: Millis,
+    /// The turn, with what it waits for whenever it does.
+    pub turn: (Event, Wait),
+    later: VecDeque<Box<Event>>,
     pub waiting: Vec<(Event, Wait)>,
     /// Scheduled events that may still move up, with their present times.
     pub movable: Vec<(EventId, Millis, Wait)>,
@@ -49,7 +54,8 @@ impl Default for Lane {
     fn default() -> Self {
         let turn = (Event { key: NEVER, ..resolution() }, Wait { dynamic: true, ..Wait::default() });
         Self {
-            events: VecDeque::new(),
+            first: None,
+            later: VecDeque::new(),
             front: NEVER,
             turn,
             turn_follows: Millis::MIN,
@@ -61,7 +67,8 @@ impl Default for Lane {
 
 impl Lane {
     pub fn clear(&mut self) {
-        self.events.clear();
+        self.first = None;
+        self.later.clear();
         self.waiting.clear();
         self.movable.clear();
         self.front = NEVER;
@@ -70,7 +77,8 @@ impl Lane {
 
     /// Takes on another lane's events, in storage of its own.
     pub fn fill_from(&mut self, other: &Self) {
-        self.events.clone_from(&other.events);
+        self.first.clone_from(&other.first);
+        self.later.clone_from(&other.later);
         self.waiting.clone_from(&other.waiting);
         self.movable.clone_from(&other.movable);
         (self.front, self.turn, self.turn_follows) = (other.front, other.turn.clone(), other.turn_follows);
@@ -89,7 +97,7 @@ impl Lane {
 
     #[inline]
     pub fn is_turn_taken(&self) -> bool {
-        self.turn.0.key != NEVER || self.turn_follows != Millis::MIN
+        time_of(self.turn.0.key) != time_of(NEVER) || self.turn_follows != Millis::MIN
     }
 
     #[inline]
@@ -103,33 +111,56 @@ impl Lane {
     }
 
     #[inline(always)]
-    pub fn place(&mut self, event: Event) {
-        if event.key < self.front {
-            self.front = event.key;
-            self.events.push_front(event);
+    pub fn place(&mut self, event: Box<Event>) {
+        if self.first.is_none() {
+            (self.front, self.first) = (event.key, Some(event));
         } else {
-            self.place_behind(event);
+            self.place_among_others(event);
         }
     }
 
-    fn place_behind(&mut self, event: Event) {
-        if self.events.back().is_none_or(|last| last.key < event.key) {
-            self.events.push_back(event);
+    #[inline(never)]
+    fn place_among_others(&mut self, event: Box<Event>) {
+        if event.key < self.front {
+            self.front = event.key;
+            self.first.replace(event).into_iter().for_each(|second| self.later.push_front(second));
+        } else if self.later.back().is_none_or(|last| last.key < event.key) {
+            self.later.push_back(event);
         } else {
-            self.events.insert(self.events.partition_point(|other| other.key < event.key), event);
+            self.later.insert(self.later.partition_point(|other| other.key < event.key), event);
         }
+    }
+
+    /// The first event besides the turn.
+    #[inline(always)]
+    pub fn first(&self) -> Option<&Event> {
+        self.first.as_deref()
     }
 
     #[inline(always)]
-    pub fn remove(&mut self, at: usize) -> Option<Event> {
-        let event = if at == 0 { self.events.pop_front() } else { self.events.remove(at) };
-        self.front = self.events.front().map_or(NEVER, |first| first.key);
-        event
+    pub fn pop(&mut self) -> Option<Box<Event>> {
+        let second = self.later.pop_front();
+        self.front = second.as_ref().map_or(NEVER, |second| second.key);
+        std::mem::replace(&mut self.first, second)
+    }
+
+    /// Removes an event besides the turn.
+    pub fn remove(&mut self, id: EventId) -> Option<Box<Event>> {
+        if self.first()?.id == id {
+            return self.pop();
+        }
+        self.later.remove(self.later.iter().position(|event| event.id == id)?)
+    }
+
+    /// The scheduled events besides the turn, in order.
+    #[inline]
+    pub fn queued(&self) -> impl Iterator<Item = &Event> {
+        self.first.iter().chain(&self.later).map(|event| &**event)
     }
 
     /// The scheduled events, the turn last.
     pub fn scheduled(&self) -> impl Iterator<Item = &Event> {
-        self.events.iter().chain(Some(&self.turn.0).filter(|turn| turn.key != NEVER))
+        self.queued().chain(Some(&self.turn.0).filter(|turn| turn.key != NEVER))
     }
 
     pub fn unscheduled(&self) -> impl Iterator<Item = &(Event, Wait)> {
@@ -137,10 +168,20 @@ impl Lane {
     }
 
     /// The time of the first scheduled event that `wait` accepts.
-    #[inline]
     pub fn time_awaited(&self, wait: Wait) -> Option<Millis> {
         let accepted = |event: &&Event| event.key != NEVER && wait.accepts(event.module, event.maintenance);
-        self.events.iter().find(accepted).into_iter().chain(Some(&self.turn.0).filter(accepted)).map(Event::time).min()
+        self.queued().find(accepted).into_iter().chain(Some(&self.turn.0).filter(accepted)).map(Event::time).min()
+    }
+
+    /// The time of the first event besides the turn that is not housekeeping.
+    #[inline]
+    pub fn next_change(&self) -> Option<Millis> {
+        let first = self.first()?;
+        if first.maintenance {
+            self.later.iter().find(|it| !it.maintenance).map(|it| it.time())
+        } else {
+            Some(first.time())
+        }
     }
 }
 
@@ -154,6 +195,6 @@ pub(crate) struct LaneCopy {
 impl LaneCopy {
     pub fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         let waiting = self.lane.waiting.iter().map(|(event, _)| event);
-        self.lane.events.iter().chain(waiting).for_each(|event| event.visit_values(visit));
+        self.lane.queued().chain(waiting).for_each(|event| event.visit_values(visit));
     }
 }

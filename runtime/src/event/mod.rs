@@ -25,7 +25,7 @@ mod queue;
 
 pub(crate) use lane::LaneCopy;
 pub use lane::Wait;
-pub(crate) use queue::Queue;
+pub(crate) use queue::{Next, Queue};
 
 use crate::chunk::Spec;
 use crate::time::END_OF_TIME;
@@ -146,6 +146,11 @@ fn key(time: Millis, priority: Priority, arrival: u64) -> u128 {
     (time.min(END_OF_TIME) as u128) << 80 | u128::from(rank) << 48 | u128::from(arrival)
 }
 
+#[inline]
+fn time_of(key: u128) -> Millis {
+    (key >> 80) as Millis
+}
+
 /// Names a scheduled event, until the next reset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EventId(pub u64);
@@ -187,7 +192,7 @@ impl Event {
     /// When it happens, once it is scheduled.
     #[inline]
     pub fn time(&self) -> Millis {
-        (self.key >> 80) as Millis
+        time_of(self.key)
     }
 
     /// Its priority, once it is scheduled.
@@ -319,6 +324,6 @@ impl Session {
     /// When the next event is due, if one is scheduled.
     #[inline]
     pub fn next_event_time(&mut self) -> Option<Millis> {
-        self.queue.peek().map(Event::time)
+        self.queue.next().map(|next| next.time)
     }
 }

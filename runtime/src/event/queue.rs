@@ -10,7 +10,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::lane::{Lane, LaneCopy, NEVER, Wait};
-use super::{Event, EventId, LAST, Priority, key};
+use super::{Event, EventId, LAST, Priority, key, time_of};
+use crate::session::Spare;
 use crate::{Millis, MindId, Symbol, sym};
 
 #[derive(Clone, Debug)]
@@ -23,12 +24,32 @@ pub(crate) struct Queue {
     heads: BinaryHeap<Reverse<(u128, usize)>>,
     /// The least key in `heads`.
     rival: u128,
+    #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
+    spent: Spare<Vec<Box<Event>>>,
+}
+
+/// The most boxes of spent events that are kept for new ones.
+const MAX_SPENT: usize = 4096;
+
+/// What runs next.
+#[derive(Clone, Copy)]
+pub(crate) struct Next {
+    pub time: Millis,
+    pub mind: MindId,
+    /// Whether it is a firing or a conflict resolution in its lane's own place.
+    pub is_turn: bool,
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { now: 0, arrivals: 0, lanes: vec![Lane::default()], active: 0, heads: BinaryHeap::new(), rival: NEVER }
+        let (lanes, heads, spent) = (vec![Lane::default()], BinaryHeap::new(), Spare::default());
+        Self { now: 0, arrivals: 0, lanes, active: 0, heads, rival: NEVER, spent }
     }
+}
+
+#[cold]
+fn blank_event() -> Box<Event> {
+    Box::new(crate::modules::procedural::resolution())
 }
 
 impl Queue {
@@ -99,12 +120,28 @@ impl Queue {
         self.arrivals += 1;
         event.key = key(time, priority, self.arrivals);
         let (index, module, maintenance) = (event.mind.index(), event.module, event.maintenance);
+        let event = self.boxed(event);
         let lane = &mut self.lanes[index];
-        let leads = event.key < lane.first_key();
+        let overtakes = index != self.active && event.key < lane.first_key();
         lane.place(event);
         let moves_turn = !maintenance && time < lane.turn_follows;
-        if moves_turn || lane.has_followers() || leads && index != self.active {
+        if moves_turn || lane.has_followers() || overtakes {
             self.settle(index, time, module, maintenance);
+        }
+    }
+
+    #[inline(always)]
+    fn boxed(&mut self, event: Event) -> Box<Event> {
+        let mut place = self.spent.0.pop().unwrap_or_else(blank_event);
+        *place = event;
+        place
+    }
+
+    /// Keeps the box of an event that has run, for a later one.
+    #[inline(always)]
+    pub fn recycle(&mut self, event: Box<Event>) {
+        if self.spent.0.len() < MAX_SPENT {
+            self.spent.0.push(event);
         }
     }
 
@@ -162,11 +199,11 @@ impl Queue {
     /// As [`Queue::add_after`], for a conflict resolution that follows any change.
     #[inline(always)]
     pub fn add_turn_after_change(&mut self, mind: MindId, event: Event) -> EventId {
-        let (id, wait) = (EventId(self.arrivals + 1), self.lanes[mind.index()].turn.1);
+        let id = EventId(self.arrivals + 1);
         if !self.claim_turn(mind, &event) {
-            return self.add_after(mind, wait, event);
+            return self.add_after(mind, self.lanes[mind.index()].turn.1, event);
         }
-        match self.time_awaited(mind, wait) {
+        match self.lanes[mind.index()].next_change() {
             Some(time) => self.place_turn(mind.index(), time, LAST, time),
             None => (self.arrivals, self.lanes[mind.index()].turn_follows) = (id.0, Millis::MAX),
         }
@@ -224,7 +261,7 @@ impl Queue {
             lane.end_turn();
             turn
         } else {
-            lane.remove(lane.events.iter().position(|event| event.id == id)?)?
+            *lane.remove(id)?
         };
         self.note_head(index);
         Some(event)
@@ -243,17 +280,33 @@ impl Queue {
 
     /// Finds the next event, which [`Queue::head`] and [`Queue::pop`] then give.
     #[inline(always)]
-    pub fn peek(&mut self) -> Option<&Event> {
-        if self.rival < self.lanes[self.active].first_key() {
+    pub fn next(&mut self) -> Option<Next> {
+        loop {
+            let lane = &self.lanes[self.active];
+            let next = |key, is_turn| Some(Next { time: time_of(key), mind: MindId(self.active as u32), is_turn });
+            if lane.is_turn_first() {
+                if lane.turn.0.key < self.rival {
+                    return next(lane.turn.0.key, true);
+                }
+            } else if lane.front < self.rival {
+                return next(lane.front, false);
+            }
+            if self.rival == NEVER {
+                return None;
+            }
             self.change_lane();
         }
-        self.head()
+    }
+
+    /// The next event.
+    pub fn peek(&mut self) -> Option<&Event> {
+        self.next().and_then(|_| self.head())
     }
 
     #[inline(never)]
     fn change_lane(&mut self) {
         let own = self.lanes[self.active].first_key();
-        while let Some(mut top) = self.heads.peek_mut().filter(|top| top.0.0 < own) {
+        while let Some(mut top) = self.heads.peek_mut().filter(|top| top.0.0 <= own) {
             let Reverse((key, index)) = *top;
             let fresh = index != self.active && self.lanes[index].first_key() == key;
             if fresh && own != NEVER {
@@ -272,41 +325,55 @@ impl Queue {
     /// Whether an event of this priority, scheduled now, might have to wait for another.
     #[inline(always)]
     pub fn is_due_before(&self, priority: Priority) -> bool {
-        self.lanes[self.active].first_key().min(self.rival) <= key(self.now, priority, self.arrivals)
+        let (lane, own) = (&self.lanes[self.active], key(self.now, priority, self.arrivals));
+        lane.front <= own || self.rival <= own || lane.turn.0.key <= own
     }
 
     #[inline(always)]
     pub fn head(&self) -> Option<&Event> {
         let lane = &self.lanes[self.active];
-        if lane.is_turn_first() { Some(&lane.turn.0) } else { lane.events.front() }
+        if lane.is_turn_first() { Some(&lane.turn.0) } else { lane.first() }
     }
 
-    /// Removes the next event if it is a turn, and gives its `data`.
+    /// The id of [`Queue::head`]. It cannot panic, so that it costs nothing where it goes unused.
     #[inline(always)]
-    pub fn pop_turn(&mut self) -> Option<u32> {
-        let lane = &mut self.lanes[self.active];
-        lane.is_turn_first().then(|| {
-            lane.end_turn();
-            lane.turn.0.data
-        })
+    pub fn head_id(&self) -> Option<EventId> {
+        let lane = self.lanes.get(self.active)?;
+        if lane.is_turn_first() { Some(lane.turn.0.id) } else { lane.first().map(|event| event.id) }
     }
 
+    /// Removes the next event, which is a turn, and gives its `data`.
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<Event> {
+    pub fn pop_turn(&mut self) -> u32 {
         let lane = &mut self.lanes[self.active];
-        if lane.is_turn_first() {
-            let turn = lane.turn.0.clone();
-            lane.end_turn();
-            return Some(turn);
+        lane.end_turn();
+        lane.turn.0.data
+    }
+
+    /// Removes the next event, which is no turn.
+    #[inline(always)]
+    pub fn pop_queued(&mut self) -> Option<Box<Event>> {
+        let lane = &mut self.lanes[self.active];
+        let event = lane.pop()?;
+        if !lane.movable.is_empty() {
+            lane.movable.retain(|&(id, ..)| id != event.id);
         }
-        if let Some(first) = lane.events.front().map(|event| event.id).filter(|_| !lane.movable.is_empty()) {
-            lane.movable.retain(|&(id, ..)| id != first);
+        Some(event)
+    }
+
+    /// Removes the next event, whatever it is.
+    pub fn pop(&mut self) -> Option<Box<Event>> {
+        let lane = &self.lanes[self.active];
+        if !lane.is_turn_first() {
+            return self.pop_queued();
         }
-        lane.remove(0)
+        let turn = self.boxed(lane.turn.0.clone());
+        self.pop_turn();
+        Some(turn)
     }
 
     /// Returns an event that was popped but did not run to its place.
-    pub fn put_back(&mut self, event: Event) {
+    pub fn put_back(&mut self, event: Box<Event>) {
         self.lanes[event.mind.index()].place(event);
     }
 
@@ -317,7 +384,7 @@ impl Queue {
 
     /// One mind's scheduled events, in order.
     pub fn events_of(&self, mind: MindId) -> impl Iterator<Item = &Event> {
-        self.lanes[mind.index()].events.iter()
+        self.lanes[mind.index()].queued()
     }
 
     pub fn scheduled(&self) -> Vec<&Event> {

@@ -105,10 +105,6 @@ impl Session {
     /// Evaluates a compiled form. It may collect garbage.
     #[inline]
     pub fn evaluate(&mut self, code: &Compiled, arguments: &[Value]) -> Result<Value> {
-        if let Some(value) = code.shortcut(|at| arguments.get(at).copied()) {
-            (self.lisp.many, self.lisp.had_many) = (false, false);
-            return Ok(value);
-        }
         self.with_frame(Value::Nil, arguments, |s, base| s.enter_lambda(&code.0, base))
     }
 

@@ -36,7 +36,7 @@ use mindfield_grammar::{Diagnostic, Source, Span};
 
 pub use self::call::MAX_CALL_DEPTH;
 pub use self::collect::MAX_HEAP_BYTES;
-use self::compile::Lambda;
+use self::compile::{Lambda, Leaf, Node};
 pub use self::fault::Unwind;
 use self::globals::{Cell, Globals};
 use self::heap::Heap;
@@ -65,12 +65,23 @@ pub trait External: Send + Sync {
 pub struct Compiled(Arc<Lambda>);
 
 impl Compiled {
-    /// The form's value, if that is one step of arithmetic on its arguments and so needs no session.
-    #[inline]
-    pub(crate) fn shortcut(&self, argument: impl Fn(usize) -> Option<Value>) -> Option<Value> {
-        self.0.body.shortcut(argument)
+    /// The form's operation and operands, if it is one step of arithmetic on its arguments and constants.
+    pub(crate) fn arithmetic<T>(
+        &self,
+        argument: impl Fn(usize) -> T,
+        constant: impl Fn(Value) -> T,
+    ) -> Option<(Arithmetic, [T; 2])> {
+        let Node::Simple(simple) = &self.0.body else { return None };
+        let operands = simple.operands.map(|operand| match operand {
+            Leaf::Local(slot) => argument(slot - 1),
+            Leaf::Constant(value) => constant(value),
+        });
+        Some((simple.quick, operands))
     }
 }
+
+/// An operation on two numbers that needs no session. It gives nothing for what only the full function can do.
+pub(crate) type Arithmetic = fn(Value, Value) -> Option<Value>;
 
 impl std::fmt::Debug for Compiled {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

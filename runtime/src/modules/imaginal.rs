@@ -5,7 +5,7 @@ use crate::command::Command;
 use crate::event::{Detail, Event, EventKind};
 use crate::module::BufferSpec;
 use crate::parameter::{Check, Parameter};
-use crate::{Millis, Module, Result, Session, Symbol, Value, sym, time};
+use crate::{Millis, Mind, Module, Result, Session, Symbol, Value, sym, time};
 
 crate::symbols! {
     IMAGINAL_ACTION = "IMAGINAL-ACTION", ACTION = "ACTION", SLOTS = "SLOTS", SIMPLE = "SIMPLE",
@@ -89,6 +89,16 @@ impl Module for Imaginal {
     fn query(session: &Session, _: Symbol, _: Symbol, value: Value) -> bool {
         let imaginal = session.module::<Self>();
         crate::module::state_is(value, imaginal.busy, imaginal.error)
+    }
+
+    #[inline]
+    fn of(mind: &Mind) -> Option<&Self> {
+        Some(&mind.imaginal)
+    }
+
+    #[inline]
+    fn of_mut(mind: &mut Mind) -> Option<&mut Self> {
+        Some(&mut mind.imaginal)
     }
 }
 

@@ -3,16 +3,16 @@
 //! Each has a quick case for small numbers or list cells. Anything else goes to the ordinary function, which also
 //! words the errors.
 
-use super::super::Place;
 use super::super::operator::Operator;
-use super::{Code, Compiler, Node};
+use super::super::{Arithmetic, Place};
+use super::{Code, Compiler, Leaf, Node};
 use crate::Value::{Float, Int};
 use crate::{Result, Session, Value};
 
 /// A quick operation whose operands are variables or constants.
 pub(in crate::lisp) struct Simple {
-    pub(super) operands: [Node; 2],
-    pub(super) quick: fn(Value, Value) -> Option<Value>,
+    pub operands: [Leaf; 2],
+    pub quick: Arithmetic,
     pub(super) code: Code,
 }
 
@@ -114,7 +114,7 @@ impl Compiler<'_> {
 
     fn step(&mut self, slow: Fallback, form: Value, by: i64) -> Result<Node> {
         let operand = self.one(form)?;
-        let operands = operand.leaf().map(|leaf| [leaf, Node::Constant(Int(by))]);
+        let operands = operand.leaf().map(|leaf| [leaf, Leaf::Constant(Int(by))]);
         let quick = |a: Value, b: Value| a.int()?.checked_add(b.int()?).map(Int);
         Ok(match (operands, unary(operand, slow, move |_, a| quick(a, Int(by)))) {
             (Some(operands), Node::Code(code)) => Node::Simple(Box::new(Simple { operands, quick, code })),

@@ -66,28 +66,21 @@ impl Node {
         }
     }
 
-    /// The value, if it follows from a frame's arguments alone.
-    #[inline]
-    pub fn shortcut(&self, argument: impl Fn(usize) -> Option<Value>) -> Option<Value> {
-        let leaf = |node: &Self| match node {
-            Self::Constant(value) => Some(*value),
-            Self::Local(slot) => argument(slot - 1),
-            _ => None,
-        };
-        match self {
-            Self::Simple(simple) => (simple.quick)(leaf(&simple.operands[0])?, leaf(&simple.operands[1])?),
-            _ => leaf(self),
-        }
-    }
-
-    /// A copy, if evaluating this can do nothing else than give a value.
-    fn leaf(&self) -> Option<Self> {
+    /// What it reads, if evaluating this can do nothing else than give a value.
+    fn leaf(&self) -> Option<Leaf> {
         match *self {
-            Self::Constant(value) => Some(Self::Constant(value)),
-            Self::Local(slot) => Some(Self::Local(slot)),
+            Self::Constant(value) => Some(Leaf::Constant(value)),
+            Self::Local(slot) => Some(Leaf::Local(slot)),
             _ => None,
         }
     }
+}
+
+/// A constant, or a slot of the frame.
+#[derive(Clone, Copy)]
+pub(super) enum Leaf {
+    Constant(Value),
+    Local(usize),
 }
 
 pub(super) struct Compiler<'s> {

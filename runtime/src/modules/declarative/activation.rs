@@ -75,12 +75,18 @@ pub(super) fn base_level(session: &mut Session, id: EntryId, notes: &mut Notes) 
     if let Some(hooked) = hooked(session, Hook::BaseLevel, id, notes)? {
         return Ok(hooked);
     }
+    let level = checked_base_level(session, id)?;
+    notes.add(session, id, |session| Note::base_level(session, id, level))?;
+    Ok(level)
+}
+
+#[inline(always)]
+fn checked_base_level(session: &mut Session, id: EntryId) -> Result<f32> {
     let entry = session.mind.declarative.entry(id);
     let level = score::base_level(session, entry, session.now());
     if !level.is_finite() || entry.history.count == 0.0 {
         check_base_level(session, id, level)?;
     }
-    notes.add(session, id, |session| Note::base_level(session, id, level))?;
     Ok(level)
 }
 
@@ -172,7 +178,7 @@ impl<'a> Scorer<'a> {
         if let Some(hooked) = hooked(session, Hook::Noise, id, &mut self.notes)? {
             return Ok(hooked);
         }
-        let transient = session.mind.declarative.tuning.noise.map_or(0.0, |scale| session.mind.random.noise(scale));
+        let transient = transient_noise(session);
         let permanent = float(traits::permanent_noise(session, session.remembered(id).name));
         self.notes.add(session, id, |_| Note::Noise { transient, permanent })?;
         Ok(transient + permanent)
@@ -206,10 +212,7 @@ impl<'a> Scorer<'a> {
     /// Computes a candidate's activation for a retrieval.
     #[inline]
     pub(super) fn score(&mut self, session: &mut Session, id: EntryId) -> Result<f32> {
-        let (parts, at) = (self.activation(session, id)?, session.now());
-        let entry = session.mind.declarative.entry_mut(id);
-        (entry.score, entry.aside) = (Score { at, parts, settled: true, ..entry.score }, None);
-        Ok(parts.total())
+        self.activation(session, id).map(|parts| keep_score(session, id, parts))
     }
 
     /// Computes an activation for anything but a retrieval.
@@ -221,12 +224,50 @@ impl<'a> Scorer<'a> {
     }
 }
 
+/// Whether an activation is only a base level and noise, with no hook and no trace, partial matching aside.
+#[inline(always)]
+pub(super) fn is_plain(session: &Session) -> bool {
+    let tuning = &session.mind.declarative.tuning;
+    let is_noted = tuning.traced.is_some() || tuning.saved.is_some();
+    !is_noted && tuning.hooks == 0 && tuning.max_strength.is_none() && tuning.permanent_noise.is_none()
+}
+
+/// What [`Scorer::score`] comes to when that is so.
+#[inline(always)]
+pub(super) fn score_plainly(session: &mut Session, id: EntryId) -> Result<f32> {
+    let base_level = checked_base_level(session, id)?;
+    let permanent = match session.mind.declarative.traits {
+        Some(_) => float(traits::permanent_noise(session, session.remembered(id).name)),
+        None => 0.0,
+    };
+    let noise = transient_noise(session) + permanent;
+    let parts = Activation { base_level, noise, ..Activation::default() };
+    check_total(session, id, parts.total())?;
+    Ok(keep_score(session, id, parts))
+}
+
+#[inline(always)]
+fn transient_noise(session: &mut Session) -> f32 {
+    session.mind.declarative.tuning.noise.map_or(0.0, |scale| session.mind.random.noise(scale))
+}
+
+/// Keeps a candidate's activation, and gives its total.
+#[inline(always)]
+fn keep_score(session: &mut Session, id: EntryId, parts: Activation) -> f32 {
+    let at = session.now();
+    let entry = session.mind.declarative.entry_mut(id);
+    (entry.score, entry.aside) = (Score { at, parts, settled: true, ..entry.score }, None);
+    parts.total()
+}
+
 /// Refuses an activation that has overflowed.
-#[inline]
+#[inline(always)]
 pub(super) fn check_total(session: &Session, id: EntryId, total: f32) -> Result {
-    if total.is_finite() {
-        return Ok(());
-    }
+    if total.is_finite() { Ok(()) } else { Err(overflowed(session, id)) }
+}
+
+#[cold]
+fn overflowed(session: &Session, id: EntryId) -> Error {
     let message = format!("the activation of `{}` is not a number", session.shown(session.remembered(id).name));
-    Err(Error::new("memory::activation", message, "look for an enormous parameter, similarity or value of a hook"))
+    Error::new("memory::activation", message, "look for an enormous parameter, similarity or value of a hook")
 }

@@ -19,7 +19,7 @@ use super::traits;
 use crate::{Millis, Random, Result, Session, Shared, Symbol, Value};
 
 /// With fewer candidates than this, bounds save nothing.
-const FEWEST: usize = 8;
+pub(super) const FEWEST: usize = 8;
 
 /// The least time for which ceilings are made to hold.
 const LEAST_HORIZON: Millis = 1_000_000;

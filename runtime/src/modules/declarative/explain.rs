@@ -176,7 +176,7 @@ impl Verdict {
 
 /// Puts candidates in order of merit: the winner, those tied with it, and the rest by activation.
 fn ranked(session: &Session, mut scored: Vec<(EntryId, Option<Activation>)>, best: &Best) -> Vec<Candidate> {
-    let mut places: Vec<_> = best.tied.iter().copied().zip(0..).collect();
+    let mut places: Vec<_> = best.winner.iter().chain(best.tied.iter().skip(1)).copied().zip(0..).collect();
     if !session.mind.settings.random_ties {
         let name = |id| session.remembered(id).name;
         places.sort_by(|a, b| session.symbols.alphabetical(name(a.0), name(b.0)));

@@ -1,14 +1,14 @@
 //! Finding the entries of memory that may hold given slot values, without looking at the others.
 //!
-//! Each entry has a signature: a word with a few bits set for each slot value. A small memory is just the
-//! list of its signatures. A large one also chains together the entries that share a slot value, and those
-//! that share all their contents. Either may offer an entry that does not match, but never misses one.
+//! Each entry has a signature: a word with a few bits set for each slot value. A small memory keeps, for
+//! each such bit, the set of entries that have it. A large one chains together the entries that share a slot value,
+//! and those that share all their contents. Either may offer an entry that does not match, but never misses one.
 
 use crate::chunk::Slots;
 use crate::{Layered, Paged, Symbol, Value};
 
-/// The most entries that are searched without chains.
-const SMALL: usize = 64;
+/// The most entries that are searched without chains: one for each bit of a word.
+const SMALL: usize = u64::BITS as usize;
 
 /// The chain of no entries, which is what ends any other.
 const EMPTY: Chain = Chain { first: u32::MAX, len: 0 };
@@ -22,9 +22,15 @@ fn key(slot: Symbol, value: Value) -> u64 {
     wide as u64 ^ (wide >> 64) as u64
 }
 
+/// The bits of a signature that stand for a slot value.
+#[inline]
+fn places(key: u64) -> [usize; 3] {
+    [key >> 58, key >> 32 & 63, key & 63].map(|place| place as usize)
+}
+
 #[inline]
 fn bits(key: u64) -> u64 {
-    1 << (key >> 58) | 1 << (key >> 32 & 63) | 1 << (key & 63)
+    places(key).iter().fold(0, |bits, place| bits | 1 << place)
 }
 
 #[inline]
@@ -77,66 +83,108 @@ impl Chains {
         }
     }
 
+    /// Walks the shortest of the chains of some slot values, and offers the entries that may hold them all.
+    #[inline(never)]
+    fn holding(&self, keys: impl Iterator<Item = u64>, mut offer: impl FnMut(EntryId)) {
+        let mut wanted = 0;
+        let shortest = keys.inspect(|&key| wanted |= bits(key)).map(|key| self.chain(key)).min_by_key(|it| it.len);
+        let links = self.walk(shortest.unwrap_or(EMPTY));
+        links.filter(|link| link.signature & wanted == wanted).for_each(|link| offer(link.entry));
+    }
+
     #[inline]
     fn walk(&self, chain: Chain) -> impl Iterator<Item = &Link> {
         std::iter::successors(self.links.get(chain.first as usize), |link| self.links.get(link.next as usize))
     }
 }
 
+/// For each bit of a signature, the entries of a small memory that have it, one bit each.
+#[derive(Clone)]
+struct Sets {
+    having: [u64; 64],
+    all: u64,
+}
+
+impl Sets {
+    fn add(&mut self, at: usize, signature: u64) {
+        self.all |= 1 << at;
+        set_bits(signature).for_each(|bit| self.having[bit as usize] |= 1 << at);
+    }
+
+    /// The entries that may hold every one of some slot values, the newest first.
+    #[inline(always)]
+    fn holding(&self, keys: impl Iterator<Item = u64>) -> impl Iterator<Item = u32> {
+        set_bits(
+            keys.fold(self.all, |found, key| places(key).iter().fold(found, |found, &bit| found & self.having[bit])),
+        )
+    }
+}
+
+/// The places of a word's ones, the highest first.
+#[inline(always)]
+fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || word.checked_ilog2().inspect(|at| word ^= 1 << at))
+}
+
+#[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a mind has one, and a box would cost every search a step")]
+enum Filing {
+    Small(Sets),
+    Large(Chains),
+}
+
 /// The index of one memory.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Index {
     /// The first entry that is still in memory: those before it were cleared away.
     first: EntryId,
-    /// The signatures from `first` on, while memory is small.
-    signatures: Vec<u64>,
-    chains: Option<Chains>,
+    filing: Filing,
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self::starting_at(0)
+    }
 }
 
 impl Index {
     /// An index of no entries, whose first will be `first`.
     pub fn starting_at(first: EntryId) -> Self {
-        Self { first, ..Self::default() }
+        Self { first, filing: Filing::Small(Sets { having: [0; 64], all: 0 }) }
     }
 
     /// Files an entry that is new or has changed. `contents` gives the slots of any entry up to it.
     pub fn add<'a>(&mut self, entry: EntryId, contents: impl Fn(EntryId) -> &'a Slots) {
-        if let Some(chains) = &mut self.chains {
-            return chains.add(entry, contents(entry));
-        }
         let at = (entry - self.first) as usize;
-        if at < SMALL {
-            self.signatures.resize(self.signatures.len().max(at + 1), 0);
-            self.signatures[at] = signature(keys(contents(entry)));
-        } else {
-            self.signatures = Vec::new();
-            let chains = self.chains.insert(Chains::default());
-            (self.first..=entry).for_each(|entry| chains.add(entry, contents(entry)));
+        match &mut self.filing {
+            Filing::Large(chains) => chains.add(entry, contents(entry)),
+            Filing::Small(sets) if at < SMALL => sets.add(at, signature(keys(contents(entry)))),
+            Filing::Small(_) => {
+                let mut chains = Chains::default();
+                (self.first..=entry).for_each(|entry| chains.add(entry, contents(entry)));
+                self.filing = Filing::Large(chains);
+            }
         }
     }
 
     /// Offers the entries that may hold all these values, as a rule the newest first. There must be a value.
-    #[inline]
-    pub fn holding(&self, values: impl Iterator<Item = (Symbol, Value)> + Clone, mut offer: impl FnMut(EntryId)) {
+    #[inline(always)]
+    pub fn holding(&self, values: impl Iterator<Item = (Symbol, Value)>, mut offer: impl FnMut(EntryId)) {
         let keys = values.map(|(slot, value)| key(slot, value));
-        let wanted = signature(keys.clone());
-        let Some(chains) = &self.chains else {
-            let found = self.signatures.iter().enumerate().rev().filter(|(_, own)| *own & wanted == wanted);
-            return found.for_each(|(at, _)| offer(self.first + at as EntryId));
-        };
-        let shortest = keys.map(|key| chains.chain(key)).min_by_key(|chain| chain.len);
-        let links = shortest.into_iter().flat_map(|chain| chains.walk(chain));
-        links.filter(|link| link.signature & wanted == wanted).for_each(|link| offer(link.entry));
+        match &self.filing {
+            Filing::Small(sets) => sets.holding(keys).for_each(|at| offer(self.first + at)),
+            Filing::Large(chains) => chains.holding(keys, offer),
+        }
     }
 
     /// The newest entry that may have just these contents, and passes `confirm`.
     #[inline]
     pub fn with_contents(&self, slots: &Slots, confirm: impl Fn(EntryId) -> bool) -> Option<EntryId> {
-        if let Some(chains) = &self.chains {
-            return chains.walk(chains.chain(contents_key(slots))).map(|link| link.entry).find(|&entry| confirm(entry));
+        match &self.filing {
+            Filing::Small(sets) => sets.holding(keys(slots)).map(|at| self.first + at).find(|&entry| confirm(entry)),
+            Filing::Large(chains) => {
+                chains.walk(chains.chain(contents_key(slots))).map(|link| link.entry).find(|&entry| confirm(entry))
+            }
         }
-        let wanted = signature(keys(slots));
-        let alike = self.signatures.iter().enumerate().rev().filter(|(_, own)| **own == wanted);
-        alike.map(|(at, _)| self.first + at as EntryId).find(|&entry| confirm(entry))
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::activation::Scorer;
+use super::activation::{self, Scorer};
 use super::explain::Outcome;
 use super::hooks::{self, Hook};
 use super::index::EntryId;
@@ -54,61 +54,73 @@ impl Event {
 pub(super) struct Best {
     /// `None` if no activation has been offered.
     pub activation: Option<f32>,
-    /// After `break_tie`, the winner is the first.
-    pub tied: Entries,
+    pub winner: Option<EntryId>,
+    /// Those that share that activation, if several do. After `break_tie`, the winner is the first.
+    pub tied: Vec<EntryId>,
 }
 
 impl Best {
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, id: EntryId, activation: f32) {
         if self.activation.is_none_or(|best| activation > best) {
-            self.activation = Some(activation);
+            (self.activation, self.winner) = (Some(activation), Some(id));
             self.tied.clear();
-        }
-        if self.activation == Some(activation) {
-            self.tied.push(id);
+        } else if self.activation == Some(activation) {
+            self.tie_with(id);
         }
     }
 
+    #[inline(never)]
+    fn tie_with(&mut self, id: EntryId) {
+        if self.tied.is_empty() {
+            self.tied.extend(self.winner);
+        }
+        self.tied.push(id);
+    }
+
     /// Finds the winner among candidates. `weigh` offers their activations, if those count.
-    #[inline]
+    #[inline(always)]
     pub fn choose(
         &mut self,
         session: &mut Session,
         candidates: &[EntryId],
         weigh: impl FnOnce(&mut Session, &mut Self) -> Result,
     ) -> Result {
-        self.activation = None;
+        (self.activation, self.winner) = (None, None);
         self.tied.clear();
         if session.mind.settings.subsymbolic {
             weigh(session, self)?;
-            self.tied.reverse();
+        } else if let [only] = *candidates {
+            self.winner = Some(only);
         } else {
-            self.tied.extend_from_slice(candidates);
+            self.tied.extend(candidates.iter().rev());
         }
-        if self.tied.len() > 1 {
+        if !self.tied.is_empty() {
             self.break_tie(session);
         }
         Ok(())
     }
 
+    /// Picks one of the tied, which are listed in the reverse of the order that a draw counts them in.
+    #[inline(never)]
     fn break_tie(&mut self, session: &mut Session) {
-        if session.mind.settings.random_ties {
-            let drawn = session.mind.random.below(self.tied.len());
-            return self.tied[..=drawn].rotate_right(1);
-        }
+        self.tied.reverse();
         let name = |at: usize| session.remembered(self.tied[at]).name;
-        let first = (0..self.tied.len()).min_by(|&a, &b| session.symbols.alphabetical(name(a), name(b)));
-        self.tied[..=first.unwrap_or(0)].rotate_right(1);
+        let chosen = match session.mind.settings.random_ties {
+            true => session.mind.random.below(self.tied.len()),
+            false => (0..self.tied.len()).min_by(|&a, &b| session.symbols.alphabetical(name(a), name(b))).unwrap_or(0),
+        };
+        self.tied[..=chosen].rotate_right(1);
+        self.winner = Some(self.tied[0]);
     }
 
     /// The winner's result against a threshold.
-    #[inline]
+    #[inline(always)]
     pub fn outcome(&self, session: &Session, threshold: f32) -> Outcome {
-        match self.tied.first() {
+        match self.winner {
             None => Outcome::NoMatch,
             Some(_) if self.activation.is_some_and(|best| best < threshold) => Outcome::BelowThreshold,
-            Some(&winner) => Outcome::Retrieved(session.remembered(winner).name),
+            Some(winner) => Outcome::Retrieved(session.remembered(winner).name),
         }
     }
 
@@ -134,6 +146,27 @@ pub(super) struct Attempt {
     pub outcome: Outcome,
     pub latency: Millis,
 }
+
+impl Attempt {
+    #[cold]
+    fn refuse(&mut self, session: &mut Session, why: &'static str) {
+        session.warn(refusal(session, why));
+        self.outcome = Outcome::Refused(why);
+        (self.candidates, self.best, self.latency) = Default::default();
+    }
+
+    /// Settles the outcome and the latency that follow from the best candidate.
+    #[inline(always)]
+    fn conclude(&mut self, session: &Session) -> Decision {
+        self.outcome = self.best.outcome(session, self.terms.threshold);
+        self.latency = self.best.latency(session, self.terms.threshold);
+        let winner = self.best.winner.filter(|_| self.outcome.chunk().is_some());
+        (winner.map(|id| session.mind.declarative.entry(id).chunk), self.best.activation)
+    }
+}
+
+/// The chunk that a retrieval will deliver, if any, and the best activation.
+type Decision = (Option<ChunkId>, Option<f32>);
 
 #[inline]
 pub(super) fn request(session: &mut Session, request: &Spec) {
@@ -163,13 +196,13 @@ fn start(session: &mut Session, event: &mut Event) -> Result {
     (attempt.time, attempt.memory_size) = (session.now(), session.mind.declarative.entries.len());
     session.mind.declarative.pending = match Terms::of(session, &attempt.request) {
         Ok(terms) => {
-            let result = decide(session, attempt, terms)?;
-            Some(session.schedule(attempt.latency, 0, result))
+            let (chunk, activation) = decide(session, attempt, terms)?;
+            let kind = if chunk.is_some() { &RETRIEVED } else { &FAILURE };
+            let result = kind.event().with(attempt.outcome.chunk()).and(activation);
+            Some(session.schedule(attempt.latency, 0, result.data(chunk.map_or(0, ChunkId::to_bits))))
         }
         Err(why) => {
-            session.warn(refusal(session, why));
-            *attempt = Attempt { outcome: Outcome::Refused(why), ..std::mem::take(attempt) };
-            (attempt.candidates, attempt.best, attempt.latency) = Default::default();
+            attempt.refuse(session, why);
             None
         }
     };
@@ -183,15 +216,36 @@ pub(super) fn refusal(session: &Session, why: &str) -> crate::Diagnostic {
     session.fault_at(None, "memory::request", message, "correct the request parameter")
 }
 
-/// Works out an attempt's result, and gives the event that will deliver it.
-#[inline]
-fn decide(session: &mut Session, attempt: &mut Attempt, terms: Terms) -> Result<Event> {
+/// Works out an attempt's result.
+#[inline(always)]
+fn decide(session: &mut Session, attempt: &mut Attempt, terms: Terms) -> Result<Decision> {
     if terms.resets_finsts {
         session.mind.declarative.finsts.clear();
     }
     (attempt.terms, attempt.partial) = (terms, terms.is_partial(session));
     search::candidates(session, &attempt.request, &terms, &mut attempt.candidates);
-    let (request, candidates) = (&attempt.request, &attempt.candidates[..]);
+    let candidates = &attempt.candidates[..];
+    if !activation::is_plain(session) || terms.penalty.is_some() || candidates.len() >= bounded::FEWEST {
+        return decide_in_full(session, attempt);
+    }
+    attempt.best.choose(
+        session,
+        candidates,
+        #[inline(always)]
+        |session, best| {
+            for &id in candidates {
+                best.offer(id, activation::score_plainly(session, id)?);
+            }
+            Ok(())
+        },
+    )?;
+    Ok(attempt.conclude(session))
+}
+
+/// The same with every term of the equation, its hooks and its trace, or with many candidates.
+#[inline(never)]
+fn decide_in_full(session: &mut Session, attempt: &mut Attempt) -> Result<Decision> {
+    let (request, candidates, terms) = (&attempt.request, &attempt.candidates[..], attempt.terms);
     let mut scorer = Scorer::new(session, request);
     scorer.penalty = terms.penalty;
     if scorer.notes.is_wanted() {
@@ -203,29 +257,23 @@ fn decide(session: &mut Session, attempt: &mut Attempt, terms: Terms) -> Result<
         }
         candidates.iter().try_for_each(|&id| scorer.score(session, id).map(|activation| best.offer(id, activation)))
     })?;
+    let mut notes = scorer.notes;
     let forced = if Hook::Candidates.is_set(session) { force(session, candidates, &attempt.best)? } else { None };
-    let mut activation = attempt.best.activation;
-    let chunk = if let Some((chunk, latency)) = forced {
+    let decision = if let Some((chunk, latency)) = forced {
         (attempt.outcome, attempt.latency) = (Outcome::Forced(chunk.map(|chunk| session.chunk(chunk).name)), latency);
-        activation = None;
-        chunk
+        (chunk, None)
     } else {
-        attempt.outcome = attempt.best.outcome(session, terms.threshold);
-        attempt.latency = attempt.best.latency(session, terms.threshold);
-        attempt.outcome.chunk().map(|_| session.mind.declarative.entry(attempt.best.tied[0]).chunk)
+        attempt.conclude(session)
     };
-    if scorer.notes.is_wanted() {
-        notes::conclude(session, &mut scorer.notes, attempt.outcome, &attempt.best, terms.threshold)?;
+    if notes.is_wanted() {
+        notes::conclude(session, &mut notes, attempt.outcome, &attempt.best, terms.threshold)?;
     }
-    Ok(match chunk {
-        Some(chunk) => RETRIEVED.event().with(attempt.outcome.chunk()).and(activation).data(chunk.to_bits()),
-        None => FAILURE.event().and(activation),
-    })
+    Ok(decision)
 }
 
 /// The chunk or failure that `:retrieval-set-hook` forces, with its latency, if it forces one.
 fn force(session: &mut Session, candidates: &[EntryId], best: &Best) -> Result<Option<(Option<ChunkId>, Millis)>> {
-    let winner = best.tied.first();
+    let winner = best.winner.as_ref();
     let ordered = winner.into_iter().chain(candidates.iter().filter(|&id| Some(id) != winner));
     let names: Vec<Value> = ordered.map(|&id| session.remembered(id).name.into()).collect();
     let names = session.lisp.list(names);

@@ -81,7 +81,7 @@ impl From<Activation> for Latest {
 }
 
 /// An entry's base level at a time, hooks aside.
-#[inline]
+#[inline(always)]
 pub(super) fn base_level(session: &Session, entry: &Entry, time: Millis) -> f32 {
     let tuning = &session.mind.declarative.tuning;
     match tuning.decay {
@@ -92,7 +92,7 @@ pub(super) fn base_level(session: &Session, entry: &Entry, time: Millis) -> f32 
 }
 
 /// The base level that was set for an entry, which counts without `:bll`.
-#[inline]
+#[inline(always)]
 pub(super) fn given_base_level(session: &Session, entry: &Entry) -> Option<Value> {
     session.mind.declarative.traits.as_ref()?;
     traits::of(session, session.chunk(entry.chunk).name)?.base_level
@@ -135,7 +135,7 @@ pub(super) fn settle_all(session: &mut Session) {
 
 impl Declarative {
     /// An entry whose history or traits are about to change.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry_to_change(session: &mut Session, id: EntryId) -> &mut Entry {
         if !session.mind.declarative.entry(id).score.settled {
             settle(session, id);

@@ -28,14 +28,17 @@ impl Declarative {
 
     #[inline]
     pub(super) fn mark(&mut self, chunk: ChunkId, time: Millis) {
-        let finsts = &mut self.finsts;
-        let full = (finsts.len() >= self.tuning.finsts.max(1)).then_some(0);
-        let Some(leaving) = finsts.iter().position(|finst| finst.chunk == chunk).or(full) else {
-            return finsts.push(Finst { chunk, time });
-        };
-        finsts[leaving..].iter_mut().rfold(Finst { chunk, time }, |later, finst| std::mem::replace(finst, later));
-        while finsts.len() > self.tuning.finsts.max(1) {
-            finsts.remove(0);
+        let (most, finsts) = (self.tuning.finsts.max(1), &mut self.finsts[..]);
+        let count = finsts.len();
+        match finsts.iter().position(|finst| finst.chunk == chunk).or((count >= most).then_some(0)) {
+            Some(leaving) => {
+                let replace = |later, finst: &mut Finst| std::mem::replace(finst, later);
+                finsts[leaving..].iter_mut().rfold(Finst { chunk, time }, replace);
+            }
+            None => self.finsts.push(Finst { chunk, time }),
+        }
+        if count > most {
+            self.finsts.drain(..count - most);
         }
     }
 }
@@ -52,11 +55,16 @@ pub(super) struct Terms {
 
 impl Terms {
     /// Reads a request's parameters, or says what is wrong with them.
-    #[inline]
+    #[inline(always)]
     pub fn of(session: &Session, request: &Spec) -> Result<Self, &'static str> {
         let tuning = &session.mind.declarative.tuning;
         let penalty = tuning.mismatch_penalty;
-        let mut terms = Self { recent: None, resets_finsts: false, penalty, threshold: tuning.threshold };
+        let terms = Self { recent: None, resets_finsts: false, penalty, threshold: tuning.threshold };
+        if request.tests.iter().any(|test| test.slot.is_keyword()) { Self::amend(terms, request) } else { Ok(terms) }
+    }
+
+    #[inline(never)]
+    fn amend(mut terms: Self, request: &Spec) -> Result<Self, &'static str> {
         for (at, test) in request.tests.iter().enumerate().filter(|(_, test)| test.slot.is_keyword()) {
             if request.tests[..at].iter().any(|earlier| earlier.slot == test.slot) {
                 return Err("it gives a request parameter twice");
@@ -113,12 +121,16 @@ pub(super) fn failed_test<'a>(session: &Session, slots: &Slots, request: &'a Spe
 }
 
 /// Gives a request's values the form that slots hold them in, and keeps them alive while hooks run.
-#[inline]
+#[inline(always)]
 pub(crate) fn normalise(session: &mut Session, request: &mut Spec) {
-    let is_plain = |test: &Test| matches!(test.value, Value::Nil | Value::Symbol(_) | Value::Int(_) | Value::Text(_));
-    if !session.mind.chunks.has_aliases() && request.tests.iter().all(is_plain) {
-        return;
+    let is_on_heap = |test: &Test| matches!(test.value, Value::Cons(_) | Value::Object(_));
+    if session.mind.chunks.has_aliases() || request.tests.iter().any(is_on_heap) {
+        convert(session, request);
     }
+}
+
+#[inline(never)]
+fn convert(session: &mut Session, request: &mut Spec) {
     for test in request.tests.iter_mut().filter(|test| !test.slot.is_keyword()) {
         test.value = session.test_value(test.value);
     }
@@ -128,36 +140,57 @@ pub(crate) fn normalise(session: &mut Session, request: &mut Spec) {
 }
 
 /// Adds the entries that match a normalised request, exactly or partly, to an empty list in memory order.
-#[inline]
+#[inline(never)]
 pub(crate) fn matching(session: &Session, request: &Spec, partial: bool, found: &mut Entries) {
     let memory = &session.mind.declarative;
-    let passes = |id| failed_test(session, &session.remembered(id).slots, request, partial).is_none();
     let wanted = request.slot_tests().filter(|test| test.op == Op::Equal && test.value.is_true());
     if partial || wanted.clone().next().is_none() {
-        memory.listed(|filled| fits_shape(request, filled)).for_each(|id| found.push(id));
-        if !partial || request.slot_tests().any(|test| test.op.is_ordering()) {
-            found.retain(|id| passes(*id));
-        }
-        return;
+        return scan(session, request, partial, found);
     }
-    memory.catalogue.index.holding(wanted.map(|test| (test.slot, test.value)), |id| {
-        if passes(id) {
-            found.push(id);
-        }
-    });
-    let place = |&id: &EntryId| Reverse((memory.entry(id).group, id));
-    if !found.is_sorted_by(|a, b| place(a) < place(b)) {
-        found.sort_unstable_by_key(place);
+    let (mut last, mut in_order) = ((u32::MAX, EntryId::MAX), true);
+    memory.catalogue.index.holding(
+        wanted.map(|test| (test.slot, test.value)),
+        #[inline(always)]
+        |id| {
+            let entry = memory.entry(id);
+            let slots = &session.chunk(entry.chunk).slots;
+            if request.slot_tests().all(|test| session.relates(slots.place(test.slot), test.op, &test.value)) {
+                in_order &= (entry.group, id) < std::mem::replace(&mut last, (entry.group, id));
+                found.push(id);
+            }
+        },
+    );
+    if !in_order {
+        found.sort_unstable_by_key(|&id| Reverse((memory.entry(id).group, id)));
         found.dedup();
     }
 }
 
+/// The same where the index is no help.
+#[inline(never)]
+fn scan(session: &Session, request: &Spec, partial: bool, found: &mut Entries) {
+    session.mind.declarative.listed(|filled| fits_shape(request, filled)).for_each(|id| found.push(id));
+    if !partial || request.slot_tests().any(|test| test.op.is_ordering()) {
+        found.retain(|id| failed_test(session, &session.remembered(*id).slots, request, partial).is_none());
+    }
+}
+
 /// Replaces `found` by the candidates of a retrieval, in the order that they draw their noise.
-#[inline]
+#[inline(always)]
 pub(super) fn candidates(session: &Session, request: &Spec, terms: &Terms, found: &mut Entries) {
+    found.clear();
+    if terms.recent.is_none() && terms.penalty.is_none() {
+        matching(session, request, false, found);
+    } else {
+        qualified_candidates(session, request, terms, found);
+    }
+}
+
+/// The same under partial matching or `:recently-retrieved`.
+#[inline(never)]
+fn qualified_candidates(session: &Session, request: &Spec, terms: &Terms, found: &mut Entries) {
     let partial = terms.is_partial(session);
     let marked = || session.mind.declarative.finsts(session.now()).filter_map(|finst| session.chunk(finst.chunk).entry);
-    found.clear();
     if terms.recent == Some(true) {
         let passes = |&id: &EntryId| failed_test(session, &session.remembered(id).slots, request, partial).is_none();
         found.extend(marked().rev().filter(passes));

@@ -80,12 +80,12 @@ impl Catalogue {
 }
 
 impl Declarative {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn entry(&self, id: EntryId) -> &Entry {
         &self.entries[id as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn entry_mut(&mut self, id: EntryId) -> &mut Entry {
         &mut self.entries[id as usize]
     }
@@ -127,7 +127,7 @@ impl Session {
         self.chunk(self.mind.declarative.entry(id).chunk)
     }
 
-    #[inline]
+    #[inline(never)]
     fn twin_of(&self, chunk: ChunkId) -> Option<EntryId> {
         let slots = &self.chunk(chunk).slots;
         let index = &self.mind.declarative.catalogue.index;
@@ -148,6 +148,7 @@ impl Session {
         self.enter(chunk)
     }
 
+    #[inline(never)]
     fn enter(&mut self, chunk: ChunkId) -> Result {
         let chunk = if chunk.is_reusable() { self.copy_chunk(chunk)? } else { chunk };
         let history = History::new(self.now());
@@ -182,12 +183,13 @@ impl Session {
     #[inline]
     pub fn merge_into_memory(&mut self, chunk: ChunkId) -> Result {
         // A chunk in memory never changes, so an unchanged copy of it needs no search.
-        let original = self.chunk(chunk).copied_from.and_then(|original| self.chunk(original).entry);
-        let original = original.filter(|&id| {
-            !self.mind.declarative.entry(id).shadowed && self.remembered(id).slots == self.chunk(chunk).slots
-        });
+        let (memory, copy) = (&self.mind.declarative, self.chunk(chunk));
+        let original = copy.copied_from.map(|original| self.chunk(original));
+        let original =
+            original.and_then(|it| it.entry.filter(|&id| !memory.entry(id).shadowed && it.slots == copy.slots));
+        let name = copy.name;
         let Some(twin) = original.or_else(|| self.twin_of(chunk)) else { return self.enter(chunk) };
-        let (now, learning, name) = (self.now(), self.mind.declarative.tuning.learning, self.chunk(chunk).name);
+        let (now, learning) = (self.now(), self.mind.declarative.tuning.learning);
         let entry = Declarative::entry_to_change(self, twin);
         entry.history.add_use(now, learning);
         entry.dormant = false;

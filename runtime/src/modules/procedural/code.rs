@@ -6,10 +6,11 @@
 
 use smallvec::SmallVec;
 
+use super::program::Operand;
 use super::{CALL_COMMAND, Code, CodeKind};
 use crate::command::Syntax;
 use crate::event::{Detail, EventKind, FIRST, nothing};
-use crate::lisp::{Compiled, Place};
+use crate::lisp::{Arithmetic, Compiled, Place};
 use crate::{Result, Session, Symbol, Value, sym};
 
 /// Follows each `!output!`, since `run-n-events` counts one such event in ACT-R.
@@ -30,6 +31,8 @@ pub(super) struct Script {
     form: Value,
     place: Option<Place>,
     compiled: Option<Compiled>,
+    /// The form as one step of arithmetic on variables and constants, if it is one.
+    arithmetic: Option<(Arithmetic, [Operand; 2])>,
 }
 
 impl Session {
@@ -128,14 +131,16 @@ impl Script {
             // A form that does not compile is a fault only if it is ever reached, so it is left to be pasted.
             (!needs_pasting(session, form, 0)).then(|| session.compile(form, code.place, &names).ok())?
         });
-        Self { kind: code.kind, binds, uses, form: code.form, place: code.place, compiled }
+        let variable = |at: usize| Operand::Variable(uses[at].1);
+        let arithmetic = compiled.as_ref().and_then(|code| code.arithmetic(variable, Operand::Constant));
+        Self { kind: code.kind, binds, uses, form: code.form, place: code.place, compiled, arithmetic }
     }
 
     /// True if the form is simple arithmetic that passes as a condition, in which case its variable is bound.
     #[inline]
     pub fn passes_without_lisp(&self, bindings: &mut [Value]) -> bool {
-        let argument = |at: usize| Some(bindings[usize::from(self.uses.get(at)?.1)]);
-        match (self.compiled.as_ref().and_then(|code| code.shortcut(argument)), &self.binds[..]) {
+        let Some((apply, [a, b])) = &self.arithmetic else { return false };
+        match (apply(a.value(bindings), b.value(bindings)), &self.binds[..]) {
             (Some(value), []) => value.is_true(),
             (Some(value @ (Value::Int(_) | Value::Float(_))), &[slot]) => {
                 bindings[usize::from(slot)] = value;

@@ -4,8 +4,8 @@
 //! without passing through the queue.
 
 use super::code::Script;
-use super::program::Step;
-use super::{CodeKind, ProductionId, Sign, select, utility};
+use super::program::{CLEARING, Step};
+use super::{CodeKind, Procedural, Production, ProductionId, Sign, select, utility};
 use crate::buffer::Edit;
 use crate::chunk::{Spec, Test};
 use crate::event::{Detail, Event, EventKind, LAST, nothing};
@@ -45,8 +45,6 @@ impl Event {
 
 #[inline(never)]
 pub(super) fn fire(session: &mut Session, id: ProductionId) -> Result {
-    let mind = &mut *session.mind;
-    (mind.last_fired, mind.procedural.last_fired) = (Some(mind.procedural.rule(id).name), Some(id));
     let outcome = act(session, id);
     session.mind.procedural.selected = None;
     outcome
@@ -54,38 +52,76 @@ pub(super) fn fire(session: &mut Session, id: ProductionId) -> Result {
 
 #[inline(always)]
 fn act(session: &mut Session, id: ProductionId) -> Result {
-    for at in 0..session.mind.procedural.program(id).scripts.len() {
-        let script = session.mind.procedural.program(id).scripts[at].clone();
-        run_script(session, &script).inspect_err(|_| select::schedule_resolution(session))?;
-    }
-    let procedural = &session.mind.procedural;
-    let (program, reward) = (procedural.program(id), procedural.standing(id).reward);
-    let (steps, is_local) = (program.steps.len(), program.local);
-    let observed =
-        procedural.tuning.cycle_hooks.is_true() | session.wants_every_event() | session.mind.settings.compiles;
-    if observed || !program.simple {
+    let mind = &mut *session.mind;
+    let Production { rule, program } = &*mind.procedural.productions.all[id.index()];
+    (mind.last_fired, mind.procedural.last_fired) = (Some(rule.name), Some(id));
+    let is_simple = program.simple;
+    // A firing comes after every event of an action's priority, so only its own Lisp can have put one in the way.
+    let is_overtaken = !program.scripts.is_empty() && run_scripts(session, id)?;
+    let (mind, reward) = (&*session.mind, session.mind.procedural.standing(id).reward);
+    let observed = mind.procedural.tuning.cycle_hooks.is_true() | session.wants_every_event() | mind.settings.compiles;
+    if observed | is_overtaken | !is_simple {
         return schedule_actions(session, id, reward);
     }
-    // Where no module hears of the actions, nothing can come between them and the reward either.
-    let unhooked = || procedural.tuning.notify_hooks.is_nil() && procedural.tuning.reward_hook.is_nil();
-    if reward.is_true() && is_local && unhooked() && !session.monitors.any && !session.queue.is_due_before(LAST) {
-        select::schedule_resolution(session);
-        (0..steps).try_for_each(|at| perform_step(session, id, at))?;
+    let rewards_at_once = reward.is_true() && !schedule_reward_if_needed(session, id, reward);
+    select::schedule_resolution(session);
+    if let Some(next) = modify_in_place(session, id) {
+        perform_steps(session, id, next)?;
+    }
+    if rewards_at_once {
         session.running.events += 2;
         return utility::propagate(session, reward);
     }
-    if reward.is_true() {
+    Ok(())
+}
+
+/// Schedules a production's reward, unless nothing could come between its actions and that. True if it did.
+#[inline(always)]
+fn schedule_reward_if_needed(session: &mut Session, id: ProductionId, reward: Value) -> bool {
+    let procedural = &session.mind.procedural;
+    let is_heard = !procedural.program(id).local || procedural.tuning.watches_rewards || session.monitors.any;
+    let needed = is_heard || session.queue.is_due_before(LAST);
+    if needed {
         utility::schedule_reward(session, reward);
     }
-    select::schedule_resolution(session);
-    for at in 0..steps {
-        if session.queue.is_due_before(step(session, id, at).priority) {
-            (at..steps).for_each(|at| schedule_step(session, id, at));
-            break;
+    needed
+}
+
+/// Carries out a production's steps from `at` on, until one of them schedules something that comes before the next.
+#[inline(always)]
+fn perform_steps(session: &mut Session, id: ProductionId, mut at: usize) -> Result {
+    let arrivals = session.queue.arrivals();
+    loop {
+        let steps = &session.mind.procedural.program(id).steps[..];
+        let (&Step { sign, buffer, priority, .. }, count) = (&steps[at], steps.len());
+        if session.queue.arrivals() != arrivals && session.queue.is_due_before(priority) {
+            (at..count).for_each(|at| schedule_step(session, id, at));
+            return Ok(());
         }
-        perform_step(session, id, at)?;
+        session.running.events += 1;
+        match sign {
+            Sign::Clear => session.clear_buffer(buffer).map(drop)?,
+            _ => perform_with_spec(session, id, at)?,
+        }
+        at += 1;
+        if at == count {
+            return Ok(());
+        }
     }
-    Ok(())
+}
+
+/// Runs the Lisp in a production's actions. True if that scheduled an event that comes before one of the others.
+#[inline(never)]
+fn run_scripts(session: &mut Session, id: ProductionId) -> Result<bool> {
+    for at in 0..session.mind.procedural.program(id).scripts.len() {
+        let Procedural { productions, bindings, .. } = &mut session.mind.procedural;
+        let script = &productions.all[id.index()].program.scripts[at];
+        if !script.passes_without_lisp(bindings) {
+            let script = script.clone();
+            run_script(session, &script).inspect_err(|_| select::schedule_resolution(session))?;
+        }
+    }
+    Ok(session.queue.is_due_before(CLEARING))
 }
 
 /// The rest of a firing, with each action as an event.
@@ -126,30 +162,18 @@ fn step(session: &Session, id: ProductionId, at: usize) -> &Step {
     &session.mind.procedural.program(id).steps[at]
 }
 
-/// A step's slots, with the values of its variables.
-#[inline]
-fn instantiate(session: &mut Session, id: ProductionId, at: usize) -> Spec {
-    let mut spec = session.new_spec();
-    let (step, procedural) = (step(session, id, at), &session.mind.procedural);
-    spec.tests.extend(step.tests.iter().zip(&step.variables).map(|(test, variable)| match *variable {
-        Some(variable) => Test { value: procedural.bindings[usize::from(variable)], ..*test },
-        None => *test,
-    }));
-    spec.settled = step.is_settled(&procedural.bindings);
-    spec
+/// Fills an empty spec with a step's slots, and the values of its variables.
+#[inline(always)]
+fn instantiate(step: &Step, bindings: &[Value], spec: &mut Spec) {
+    spec.tests.extend(step.entries.iter().map(|entry| entry.test(bindings)));
+    spec.settled = step.is_settled(bindings);
 }
 
-#[inline(always)]
-fn perform_step(session: &mut Session, id: ProductionId, at: usize) -> Result {
-    session.running.events += 1;
-    let &Step { sign, buffer, .. } = step(session, id, at);
-    if sign == Sign::Clear {
-        return session.clear_buffer(buffer).map(drop);
-    }
-    if sign == Sign::Chunk && modify_in_place(session, id, at) {
-        return Ok(());
-    }
-    let spec = instantiate(session, id, at);
+#[inline(never)]
+fn perform_with_spec(session: &mut Session, id: ProductionId, at: usize) -> Result {
+    let mut spec = session.new_spec();
+    let step @ &Step { sign, buffer, .. } = step(session, id, at);
+    instantiate(step, &session.mind.procedural.bindings, &mut spec);
     match sign {
         Sign::Request => session.request(buffer, &spec)?,
         Sign::Modify => session.request_modification(buffer, &spec)?,
@@ -159,24 +183,25 @@ fn perform_step(session: &mut Session, id: ProductionId, at: usize) -> Result {
     Ok(())
 }
 
-/// Writes a modification straight into a buffer's own chunk, if its values need no looking at.
+/// Writes a production's first modifications straight into the buffers' own chunks, for as long as their values need
+/// no looking at. Gives the first step that is left, if one is.
 #[inline(always)]
-fn modify_in_place(session: &mut Session, id: ProductionId, at: usize) -> bool {
-    let Mind { procedural, chunks, buffers, .. } = &mut *session.mind;
-    let step = &procedural.program(id).steps[at];
-    let ready = !step.tests.is_empty() && !chunks.has_aliases() && step.is_settled(&procedural.bindings);
-    let Some(held) = buffers[step.buffer.index()].chunk.filter(|held| ready && held.is_reusable()) else {
-        return false;
-    };
-    let (chunk, buffer) = (&mut chunks[held], step.buffer);
-    for (test, variable) in step.tests.iter().zip(&step.variables) {
-        chunk
-            .slots
-            .set(test.slot, *variable.map_or(&test.value, |variable| &procedural.bindings[usize::from(variable)]));
-    }
-    chunk.copied_from = None;
-    session.note_edit(buffer, Edit::Modified);
-    true
+fn modify_in_place(session: &mut Session, id: ProductionId) -> Option<usize> {
+    let Session { mind, queue, running, .. } = session;
+    let Mind { procedural, chunks, buffers, last_fired, .. } = &mut **mind;
+    let bindings = &procedural.bindings[..];
+    procedural.program(id).steps.iter().position(|step| {
+        if !(step.only_writes && step.is_settled(bindings)) || chunks.has_aliases() {
+            return true;
+        }
+        let buffer = &mut buffers[step.buffer.index()];
+        let Some(chunk) = buffer.chunk.and_then(|held| chunks.reusable_mut(held)) else { return true };
+        buffer.note(Edit::Modified, queue.now, sym::PROCEDURAL, *last_fired);
+        running.events += 1;
+        chunk.copied_from = None;
+        step.entries.iter().for_each(|entry| chunk.slots.set(entry.slot, entry.value.value(bindings)));
+        false
+    })
 }
 
 fn level(session: &Session, shown: Detail) -> Detail {
@@ -193,7 +218,8 @@ fn schedule_step(session: &mut Session, id: ProductionId, at: usize) {
     let &Step { sign, buffer, chunk, dynamic, .. } = step(session, id, at);
     let (name, priority) = (session.buffer(buffer).name, step(session, id, at).priority);
     let chunk = chunk.map(|chunk| chunk.value(&session.mind.procedural.bindings));
-    let mut spec = instantiate(session, id, at);
+    let mut spec = session.new_spec();
+    instantiate(step(session, id, at), &session.mind.procedural.bindings, &mut spec);
     let Some(extended) = (if dynamic { resolve_dynamic(session, id, sign, &mut spec) } else { Some(false) }) else {
         return;
     };

@@ -1,54 +1,100 @@
 //! Productions filed under their constant tests, so that a cycle tries only those that could match.
 //!
-//! Each node of the tree looks at one slot of one buffer. Productions that want a constant there go down the
-//! branch for that constant; the others go down `rest`, which every look-up follows as well.
+//! Each fork of the tree looks at one slot of one buffer. Productions that want a constant there go down the
+//! branch for that constant, and the others are tried after that branch, whichever it was. The tree is laid out as
+//! a list in which every node says where to go on, so walking it needs no stack.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
+use super::matching::View;
 use super::program::{Check, Operand};
 use super::{Procedural, ProductionId};
 use crate::buffer::BufferId;
 use crate::chunk::Op;
-use crate::{Session, Symbol, Value};
+use crate::{Symbol, Value};
 
-/// Up to this many branches are searched in turn, which beats hashing.
-const FEW_BRANCHES: usize = 8;
-/// The tree grows no deeper, so that neither building nor walking it can run out of stack.
+/// Up to this many branches are searched in turn: the processor guesses the way, where a table makes it wait.
+const FEW_BRANCHES: usize = 6;
+/// The tree grows no deeper, so that building it cannot run out of stack.
 const MAX_DEPTH: usize = 64;
 
 type Site = (BufferId, Symbol);
 
+/// A node's place in the list.
+type Link = u32;
+
+/// Where the walk ends.
+const END: Link = Link::MAX;
+
 #[derive(Clone, Debug)]
+#[repr(u8)]
 enum Node {
-    Leaf(Vec<ProductionId>),
-    Fork { site: Site, branches: Branches, rest: Option<Box<Node>> },
+    /// A production, with the checks that the way to it leaves open.
+    Leaf {
+        variables: u16,
+        id: ProductionId,
+        next: Link,
+        checks: Box<[Check]>,
+    },
+    Few {
+        buffer: BufferId,
+        otherwise: Link,
+        slot: Symbol,
+        branches: Box<[(u64, Link)]>,
+    },
+    Many {
+        buffer: BufferId,
+        otherwise: Link,
+        slot: Symbol,
+        branches: Branches,
+    },
 }
 
+/// Where each constant leads: a table with linear probing. The next cycle waits for the answer, and a general map
+/// takes twice as many steps to give it.
 #[derive(Clone, Debug)]
-enum Branches {
-    Few(Vec<(u64, Node)>),
-    Many(FxHashMap<u64, Node>),
+struct Branches(Box<[(u64, Link)]>);
+
+impl Branches {
+    fn new(branches: Vec<(u64, Link)>) -> Self {
+        let mut table = Self(vec![(0, END); (2 * branches.len()).next_power_of_two()].into());
+        for (key, link) in branches {
+            let free = table.place(key);
+            table.0[free] = (key, link);
+        }
+        table
+    }
+
+    /// Where a key is, or else would go.
+    #[inline(always)]
+    fn place(&self, key: u64) -> usize {
+        let mixed = (key ^ key >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut at = ((u128::from(mixed) * self.0.len() as u128) >> 64) as usize;
+        while self.0[at].0 != key && self.0[at].1 != END {
+            at = (at + 1) & (self.0.len() - 1);
+        }
+        at
+    }
 }
 
-/// The productions that could match, in order of definition.
-pub(super) type Candidates = smallvec::SmallVec<[ProductionId; 32]>;
-
-/// A production, with the constant tests that no node above has looked at.
+/// A production, with the constant tests that no fork above has looked at.
 type Wanting = (ProductionId, Vec<(Site, u64)>);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Index {
-    root: Option<Node>,
-    /// For each production, the checks that the way to its leaf leaves open, and how many variables it has.
-    remaining: Vec<(Box<[Check]>, usize)>,
+    nodes: Vec<Node>,
+    root: Link,
+    /// How many productions there were when it was built. Later ones must be tried one by one.
+    pub covers: usize,
 }
 
 /// The slot and the key that a check wants, if it wants a constant that no other value shares a key with.
 fn constant(check: &Check) -> Option<(Site, u64)> {
-    let Check::Compare(buffer, slot, Op::Equal, Operand::Constant(value)) = *check else { return None };
+    let Check::Compare(buffer, op, slot, Operand::Constant(value)) = *check else { return None };
     let is_name = matches!(value, Value::Nil | Value::Symbol(_) | Value::Text(_));
-    (is_name || value.number().is_some_and(|number| number.abs() < 1e15)).then(|| ((buffer, slot), value.key()))
+    let is_exact = is_name || value.number().is_some_and(|number| number.abs() < 1e15);
+    (op == Op::Equal && is_exact).then(|| ((buffer, slot), value.key()))
 }
 
 /// A production's checks, less those that the index has made and those that a later check implies.
@@ -56,9 +102,8 @@ fn remaining(checks: &[Check], open: &[(Site, u64)]) -> Box<[Check]> {
     let is_made = |check: &Check| constant(check).is_some_and(|wanted| !open.contains(&wanted));
     let needs_chunk = |check: &Check, needed: BufferId| match *check {
         Check::Bind(buffer, ..) => buffer == needed,
-        Check::Compare(buffer, _, op, wanted) => {
-            let filled = op != Op::Not && !matches!(wanted, Operand::Constant(Value::Nil));
-            buffer == needed && (filled || is_made(check))
+        Check::Compare(buffer, op, _, wanted) => {
+            buffer == needed && op != Op::Not && !matches!(wanted, Operand::Constant(Value::Nil))
         }
         _ => false,
     };
@@ -71,88 +116,68 @@ fn remaining(checks: &[Check], open: &[(Site, u64)]) -> Box<[Check]> {
 
 impl Index {
     pub fn build(procedural: &Procedural) -> Self {
-        let mut left = vec![Default::default(); procedural.standings.len()];
+        let mut index = Self { nodes: Vec::new(), root: END, covers: procedural.standings.len() };
         let wants = |id| (id, procedural.program(id).checks.iter().filter_map(constant).collect());
-        let root = Node::build(procedural.ids().map(wants).collect(), 0, &mut |(id, open)| {
-            let program = procedural.program(id);
-            left[id.index()] = (remaining(&program.checks, &open), program.variables.len());
-            id
-        });
-        Self { root: Some(root), remaining: left }
+        index.root = index.file(procedural, procedural.ids().map(wants).collect(), 0, END);
+        index
     }
 
-    /// How many productions there were when it was built. Later ones must be tried one by one.
-    #[inline]
-    pub fn covers(&self) -> usize {
-        self.remaining.len()
+    fn add(&mut self, node: Node) -> Link {
+        self.nodes.push(node);
+        self.nodes.len() as Link - 1
     }
 
-    /// Finds the productions that could match, out of `count`.
-    #[inline(always)]
-    pub fn collect(&self, session: &Session, count: usize, found: &mut Candidates) {
-        if let Some(root) = &self.root {
-            root.collect(session, found);
-        }
-        if !found.is_sorted() {
-            found.sort_unstable();
-        }
-        (self.covers()..count).for_each(|id| found.push(ProductionId(id as u32)));
-    }
-
-    /// What is left to check of a production that was found, and how many variables it has.
-    #[inline(always)]
-    pub fn remaining_checks<'a>(&'a self, procedural: &'a Procedural, id: ProductionId) -> (&'a [Check], usize) {
-        match self.remaining.get(id.index()) {
-            Some((checks, variables)) => (checks, *variables),
-            None => (&procedural.program(id).checks, procedural.program(id).variables.len()),
-        }
-    }
-}
-
-impl Node {
-    /// Files productions, and tells `arrive` of each as it reaches its leaf.
-    fn build(productions: Vec<Wanting>, depth: usize, arrive: &mut dyn FnMut(Wanting) -> ProductionId) -> Self {
+    /// Adds the nodes that try these productions and then go on to `next`, and gives the first of them.
+    fn file(&mut self, procedural: &Procedural, productions: Vec<Wanting>, depth: usize, next: Link) -> Link {
         let mut votes = IndexMap::<Site, usize, FxBuildHasher>::default();
         for &(site, _) in productions.iter().flat_map(|(_, wants)| wants) {
             *votes.entry(site).or_default() += 1;
         }
         let best = votes.into_iter().rev().max_by_key(|&(_, count)| count);
         let Some((site, _)) = best.filter(|&(_, count)| count > 1 && depth < MAX_DEPTH) else {
-            return Self::Leaf(productions.into_iter().map(arrive).collect());
+            return productions.into_iter().rfold(next, |next, (id, open)| {
+                let program = procedural.program(id);
+                self.add(Node::Leaf {
+                    variables: program.variable_count(),
+                    id,
+                    next,
+                    checks: remaining(&program.checks, &open),
+                })
+            });
         };
         let (mut groups, mut others) = (IndexMap::<u64, Vec<_>, FxBuildHasher>::default(), Vec::new());
         for (id, mut wants) in productions {
             let key = wants.iter().position(|&(wanted, _)| wanted == site).map(|at| wants.remove(at).1);
             key.map_or(&mut others, |key| groups.entry(key).or_default()).push((id, wants));
         }
-        let rest = (!others.is_empty()).then(|| Box::new(Self::build(others, depth + 1, arrive)));
-        let branches = groups.into_iter().map(|(key, group)| (key, Self::build(group, depth + 1, arrive)));
-        let few = branches.len() <= FEW_BRANCHES;
-        let branches = if few { Branches::Few(branches.collect()) } else { Branches::Many(branches.collect()) };
-        Self::Fork { site, branches, rest }
+        let ((buffer, slot), otherwise) = (site, self.file(procedural, others, depth + 1, next));
+        let branches = groups.into_iter().map(|(key, group)| (key, self.file(procedural, group, depth + 1, otherwise)));
+        let branches: Vec<_> = branches.collect();
+        self.add(match branches.len() <= FEW_BRANCHES {
+            true => Node::Few { buffer, otherwise, slot, branches: branches.into() },
+            false => Node::Many { buffer, otherwise, slot, branches: Branches::new(branches) },
+        })
     }
 
-    fn collect(&self, session: &Session, found: &mut Candidates) {
-        let mut node = self;
-        loop {
-            let (site, branches, rest) = match node {
-                Self::Leaf(productions) => return productions.iter().for_each(|&id| found.push(id)),
-                Self::Fork { site, branches, rest } => (site, branches, rest),
-            };
-            let branch = session.buffer_chunk(site.0).and_then(|chunk| {
-                let key = chunk.slots.place(site.1).key();
-                match branches {
-                    Branches::Few(few) => few.iter().find(|it| it.0 == key).map(|it| &it.1),
-                    Branches::Many(many) => many.get(&key),
+    /// Offers each production that could match, with what is left to check and how many variables it has. They come
+    /// in order of definition only within a branch.
+    #[inline(always)]
+    pub fn offer<'s>(&self, view: &mut View<'s>, mut take: impl FnMut(&mut View<'s>, ProductionId, &[Check], u16)) {
+        let mut at = self.root;
+        while let Some(node) = self.nodes.get(at as usize) {
+            at = match node {
+                Node::Leaf { variables, id, next, checks } => {
+                    take(view, *id, checks, *variables);
+                    *next
                 }
-            });
-            node = match (branch, rest.as_deref()) {
-                (Some(branch), Some(rest)) => {
-                    branch.collect(session, found);
-                    rest
+                Node::Few { buffer, otherwise, slot, branches } => {
+                    let key = view.slot(*buffer, *slot).key();
+                    branches.iter().find(|branch| branch.0 == key).map_or(*otherwise, |branch| branch.1)
                 }
-                (Some(only), None) | (None, Some(only)) => only,
-                (None, None) => return,
+                Node::Many { buffer, otherwise, slot, branches } => {
+                    let (_, branch) = branches.0[branches.place(view.slot(*buffer, *slot).key())];
+                    if branch == END { *otherwise } else { branch }
+                }
             };
         }
     }

@@ -3,7 +3,7 @@
 use super::program::{Check, Operand};
 use super::{CodeKind, LEAST_SIMILARITY, ProductionId};
 use crate::buffer::BufferId;
-use crate::chunk::Op;
+use crate::chunk::{NO_SLOTS, Op, Slots};
 use crate::lisp::Place;
 use crate::modules::declarative::traits::similarity;
 use crate::{Result, Session, Symbol, Value, sym};
@@ -55,54 +55,82 @@ pub struct Mismatch {
     pub reason: String,
 }
 
-#[inline]
-fn slot_value(session: &Session, buffer: BufferId, slot: Symbol) -> Value {
-    session.buffer_chunk(buffer).map_or(Value::Nil, |chunk| chunk.get(slot))
-}
-
-#[inline]
 fn dynamic_value(session: &Session, buffer: BufferId, slot: Value) -> Value {
-    slot.symbol().map_or(Value::Nil, |slot| slot_value(session, buffer, slot))
+    slot.symbol().map_or(Value::Nil, |slot| *View::new(session).slot(buffer, slot))
 }
 
-/// Runs checks until one fails or needs Lisp, and gives its place in the list.
-#[inline(always)]
-pub(super) fn run_checks(session: &Session, checks: &[Check], bindings: &mut [Value]) -> Option<usize> {
-    let slot_of = |buffer, slot| session.buffer_chunk(buffer).map_or(&Value::Nil, |chunk| chunk.slots.place(slot));
-    checks.iter().position(|check| match *check {
-        Check::Compare(buffer, slot, op, ref wanted) => {
-            !session.relates(slot_of(buffer, slot), op, wanted.place(bindings))
+/// The buffers as matching sees them. It remembers the last one's slots, since tests of a buffer come together.
+pub(super) struct View<'s> {
+    pub session: &'s Session,
+    buffer: BufferId,
+    slots: &'s Slots,
+}
+
+impl<'s> View<'s> {
+    #[inline(always)]
+    pub fn new(session: &'s Session) -> Self {
+        Self { session, buffer: BufferId(u8::MAX), slots: &NO_SLOTS }
+    }
+
+    /// A slot's value, which is `nil` if the buffer is empty.
+    #[inline(always)]
+    pub fn slot(&mut self, buffer: BufferId, slot: Symbol) -> &'s Value {
+        if self.buffer != buffer {
+            self.buffer = buffer;
+            self.slots = self.session.buffer_chunk(buffer).map_or(&NO_SLOTS, |chunk| &chunk.slots);
         }
-        Check::Bind(buffer, slot, variable) => {
-            let value = slot_of(buffer, slot);
-            bindings[usize::from(variable)] = *value;
-            value.is_nil()
+        self.slots.place(slot)
+    }
+
+    /// Runs checks until one fails or needs Lisp, and gives that one with those after it.
+    #[inline(always)]
+    pub fn run<'c>(&mut self, mut checks: &'c [Check], bindings: &mut [Value]) -> &'c [Check] {
+        while let [check, later @ ..] = checks {
+            let passes = match *check {
+                Check::Compare(buffer, op, slot, ref wanted) => {
+                    self.session.relates(self.slot(buffer, slot), op, wanted.place(bindings))
+                }
+                Check::Bind(buffer, variable, slot) => {
+                    let value = self.slot(buffer, slot);
+                    bindings[usize::from(variable)] = *value;
+                    value.is_true()
+                }
+                _ => passes_rarer(self.session, check, bindings),
+            };
+            if !passes {
+                break;
+            }
+            checks = later;
         }
-        _ => !passes_rarer(session, check, bindings),
-    })
+        checks
+    }
 }
 
 #[inline(never)]
 fn passes_rarer(session: &Session, check: &Check, bindings: &mut [Value]) -> bool {
+    match *check {
+        Check::Full(buffer) => session.buffer(buffer).chunk.is_some(),
+        Check::Failed(buffer) => session.buffer(buffer).failed && session.buffer(buffer).chunk.is_none(),
+        Check::Query(buffer, expected, query, ref value) => {
+            session.query(buffer, query, value.value(bindings)) == expected
+        }
+        Check::Script(ref script) => script.passes_without_lisp(bindings),
+        _ => passes_indirect(session, check, bindings),
+    }
+}
+
+#[inline(never)]
+fn passes_indirect(session: &Session, check: &Check, bindings: &mut [Value]) -> bool {
     let (variable, value) = match *check {
-        Check::Full(buffer) => return session.buffer(buffer).chunk.is_some(),
-        Check::Failed(buffer) => return session.buffer(buffer).failed && session.buffer(buffer).chunk.is_none(),
-        Check::Query(buffer, query, ref value, expected) => {
-            return session.query(buffer, query, value.value(bindings)) == expected;
-        }
         Check::CompareDynamic(buffer, slot, op, ref wanted) => {
-            return session.compare(
-                dynamic_value(session, buffer, bindings[usize::from(slot)]),
-                op,
-                wanted.value(bindings),
-            );
+            let found = dynamic_value(session, buffer, bindings[usize::from(slot)]);
+            return session.compare(found, op, wanted.value(bindings));
         }
-        Check::Script(ref script) => return script.passes_without_lisp(bindings),
         Check::BindName(buffer, variable) => (variable, session.buffer_chunk(buffer).map(|chunk| chunk.name).into()),
         Check::BindDynamic(buffer, slot, variable) => {
             (variable, dynamic_value(session, buffer, bindings[usize::from(slot)]))
         }
-        Check::Ask(..) | Check::Compare(..) | Check::Bind(..) => return false,
+        _ => return false,
     };
     bindings[usize::from(variable)] = value;
     value.is_true()
@@ -122,7 +150,8 @@ pub(super) fn test(
         if bindings.len() < base + program.variables.len() {
             bindings.resize(base + program.variables.len(), Value::Nil);
         }
-        let stopped = run_checks(session, &program.checks[from..], &mut bindings[base..]).map(|at| from + at);
+        let left = View::new(session).run(&program.checks[from..], &mut bindings[base..]).len();
+        let stopped = (left > 0).then(|| program.checks.len() - left);
         session.mind.procedural.bindings = bindings;
         let Some(at) = stopped else { return Ok(None) };
         let passes = match &session.mind.procedural.program(id).checks[at] {
@@ -130,7 +159,7 @@ pub(super) fn test(
                 (script, CodeKind::Eval | CodeKind::SafeEval) => script.evaluate(session, base)?.is_true(),
                 (script, _) => script.bind(session, base)?,
             },
-            &Check::Ask(buffer, query, value, expected) => {
+            &Check::Ask(buffer, expected, query, value) => {
                 session.ask(buffer, query, value.value(&session.mind.procedural.bindings[base..]))? == expected
             }
             _ if session.mind.procedural.tuning.mismatch_scale.is_none() => false,
@@ -150,15 +179,15 @@ fn operands(session: &Session, check: &Check, base: usize) -> (Option<BufferId>,
         Check::Script(_) => return (None, Value::Nil, Op::Equal, Value::Nil, Value::Nil),
         Check::Full(buffer) | Check::BindName(buffer, _) => (buffer, Value::Nil, Op::Equal, Value::Nil),
         Check::Failed(buffer) => return (Some(buffer), sym::BUFFER.into(), Op::Equal, sym::FAILURE.into(), Value::Nil),
-        Check::Query(buffer, query, value, expected) | Check::Ask(buffer, query, value, expected) => {
+        Check::Query(buffer, expected, query, value) | Check::Ask(buffer, expected, query, value) => {
             let op = if expected { Op::Equal } else { Op::Not };
             return (Some(buffer), query.into(), op, value.value(bindings), Value::Nil);
         }
-        Check::Compare(buffer, slot, op, wanted) => (buffer, slot.into(), op, wanted.value(bindings)),
+        Check::Compare(buffer, op, slot, wanted) => (buffer, slot.into(), op, wanted.value(bindings)),
         Check::CompareDynamic(buffer, slot, op, wanted) => {
             (buffer, Operand::Variable(slot).value(bindings), op, wanted.value(bindings))
         }
-        Check::Bind(buffer, slot, _) => (buffer, slot.into(), Op::Not, Value::Nil),
+        Check::Bind(buffer, _, slot) => (buffer, slot.into(), Op::Not, Value::Nil),
         Check::BindDynamic(buffer, slot, _) => (buffer, Operand::Variable(slot).value(bindings), Op::Not, Value::Nil),
     };
     (Some(buffer), slot, op, wanted, dynamic_value(session, buffer, slot))

@@ -86,6 +86,21 @@ struct Tuning {
     notify_hooks: Value,
     cycle_hooks: Value,
     conflict_hooks: Value,
+    /// Whether anything above has a part in conflict resolution, beyond noise and the threshold.
+    is_attended: bool,
+    /// Whether a hook or the trace hears of rewards.
+    watches_rewards: bool,
+}
+
+impl Tuning {
+    fn review(&mut self) {
+        let any = |hooks: &[Value]| hooks.iter().any(|hook| hook.is_true());
+        self.is_attended = self.mismatch_scale.is_some()
+            || self.trace_matching
+            || self.trace_conflict_set
+            || any(&[self.utility_hook, self.offsets, self.conflict_hooks]);
+        self.watches_rewards = self.trace_learning || any(&[self.reward_hook, self.notify_hooks]);
+    }
 }
 
 /// The procedural module.
@@ -112,6 +127,7 @@ macro_rules! tune {
     ($field:ident, $convert:expr) => {
         |session, value| {
             session.mind.procedural.tuning.$field = $convert(value);
+            session.mind.procedural.tuning.review();
             wake(session, value)
         }
     };
@@ -138,13 +154,13 @@ const PARAMETERS: &[Parameter] = &[
     .on_set(wake),
     Parameter::new(":vpft", Value::Nil, Check::Switch, "Whether action times vary, as `:randomize-time` says.")
         .on_set(tune!(varied_times, Value::is_true)),
-    Parameter::new(":egs", Value::Float(0.0), Check::Number, "The scale of the noise in utilities; 0 for none.")
+    Parameter::new(":egs", Value::Float(0.0), Check::NonNegative, "The scale of the noise in utilities; 0 for none.")
         .on_set(tune!(noise, number)),
     Parameter::new(":ut", Value::Nil, Check::NumberOrNil, "The least utility with which a production can be selected.")
         .on_set(tune!(threshold, Value::float)),
     Parameter::new(":ul", Value::Nil, Check::Switch, "Whether utilities are learned from rewards.")
         .on_set(tune!(learning, Value::is_true)),
-    Parameter::new(":alpha", Value::Float(0.2), Check::Number, "The rate of utility learning.")
+    Parameter::new(":alpha", Value::Float(0.2), Check::NonNegative, "The rate of utility learning.")
         .on_set(tune!(rate, number)),
     Parameter::new(":iu", Value::Int(0), Check::Number, "The utility that productions defined from now on start with.")
         .on_set(wake),
@@ -335,7 +351,7 @@ impl Procedural {
     /// Files the productions anew, if more than `tolerated` were added since that was last done.
     #[inline(always)]
     pub(crate) fn refresh_index(&mut self, tolerated: usize) {
-        if self.standings.len() - self.productions.index.covers() > tolerated {
+        if self.standings.len() - self.productions.index.covers > tolerated {
             self.rebuild_index();
         }
     }

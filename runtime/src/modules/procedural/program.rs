@@ -11,7 +11,7 @@ use super::code::{Script, Slot};
 use super::parse::dropped;
 use super::{Clause, Code, CodeKind, DO_NOT_HARVEST, DO_NOT_QUERY, Part, Rule, Sign, Statement, Term};
 use crate::buffer::BufferId;
-use crate::chunk::{Op, Test};
+use crate::chunk::{Op, Spec, Test};
 use crate::event::Priority;
 use crate::lisp::Place;
 use crate::{Session, Symbol, Value, sym};
@@ -38,25 +38,42 @@ impl Operand {
     }
 }
 
-/// One test of a condition.
+/// One test of a condition. The small fields come first, where they share a word with the tag.
 #[derive(Clone, Debug)]
 #[repr(u8)]
 pub(super) enum Check {
     Full(BufferId),
     Failed(BufferId),
-    Compare(BufferId, Symbol, Op, Operand),
-    Bind(BufferId, Symbol, Slot),
+    Compare(BufferId, Op, Symbol, Operand),
+    Bind(BufferId, Slot, Symbol),
     BindName(BufferId, Slot),
     CompareDynamic(BufferId, Slot, Op, Operand),
     BindDynamic(BufferId, Slot, Slot),
-    Query(BufferId, Symbol, Operand, bool),
+    Query(BufferId, bool, Symbol, Operand),
     /// A query that only Lisp can answer.
-    Ask(BufferId, Symbol, Operand, bool),
+    Ask(BufferId, bool, Symbol, Operand),
     Script(Arc<Script>),
 }
 
 /// Which condition, and which of its clauses, a check came from.
 pub(super) type Origin = (usize, Option<usize>);
+
+/// One slot of an action.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    pub slot: Symbol,
+    pub op: Op,
+    pub value: Operand,
+    /// Whether the value is a variable that Lisp binds.
+    computed: bool,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub fn test(&self, bindings: &[Value]) -> Test {
+        Test { slot: self.slot, op: self.op, value: self.value.value(bindings) }
+    }
+}
 
 /// One action on a buffer.
 #[derive(Debug)]
@@ -65,22 +82,23 @@ pub(super) struct Step {
     pub buffer: BufferId,
     pub chunk: Option<Operand>,
     pub priority: Priority,
-    /// The slots as written, and for each the variable that gives its value, if one does.
-    pub tests: Vec<Test>,
-    pub variables: Vec<Option<Slot>>,
-    /// Those of the variables that Lisp binds.
-    computed: Vec<Slot>,
+    pub entries: Box<[Entry]>,
     /// Whether a slot's name, or part of a list, is a variable.
     pub dynamic: bool,
     /// Whether each value that is not computed is fit for a slot as it stands.
-    pub settled: bool,
+    settled: bool,
+    /// Whether any value is computed.
+    computes: bool,
+    /// Whether it sets some slots of its buffer's chunk, and does nothing else.
+    pub only_writes: bool,
 }
 
 impl Step {
     /// Whether its values, with these bindings, are fit for slots as they stand.
-    #[inline]
+    #[inline(always)]
     pub fn is_settled(&self, bindings: &[Value]) -> bool {
-        self.settled && self.computed.iter().all(|&variable| bindings[usize::from(variable)].symbol().is_none())
+        let is_fit = |entry: &Entry| !entry.computed || entry.value.place(bindings).symbol().is_none();
+        self.settled && (!self.computes || self.entries.iter().all(is_fit))
     }
 }
 
@@ -92,6 +110,9 @@ impl Check {
     }
 }
 
+/// The priority of `-buffer>`, which comes after every other action.
+pub(super) const CLEARING: Priority = 10;
+
 fn priority(part: &Part) -> Priority {
     match part.sign {
         Sign::Chunk | Sign::Query => 100,
@@ -99,7 +120,7 @@ fn priority(part: &Part) -> Priority {
         Sign::Modify => 60,
         Sign::Request if part.chunk.is_some() => 99,
         Sign::Request => 50,
-        Sign::Clear => 10,
+        Sign::Clear => CLEARING,
     }
 }
 
@@ -121,6 +142,13 @@ pub(super) struct Program {
     pub stops: bool,
     pub forewarned: Vec<BufferId>,
     pub implicit_clearings: Vec<BufferId>,
+}
+
+impl Program {
+    #[inline]
+    pub fn variable_count(&self) -> Slot {
+        self.variables.len() as Slot
+    }
 }
 
 const MAX_VARIABLES: usize = 10_000;
@@ -146,10 +174,11 @@ pub(super) fn compile(session: &mut Session, mut rule: Rule) -> Result<(Rule, Pr
         }
     }
     for step in &mut program.steps {
-        let is_variable = |at: usize| step.variables[at].is_some();
-        let fits =
-            |value: Value| value.symbol().is_none_or(|name| name == sym::T || session.chunk_named(name).is_some());
-        step.settled = !step.dynamic && step.tests.iter().enumerate().all(|(at, it)| is_variable(at) || fits(it.value));
+        let fits = |entry: &Entry| match entry.value {
+            Operand::Constant(Value::Symbol(name)) => name == sym::T || session.chunk_named(name).is_some(),
+            _ => true,
+        };
+        step.settled = !step.dynamic && step.entries.iter().all(fits);
     }
     Ok((rule, program))
 }
@@ -232,7 +261,7 @@ impl Compiler<'_> {
                 match (clause.slot.constant().and_then(Value::symbol), fresh) {
                     (Some(slot), Some(name)) if part.sign == Sign::Chunk && clause.op == Op::Equal => {
                         let variable = self.bind(name, clause.places[1]);
-                        self.emit(Check::Bind(part.buffer, slot, variable), origin);
+                        self.emit(Check::Bind(part.buffer, variable, slot), origin);
                     }
                     (Some(_), _) if early => self.test(part, clause, origin),
                     _ => later.push((part, clause, origin)),
@@ -305,14 +334,14 @@ impl Compiler<'_> {
                     Check::Full(part.buffer)
                 }
                 (query, Sign::Query) if self.session.needs_asking(part.buffer, query) => {
-                    Check::Ask(part.buffer, query, value, clause.op == Op::Equal)
+                    Check::Ask(part.buffer, clause.op == Op::Equal, query, value)
                 }
                 // A chunk that was written over a failure hides it from a test for one, though not from a test for none.
                 (sym::BUFFER, Sign::Query) if clause.op == Op::Equal && clause.value.written().is(sym::FAILURE) => {
                     Check::Failed(part.buffer)
                 }
-                (query, Sign::Query) => Check::Query(part.buffer, query, value, clause.op == Op::Equal),
-                (slot, _) => Check::Compare(part.buffer, slot, clause.op, value),
+                (query, Sign::Query) => Check::Query(part.buffer, clause.op == Op::Equal, query, value),
+                (slot, _) => Check::Compare(part.buffer, clause.op, slot, value),
             },
         };
         self.emit(check, origin);
@@ -320,12 +349,13 @@ impl Compiler<'_> {
 
     /// Statements as written, except that one comes before the first that uses what it binds.
     fn in_order_of_need<'r>(&self, codes: Vec<(usize, &'r Code)>) -> Vec<(usize, &'r Code)> {
-        let mut ordered: Vec<(usize, &Code)> = Vec::new();
-        for entry in codes {
-            let needs = |code: &Code| self.session.variables_in(code.form).iter().any(|it| entry.1.binds.contains(it));
-            ordered.insert(ordered.iter().position(|(_, code)| needs(code)).unwrap_or(ordered.len()), entry);
+        let mut ordered: Vec<((usize, &Code), Vec<Symbol>)> = Vec::new();
+        for entry @ (_, code) in codes {
+            let first_user = |bound| ordered.iter().position(|(_, uses)| uses.contains(bound));
+            let at = code.binds.iter().filter_map(first_user).min().unwrap_or(ordered.len());
+            ordered.insert(at, (entry, self.session.variables_in(code.form)));
         }
-        ordered
+        ordered.into_iter().map(|(entry, _)| entry).collect()
     }
 
     fn script(&mut self, code: &Code) -> Arc<Script> {
@@ -365,29 +395,40 @@ impl Compiler<'_> {
 
     fn step(&mut self, part: &Part) -> Option<Step> {
         let chunk = part.chunk.map(|chunk| self.operand(chunk, part.place));
-        let (sign, buffer, priority, (tests, variables, computed)) =
-            (part.sign, part.buffer, priority(part), Default::default());
-        let mut step =
-            Step { sign, buffer, chunk, priority, tests, variables, computed, dynamic: false, settled: false };
+        let (mut entries, mut written, mut dynamic) = (Vec::new(), Spec::default(), false);
         for clause in &part.clauses {
-            let slot = self.operand(clause.slot, clause.places[0]);
-            let variable = clause.value.variable().map(|name| self.bound(name, clause.places[1]));
-            step.variables.push(variable);
-            step.computed.extend(variable.filter(|&variable| variable >= self.program.first_computed));
-            let value = clause.value.written();
-            step.dynamic |= matches!(slot, Operand::Variable(_)) || matches!(value, Value::Cons(_));
-            step.tests.push(Test { slot: clause.slot.written().symbol().unwrap_or(sym::T), op: clause.op, value });
+            let named = self.operand(clause.slot, clause.places[0]);
+            let (slot, op) = (clause.slot.written().symbol().unwrap_or(sym::T), clause.op);
+            let value = self.operand(clause.value, clause.places[1]);
+            let computed = matches!(value, Operand::Variable(variable) if variable >= self.program.first_computed);
+            dynamic |= matches!(named, Operand::Variable(_)) || matches!(value, Operand::Constant(Value::Cons(_)));
+            entries.push(Entry { slot, op, value, computed });
+            written.tests.push(Test { slot, op, value: clause.value.written() });
         }
-        let plain = crate::chunk::Spec { tests: step.tests.clone(), settled: false }.is_plain();
-        if !plain && part.sign != Sign::Request {
+        if !written.is_plain() && part.sign != Sign::Request {
             let message = "this modification gives a slot twice or with a modifier, and will be ignored";
             let help = "give each slot once, without `-`, `<` or `>`; to empty a slot, set it to `nil`";
             self.session.warn(self.session.fault_at(part.place, "rule::modification", message, help));
             return None;
         }
         // An empty modification only keeps the buffer from being harvested.
-        (part.sign != Sign::Chunk || part.declared.is_some() || chunk.is_some() || !step.tests.is_empty())
-            .then_some(step)
+        if part.sign == Sign::Chunk && part.declared.is_none() && chunk.is_none() && entries.is_empty() {
+            return None;
+        }
+        let (sign, buffer, priority) = (part.sign, part.buffer, priority(part));
+        let (computes, only_writes) =
+            (entries.iter().any(|it| it.computed), sign == Sign::Chunk && !entries.is_empty());
+        Some(Step {
+            sign,
+            buffer,
+            chunk,
+            priority,
+            entries: entries.into(),
+            dynamic,
+            settled: false,
+            computes,
+            only_writes,
+        })
     }
 }
 

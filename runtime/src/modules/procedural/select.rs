@@ -2,11 +2,11 @@
 //!
 //! Invariant: matching productions draw their noise in order of definition, however they were found.
 
-use super::index::Candidates;
-use super::matching::{self, Near};
+use super::matching::{self, Near, View};
+use super::program::Check;
 use super::{ProductionId, Sign, fire, utility};
 use crate::event::{Detail, Event, EventKind, FIRST, LAST, nothing};
-use crate::{Result, Session, Value, sym};
+use crate::{Mind, Result, Session, Value, sym};
 
 static RESOLUTION: EventKind =
     EventKind::new(sym::PROCEDURAL, "CONFLICT-RESOLUTION", Detail::Medium, |session, _| take_turn(session, RESOLVING));
@@ -38,6 +38,14 @@ pub(super) struct Contender {
     /// Where its variables start on the stack of bindings.
     base: u32,
     pub utility: f32,
+    /// Whether only Lisp can say that it matches, and has not been asked yet.
+    doubtful: bool,
+}
+
+impl Contender {
+    fn new(id: ProductionId, base: usize, doubtful: bool) -> Self {
+        Self { id, base: base as u32, utility: 0.0, doubtful }
+    }
 }
 
 /// A conflict resolution, not yet scheduled.
@@ -49,11 +57,7 @@ pub(crate) fn resolution() -> Event {
 /// Runs a firing or a conflict resolution, given the event's `data`.
 #[inline(always)]
 pub(crate) fn take_turn(session: &mut Session, data: u32) -> Result {
-    if data != RESOLVING {
-        return fire::fire(session, ProductionId(data));
-    }
-    // After a fault in a hook or a condition, the next run must still have a conflict resolution ahead of it.
-    resolve(session).inspect_err(|_| wait_for_change(session))
+    if data == RESOLVING { resolve(session) } else { fire::fire(session, ProductionId(data)) }
 }
 
 #[inline(always)]
@@ -61,7 +65,7 @@ pub(super) fn schedule_resolution(session: &mut Session) {
     session.queue.add_turn(session.mind.id, session.now(), LAST, resolution());
 }
 
-#[inline]
+#[inline(never)]
 fn wait_for_change(session: &mut Session) {
     session.mind.procedural.waiting = Some(session.queue.add_turn_after_change(session.mind.id, resolution()));
 }
@@ -85,21 +89,42 @@ impl Event {
 
 #[inline(never)]
 fn resolve(session: &mut Session) -> Result {
-    let procedural = &mut session.mind.procedural;
-    procedural.waiting = None;
-    procedural.contenders.clear();
-    let tuning = &procedural.tuning;
-    if tuning.mismatch_scale.is_some() | tuning.trace_matching | tuning.trace_conflict_set {
+    session.mind.procedural.waiting = None;
+    if session.mind.procedural.tuning.is_attended {
+        return carefully(session, resolve_attended);
+    }
+    if find_contenders(session) {
+        carefully(session, settle_doubts)?;
+    }
+    utility::draw_all(&mut session.mind);
+    match best(session) {
+        Some(winner) => select(session, winner),
+        None => wait_for_change(session),
+    }
+    Ok(())
+}
+
+/// Does a part of a conflict resolution that may run Lisp. After a fault there, the next run must still have a
+/// conflict resolution ahead of it.
+#[inline(never)]
+fn carefully(session: &mut Session, work: fn(&mut Session) -> Result) -> Result {
+    work(session).inspect_err(|_| wait_for_change(session))
+}
+
+/// A conflict resolution that hooks, partial matching or the diagnostic traces take part in.
+fn resolve_attended(session: &mut Session) -> Result {
+    let tuning = &session.mind.procedural.tuning;
+    if tuning.mismatch_scale.is_some() || tuning.trace_matching || tuning.trace_conflict_set {
         return resolve_in_full(session);
     }
-    find_contenders(session)?;
-    utility::draw_all(session)?;
+    find_contenders(session);
+    settle_doubts(session)?;
+    (0..session.mind.procedural.contenders.len()).try_for_each(|at| utility::draw(session, at, &[]))?;
     let winner = best(session);
     ask_hooks(session, winner).map(|choice| conclude(session, choice))
 }
 
 /// Acts on what [`ask_hooks`] gave.
-#[inline(always)]
 fn conclude(session: &mut Session, choice: Option<Option<Contender>>) {
     match choice {
         Some(Some(winner)) => select(session, winner),
@@ -108,43 +133,84 @@ fn conclude(session: &mut Session, choice: Option<Option<Contender>>) {
     }
 }
 
-/// Finds the matches among the productions that the index offers.
-#[inline(always)]
-fn find_contenders(session: &mut Session) -> Result {
-    let procedural = &mut session.mind.procedural;
-    procedural.refresh_index(8 + procedural.standings.len() / 16);
-    let mut candidates = Candidates::new();
-    let procedural = &session.mind.procedural;
-    procedural.productions.index.collect(session, procedural.standings.len(), &mut candidates);
-    if candidates.is_empty() {
-        return Ok(());
-    }
-    let (mut base, mut bindings) = (0, std::mem::take(&mut session.mind.procedural.bindings));
-    for &id in &candidates {
-        let procedural = &session.mind.procedural;
-        if !procedural.standing(id).is_active() {
-            continue;
+/// The matches that have been found so far.
+struct Found {
+    contenders: Vec<Contender>,
+    bindings: Vec<Value>,
+    /// How many of the bindings belong to those.
+    bound: usize,
+    any_doubtful: bool,
+}
+
+impl Found {
+    #[inline(always)]
+    fn consider(&mut self, view: &mut View, id: ProductionId, checks: &[Check], variables: u16) {
+        let end = self.bound + usize::from(variables);
+        if self.bindings.len() < end {
+            self.bindings.resize(end, Value::Nil);
         }
-        let (checks, variables) = procedural.productions.index.remaining_checks(procedural, id);
-        if bindings.len() < base + variables {
-            bindings.resize(base + variables, Value::Nil);
-        }
-        let matches = match matching::run_checks(session, checks, &mut bindings[base..]) {
-            None => true,
-            Some(at) if !checks[at].needs_lisp() => false,
-            Some(_) => {
-                session.mind.procedural.bindings = bindings;
-                let failed = matching::test(session, id, base, &mut Vec::new())?;
-                bindings = std::mem::take(&mut session.mind.procedural.bindings);
-                failed.is_none()
-            }
+        let doubtful = match view.run(checks, &mut self.bindings[self.bound..]).first() {
+            Some(check) if !check.needs_lisp() => return,
+            open => open.is_some(),
         };
-        if matches {
-            session.mind.procedural.contenders.push(Contender { id, base: base as u32, utility: 0.0 });
-            base += variables;
+        if view.session.mind.procedural.standing(id).is_active() {
+            self.contenders.push(Contender::new(id, self.bound, doubtful));
+            self.any_doubtful |= doubtful;
+            self.bound = end;
         }
     }
-    session.mind.procedural.bindings = bindings;
+
+    /// Considers the productions that are newer than the index.
+    #[inline(never)]
+    fn consider_newer(&mut self, session: &Session) {
+        let procedural = &session.mind.procedural;
+        for id in (procedural.productions.index.covers as u32..procedural.standings.len() as u32).map(ProductionId) {
+            let program = procedural.program(id);
+            self.consider(&mut View::new(session), id, &program.checks, program.variable_count());
+        }
+    }
+}
+
+/// Finds the productions that match as far as can be told without Lisp. True if any needs it.
+#[inline(always)]
+fn find_contenders(session: &mut Session) -> bool {
+    let procedural = &mut session.mind.procedural;
+    let has_newer = procedural.productions.index.covers < procedural.productions.all.len();
+    if has_newer {
+        procedural.refresh_index(8 + procedural.standings.len() / 16);
+    }
+    let (contenders, bindings) = (std::mem::take(&mut procedural.contenders), std::mem::take(&mut procedural.bindings));
+    let mut found = Found { contenders, bindings, bound: 0, any_doubtful: false };
+    found.contenders.clear();
+    let index = &session.mind.procedural.productions.index;
+    index.offer(
+        &mut View::new(session),
+        #[inline(always)]
+        |view, id, checks, variables| found.consider(view, id, checks, variables),
+    );
+    if has_newer {
+        found.consider_newer(session);
+    }
+    if !found.contenders.is_sorted_by_key(|contender| contender.id) {
+        found.contenders.sort_unstable_by_key(|contender| contender.id);
+    }
+    let procedural = &mut session.mind.procedural;
+    (procedural.contenders, procedural.bindings) = (found.contenders, found.bindings);
+    found.any_doubtful
+}
+
+/// Runs the Lisp in the contenders' conditions, in order of definition, and keeps those that pass.
+fn settle_doubts(session: &mut Session) -> Result {
+    let mut kept = 0;
+    for at in 0..session.mind.procedural.contenders.len() {
+        let contender = session.mind.procedural.contenders[at];
+        let Contender { id, base, doubtful, .. } = contender;
+        if !doubtful || matching::test(session, id, base as usize, &mut Vec::new())?.is_none() {
+            session.mind.procedural.contenders[kept] = contender;
+            kept += 1;
+        }
+    }
+    session.mind.procedural.contenders.truncate(kept);
     Ok(())
 }
 
@@ -152,6 +218,7 @@ fn find_contenders(session: &mut Session) -> Result {
 #[cold]
 fn resolve_in_full(session: &mut Session) -> Result {
     let (mut base, mut mismatches) = (0, Vec::<Vec<Near>>::new());
+    session.mind.procedural.contenders.clear();
     for id in (0..session.mind.procedural.standings.len() as u32).map(ProductionId) {
         if !session.mind.procedural.standing(id).is_active() {
             continue;
@@ -165,7 +232,7 @@ fn resolve_in_full(session: &mut Session) -> Result {
             Some(_) => {}
             None => {
                 let procedural = &mut session.mind.procedural;
-                procedural.contenders.push(Contender { id, base: base as u32, utility: 0.0 });
+                procedural.contenders.push(Contender::new(id, base, false));
                 base += procedural.program(id).variables.len();
                 mismatches.push(near);
             }
@@ -183,15 +250,20 @@ fn best(session: &mut Session) -> Option<Contender> {
     let mind = &mut *session.mind;
     let contenders = &mind.procedural.contenders;
     let least = mind.procedural.tuning.threshold.unwrap_or(f32::NEG_INFINITY);
-    let best = *contenders
-        .iter()
-        .filter(|it| it.utility >= least)
-        .reduce(|a, b| if b.utility >= a.utility { b } else { a })?;
-    if !mind.settings.random_ties {
-        return Some(best);
+    let (mut best, others) = contenders.split_first()?;
+    for contender in others {
+        if contender.utility >= best.utility || best.utility.is_nan() {
+            best = contender;
+        }
     }
+    let best = Some(*best).filter(|best| best.utility >= least)?;
+    if mind.settings.random_ties { draw_among_tied(mind, best.utility) } else { Some(best) }
+}
+
+#[inline(never)]
+fn draw_among_tied(mind: &mut Mind, utility: f32) -> Option<Contender> {
     let mut tied: smallvec::SmallVec<[_; 8]> =
-        contenders.iter().copied().filter(|it| it.utility == best.utility).collect();
+        mind.procedural.contenders.iter().copied().filter(|it| it.utility == utility).collect();
     mind.random.permute(&mut tied, |_, _| false);
     tied.first().copied()
 }
@@ -199,7 +271,7 @@ fn best(session: &mut Session) -> Option<Contender> {
 #[cold]
 fn report(session: &mut Session, winner: Option<Contender>, mismatches: &[Vec<Near>]) -> Result {
     let tuning = session.mind.procedural.tuning;
-    for (Contender { id, base, utility }, near) in
+    for (Contender { id, base, utility, .. }, near) in
         session.mind.procedural.contenders.clone().into_iter().zip(mismatches)
     {
         if tuning.trace_conflict_set && session.is_verbose() {
@@ -226,17 +298,10 @@ fn report(session: &mut Session, winner: Option<Contender>, mismatches: &[Vec<Ne
 }
 
 /// The winner as the hooks leave it, or `None` if one of them put the selection off.
-#[inline(always)]
 fn ask_hooks(session: &mut Session, winner: Option<Contender>) -> Result<Option<Option<Contender>>> {
     if session.mind.procedural.tuning.conflict_hooks.is_nil() {
-        Ok(Some(winner))
-    } else {
-        call_conflict_hooks(session, winner)
+        return Ok(Some(winner));
     }
-}
-
-#[cold]
-fn call_conflict_hooks(session: &mut Session, winner: Option<Contender>) -> Result<Option<Option<Contender>>> {
     let mut ranked = session.mind.procedural.contenders.clone();
     let is_winner = |it: &Contender| winner.is_some_and(|winner| winner.id == it.id);
     ranked.sort_by(|a, b| b.utility.total_cmp(&a.utility).then(is_winner(b).cmp(&is_winner(a))));
@@ -263,17 +328,32 @@ fn call_conflict_hooks(session: &mut Session, winner: Option<Contender>) -> Resu
 #[inline(always)]
 fn select(session: &mut Session, Contender { id, base, .. }: Contender) {
     let procedural = &mut session.mind.procedural;
+    let program = &procedural.productions.all[id.index()].program;
     if base > 0 {
-        let (base, count) = (base as usize, procedural.program(id).variables.len());
-        (0..count).for_each(|at| procedural.bindings[at] = procedural.bindings[base + at]);
+        let own = &mut procedural.bindings[..base as usize + program.variables.len()];
+        (base as usize..own.len()).for_each(|at| own[at - base as usize] = own[at]);
     }
-    let breaks = procedural.standing(id).breaks;
+    if !program.forewarned.is_empty() | procedural.standing(id).breaks | session.wants_every_event() {
+        return select_openly(session, id);
+    }
+    commit_at_once(session, id);
+}
+
+/// Counts the selection and its request to the `production` buffer, which would be the next two events.
+#[inline(always)]
+fn commit_at_once(session: &mut Session, id: ProductionId) {
+    session.running.events += 2;
+    commit(session, id);
+}
+
+/// A selection that a module, a break or the trace hears of.
+#[inline(never)]
+fn select_openly(session: &mut Session, id: ProductionId) {
+    let breaks = session.mind.procedural.standing(id).breaks;
     if breaks || session.wants_every_event() {
         session.schedule(0, FIRST, SELECTED.event().with(session.mind.procedural.rule(id).name).data(id.0));
     } else {
-        // The selection and its request to the `production` buffer would be the next two events.
-        session.running.events += 2;
-        commit(session, id);
+        commit_at_once(session, id);
     }
     for at in 0..session.mind.procedural.program(id).forewarned.len() {
         let entry = &session.registry.buffers[session.mind.procedural.program(id).forewarned[at].index()];

@@ -48,7 +48,25 @@ impl Standing {
     /// Its utility without noise.
     #[inline]
     pub fn learned(&self) -> f32 {
-        if let Value::Float(u) = self.u { u } else { self.u.float().unwrap_or_default() }
+        match self.u {
+            Value::Float(u) => u,
+            Value::Int(u) => u as f64 as f32,
+            _ => self.unusual_utility(),
+        }
+    }
+
+    #[cold]
+    fn unusual_utility(&self) -> f32 {
+        self.u.float().unwrap_or_default()
+    }
+
+    /// Moves its utility a part of the way to a target, and gives the result.
+    #[inline(always)]
+    fn approach(&mut self, target: f32, rate: f32) -> f32 {
+        let old = self.learned();
+        let new = old + rate * (target - old);
+        self.u = new.into();
+        new
     }
 
     #[inline]
@@ -67,21 +85,22 @@ pub(super) fn draw(session: &mut Session, at: usize, near: &[Near]) -> Result {
     Ok(())
 }
 
-/// Gives every contender its utility, where all matched exactly.
+/// Gives every contender its utility, where all matched exactly and no hook has a say.
 #[inline(always)]
-pub(super) fn draw_all(session: &mut Session) -> Result {
-    let Mind { procedural, random, settings, .. } = &mut *session.mind;
-    let tuning = &procedural.tuning;
-    if tuning.utility_hook.is_true() | tuning.offsets.is_true() {
-        return (0..procedural.contenders.len()).try_for_each(|at| draw(session, at, &[]));
+pub(super) fn draw_all(Mind { procedural, random, settings, .. }: &mut Mind) {
+    if procedural.contenders.is_empty() {
+        return;
     }
-    let scale = tuning.noise_scale(settings);
-    for contender in &mut procedural.contenders {
-        let standing = &mut procedural.standings[contender.id.index()];
-        contender.utility = scale.map_or(0.0, |scale| random.noise(scale)) + standing.learned();
+    let contenders = &mut procedural.contenders[..];
+    if let Some(scale) = procedural.tuning.noise_scale(settings) {
+        random.noises(scale, contenders.iter_mut().map(|contender| &mut contender.utility));
+    }
+    let standings = &mut procedural.standings[..];
+    for contender in contenders {
+        let standing = &mut standings[contender.id.index()];
+        contender.utility += standing.learned();
         standing.last_utility = Some(contender.utility);
     }
-    Ok(())
 }
 
 impl Tuning {
@@ -133,8 +152,7 @@ impl Session {
     pub fn move_utility(&mut self, id: ProductionId, target: f32) -> Result {
         let procedural = &mut self.mind.procedural;
         let (old, rate) = (procedural.standing(id).learned(), procedural.tuning.rate);
-        let new = old + rate * (target - old);
-        procedural.standing_mut(id).u = new.into();
+        let new = procedural.standing_mut(id).approach(target, rate);
         if !procedural.tuning.trace_learning {
             return Ok(());
         }
@@ -145,7 +163,26 @@ impl Session {
     }
 }
 
+/// Passes a reward to the productions that were selected since the last.
+#[inline(always)]
 pub(super) fn propagate(session: &mut Session, given: Value) -> Result {
+    let (now, Mind { procedural, settings, .. }) = (session.queue.now, &mut *session.mind);
+    let tuning = &procedural.tuning;
+    let is_plain = settings.subsymbolic && tuning.learning && !tuning.watches_rewards;
+    let Some(reward) = given.float().filter(|_| is_plain) else { return propagate_attended(session, given) };
+    let standings = &mut procedural.standings[..];
+    for &(id, selected) in &procedural.unrewarded {
+        let standing = &mut standings[id.index()];
+        if !standing.fixed {
+            standing.approach(reward - time::seconds(now - selected), tuning.rate);
+        }
+    }
+    procedural.unrewarded.clear();
+    Ok(())
+}
+
+#[inline(never)]
+fn propagate_attended(session: &mut Session, given: Value) -> Result {
     session.call_hooks(session.mind.procedural.tuning.notify_hooks, &[given], |_, _| {})?;
     if given.number().is_some() && !(session.mind.settings.subsymbolic && session.mind.procedural.tuning.learning) {
         session.complain("rule::reward", "a reward has no effect without utility learning", "set `:esc t` and `:ul t`");
@@ -161,4 +198,17 @@ pub(super) fn propagate(session: &mut Session, given: Value) -> Result {
     }
     session.mind.procedural.unrewarded = history;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Session, Symbol, Value};
+
+    #[test]
+    fn negative_noise_and_rates_are_refused() {
+        let mut session = Session::new();
+        session.eval("(define-model m (sgp :esc t :egs 0.5) (sgp :egs -1) (sgp :alpha -1))").unwrap();
+        assert_eq!(session.console.take_warnings().len(), 2);
+        assert_eq!([":EGS", ":ALPHA"].map(|name| session.parameter(Symbol::of(name))), [0.5, 0.2].map(Value::Float));
+    }
 }
