@@ -388,6 +388,7 @@ fn print_finsts(session: &mut Session, _: &[Value]) -> Result<Value> {
     let finsts = session.mind.declarative.finsts(session.now());
     let finsts: Vec<_> = finsts.map(|finst| (session.chunk(finst.chunk).name, finst.time)).collect();
     let width = finsts.iter().map(|&(name, _)| session.symbols.name(name).chars().count()).fold(11, usize::max);
+    let width = width.min(crate::trace::MOST_WIDTH);
     session.command_output(|_| format!("\n{:width$}    Time Stamp\n{}", "Chunk name", "-".repeat(width + 14)))?;
     let mut rows = Vec::new();
     for (name, at) in finsts {

@@ -99,6 +99,7 @@ impl Retrieval {
         let mut lines = vec![format!("Request at {}: {tests}", time::show(self.time))];
         let shown = &self.candidates[..self.candidates.len().min(most)];
         let width = shown.iter().map(|it| session.symbols.name(it.chunk).chars().count()).fold(9, usize::max);
+        let width = width.min(crate::trace::MOST_WIDTH);
         let columns = if shown.iter().filter_map(|it| it.activation).any(|parts| parts.offset != 0.0) { 6 } else { 5 };
         if shown.iter().any(|candidate| candidate.activation.is_some()) {
             let titles = ["activation", "base level", "spreading", "mismatch", "noise", "offset"];

@@ -53,7 +53,12 @@ fn entries(session: &mut Session, list: Value, pairs: &[Value]) -> Parsed<Entrie
         }
     };
     let read = pairs.chunks_exact(2).map(entry).collect::<Option<Entries>>();
-    read.ok_or_else(|| fault(session, list, "a slot is not a name, or has more than two values", FORM))
+    let read = read.ok_or_else(|| fault(session, list, "a slot is not a name, or has more than two values", FORM))?;
+    let measures = read.iter().filter(|(slot, _)| matches!(*slot, DISTANCE | WIDTH | HEIGHT | SIZE));
+    match measures.flat_map(|(_, given)| given.halves()).filter_map(Value::float).all(f32::is_finite) {
+        true => Ok(read),
+        false => Err(fault(session, list, "a measure in it is too large", "give it in pixels, within 3.4e38")),
+    }
 }
 
 /// Lets chunks have the slots that the model has not met, with a warning for each.
@@ -67,7 +72,7 @@ fn admit_slots(session: &mut Session, entries: &Entries) {
 }
 
 fn is_coordinate(given: Given) -> bool {
-    given.halves()[0].number().is_some_and(f64::is_finite)
+    given.halves()[0].float().is_some_and(f32::is_finite)
 }
 
 /// Reads a feature, as `add-visicon-features` takes it.

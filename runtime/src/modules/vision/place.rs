@@ -49,7 +49,7 @@ pub(super) fn axes_of(session: &Session, chunk: ChunkId) -> Axes {
 /// What a chunk holds in those slots, if x and y are numbers. The distance may be anything.
 pub(super) fn coordinates(session: &Session, chunk: ChunkId) -> Option<[Value; 3]> {
     let found = axes_of(session, chunk).map(|axis| session.chunk(chunk).get(axis));
-    found[..2].iter().all(|value| value.number().is_some()).then_some(found)
+    found[..2].iter().all(|value| value.float().is_some_and(f32::is_finite)).then_some(found)
 }
 
 /// Coordinates as a point, at the display's distance if they give none.

@@ -134,12 +134,20 @@ pub(super) const COMMANDS: &[Command] = &[
     ),
 ];
 
-/// An argument that must be a position or a length.
+/// An argument that must be a position.
 pub(super) fn pixels(session: &Session, value: Value) -> Result<f64> {
     value
         .number()
         .filter(|pixels| pixels.abs() <= MAX_PIXELS)
         .ok_or_else(|| session.expected("a number of pixels", value))
+}
+
+/// An argument that must be a width, a height or the size of a font.
+pub(super) fn length(session: &Session, value: Value) -> Result<f64> {
+    pixels(session, value)
+        .ok()
+        .filter(|&pixels| pixels >= 0.0)
+        .ok_or_else(|| session.expected("a size of 0 or more pixels", value))
 }
 
 /// The index of the window that a value names: as a device, by its title, or as `nil` for the only one.

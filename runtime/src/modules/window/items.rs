@@ -1,6 +1,6 @@
 //! Making items from a command's arguments, changing them, and putting them in and out of their window.
 
-use super::commands::{pixels, window};
+use super::commands::{length, pixels, window};
 use super::item::{Item, Shape};
 use super::text::Font;
 use super::{BLACK, GRAY, ItemId, Viewer, Window, for_each_viewer, hide, show};
@@ -18,8 +18,8 @@ const IMAGE_KEYS: &[&str] = &[":X", ":Y", ":WIDTH", ":HEIGHT", ":ACTION", ":CLIC
 
 /// Reads `:x`, `:y`, `:width` and `:height` into a frame, where they are given.
 pub(super) fn read_frame(session: &Session, keys: Keys, frame: &mut [f64; 4]) -> Result {
-    for (key, measure) in FRAME.into_iter().zip(frame) {
-        *measure = keys.value(key).filled().map_or(Ok(*measure), |given| pixels(session, given))?;
+    for ((key, read), measure) in FRAME.into_iter().zip([pixels, pixels, length, length]).zip(frame) {
+        *measure = keys.value(key).filled().map_or(Ok(*measure), |given| read(session, given))?;
     }
     Ok(())
 }
@@ -43,7 +43,7 @@ fn read_keys(session: &mut Session, keys: Keys, item: &mut Item) -> Result {
         item.text = read_text(session, text)?;
     }
     if let (Shape::Text { font_size }, Some(size)) = (&mut item.shape, keys.value(":FONT-SIZE").filled()) {
-        *font_size = pixels(session, size)?;
+        *font_size = length(session, size)?;
     }
     match keys.value(":ACTION").filled() {
         Some(action) if session.is_hook(session.lisp.uncons(action).map_or(action, |(first, _)| first)) => {
