@@ -7,7 +7,7 @@ mod graph;
 mod loading;
 
 use mindfield_grammar::{Diagnostic, Kind, Severity, Source};
-use mindfield_runtime::{Session, Symbol, lint};
+use mindfield_runtime::{MindId, Session, Symbol, lint};
 use mindfield_scenario::{Files, Scenario, symbol_of};
 
 use crate::model::{model_source, names_scenario};
@@ -35,8 +35,8 @@ const ADDS_MEMORIES: Symbol = Symbol::of("ADD-DM");
 pub struct Report {
     /// The findings, in the order of their places.
     pub findings: Vec<Diagnostic>,
-    /// Each model's name, and a session in which it is current.
-    models: Vec<(String, Session)>,
+    /// Each session that was loaded, with the name and the mind of each of its models.
+    sessions: Vec<(Session, Vec<(String, MindId)>)>,
 }
 
 impl Report {
@@ -47,7 +47,20 @@ impl Report {
 
     /// For each model, which production can follow which, in DOT.
     pub fn graphs(&self) -> Outcome<String> {
-        self.models.iter().map(|(name, session)| graph::dot(name, session)).collect()
+        self.for_each_model(graph::dot).into_iter().collect()
+    }
+
+    /// What `work` makes of each model, given its name and a session in which it is current.
+    fn for_each_model<T>(&self, work: impl Fn(&str, &Session) -> T) -> Vec<T> {
+        let mut results = Vec::new();
+        for (session, models) in &self.sessions {
+            let mut session = session.clone();
+            for (name, id) in models {
+                session.choose_model(Some(*id));
+                results.push(work(name, &session));
+            }
+        }
+        results
     }
 
     fn add(&mut self, mut finding: Diagnostic) {
@@ -64,21 +77,18 @@ impl Report {
     /// Adds the lints, unless a part is missing, which would make the rest seem wrong.
     fn lint(&mut self, task_words: &[Symbol]) {
         if self.count(Severity::Error) == 0 {
-            let hints = self.models.iter().flat_map(|(_, session)| lint::hints(session, task_words.iter().copied()));
-            hints.collect::<Vec<_>>().into_iter().for_each(|hint| self.add(hint));
+            let hints = self.for_each_model(|_, session| lint::hints(session, task_words.iter().copied()));
+            hints.into_iter().flatten().for_each(|hint| self.add(hint));
         }
     }
 
     fn check_model(&mut self, source: &Source) {
         let (session, findings) = loading::load(source);
         findings.into_iter().for_each(|finding| self.add(finding));
-        for (name, id) in session.models() {
-            let mut own = session.clone();
-            own.choose_model(Some(id));
-            self.models.push((session.shown(name), own));
-        }
         let mut words: Vec<_> = session.lisp.files_read().chain([source]).flat_map(task_words).collect();
         words.extend(self.findings.iter().any(|it| it.code == loading::NEEDS_TASK).then_some(ADDS_MEMORIES));
+        let models = session.models().map(|(name, id)| (session.shown(name), id)).collect();
+        self.sessions.push((session, models));
         self.lint(&words);
     }
 
@@ -91,7 +101,8 @@ impl Report {
             for agent in world.agents() {
                 let files: Vec<_> = agent.template().sources().iter().map(|source| source.name().to_owned()).collect();
                 if !minds.contains(&files) {
-                    self.models.push((agent.group().to_owned(), agent.session().clone()));
+                    let session = agent.session();
+                    self.sessions.push((session.clone(), vec![(agent.group().to_owned(), session.mind.id)]));
                     minds.push(files);
                 }
             }
