@@ -71,8 +71,18 @@ pub fn read_model(session: &mut Session, file: &Path) -> mindfield_runtime::Resu
     let bundled = mindfield_models::named("lisp").find(|(name, _)| Path::new(name) == file && !file.is_file());
     match bundled.and_then(|(_, path)| Some(Source::decode(path, mindfield_models::get(path)?))) {
         Some(source) => session.load_source(&source).map(drop),
-        None => session.load_file(file).map(drop),
+        None => session.load_file(file).map(drop).map_err(|fault| mistaken_name(file).map_or(fault, Into::into)),
     }
+}
+
+/// The fault in a name that is a scenario's, or is a bare word that stands for nothing.
+fn mistaken_name(file: &Path) -> Option<Diagnostic> {
+    let name = file.to_str().filter(|_| !file.with_added_extension("lisp").exists())?;
+    if names_scenario(name) {
+        let fault = Diagnostic::error("file::scenario", format!("`{name}` is a scenario, not a model file"));
+        return Some(fault.with_help("use `mindfield sim` or `mindfield compare`"));
+    }
+    (!file.exists() && !name.contains(['.', '/', ':'])).then(|| Files::default().open(name, "lisp").err())?
 }
 
 /// Whether a name on the command line stands for a scenario, and not for a model file.

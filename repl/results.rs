@@ -5,7 +5,9 @@ use std::io::{self, Write};
 
 use mindfield_scenario::{Comparison, Estimate, Outcome, Scenario, Simulation};
 
-use crate::output;
+pub use crate::output::layout::columns;
+use crate::output::layout::count;
+use crate::output::{self, OutputFile};
 
 const MOST_WARNINGS: usize = 20;
 const MOST_AGENTS_LISTED: usize = 24;
@@ -22,15 +24,9 @@ pub fn warn<'a>(scenario: &Scenario, while_running: impl IntoIterator<Item = &'a
     }
 }
 
-/// Lays rows out in columns, two spaces apart.
-pub fn columns(rows: &[Vec<String>]) -> String {
-    let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
-    let widths: Vec<_> = (0..).map_while(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells: String = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect();
-        format!("{}\n", cells.trim_end())
-    };
-    rows.iter().map(line).collect()
+/// Checks that no output would replace another, or a file that the scenario has read so far.
+pub(crate) fn spare_inputs(scenario: &Scenario, outputs: &[&Option<OutputFile>]) -> output::Outcome {
+    output::keep_apart(outputs, scenario.library().files().sources().iter().map(|source| source.name()))
 }
 
 /// A number to about three significant digits, or a dash for none.
@@ -109,9 +105,8 @@ pub fn comparison_text(comparison: &Comparison) -> String {
         columns(&rows)
     };
     let (scenario, seed) = (&comparison.scenario, comparison.seed);
-    let plural = if trials == 1 { "" } else { "s" };
     let mut text =
-        format!("{scenario}: {trials} trial{plural} of each condition, seed {seed}; means with 95% intervals\n\n");
+        format!("{scenario}: {} of each condition, seed {seed}; means with 95% intervals\n\n", count(trials, "trial"));
     text += &table(comparison.conditions.iter().map(|condition| condition.name.clone()).collect(), &|index, name| {
         let estimate = comparison.conditions[index].metrics.get(name)?;
         Some(

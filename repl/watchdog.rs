@@ -13,17 +13,29 @@ use mindfield_grammar::Diagnostic;
 use crate::output::{self, Outcome};
 use crate::terminal::timed_out;
 
-/// Ends the process with an error unless it is dropped in time. Drop it before writing files, so that none is cut off.
+/// How long work that looks at the time itself has to notice that it is up.
+pub const GRACE: Duration = Duration::from_secs(1);
+
+/// Ends the process with an error unless it is dropped in time.
 #[must_use]
 pub struct Watchdog(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl Watchdog {
     /// Starts the clock. Without a limit it does nothing.
     pub fn start(limit: Option<Duration>) -> Outcome<Self> {
-        let Some(limit) = limit else { return Ok(Self(None)) };
+        limit.map_or(Ok(Self(None)), |limit| Self::after_asking(limit, Duration::ZERO, || ()))
+    }
+
+    /// For work that can stop by itself: at the limit it calls `ask`, and then allows it `grace` to do so.
+    pub fn after_asking(limit: Duration, grace: Duration, ask: impl FnOnce() + Send + 'static) -> Outcome<Self> {
         let (done, waiting) = mpsc::channel();
         let watch = move || {
-            if waiting.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
+            let outlasts = |time| waiting.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+            if !outlasts(limit) {
+                return;
+            }
+            ask();
+            if outlasts(grace) {
                 if std::io::stderr().is_terminal() {
                     // A progress bar may be on this line.
                     output::note("");

@@ -2,12 +2,84 @@
 
 use crate::support::{mindfield, stdout_of};
 
-#[test]
-fn wrong_usage_exits_with_two() {
-    mindfield().arg("no-such-command").assert().code(2);
+/// What a command says on standard error, given that it exits with `code`.
+#[track_caller]
+fn complaint(code: i32, command: &mut assert_cmd::Command) -> String {
+    String::from_utf8_lossy(&command.assert().code(code).get_output().stderr).into_owned()
 }
 
 #[test]
-fn completions_cover_the_subcommands() {
-    assert!(stdout_of(&["completions", "bash"]).contains("mindfield,completions"));
+fn wrong_usage_exits_with_two_and_names_the_value() {
+    for (line, expected) in [
+        ("no-such-command", "unrecognized subcommand"),
+        ("run counting --timeout -1", "seconds above 0"),
+        ("check counting --timeout nan", "seconds above 0"),
+        ("compare hallway --trials -5", "invalid value '-5' for '--trials <N>'"),
+        ("sweep counting --threads 0", "invalid value '0' for '--threads <N>'"),
+        ("map info floor --cell 0", "a number above 0"),
+        ("map info floor --rotate inf", "a finite number"),
+    ] {
+        let said = complaint(2, mindfield().args(line.split(' ')));
+        assert!(said.contains(expected), "{line}: {said}");
+    }
+}
+
+#[test]
+fn version_is_the_packages() {
+    assert_eq!(stdout_of(&["--version"]), format!("mindfield {}\n", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn completions_cover_the_subcommands_in_every_shell() {
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        let script = stdout_of(&["completions", shell]);
+        assert!(["classify", "trace-json"].iter().all(|word| script.contains(word)), "{shell}");
+    }
+}
+
+#[test]
+fn run_says_what_a_name_that_is_no_model_might_be() {
+    for (name, expected) in [
+        ("hallway", "use `mindfield sim`"),
+        ("models/hallway.toml", "use `mindfield sim`"),
+        ("countng", "did you mean `counting`?"),
+    ] {
+        let said = complaint(1, mindfield().args(["run", name]));
+        assert!(said.contains(expected), "{name}: {said}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn timeout_ends_a_command_that_waits_for_a_file_which_never_comes() {
+    use rayon::prelude::*;
+
+    let folder = tempfile::tempdir().unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(folder.path().join("pipe")).status().unwrap().success());
+    let lines = ["run", "check", "repl", "sim", "compare", "map info", "style learn", "style classify pipe"];
+    lines.par_iter().for_each(|line| {
+        let words = line.split(' ').chain(["pipe", "--timeout", "0.1"]);
+        let said = complaint(1, mindfield().current_dir(&folder).args(words));
+        assert!(said.contains("stopped after 0.1 s"), "{line}: {said}");
+    });
+}
+
+#[test]
+fn timeout_stops_one_command_of_the_debugger_and_the_next_goes_on() {
+    let ended = mindfield().args(["repl", "--timeout", "1"]).write_stdin("(loop)\n(+ 40 2)\n").assert().code(1);
+    assert!(String::from_utf8_lossy(&ended.get_output().stderr).contains("stopped after 1 s"));
+    ended.stdout("42\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_whose_name_is_not_unicode_is_read_and_written() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [model, rows] =
+        [b"caf\xe9.lisp", b"caf\xe9.rows"].map(|name| folder.path().join(std::ffi::OsStr::from_bytes(name)));
+    std::fs::write(&model, "(princ 42)").unwrap();
+    mindfield().arg("run").arg(&model).arg("--firings").arg(&rows).assert().success().stdout("42");
+    assert_eq!(std::fs::read_to_string(rows).unwrap(), "run,model,time,production\n");
 }

@@ -63,7 +63,7 @@ fn faults_say_what_to_change() {
         (&["classify", GAITS, &styles], "is not a style file"),
         (&["classify", &styles, GAITS, "--window", "500"], "use a shorter `--window`"),
         (&["learn", GAITS, "--classes", "sneek"], "did you mean `sneak`?"),
-        (&["learn", &tracks, "-o", &tracks], "would replace the tracks"),
+        (&["learn", &tracks, "-o", &tracks], "would replace"),
     ] {
         let failed = mindfield().arg("style").args(arguments).assert().code(1);
         assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains(expected), "{expected}");

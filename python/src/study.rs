@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mindfield::fit::Search;
-use mindfield::output::{Outcome, OutputFile};
+use mindfield::output::{Outcome, OutputFile, claim};
 use mindfield::sweep::{Batch, Sweep, Trials};
 use mindfield::workers::{Brake, Progress, on_threads};
 use mindfield::{pages, results};
@@ -31,10 +31,6 @@ fn interruptibly<T: Send>(py: Python, brake: &Brake, work: impl FnOnce() -> Outc
         let result = py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         signals.and_then(|()| result.map_err(raise))
     })
-}
-
-fn claim(path: Option<PathBuf>) -> PyResult<Option<OutputFile>> {
-    path.map(|path| OutputFile::claim(&path)).transpose().map_err(raise)
 }
 
 fn bar(shown: bool, total: usize) -> Progress {
@@ -68,7 +64,7 @@ pub struct Study {
 impl Study {
     #[new]
     fn new(py: Python, is_sweep: bool, design: &str, report: Option<PathBuf>, progress: bool) -> PyResult<Self> {
-        let (brake, report) = (Brake::default(), claim(report)?);
+        let (brake, report) = (Brake::default(), claim(report).map_err(raise)?);
         let kind = if is_sweep {
             let design = from_json(design)?;
             let sweep = interruptibly(py, &brake, || Sweep::open(design, brake.clone()))?;
@@ -76,7 +72,9 @@ impl Study {
             Kind::Sweep(Box::new(sweep))
         } else {
             let request = from_json(design)?;
-            Kind::Compare(Box::new(interruptibly(py, &brake, || Trials::open(request, brake.clone()))?))
+            let trials = interruptibly(py, &brake, || Trials::open(request, brake.clone()))?;
+            trials.spare_inputs(&report).map_err(raise)?;
+            Kind::Compare(Box::new(trials))
         };
         Ok(Self { progress: bar(progress, kind.batch().pending().len()), kind, brake, report })
     }
@@ -146,7 +144,7 @@ pub fn fit(
     progress: bool,
     command: &str,
 ) -> PyResult<String> {
-    let (problem, report, brake) = (from_json(problem)?, claim(report)?, Brake::default());
+    let (problem, report, brake) = (from_json(problem)?, claim(report).map_err(raise)?, Brake::default());
     interruptibly(py, &brake, || {
         let search = Search::open(problem, brake.clone())?;
         search.spare_inputs(&report)?;

@@ -3,7 +3,9 @@
 use mindfield_grammar::{Diagnostic, Severity};
 use serde_json::json;
 
+use super::options::TimeLimit;
 use crate::check::{self, Report};
+use crate::output::layout::count;
 use crate::output::{self, Outcome};
 
 /// Find the mistakes in model files and scenarios, without running them
@@ -25,6 +27,8 @@ pub struct Args {
     /// Exit with 1 for warnings too
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    limit: TimeLimit,
 }
 
 const SEVERITIES: [(Severity, &str); 3] =
@@ -44,16 +48,14 @@ fn as_json(file: &str, finding: &Diagnostic) -> serde_json::Value {
 }
 
 fn summary(report: &Report) -> String {
-    let counts = SEVERITIES.iter().filter_map(|&(severity, word)| match report.count(severity) {
-        0 => None,
-        1 => Some(format!("1 {word}")),
-        count => Some(format!("{count} {word}s")),
-    });
+    let counts = SEVERITIES.iter().map(|&(severity, word)| (report.count(severity), word));
+    let counts = counts.filter(|&(number, _)| number > 0).map(|(number, word)| count(number, word));
     counts.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "nothing found".to_owned())
 }
 
 /// Runs the command.
 pub fn run(args: Args) -> Outcome {
+    let _watchdog = args.limit.watch()?;
     let (colour, mut listed, mut failed) = (output::wants_colour(&std::io::stderr()), Vec::new(), false);
     for file in &args.files {
         let report = check::check(file);

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use mindfield_scenario::{MOST_TRIALS, Plan};
 
-use super::sim::{ScenarioArgs, claim, spare_inputs};
-use crate::output::{self, Outcome};
-use crate::watchdog::Watchdog;
+use super::options::ScenarioArgs;
+use crate::output::{self, Outcome, claim};
 use crate::workers::Progress;
 use crate::{pages, results};
 
@@ -37,7 +36,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let (tracks, csv) = (claim(args.scenario.tracks.as_ref())?, claim(args.csv.as_ref())?);
     let report = claim(args.report.as_ref())?;
-    let watchdog = Watchdog::start(args.scenario.timeout)?;
+    let watchdog = args.scenario.limit.watch()?;
     let mut scenario = args.scenario.open()?;
     scenario.keep(&args.condition)?;
     args.vary.iter().try_for_each(|assignment| scenario.vary(assignment))?;
@@ -49,10 +48,10 @@ pub fn run(args: Args) -> Outcome {
         bar.advance();
         Ok(())
     };
-    let comparison = args.scenario.on_threads(|| {
+    let comparison = args.scenario.threads.run(|| {
         // Setting a trial up reads the rule files and maps.
         scenario.conditions().iter().try_for_each(|condition| scenario.start(condition, plan.seed, 0).map(drop))?;
-        spare_inputs(&scenario, &[&tracks, &csv, &report])?;
+        results::spare_inputs(&scenario, &[&tracks, &csv, &report])?;
         scenario.compare(&plan, advance)
     });
     drop(watchdog);

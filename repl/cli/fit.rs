@@ -1,11 +1,11 @@
 //! `mindfield fit`: the parameter values with which a model comes closest to some data.
 
-use super::sim::claim;
-use super::sweep::{StudyArgs, warn};
+use super::options::StudyArgs;
+use super::sweep::warn;
 use crate::fit::{Problem, Search};
-use crate::output::{self, Outcome};
+use crate::output::{self, Outcome, claim};
 use crate::pages;
-use crate::workers::{Brake, Progress, on_threads};
+use crate::workers::{Brake, Progress};
 
 /// Search for the parameter values with which a model or a scenario comes closest to some data
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub fn run(args: Args) -> Outcome {
     let report = claim(args.study.report.as_ref())?;
     let search = Search::open(args.problem, Brake::default())?;
     search.spare_inputs(&report)?;
-    let fit = on_threads(args.study.threads, || search.run(&Progress::new(search.most_runs(), "runs")));
+    let fit = args.study.threads.run(|| search.run(&Progress::new(search.most_runs(), "runs")));
     warn(search.subject());
     let fit = fit?;
     report.iter().try_for_each(|file| file.write(fit.page(&pages::command_line())))?;

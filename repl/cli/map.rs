@@ -10,7 +10,8 @@ use clap::Subcommand;
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_world::{Blueprint, Map, MapError, ReadOptions, Vec2, generate};
 
-use crate::output::Outcome;
+use super::options::TimeLimit;
+use crate::output::{self, Outcome, OutputFile};
 
 /// Describe a map, find routes across it, or survey it
 #[derive(clap::Args)]
@@ -18,6 +19,8 @@ use crate::output::Outcome;
 pub struct Args {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    limit: TimeLimit,
 }
 
 #[derive(Subcommand)]
@@ -29,6 +32,7 @@ enum Command {
 
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
+    let _watchdog = args.limit.watch()?;
     match args.command {
         Command::Info(args) => info::run(args),
         Command::Route(args) => route::run(args),
@@ -48,14 +52,20 @@ struct MapArgs {
     #[arg(long, value_name = "LAYER")]
     walls: Option<String>,
     /// The width of a cell or tile
-    #[arg(long, value_name = "METRES", value_parser = finite)]
+    #[arg(long, value_name = "METRES", value_parser = positive)]
     cell: Option<f32>,
     /// Turn the map anticlockwise about its centre
-    #[arg(long, value_name = "DEGREES", value_parser = finite, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEGREES", value_parser = finite)]
     rotate: Option<f32>,
 }
 
 impl MapArgs {
+    /// Claims the file for a picture, which must not be the map's own.
+    fn claim(&self, picture: Option<&PathBuf>) -> Outcome<Option<OutputFile>> {
+        let picture = output::claim(picture)?;
+        output::keep_apart(&[&picture], [&self.map]).map(|()| picture)
+    }
+
     /// The map, generated or read, and turned.
     fn load(&self) -> Outcome<Map> {
         let generated = match self.map.to_str().filter(|_| !self.map.is_file()) {
@@ -95,6 +105,10 @@ fn in_file(source: &Source, fault: MapError) -> Diagnostic {
 
 fn finite(text: &str) -> Result<f32, &'static str> {
     text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or("expected a finite number")
+}
+
+fn positive(text: &str) -> Result<f32, &'static str> {
+    finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
 }
 
 /// A length as JSON shows it: to the millimetre, without the noise of single precision.

@@ -8,15 +8,17 @@ mod compare;
 mod fit;
 mod map;
 mod new;
+mod options;
 mod repl;
 mod run;
 mod sim;
 mod style;
 mod sweep;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::output::{self, Outcome};
 
@@ -75,14 +77,49 @@ impl Command {
     }
 }
 
+/// Has `-1` reach an option that takes a value, to be refused in that option's words and not as an unknown flag.
+fn taking_negative_numbers(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(taking_negative_numbers).mut_args(|option| {
+        let takes_value = option.get_action().takes_values();
+        option.allow_negative_numbers(takes_value)
+    })
+}
+
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    let parsed = taking_negative_numbers(Cli::command()).try_get_matches().and_then(|it| Cli::from_arg_matches(&it));
+    let outcome = match parsed {
+        Ok(cli) => cli.command.run(),
+        Err(misuse) if misuse.use_stderr() => misuse.exit(),
+        Err(help) => output::settle(help.print().and_then(|()| std::io::stdout().flush())),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) if fault.code == REPORTED => ExitCode::FAILURE,
         Err(fault) => {
             output::report(&fault);
             ExitCode::FAILURE
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn check_examples(command: &clap::Command, name: &str) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let examples: Vec<_> = help.split(['\n', '|', '>']).map(str::trim).filter(|it| it.starts_with(name)).collect();
+        assert!(!examples.is_empty(), "`{name} --help` has no example");
+        for example in examples {
+            let parsed = taking_negative_numbers(Cli::command()).try_get_matches_from(shlex::split(example).unwrap());
+            assert!(parsed.is_ok(), "{example}: {parsed:?}");
+        }
+        command.get_subcommands().for_each(|part| check_examples(part, &format!("{name} {}", part.get_name())));
+    }
+
+    #[test]
+    fn every_help_has_an_example_that_is_right_usage() {
+        check_examples(&Cli::command(), "mindfield");
     }
 }

@@ -22,14 +22,17 @@ pub struct Args {
     /// Repeat each command that comes through a pipe, to make a transcript
     #[arg(long)]
     echo: bool,
+    /// Stop a command, as Ctrl-C would, once it has taken this many seconds of real time
+    #[arg(long, value_name = "SECONDS", value_parser = crate::terminal::parse_timeout)]
+    timeout: Option<std::time::Duration>,
 }
 
 /// Runs the command.
 pub fn run(args: Args) -> Outcome {
-    let link = Arc::new(Link::terminal());
+    let link = Arc::new(Link::terminal().timeout(args.timeout));
     let terminal = std::io::stdin().is_terminal().then(|| prompt::Prompt::new(link.clone())).transpose()?;
-    let mut debugger = Debugger::open(args.file.as_deref(), args.options, link.clone())?;
-    let unloaded = debugger.start().inspect_err(|fault| link.report(fault)).is_err();
+    let mut debugger = link.in_time(|| Debugger::open(args.file.as_deref(), args.options, link.clone()))?;
+    let unloaded = link.in_time(|| debugger.start()).inspect_err(|fault| link.report(fault)).is_err();
     if let Some(terminal) = terminal {
         return prompt::converse(&mut debugger, terminal);
     }

@@ -1,6 +1,7 @@
 //! `mindfield run`: load a model file as ACT-R would.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use mindfield_grammar::Source;
@@ -8,12 +9,13 @@ use mindfield_runtime::Session;
 use mindfield_runtime::event::Event;
 use mindfield_runtime::trace::Sink;
 
-use super::sim::claim;
+use super::options::TimeLimit;
 use crate::model::{ModelOptions, read_model};
-use crate::output::{Draft, Outcome, OutputFile, keep_apart};
+use crate::output::{Draft, Outcome, OutputFile, claim, keep_apart};
 use crate::terminal::Terminal;
 use crate::tidy::Kind::{Firings, Responses, Retrievals};
 use crate::tidy::Recorder;
+use crate::watchdog::{GRACE, Watchdog};
 
 /// Load a model file as ACT-R would, then evaluate each --eval form
 #[derive(clap::Args)]
@@ -32,9 +34,8 @@ pub struct Args {
     /// Wait when the model asks to run in real time, or sleeps
     #[arg(long)]
     real_time: bool,
-    /// Stop with an error after this many seconds of real time
-    #[arg(long, value_name = "SECONDS", value_parser = crate::terminal::parse_timeout)]
-    timeout: Option<std::time::Duration>,
+    #[command(flatten)]
+    limit: TimeLimit,
     /// Write every event to this file as JSON Lines
     #[arg(long, value_name = "FILE")]
     trace_json: Option<PathBuf>,
@@ -62,42 +63,76 @@ impl Sink for JsonLines {
     }
 }
 
+/// Whether any event has happened.
+#[derive(Default)]
+struct HasRun(AtomicBool);
+
+impl Sink for HasRun {
+    fn event(&self, _: &Session, _: &Event) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// The files that the events go to.
+struct Records {
+    files: [Option<OutputFile>; 4],
+    trace: Option<Arc<JsonLines>>,
+    tables: Vec<Arc<Recorder<Option<Draft>>>>,
+    has_run: Arc<HasRun>,
+}
+
+impl Records {
+    fn begin(args: &Args, session: &mut Session) -> Outcome<Self> {
+        let [json, firings, retrievals, responses] =
+            [&args.trace_json, &args.firings, &args.retrievals, &args.responses].map(|path| claim(path.as_ref()));
+        let files = [json?, firings?, retrievals?, responses?];
+        keep_apart(&files.each_ref(), [&args.file])?;
+        let [json, drafts @ ..] = files.each_ref().map(|file| file.as_ref().map(OutputFile::begin).transpose());
+        let trace = json?.map(|draft| Arc::new(JsonLines(Mutex::new(Some(draft)))));
+        let (mut tables, has_run) = (Vec::new(), Arc::<HasRun>::default());
+        for (kind, draft) in [Firings, Retrievals, Responses].into_iter().zip(drafts) {
+            tables.extend(draft?.map(|draft| Arc::new(Recorder::new(kind, Some(draft)))));
+        }
+        trace.iter().for_each(|trace| session.add_sink(trace.clone()));
+        tables.iter().for_each(|table| session.add_sink(table.clone()));
+        if files.iter().any(Option::is_some) {
+            session.add_sink(has_run.clone());
+        }
+        Ok(Self { files, trace, tables, has_run })
+    }
+
+    /// The events up to a fault are worth keeping too, but a fault ahead of the first leaves the files as they were.
+    fn finish(self, session: &Session, failed: bool) -> Outcome {
+        if failed && !self.has_run.0.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        keep_apart(&self.files.each_ref(), session.lisp.files_read().map(Source::name))?;
+        let trace = self.trace.and_then(|trace| trace.0.lock().ok()?.take());
+        let tables = self.tables.iter().filter_map(|table| table.filling().rows.take());
+        trace.into_iter().chain(tables).try_for_each(Draft::finish)
+    }
+}
+
 /// Runs the command.
 pub fn run(args: Args) -> Outcome {
-    let [json, firings, retrievals, responses] =
-        [&args.trace_json, &args.firings, &args.retrievals, &args.responses].map(|path| claim(path.as_ref()));
-    let (json, files) = (json?, [firings?, retrievals?, responses?]);
-    keep_apart(&Vec::from_iter(files.iter().chain([&json])), [&args.file])?;
-    let draft = json.as_ref().map(OutputFile::begin).transpose()?;
-    let terminal = Terminal::new().strict(args.strict).real_time(args.real_time).timeout(args.timeout);
-    let terminal = Arc::new(terminal);
+    let timeout = args.limit.timeout;
+    // The terminal is asked about the time only between steps, and one step may wait without end, as for a pipe.
+    let watchdog = timeout.map(|limit| Watchdog::after_asking(limit, GRACE, || ())).transpose()?;
+    let terminal = Arc::new(Terminal::new().strict(args.strict).real_time(args.real_time).timeout(timeout));
     let mut session = Session::new();
+    let records = Records::begin(&args, &mut session)?;
     session.console.set_host(Some(terminal.clone()));
     session.options.real_time = args.real_time;
     args.model.apply(&mut session)?;
-    let trace = draft.map(|draft| Arc::new(JsonLines(Mutex::new(Some(draft)))));
-    trace.iter().for_each(|trace| session.add_sink(trace.clone()));
-    let mut tables = Vec::new();
-    for (kind, file) in [Firings, Retrievals, Responses].into_iter().zip(files) {
-        if let Some(file) = file {
-            let table = Arc::new(Recorder::new(kind, Some(file.begin()?)));
-            session.add_sink(table.clone());
-            tables.push(table);
-        }
-    }
 
     let outcome = read_model(&mut session, &args.file).and_then(|()| {
         args.eval.iter().try_for_each(|form| session.load_source(&Source::new("--eval", form)).map(drop))
     });
     session.console.flush();
-    // The events up to a fault are worth keeping too.
-    let draft = trace.and_then(|trace| trace.0.lock().ok()?.take());
-    draft
-        .into_iter()
-        .chain(tables.iter().filter_map(|table| table.filling().rows.take()))
-        .try_for_each(Draft::finish)?;
+    drop(watchdog);
+    let outcome = terminal.verdict().and(outcome.map_err(Into::into));
+    records.finish(&session, outcome.is_err())?;
     // Freeing a large session piece by piece would only delay the exit.
     std::mem::forget(session);
-    terminal.verdict()?;
-    Ok(outcome?)
+    outcome
 }

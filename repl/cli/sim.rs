@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use mindfield_scenario::{Scenario, Simulation};
+use mindfield_scenario::Simulation;
 
-use crate::output::{self, Outcome, OutputFile};
-use crate::watchdog::Watchdog;
+use super::options::ScenarioArgs;
+use crate::output::{self, Outcome, claim};
 use crate::{pages, results};
 
 /// Run one trial of a scenario
@@ -34,66 +34,17 @@ pub struct Args {
     mind: Vec<String>,
 }
 
-/// What `sim` and `compare` share.
-#[derive(clap::Args)]
-pub(super) struct ScenarioArgs {
-    /// A TOML file, or the name of a bundled scenario
-    pub scenario: String,
-    /// The seed that every random stream derives from
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
-    /// Change a key of the scenario, or with `:PARAM=VALUE` a parameter of every mind
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    /// Print the result as JSON
-    #[arg(long)]
-    pub json: bool,
-    /// Write everyone's movement as CSV: track,class,t,x,y
-    #[arg(long, value_name = "FILE")]
-    pub tracks: Option<PathBuf>,
-    /// Stop with an error after this many seconds of real time
-    #[arg(long, value_name = "SECONDS", value_parser = crate::terminal::parse_timeout)]
-    pub timeout: Option<std::time::Duration>,
-}
-
-impl ScenarioArgs {
-    /// Reads the scenario and makes the changes.
-    pub fn open(&self) -> Outcome<Scenario> {
-        let mut scenario = Scenario::open(&self.scenario)?;
-        self.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
-        Ok(scenario)
-    }
-
-    /// Does `work` on as many threads as were asked for.
-    pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Outcome<T> + Send) -> Outcome<T> {
-        crate::workers::on_threads(self.threads, work)
-    }
-}
-
-/// Claims a file that may not have been asked for.
-pub(super) fn claim(path: Option<&PathBuf>) -> Outcome<Option<OutputFile>> {
-    path.map(|path| OutputFile::claim(path)).transpose()
-}
-
-/// Checks that no output would replace another, or a file that the scenario has read so far.
-pub(super) fn spare_inputs(scenario: &Scenario, outputs: &[&Option<OutputFile>]) -> Outcome {
-    output::keep_apart(outputs, scenario.library().files().sources().iter().map(|source| source.name()))
-}
-
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
     let (tracks, record) = (claim(args.scenario.tracks.as_ref())?, claim(args.record.as_ref())?);
     let replay = claim(args.replay.as_ref())?;
-    let watchdog = Watchdog::start(args.scenario.timeout)?;
+    let watchdog = args.scenario.limit.watch()?;
     let scenario = args.scenario.open()?;
     let condition = scenario.condition(args.condition.as_deref())?;
     let (seed, trial) = (args.scenario.seed, args.trial as usize);
-    let simulation = args.scenario.on_threads(|| {
+    let simulation = args.scenario.threads.run(|| {
         let mut simulation = scenario.start(condition, seed, trial - 1)?;
-        spare_inputs(&scenario, &[&tracks, &record, &replay])?;
+        results::spare_inputs(&scenario, &[&tracks, &record, &replay])?;
         if tracks.is_some() {
             simulation.keep_tracks();
         }

@@ -11,6 +11,8 @@ use mindfield_anticipation::style::{Confusion, Styles, Track, read_tracks};
 use mindfield_grammar::{Diagnostic, Source, did_you_mean};
 use serde_json::{Value, json};
 
+use super::options::TimeLimit;
+use crate::output::layout::{count, words_then_numbers};
 use crate::output::{self, Outcome};
 
 /// Learn movement styles from tracks, and classify other tracks by them
@@ -19,6 +21,8 @@ use crate::output::{self, Outcome};
 pub struct Args {
     #[command(subcommand)]
     action: Action,
+    #[command(flatten)]
+    limit: TimeLimit,
 }
 
 #[derive(Subcommand)]
@@ -29,6 +33,7 @@ enum Action {
 
 /// Runs the command.
 pub fn run(args: Args) -> Outcome {
+    let _watchdog = args.limit.watch()?;
     match args.action {
         Action::Learn(args) => learn::run(&args),
         Action::Classify(args) => classify::run(&args),
@@ -61,10 +66,6 @@ fn style_names(styles: &Styles) -> Vec<&str> {
     styles.styles().iter().map(|style| style.name.as_str()).collect()
 }
 
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// A line about tracks that were passed over, if there were any.
 fn left_out(number: usize, reason: &str) -> String {
     if number == 0 { String::new() } else { format!("Left out {}: {reason}.\n", count(number, "track")) }
@@ -72,20 +73,6 @@ fn left_out(number: usize, reason: &str) -> String {
 
 fn figure(value: Option<f64>) -> String {
     value.map_or_else(|| "-".to_owned(), |value| format!("{value:.3}"))
-}
-
-/// Rows in columns: the first `words` to the left, and the rest to the right.
-fn columns(rows: &[Vec<String>], words: usize) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count().min(60)).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cell = |(column, (text, &width)): (usize, (&String, &usize))| {
-            let text = text.replace(char::is_control, " ");
-            if column < words { format!("{text:<width$}") } else { format!("{text:>width$}") }
-        };
-        row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
 }
 
 fn confusion_text(names: &[&str], confusion: &Confusion) -> String {
@@ -96,7 +83,7 @@ fn confusion_text(names: &[&str], confusion: &Confusion) -> String {
             [names[style].to_owned()].into_iter().chain(counts).chain([figure(confusion.recall(style))]).collect(),
         );
     }
-    format!("{}\nEqual-weighted accuracy: {}\n", columns(&rows, 1), figure(confusion.balanced_accuracy()))
+    format!("{}\nEqual-weighted accuracy: {}\n", words_then_numbers(&rows, 1), figure(confusion.balanced_accuracy()))
 }
 
 /// Prints the keys that both commands share, followed by the command's own.

@@ -1,14 +1,12 @@
 //! `mindfield sweep`: a model or a scenario at every combination of some values.
 
-use std::path::PathBuf;
-
 use mindfield_grammar::Diagnostic;
 
-use super::sim::claim;
-use crate::output::{self, Outcome};
+use super::options::StudyArgs;
+use crate::output::{self, Outcome, claim};
 use crate::pages;
 use crate::sweep::{Batch, Design, Subject, Sweep};
-use crate::workers::{Brake, Progress, on_threads};
+use crate::workers::{Brake, Progress};
 
 /// Run a model or a scenario at every combination of some values
 #[derive(clap::Args)]
@@ -19,17 +17,6 @@ pub struct Args {
     design: Design,
     #[command(flatten)]
     study: StudyArgs,
-}
-
-/// What `sweep` and `fit` share.
-#[derive(clap::Args)]
-pub(super) struct StudyArgs {
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    /// Write a report with plots
-    #[arg(long, value_name = "PAGE.html")]
-    pub report: Option<PathBuf>,
 }
 
 /// Reports what the runs warned of.
@@ -43,7 +30,7 @@ pub fn run(args: Args) -> Outcome {
     let sweep = Sweep::open(args.design, Brake::on_ctrl_c())?;
     sweep.spare_inputs(&report)?;
     let pending = sweep.pending();
-    let done = on_threads(args.study.threads, || sweep.run(&pending, &Progress::new(pending.len(), "runs")));
+    let done = args.study.threads.run(|| sweep.run(&pending, &Progress::new(pending.len(), "runs")));
     warn(sweep.subject());
     done.map_err(|fault| match is_kept && sweep.subject().brake().check().is_err() {
         true => fault.with_help(format!("{} runs are saved: add --resume to go on", sweep.sheet().rows.len())),

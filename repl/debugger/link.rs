@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use mindfield_grammar::{Diagnostic, Severity};
 use mindfield_runtime::Host;
 
-use crate::output;
+use crate::output::{self, Outcome};
+use crate::terminal::timed_out;
+use crate::watchdog::{GRACE, Watchdog};
 
 /// How many different warnings one command shows.
 const MOST_WARNINGS: usize = 30;
@@ -41,6 +44,9 @@ pub struct Link {
     screen: Mutex<Screen>,
     interrupted: AtomicBool,
     polls: AtomicU32,
+    timeout: Option<Duration>,
+    is_late: AtomicBool,
+    failed_write: OnceLock<Diagnostic>,
 }
 
 impl Link {
@@ -52,6 +58,31 @@ impl Link {
     /// A link that keeps everything for [`Link::take`].
     pub fn keeping() -> Self {
         Self { screen: Mutex::new(Screen { kept: Some(String::new()), ..Screen::default() }), ..Self::default() }
+    }
+
+    /// Sets how long the work in [`Link::in_time`] may take.
+    #[must_use]
+    pub fn timeout(self, timeout: Option<Duration>) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Does some work, which is interrupted and fails at the time limit. If it does not stop, the process ends.
+    pub fn in_time<T>(self: &Arc<Self>, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+        let Some(limit) = self.timeout else { return work() };
+        let link = self.clone();
+        // Undoing a form replays what came before it, which may take as long again.
+        let watchdog = Watchdog::after_asking(limit, limit.saturating_add(GRACE), move || {
+            link.is_late.store(true, Relaxed);
+            link.interrupt();
+        })?;
+        let outcome = work();
+        drop(watchdog);
+        if self.is_late.swap(false, Relaxed) { Err(timed_out(limit)) } else { outcome }
+    }
+
+    /// The fault that it met in printing, if any.
+    pub(super) fn verdict(&self) -> Outcome {
+        self.failed_write.get().cloned().map_or(Ok(()), Err)
     }
 
     /// What has been kept since the last call.
@@ -134,8 +165,10 @@ impl Link {
         (screen.mid_line, screen.writes) = (!text.ends_with('\n'), screen.writes + 1);
         match &mut screen.kept {
             Some(kept) => kept.push_str(text),
-            None if output::print(text).is_err() => self.interrupt(),
-            None => {}
+            None => output::print(text).unwrap_or_else(|fault| {
+                self.failed_write.get_or_init(|| fault);
+                self.interrupt();
+            }),
         }
     }
 

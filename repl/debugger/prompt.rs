@@ -90,6 +90,14 @@ impl Prompt {
     }
 }
 
+/// Carries out a command, and reports its fault. Gives whether it succeeded, or an error if nothing can be printed.
+fn attempt(debugger: &mut Debugger, command: &str) -> Outcome<bool> {
+    let link = debugger.link.clone();
+    let outcome = link.in_time(|| debugger.execute(command));
+    link.verdict()?;
+    Ok(outcome.inspect_err(|fault| link.report(fault)).is_ok())
+}
+
 /// Takes commands from the terminal until the person leaves.
 pub fn converse(debugger: &mut Debugger, Prompt(mut editor): Prompt) -> Outcome {
     // The debugger is as useful without a history, so a file that cannot be used is no fault.
@@ -107,7 +115,7 @@ pub fn converse(debugger: &mut Debugger, Prompt(mut editor): Prompt) -> Outcome 
         editor.set_helper(None);
         history.iter().for_each(|file| _ = editor.append_history(file));
         match line {
-            Ok(line) => debugger.execute(&line).unwrap_or_else(|fault| debugger.link.report(&fault)),
+            Ok(line) => drop(attempt(debugger, &line)?),
             Err(ReadlineError::Interrupted) => {}
             Err(ReadlineError::Eof) => break,
             Err(cause) => return Err(unreadable(&cause)),
@@ -132,10 +140,7 @@ pub fn obey(debugger: &mut Debugger, mut input: impl BufRead, echo: bool) -> Out
             if echo && !command.trim().is_empty() {
                 debugger.link.say(&format!("> {}", command.trim()));
             }
-            failures += debugger
-                .execute(&std::mem::take(&mut command))
-                .inspect_err(|fault| debugger.link.report(fault))
-                .map_or(1, |()| 0);
+            failures += usize::from(!attempt(debugger, &std::mem::take(&mut command))?);
         }
         debugger.finished |= is_last;
     }

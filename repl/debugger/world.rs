@@ -10,7 +10,7 @@ use mindfield_world::{DoorId, Map, Segment, Vec2};
 use super::timeline::Action;
 use super::{Debugger, looking, misuse};
 use crate::output::{Outcome, OutputFile};
-use crate::results::{columns, number};
+use crate::results::{columns, number, spare_inputs};
 
 const MOST_AGENTS_LISTED: usize = 60;
 /// The largest drawing, in characters. One is about twice as tall as it is wide.
@@ -165,6 +165,7 @@ pub(super) fn replay(debugger: &mut Debugger, words: &[&str]) -> Outcome {
     let recording = debugger.world()?.recording(&debugger.origin.title());
     let recording = recording.ok_or_else(|| misuse("nothing has been recorded", "`reload` starts afresh"))?;
     let file = OutputFile::claim(Path::new(words[0]))?;
+    debugger.origin.scenario.iter().try_for_each(|scenario| spare_inputs(scenario, &[&Some(file.clone())]))?;
     match words[0].to_lowercase().ends_with(".json") {
         true => file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?))?,
         false => file.write(crate::pages::replay(&recording))?,

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::MOST_RUNS;
 use super::job::{self, Batch, Job, Task};
 use super::subject::open_scenario;
-use crate::output::Outcome;
+use crate::output::{Outcome, OutputFile};
 use crate::workers::{Brake, Progress};
 
 /// A comparison, in the words of `mindfield compare`.
@@ -63,6 +63,11 @@ impl Trials {
         let trials = request.trials.map_or_else(|| scenario.trials(), |trials| Ok(trials.get()))?;
         let plan = Plan { trials, seed: request.seed, tracks: false };
         Ok(Self { request, scenario, plan, brake, done: Vec::new() })
+    }
+
+    /// Checks that a report would not replace a file that the trials read.
+    pub fn spare_inputs(&self, report: &Option<OutputFile>) -> Outcome {
+        crate::results::spare_inputs(&self.scenario, &[report])
     }
 
     /// Sums up the trials that are done.

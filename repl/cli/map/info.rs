@@ -7,7 +7,8 @@ use mindfield_world::{Map, RoomKind, Vec2};
 use serde_json::{Value, json};
 
 use super::{INVALID, MapArgs, pair, rounded};
-use crate::output::{self, Outcome, OutputFile};
+use crate::output::layout::columns;
+use crate::output::{self, Outcome};
 
 /// The most rows of a table that the text shows.
 const MAX_ROWS: usize = 40;
@@ -27,8 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let picture = args.svg.as_deref().map(OutputFile::claim).transpose()?;
-    output::keep_apart(&[&picture], [&args.map.map])?;
+    let picture = args.map.claim(args.svg.as_ref())?;
     let map = args.map.load().or_else(|fault| without_walls(&args.map, fault))?;
     picture.map_or(Ok(()), |file| file.write(map.to_svg(&[])))?;
     output::print(&if args.json { format!("{}\n", as_json(&map)) } else { as_text(&map) })
@@ -94,13 +94,8 @@ fn table<const N: usize>(heading: [&str; N], rows: impl ExactSizeIterator<Item =
         1..=MAX_ROWS => String::new(),
         all => format!("and {} more, which --json lists\n", all - MAX_ROWS),
     };
-    let rows: Vec<_> = std::iter::once(heading.map(String::from)).chain(rows.take(MAX_ROWS)).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60);
-    let line = |row: &[String; N]| {
-        let cells: Vec<_> = row.iter().enumerate().map(|(i, cell)| format!("{cell:<0$}", width(i))).collect();
-        cells.join("  ").trim_end().to_owned() + "\n"
-    };
-    format!("\n{}{more}", rows.iter().map(line).collect::<String>())
+    let rows = std::iter::once(heading.map(String::from)).chain(rows.take(MAX_ROWS));
+    format!("\n{}{more}", columns(&rows.map(Vec::from).collect::<Vec<_>>()))
 }
 
 fn as_json(map: &Map) -> Value {

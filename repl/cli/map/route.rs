@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{MapArgs, finite, in_file, pair, rounded};
-use crate::output::{self, Outcome, OutputFile};
+use crate::output::{self, Outcome};
 
 /// Find the shortest route between two places, or for each row of a Moving AI .scen file
 #[derive(clap::Args)]
@@ -41,8 +41,7 @@ pub fn run(args: Args) -> Outcome {
     if let Some(tasks) = &args.scen {
         return grid_lengths(&args, tasks);
     }
-    let picture = args.svg.as_deref().map(OutputFile::claim).transpose()?;
-    output::keep_apart(&[&picture], [&args.map.map])?;
+    let picture = args.map.claim(args.svg.as_ref())?;
     let map = args.map.load()?;
     let [from, to] = [&args.from, &args.to].map(|name| name.as_deref().unwrap_or_default());
     let route = map.route(place(&map, from)?, place(&map, to)?, args.radius).ok_or_else(|| {

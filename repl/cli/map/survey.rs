@@ -9,7 +9,7 @@ use mindfield_scenario::surveying::MapSurvey;
 use serde_json::{Value, json};
 
 use super::{MapArgs, rounded};
-use crate::output::{self, Outcome, OutputFile};
+use crate::output::{self, Outcome};
 
 /// Find a map's walls and doors by probing, and draw found against true
 #[derive(clap::Args)]
@@ -18,10 +18,10 @@ pub struct Args {
     #[command(flatten)]
     map: MapArgs,
     /// The standard deviation of a probe's aim
-    #[arg(long, value_name = "METRES", default_value_t = Noise::default().jitter(), allow_negative_numbers = true)]
+    #[arg(long, value_name = "METRES", default_value_t = Noise::default().jitter())]
     jitter: f64,
     /// The share of answers that are wrong
-    #[arg(long, value_name = "SHARE", default_value_t = Noise::default().wrong(), allow_negative_numbers = true)]
+    #[arg(long, value_name = "SHARE", default_value_t = Noise::default().wrong())]
     wrong: f64,
     /// Where to write the picture [default: standard output, unless that is a terminal]
     #[arg(long, short = 'o', alias = "output", value_name = "FILE")]
@@ -33,8 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let noise = Noise::new(args.jitter, args.wrong)?;
-    let file = args.svg.as_deref().map(OutputFile::claim).transpose()?;
-    output::keep_apart(&[&file], [&args.map.map])?;
+    let file = args.map.claim(args.svg.as_ref())?;
     let survey = MapSurvey::new(&args.map.load()?, noise, args.map.seed)?;
     let MapSurvey { found, score, .. } = &survey;
     if !found.complete {

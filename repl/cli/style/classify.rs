@@ -6,9 +6,8 @@ use mindfield_anticipation::style::{Confusion, Styles, Track, Verdict};
 use mindfield_grammar::{Diagnostic, Source};
 use serde_json::{Value, json};
 
-use super::{
-    absent_class, class_names, columns, confusion_text, count, figure, left_out, print_json, read, style_names,
-};
+use super::{absent_class, class_names, confusion_text, figure, left_out, print_json, read, style_names};
+use crate::output::layout::{count, words_then_numbers};
 use crate::output::{self, Outcome};
 
 /// Label tracks with learned styles, and score their believability
@@ -25,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     classes: Vec<String>,
     /// Judge each stretch of this length by itself
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     window: Option<f64>,
     /// Print the report as JSON, with every track
     #[arg(long)]
@@ -130,7 +129,7 @@ pub fn run(args: &Args) -> Outcome {
     let mut rows = vec![["Track", "Style", "Believability"].map(str::to_owned).to_vec()];
     rows.extend(judged.iter().filter(|one| one.track.class.is_none() || unlearned == judged.len()).map(row));
     if rows.len() > 1 {
-        text += &format!("\n{}", columns(&rows, 2));
+        text += &format!("\n{}", words_then_numbers(&rows, 2));
     }
     output::print(&(text + "\nBelievability is distance from the style: 1 is typical, and more is less believable.\n"))
 }
@@ -151,5 +150,5 @@ fn believability(names: &[&str], judged: &[Judged]) -> String {
             ]);
         }
     }
-    columns(&rows, 2)
+    words_then_numbers(&rows, 2)
 }

@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use mindfield_anticipation::style::{Assessment, Method, Styles, assess};
-use mindfield_grammar::Diagnostic;
 use serde_json::{Value, json};
 
-use super::{
-    absent_class, class_names, columns, confusion_text, count, figure, left_out, print_json, read, style_names,
-};
-use crate::output::{self, Outcome, OutputFile};
+use super::{absent_class, class_names, confusion_text, figure, left_out, print_json, read, style_names};
+use crate::output::layout::{count, words_then_numbers};
+use crate::output::{self, Outcome};
 
 /// Learn a style for each class of track, and cross-validate
 #[derive(clap::Args)]
@@ -33,13 +31,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let file = args.output.as_deref().map(OutputFile::claim).transpose()?;
-    if let (Ok(input), Some(output)) = (args.tracks.canonicalize(), &args.output)
-        && output.canonicalize().is_ok_and(|output| output == input)
-    {
-        return Err(Diagnostic::error("style::overwrites_tracks", "the style file would replace the tracks")
-            .with_help("give `-o` another name, such as `style.json`"));
-    }
+    let file = output::claim(args.output.as_ref())?;
+    output::keep_apart(&[&file], [&args.tracks])?;
     let classes = class_names(&args.classes);
     let (mut tracks, present) = read(&args.tracks, &classes)?;
     if let Some(name) = classes.iter().find(|name| !present.contains(*name)) {
@@ -95,5 +88,9 @@ fn details(found: &Assessment) -> String {
     );
     let mut features = vec![["Feature", "Bhattacharyya coefficient"].map(str::to_owned).to_vec()];
     features.extend(found.features.iter().map(|one| vec![one.feature.clone(), figure(Some(one.overlap))]));
-    [windows, features].iter().filter(|rows| rows.len() > 1).map(|rows| format!("\n{}", columns(rows, 1))).collect()
+    [windows, features]
+        .iter()
+        .filter(|rows| rows.len() > 1)
+        .map(|rows| format!("\n{}", words_then_numbers(rows, 1)))
+        .collect()
 }
