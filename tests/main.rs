@@ -20,3 +20,5 @@ mod survey;
 mod sweeps;
 mod tidy;
 mod tutorial;
+#[cfg(unix)]
+mod writing;

@@ -63,9 +63,8 @@ fn one_thread_two_threads_and_three_shards_give_the_same_rows() {
     assert_eq!(read(&folder, "log"), log);
 }
 
-#[test]
-fn after_a_kill_resume_loses_nothing_and_repeats_nothing() {
-    let (folder, other) = (folder(), folder());
+/// Starts the sweep of `GRID` into `rows.csv`, and kills it once `watched` has eight rows.
+fn kill_midway(folder: &TempDir, watched: &str) {
     std::fs::write(folder.path().join("hold"), "").unwrap();
     let mut child = std::process::Command::new(env!("CARGO_BIN_EXE_mindfield"))
         .current_dir(folder.path())
@@ -73,14 +72,41 @@ fn after_a_kill_resume_loses_nothing_and_repeats_nothing() {
         .stdout(Stdio::null())
         .spawn()
         .unwrap();
-    while read(&folder, "rows.csv").lines().count() < 9 && child.try_wait().unwrap().is_none() {
+    while read(folder, watched).lines().count() < 9 && child.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(10));
     }
     child.kill().and_then(|()| child.wait()).unwrap();
+    ["hold", "log"].iter().for_each(|file| std::fs::remove_file(folder.path().join(file)).unwrap());
+}
+
+#[test]
+fn a_kill_leaves_the_file_that_was_being_replaced_and_resume_goes_on_beside_it() {
+    let (folder, other) = (folder(), folder());
+    let earlier = rows(&folder, "model.lisp --eval 1", &[]);
+    kill_midway(&folder, "rows.csv.part");
+    assert_eq!(read(&folder, "rows.csv"), earlier);
+    assert_eq!(rows(&folder, GRID, &["--resume"]), rows(&other, GRID, &[]));
+    assert_eq!(read(&folder, "log").split_whitespace().count(), 16 - 8);
+    assert!(!folder.path().join("rows.csv.part").exists());
+}
+
+#[test]
+fn resume_knows_values_that_a_spreadsheet_has_spelt_again() {
+    let (folder, words) = (folder(), "model.lisp --eval (trial) --vary :ans=0.50,1.0");
+    let expected = rows(&folder, words, &[]);
+    let saved = expected.replace("\n0.50,", "\r\n0.5,").replace("\n1.0,", "\r\n1,");
+    std::fs::write(folder.path().join("rows.csv"), saved).unwrap();
+    assert_eq!(rows(&folder, words, &["--resume"]), expected);
+    assert_eq!(read(&folder, "log").split_whitespace().count(), 2);
+}
+
+#[test]
+fn after_a_kill_resume_loses_nothing_and_repeats_nothing() {
+    let (folder, other) = (folder(), folder());
+    kill_midway(&folder, "rows.csv");
     // As if the kill had come in the middle of writing the eighth row.
     let cut = read(&folder, "rows.csv");
     std::fs::write(folder.path().join("rows.csv"), &cut[..cut.len() - 4]).unwrap();
-    ["hold", "log"].iter().for_each(|file| std::fs::remove_file(folder.path().join(file)).unwrap());
 
     assert_eq!(rows(&folder, GRID, &["--resume"]), rows(&other, GRID, &[]));
     assert_eq!(read(&folder, "log").split_whitespace().count(), 16 - 7);

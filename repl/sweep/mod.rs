@@ -4,12 +4,15 @@
 
 pub mod grid;
 mod job;
+mod ledger;
 pub mod measures;
 mod sheet;
 mod subject;
 mod summary;
 mod trials;
 
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -22,13 +25,14 @@ use serde::{Deserialize, Serialize};
 use self::grid::{Axis, Point, Shard};
 pub use self::job::{Batch, work};
 use self::job::{Job, Task};
+use self::ledger::Ledger;
 use self::measures::Measures;
 pub use self::sheet::{FORMAT_VERSION, Row, RowId, Sheet, line};
 pub use self::subject::{CONDITION, Recipe, Subject};
 pub use self::summary::Summary;
 pub(crate) use self::summary::series;
 pub use self::trials::{Request, Trials};
-use crate::output::{self, Outcome, OutputFile, cannot_write};
+use crate::output::{self, Outcome, OutputFile};
 use crate::workers::{Brake, Progress};
 
 /// The most runs in one sweep, over all its shards.
@@ -80,17 +84,16 @@ struct Reply {
 impl Sweep {
     /// Checks everything that can be checked before the runs, and takes up earlier rows if the design asks for that.
     pub fn open(design: Design, brake: Brake) -> Outcome<Self> {
-        let mut sweep = Self::holding(design, Vec::new(), brake)?;
+        output::claim(design.csv.as_ref())?;
+        let sweep = Self::holding(design, Vec::new(), brake)?;
         for axis in &sweep.axes {
             axis.values.iter().try_for_each(|value| sweep.subject.check_value(&axis.key, value))?;
         }
         sweep.check_keys()?;
         sweep.spare_inputs(&None)?;
         if let Some(path) = sweep.design.csv.clone() {
-            if path.is_file() {
-                sweep.take_up(&path)?;
-            }
-            sweep.sheet().keep_in(&path)?;
+            let ledger = sweep.take_up(&path)?;
+            sweep.sheet().keep_in(ledger);
         }
         Ok(sweep)
     }
@@ -110,29 +113,37 @@ impl Sweep {
         check(0).or_else(|fault| check(last).or_else(|_| check(last / 2)).map_err(|_| fault))
     }
 
-    /// Reads the rows that are there already. Without `--resume` they only decide whether the file is worth keeping.
-    fn take_up(&mut self, path: &Path) -> Outcome {
-        let read = self.sheet().read(path);
-        if self.design.resume {
-            return read;
+    /// Reads the rows that are there already. Without `--resume` they only decide whether their file is worth keeping.
+    fn take_up(&self, path: &Path) -> Outcome<Ledger> {
+        let (file, part) = (OutputFile::claim(path)?, Ledger::part_of(path));
+        if file.is_stream() {
+            return Ledger::new(path, false);
         }
-        if read.is_ok() && !self.sheet().rows.is_empty() && !self.pending().is_empty() {
-            let kept = path.with_added_extension("bak");
-            std::fs::copy(path, &kept).map_err(|cause| cannot_write(&kept, &cause))?;
-            let (path, kept) = (path.display(), kept.display());
+        let read = |path: &Path| {
+            let mut sheet = self.sheet();
+            sheet.clear();
+            if path.is_file() { sheet.read(path, &self.axes) } else { Ok(()) }.map(|()| !sheet.rows.is_empty())
+        };
+        let has_part = read(&part) == Ok(true);
+        let has_rows = if has_part { Ok(true) } else { read(path) };
+        if self.design.resume {
+            return has_rows.and_then(|_| Ledger::new(path, has_part));
+        }
+        if has_rows == Ok(true) && !self.pending().is_empty() {
+            let (unfinished, kept) = (if has_part { &part } else { path }, path.with_added_extension("bak"));
+            OutputFile::claim(&kept)?.write_with(|out| io::copy(&mut File::open(unfinished)?, out).map(drop))?;
+            let (unfinished, kept) = (unfinished.display(), kept.display());
             output::note(&format!(
-                "`{path}` held part of this sweep, which --resume would use; it is kept as `{kept}`"
+                "`{unfinished}` held part of this sweep, which --resume would use; it is kept as `{kept}`"
             ));
         }
-        let mut sheet = self.sheet();
-        sheet.rows.clear();
-        sheet.measures.clear();
-        Ok(())
+        self.sheet().clear();
+        Ledger::new(path, has_part || path.metadata().is_ok_and(|earlier| earlier.len() > 0))
     }
 
     /// Checks that the CSV file and a report would replace neither each other nor a file that the runs read.
     pub fn spare_inputs(&self, report: &Option<OutputFile>) -> Outcome {
-        let csv = self.design.csv.as_deref().map(OutputFile::claim).transpose()?;
+        let csv = output::claim(self.design.csv.as_ref())?;
         output::keep_apart(&[&csv, report], self.subject.sources().iter().map(Source::name))
     }
 

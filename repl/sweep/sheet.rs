@@ -1,18 +1,18 @@
-//! The rows of a sweep, and the CSV file that keeps them.
+//! The rows of a sweep, and how CSV spells them.
 //!
-//! Invariant: the file is at all times a header and whole rows, but for a last row that a kill may have cut short.
 //! Each row ends in a stamp, the format's version and a fingerprint of what was run, so a cut row is known as one.
 
-use std::fs::File;
+use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 use mindfield_grammar::{Diagnostic, Source};
 
 use super::grid::Axis;
+use super::ledger::Ledger;
 use super::measures::{MOST_MEASURES, Measures, number};
-use crate::output::{Outcome, OutputFile, cannot_write};
+use crate::output::Outcome;
 use crate::results::inert;
 
 /// The version of the CSV format.
@@ -43,25 +43,27 @@ pub struct Sheet {
     /// The rows.
     pub rows: IndexMap<RowId, Row>,
     stamp: String,
-    file: Option<(PathBuf, OutputFile)>,
-    /// The file, open at its end, while its header is up to date.
-    appending: Option<File>,
+    ledger: Option<Ledger>,
 }
 
 impl Sheet {
     pub(super) fn new(keys: Vec<String>, fingerprint: u32) -> Self {
         let stamp = format!("v{FORMAT_VERSION}-{fingerprint:08x}");
-        Self { keys, measures: IndexSet::new(), rows: IndexMap::new(), stamp, file: None, appending: None }
+        Self { keys, measures: IndexSet::new(), rows: IndexMap::new(), stamp, ledger: None }
     }
 
-    /// Keeps the rows in this file from the next one on.
-    pub(super) fn keep_in(&mut self, path: &Path) -> Outcome {
-        self.file = Some((path.to_owned(), OutputFile::claim(path)?));
-        Ok(())
+    /// Keeps the rows in a file from the next one on.
+    pub(super) fn keep_in(&mut self, ledger: Ledger) {
+        self.ledger = Some(ledger);
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.rows.clear();
+        self.measures.clear();
     }
 
     /// Takes up the rows of a file, or of several that were joined end to end.
-    pub(super) fn read(&mut self, path: &Path) -> Outcome {
+    pub(super) fn read(&mut self, path: &Path, axes: &[Axis]) -> Outcome {
         let name = path.display();
         let refuse = |message: String, help: &str| Diagnostic::error("sweep::resume", message).with_help(help);
         let bytes = std::fs::read(path).map_err(|cause| refuse(format!("cannot read `{name}`: {cause}"), AFRESH))?;
@@ -69,6 +71,7 @@ impl Sheet {
         let mut table =
             csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(source.text().as_bytes());
         let mut measures: Option<Vec<String>> = None;
+        let spellings: Vec<_> = axes.iter().map(Spellings::of).collect();
         for record in table.records().flatten() {
             let record: Vec<String> = record.iter().map(plain).collect();
             let (values, rest) = record.split_at(self.keys.len().min(record.len()));
@@ -80,13 +83,16 @@ impl Sheet {
                 }
                 (_, None) => {
                     let message = format!("`{name}` is not from a sweep that varies [{}]", self.keys.join(", "));
-                    return Err(refuse(message, AFRESH));
+                    let first: String = self.keys.iter().map(|key| format!("{key},")).collect();
+                    let help = format!("its first line must read `{first}run,seed,...,error,sweep`; {AFRESH}");
+                    return Err(refuse(message, &help));
                 }
                 ([run, seed, cells @ .., error, stamp], Some(names)) if *stamp == self.stamp => {
                     if let (Ok(run), Ok(seed), true) = (run.parse(), seed.parse(), cells.len() == names.len()) {
                         let cells = names.iter().cloned().zip(cells.iter().cloned()).collect();
                         let result = if error.is_empty() { Ok(cells) } else { Err(error.clone()) };
-                        self.add((values.to_vec(), run), seed, result)?;
+                        let values = spellings.iter().zip(values).map(|(axis, value)| axis.own(value).clone());
+                        self.add((values.collect(), run), seed, result)?;
                     }
                 }
                 _ => match record.last().and_then(|stamp| version_of(stamp)) {
@@ -117,19 +123,11 @@ impl Sheet {
             }
             Err(error) => Row { seed, cells: vec![String::new(); self.measures.len()], error },
         };
-        let line = self.file.as_ref().map(|_| line(&self.record(&id, &row)));
-        self.rows.insert(id, row);
-        let Some(((path, file), line)) = self.file.as_ref().zip(line) else { return Ok(()) };
-        let written = match &mut self.appending {
-            Some(open) => line.and_then(|line| open.write_all(&line)),
-            // A pipe cannot be written twice, so it gets the rows at the end.
-            None if path.exists() && !path.is_file() => Ok(()),
-            None => {
-                file.write_with(|out| self.write(out))?;
-                File::options().append(true).open(path).map(|open| self.appending = Some(open))
-            }
-        };
-        written.map_err(|cause| cannot_write(path, &cause))
+        let (at, _) = self.rows.insert_full(id, row);
+        self.with_ledger(|sheet, ledger| {
+            let (id, row) = sheet.rows.get_index(at).expect("it has just been added");
+            ledger.add(line(&sheet.record(id, row)), |out| sheet.write(out))
+        })
     }
 
     /// Gives each new measure a column, after the one that comes before it in its run.
@@ -142,7 +140,7 @@ impl Sheet {
             next = 1 + self.measures.get_index_of(name).unwrap_or_else(|| {
                 self.measures.shift_insert(next, name.clone());
                 self.rows.values_mut().for_each(|row| row.cells.insert(next, String::new()));
-                self.appending = None;
+                self.ledger.iter_mut().for_each(Ledger::outdate);
                 next
             });
         }
@@ -155,8 +153,14 @@ impl Sheet {
             let place = |(axis, value): (&Axis, &String)| axis.values.get_index_of(value).ok_or_else(|| value.clone());
             (axes.iter().zip(values).map(place).collect::<Vec<_>>(), *run)
         });
-        self.appending = None;
-        self.file.iter().try_for_each(|(_, file)| file.write_with(|out| self.write(out)))
+        self.with_ledger(|sheet, ledger| ledger.finish(|out| sheet.write(out)))
+    }
+
+    fn with_ledger(&mut self, work: impl FnOnce(&Self, &mut Ledger) -> Outcome) -> Outcome {
+        let Some(mut ledger) = self.ledger.take() else { return Ok(()) };
+        let outcome = work(self, &mut ledger);
+        self.ledger = Some(ledger);
+        outcome
     }
 
     /// The headings of the columns.
@@ -178,6 +182,20 @@ impl Sheet {
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         std::iter::once(self.headings()).chain(self.records()).try_for_each(|record| out.write_all(&line(&record)?))
+    }
+}
+
+/// An axis's numbers as it spells them, since a spreadsheet saves `0.50` as `0.5`.
+struct Spellings<'a>(&'a Axis, HashMap<u64, &'a String>);
+
+impl<'a> Spellings<'a> {
+    fn of(axis: &'a Axis) -> Self {
+        Self(axis, axis.values.iter().filter_map(|value| Some((number(value)?.to_bits(), value))).collect())
+    }
+
+    fn own(&self, cell: &'a String) -> &'a String {
+        let same = || self.1.get(&number(cell)?.to_bits()).copied();
+        self.0.values.get(cell).or_else(same).unwrap_or(cell)
     }
 }
 
