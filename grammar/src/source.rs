@@ -2,6 +2,7 @@
 //!
 //! Invariant: a [`Source`] holds UTF-8 with `\n` line ends and no byte-order mark, however it was saved.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
@@ -38,9 +39,9 @@ impl Source {
     /// Text that is already in memory, under the name that messages should use for it.
     pub fn new(name: &str, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let text =
-            if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() };
-        Self { name: name.into(), text }
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { Cow::Borrowed(text) };
+        let text = if text.contains('\r') { text.replace('\r', "\n").into() } else { text };
+        Self { name: name.into(), text: text.into() }
     }
 
     /// Decodes UTF-8, UTF-16 (with or without a byte-order mark) or Latin-1.
@@ -101,7 +102,7 @@ impl Source {
     pub fn line_and_column(&self, offset: u32) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset as usize)];
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        (before.bytes().filter(|&byte| byte == b'\n').count() + 1, before[line_start..].chars().count() + 1)
     }
 
     /// The span of a whole line, counted from 1, or an empty span at the end if there is no such line.

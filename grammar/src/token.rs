@@ -85,6 +85,7 @@ fn next_batch(text: &str, start: usize, batch: &mut Vec<Token>) -> Option<usize>
         let from = start + pair.as_span().start();
         end = start + pair.as_span().end();
         let kind = match pair.as_rule() {
+            Rule::remark => continue,
             Rule::open => Kind::Open,
             Rule::close => Kind::Close,
             Rule::atom if pair.as_str() == "." => Kind::Dot,
