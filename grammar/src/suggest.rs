@@ -1,11 +1,17 @@
 //! Finding the name that a misspelling was meant to be.
 
+/// A longer word gets no suggestion, since comparing two takes the product of their lengths.
+const LONGEST_WORD: usize = 200;
+/// How many names are tried, so that a file of many names and many slips takes time in proportion.
+const MOST_COMPARED: usize = 5000;
+
 /// The known name closest in spelling to `word`, ignoring case, if any is close enough to be a slip.
 pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let word = word.to_lowercase();
+    let word = (word.len() <= LONGEST_WORD).then(|| word.to_lowercase())?;
     let allowed = (word.chars().count() / 3).clamp(1, 4);
     known
         .into_iter()
+        .take(MOST_COMPARED)
         .filter(|name| name.as_ref().len().abs_diff(word.len()) <= 2 * allowed)
         .map(|name| (strsim::osa_distance(&word, &name.as_ref().to_lowercase()), name))
         .filter(|(distance, _)| *distance <= allowed)
@@ -26,5 +32,11 @@ mod tests {
     fn a_slip_is_matched_and_another_word_is_not() {
         assert_eq!(nearest("RETREIVAL", ["goal", "retrieval"]), Some("retrieval"));
         assert_eq!(nearest("banana", ["goal", "retrieval"]), None);
+    }
+
+    #[test]
+    fn the_search_ends_however_many_or_long_the_names() {
+        assert_eq!(nearest("gaol", std::iter::repeat("goal")), Some("goal"));
+        assert_eq!(nearest(&"a".repeat(1_000_000), ["a".repeat(999_999)]), None);
     }
 }
