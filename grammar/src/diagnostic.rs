@@ -4,6 +4,11 @@ use std::fmt;
 
 use crate::{Source, Span};
 
+/// How many bytes of a label's stretch are shown.
+const MOST_MARKED: usize = 2000;
+/// How many bytes are shown on each side of it, if the lines are that long.
+const MOST_AROUND: usize = 500;
+
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -157,9 +162,12 @@ impl miette::Diagnostic for Diagnostic {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = miette::LabeledSpan> + '_>> {
+        let source = self.source.as_ref().map_or("", Source::text);
         Some(Box::new(self.labels.iter().map(|label| {
+            let start = label.span.start as usize;
+            let end = source.floor_char_boundary((label.span.end as usize).min(start + MOST_MARKED)).max(start);
             let text = (!label.text.is_empty()).then(|| label.text.clone());
-            miette::LabeledSpan::new_with_span(text, label.span.start as usize..label.span.end as usize)
+            miette::LabeledSpan::new_with_span(text, start..end)
         })))
     }
 
@@ -175,13 +183,22 @@ impl miette::SourceCode for Source {
         before: usize,
         after: usize,
     ) -> Result<Box<dyn miette::SpanContents<'a> + 'a>, miette::MietteError> {
-        let found = self.text().read_span(span, before, after)?;
+        let (text, end) = (self.text(), span.offset() + span.len());
+        // miette asks for the stretch between two labels, and shows them apart if it is refused.
+        if span.len() > 2 * MOST_MARKED || end > text.len() {
+            return Err(miette::MietteError::OutOfBounds);
+        }
+        let from = text.floor_char_boundary(span.offset().saturating_sub(MOST_AROUND));
+        let window = &text[from..text.floor_char_boundary(end + MOST_AROUND)];
+        let found = window.read_span(&(span.offset() - from, span.len()).into(), before, after)?;
+        let start = from + found.span().offset();
+        let (line, column) = self.line_and_column(start as u32);
         Ok(Box::new(miette::MietteSpanContents::new_named(
             self.name().to_owned(),
             found.data(),
-            *found.span(),
-            found.line(),
-            found.column(),
+            (start, found.span().len()).into(),
+            line - 1,
+            column - 1,
             found.line_count(),
         )))
     }
