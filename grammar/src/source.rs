@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+
 use crate::Diagnostic;
 
 /// The largest file that is read.
@@ -44,23 +46,21 @@ impl Source {
         Self { name: name.into(), text: text.into() }
     }
 
-    /// Decodes UTF-8, UTF-16 (with or without a byte-order mark) or Latin-1.
+    /// Decodes UTF-8, UTF-16 (with or without a byte-order mark) or Latin-1 as Windows extends it.
     pub fn decode(name: &str, bytes: &[u8]) -> Self {
-        let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-            let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
-            char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>()
-        };
         let text = match bytes {
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
-            _ => match std::str::from_utf8(bytes) {
-                Ok(text) => return Self::new(name, text),
-                // Files edited in several programs mix encodings, so keep whatever is valid UTF-8.
-                Err(_) => bytes
+            [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => UTF_16LE.decode(bytes).0,
+            [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => UTF_16BE.decode(bytes).0,
+            // Files edited in several programs mix encodings, so keep whatever is valid UTF-8.
+            _ => std::str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
+                let all = Vec::from_iter(0..=u8::MAX);
+                let western = Vec::from_iter(WINDOWS_1252.decode(&all).0.chars());
+                let character = |&byte: &u8| western[usize::from(byte)];
+                bytes
                     .utf8_chunks()
-                    .flat_map(|run| run.valid().chars().chain(run.invalid().iter().map(|&byte| western(byte))))
-                    .collect(),
-            },
+                    .flat_map(|run| run.valid().chars().chain(run.invalid().iter().map(character)))
+                    .collect()
+            }),
         };
         Self::new(name, &text)
     }
@@ -112,21 +112,6 @@ impl Source {
     }
 }
 
-/// One byte of Latin-1, with the punctuation that Windows puts in its unused range.
-fn western(byte: u8) -> char {
-    match byte {
-        0x80 => '€',
-        0x85 => '…',
-        0x91 => '‘',
-        0x92 => '’',
-        0x93 => '“',
-        0x94 => '”',
-        0x96 => '–',
-        0x97 => '—',
-        _ => char::from(byte),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -143,6 +128,7 @@ mod tests {
         ] {
             assert_eq!(Source::decode("f", &saved).text(), "; café\n(a)");
         }
+        assert_eq!(Source::decode("f", b"\x84\x8a\x9c\x93 \xc3\xa9").text(), "„Šœ“ é");
     }
 
     #[test]
