@@ -4,7 +4,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use mindfield_grammar::{Diagnostic, did_you_mean};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::lisp::Place;
 use crate::{Session, Shared, Symbol, Value, sym};
@@ -25,6 +25,12 @@ pub struct ChunkType {
     pub slots: Vec<(Symbol, Value)>,
     /// Its slots and those of every type that includes it.
     pub possible_slots: Names,
+}
+
+impl ChunkType {
+    fn slot_names(&self) -> Names {
+        self.slots.iter().map(|&(slot, _)| slot).collect()
+    }
 }
 
 /// A mind's chunk types and slot names.
@@ -82,23 +88,15 @@ impl ChunkTypes {
 
     pub(crate) fn add(&mut self, name: Symbol, mut declared: ChunkType) {
         self.slots.extend(declared.slots.iter().map(|&(slot, _)| slot));
-        declared.supertypes = vec![name];
+        let (mut supertypes, mut slots) = (Names::from_iter([name]), declared.slot_names());
         for parent in declared.parents.iter().rev().chain(&[sym::CHUNK]).filter_map(|name| self.types.get(name)) {
-            for &ancestor in &parent.supertypes {
-                if !declared.supertypes.contains(&ancestor) {
-                    declared.supertypes.push(ancestor);
-                }
-            }
-            for &(slot, default) in &parent.slots {
-                if declared.slots.iter().all(|&(own, _)| own != slot) {
-                    declared.slots.push((slot, default));
-                }
-            }
+            supertypes.extend(&parent.supertypes);
+            declared.slots.extend(parent.slots.iter().filter(|&&(slot, _)| slots.insert(slot)));
         }
-        let (supertypes, slots) = (declared.supertypes.clone(), declared.slots.clone());
+        declared.supertypes = supertypes.iter().copied().collect();
         self.types.insert(name, Shared::new(declared));
         for supertype in supertypes {
-            self.types[&supertype].possible_slots.extend(slots.iter().map(|&(slot, _)| slot));
+            self.types[&supertype].possible_slots.extend(&slots);
         }
     }
 
@@ -129,7 +127,7 @@ impl Session {
             let message = format!("chunk type `{}` is already defined, and stays as it is", self.symbols.lower(name));
             return Err(self.fault_at(place, "type::redefined", message, "give this one another name"));
         }
-        let mut declared = ChunkType::default();
+        let (mut declared, mut listed) = (ChunkType::default(), Names::default());
         for (option, place) in self.lisp.placed_items(options) {
             match self.lisp.items(option).collect::<Vec<_>>()[..] {
                 [Value::Symbol(sym::INCLUDE), parent] => declared.parents.push(self.known_type(parent, place)?),
@@ -151,7 +149,7 @@ impl Session {
                 let message = format!("`{}` cannot be a slot, so the type is not defined", self.shown(item));
                 return Err(self.fault_at(place, "type::slot", message, "write a name, or `(NAME DEFAULT)`"));
             };
-            if declared.slots.iter().any(|&(earlier, _)| earlier == slot) {
+            if !listed.insert(slot) {
                 let message = format!("slot `{}` is listed twice, so the type is not defined", self.shown(slot));
                 return Err(self.fault_at(place, "type::duplicate_slot", message, "remove one of them"));
             }
@@ -163,10 +161,9 @@ impl Session {
 
     fn check_inherited_defaults(&self, declared: &ChunkType, place: Option<Place>) -> Result<(), Diagnostic> {
         let parents = declared.parents.iter().filter_map(|&parent| self.mind.types.get(parent));
-        let defaults: Vec<_> = parents.flat_map(|parent| &parent.slots).filter(|(_, value)| value.is_true()).collect();
-        for &&(slot, value) in &defaults {
-            let disputed = defaults.iter().any(|other| other.0 == slot && !self.same(other.1, value));
-            if disputed && declared.slots.iter().all(|&(own, _)| own != slot) {
+        let (own, mut defaults) = (declared.slot_names(), FxHashMap::default());
+        for &(slot, value) in parents.flat_map(|parent| &parent.slots).filter(|(_, value)| value.is_true()) {
+            if !own.contains(&slot) && !self.same(*defaults.entry(slot).or_insert(value), value) {
                 let message = format!("the included types give slot `{}` different defaults", self.shown(slot));
                 return Err(self.fault_at(place, "type::defaults", message, "list the slot here with its own default"));
             }
