@@ -131,7 +131,8 @@ impl Session {
     /// A value as a message quotes it: in lower case unless it is a string, and cut short if it is long.
     pub fn shown(&self, value: impl Into<Value>) -> String {
         let value = value.into();
-        let text = if self.str(value).is_some() { self.prin1(value) } else { self.prin1(value).to_lowercase() };
+        let text = self.print_briefly(value);
+        let text = if self.str(value).is_some() { text } else { text.to_lowercase() };
         match text.char_indices().nth(MAX_QUOTED) {
             Some((end, _)) => format!("{}...", &text[..end]),
             None => text,

@@ -15,6 +15,8 @@ mod parameters;
 mod running;
 mod scheduling;
 mod specs;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub use arguments::{Keys, arg};
 pub use distribution::UNSUPPORTED;

@@ -8,13 +8,13 @@ use rustc_hash::{FxHashSet, FxHasher};
 use smallvec::{SmallVec, smallvec};
 
 use super::builtin::upcase;
-use super::object::Object;
+use super::object::{Object, Table};
 use crate::{Session, Value};
 
-/// After this many pairs of cells, those already seen are remembered, in case the data is circular.
+/// After this many pairs of parts, those already seen are remembered, in case the data is circular.
 const PATIENCE: usize = 100_000;
 /// How many parts of a key go into its hash.
-const HASHED_PARTS: usize = 32;
+const HASHED_PARTS: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Test {
@@ -33,7 +33,7 @@ impl Session {
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::Double(a), Value::Double(b)) => a.to_bits() == b.to_bits(),
             (Value::Object(_), Value::Object(_)) if a != b => match (self.lisp.object(a), self.lisp.object(b)) {
-                (Object::Rational(a), Object::Rational(b)) => a == b,
+                (Object::Rational(a), Object::Rational(b)) => (a.numer(), a.denom()) == (b.numer(), b.denom()),
                 (Object::Complex(a), Object::Complex(b)) => a == b,
                 _ => false,
             },
@@ -54,21 +54,26 @@ impl Session {
     #[inline]
     pub(super) fn passes_test(&self, test: Test, a: Value, b: Value) -> bool {
         self.eql(a, b)
-            || test != Test::Eql && !matches!(a, Value::Symbol(_) | Value::Nil) && self.alike_throughout(test, a, b)
+            || test != Test::Eql
+                && !matches!(a, Value::Symbol(_) | Value::Nil)
+                && self.alike_throughout(test, a, b, false)
     }
 
-    fn alike_throughout(&self, test: Test, a: Value, b: Value) -> bool {
+    /// A table within a key could lead back to the tables being compared, so `in_key` it is like itself alone.
+    fn alike_throughout(&self, test: Test, a: Value, b: Value, in_key: bool) -> bool {
         let (mut pending, mut seen, mut count): (Pending, _, _) = (smallvec![(a, b)], FxHashSet::default(), 0);
         while let Some((a, b)) = pending.pop() {
-            if let (Value::Cons(x), Value::Cons(y)) | (Value::Object(x), Value::Object(y)) = (a, b) {
-                count += 1;
-                if count > PATIENCE && !seen.insert((matches!(a, Value::Cons(_)), x, y)) {
-                    continue;
-                }
+            if let (Value::Cons(x), Value::Cons(y)) | (Value::Object(x), Value::Object(y)) = (a, b)
+                && count > PATIENCE
+                && !seen.insert((matches!(a, Value::Cons(_)), x, y))
+            {
+                continue;
             }
-            if !self.eql(a, b) && !self.outwardly_alike(test, a, b, &mut pending) {
+            let (before, is_opaque) = (pending.len(), in_key && matches!(self.lisp.object(a), Object::Table(_)));
+            if !self.eql(a, b) && (is_opaque || !self.outwardly_alike(test, a, b, &mut pending)) {
                 return false;
             }
+            count += pending.len() - before;
         }
         true
     }
@@ -96,14 +101,17 @@ impl Session {
                     && pair_up(&x.slots, &y.slots)
             }
             (Object::Table(x), Object::Table(y)) => {
-                let counterpart =
-                    |key| super::call::with_stack(|| self.find_entry(y, key)).and_then(|at| y.entries[at]);
-                (x.test, x.entries.len() - x.gaps.len()) == (y.test, y.entries.len() - y.gaps.len())
-                    && x.entries.iter().flatten().all(|&(key, value)| {
-                        // A table among the keys could lead back here, so such keys count only if they are the same.
-                        !matches!(self.lisp.object(key), Object::Table(_))
-                            && counterpart(key).is_some_and(|(_, other)| pair_up(&[value], &[other]))
+                let counterpart = |key| {
+                    let mut entries = self.candidates(y, key).filter_map(|at| y.entries[at]);
+                    entries.find(|&(known, _)| {
+                        self.eql(known, key) || y.test != Test::Eql && self.alike_throughout(y.test, known, key, true)
                     })
+                };
+                (x.test, x.entries.len() - x.gaps.len()) == (y.test, y.entries.len() - y.gaps.len())
+                    && x.entries
+                        .iter()
+                        .flatten()
+                        .all(|&(key, value)| counterpart(key).is_some_and(|(_, other)| pair_up(&[value], &[other])))
             }
             _ => match (a, b) {
                 (Value::Char(x), Value::Char(y)) => upcase(x) == upcase(y),
@@ -112,11 +120,14 @@ impl Session {
         }
     }
 
+    /// Where a table has the keys that share a key's hash.
+    fn candidates<'a>(&self, table: &'a Table, key: Value) -> impl Iterator<Item = usize> + 'a {
+        table.index.get(&self.hash_of(table.test, key)).into_iter().flatten().map(|&at| at as usize)
+    }
+
     /// Where a key is among a table's entries.
-    pub(super) fn find_entry(&self, table: &super::object::Table, key: Value) -> Option<usize> {
-        let candidates = table.index.get(&self.hash_of(table.test, key))?.iter().map(|&at| at as usize);
-        candidates
-            .into_iter()
+    pub(super) fn find_entry(&self, table: &Table, key: Value) -> Option<usize> {
+        self.candidates(table, key)
             .find(|&at| table.entries[at].is_some_and(|(known, _)| self.passes_test(table.test, known, key)))
     }
 
@@ -128,10 +139,15 @@ impl Session {
             match (value, self.lisp.object(value), test) {
                 (Value::Int(number), _, Test::Eql | Test::Equal) => number.hash(&mut state),
                 (Value::Char(character), ..) => upcase(character).hash(&mut state),
+                (_, Object::Rational(number), Test::Eql | Test::Equal) => {
+                    (number.numer(), number.denom()).hash(&mut state)
+                }
                 (_, Object::Rational(_), _) => {
                     self.to_double(value).map_or(0, |number| Value::Double(number).key()).hash(&mut state)
                 }
-                (_, Object::Complex(_), _) => {}
+                (_, Object::Complex(parts), Test::Eql | Test::Equal) => pending.extend(**parts),
+                // Under `equalp` it may be the same as its real part.
+                (_, Object::Complex(parts), _) => pending.push(parts[0]),
                 (Value::Cons(handle) | Value::Object(handle), _, Test::Eql) => handle.hash(&mut state),
                 (Value::Cons(_), ..) => pending.extend([self.lisp.rest(value), self.lisp.first(value)]),
                 (Value::Text(_), ..) | (_, Object::String(_), _) => {
@@ -146,7 +162,7 @@ impl Session {
                 }
                 (_, Object::Instance(instance), Test::Equalp) if matches!(self.lisp.object(instance.class), Object::Class(class) if class.is_structure) =>
                 {
-                    pending.extend(instance.slots.iter().copied());
+                    pending.extend(instance.slots.iter().copied().take(HASHED_PARTS));
                 }
                 (Value::Object(handle), ..) => handle.hash(&mut state),
                 _ => value.key().hash(&mut state),

@@ -32,6 +32,26 @@ impl Unwind {
     }
 }
 
+/// The cleanup forms that a halt meets on its way out. They may recurse or loop as the halted code did.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cleanups {
+    is_running: bool,
+    /// How many of them were halted in their turn.
+    halted: u32,
+}
+
+impl Cleanups {
+    /// After this many, the others are skipped.
+    const MOST_HALTED: u32 = 8;
+
+    /// Notes that a protected form begins. Outside a cleanup, that shows that any earlier halt is over.
+    pub fn begin(&mut self) {
+        if !self.is_running {
+            self.halted = 0;
+        }
+    }
+}
+
 /// A refusal that Lisp code cannot handle.
 #[cold]
 pub(super) fn limit(code: &'static str, message: String, help: &str) -> Error {
@@ -76,6 +96,17 @@ pub(super) fn named(mut error: Error, name: &str, arguments: &str) -> Error {
 }
 
 impl Session {
+    /// Runs a cleanup for a halt, unless the halt arose in another such cleanup or too many of those have failed.
+    #[cold]
+    pub(super) fn clean_up_after_halt(&mut self, cleanup: impl FnOnce(&mut Self) -> Result<Value>) {
+        let Cleanups { is_running: false, halted: halted @ ..Cleanups::MOST_HALTED } = self.lisp.cleanups else {
+            return;
+        };
+        self.lisp.cleanups.is_running = true;
+        let halted = halted + u32::from(matches!(cleanup(self), Err(Error::Halt(_))));
+        self.lisp.cleanups = Cleanups { is_running: false, halted };
+    }
+
     /// A value as a message shows it: on one line, and cut short if it is long.
     pub(super) fn quoted_briefly(&self, value: Value) -> String {
         let text = self.print_briefly(value);

@@ -108,6 +108,7 @@ pub struct Lisp {
     had_many: bool,
     /// The values of the exit that is on its way out.
     leaving: Vec<Value>,
+    cleanups: fault::Cleanups,
     depth: u32,
     stack_segments: u32,
     steps: u32,

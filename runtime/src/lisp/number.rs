@@ -241,7 +241,11 @@ impl Session {
         let is_exact = |value| is_float(value) || matches!(value, Int(number) if number.unsigned_abs() < 1 << 53);
         match self.to_double(a)?.partial_cmp(&self.to_double(b)?) {
             Some(order) if order.is_ne() || a == b || is_exact(a) && is_exact(b) => Ok(order),
-            _ => Ok(self.exact_value(a)?.cmp(&self.exact_value(b)?)),
+            _ => {
+                // `BigRational`'s own order recurses once for each term that the continued fractions share.
+                let (a, b) = (self.exact_value(a)?, self.exact_value(b)?);
+                Ok((a.numer() * b.denom()).cmp(&(b.numer() * a.denom())))
+            }
         }
     }
 

@@ -13,6 +13,8 @@ use crate::{Error, Result, Session, Value};
 const HOST: &str = "ACT-R:";
 /// ACT-R's other logical hosts, and their folders.
 const OTHER_HOSTS: [(&str, &str); 2] = [("ACT-R-SUPPORT:", "support;"), ("ACT-R-EXTRAS:", "extras;")];
+/// No system has a folder of a longer name, and merging can double one without end.
+const MAX_FOLDER_BYTES: usize = 1 << 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Pathname {
@@ -85,6 +87,7 @@ impl Session {
     /// The pathname that a string, a pathname or a file stream stands for.
     pub(super) fn pathname(&self, value: Value) -> Result<Pathname> {
         let path = match self.lisp.object(value) {
+            Object::Pathname(pathname) if pathname.directory.len() > MAX_FOLDER_BYTES => None,
             Object::Pathname(pathname) => return Ok(Pathname::clone(pathname)),
             Object::Stream(stream) => Stream::path(stream).map(Path::to_string_lossy),
             _ => self.str(value),

@@ -7,7 +7,9 @@
 
 use std::fmt::Write;
 
+use indexmap::IndexMap;
 use mindfield_grammar::CHARACTER_NAMES;
+use rustc_hash::FxBuildHasher;
 
 use super::builtin::{capitalize, upcase};
 use super::call::with_stack;
@@ -16,7 +18,7 @@ use super::globals::{PRINT_CASE, PRINT_LENGTH, PRINT_LEVEL, PRINT_PRETTY, PRINT_
 use super::names::{self, BACKQUOTE, COMMA, FUNCTION, QUOTE, SPLICE};
 use super::object::{Function, Instance, Object};
 use super::stream::column_after;
-use crate::{Result, Session, Symbol, Value};
+use crate::{Handle, Result, Session, Symbol, Value};
 
 const MAX_LEVELS: usize = 1000;
 const MAX_BYTES: usize = 16 << 20;
@@ -43,7 +45,7 @@ struct Printer<'a> {
     length: usize,
     most: usize,
     /// The instances met, each with the text that a `print-object` method gave for it.
-    instances: Vec<(Value, Option<String>)>,
+    instances: IndexMap<Handle, Option<String>, FxBuildHasher>,
 }
 
 impl Session {
@@ -57,7 +59,8 @@ impl Session {
         self.printer(true).print(value).text
     }
 
-    pub(super) fn print_briefly(&self, value: Value) -> String {
+    /// The same, with its lists cut short after a few lines' worth.
+    pub(crate) fn print_briefly(&self, value: Value) -> String {
         Printer { most: 400, ..self.printer(true) }.print(value).text
     }
 
@@ -65,9 +68,9 @@ impl Session {
     pub(crate) fn print_filled(&mut self, value: Value, escape: bool, column: usize) -> Result<String> {
         let Printer { mut text, mut marks, mut instances, .. } = self.printer(escape).print(value);
         if !instances.is_empty() && self.lisp.globals[PRINTERS].value.is_true() {
-            instances.iter().for_each(|&(instance, _)| self.lisp.protect(instance));
-            for (instance, custom) in &mut instances {
-                let given = self.call_library("%PRINTED-INSTANCE", &[*instance, escape.into()])?;
+            instances.keys().for_each(|&instance| self.lisp.protect(Value::Object(instance)));
+            for (&instance, custom) in &mut instances {
+                let given = self.call_library("%PRINTED-INSTANCE", &[Value::Object(instance), escape.into()])?;
                 *custom = self.str(given).map(String::from);
             }
             Printer { text, marks, .. } = Printer { instances, ..self.printer(escape) }.print(value);
@@ -91,7 +94,7 @@ impl Session {
             levels,
             length,
             most: MAX_BYTES,
-            instances: vec![],
+            instances: IndexMap::default(),
         }
     }
 }
@@ -301,12 +304,11 @@ impl Printer<'_> {
     }
 
     fn instance(&mut self, value: Value, instance: &Instance) {
-        if self.s.lisp.globals[PRINTERS].value.is_true() {
-            match self.instances.iter().find(|(known, _)| *known == value) {
-                Some((_, Some(custom))) => return self.text.push_str(custom),
-                Some(_) => {}
-                None => self.instances.push((value, None)),
-            }
+        if self.s.lisp.globals[PRINTERS].value.is_true()
+            && let Value::Object(handle) = value
+            && let Some(custom) = self.instances.entry(handle).or_default()
+        {
+            return self.text.push_str(custom);
         }
         let Object::Class(class) = self.s.lisp.object(instance.class) else { return };
         if !class.is_structure {

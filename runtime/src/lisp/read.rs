@@ -4,6 +4,7 @@ use mindfield_grammar::{Diagnostic, Kind, Source, Span, Token, character, string
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Num, Zero};
+use rustc_hash::FxHashMap;
 
 use super::globals::{FEATURES, FLOAT_FORMAT};
 use super::names::{BACKQUOTE, COMMA, FUNCTION, QUOTE, SPLICE};
@@ -24,12 +25,12 @@ pub(super) struct Reader<'a> {
     tokens: &'a [Token],
     end: u32,
     /// The data that `#1=` has labelled.
-    labels: Vec<(String, Value)>,
+    labels: FxHashMap<String, Value>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a Source, number: Option<u32>, tokens: &'a [Token]) -> Self {
-        Self { source, number, tokens, end: 0, labels: vec![] }
+        Self { source, number, tokens, end: 0, labels: FxHashMap::default() }
     }
 
     fn take(&mut self) -> Option<Token> {
@@ -169,7 +170,7 @@ impl<'a> Reader<'a> {
         let (letter, rest) = rest.split_at(1);
         let value = match letter {
             ":" => Some(s.symbol_named(&format!("#:{}", symbol_text(rest)))),
-            "#" => self.labels.iter().find(|(label, _)| label == count).map(|&(_, value)| value),
+            "#" => self.labels.get(count).copied(),
             "*" => rest
                 .chars()
                 .map(|bit| bit.to_digit(2).map(Value::from))
@@ -197,7 +198,7 @@ impl<'a> Reader<'a> {
             "" => s.need_list(operand).map(|items| s.vector(items)),
             "." => s.evaluate_top_level(operand, place).inspect(|_| s.lisp.many = false),
             "=" => {
-                self.labels.push((count.to_owned(), operand));
+                self.labels.entry(count.to_owned()).or_insert(operand);
                 Ok(operand)
             }
             "p" | "P" => s.pathname(operand).map(|path: Pathname| s.new_pathname(path)),

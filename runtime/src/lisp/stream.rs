@@ -14,6 +14,7 @@ use super::object::Object;
 use crate::{Error, Result, Session, Shared, Value};
 
 const FLUSH_BYTES: usize = 1 << 16;
+const WIDEST_LINE: usize = 1000;
 
 #[derive(Clone)]
 pub(super) enum Stream {
@@ -68,6 +69,13 @@ impl Stream {
 /// The column after `text`, when it starts at `column`.
 pub(super) fn column_after(column: usize, text: &str) -> usize {
     text.rfind('\n').map_or_else(|| column + text.chars().count(), |end| text[end + 1..].chars().count())
+}
+
+/// The same, looking no further back than the widest line that matters, since a string's one line may be very long.
+pub(super) fn near_column_after(column: usize, text: &str) -> usize {
+    let start = text.char_indices().rev().take_while(|&(_, c)| c != '\n').take(WIDEST_LINE).last();
+    let start = start.map_or(text.len(), |(at, _)| at);
+    text[start..].chars().count() + if start == 0 { column } else { 0 }
 }
 
 pub(super) fn unwritable(path: &Path, cause: &std::io::Error) -> Error {
@@ -164,10 +172,7 @@ impl Session {
         match self.stream(stream) {
             Some(Stream::Console) => self.console.column(),
             Some(Stream::File(file)) => file.column,
-            // Only a column within a line's width matters, and a string's one line may be very long.
-            Some(Stream::Text(text) | Stream::Errors(text)) => {
-                text.chars().rev().take(1000).take_while(|&c| c != '\n').count()
-            }
+            Some(Stream::Text(text) | Stream::Errors(text)) => near_column_after(0, text),
             _ => 0,
         }
     }

@@ -1,11 +1,9 @@
 //! The evaluator as a whole: agreement with SBCL, messages, limits, collection and cloning.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use super::object::Function;
 use super::*;
-use crate::{Error, Host};
+use crate::Error;
+use crate::command::tests::Impatient;
 
 fn value(session: &mut Session, text: &str) -> String {
     match session.eval(text) {
@@ -138,6 +136,18 @@ fn runaway_programs_are_refused_even_on_a_small_stack() {
 }
 
 #[test]
+fn a_halt_runs_cleanups_but_not_without_end() {
+    let mut session = Session::new();
+    for _ in 0..2 {
+        assert!(value(&mut session, "(labels ((f () (unwind-protect (f) (f)))) (f))").contains("nest too deeply"));
+        let nested =
+            "(labels ((f (n) (unwind-protect (if (< n 99) (f (1+ n)) (expt 7 1000000000)) (incf *n*)))) (f 0))";
+        assert!(value(&mut session, &format!("(defparameter *n* 0) {nested}")).contains("too large"));
+        assert_eq!(value(&mut session, "*n*"), "100");
+    }
+}
+
+#[test]
 fn circular_and_very_deep_data_print_and_compare() {
     let mut session = Session::new();
     value(
@@ -158,23 +168,69 @@ fn circular_and_very_deep_data_print_and_compare() {
 }
 
 #[test]
-fn an_endless_loop_hears_the_host() {
-    struct Impatient(AtomicUsize);
-    impl Host for Impatient {
-        fn print(&self, _: &str) {}
-        fn warn(&self, _: &Diagnostic) {}
-        fn interruption(&self) -> Option<Diagnostic> {
-            (self.0.fetch_add(1, Ordering::Relaxed) > 3).then(|| Diagnostic::error("test", "enough"))
-        }
+fn a_search_of_a_circular_list_ends() {
+    let ring = "(let ((l (list 1 2))) (setf (cddr l) l))";
+    for search in ["member 3", "find 3", "some #'null", "map nil #'null"] {
+        assert!(run(&format!("({search} {ring})")).contains("expected a list that ends in `nil`"), "{search}");
     }
+    assert_eq!(run(&format!("(map 'list #'list {ring} \"aéb\" #(x y z w))")), "((1 #\\a X) (2 #\\é Y) (1 #\\b Z))");
+}
+
+#[test]
+fn arrays_and_tables_that_hold_themselves_compare() {
+    assert_eq!(run("(flet ((knot () (let ((a (make-array 50000))) (fill a a)))) (equalp (knot) (knot)))"), "T");
+    // The table stands too far into its key to count towards the hash.
+    let knot = "(knot () (let ((h (make-hash-table :test 'equalp))) (setf (gethash `(,@(make-list 999) ,h) h) 1) h))";
+    assert_eq!(run(&format!("(flet ({knot}) (equalp (knot) (knot)))")), "NIL");
+}
+
+#[test]
+fn ratios_that_are_very_close_compare_on_a_small_stack() {
+    let text = "(let ((a 1) (b 1)) (dotimes (i 3000) (psetq a b b (+ a b)))
+        (let ((x (/ a b)) (y (/ b (+ a b)))) (list (< x y) (> x y) (eql x y))))";
+    let compare = move || assert_eq!(run(text), "(NIL T NIL)");
+    std::thread::Builder::new().stack_size(256 << 10).spawn(compare).unwrap().join().unwrap();
+}
+
+#[test]
+fn keys_that_differ_late_or_slightly_hash_apart() {
+    let mut session = Session::new();
+    for key in ["(append (make-list 100) (list i))", "(+ (expt 2 100) i)", "(complex 1 (1+ i))"] {
+        let hashes = format!("(length (remove-duplicates (loop for i below 50 collect (sxhash {key}))))");
+        assert_eq!(value(&mut session, &hashes), "50", "{key}");
+    }
+}
+
+#[test]
+fn copies_that_operators_hold_count_as_memory() {
+    assert_eq!(halt("(let ((v (make-array 5000000))) (labels ((f (a b) (reduce #'f v))) (f 0 0)))"), "lisp::memory");
+    let control = "(concatenate 'string \"~?\" (make-string 1000000))";
+    assert_eq!(
+        halt(&format!("(let ((l (list {control} nil))) (setf (second l) l) (format nil \"~?\" \"~?\" l))")),
+        "lisp::memory"
+    );
+    assert!(run("(let ((p (pathname \"a/b\"))) (loop (setq p (merge-pathnames p p))))").contains("a file name"));
+    assert!(run("'#1000000000a()").contains("cannot have 1000000000 dimensions"));
+}
+
+#[test]
+fn a_date_of_any_year_is_worked_out_at_once() {
+    assert_eq!(run("(encode-universal-time 1 2 3 29 2 2400 0)"), "15783562921");
+    let far = "(multiple-value-list (decode-universal-time (encode-universal-time 1 2 3 29 2 4000000000000 0)))";
+    assert_eq!(run(far), "(1 2 3 29 2 4000000000000 1 NIL 0)");
+}
+
+#[test]
+fn an_endless_loop_hears_the_host() {
     for text in [
         "(loop)",
         "(tagbody a (go a))",
         "(loop (ignore-errors (loop)))",
-        "(member 0 (let ((l (list 1))) (rplacd l l)))",
+        "(mapc #'null (let ((l (list 1))) (rplacd l l)))",
+        "(apply #'/= (loop for i below 2000 collect i))",
     ] {
         let mut session = Session::new();
-        session.console.set_host(Some(Arc::new(Impatient(AtomicUsize::new(0)))));
+        session.console.set_host(Impatient::after(4));
         assert!(value(&mut session, text).ends_with("enough"), "{text}");
     }
 }
@@ -266,15 +322,7 @@ fn no_operator_panics_on_odd_arguments() {
     let kinds = session.eval(kinds).unwrap();
     session.lisp.define_variable(session.symbols.read("*kinds*"), kinds);
     let kinds: Vec<_> = session.lisp.items(kinds).collect();
-    struct Hurried;
-    impl Host for Hurried {
-        fn print(&self, _: &str) {}
-        fn warn(&self, _: &Diagnostic) {}
-        fn interruption(&self) -> Option<Diagnostic> {
-            Some(Diagnostic::error("test", "enough"))
-        }
-    }
-    session.console.set_host(Some(Arc::new(Hurried)));
+    session.console.set_host(Impatient::after(0));
     let mut draws = rand_mt::Mt::new(1);
     let touches_files = |name: &str| {
         ["file", "load", "director", "open", "correlation", "deviation", "require"]

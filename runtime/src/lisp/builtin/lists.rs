@@ -125,6 +125,17 @@ impl Session {
         }
     }
 
+    /// Ends a walk that has taken `steps` steps along some lists, if none of them has an end. It looks only once.
+    #[inline]
+    pub(super) fn refuse_endless(&self, steps: usize, lists: &[Value]) -> Result {
+        const LONG_WALK: usize = 1 << 16;
+        let is_circular = |&list: &Value| {
+            let mut cells = self.lisp.cells(list);
+            cells.by_ref().count() > 0 && matches!(cells.rest, Value::Cons(_))
+        };
+        if steps == LONG_WALK && lists.iter().all(is_circular) { Err(self.improper_list(lists[0])) } else { Ok(()) }
+    }
+
     /// The cells of a list that may be dotted, and what ends it.
     fn cells_and_tail(&self, list: Value) -> Result<(Vec<Value>, Value)> {
         self.halves(list)?;

@@ -27,7 +27,8 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     function("/=", "number &rest more", |s, a| {
         let mut pairs = (0..a.len()).flat_map(|at| a[..at].iter().map(move |&earlier| (earlier, a[at])));
-        pairs.try_fold(true, |all, (x, y)| Ok(all && !s.numbers_equal(x, y)?)).map(Value::from)
+        let differ = |all, (x, y)| s.count_step().and_then(|()| Ok(all && !s.numbers_equal(x, y)?));
+        pairs.try_fold(true, differ).map(Value::from)
     }),
     function("<", "number &rest more", |s, a| ordered(s, a, Ordering::is_lt)),
     function(">", "number &rest more", |s, a| ordered(s, a, Ordering::is_gt)),

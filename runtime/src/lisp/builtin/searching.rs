@@ -152,8 +152,10 @@ fn walk(
 ) -> Result<Value> {
     let (matches, slot) = (matcher(s, a, by), s.lisp.stack.len());
     s.lisp.stack.push(a[1]);
-    while let Some(tail) = s.lisp.stack[slot].filled() {
+    for steps in 0.. {
+        let Some(tail) = s.lisp.stack[slot].filled() else { break };
         s.count_step()?;
+        s.refuse_endless(steps, &[tail])?;
         if part(s, s.halves(tail)?.0)?.map_or(Ok(false), |part| matches(s, part))? {
             return Ok(tail);
         }

@@ -1,5 +1,7 @@
 //! Lists, vectors and strings as sequences: taking them apart, joining and mapping them.
 
+use smallvec::SmallVec;
+
 use super::super::heap::CELL_BYTES;
 use super::super::object::{Object, Text};
 use super::super::operator::{Keys, Operator, function, optional};
@@ -25,6 +27,10 @@ pub(super) const TABLE: &[Operator] = &[
         if let (Value::Cons(_), Some(end)) = (a[0], optional(a, 2).int()) {
             let items: Vec<_> = s.lisp.items(a[0]).take(end as usize).collect();
             return Ok(s.list_of(&items[s.bounds(items.len(), a[1], a[2])?]));
+        }
+        if let Some(items) = s.lisp.vector_items(a[0]) {
+            let part = items[s.bounds(items.len(), a[1], optional(a, 2))?].to_vec();
+            return s.new_sequence(Shape::Vector, &part);
         }
         let (shape, items) = s.sequence(a[0])?;
         s.new_sequence(shape, &items[s.bounds(items.len(), a[1], optional(a, 2))?])
@@ -57,19 +63,23 @@ pub(super) const TABLE: &[Operator] = &[
         across(s, &a[1..], |s, result| {
             s.lisp.protect(result);
             results.push(result);
-            false
+            s.lisp.check_room(results.len(), CELL_BYTES).map(|()| false)
         })?;
         if a[0].is_nil() { Ok(Value::Nil) } else { s.new_sequence(s.shape_named(a[0])?, &results) }
     }),
-    function("some", "predicate sequence &rest more", |s, a| Ok(across(s, a, |_, result| result.is_true())?.into())),
+    function(
+        "some",
+        "predicate sequence &rest more",
+        |s, a| Ok(across(s, a, |_, result| Ok(result.is_true()))?.into()),
+    ),
     function("notany", "predicate sequence &rest more", |s, a| {
-        Ok(across(s, a, |_, result| result.is_true())?.is_none().into())
+        Ok(across(s, a, |_, result| Ok(result.is_true()))?.is_none().into())
     }),
     function("every", "predicate sequence &rest more", |s, a| {
-        Ok(across(s, a, |_, result| result.is_nil())?.is_none().into())
+        Ok(across(s, a, |_, result| Ok(result.is_nil()))?.is_none().into())
     }),
     function("notevery", "predicate sequence &rest more", |s, a| {
-        Ok(across(s, a, |_, result| result.is_nil())?.is_some().into())
+        Ok(across(s, a, |_, result| Ok(result.is_nil()))?.is_some().into())
     }),
     function("reduce", "function sequence &key key from-end start end initial-value", reduce),
     function("fill", "sequence item &key start end", |s, a| {
@@ -88,7 +98,7 @@ pub(super) enum Shape {
 }
 
 impl Session {
-    fn ascii(&self, value: Value) -> Option<&str> {
+    pub(super) fn ascii(&self, value: Value) -> Option<&str> {
         match self.lisp.object(value) {
             Object::String(string) if string.ascii => Some(&string.text),
             _ => None,
@@ -112,21 +122,21 @@ impl Session {
         }
     }
 
-    /// A sequence's kind and items. The items stay alive until the running operator returns.
+    /// A sequence's kind and items. The items stay on the stack until the running operator returns, which keeps them
+    /// alive and counts the copies that operators within one another hold.
     pub(super) fn sequence(&mut self, sequence: Value) -> Result<(Shape, Vec<Value>)> {
-        if let Some(text) = self.str(sequence) {
+        self.lisp.check_room(self.lisp.stack.len(), 2 * size_of::<Value>())?;
+        let (shape, items) = if let Some(text) = self.str(sequence) {
             self.lisp.check_room(text.len(), 2 * CELL_BYTES)?;
-            return Ok((Shape::String, text.chars().map(Value::Char).collect()));
-        }
-        let (shape, items) = match (sequence, self.lisp.object(sequence)) {
-            (_, Object::Array(array)) if array.shape.is_none() => (Shape::Vector, array.active().to_vec()),
-            (Value::Cons(_) | Value::Nil, _) => (Shape::List, self.need_list(sequence)?),
-            _ => return Err(self.wrong_type("a list, a vector or a string", sequence)),
+            (Shape::String, text.chars().map(Value::Char).collect())
+        } else if let Some(items) = self.lisp.vector_items(sequence) {
+            (Shape::Vector, items.to_vec())
+        } else if matches!(sequence, Value::Cons(_) | Value::Nil) {
+            (Shape::List, self.need_list(sequence)?)
+        } else {
+            return Err(self.wrong_type("a list, a vector or a string", sequence));
         };
-        items
-            .iter()
-            .filter(|item| matches!(item, Value::Cons(_) | Value::Object(_)))
-            .for_each(|&item| self.lisp.protect(item));
+        self.lisp.stack.extend_from_slice(&items);
         Ok((shape, items))
     }
 
@@ -274,17 +284,46 @@ fn replace(s: &mut Session, a: &[Value]) -> Result<Value> {
 }
 
 /// Calls a function on the items of some sequences, until `stop` accepts a result, which is then given.
-fn across(s: &mut Session, a: &[Value], mut stop: impl FnMut(&mut Session, Value) -> bool) -> Result<Option<Value>> {
+fn across(
+    s: &mut Session,
+    a: &[Value],
+    mut stop: impl FnMut(&mut Session, Value) -> Result<bool>,
+) -> Result<Option<Value>> {
     let function = s.need_function(a[0])?;
-    let sequences = a[1..].iter().map(|&sequence| Ok(s.sequence(sequence)?.1)).collect::<Result<Vec<_>>>()?;
-    for at in 0..sequences.iter().map(Vec::len).min().unwrap_or(0) {
-        let arguments: smallvec::SmallVec<[Value; 4]> = sequences.iter().map(|items| items[at]).collect();
+    // Nothing is copied, so that an early stop costs little. What is left of each list waits on the stack.
+    let sources: SmallVec<[Value; 4]> = a[1..].iter().map(|&sequence| indexable(s, sequence)).collect::<Result<_>>()?;
+    let (slots, mut arguments) =
+        (s.lisp.stack.len()..s.lisp.stack.len() + sources.len(), SmallVec::<[Value; 4]>::new());
+    s.lisp.stack.extend_from_slice(&sources);
+    for at in 0.. {
+        s.refuse_endless(at, &sources)?;
+        arguments.clear();
+        for (slot, &source) in slots.clone().zip(&sources) {
+            arguments.push(match source {
+                Value::Cons(_) if s.lisp.stack[slot].is_nil() => return Ok(None),
+                Value::Cons(_) => {
+                    let item;
+                    (item, s.lisp.stack[slot]) = s.halves(s.lisp.stack[slot])?;
+                    item
+                }
+                _ if at < s.sequence_length(source)? => s.element(source, at)?,
+                _ => return Ok(None),
+            });
+        }
         let result = s.call(function, &arguments)?;
-        if stop(s, result) {
+        if stop(s, result)? {
             return Ok(Some(result));
         }
     }
     Ok(None)
+}
+
+/// A list as it is, and another sequence in a form whose elements are found in constant time.
+fn indexable(s: &mut Session, sequence: Value) -> Result<Value> {
+    if matches!(sequence, Value::Cons(_)) || s.ascii(sequence).is_some() || s.lisp.vector_items(sequence).is_some() {
+        return Ok(sequence);
+    }
+    s.sequence(sequence).map(|(_, items)| s.vector(items))
 }
 
 fn reduce(s: &mut Session, a: &[Value]) -> Result<Value> {

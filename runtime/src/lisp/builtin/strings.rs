@@ -75,6 +75,9 @@ impl Session {
         if start.is_nil() && end.is_nil() {
             return Ok((text.into_owned(), 0));
         }
+        if let Some(text) = self.ascii(designator) {
+            return self.bounds(text.len(), start, end).map(|range| (text[range.clone()].to_owned(), range.start));
+        }
         let range = self.bounds(text.chars().count(), start, end)?;
         Ok((text.chars().take(range.end).skip(range.start).collect(), range.start))
     }
@@ -116,7 +119,9 @@ fn convert(s: &mut Session, a: &[Value], change: fn(&str) -> String) -> Result<V
 }
 
 fn trim(s: &mut Session, a: &[Value], trimmed: for<'a> fn(&'a str, &[char]) -> &'a str) -> Result<Value> {
-    let bag: Vec<_> = s.sequence(a[0])?.1.into_iter().filter_map(|item| s.need_character(item).ok()).collect();
+    let mut bag: Vec<_> = s.sequence(a[0])?.1.into_iter().filter_map(|item| s.need_character(item).ok()).collect();
+    bag.sort_unstable();
+    bag.dedup();
     let text = trimmed(&s.designated_text(a[1])?, &bag).to_owned();
     Ok(s.lisp.owned_string(text))
 }

@@ -103,11 +103,12 @@ impl Lisp {
 
 fn generator(s: &mut Session, given: Value) -> Result<&mut Mt> {
     let state = given.filled().unwrap_or(s.lisp.globals[RANDOM_STATE].value);
-    let fault =
-        (!matches!(s.lisp.object(state), Object::RandomState(_))).then(|| s.wrong_type("a random state", state));
+    if !matches!(s.lisp.object(state), Object::RandomState(_)) {
+        return Err(s.wrong_type("a random state", state));
+    }
     match s.lisp.object_mut(state) {
         Some(Object::RandomState(state)) => Ok(state),
-        _ => Err(fault.unwrap_or_else(|| unreachable!("the state was checked"))),
+        _ => unreachable!("the state was checked"),
     }
 }
 

@@ -300,16 +300,20 @@ fn unwind_protect(c: &mut Compiler, a: &[Value], many: bool) -> Result<Node> {
     let (form, cleanup) = (c.node(a[0], many)?, c.sequence(&a[1..], false)?);
     Ok(Node::new(move |s, base| {
         let top = s.lisp.stack.len();
+        s.lisp.cleanups.begin();
         let result = form.eval(s, base);
         s.lisp.stack.truncate(top);
         match result {
             Ok(first) => s.lisp.push_values(first),
+            // The cleanup may not turn a halt into anything that the program could go on from.
+            Err(Error::Halt(_)) => {
+                s.clean_up_after_halt(|s| cleanup.eval(s, base));
+                return result;
+            }
             Err(_) => s.lisp.stack.append(&mut s.lisp.leaving),
         }
         let tidied = cleanup.eval(s, base);
         match result {
-            // The cleanup may not turn a halt into anything that the program could go on from.
-            Err(halt @ Error::Halt(_)) => Err(halt),
             _ if tidied.is_err() => tidied,
             Ok(_) => Ok(s.lisp.pop_values(top)),
             Err(error) => {

@@ -13,12 +13,11 @@ use self::float::Layout;
 pub(super) use self::float::float_text;
 use super::builtin::capitalize;
 use super::number::{float, is_float};
+use super::stream::near_column_after;
 use crate::{Result, Session, Value};
 
 /// The largest width or count in a directive.
 const MAX_PARAMETER: i64 = 1 << 20;
-/// How far back the start of the line is looked for.
-const WIDEST_LINE: usize = 1000;
 
 impl Session {
     /// What `(format nil control arguments...)` gives.
@@ -35,7 +34,7 @@ impl Session {
     fn format_from(&mut self, column: usize, control: &str, arguments: &[Value]) -> Result<String> {
         let top = self.lisp.stack.len();
         self.lisp.stack.extend_from_slice(arguments);
-        let mut output = Output { s: self, text: String::new(), first_column: column };
+        let mut output = Output { s: self, text: String::new(), first_column: column, parsed: 0 };
         let result = control::parse(control).and_then(|pieces| output.run(&pieces, &mut Arguments::new(arguments)));
         let text = output.text;
         self.lisp.stack.truncate(top);
@@ -107,13 +106,13 @@ struct Output<'s> {
     s: &'s mut Session,
     text: String,
     first_column: usize,
+    /// The length of the control strings from arguments that are being run, within one another.
+    parsed: usize,
 }
 
 impl Output<'_> {
     fn column(&self) -> usize {
-        let line = self.text.chars().rev().take(WIDEST_LINE).take_while(|&c| c != '\n');
-        let (count, bytes) = line.fold((0, 0), |(count, bytes), c| (count + 1, bytes + c.len_utf8()));
-        if bytes == self.text.len() { self.first_column + count } else { count }
+        near_column_after(self.first_column, &self.text)
     }
 
     fn repeat(&mut self, character: char, count: usize) {
@@ -187,7 +186,7 @@ impl Output<'_> {
                 let control = self.s.need_string(arguments.take()?)?.into_owned();
                 let own = if d.at { vec![] } else { self.s.need_list(arguments.take()?)? };
                 let pieces = control::parse(&control)?;
-                self.nested(|output| {
+                self.nested(&control, |output| {
                     if d.at { output.run(&pieces, arguments) } else { output.run(&pieces, &mut Arguments::new(&own)) }
                 })?;
             }
@@ -218,11 +217,13 @@ impl Output<'_> {
     }
 
     /// Runs a control string that came from an argument, and so may lead back to itself.
-    fn nested(&mut self, run: impl FnOnce(&mut Output) -> Result<End>) -> Result<End> {
+    fn nested(&mut self, control: &str, run: impl FnOnce(&mut Output) -> Result<End>) -> Result<End> {
         let (text, first_column) = (&mut self.text, self.first_column);
+        let parsed = self.parsed + control.len();
+        self.s.lisp.check_room(parsed, size_of::<Piece>())?;
         self.s.deeper(|s| {
             s.count_step()?;
-            let mut inner = Output { s, text: std::mem::take(text), first_column };
+            let mut inner = Output { s, text: std::mem::take(text), first_column, parsed };
             let end = run(&mut inner);
             *text = inner.text;
             end
@@ -385,11 +386,11 @@ impl Output<'_> {
             }
             let stop = if d.colon {
                 let sublist = self.s.need_list(items.take().unwrap_or_default())?;
-                self.nested(|output| {
+                self.nested(&control, |output| {
                     output.run(body, &mut Arguments { all: &sublist, next: 0, are_last: items.remaining() == 0 })
                 })? == End::EscapedAll
             } else {
-                self.nested(|output| output.run(body, &mut items))? != End::Finished
+                self.nested(&control, |output| output.run(body, &mut items))? != End::Finished
             };
             if stop {
                 break;

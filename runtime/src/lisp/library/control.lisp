@@ -254,10 +254,11 @@
   (let ((leap (and (zerop (mod year 4)) (or (plusp (mod year 100)) (zerop (mod year 400))))))
     (list 31 (if leap 29 28) 31 30 31 30 31 31 30 31 30 31)))
 
+;; The calendar repeats every 400 years, which are 146,097 days.
 (defun decode-universal-time (time &optional zone)
   (multiple-value-bind (days seconds) (floor (- time (* 3600 (or zone 0))) 86400)
     (loop with weekday = (mod days 7)
-          for year from 1900
+          for year from (+ 1900 (* 400 (floor (shiftf days (mod days 146097)) 146097)))
           do (loop for month from 1
                    for length in (%month-lengths year)
                    when (< days length)
@@ -267,7 +268,8 @@
                    do (decf days length)))))
 
 (defun encode-universal-time (second minute hour day month year &optional zone)
-  (let ((days (+ (loop for earlier from 1900 below year sum (reduce #'+ (%month-lengths earlier)))
+  (let ((days (+ (* 146097 (floor (- year 1900) 400))
+                 (loop for earlier below (mod (- year 1900) 400) sum (reduce #'+ (%month-lengths (+ 1900 earlier))))
                  (reduce #'+ (%month-lengths year) :end (1- month))
                  (1- day))))
     (+ second (* 60 (+ minute (* 60 (+ hour (or zone 0) (* 24 days))))))))

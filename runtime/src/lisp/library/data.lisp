@@ -185,6 +185,7 @@
   (apply #'(setf aref) value (apply #'list* arguments)))
 
 (defun %read-array (rank contents)
+  (unless (< rank 128) (error "an array cannot have ~d dimensions" rank))
   (make-array (loop repeat rank for row = contents then (and (plusp (length row)) (elt row 0)) collect (length row))
               :initial-contents contents))
 
