@@ -5,6 +5,7 @@ pub mod check;
 pub mod cli;
 pub mod debugger;
 pub mod fit;
+pub mod memory;
 pub mod model;
 pub mod output;
 pub mod pages;
