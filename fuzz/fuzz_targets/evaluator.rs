@@ -26,17 +26,33 @@ impl Host for Impatient {
 thread_local! {
     static FRESH: Session = {
         let mut session = Session::new();
-        session.options.read_only = true;
+        (session.options.read_only, session.options.keeps_going) = (true, true);
         // Every later model then starts from the blank mind that this one built.
         session.eval("(define-model first) (clear-all)").expect("an empty model loads");
         session
     };
 }
 
+/// The text with its parentheses matched, since most mutations would otherwise get no further than the reader.
+fn balanced(text: &str) -> String {
+    let (mut kept, mut depth) = (String::new(), 0_usize);
+    for character in text.chars() {
+        match character {
+            '(' => depth += 1,
+            ')' if depth == 0 => continue,
+            ')' => depth -= 1,
+            _ => {}
+        }
+        kept.push(character);
+    }
+    kept + "\n" + &")".repeat(depth)
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut session = FRESH.with(Session::clone);
     session.console.set_host(Some(Arc::new(Impatient::default())));
-    if let Err(fault) = session.load_source(&Source::decode("fuzz.lisp", bytes)) {
+    let loaded = session.load_source(&Source::new("fuzz.lisp", &balanced(&String::from_utf8_lossy(bytes))));
+    if let Err(fault) = loaded {
         Diagnostic::from(fault).one_line();
     }
 });
