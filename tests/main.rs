@@ -6,6 +6,7 @@ mod conformance;
 mod debugger;
 mod fitting;
 mod generated;
+mod limits;
 mod manual;
 mod map;
 mod memory;
