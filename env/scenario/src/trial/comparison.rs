@@ -7,6 +7,7 @@ use mindfield_grammar::Diagnostic;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::estimate::Scale;
 use super::{Estimate, Outcome, plots};
 use crate::figure::Figure;
 use crate::recording::MapView;
@@ -141,16 +142,14 @@ impl Comparison {
             });
         }
         let names: IndexSet<_> = conditions.iter().flat_map(ConditionResult::names).cloned().collect();
-        for name in &names {
-            let all = || conditions.iter().flat_map(|condition| condition.values(name));
-            let yes_or_no = all().all(|value| value == 0.0 || value == 1.0);
-            let never_negative = all().all(|value| value >= 0.0);
-            for condition in conditions.iter_mut().filter(|condition| condition.names().any(|own| own == name)) {
-                let values: Vec<_> = condition.values(name).collect();
-                let mut estimate = if yes_or_no { Estimate::of_proportion(&values) } else { Estimate::of(&values) };
-                estimate.low = estimate.low.map(|low| if never_negative { low.max(0.0) } else { low });
+        let mut scales = IndexMap::new();
+        for name in names {
+            let scale = Scale::of(conditions.iter().flat_map(|condition| condition.values(&name)));
+            for condition in conditions.iter_mut().filter(|condition| condition.names().any(|own| *own == name)) {
+                let estimate = scale.estimate(&condition.values(&name).collect::<Vec<_>>());
                 condition.metrics.insert(name.clone(), estimate);
             }
+            scales.insert(name, scale);
         }
         let baselines = if conditions.len() > MOST_FOR_ALL_PAIRS { 1 } else { conditions.len() };
         let pairs = (0..baselines).flat_map(|first| (first + 1..conditions.len()).map(move |second| (first, second)));
@@ -159,7 +158,7 @@ impl Comparison {
             scenario: scenario.name().to_owned(),
             description: scenario.description().to_owned(),
             seed,
-            differences: pairs.map(|(first, second)| conditions[second].less(&conditions[first])).collect(),
+            differences: pairs.map(|(first, second)| conditions[second].less(&conditions[first], &scales)).collect(),
             figures: plots::gather(scenario.conditions(), &conditions),
             conditions,
         })
@@ -187,13 +186,13 @@ impl ConditionResult {
         self.outcomes.iter().filter_map(move |outcome| *outcome.metrics.get(metric)?)
     }
 
-    fn less(&self, baseline: &Self) -> Difference {
+    fn less(&self, baseline: &Self, scales: &IndexMap<String, Scale>) -> Difference {
         let shared = self.metrics.keys().filter(|name| baseline.metrics.contains_key(*name));
         let metrics = shared.map(|name| {
             let pairs = self.outcomes.iter().zip(&baseline.outcomes);
             let gaps: Vec<_> =
                 pairs.filter_map(|(a, b)| Some((*a.metrics.get(name)?)? - (*b.metrics.get(name)?)?)).collect();
-            (name.clone(), Estimate::of(&gaps))
+            (name.clone(), scales[name].estimate_gap(&gaps))
         });
         Difference { condition: self.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() }
     }

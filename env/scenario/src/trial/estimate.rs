@@ -46,9 +46,52 @@ impl Estimate {
         Self { mean: Some(share), low: Some(low), high: Some(high), n: values.len() }
     }
 
+    fn within(self, (least, most): (f64, f64)) -> Self {
+        Self { low: self.low.map(|low| low.max(least)), high: self.high.map(|high| high.min(most)), ..self }
+    }
+
     /// Whether the interval leaves out zero.
     pub fn excludes_zero(&self) -> bool {
         self.low.is_some_and(|low| low > 0.0) || self.high.is_some_and(|high| high < 0.0)
+    }
+}
+
+/// What a quantity can be, judged by all its values. Its intervals stay within that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Scale {
+    YesOrNo,
+    Share,
+    Amount,
+    Any,
+}
+
+impl Scale {
+    pub fn of(values: impl Iterator<Item = f64>) -> Self {
+        values.fold(Self::YesOrNo, |scale, value| match scale {
+            Self::YesOrNo if value == 0.0 || value == 1.0 => Self::YesOrNo,
+            Self::YesOrNo | Self::Share if (0.0..=1.0).contains(&value) => Self::Share,
+            Self::YesOrNo | Self::Share | Self::Amount if value >= 0.0 => Self::Amount,
+            _ => Self::Any,
+        })
+    }
+
+    fn ends(self) -> (f64, f64) {
+        match self {
+            Self::YesOrNo | Self::Share => (0.0, 1.0),
+            Self::Amount => (0.0, f64::INFINITY),
+            Self::Any => (f64::NEG_INFINITY, f64::INFINITY),
+        }
+    }
+
+    /// The mean of some of the quantity's values.
+    pub fn estimate(self, values: &[f64]) -> Estimate {
+        if self == Self::YesOrNo { Estimate::of_proportion(values) } else { Estimate::of(values).within(self.ends()) }
+    }
+
+    /// The mean of differences between its values.
+    pub fn estimate_gap(self, gaps: &[f64]) -> Estimate {
+        let (least, most) = self.ends();
+        Estimate::of(gaps).within((least - most, most - least))
     }
 }
 
@@ -64,6 +107,15 @@ mod tests {
     fn intervals_agree_with_the_tables() {
         assert_eq!(ends(Estimate::of(&[1.0, 2.0, 3.0, 4.0, 5.0])), [1.037, 4.963]);
         assert_eq!(ends(Estimate::of_proportion(&[1.0; 10])), [0.722, 1.0]);
+    }
+
+    #[test]
+    fn an_interval_stays_within_what_the_values_could_be() {
+        let interval = |values: &[f64]| ends(Scale::of(values.iter().copied()).estimate(values));
+        assert_eq!(interval(&[1.0, 1.0, 1.0, 0.5]), [0.477, 1.0]);
+        assert_eq!(interval(&[0.0, 0.0, 0.0, 2.0]), [0.0, 2.091]);
+        assert_eq!(interval(&[0.0, 0.0, 0.0, -2.0]), [-2.091, 1.091]);
+        assert_eq!(ends(Scale::Share.estimate_gap(&[-1.0, -1.0, -1.0, -0.5])), [-1.0, -0.477]);
     }
 
     #[test]

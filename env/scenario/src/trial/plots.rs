@@ -2,7 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::{ConditionResult, Estimate};
+use super::ConditionResult;
+use super::estimate::Scale;
 use crate::Condition;
 use crate::figure::{Figure, Series};
 
@@ -35,14 +36,12 @@ impl Curves {
 fn averaged((label, mut samples): (String, IndexMap<u64, Vec<f64>>)) -> Series {
     samples.sort_by(|a, _, b, _| f64::from_bits(*a).total_cmp(&f64::from_bits(*b)));
     let mut series = Series { label, ..Series::default() };
-    // As for a metric's mean, an interval stays within what the values could be.
-    let yes_or_no = samples.values().flatten().all(|value| *value == 0.0 || *value == 1.0);
-    let least = if samples.values().flatten().all(|value| *value >= 0.0) { 0.0 } else { f64::MIN };
+    let scale = Scale::of(samples.values().flatten().copied());
     for (x, values) in samples {
-        let estimate = if yes_or_no { Estimate::of_proportion(&values) } else { Estimate::of(&values) };
+        let estimate = scale.estimate(&values);
         let mean = estimate.mean.unwrap_or_default();
         series.points.push([f64::from_bits(x), mean]);
-        series.intervals.push([estimate.low.unwrap_or(mean).max(least), estimate.high.unwrap_or(mean)]);
+        series.intervals.push([estimate.low.unwrap_or(mean), estimate.high.unwrap_or(mean)]);
     }
     series
 }
