@@ -79,6 +79,13 @@ impl Segment {
         (from * to <= 0.0 && from != to).then(|| (from / (from - to)) as f32)
     }
 
+    /// Whether there is a [`Self::crossing`], found without a branch.
+    #[inline]
+    pub(crate) fn meets(&self, other: &Segment) -> bool {
+        let (from, to) = (side(other.a, other.b, self.a), side(other.a, other.b, self.b));
+        (side(self.a, self.b, other.a) * side(self.a, self.b, other.b) <= 0.0) & (from * to <= 0.0) & (from != to)
+    }
+
     /// The least distance between the two segments.
     pub(crate) fn gap(&self, other: &Segment) -> f32 {
         if self.crossing(other).is_some() {
@@ -192,9 +199,15 @@ impl Segments {
 
     /// Whether `line` meets any segment.
     pub fn cross(&self, line: Segment) -> bool {
+        self.obstacle(line).is_some()
+    }
+
+    /// A segment that `line` meets: as a rule one of the first.
+    pub fn obstacle(&self, line: Segment) -> Option<usize> {
         match self.lattice() {
-            Some(lattice) => lattice.any_cell(line, |near, _| near.iter().any(|other| line.crossing(other).is_some())),
-            None => !self.all.is_empty() && self.crossings(line).next().is_some(),
+            Some(lattice) => lattice.obstacle(line),
+            None if self.all.is_empty() => None,
+            None => self.crossings(line).next().map(|(index, _)| index),
         }
     }
 
@@ -203,7 +216,8 @@ impl Segments {
         let Some(lattice) = self.lattice() else { return self.crossings(line).any(|_| enough()) };
         // A segment is filed in several cells, and counts in the one where the line meets it.
         lattice.any_cell(line, |near, shares| {
-            near.iter()
+            lattice.filed[near]
+                .iter()
                 .any(|other| line.crossing(other).is_some_and(|share| shares.contains(&share.into())) && enough())
         })
     }

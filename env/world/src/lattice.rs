@@ -21,7 +21,9 @@ pub(crate) struct Lattice {
     size: [usize; 2],
     /// Where each cell starts in `filed`, and where the last ends.
     starts: Vec<u32>,
-    filed: Vec<Segment>,
+    pub filed: Vec<Segment>,
+    /// The index of each of those among the segments that were given.
+    indices: Vec<u32>,
 }
 
 impl Lattice {
@@ -34,10 +36,12 @@ impl Lattice {
         let length = segments.iter().map(Segment::length).sum::<f32>() / count;
         let cell = (span.element_product() / count).sqrt().max(span.max_element() / count).max(length / 4.0).max(0.5);
         let size = (span / cell).to_array().map(|cells| cells as usize + 1);
-        let mut lattice = Self { origin: low - 2.0 * MARGIN, cell, size, starts: Vec::new(), filed: Vec::new() };
+        let mut lattice =
+            Self { origin: low - 2.0 * MARGIN, cell, size, starts: Vec::new(), filed: Vec::new(), indices: Vec::new() };
         let mut entries: Vec<_> = segments
             .iter()
-            .flat_map(|segment| lattice.cells_near(*segment).map(move |cell| (cell, *segment)))
+            .zip(0..)
+            .flat_map(|(segment, index)| lattice.cells_near(*segment).map(move |cell| (cell, index)))
             .collect();
         entries.sort_by_key(|(cell, _)| *cell);
         if entries.chunk_by(|a, b| a.0 == b.0).any(|cell| cell.len() > CROWDED) {
@@ -45,7 +49,8 @@ impl Lattice {
         }
         lattice.starts =
             (0..=size[0] * size[1]).map(|cell| entries.partition_point(|(own, _)| *own < cell) as u32).collect();
-        lattice.filed = entries.into_iter().map(|(_, segment)| segment).collect();
+        (lattice.filed, lattice.indices) =
+            entries.into_iter().map(|(_, index)| (segments[index as usize], index)).unzip();
         Some(lattice)
     }
 
@@ -64,10 +69,20 @@ impl Lattice {
         })
     }
 
-    /// Whether `enough` says yes to any cell along a line. It is given the cell's segments, and the shares of the
-    /// line that lie in the cell.
+    /// The index of a segment that a line meets, from the first cell that has one.
+    pub fn obstacle(&self, line: Segment) -> Option<usize> {
+        let mut found = None;
+        self.any_cell(line, |mut near, _| {
+            found = near.find(|&at| line.crossing(&self.filed[at]).is_some());
+            found.is_some()
+        });
+        found.map(|at| self.indices[at] as usize)
+    }
+
+    /// Whether `enough` says yes to any cell along a line. It is given the cell's part of `filed`, and the shares of
+    /// the line that lie in the cell.
     #[inline]
-    pub fn any_cell(&self, line: Segment, mut enough: impl FnMut(&[Segment], Range<f64>) -> bool) -> bool {
+    pub fn any_cell(&self, line: Segment, mut enough: impl FnMut(Range<usize>, Range<f64>) -> bool) -> bool {
         let in_cells = |end: Vec2| (end.as_dvec2() - self.origin.as_dvec2()) / f64::from(self.cell);
         let (from, to) = (in_cells(line.a), in_cells(line.b));
         let (way, [columns, rows]) = (to - from, self.size);
@@ -98,7 +113,7 @@ impl Lattice {
             let cell = up.0 * columns + across.0;
             let (index, step, leaves, each) = if across.2 < up.2 { &mut across } else { &mut up };
             let until = if *leaves >= ends { f64::INFINITY } else { *leaves };
-            if enough(&self.filed[self.starts[cell] as usize..self.starts[cell + 1] as usize], since..until) {
+            if enough(self.starts[cell] as usize..self.starts[cell + 1] as usize, since..until) {
                 return true;
             }
             if until == f64::INFINITY {

@@ -41,8 +41,8 @@ pub use layout::{Bend, Hand, Opening, Room, RoomKind};
 pub use map::{Blueprint, Door, FreeGrid, Grid, Heights, MAX_COORDINATE, Map, Terrain};
 pub use route::{GridRouter, GridTask, Route};
 pub use world::{
-    Body, ByTerrain, Event, Facing, FireMode, Grenade, Heard, Motion, Pace, Sighting, Sound, SoundKind, Stance, Target,
-    UnitKind, Way, Weapon, World,
+    Body, ByTerrain, Event, Facing, FireMode, Grenade, Heard, Lookout, Motion, Pace, Sighting, Sound, SoundKind,
+    Stance, Target, UnitKind, Way, Weapon, World,
 };
 
 /// The radius of a person, in metres.

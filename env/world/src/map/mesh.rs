@@ -9,12 +9,15 @@ use spade::Triangulation;
 
 use super::delaunay;
 use super::network::{Line, Network, STRAIGHT};
+use super::signposts::Signposts;
 use crate::geometry::{Index, extent, rectangle, side};
 use crate::{MapError, Segment, Vec2};
 
 /// Stands for no edge, and for the part of a triangle that is not free space.
 const NONE: u32 = u32::MAX;
 const MENDING_PASSES: usize = 3;
+/// How many triangles a search crosses before it turns to the index.
+const LONGEST_WALK: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Edge {
@@ -32,6 +35,7 @@ pub(crate) struct Mesh {
     /// The triangles of each part, each with the area of the part up to and including it.
     parts: Vec<Vec<(u32, f32)>>,
     index: Index,
+    signposts: Signposts,
 }
 
 /// A place where an outline turns. Free space lies to the left of the way it runs.
@@ -97,7 +101,10 @@ impl Mesh {
             })
             .collect();
         let index = Index::new(edges.chunks(3).map(|three| three.iter().map(|edge| points[edge.from as usize])));
-        Ok((Self { points, edges, part_of: Vec::new(), parts: Vec::new(), index }, whole))
+        let centres =
+            edges.chunks(3).map(|three| three.iter().map(|edge| points[edge.from as usize]).sum::<Vec2>() / 3.0);
+        let signposts = Signposts::new(low, high, centres);
+        Ok((Self { points, edges, part_of: Vec::new(), parts: Vec::new(), index, signposts }, whole))
     }
 
     /// Groups the triangles into parts, afresh.
@@ -176,8 +183,25 @@ impl Mesh {
         self.parts[part].iter().map(|&(t, _)| (self.triangle_centre(t as usize), self.triangle_area(t as usize)))
     }
 
+    /// The triangle that has a point strictly inside it, if a short walk gets there.
+    fn walk_to(&self, point: Vec2) -> Option<usize> {
+        let mut triangle = self.signposts.near(point);
+        for _ in 0..LONGEST_WALK {
+            let [a, b, c] = self.triangle(triangle);
+            let sides = [side(a, b, point), side(b, c, point), side(c, a, point)];
+            let Some(exit) = sides.iter().position(|side| *side < 0.0) else {
+                return sides.iter().all(|side| *side > 0.0).then_some(triangle);
+            };
+            triangle = Some(self.edges[3 * triangle + exit].twin).filter(|twin| *twin != NONE)? as usize / 3;
+        }
+        None
+    }
+
     /// The free triangle that holds a point.
     fn locate(&self, point: Vec2) -> Option<usize> {
+        if let Some(triangle) = self.walk_to(point) {
+            return (self.part_of[triangle] != NONE).then_some(triangle);
+        }
         self.index.near(point, 0.0).find(|&triangle| {
             let [a, b, c] = self.triangle(triangle);
             self.part_of[triangle] != NONE

@@ -9,6 +9,7 @@ mod grid;
 mod ground;
 pub(crate) mod mesh;
 pub(crate) mod network;
+mod signposts;
 mod space;
 
 use std::collections::HashSet;
@@ -16,7 +17,7 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
-use blueprint::MAX_SEGMENTS;
+pub(crate) use blueprint::MAX_SEGMENTS;
 pub use blueprint::{Blueprint, Door, MAX_COORDINATE};
 pub use grid::Grid;
 pub use ground::{Heights, Terrain};

@@ -6,10 +6,11 @@
 mod body;
 mod combat;
 mod crowd;
+mod hearing;
 mod kind;
 mod motion;
 mod orders;
-mod senses;
+mod sight;
 
 use std::sync::Arc;
 
@@ -18,9 +19,10 @@ use rayon::prelude::*;
 pub use body::{Body, Facing, Motion, Pace, Stance};
 pub use combat::{FireMode, Grenade, Target};
 use crowd::Crowd;
+pub use hearing::{Heard, Sound, SoundKind};
 pub use kind::{ByTerrain, UnitKind, Weapon};
 pub use orders::Way;
-pub use senses::{Heard, Sighting, Sound, SoundKind};
+pub use sight::{Lookout, Sighting};
 
 use crate::{BodyId, DoorId, Map, Refusal, Vec2};
 
@@ -175,6 +177,12 @@ impl World {
     /// Every body, the fallen too.
     pub fn bodies(&self) -> &[Body] {
         &self.bodies
+    }
+
+    /// Every body, with neighbours mostly in a row. Work on a crowd in this order finds its walls in the cache.
+    pub fn bodies_by_place(&self) -> impl Iterator<Item = &Body> {
+        let sorted = self.crowd.members();
+        sorted.iter().map(|member| self.body(member.id)).chain(&self.bodies[sorted.len()..])
     }
 
     /// The body with this handle.

@@ -1,0 +1,202 @@
+//! Sight. Every query takes `&World`, so all bodies can look at once.
+
+use std::f32::consts::PI;
+
+use smallvec::SmallVec;
+
+use super::crowd::{Member, bits, ones};
+use super::{Body, Stance, World};
+use crate::{BodyId, Segment, Vec2, direction};
+
+/// Low cover shields a body that is no further behind it than this.
+const BEHIND_COVER: f32 = 1.5;
+/// Into how many directions a [`Lookout`] parts the circle.
+const SECTORS: usize = 128;
+
+/// A body that is in view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sighting {
+    /// Who it is.
+    pub body: BodyId,
+    /// Where it is.
+    pub position: Vec2,
+    /// How far away it is, over the ground.
+    pub range: f32,
+    /// The angle from the observer's heading, positive to the left.
+    pub bearing: f32,
+}
+
+/// The wall that last hid someone from one body, in each direction.
+///
+/// Among buildings nearly everyone in range is hidden, and by the same wall as a moment ago. Trying that wall first
+/// saves following the line of sight across the map. It never changes what is seen.
+#[derive(Clone, Debug, Default)]
+pub struct Lookout(Option<Box<[u32; SECTORS]>>);
+
+impl Lookout {
+    /// Reads a word from each of its cache lines, so that they arrive together and ahead of need.
+    #[inline]
+    pub fn fetch(&self) {
+        std::hint::black_box(self.0.as_ref().map(|walls| walls.iter().step_by(16).fold(0, |all, wall| all ^ wall)));
+    }
+}
+
+/// The sector that a vector points into. They are not of equal angle, which saves an arctangent.
+fn sector(offset: Vec2) -> usize {
+    let half_turn = 1.0 - offset.x / (offset.x.abs() + offset.y.abs());
+    ((2.0 + half_turn.copysign(offset.y)) * (SECTORS / 4) as f32) as i32 as usize % SECTORS
+}
+
+/// A body's cone of view.
+struct View<'a> {
+    body: &'a Body,
+    eye: Vec2,
+    ahead: Vec2,
+    /// The cosine of half the cone's width.
+    edge: f32,
+    range: f32,
+}
+
+impl View<'_> {
+    #[inline]
+    fn spans(&self, x: f32, y: f32) -> bool {
+        let (x, y) = (x - self.eye.x, y - self.eye.y);
+        let range = (x * x + y * y).sqrt();
+        (range <= self.range) & (x * self.ahead.x + y * self.ahead.y >= self.edge * range)
+    }
+
+    fn covers(&self, point: Vec2) -> bool {
+        self.body.alive() && self.spans(point.x, point.y)
+    }
+
+    /// The lower left and upper right corners of a box around the cone.
+    fn bounds(&self) -> (Vec2, Vec2) {
+        let spread = (1.0 - self.edge * self.edge).max(0.0).sqrt();
+        // The cone reaches furthest along an axis on that axis if it holds it, and otherwise at its nearer edge.
+        let reach = |along: f32, across: f32| {
+            let share = if along >= self.edge { 1.0 } else { (along * self.edge + across.abs() * spread).max(0.0) };
+            (share + 0.01) * self.range + 0.01
+        };
+        let (Vec2 { x, y }, eye) = (self.ahead, self.eye);
+        (eye - Vec2::new(reach(-x, y), reach(-y, x)), eye + Vec2::new(reach(x, y), reach(y, x)))
+    }
+
+    /// Whether a body is near enough to be made out, for its stance and the ground that it is on.
+    fn resolves(&self, other: &Body) -> bool {
+        let terrain = other.kind.terrain_visibility.on(other.terrain);
+        other.id != self.body.id && self.eye.distance(other.position) <= self.range * terrain * other.stance.exposure()
+    }
+}
+
+impl World {
+    fn view(&self, id: BodyId) -> View<'_> {
+        let body = self.body(id);
+        let half = body.kind.field_of_view / 2.0;
+        View {
+            body,
+            eye: body.position,
+            ahead: direction(body.heading),
+            edge: if half >= PI - 0.005 { -2.0 } else { half.cos() },
+            range: body.kind.sight_range * body.kind.terrain_sight.on(body.terrain),
+        }
+    }
+
+    /// Whether no wall and no closed door lies between two points.
+    pub(super) fn unwalled(&self, a: Vec2, b: Vec2) -> bool {
+        let line = Segment::new(a, b);
+        !self.map.screens.cross(line) && self.closed_door(line).is_none()
+    }
+
+    /// Whether people standing at two points have no wall, closed door or hill between them.
+    pub fn line_of_sight(&self, a: Vec2, b: Vec2) -> bool {
+        self.map.line_of_sight(a, b) && self.closed_door(Segment::new(a, b)).is_none()
+    }
+
+    /// Whether low cover stands just in front of a body, as seen from a point.
+    pub fn behind_cover(&self, id: BodyId, from: Vec2) -> bool {
+        let at = self.body(id).position;
+        self.map.low_cover.cross(Segment::new(at, at + (from - at).clamp_length_max(BEHIND_COVER)))
+    }
+
+    /// Whether nothing stands between two bodies, whichever way they face.
+    pub(super) fn exposed(&self, a: &Body, b: &Body) -> bool {
+        self.exposed_past(a, b, |line| self.map.screens.cross(line))
+    }
+
+    /// The same, where `walled` tells whether a line meets a wall.
+    #[inline]
+    fn exposed_past(&self, a: &Body, b: &Body, walled: impl FnOnce(Segment) -> bool) -> bool {
+        let line = Segment::new(a.position, b.position);
+        let hidden =
+            |body: &Body, from: &Body| body.stance == Stance::Prone && self.behind_cover(body.id, from.position);
+        (a.kind.flies
+            || b.kind.flies
+            || !(walled(line) || self.closed_door(line).is_some() || hidden(a, b) || hidden(b, a)))
+            && self.map.over_the_ground((a.position, a.height()), (b.position, b.height()))
+    }
+
+    /// Whether one body sees another.
+    pub fn sees(&self, id: BodyId, other: BodyId) -> bool {
+        let (view, other) = (self.view(id), self.body(other));
+        view.covers(other.position) && view.resolves(other) && self.exposed(view.body, other)
+    }
+
+    /// Whether a body would see a person who stood at a point on open ground.
+    pub fn sees_point(&self, id: BodyId, point: Vec2) -> bool {
+        let (view, body) = (self.view(id), self.body(id));
+        view.covers(point)
+            && (body.kind.flies || self.unwalled(body.position, point))
+            && self.map.over_the_ground((body.position, body.height()), (point, Stance::Standing.height()))
+    }
+
+    /// Replaces `seen` with every body that this one sees, the fallen too, in the order of their handles.
+    pub fn visible(&self, id: BodyId, seen: &mut Vec<Sighting>) {
+        let eye = self.body(id);
+        seen.clear();
+        seen.extend(self.look(id, &mut Lookout::default()).map(|&Body { id, position, .. }| Sighting {
+            body: id,
+            position,
+            range: eye.position.distance(position),
+            bearing: eye.bearing_to(position),
+        }));
+    }
+
+    /// The bodies that [`Self::visible`] gives. It is quicker for a body that looks often and keeps its `lookout`.
+    pub fn look<'a>(&'a self, id: BodyId, lookout: &mut Lookout) -> impl Iterator<Item = &'a Body> + use<'a> {
+        let (view, mut seen) = (self.view(id), SmallVec::<[BodyId; 32]>::new());
+        if self.crowd.is_sorted() && view.body.alive() {
+            self.look_into_crowd(&view, lookout, &mut seen);
+            seen.sort_unstable();
+        } else {
+            let in_cone = self.bodies.iter().filter(|other| view.covers(other.position) && view.resolves(other));
+            seen.extend(in_cone.filter(|other| self.exposed(view.body, other)).map(|other| other.id));
+        }
+        seen.into_iter().map(|id| self.body(id))
+    }
+
+    fn look_into_crowd(&self, view: &View, lookout: &mut Lookout, seen: &mut SmallVec<[BodyId; 32]>) {
+        let (eye, screens, (low, high)) = (view.eye, &self.map.screens, view.bounds());
+        let walls = lookout.0.get_or_insert_with(|| Box::new([0; SECTORS]));
+        self.crowd.sift(
+            low,
+            high,
+            |x, y| view.spans(x, y),
+            |in_cone| {
+                let may_show = |member: &Member| {
+                    let wall = screens.all.get(walls[sector(member.position - eye)] as usize);
+                    let is_hidden = wall.is_some_and(|wall| Segment::new(eye, member.position).meets(wall));
+                    !is_hidden | member.flies | view.body.kind.flies
+                };
+                for index in ones(bits(in_cone.iter().map(may_show))) {
+                    let other = self.body(in_cone[index].id);
+                    let walled = |line: Segment| {
+                        screens.obstacle(line).inspect(|wall| walls[sector(line.b - eye)] = *wall as u32).is_some()
+                    };
+                    if view.resolves(other) && self.exposed_past(view.body, other, walled) {
+                        seen.push(other.id);
+                    }
+                }
+            },
+        );
+    }
+}
