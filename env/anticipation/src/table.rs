@@ -8,6 +8,9 @@ use mindfield_grammar::{Diagnostic, Source, did_you_mean};
 const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 /// How far down the header is looked for.
 const HEADER_LINES: usize = 100;
+/// The most lines in a table, and the most bytes in one.
+const MOST_LINES: usize = 3_000_000;
+const LONGEST_LINE: usize = 100_000;
 
 /// A table with a header row. Its rows are read on demand.
 #[derive(Clone, Debug)]
@@ -37,6 +40,7 @@ impl Table {
     /// Finds the header and the separator. Each entry of `required` lists the lower-case names that one
     /// column may go by, the usual one first. With none required, the header is the first of the widest rows.
     pub fn parse(source: &Source, required: &[&[&str]]) -> Result<Self, Diagnostic> {
+        check_size(source)?;
         let mut best: Option<((usize, usize), Self)> = None;
         let mut start = 0;
         for line in source.text().split_inclusive('\n').take(HEADER_LINES) {
@@ -199,6 +203,19 @@ impl Row<'_> {
     fn fault(&self, code: &'static str, message: String) -> Diagnostic {
         Diagnostic::error(code, message).at(&self.table.source, line_at(&self.table.source, self.start), "")
     }
+}
+
+fn check_size(source: &Source) -> Result<(), Diagnostic> {
+    let mut lines = source.text().lines().zip(1..);
+    let (complaint, help) = match lines.find(|(line, number)| *number > MOST_LINES || line.len() > LONGEST_LINE) {
+        None => return Ok(()),
+        Some((_, line @ ..=MOST_LINES)) => (
+            format!("has over {LONGEST_LINE} bytes on line {line}"),
+            "check that it is a table, with a line for each row",
+        ),
+        Some(_) => (format!("has over {MOST_LINES} lines"), "keep fewer rows"),
+    };
+    Err(Diagnostic::error("table::too_large", format!("`{}` {complaint}", source.name())).with_help(help))
 }
 
 fn line_at(source: &Source, start: usize) -> std::ops::Range<usize> {

@@ -38,13 +38,15 @@ pub struct Ground {
     pub(super) spacing: f64,
     pub(super) places: Vec<(Point, Site)>,
     pub(super) seams: Vec<Seam>,
+    /// How many of the places, from the first, came from a grid and so run from south to north.
+    gridded: usize,
 }
 
 impl Ground {
     /// A ground without places yet. They will be about `spacing` metres apart.
     pub fn new(spacing: f64) -> Result<Self, Invalid> {
         within("the spacing of places", spacing, 0.05, 1e4)?;
-        Ok(Self { spacing, places: Vec::new(), seams: Vec::new() })
+        Ok(Self { spacing, places: Vec::new(), seams: Vec::new(), gridded: 0 })
     }
 
     /// A square grid over `bounds`. `site` describes a point, or gives `None` where nobody can stand; `joined` says
@@ -86,6 +88,7 @@ impl Ground {
             }
             std::mem::swap(&mut above, &mut row);
         }
+        ground.gridded = ground.places.len();
         Ok(ground)
     }
 
@@ -115,7 +118,9 @@ impl Ground {
     ) -> Result<usize, Invalid> {
         let doorway = self.add_place(position, site)?;
         let reach = (2.0 * self.spacing).powi(2);
-        for place in 0..doorway {
+        let row_at = |y: f64| self.places[..self.gridded].partition_point(|(place, _)| place.y < y);
+        let rows = row_at(position.y - 2.5 * self.spacing)..row_at(position.y + 2.5 * self.spacing);
+        for place in rows.chain(self.gridded..doorway) {
             let squared = (self.places[place].0 - position).norm_squared();
             if squared <= reach {
                 // Up to a dozen ways meet here, so each counts for less than a side of a square.

@@ -19,6 +19,8 @@ use crate::geometry::Point;
 pub const WINDOWS: [f64; 6] = [2.0, 5.0, 10.0, 20.0, 40.0, 80.0];
 /// The most styles that are learned at once.
 pub(super) const MAX_STYLES: usize = 100;
+/// The most evenly spaced points that they are learned from.
+const MAX_POINTS: f64 = 2e6;
 /// Steps shorter than this, in seconds, would measure a tracker's jitter.
 const MIN_INTERVAL: f64 = 0.5;
 /// The share of a style's covariance that comes from all the styles.
@@ -118,6 +120,10 @@ impl Corpus {
         }
         let paths =
             labelled().map(|(name, track)| (names.partition_point(|known| known < name), track.resampled(interval)));
+        if labelled().map(|(_, track)| track.steps(interval)).sum::<f64>() > MAX_POINTS {
+            let message = format!("the tracks come to over {MAX_POINTS} points {interval:.2} s apart");
+            return Err(Diagnostic::error("style::too_large", message).with_help("learn from fewer or shorter tracks"));
+        }
         let paths: Vec<_> = paths.filter(|(_, path)| path.len() >= MIN_POINTS).collect();
         if let Some(empty) = (0..names.len()).find(|&style| paths.iter().all(|path| path.0 != style)) {
             let message = format!("every track of class `{}` is too short to learn from", names[empty]);

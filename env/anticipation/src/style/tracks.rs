@@ -19,6 +19,8 @@ const Y: &[&str] = &["y", "y (m)"];
 const MAX_COORDINATE: f64 = 1e8;
 /// The largest time, in seconds: Unix times fit, and Unix milliseconds do not.
 const MAX_TIME: f64 = 1e11;
+/// The most tracks in a table.
+const MAX_TRACKS: usize = 200_000;
 /// A silence longer than this many steps is cut out, since a straight line across it would be invention.
 const MAX_GAP_STEPS: f64 = 20.0;
 /// The fewest evenly spaced points that show a speed and a change in it.
@@ -54,6 +56,12 @@ impl Track {
     /// The seconds from its first sample to its last.
     pub fn duration(&self) -> f64 {
         self.samples.first().zip(self.samples.last()).map_or(0.0, |(first, last)| last.time - first.time)
+    }
+
+    /// About how many points [`Self::resampled`] gives.
+    pub(super) fn steps(&self, interval: f64) -> f64 {
+        let gaps = self.samples.windows(2).map(|pair| (pair[1].time - pair[0].time) / interval);
+        gaps.filter(|steps| *steps <= MAX_GAP_STEPS).sum()
     }
 
     /// Points `interval` seconds apart. The stretches either side of a long gap are joined end to start.
@@ -113,6 +121,10 @@ pub fn read_tracks(source: &Source) -> Result<Vec<Track>, Diagnostic> {
         let sample = Sample { time: bounded(&row, time, MAX_TIME)?, at };
         let label = class.map(|class| row.text(class).to_lowercase()).filter(|label| !label.is_empty());
         found.entry((row.text(name).to_owned(), label)).or_default().push((sample, row.offset()));
+        if found.len() > MAX_TRACKS {
+            let fault = row.cell_fault(name, &format!("is one more than the limit of {MAX_TRACKS} tracks"));
+            return Err(fault.with_help("check that this column names individuals, or keep fewer"));
+        }
     }
     if found.is_empty() {
         let message = format!("`{}` has a header and no rows", source.name());

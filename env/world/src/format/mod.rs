@@ -9,6 +9,9 @@ mod tmx_check;
 
 use crate::{Blueprint, Map, MapError};
 
+/// The most bytes in a map file.
+const MOST_BYTES: usize = 128 << 20;
+
 /// Choices that a map file leaves to its reader.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReadOptions {
@@ -23,6 +26,10 @@ impl Blueprint {
     /// Reads the text of a map file in any of the three formats.
     pub fn parse(text: &str, options: &ReadOptions) -> Result<Self, MapError> {
         options.cell.map_or(Ok(()), check_cell)?;
+        if text.len() > MOST_BYTES {
+            let cause = format!("the map file is larger than {} MiB", MOST_BYTES >> 20);
+            return Err(MapError::new(cause, "simplify it, or use a part of it"));
+        }
         let text = text.trim_start_matches('\u{feff}');
         let (first, line) = (text.lines().zip(1..).find(|(line, _)| words(line).next().is_some()))
             .ok_or_else(|| MapError::new("the map file is empty", native::HOW_TO_START))?;

@@ -15,7 +15,7 @@ pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapE
                 .map_err(|_| MapError::new(format!("`{word}` is not a number of cells"), HEADER).on(line))
         };
         last = line;
-        match words(&text.to_ascii_lowercase()).collect::<Vec<_>>()[..] {
+        match words(&text.to_ascii_lowercase()).take(3).collect::<Vec<_>>()[..] {
             [] | ["type", _] => {}
             ["height", word] => rows = Some(count(word)?),
             ["width", word] => columns = Some(count(word)?),

@@ -2,11 +2,16 @@
 
 use super::{ReadOptions, check_cell, choose_from, sketch, words};
 use crate::geometry::rectangle;
-use crate::{Blueprint, Door, Heights, MAX_COORDINATE, MapError, Segment, Terrain, Vec2};
+use crate::map::MAX_SEGMENTS;
+use crate::{Blueprint, Door, Grid, Heights, MAX_COORDINATE, MapError, Segment, Terrain, Vec2};
 
 pub(super) const HEADER: &str = "mindfield-map";
 pub(super) const HOW_TO_START: &str =
     "start it with the line `mindfield-map 1`, or use a Moving AI `.map` or a Tiled `.tmx`";
+/// The most words on a line, and on all lines but those of heights: enough for the most segments, a line each.
+const MOST_WORDS: usize = 6 * MAX_SEGMENTS;
+/// The most `name` lines. A grid has at most 62 marks.
+const MOST_RENAMES: usize = 1000;
 const VERSION: &str = "1";
 /// The steepest ground that can be crossed unless the file says otherwise: 45 degrees.
 const DEFAULT_SLOPE: f32 = 1.0;
@@ -41,7 +46,7 @@ struct Reader<'a> {
 }
 
 pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapError> {
-    let mut reader = Reader::default();
+    let (mut reader, mut spent) = (Reader::default(), 0);
     let mut lines = text.lines().zip(1..);
     if let Some((header, line)) = lines.find(|(line, _)| words(line).next().is_some())
         && words(header).skip(1).ne([VERSION])
@@ -50,7 +55,13 @@ pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapE
         return Err(MapError::new(format!("`{}` names no known version of the format", header.trim()), help).on(line));
     }
     while let Some((text, line)) = lines.next() {
-        let words: Vec<_> = words(text).collect();
+        let words: Vec<_> = words(text).take(MOST_WORDS + 1).collect();
+        let is_heights = words.first().is_some_and(|word| word.eq_ignore_ascii_case("heights"));
+        spent += if is_heights { 0 } else { words.len() };
+        if spent.max(words.len()) > MOST_WORDS {
+            let cause = format!("the map has more than {MOST_WORDS} words and numbers");
+            return Err(MapError::new(cause, "simplify it, or use a part of it").on(line));
+        }
         match words[..] {
             [] => {}
             [word] if word.eq_ignore_ascii_case("grid") => {
@@ -77,6 +88,10 @@ impl<'a> Reader<'a> {
             MapError::new(format!("this `{keyword}` line has the wrong values"), format!("write it like `{example}`"))
         };
         let (name, rest) = match (keyword, rest) {
+            ("name", _) if self.renames.len() == MOST_RENAMES => {
+                let cause = format!("the map has more than {MOST_RENAMES} `name` lines");
+                return Err(MapError::new(cause, "give each `mark` line its final name"));
+            }
             ("name", &[letter, name]) => {
                 self.renames.push((letter, name, line));
                 return Ok(());
@@ -135,6 +150,7 @@ impl<'a> Reader<'a> {
                     return Err(MapError::new(cause, "give every `heights` line the same number of values"));
                 }
                 heights.values.extend(numbers);
+                Grid::check_size(heights.columns, heights.values.len() / heights.columns)?;
             }
             _ => return Err(misshapen()),
         }

@@ -22,7 +22,10 @@ pub(super) fn read<'a>(
 ) -> Result<Vec2, MapError> {
     let rows = lines.filter(|(row, _)| !row.trim_start().starts_with(';'));
     let rows = rows.map(|(row, line)| (row.split(';').next().unwrap_or_default().trim_end(), line));
-    let mut rows: Vec<_> = rows.skip_while(|(row, _)| row.is_empty()).collect();
+    // Past the largest grid, one more row that is drawn is enough to refuse it.
+    let rows = rows.skip_while(|(row, _)| row.is_empty()).enumerate();
+    let rows = rows.filter(|(index, (row, _))| *index < Grid::MAX_SIDE || !row.is_empty()).map(|(_, row)| row);
+    let mut rows: Vec<_> = rows.take(Grid::MAX_SIDE + 1).collect();
     rows.truncate(rows.iter().rposition(|(row, _)| !row.is_empty()).map_or(0, |last| last + 1));
     // Indentation that every row shares is no part of the drawing.
     let indents = rows.iter().filter_map(|(row, _)| row.chars().position(|c| !c.is_whitespace()));

@@ -15,11 +15,14 @@ pub(super) const RESAVE: &str = "open the map in Tiled and save it again, with C
 const MAX_DEPTH: usize = 64;
 /// The most tiles in all layers together.
 const MAX_TILES: usize = 32 << 20;
+/// The most elements, together with the points in their attributes.
+const MAX_PARTS: usize = 500_000;
 
 #[derive(Default)]
 struct Check {
     depth: usize,
     tiles: usize,
+    parts: usize,
     /// The number of tiles that the open layer has yet to give.
     owed: Option<usize>,
 }
@@ -66,6 +69,11 @@ impl Check {
                 }
             }
             _ => {}
+        }
+        self.parts += 1 + tag.matches(',').count();
+        if self.parts > MAX_PARTS {
+            let cause = format!("this Tiled map has more than {MAX_PARTS} tags and points");
+            return fault(&cause, "simplify it, or use a part of it");
         }
         match name.chars().next() {
             Some('/') => self.depth = self.depth.saturating_sub(1),

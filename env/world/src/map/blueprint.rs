@@ -93,6 +93,12 @@ impl Blueprint {
 
     /// Refuses points beyond `limit`, and a frame with no room in it.
     pub(super) fn check(&mut self, limit: f32) -> Result<(), MapError> {
+        let parts = self.doors.len() + self.doorways.len() + self.cover.len() + self.terrain.len() + self.marks.len();
+        if parts + self.routes.values().map(Vec::len).sum::<usize>() > MAX_SEGMENTS {
+            let cause =
+                format!("the map has more than {MAX_SEGMENTS} doors, marks, waypoints and pieces of cover and terrain");
+            return Err(MapError::new(cause, "simplify it, or use a part of it"));
+        }
         let frame = self.frame;
         let astray = |point: &Vec2| !point.is_finite() || point.abs().max_element() > limit;
         if let Some(Vec2 { x, y }) = self.contents().map(|point| *point).chain(frame).find(astray) {

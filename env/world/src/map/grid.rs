@@ -3,9 +3,6 @@
 use crate::geometry::rectangle;
 use crate::{MapError, Vec2};
 
-/// The most columns or rows in a grid.
-const MAX_SIDE: usize = 4096;
-
 /// Which cells of a grid are blocked. Column 0, row 0 is the top left cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {
@@ -15,6 +12,9 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The most columns or rows.
+    pub(crate) const MAX_SIDE: usize = 4096;
+
     /// The number of columns and of rows.
     pub fn size(&self) -> (usize, usize) {
         (self.columns, self.rows)
@@ -27,10 +27,10 @@ impl Grid {
     }
 
     pub(crate) fn check_size(columns: usize, rows: usize) -> Result<(), MapError> {
-        if [columns, rows].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+        if [columns, rows].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
             return Ok(());
         }
-        let help = format!("a grid has from 1 to {MAX_SIDE} cells each way");
+        let help = format!("a grid has from 1 to {} cells each way", Self::MAX_SIDE);
         Err(MapError::new(format!("the grid is {columns} by {rows} cells"), help))
     }
 
