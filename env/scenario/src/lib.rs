@@ -14,6 +14,7 @@ pub mod intent;
 mod library;
 mod measure;
 mod patrol;
+mod plane;
 pub mod recording;
 mod reel;
 mod seed;

@@ -3,13 +3,13 @@
 mod picture;
 mod section;
 
-use mindfield_anticipation::geometry::Point;
 use mindfield_anticipation::survey::{Noise, Score, Segment, Survey};
 use mindfield_grammar::Diagnostic;
-use mindfield_world::{self as world, Map, MapError, PERSON_RADIUS, Vec2};
+use mindfield_world::{self as world, Map, MapError, PERSON_RADIUS};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
+use crate::plane::{in_plane, on_map};
 pub(crate) use section::Surveyed;
 
 /// How far to the side of a wall the floor is looked for, in metres.
@@ -39,8 +39,8 @@ impl MapSurvey {
             },
         )?;
         let found =
-            Survey::explore(point(start), noise.probe(seed, |from, to| map.can_walk(place(from), place(to), 0.0)));
-        let segment = |span: &world::Segment| Segment::new(point(span.a), point(span.b));
+            Survey::explore(in_plane(start), noise.probe(seed, |from, to| map.can_walk(on_map(from), on_map(to), 0.0)));
+        let segment = |span: &world::Segment| Segment::new(in_plane(span.a), in_plane(span.b));
         let in_reach = |span: &&world::Segment| {
             let aside = (span.b - span.a).normalize_or_zero().perp() * BESIDE;
             let places = [0.1, 0.3, 0.5, 0.7, 0.9].map(|share| span.a.lerp(span.b, share));
@@ -66,8 +66,9 @@ impl MapSurvey {
 
     /// The map that the explorer believes in.
     pub fn believed_map(&self) -> Result<Map, MapError> {
-        let spans =
-            |all: &[Segment]| all.iter().map(|one| world::Segment::new(place(one.a), place(one.b))).collect::<Vec<_>>();
+        let spans = |all: &[Segment]| {
+            all.iter().map(|one| world::Segment::new(on_map(one.a), on_map(one.b))).collect::<Vec<_>>()
+        };
         Map::from_segments(&spans(&self.found.walls), &spans(&self.found.doors))
     }
 }
@@ -83,14 +84,6 @@ fn bare_edges(map: &Map) -> Vec<world::Segment> {
         edges.extend(pieces.filter(|piece| map.line_of_sight(piece.middle() + across, piece.middle() - across)));
     }
     edges
-}
-
-pub(crate) fn point(at: Vec2) -> Point {
-    Point::new(at.x.into(), at.y.into())
-}
-
-pub(crate) fn place(at: Point) -> Vec2 {
-    Vec2::new(at.x as f32, at.y as f32)
 }
 
 #[cfg(test)]

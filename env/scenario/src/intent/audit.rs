@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use mindfield_anticipation::geometry::{Point, distance};
 
-use super::point;
 use super::predictor::{Prediction, Predictor};
 use super::settings::Settings;
 use crate::figure::{Figure, Series};
+use crate::plane::in_plane;
 use crate::{Simulation, symbol_of};
 
 pub(super) const METRICS: &[&str] = &[
@@ -84,7 +84,7 @@ impl Audit {
         }
         while let Some(due) = self.open.pop_front_if(|open| open.time + settings.horizon <= time + 1e-6) {
             for (member, agent) in due.units.iter().map(|unit| settings.contacts[*unit].agent).enumerate() {
-                let error = |predicted: Point| distance(predicted, point(simulation.position(agent)));
+                let error = |predicted: Point| distance(predicted, in_plane(simulation.position(agent)));
                 self.errors[0].add(error(due.position(member, time, settings)));
                 self.errors[1].add(error(due.straight[member].at(time)));
             }

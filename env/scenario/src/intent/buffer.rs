@@ -9,9 +9,9 @@ use mindfield_world::{BodyId, Vec2};
 
 use super::predictor::Predictor;
 use super::settings::Settings;
-use super::vec2;
 use crate::embodied::words::{AGE, GROUP, INDEX, KIND, LEADER, NAME, SIZE, UNIT, VISIBLE};
 use crate::embodied::{Ask, Refusal, Situation, Slots, answer, keep_out_of_memory, metres};
+use crate::plane::on_map;
 use crate::{Observation, Simulation, symbol_of};
 
 mindfield_runtime::symbols! {
@@ -120,7 +120,7 @@ fn search(ask: &Ask, predictor: &Predictor, simulation: &Simulation, asker: usiz
                 let members =
                     || (0..prediction.units.len()).filter(|at| kind == GROUP || prediction.units[*at] == unit);
                 let then = |member| prediction.position(member, time + ahead.unwrap_or(0.0), settings).coords;
-                vec2((members().map(then).sum::<Vector>() / members().count() as f64).into())
+                on_map((members().map(then).sum::<Vector>() / members().count() as f64).into())
             }
             None => seen.position,
         };

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 
 use super::predictor::{Hypothesis, Prediction, Predictor};
 use super::settings::Settings;
-use super::vec2;
 use crate::figure::{Layer, LayerFrame, Series, Shape};
+use crate::plane::on_map;
 
 /// How many hypotheses the text lists for a group, and how many groups get a plot in the replay.
 const MOST_LISTED: usize = 12;
@@ -86,7 +86,7 @@ impl Replay {
             let weight = prediction.confidence_in(winner.combination).clamp(0.2, 1.0) as f32;
             for (member, unit) in prediction.units.iter().enumerate() {
                 let then = |step| prediction.time + settings.horizon * step as f64 / PATH_POINTS as f64;
-                let points = (0..=PATH_POINTS).map(|step| vec2(prediction.position(member, then(step), settings)));
+                let points = (0..=PATH_POINTS).map(|step| on_map(prediction.position(member, then(step), settings)));
                 let label = if *unit == prediction.leader { label(winner, settings) } else { String::new() };
                 shapes.push(Shape::Line { points: points.map(|at| at.to_array()).collect(), weight, label });
             }

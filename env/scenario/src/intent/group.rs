@@ -1,19 +1,17 @@
 //! Judging one window of one group's movement: roll every hypothesis out, score it, and run the winner ahead.
 
 use mindfield_anticipation::geometry::{Point, Vector};
-use mindfield_anticipation::intent::{
-    Dial, Motion, RecentMean, Sample, Switching, UNEXPLAINED, castings, confidence, misfit, position_at,
-};
+use mindfield_anticipation::intent::{Dial, Motion, RecentMean, Sample, Switching, UNEXPLAINED, castings};
 use mindfield_grammar::Diagnostic;
 use mindfield_world::direction;
-use rayon::prelude::*;
 
 use super::predictor::{Briefing, Hypothesis, Prediction};
 use super::rollout::{Drill, Guess, Rollout, Scene};
+use super::round::{Attempt, Round};
 use super::search::Aim;
 use super::settings::{Method, Search, Settings};
-use super::{point, vec2};
 use crate::Facts;
+use crate::plane::{in_plane, on_map};
 
 /// Seconds for which an opponent is expected to keep to one intent.
 const DWELL: f64 = 60.0;
@@ -24,56 +22,6 @@ const STILL: f64 = 0.3;
 /// Above the first misfit other leaders are tried, and above the second a window says nothing of speed or spacing.
 const DOUBTFUL: f64 = 0.75 * UNEXPLAINED;
 const HOPELESS: f64 = 3.0 * UNEXPLAINED;
-/// With fewer units than this in all rollouts together, other threads cost more than they save.
-const SIDE_BY_SIDE_FROM: usize = 16;
-
-/// One rollout of one window.
-#[derive(Clone)]
-struct Attempt {
-    combination: usize,
-    aim: Aim,
-    guess: Guess,
-    rollout: Rollout,
-    confidence: f64,
-    misfit: f64,
-}
-
-impl Attempt {
-    fn score(&mut self, scene: &Scene, tracks: &[&[Sample]]) -> Result<(), Diagnostic> {
-        let (settings, count) = (scene.settings, tracks.len() as f64);
-        let (start, end) = (tracks[0][0].0, tracks[0][tracks[0].len() - 1].0);
-        let paths = self.rollout.run(scene, &self.guess, end - start)?;
-        (self.confidence, self.misfit) = (0.0, 0.0);
-        for (track, path) in tracks.iter().zip(&paths) {
-            let (first, last) = (track[0], track[track.len() - 1]);
-            let predicted = position_at(path, settings.tick, last.0 - start) - path[0];
-            self.confidence += confidence(last.1 - first.1, predicted) / count;
-            self.misfit += misfit(track, path, settings.tick, settings.tolerance) / count;
-        }
-        Ok(())
-    }
-
-    fn covers(&self, hypothesis: &Hypothesis) -> bool {
-        self.combination == hypothesis.combination
-            && hypothesis.target.is_none_or(|target| self.aim.covers.contains(&target))
-    }
-}
-
-/// The attempts, rolled out and scored.
-fn scored(mut attempts: Vec<Attempt>, scene: &Scene, tracks: &[&[Sample]]) -> Result<Vec<Attempt>, Diagnostic> {
-    let least = SIDE_BY_SIDE_FROM.div_ceil(tracks.len());
-    let score = |attempt: &mut Attempt| attempt.score(scene, tracks).err();
-    let faults: Vec<_> = if attempts.len() > least {
-        attempts.par_iter_mut().filter_map(score).collect()
-    } else {
-        attempts.iter_mut().filter_map(score).collect()
-    };
-    faults.into_iter().next().map_or(Ok(attempts), Err)
-}
-
-fn best_of(attempts: &[Attempt]) -> Option<usize> {
-    (0..attempts.len()).min_by(|a, b| attempts[*a].misfit.total_cmp(&attempts[*b].misfit))
-}
 
 /// What is believed of units that move together.
 #[derive(Clone)]
@@ -139,14 +87,12 @@ impl Group {
         let from = |samples: &[Sample]| samples.iter().rposition(|sample| sample.0 <= start + 1e-6).unwrap_or(0);
         let tracks: Vec<_> = samples.iter().map(|samples| &samples[from(samples)..]).collect();
 
-        let fresh = self.propose(&scene, standing)?;
-        let mut attempts = scored(fresh.clone(), &scene, &tracks)?;
-        let mut rollouts = attempts.len();
+        let mut round = Round::new(self.propose(&scene, standing)?, &scene, &tracks)?;
         if is_best {
-            let spare = settings.budget.saturating_sub(rollouts + 2 * self.dials.len());
-            rollouts += self.try_leaders(&fresh, &mut attempts, spare, &scene, &tracks)?;
-            rollouts += self.turn_dials(&fresh, &mut attempts, settings.budget - rollouts, &scene, &tracks)?;
+            self.try_leaders(&mut round)?;
+            self.turn_dials(&mut round)?;
         }
+        let Round { attempts, rollouts, .. } = round;
         let scores = |of: fn(&Attempt) -> f64| -> Vec<_> {
             self.hypotheses
                 .iter()
@@ -229,70 +175,55 @@ impl Group {
 
     /// For each leader, the order of rank that best fits the formation of a combination that has been drilled.
     fn castings(&self, combination: usize, scene: &Scene) -> Vec<(f64, Vec<usize>)> {
-        let turned = |station: &Vector| point(direction(scene.course).rotate(vec2((*station).into()))).coords;
+        let turned = |station: &Vector| in_plane(direction(scene.course).rotate(on_map((*station).into()))).coords;
         castings(&scene.positions, &self.drills[combination].stations.iter().map(turned).collect::<Vec<_>>())
     }
 
-    /// Unless something fits well already, spends up to `spare` rollouts on other leaders, the likeliest first.
-    fn try_leaders(
-        &mut self,
-        fresh: &[Attempt],
-        attempts: &mut [Attempt],
-        spare: usize,
-        scene: &Scene,
-        tracks: &[&[Sample]],
-    ) -> Result<usize, Diagnostic> {
+    /// Unless something fits well already, spends what the dials will not need on other leaders, the likeliest first.
+    fn try_leaders(&mut self, round: &mut Round) -> Result<(), Diagnostic> {
         let mut others = Vec::new();
-        if self.units.len() > 1 && attempts.iter().all(|attempt| attempt.misfit > DOUBTFUL) {
-            for (index, attempt) in fresh.iter().enumerate() {
-                let castings = self.castings(attempt.combination, scene).into_iter();
+        if self.units.len() > 1 && round.attempts.iter().all(|attempt| attempt.misfit > DOUBTFUL) {
+            for (index, attempt) in round.fresh.iter().enumerate() {
+                let castings = self.castings(attempt.combination, round.scene).into_iter();
                 others.extend(castings.filter(|(_, order)| *order != attempt.guess.order).map(|cast| (index, cast)));
             }
         }
         others.sort_by(|a, b| a.1.0.total_cmp(&b.1.0));
-        others.truncate(spare);
+        others.truncate(round.spare().saturating_sub(2 * self.dials.len()));
         let recast = |(index, (_, order)): &(usize, (f64, Vec<usize>))| {
-            let mut attempt = fresh[*index].clone();
+            let mut attempt = round.fresh[*index].clone();
             attempt.guess.order.clone_from(order);
             attempt
         };
-        for ((index, _), other) in others.iter().zip(scored(others.iter().map(recast).collect(), scene, tracks)?) {
-            if other.misfit < attempts[*index].misfit {
-                attempts[*index] = other;
+        for ((index, _), other) in others.iter().zip(round.roll_out(others.iter().map(recast).collect())?) {
+            if other.misfit < round.attempts[*index].misfit {
+                round.attempts[*index] = other;
             }
         }
-        if let Some(best) = best_of(attempts).filter(|best| attempts[*best].misfit < HOPELESS) {
-            self.order = Some(attempts[best].guess.order.clone());
+        if let Some(best) = round.best().map(|best| &round.attempts[best]).filter(|best| best.misfit < HOPELESS) {
+            self.order = Some(best.guess.order.clone());
         }
-        Ok(others.len())
+        Ok(())
     }
 
-    /// Rolls the best attempt out on either side of each dial, as far as `spare` allows, and learns from it.
-    fn turn_dials(
-        &mut self,
-        fresh: &[Attempt],
-        attempts: &mut [Attempt],
-        spare: usize,
-        scene: &Scene,
-        tracks: &[&[Sample]],
-    ) -> Result<usize, Diagnostic> {
-        let Some(best) = best_of(attempts) else { return Ok(0) };
-        let dials = || self.dials.iter().enumerate().take(spare / 2);
-        let probes =
-            dials().flat_map(|(index, dial)| dial.probes().map(|value| (index, value))).map(|(index, value)| {
-                let mut probe = Attempt { guess: attempts[best].guess.clone(), ..fresh[best].clone() };
-                probe.guess.values[index] = value;
-                probe
-            });
-        let probes = scored(probes.collect(), scene, tracks)?;
-        let here = attempts[best].misfit;
+    /// Rolls the best attempt out on either side of each dial, as far as the budget allows, and learns from it.
+    fn turn_dials(&mut self, round: &mut Round) -> Result<(), Diagnostic> {
+        let Some(best) = round.best() else { return Ok(()) };
+        let dials = self.dials.iter().enumerate().take(round.spare() / 2);
+        let probes = dials.flat_map(|(index, dial)| dial.probes().map(|value| (index, value))).map(|(index, value)| {
+            let mut probe = Attempt { guess: round.attempts[best].guess.clone(), ..round.fresh[best].clone() };
+            probe.guess.values[index] = value;
+            probe
+        });
+        let probes = round.roll_out(probes.collect())?;
+        let here = round.attempts[best].misfit;
         let least = probes.iter().map(|probe| probe.misfit).fold(here, f64::min);
         for (dial, pair) in self.dials.iter_mut().zip(probes.chunks(2)).filter(|_| least < HOPELESS) {
             dial.learn(here, [pair[0].misfit, pair[1].misfit]);
         }
         // Every attempt had the same wrong speed or spacing, so the gain must not favour the one that was probed.
-        attempts.iter_mut().for_each(|attempt| attempt.misfit -= here - least);
-        Ok(probes.len())
+        round.attempts.iter_mut().for_each(|attempt| attempt.misfit -= here - least);
+        Ok(())
     }
 
     /// The paths that the winner predicts from the scene on.

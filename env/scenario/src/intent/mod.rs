@@ -10,6 +10,7 @@ mod display;
 mod group;
 mod predictor;
 mod rollout;
+mod round;
 mod search;
 mod settings;
 #[cfg(test)]
@@ -17,10 +18,8 @@ mod tests;
 
 use std::sync::Arc;
 
-use mindfield_anticipation::geometry::Point;
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
-use mindfield_world::Vec2;
 
 use crate::figure::{Figure, Layer};
 use crate::{Extension, Facts, Library, Node, Simulation};
@@ -111,12 +110,4 @@ impl Intent {
         }
         has_lost
     }
-}
-
-fn point(position: Vec2) -> Point {
-    Point::new(position.x.into(), position.y.into())
-}
-
-fn vec2(point: Point) -> Vec2 {
-    Vec2::new(point.x as f32, point.y as f32)
 }

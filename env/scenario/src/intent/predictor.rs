@@ -9,9 +9,9 @@ use mindfield_grammar::Diagnostic;
 use mindfield_world::Vec2;
 
 use super::group::Group;
-use super::point;
 use super::settings::Settings;
 use crate::Observations;
+use crate::plane::in_plane;
 
 /// Seconds of sightings before a window that go with it, for smoothing.
 const LEAD_IN: f64 = 5.0;
@@ -165,7 +165,7 @@ impl Predictor {
         let unbroken = track.take_while(|seen| {
             later > start - LEAD_IN && std::mem::replace(&mut later, seen.time) - seen.time <= settings.gap + 1e-6
         });
-        let mut samples: Vec<_> = unbroken.map(|seen| (seen.time, point(seen.position))).collect();
+        let mut samples: Vec<_> = unbroken.map(|seen| (seen.time, in_plane(seen.position))).collect();
         samples.reverse();
         (samples.first()?.0 <= start).then_some(samples)
     }

@@ -8,7 +8,7 @@ use mindfield_world::{BodyId, UnitKind, Vec2, direction};
 
 use super::predictor::Briefing;
 use super::settings::{Combination, Settings};
-use super::{point, vec2};
+use crate::plane::{in_plane, on_map};
 use crate::{Cast, Facts, Recruit, Senses, Simulation};
 
 /// Seconds that minds get to act on a new goal before they are compared with anything.
@@ -55,7 +55,7 @@ impl Rollout {
         let free = |at: Vec2, kind: &UnitKind| settings.ground.map().nearest_free(at, kind.radius).unwrap_or(at);
         for (position, rank) in scene.positions.iter().zip(1..) {
             cast.recruits.push(Recruit {
-                position: free(vec2(*position), scene.kind),
+                position: free(on_map(*position), scene.kind),
                 side: theirs,
                 goal: Some(goal.clone()).filter(|goal| !goal.0.is_empty()),
                 memories: combination.memories.clone(),
@@ -75,7 +75,7 @@ impl Rollout {
     }
 
     fn snap(&mut self, scene: &Scene, guess: &Guess) {
-        let units = guess.order.iter().map(|unit| (vec2(scene.positions[*unit]), scene.course, true));
+        let units = guess.order.iter().map(|unit| (on_map(scene.positions[*unit]), scene.course, true));
         let own = scene.settings.own.iter().map(|own| (scene.briefing.own)(own.agent));
         for (agent, (position, heading, is_up)) in (0..self.simulation.agents().len()).zip(units.chain(own)) {
             self.simulation.place(agent, position, heading);
@@ -107,7 +107,7 @@ impl Rollout {
                 self.simulation.step()?;
             }
             for (rank, unit) in guess.order.iter().enumerate() {
-                paths[*unit].push(point(self.simulation.position(rank)));
+                paths[*unit].push(in_plane(self.simulation.position(rank)));
             }
         }
         Ok(paths)
@@ -128,7 +128,7 @@ impl Drill {
         rollout.run(scene, guess, DRILL)?;
         let (simulation, leader) = (&rollout.simulation, &rollout.simulation.world().bodies()[0]);
         let station = |rank| direction(-leader.heading).rotate(simulation.position(rank) - leader.position());
-        let stations = (0..guess.order.len()).map(|rank| point(station(rank)).coords).collect();
+        let stations = (0..guess.order.len()).map(|rank| in_plane(station(rank)).coords).collect();
         let is_sure = leader.velocity.length() > leader.kind.walk_speed / 2.0;
         Ok(Self { stations, again_at: if is_sure { f64::INFINITY } else { scene.briefing.time + DRILL } })
     }

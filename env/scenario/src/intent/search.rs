@@ -5,8 +5,8 @@ use mindfield_world::{Vec2, direction, heading_of};
 
 use super::rollout::Scene;
 use super::settings::Search;
-use super::{point, vec2};
 use crate::Facts;
+use crate::plane::{in_plane, on_map};
 
 /// The goal slots that send a rollout somewhere, and the targets that share its score.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,7 @@ impl Search {
     pub fn aims(&self, scene: &Scene, standing: &[bool], most: usize) -> Vec<Aim> {
         let (settings, kind) = (scene.settings, scene.kind);
         let (map, targets) = (settings.ground.map(), (0..standing.len()).filter(|target| standing[*target]));
-        let centre = scene.positions.iter().map(|at| vec2(*at)).sum::<Vec2>() / scene.positions.len() as f32;
+        let centre = scene.positions.iter().map(|at| on_map(*at)).sum::<Vec2>() / scene.positions.len() as f32;
         let free = |at: Vec2| if kind.flies { at } else { map.nearest_free(at, kind.radius).unwrap_or(at) };
         let stretch = f64::from(kind.walk_speed) * settings.window;
         match self {
@@ -36,7 +36,7 @@ impl Search {
                 let route = |target: usize| {
                     let (from, to) = (free(centre), free(settings.targets[target].position));
                     let points = if kind.flies { vec![from, to] } else { map.route(from, to, kind.radius)?.points };
-                    Some((target, points.into_iter().map(point).collect::<Vec<_>>()))
+                    Some((target, points.into_iter().map(in_plane).collect::<Vec<_>>()))
                 };
                 let (targets, paths): (Vec<_>, Vec<_>) = targets.filter_map(route).unzip();
                 let clusters = cluster_paths(&paths, stretch, most).into_iter();

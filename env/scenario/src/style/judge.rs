@@ -10,7 +10,7 @@ use mindfield_grammar::Diagnostic;
 use super::lessons::Lessons;
 use super::trip::Mover;
 use crate::figure::{Figure, Series};
-use crate::surveying::{place, point};
+use crate::plane::{in_plane, on_map};
 use crate::{Estimate, Node, Simulation};
 
 /// Each is a mean over the judged agents that it applies to.
@@ -78,7 +78,7 @@ impl Judge {
     pub fn watch(&mut self, simulation: &Simulation) {
         for (agent, track) in &mut self.tracks {
             if simulation.is_up(*agent) && track.samples.len() < MOST_SAMPLES {
-                track.samples.push(Sample { time: simulation.time(), at: point(simulation.position(*agent)) });
+                track.samples.push(Sample { time: simulation.time(), at: in_plane(simulation.position(*agent)) });
             }
         }
     }
@@ -118,7 +118,7 @@ impl Judge {
     pub fn trails<'a>(&'a self, movers: &'a Movers) -> impl Iterator<Item = (String, Vec<[f32; 2]>)> {
         self.cases(movers).map(|case| {
             let label = format!("{}, taken for {}", case.meant, case.label(&self.styles).unwrap_or("nothing"));
-            let mut points: Vec<_> = case.track.resampled(1.0).into_iter().map(|at| place(at).to_array()).collect();
+            let mut points: Vec<_> = case.track.resampled(1.0).into_iter().map(|at| on_map(at).to_array()).collect();
             points.dedup();
             (label, points)
         })

@@ -9,7 +9,7 @@ use mindfield_anticipation::style::{Forest, Method, Sample, Styles, Track, read_
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_world::Vec2;
 
-use crate::surveying::point;
+use crate::plane::in_plane;
 use crate::{Files, Library, MOST_TRIALS, Node, Plan, Scenario, Seed};
 
 /// Metres within which two tracks begin or end at the same place.
@@ -46,7 +46,7 @@ impl<'a> Lessons<'a> {
 
     /// Passes over every track that begins or ends at one of these places, and so each route either way.
     pub fn leave_out(&mut self, places: impl Iterator<Item = Vec2>) -> Result<(), Diagnostic> {
-        let places: Vec<_> = places.map(point).collect();
+        let places: Vec<_> = places.map(in_plane).collect();
         let is_there = |end: &Sample| places.iter().any(|place| distance(*place, end.at) <= SAME_PLACE);
         let touches = |track: &Track| track.samples.first().into_iter().chain(track.samples.last()).any(is_there);
         let tracks = self.all_tracks()?;

@@ -12,7 +12,7 @@ use rand::Rng;
 use super::buffer::{Order, StyleModule};
 use crate::Simulation;
 use crate::embodied::Situation;
-use crate::surveying::{place, point};
+use crate::plane::{in_plane, on_map};
 
 /// Absorbs rounding in seconds.
 const INSTANT: f64 = 1e-6;
@@ -116,7 +116,7 @@ impl Mover {
         let route = map.route(from, self.goal, radius)?;
         // A goal in a wall stands for the nearest free point.
         self.goal = *route.points.last()?;
-        self.imitator.go(&route.points[1..].iter().copied().map(point).collect::<Vec<_>>());
+        self.imitator.go(&route.points[1..].iter().copied().map(in_plane).collect::<Vec<_>>());
         Some(())
     }
 
@@ -124,15 +124,15 @@ impl Mover {
         if from.distance(self.goal) <= self.within {
             return Some(from);
         }
-        let clear = |a, b| map.can_walk(place(a), place(b), radius);
+        let clear = |a, b| map.can_walk(on_map(a), on_map(b), radius);
         // Making way for someone can put a wall between the body and its next waypoint.
-        let next = self.imitator.step(point(from), clear).or_else(|| {
+        let next = self.imitator.step(in_plane(from), clear).or_else(|| {
             self.plan(map, from, radius)?;
-            self.imitator.step(point(from), clear)
+            self.imitator.step(in_plane(from), clear)
         });
         // A body that is pressed against a wall has no clear line at all, but the world can route it.
         let onward = || Some(from.move_towards(map.route(from, self.goal, radius)?.points[1], radius));
-        next.map(place).or_else(onward)
+        next.map(on_map).or_else(onward)
     }
 
     fn finish(&mut self, simulation: &mut Simulation, arrived: bool) {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use mindfield_anticipation::survey::{Noise, Segment};
 use mindfield_grammar::Diagnostic;
 
-use super::{MapSurvey, place};
+use super::MapSurvey;
 use crate::figure::{Layer, LayerFrame, Shape};
+use crate::plane::on_map;
 use crate::{Extension, Library, Node, Simulation};
 
 /// One trial's survey.
@@ -51,7 +52,7 @@ impl Extension for Surveyed {
     fn layers(&self, _: &Simulation) -> Vec<Layer> {
         let layer = |name: &str, segments: &[Segment]| {
             let line = |segment: &Segment| Shape::Line {
-                points: [segment.a, segment.b].map(|end| place(end).to_array()).to_vec(),
+                points: [segment.a, segment.b].map(|end| on_map(end).to_array()).to_vec(),
                 weight: 1.0,
                 label: String::new(),
             };
