@@ -96,6 +96,11 @@ impl Console {
         }
     }
 
+    /// How many bytes of text are being kept.
+    pub(crate) fn kept(&self) -> usize {
+        self.text.len()
+    }
+
     /// The text that has been kept.
     pub fn take_text(&mut self) -> String {
         std::mem::take(&mut self.text)

@@ -43,6 +43,7 @@ pub mod registry;
 mod run;
 mod session;
 mod shared;
+mod stall;
 pub mod sym;
 mod symbol;
 pub mod time;

@@ -9,6 +9,7 @@ use crate::model::Models;
 use crate::monitor::Monitors;
 use crate::registry::Registry;
 use crate::run::Running;
+use crate::stall::Stall;
 use crate::trace::Tracing;
 use crate::{Console, Error, Mind, Result, Shared, Symbol, Symbols, Value, modules, sym};
 
@@ -26,6 +27,9 @@ pub struct Options {
     pub read_only: bool,
     /// Whether a fault in one form of a file or a model is reported like a warning, and the next form evaluated.
     pub keeps_going: bool,
+    /// Whether Lisp is stopped once it has computed or printed for very long without the clock moving. It suits a mind
+    /// that shares its time with others, and has nobody to interrupt it.
+    pub stops_stalls: bool,
 }
 
 /// Storage kept for reuse, which a clone starts without.
@@ -57,6 +61,7 @@ pub struct Session {
     pub(crate) registry: Shared<Registry>,
     pub(crate) queue: Queue,
     pub(crate) running: Running,
+    pub(crate) stall: Option<Stall>,
     /// The module of the event that is running.
     pub(crate) acting_module: Symbol,
     pub(crate) tracing: Tracing,
@@ -98,6 +103,7 @@ impl Session {
             registry: Shared::default(),
             queue: Queue::default(),
             running: Running::default(),
+            stall: None,
             acting_module: sym::NONE,
             tracing: Tracing::default(),
             monitors: Shared::default(),
@@ -125,6 +131,9 @@ impl Session {
     /// Stops the work if the host asks for that. Long loops call this every few thousand steps.
     pub fn poll(&mut self) -> Result {
         self.console.flush();
+        if self.options.stops_stalls {
+            self.watch_for_stall()?;
+        }
         self.console.host().and_then(|host| host.interruption()).map_or(Ok(()), |why| Err(Error::Halt(why)))
     }
 

@@ -11,7 +11,8 @@ use mindfield_world::{Body, BodyId, SoundKind, Vec2, World, direction, wrap_angl
 
 use crate::Observation;
 use crate::embodied::words::{FRIEND, NEUTRAL};
-use crate::embodied::{Inquiry, Situation, in_plane, on_map};
+use crate::embodied::{Inquiry, Situation};
+use crate::plane::{in_plane, on_map};
 
 /// The most targets of one mind. A newcomer replaces the one that has been lost longest.
 const MOST_QUARRIES: usize = 16;

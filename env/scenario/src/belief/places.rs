@@ -6,7 +6,7 @@ use mindfield_anticipation::belief::{self, Hierarchy, MOST_PLACES, Site};
 use mindfield_anticipation::geometry::Bounds;
 use mindfield_world::Map;
 
-use crate::embodied::{in_plane, on_map};
+use crate::plane::{in_plane, on_map};
 
 /// Unless the scenario gives a spacing, a map has about this many places at most, and they are a metre apart at least.
 const USUAL_PLACES: f64 = 10_000.0;

@@ -8,9 +8,8 @@ use mindfield_world::Vec2;
 
 use super::hunt::{Hunt, Method};
 use crate::embodied::words::{AGE, AT, FROM, HERE, KIND, NAME, ROOM, THREAT, VISIBLE, X};
-use crate::embodied::{
-    Ask, Embodiment, Inquiry, Refusal, Situation, Slots, in_plane, keep_out_of_memory, metres, on_map,
-};
+use crate::embodied::{Ask, Embodiment, Inquiry, Refusal, Situation, Slots, keep_out_of_memory, metres};
+use crate::plane::{in_plane, on_map};
 
 mindfield_runtime::symbols! {
     BELIEF = "BELIEF", LIKELIEST = "LIKELIEST", NEXT_LOOK = "NEXT-LOOK", QUARRY = "QUARRY", SIGHTING = "SIGHTING",

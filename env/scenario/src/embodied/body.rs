@@ -5,7 +5,7 @@ use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::module::{BufferSpec, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
 
-use super::pilot::{Action, Legs};
+use super::action::{Action, Legs};
 use super::situation::{STILL, stance_name};
 use super::words::*;
 use super::{Ask, Embodiment, packed, trace_request};

@@ -7,7 +7,8 @@ use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::event::{Detail, Event, EventKind, FIRST};
 use mindfield_runtime::module::{BufferSpec, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
-use mindfield_world::{BodyId, Heard, SoundKind, Vec2, World, direction};
+use mindfield_world::{BodyId, SoundKind, Vec2, World, direction};
+use smallvec::SmallVec;
 
 use super::words::*;
 use super::{Ask, Embodiment, Situation, Slots, answer, contents, metres, millis, percept};
@@ -41,7 +42,13 @@ pub(super) struct Ears {
     search_failed: bool,
     /// The sound that was last announced.
     announced: Option<Symbol>,
-    heard: Vec<Heard>,
+}
+
+impl Ears {
+    /// Its part of [`super::fetch`].
+    pub fn fetch(&self) {
+        std::hint::black_box(self.sounds.iter().fold(0, |all, sound| all ^ sound.latest));
+    }
 }
 
 static DETECTED: EventKind = EventKind::new(AUDIO, "DETECTED", Detail::High, announce);
@@ -136,15 +143,16 @@ pub(super) fn listen(session: &mut Session, world: &World) {
     let Embodiment { ears, situation, .. } = session.module_mut();
     let (now, me) = (situation.now, world.body(BodyId(situation.me as u32)));
     ears.sounds.retain(|sound| now - sound.latest <= DECAY);
-    world.heard(me.id, &mut ears.heard);
-    ears.heard.retain(|heard| {
-        let is_routine = matches!(heard.kind, SoundKind::Footsteps | SoundKind::Door | SoundKind::Voice);
-        (heard.source != me.id || heard.kind == SoundKind::Blast)
-            && !(is_routine && world.body(heard.source).side == me.side)
-    });
-    ears.heard.sort_by(|a, b| b.loudness.total_cmp(&a.loudness));
+    let mut heard: SmallVec<[_; 16]> = world
+        .listen(me.id, |heard| {
+            let is_routine = matches!(heard.kind, SoundKind::Footsteps | SoundKind::Door | SoundKind::Voice);
+            (heard.source != me.id || heard.kind == SoundKind::Blast)
+                && !(is_routine && world.body(heard.source).side == me.side)
+        })
+        .collect();
+    heard.sort_by(|a, b| b.loudness.total_cmp(&a.loudness));
     let mut news = None;
-    for heard in ears.heard.drain(..).take(MOST_SOUNDS / 4) {
+    for heard in heard.into_iter().take(MOST_SOUNDS / 4) {
         let kind = match heard.kind {
             SoundKind::Footsteps => FOOTSTEPS,
             SoundKind::Voice => VOICE,

@@ -5,10 +5,10 @@ use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::event::EventId;
 use mindfield_runtime::module::state_is;
 use mindfield_runtime::{Millis, Session, Symbol, Value};
-use mindfield_world::Vec2;
 
 use super::words::{KIND, NAME};
 use super::{Ask, Refusal, Situation, Slots, answer, millis};
+use crate::plane::on_map;
 
 /// The state of a buffer's latest request.
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,14 +71,4 @@ impl Situation {
     pub(crate) fn seconds(&self) -> f64 {
         self.now as f64 / 1e3
     }
-}
-
-/// A point of the world, as the algorithms take it.
-pub(crate) fn in_plane(point: Vec2) -> Point {
-    Point::new(point.x.into(), point.y.into())
-}
-
-/// A point of the algorithms, as the world takes it.
-pub(crate) fn on_map(point: Point) -> Vec2 {
-    Vec2::new(point.x as f32, point.y as f32)
 }

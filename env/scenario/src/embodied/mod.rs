@@ -4,11 +4,13 @@
 //! `perceive` reads the world, the mind runs and touches nothing shared, and `act` gives the world its orders.
 //! `docs/buffers.md` is the reference for modellers.
 
+mod action;
 mod body;
 mod find;
 mod hearing;
 mod inquiry;
 mod layout;
+mod percept;
 mod pilot;
 mod settings;
 mod signal;
@@ -19,16 +21,20 @@ mod vision;
 mod weapon;
 pub mod words;
 
+use std::hint::black_box;
 use std::sync::Arc;
 
-use mindfield_runtime::chunk::Spec;
-use mindfield_runtime::event::{Detail, Event, EventKind, nothing};
-use mindfield_runtime::{Millis, Module, Result, Session, Symbol, Value, sym};
-use mindfield_world::{Map, World};
+use mindfield_runtime::event::{Detail, EventKind, nothing};
+use mindfield_runtime::{Millis, Module, Result, Session, sym};
+use mindfield_world::{Facing, Map, World};
+use smallvec::SmallVec;
 
 pub(crate) use body::{borrow_legs, legs_are_lent, legs_doing, return_legs};
 pub use find::{Ask, Refusal, Slots, degrees, metres};
-pub(crate) use inquiry::{Inquiry, in_plane, on_map};
+pub(crate) use inquiry::Inquiry;
+pub(crate) use percept::contents_of;
+pub use percept::{answer, contents, keep_out_of_memory};
+use percept::{percept, trace_request};
 pub use settings::{Moderators, Senses, Timings};
 pub(crate) use signal::{Channel, Message};
 pub use situation::{Figure, Posture, Situation};
@@ -36,13 +42,14 @@ pub use target::Target;
 
 use crate::extension::PLUGINS;
 use crate::simulation::Roster;
-use crate::{Facts, Ground, Seed, Stream};
+use crate::{Ground, Seed, Stream};
 
 /// A session whose minds have the cognitive modules, the embodied ones and those of every extension.
 ///
 /// Until a simulation gives it a body, a mind stands alone in an empty yard, which is enough to check a rule file.
 pub fn session() -> Session {
     let mut session = Session::cognitive();
+    session.options.stops_stalls = true;
     install(&mut session).expect("the embodied modules fit a session without a model");
     session
 }
@@ -123,6 +130,12 @@ impl Embodiment {
             answers: [0; 3],
         }
     }
+
+    /// Brings `answers` up to date, and gives what they were.
+    fn note_answers(&mut self) -> [u32; 3] {
+        let answers = [body::answers(self), weapon::answers(self), vision::answers(self)];
+        std::mem::replace(&mut self.answers, answers)
+    }
 }
 
 impl Default for Embodiment {
@@ -153,102 +166,9 @@ impl Situation {
 
     /// The same, to change.
     pub fn of_mut(session: &mut Session) -> &mut Self {
-        &mut session.module_mut::<Embodiment>().situation
-    }
-}
-
-/// Puts a buffer on `:ignore-buffers`, so that what leaves it is not stored. Call it from [`Module::defined`].
-pub fn keep_out_of_memory(session: &mut Session, buffer: Symbol) -> Result {
-    const IGNORED: Symbol = Symbol::of(":IGNORE-BUFFERS");
-    let list = session.lisp.cons(buffer.into(), session.parameter(IGNORED));
-    // The warning about setting it after `add-dm` is not the modeller's to act on.
-    let was_silenced = session.silence(true);
-    let all_warnings = std::mem::take(&mut session.options.all_warnings);
-    let result = session.set_parameter(IGNORED, list);
-    session.options.all_warnings = all_warnings;
-    session.silence(was_silenced);
-    result.map(drop)
-}
-
-/// Slots as the contents of a chunk. Any slot or name that the model has not met becomes known, without a warning.
-pub fn contents(session: &mut Session, slots: impl IntoIterator<Item = (Symbol, Value)>) -> Spec {
-    let mut spec = session.new_spec();
-    for (slot, value) in slots {
-        if !session.mind.types.allows(None, slot) {
-            session.mind.types.extend(slot);
-        }
-        if let Some(name) = value.symbol().filter(|name| value != Value::T && session.chunk_named(*name).is_none()) {
-            session.create_chunk(name, []);
-        }
-        spec.set(slot, value);
-    }
-    spec
-}
-
-/// The same, from values that belong to no session.
-pub(crate) fn contents_of(session: &mut Session, facts: &Facts) -> Spec {
-    let symbols = &mut session.symbols;
-    let slots: Slots = facts
-        .0
-        .iter()
-        .filter(|(slot, _)| slot != "isa")
-        .map(|(slot, value)| (symbols.read(slot), value.value(symbols)))
-        .collect();
-    contents(session, slots)
-}
-
-static PERCEPT: EventKind = EventKind::new(words::SPACE, "SET-BUFFER-CHUNK", Detail::Low, |session, event| {
-    let Some(buffer) = event.arguments[0].symbol() else { return Ok(()) };
-    session.set_buffer_from(buffer, &event.spec, event.flag).map(drop)
-})
-.described(with_slots);
-
-/// Percepts have no names to look up later, so the trace spells them out.
-fn with_slots(session: &Session, event: &Event, line: &mut String) {
-    *line += &format!("{} {}", event.kind.name, session.princ(event.arguments[0]));
-    for test in event.spec.slot_tests().filter(|test| test.value.is_true() && test.slot != words::CMD) {
-        *line += &format!(" {} {}", session.shown(test.slot), session.shown(test.value));
-    }
-}
-
-/// The event that puts a chunk in a buffer unasked.
-fn percept(module: Symbol, buffer: Symbol, contents: Spec) -> Event {
-    PERCEPT.event().with(buffer).spec(contents).by(module)
-}
-
-static BEGIN: EventKind =
-    EventKind::new(words::BODY, "BEGIN", Detail::Medium, nothing).described(with_slots).maintenance();
-
-/// Shows an accepted request in the trace.
-fn trace_request(session: &mut Session, module: Symbol, request: &Spec) {
-    if session.is_traced() {
-        let event = BEGIN.event().with(request.get(words::CMD)).spec(request.clone());
-        session.schedule(0, 0, event.by(module));
-    }
-}
-
-static FAILURE: EventKind = EventKind::new(words::SPACE, "REQUEST-FAILED", Detail::Medium, |session, event| {
-    event.arguments[0].symbol().inspect(|buffer| _ = session.fail_buffer(*buffer, true));
-    Ok(())
-});
-
-/// The event that answers a request to `buffer`: a chunk with these slots, or without any a failure. Schedule it
-/// with a priority of 0, which comes after the request has cleared the buffer.
-pub fn answer(session: &mut Session, module: Symbol, buffer: Symbol, found: Option<Slots>) -> Event {
-    match found {
-        Some(slots) => percept(module, buffer, contents(session, slots)).flag(true),
-        None => FAILURE.event().with(buffer).by(module),
-    }
-}
-
-impl Refusal {
-    /// Warns the modeller if the request to `buffer` was malformed.
-    pub fn report(&self, session: &mut Session, buffer: Symbol, request: &Spec) {
-        if let Self::Malformed(slot, wanted) = self {
-            let (buffer, found) = (session.shown(buffer), session.shown(request.get(*slot).unwrap_or_default()));
-            let message = format!("this request to `{buffer}` fails: its `{}` is `{found}`", session.shown(*slot));
-            session.complain("buffer::request", message, format!("give {wanted}"));
-        }
+        let situation = &mut session.module_mut::<Embodiment>().situation;
+        situation.unsettle();
+        situation
     }
 }
 
@@ -273,8 +193,8 @@ pub(crate) fn perceive(session: &mut Session, world: &World) {
     let lost_or_found = own.hunt.as_mut().is_some_and(|hunt| hunt.perceive(&own.situation, world));
     own.pilot.review(&own.situation, world);
     own.arms.review(&own.situation, world);
-    let answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
-    let before = std::mem::replace(&mut own.answers, answers);
+    let before = own.note_answers();
+    let answers = own.answers;
     let (uses, has_mail) = (own.uses, own.post.has_mail());
     let news = [(own.pilot.is_busy(), own.pilot.failed), (own.arms.is_busy(), own.arms.failed), (true, false)];
     // Conflict resolution runs again only after an event, so a changed answer needs one.
@@ -301,20 +221,47 @@ pub(crate) fn perceive(session: &mut Session, world: &World) {
     }
 }
 
-/// Does the part of [`act`] that minds can do side by side, and tells whether there is any more to it.
-pub(crate) fn prepare(session: &mut Session, world: &World) -> bool {
-    let now = session.now() as u64;
-    let own = session.module_mut::<Embodiment>();
-    own.answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
-    own.pilot.prepare(&own.situation, world, now) || own.arms.is_aiming() || own.post.is_sending()
+/// What a mind has for the world at the end of a tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Orders {
+    None,
+    /// Only a new way to look, as in most ticks of a scan. It can be given without coming back to the mind.
+    Face(Facing),
+    /// Anything else, which takes [`act`].
+    More,
 }
 
-/// Gives the world a mind's orders, and gives back any message that it has finished sending.
-pub(crate) fn act(session: &mut Session, world: &mut World) -> Option<Message> {
+/// Has the processor fetch what [`perceive`] will read of some minds. A crowd's minds do not fit its cache, and a short
+/// loop over several waits for all their memory at once, where each mind alone would wait for one pointer at a time.
+pub(crate) fn fetch<'a>(sessions: impl Iterator<Item = &'a Session>) {
+    let found = sessions.map(|session| (session, session.module::<Embodiment>()));
+    let found: SmallVec<[_; 32]> = found.collect();
+    for (session, own) in &found {
+        black_box((own.answers, own.uses.sight, own.hunt.is_some(), own.pilot.is_busy(), own.arms.is_busy()));
+        black_box((own.post.has_mail(), own.situation.own.heading, own.situation.now, session.now()));
+    }
+    for (session, own) in found {
+        own.situation.fetch();
+        own.ears.fetch();
+        black_box(session.buffer(words::VISUAL_LOCATION).requested);
+        black_box(session.buffer_chunk(words::VISUAL).map(|tracked| tracked.get(words::CMD)));
+    }
+}
+
+/// Ends a mind's part of a tick, as minds can side by side.
+pub(crate) fn prepare(session: &mut Session, world: &World) -> Orders {
     let now = session.now() as u64;
     let own = session.module_mut::<Embodiment>();
     // What the mind last saw of its own requests is what the next tick must be compared with.
-    own.answers = [body::answers(own), weapon::answers(own), vision::answers(own)];
+    own.note_answers();
+    let orders = own.pilot.prepare(&own.situation, world, now);
+    if own.arms.is_aiming() || own.post.is_sending() { Orders::More } else { orders }
+}
+
+/// Gives the world a mind's orders after [`prepare`], and gives back any message that it has finished sending.
+pub(crate) fn act(session: &mut Session, world: &mut World) -> Option<Message> {
+    let now = session.now() as u64;
+    let own = session.module_mut::<Embodiment>();
     own.pilot.act(&mut own.situation, world, now);
     own.arms.act(&mut own.situation, world, now);
     let sent = own.post.sent();

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use mindfield_runtime::{Symbol, Value};
-use mindfield_world::{BodyId, DoorId, RoomId, Sighting, Stance, Vec2, World, heading_of};
-use smallvec::smallvec;
+use mindfield_world::{BodyId, DoorId, Lookout, RoomId, Stance, Vec2, World, heading_of};
+use smallvec::{SmallVec, smallvec};
 
 use super::find::{Slots, degrees, metres};
 use super::words::*;
@@ -95,7 +95,12 @@ pub struct Situation {
     pub(super) sounds: Vec<(Symbol, Vec2)>,
     spots: Vec<Vec2>,
     spots_named: usize,
-    sightings: Vec<Sighting>,
+    lookout: Lookout,
+    /// Where in `figures` those are that were perceived in this tick, in order; unknown if a module may have changed
+    /// them. Most figures are only remembered, and a tick need not touch those.
+    present: Option<SmallVec<[u32; 16]>>,
+    /// No figure was last perceived before this.
+    oldest: u64,
 }
 
 impl Situation {
@@ -114,7 +119,9 @@ impl Situation {
             sounds: Vec::new(),
             spots: Vec::new(),
             spots_named: 0,
-            sightings: Vec::new(),
+            lookout: Lookout::default(),
+            present: None,
+            oldest: 0,
         }
     }
 
@@ -132,16 +139,17 @@ impl Situation {
             ammunition: body.ammunition,
             grenades: body.grenades,
         };
-        let span = (self.senses.memory * 1e3) as u64;
-        self.figures.retain_mut(|figure| {
-            figure.in_view = false;
-            now - figure.known_at <= span.max(GLIMPSE)
-        });
+        let before = self.lose_sight();
         if looks {
-            let mut sightings = std::mem::take(&mut self.sightings);
-            world.visible(id, &mut sightings);
-            sightings.drain(..).for_each(|sighting| self.note(world, sighting.body.index(), true));
-            self.sightings = sightings;
+            // Those who are in view now mostly were a tick ago, which saves searching for them.
+            let mut before = before.into_iter().map(|index| index as usize).peekable();
+            for other in world.look(id, &mut self.lookout).map(|other| other.id.index()) {
+                let agent_at = |index: &usize| self.figures.get(*index).map(|figure| figure.agent);
+                while before.next_if(|index| agent_at(index) < Some(other)).is_some() {}
+                let index = before.next_if(|index| agent_at(index) == Some(other));
+                let index = index.unwrap_or_else(|| self.admit(world, other));
+                self.update(world, index, true);
+            }
         } else {
             self.glance(world, minded);
         }
@@ -163,6 +171,52 @@ impl Situation {
                 }
             }
         }
+    }
+
+    /// Starts a tick with nobody in view, and forgets those who have been gone too long. Gives the last `present`.
+    fn lose_sight(&mut self) -> SmallVec<[u32; 16]> {
+        let before = self.present.replace(SmallVec::new());
+        let span = ((self.senses.memory * 1e3) as u64).max(GLIMPSE);
+        if let Some(before) = before.filter(|_| self.now - self.oldest <= span) {
+            before.iter().for_each(|index| self.figures[*index as usize].in_view = false);
+            return before;
+        }
+        self.oldest = self.now;
+        self.figures.retain_mut(|figure| {
+            let is_kept = self.now - figure.known_at <= span;
+            figure.in_view = false;
+            self.oldest = if is_kept { self.oldest.min(figure.known_at) } else { self.oldest };
+            is_kept
+        });
+        SmallVec::new()
+    }
+
+    /// Its part of [`super::fetch`].
+    pub(super) fn fetch(&self) {
+        self.lookout.fetch();
+        let read = |all, (_, figure): (_, &Figure)| all ^ figure.seen_at.unwrap_or(0) ^ u64::from(figure.in_view);
+        std::hint::black_box((self.present().fold(0, read), self.sounds.first().copied()));
+    }
+
+    /// Lets `figures` be changed in any way before the next tick.
+    pub(super) fn unsettle(&mut self) {
+        self.present = None;
+    }
+
+    /// The figures that were perceived in this tick, each with its place in `figures`, and perhaps others.
+    fn present(&self) -> impl Iterator<Item = (usize, &Figure)> {
+        let (listed, unlisted) = self.present.as_ref().map_or((&[][..], self.figures.len()), |listed| (listed, 0));
+        listed.iter().map(|index| *index as usize).chain(0..unlisted).map(|index| (index, &self.figures[index]))
+    }
+
+    /// The figures that are in view, each with its place in `figures`.
+    pub(super) fn in_view(&self) -> impl Iterator<Item = (usize, &Figure)> {
+        self.present().filter(|(_, figure)| figure.in_view)
+    }
+
+    /// The figures that were perceived in this tick, by sight or otherwise.
+    pub(super) fn perceived(&self) -> impl Iterator<Item = &Figure> {
+        self.present().map(|(_, figure)| figure).filter(|figure| figure.known_at == self.now)
     }
 
     /// Looks for particular agents only.
@@ -189,10 +243,19 @@ impl Situation {
     }
 
     fn note(&mut self, world: &World, agent: usize, seen: bool) {
-        let (body, now) = (world.body(BodyId(agent as u32)), self.now);
-        let is_friend = self.roster.members[agent].side == self.roster.members[self.me].side;
-        let at_a_glance = if is_friend { FRIEND } else { UNKNOWN };
-        let index = self.figures.binary_search_by_key(&agent, |figure| figure.agent).unwrap_or_else(|index| {
+        let index = self.admit(world, agent);
+        self.update(world, index, seen);
+    }
+
+    /// What an agent is taken for before it has been attended to.
+    fn at_a_glance(&self, agent: usize) -> Symbol {
+        if self.roster.members[agent].side == self.roster.members[self.me].side { FRIEND } else { UNKNOWN }
+    }
+
+    /// An agent's place in `figures`, which is made if it has none.
+    fn admit(&mut self, world: &World, agent: usize) -> usize {
+        self.figures.binary_search_by_key(&agent, |figure| figure.agent).unwrap_or_else(|index| {
+            let (body, now) = (world.body(BodyId(agent as u32)), self.now);
             let figure = Figure {
                 agent,
                 position: body.position(),
@@ -202,7 +265,7 @@ impl Situation {
                 stance: body.stance,
                 up: true,
                 in_view: false,
-                relation: at_a_glance,
+                relation: self.at_a_glance(agent),
                 known_at: now,
                 seen_at: None,
                 arrived_at: now,
@@ -210,17 +273,31 @@ impl Situation {
                 announced: true,
             };
             self.figures.insert(index, figure);
+            let later = self.present.iter_mut().flatten().rev().take_while(|place| **place as usize >= index);
+            later.for_each(|place| *place += 1);
             index
-        });
+        })
+    }
+
+    /// Brings the figure at a place in `figures` up to date.
+    fn update(&mut self, world: &World, index: usize, seen: bool) {
+        let (agent, now) = (self.figures[index].agent, self.now);
+        let body = world.body(BodyId(agent as u32));
+        match &mut self.present {
+            Some(present) if present.last() < Some(&(index as u32)) => present.push(index as u32),
+            Some(present) => _ = present.binary_search(&(index as u32)).map_err(|at| present.insert(at, index as u32)),
+            None => {}
+        }
         if !body.alive() && self.is_teammate(agent) && !self.fallen.contains(&agent) {
             self.fallen.push(agent);
         }
+        let has_arrived = seen && self.figures[index].seen_at.is_none_or(|last| now - last > GLIMPSE);
+        let first_impression = has_arrived.then(|| self.at_a_glance(agent));
         let figure = &mut self.figures[index];
+        if let Some(relation) = first_impression {
+            (figure.arrived_at, figure.attended_at, figure.relation, figure.announced) = (now, None, relation, false);
+        }
         if seen {
-            if figure.seen_at.is_none_or(|last| now - last > GLIMPSE) {
-                (figure.arrived_at, figure.attended_at, figure.relation) = (now, None, at_a_glance);
-                figure.announced = false;
-            }
             (figure.in_view, figure.seen_at) = (true, Some(now));
         }
         if body.velocity != figure.velocity && body.velocity.length() > STILL {
@@ -294,7 +371,7 @@ impl Situation {
 
     /// Whether a figure that is up and stands in this relation to the agent is in view.
     pub(super) fn sees_any(&self, relation: Symbol) -> bool {
-        self.figures.iter().any(|figure| figure.in_view && figure.up && figure.relation == relation)
+        self.in_view().any(|(_, figure)| figure.up && figure.relation == relation)
     }
 
     /// A name for a point, which `body` and `weapon` accept as a target. The latest 256 stay valid.

@@ -81,8 +81,8 @@ impl Module for Vision {
 }
 
 pub(super) fn answers(own: &Embodiment) -> u32 {
-    let in_view = own.situation.figures.iter().filter(|figure| figure.in_view && figure.up);
-    in_view.fold(0, |bits, figure| {
+    let in_view = own.situation.in_view().filter(|(_, figure)| figure.up);
+    in_view.fold(0, |bits, (_, figure)| {
         bits | packed([ENEMY, UNKNOWN, NEUTRAL, FRIEND].map(|relation| figure.relation == relation))
     })
 }
@@ -108,7 +108,6 @@ fn object(situation: &Situation, figure: &Figure) -> Slots {
         other.agent != figure.agent
             && !is_at_shoulder
             && other.up
-            && other.known_at == situation.now
             && [FRIEND, NEUTRAL].contains(&other.relation)
             && is_between
             && line.distance(other.position) < IN_THE_WAY
@@ -124,7 +123,7 @@ fn object(situation: &Situation, figure: &Figure) -> Slots {
         (HEADING, degrees(figure.heading)),
         (SPEED, metres(figure.velocity.length())),
         (ROOM, situation.room_name(figure.position)),
-        (BLOCKED, situation.figures.iter().any(is_in_the_way).into()),
+        (BLOCKED, situation.perceived().any(is_in_the_way).into()),
     ]);
     slots
 }
@@ -139,7 +138,7 @@ fn search(situation: &Situation, ask: &Ask, now: u64) -> Option<Slots> {
             None => true,
         }
     };
-    let candidates = situation.figures.iter().filter(|figure| figure.in_view).filter(fits_finst).map(|figure| {
+    let candidates = situation.in_view().map(|(_, figure)| figure).filter(fits_finst).map(|figure| {
         let mut slots = location(situation, figure);
         slots.extend(centre.map(|centre| (KEY_NEAREST, metres(centre.distance(figure.position)))));
         ((), slots)
@@ -176,7 +175,7 @@ fn attend(session: &mut Session, request: &Spec) -> Result {
 fn encode(session: &mut Session, event: &mut Event) -> Result {
     let (now, agent) = (session.now() as u64, event.data as usize);
     let Embodiment { situation, eyes, random, .. } = session.module_mut();
-    let index = situation.figures.iter().position(|figure| figure.agent == agent && figure.in_view);
+    let index = situation.in_view().find(|(_, figure)| figure.agent == agent).map(|(index, _)| index);
     (eyes.shifting, eyes.failed, eyes.tracked) = (false, index.is_none(), index.map(|_| agent));
     let found = index.map(|index| {
         let is_mistaken = random.random::<f32>() < situation.senses.mistakes * (1.0 + 2.0 * situation.own.strain[0]);
@@ -198,8 +197,8 @@ fn encode(session: &mut Session, event: &mut Event) -> Result {
 pub(super) fn refresh(session: &mut Session) {
     let own = session.module::<Embodiment>();
     let (tracked, announcement) = (own.eyes.tracked, own.eyes.announcement);
-    let is_news = |figure: &Figure| figure.in_view && figure.up && !figure.announced;
-    let has_news = own.situation.figures.iter().any(is_news);
+    let is_news = |(_, figure): &(usize, &Figure)| figure.up && !figure.announced;
+    let has_news = own.situation.in_view().any(|figure| is_news(&figure));
     if let Some(agent) = tracked {
         track(session, agent);
     }
@@ -212,8 +211,9 @@ pub(super) fn refresh(session: &mut Session) {
     let is_stale = lying.is_some_and(|(since, _)| situation.now - since >= ONSET_SPAN);
     eyes.announcement = lying.filter(|_| !is_stale);
     let here = situation.own.position;
-    let newest = situation.figures.iter_mut().filter(|figure| is_news(figure));
-    let first = newest.min_by_key(|figure| (figure.relation == FRIEND, figure.position.distance(here).to_bits()));
+    let newest = situation.in_view().filter(is_news);
+    let first = newest.min_by_key(|(_, figure)| (figure.relation == FRIEND, figure.position.distance(here).to_bits()));
+    let first = first.map(|(index, _)| index).map(|index| &mut situation.figures[index]);
     // A stranger displaces a friend who was announced, but nothing displaces the answer to a request.
     let has_room = |figure: &&mut Figure| {
         buffer.is(sym::EMPTY.into())
@@ -236,7 +236,7 @@ pub(super) fn refresh(session: &mut Session) {
 
 fn track(session: &mut Session, agent: usize) {
     let situation = Situation::of(session);
-    let Some(figure) = situation.figure(agent).filter(|figure| figure.in_view) else {
+    let Some(figure) = situation.in_view().map(|(_, figure)| figure).find(|figure| figure.agent == agent) else {
         let eyes = &mut session.module_mut::<Embodiment>().eyes;
         (eyes.tracked, eyes.failed) = (None, true);
         let name = Situation::of(session).name_of(agent);

@@ -12,9 +12,8 @@ use mindfield_world::{PERSON_RADIUS, Route, Vec2, heading_of};
 
 use super::watch::{Guard, Watch};
 use crate::embodied::words::{AGE, ARC, CREEP, HEADING, KIND, NAME, PACE, RUN, SPEED, TO, WALK, WITHIN};
-use crate::embodied::{
-    Ask, Embodiment, Inquiry, Refusal, Situation, Slots, degrees, in_plane, keep_out_of_memory, metres, on_map,
-};
+use crate::embodied::{Ask, Embodiment, Inquiry, Refusal, Situation, Slots, degrees, keep_out_of_memory, metres};
+use crate::plane::{in_plane, on_map};
 
 mindfield_runtime::symbols! {
     PATROL = "PATROL", HABIT = "HABIT", FORECAST = "FORECAST", EXTRAPOLATION = "EXTRAPOLATION",

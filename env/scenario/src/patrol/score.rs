@@ -8,8 +8,8 @@ use mindfield_grammar::Diagnostic;
 use mindfield_world::Vec2;
 
 use super::watch_of;
-use crate::embodied::in_plane;
 use crate::figure::{Figure, Series};
+use crate::plane::in_plane;
 use crate::{Node, Simulation, symbol_of};
 
 /// A waypoint counts as passed within this share of the route's diagonal, or within a metre.

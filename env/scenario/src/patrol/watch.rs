@@ -12,7 +12,8 @@ use mindfield_runtime::event::EventId;
 use mindfield_world::{BodyId, UnitKind, Vec2, World};
 
 use crate::embodied::words::{FRIEND, NEUTRAL, UNKNOWN};
-use crate::embodied::{Inquiry, Situation, in_plane};
+use crate::embodied::{Inquiry, Situation};
+use crate::plane::in_plane;
 
 /// The most guards that one mind follows. A newcomer replaces one who has been gone for [`LONG_GONE`] seconds.
 const MOST_GUARDS: usize = 64;

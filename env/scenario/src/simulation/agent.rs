@@ -6,14 +6,16 @@ use mindfield_grammar::{Diagnostic, Severity};
 use mindfield_runtime::event::{Detail, Event, EventKind, FIRST, LAST};
 use mindfield_runtime::modules::procedural::Procedural;
 use mindfield_runtime::{Millis, Random, Session, Stop, Symbol, Value, sym};
-use mindfield_world::{BodyId, World};
+use mindfield_world::World;
 
-use crate::embodied::{self, Channel, Embodiment, Message, Situation, Uses};
+use crate::embodied::{self, Channel, Embodiment, Message, Orders, Situation, Uses};
 use crate::recording::MindRecorder;
 use crate::{Atom, Facts, Ground, Moderators, Recruit, Seed, Template, symbol_of};
 
 /// The priority that comes after all that a firing does, and before the next production is chosen.
 const AFTER_FIRING: i32 = -2000;
+/// The most breaks that a mind may ask for in one tick.
+const MOST_BREAKS: u32 = 100_000;
 
 static NEW_GOAL: EventKind = EventKind::new(sym::GOAL, "ORDER", Detail::Low, |session, event| {
     if event.flag || session.buffer(sym::GOAL).chunk.is_none() {
@@ -58,21 +60,22 @@ pub struct Agent {
     pub(super) keeps_text: bool,
     /// Whether its session has been handed out since it was last checked.
     touched: bool,
+    /// The breaks that its mind has asked for in this tick.
+    breaks: u32,
     pub(crate) recorder: Option<Box<MindRecorder>>,
 }
 
 impl Agent {
-    pub(super) fn new<'a>(
+    /// `session` is a clone of the recruit's mind.
+    pub(super) fn new(
         recruit: Recruit,
+        mut session: Session,
         embodiment: Embodiment,
         seed: Seed,
-        stems: impl Iterator<Item = &'a String>,
         moderators: &Moderators,
     ) -> Result<Self, Diagnostic> {
-        let mut session = recruit.mind.session.clone();
         session.mind.random = Random::new(seed.0 >> 32, 0);
         *session.module_mut() = embodiment;
-        stems.for_each(|stem| _ = session.symbols.intern(stem));
         set_parameters(&mut session, &recruit.parameters)?;
         let moderated = moderators.shifts.iter().map(|(name, _)| symbol_of(&format!(":{name}")));
         let rested = moderated.map(|name| (name, session.parameter(name))).collect();
@@ -86,6 +89,7 @@ impl Agent {
             tally: Tally::default(),
             keeps_text: false,
             touched: false,
+            breaks: 0,
             recorder: None,
         };
         memories.iter().try_for_each(|memory| agent.remember(memory))?;
@@ -300,22 +304,38 @@ impl Agent {
             fault.message = format!("`{}`: {}", self.identity.name, fault.message);
             fault
         })?;
+        self.breaks = match run.stop {
+            Stop::Break => self.breaks + 1,
+            Stop::Refused => self.breaks,
+            Stop::NoEvents | Stop::TimeLimit => 0,
+        };
+        if self.breaks > MOST_BREAKS {
+            return Err(self.breaks_without_end());
+        }
         Ok(matches!(run.stop, Stop::NoEvents | Stop::TimeLimit))
     }
 
-    /// Readies its orders beside other minds, and tells whether it has any.
-    pub(super) fn prepare(&mut self, world: &World) -> bool {
+    /// Each break starts a new run, so the session's own watch for loops that take no time never sees this one.
+    #[cold]
+    fn breaks_without_end(&self) -> Diagnostic {
+        let last = self.session.mind.last_fired.map(|rule| format!(", last after `{}`", self.session.shown(rule)));
+        let (name, last) = (self.name(), last.unwrap_or_default());
+        Diagnostic::error("run::endless_instant", format!("`{name}`: time has stopped: it breaks without end{last}"))
+            .with_help(
+                "give the productions an action time above zero (`:dat`, `:at`), or a condition that ends the loop",
+            )
+    }
+
+    /// Readies its orders, as agents can side by side.
+    pub(super) fn prepare(&mut self, world: &World) -> Orders {
         if !self.keeps_text {
             self.session.console.take_text();
         }
         embodied::prepare(&mut self.session, world)
     }
 
-    pub(super) fn act(&mut self, world: &mut World, id: BodyId) -> Option<Message> {
-        if !self.keeps_text {
-            self.session.console.take_text();
-        }
-        world.body(id).alive().then(|| embodied::act(&mut self.session, world)).flatten()
+    pub(super) fn act(&mut self, world: &mut World) -> Option<Message> {
+        embodied::act(&mut self.session, world)
     }
 
     pub(super) fn take_warnings(&mut self) -> impl Iterator<Item = Diagnostic> + use<> {

@@ -170,6 +170,8 @@ impl Cast {
         let stems: indexmap::IndexSet<_> = names.chain(self.ground.stems().iter().cloned()).collect();
 
         let mut world = World::new(Arc::clone(self.ground.map()), self.seed.of("world").0);
+        // Agents with the same mind share one table of the names in this cast.
+        let mut vocabularies = HashMap::new();
         let mut agents = Vec::with_capacity(self.recruits.len());
         for (index, recruit) in self.recruits.into_iter().enumerate() {
             let Vec2 { x, y } = recruit.position;
@@ -190,7 +192,14 @@ impl Cast {
             let situation =
                 Situation::new(index, Arc::clone(&self.ground), Arc::clone(&roster), recruit.senses, self.timings);
             let embodiment = Embodiment::new(situation, recruit.mind.uses, seed.of("senses"));
-            agents.push(Agent::new(recruit, embodiment, seed.of("mind"), stems.iter(), &self.moderators)?);
+            let mut session = recruit.mind.session.clone();
+            session.symbols = (vocabularies.entry(Arc::as_ptr(&recruit.mind)))
+                .or_insert_with(|| {
+                    stems.iter().for_each(|stem| _ = session.symbols.intern(stem));
+                    session.symbols.clone()
+                })
+                .clone();
+            agents.push(Agent::new(recruit, session, embodiment, seed.of("mind"), &self.moderators)?);
         }
         let observations = self
             .sides

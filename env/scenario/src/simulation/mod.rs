@@ -30,6 +30,9 @@ use crate::extension::Running;
 use crate::recording::Recorder;
 use crate::{Extension, Ground, Item, Moderators, Node, Seed, Timings, symbol_of};
 
+/// The most columns that names are padded to in a trace.
+const WIDEST_NAME: usize = 80;
+
 /// What never changes in an engagement.
 struct Stage {
     ground: Arc<Ground>,
@@ -330,8 +333,8 @@ impl Simulation {
 
     /// What the traced agents have printed since the last call, each line after its agent's name.
     pub fn take_text(&mut self) -> String {
-        let width =
-            self.agents.iter().filter(|agent| agent.keeps_text).map(|agent| agent.name().len()).max().unwrap_or(0);
+        let widths = self.agents.iter().filter(|agent| agent.keeps_text).map(|agent| agent.name().len());
+        let width = widths.max().unwrap_or(0).min(WIDEST_NAME);
         let mut text = String::new();
         for agent in self.agents.iter_mut().filter(|agent| agent.keeps_text) {
             let printed = agent.session_mut().console.take_text();

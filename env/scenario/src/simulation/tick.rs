@@ -1,13 +1,15 @@
 //! One tick, from percepts to the world's next state.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
 use mindfield_runtime::event::Event as MindEvent;
-use mindfield_world::{Body, BodyId, Event, Sound, SoundKind};
+use mindfield_world::{Body, BodyId, Event, Sound, SoundKind, World};
 use rayon::prelude::*;
 
 use super::{Agent, Hit, Simulation};
-use crate::embodied::{self, Channel, Message, Situation};
+use crate::embodied::{self, Channel, Message, Orders, Situation};
 
 /// With fewer agents than this, handing their minds to other threads costs more than it saves.
 const SIDE_BY_SIDE_FROM: usize = 64;
@@ -16,6 +18,51 @@ const BATCH: usize = 32;
 /// Metres that a spoken message carries in the open.
 const VOICE_RANGE: f32 = 20.0;
 const MOST_WARNINGS: usize = 100;
+/// The most figures that all minds together hold, besides the first few of each.
+const MOST_FIGURES: usize = 2_000_000;
+const UNCOUNTED_FIGURES: usize = 100;
+
+/// What comes of one agent's tick.
+struct News {
+    orders: Orders,
+    warnings: Vec<Diagnostic>,
+}
+
+impl News {
+    fn of(agent: &mut Agent, body: &Body, world: &World) -> Self {
+        let warnings = agent.take_warnings().collect();
+        Self { orders: if body.alive() { agent.prepare(world) } else { Orders::None }, warnings }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.orders == Orders::None && self.warnings.is_empty()
+    }
+}
+
+/// The figures that all minds hold in one tick. Where everyone sees everyone, they grow as the square of the crowd.
+#[derive(Default)]
+struct Throng(AtomicUsize);
+
+impl Throng {
+    fn count(&self, agent: &Agent) -> Result<(), Diagnostic> {
+        // Small shares cannot add up to much, and would have the threads contend for the count.
+        let figures = Situation::of(agent.session()).figures.len().saturating_sub(UNCOUNTED_FIGURES);
+        if figures == 0 { Ok(()) } else { Self::allow(self.0.fetch_add(figures, Ordering::Relaxed) + figures) }
+    }
+
+    fn check(&self) -> Result<(), Diagnostic> {
+        Self::allow(self.0.load(Ordering::Relaxed))
+    }
+
+    fn allow(figures: usize) -> Result<(), Diagnostic> {
+        if figures <= MOST_FIGURES {
+            return Ok(());
+        }
+        let message = format!("the crowd is too dense: its agents keep track of each other over {MOST_FIGURES} times");
+        let help = "spread them out, shorten `sight_range` or `senses.memory`, or split up groups that are `linked`";
+        Err(Diagnostic::error("scenario::too_large", message).with_help(help))
+    }
+}
 
 impl Simulation {
     /// Runs to the end of the trial. A simulation that was built from code has none: use [`Self::run_for`].
@@ -46,20 +93,31 @@ impl Simulation {
         self.check_minds()?;
         self.begin_tick()?;
         let (world, moderators, until) = (&self.world, &self.stage.moderators, (self.ticks + 1) * self.stage.tick);
-        // Most agents have nothing new for the world in most ticks. Only the others are visited again, in order.
-        let live = |(agent, body): (&mut Agent, &Body)| {
+        let throng = Throng::default();
+        let mut waiting: Vec<_> = self.agents.iter_mut().map(Some).collect();
+        let mut turns: Vec<_> = world
+            .bodies_by_place()
+            .filter_map(|body| Some((waiting.get_mut(body.id.index())?.take()?, body)))
+            .collect();
+        let live = |agent: &mut Agent, body: &Body| {
+            throng.check()?;
             if body.alive() {
                 agent.perceive(world, moderators)?;
+                throng.count(agent)?;
                 while !agent.think(until, |_, _| true)? {}
             }
-            let warnings: Vec<_> = agent.take_warnings().collect();
-            let has_news = body.alive() && agent.prepare(world) || !warnings.is_empty();
-            Ok(has_news.then_some((body.id.index(), warnings)))
+            Ok(News::of(agent, body, world))
         };
-        let agents = self.agents.par_iter_mut().zip(world.bodies()).with_max_len(BATCH);
-        let news: Vec<Result<_, Diagnostic>> = agents.filter_map(|agent| live(agent).transpose()).collect();
-        for (index, warnings) in news.into_iter().collect::<Result<Vec<_>, _>>()? {
-            self.take_orders(index, warnings.into_iter());
+        let batch = |turns: &mut [(&mut Agent, &Body)]| -> Vec<(BodyId, Result<News, Diagnostic>)> {
+            embodied::fetch(turns.iter().map(|(agent, _)| agent.session()));
+            turns.iter_mut().map(|(agent, body)| (body.id, live(agent, body))).collect()
+        };
+        let mut news: Vec<_> = turns.par_chunks_mut(BATCH).with_max_len(1).flat_map_iter(batch).collect();
+        throng.check()?;
+        news.retain(|(_, news)| !news.as_ref().is_ok_and(News::is_empty));
+        news.sort_unstable_by_key(|(id, _)| *id);
+        for (id, news) in news {
+            self.take_news(id.index(), news?);
         }
         self.end_tick()
     }
@@ -79,8 +137,10 @@ impl Simulation {
         }
         if self.thinking.is_none() {
             self.begin_tick()?;
+            let throng = Throng::default();
             for (agent, _) in self.agents.iter_mut().zip(self.world.bodies()).filter(|(_, body)| body.alive()) {
                 agent.perceive(&self.world, &self.stage.moderators)?;
+                throng.count(agent)?;
             }
         }
         let until = (self.ticks + 1) * self.stage.tick;
@@ -92,8 +152,8 @@ impl Simulation {
         }
         self.thinking = None;
         for index in 0..self.agents.len() {
-            let warnings = self.agents[index].take_warnings();
-            self.take_orders(index, warnings);
+            let news = News::of(&mut self.agents[index], &self.world.bodies()[index], &self.world);
+            self.take_news(index, news);
         }
         self.end_tick().map(|()| true)
     }
@@ -119,12 +179,14 @@ impl Simulation {
     }
 
     /// Hands an agent's orders to the world, and keeps what its mind warned of.
-    fn take_orders(&mut self, index: usize, warnings: impl Iterator<Item = Diagnostic>) {
-        for warning in warnings.take(MOST_WARNINGS.saturating_sub(self.warnings.len())) {
+    fn take_news(&mut self, index: usize, News { orders, warnings }: News) {
+        for warning in warnings.iter().take(MOST_WARNINGS.saturating_sub(self.warnings.len())) {
             self.warnings.insert(warning.one_line());
         }
-        if let Some(message) = self.agents[index].act(&mut self.world, BodyId(index as u32)) {
-            self.send(index, &message);
+        match orders {
+            Orders::None => {}
+            Orders::Face(facing) => self.world.face(BodyId(index as u32), facing),
+            Orders::More => _ = self.agents[index].act(&mut self.world).inspect(|message| self.send(index, message)),
         }
     }
 
