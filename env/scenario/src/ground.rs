@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use mindfield_runtime::Symbol;
 use mindfield_world::{Map, OpeningId, RoomId, Vec2};
 
@@ -61,7 +61,7 @@ pub struct Ground {
     places: IndexMap<Symbol, Place>,
     routes: IndexMap<Symbol, Path>,
     /// Every name that a mind must know how to spell, less any number at its end.
-    stems: Vec<String>,
+    stems: IndexSet<String>,
     /// Finding rooms takes time, and minds in open country never ask.
     layout: OnceLock<Layout>,
     pub(crate) occupancy: crate::belief::Places,
@@ -74,7 +74,7 @@ impl Ground {
             map: Arc::clone(&map),
             places: IndexMap::new(),
             routes: IndexMap::new(),
-            stems: Vec::new(),
+            stems: IndexSet::new(),
             layout: OnceLock::new(),
             occupancy: Default::default(),
         };
@@ -100,8 +100,7 @@ impl Ground {
 
     /// Adds a place, or moves the one of that name.
     pub fn add_place(&mut self, place: Place) {
-        self.add_stem(&place.name);
-        self.add_stem(&place.set);
+        self.stems.extend([stem(&place.name), stem(&place.set)]);
         self.places.insert(symbol_of(&place.name), place);
     }
 
@@ -115,13 +114,6 @@ impl Ground {
             self.add_place(Place { name: name(index), set: route.name.clone(), position, slots });
         }
         self.routes.insert(symbol_of(&route.name), route);
-    }
-
-    fn add_stem(&mut self, name: &str) {
-        let stem = stem(name);
-        if !self.stems.contains(&stem) {
-            self.stems.push(stem);
-        }
     }
 
     /// The map.
@@ -158,7 +150,7 @@ impl Ground {
         }
     }
 
-    pub(crate) fn stems(&self) -> &[String] {
+    pub(crate) fn stems(&self) -> &IndexSet<String> {
         &self.stems
     }
 

@@ -3,6 +3,8 @@
 //! Invariant: each value draws from a stream named by its keys, so a condition that changes one value leaves
 //! every other draw as it was.
 
+use std::cell::Cell;
+
 use indexmap::IndexMap;
 use mindfield_grammar::Diagnostic;
 use rand::Rng;
@@ -11,8 +13,11 @@ use rand_distr::StandardNormal;
 use super::{Item, Node};
 use crate::Seed;
 
-/// Values that refer to each other can double in size with every line; this many are enough for any file.
-const MOST_COPIED: usize = 1_000_000;
+/// The most values that are drawn or copied for one engagement. Variables that refer to each other can double in size
+/// with every line, and a group's values are copied for each of its agents.
+pub(crate) const MOST_VALUES: usize = 3_000_000;
+/// How deep the lists and tables of a variable may nest.
+const DEEPEST: usize = 100;
 
 /// What values may depend on.
 #[derive(Clone, Copy)]
@@ -25,29 +30,27 @@ pub(crate) struct Draws<'a> {
     pub shared: &'a IndexMap<String, Node>,
     /// The variables that describe one agent.
     pub own: &'a [(&'static str, Item)],
+    /// How many of [`MOST_VALUES`] are left.
+    pub room: &'a Cell<usize>,
 }
 
 impl Draws<'_> {
     /// A copy of `node` with every random value drawn and every variable filled in.
     pub fn settle(&self, node: &Node, seed: Seed) -> Result<Node, Diagnostic> {
-        self.settle_within(node, seed, &mut { MOST_COPIED })
-    }
-
-    fn settle_within(&self, node: &Node, seed: Seed, room: &mut usize) -> Result<Node, Diagnostic> {
+        self.spend(node, if matches!(node.item, Item::Text(_)) { node.size() } else { 1 })?;
         Ok(node.with(match &node.item {
-            Item::Text(text) if text.contains('$') => {
-                let filled = self.fill(node, text)?;
-                *room = room.checked_sub(size(&filled)).ok_or_else(|| too_large(node))?;
-                return Ok(filled);
-            }
+            Item::Text(text) if text.contains('$') => return self.fill(node, text),
             Item::List(items) => {
-                let items = items.iter().zip(0..).map(|(item, index)| self.settle_within(item, seed.nth(index), room));
+                let items = items.iter().zip(0..).map(|(item, index)| self.settle(item, seed.nth(index)));
                 Item::List(items.collect::<Result<_, _>>()?)
             }
             Item::Table(entries) => {
+                if let Some(picked) = self.pick_alone(entries, seed)? {
+                    return Ok(node.with(picked.item));
+                }
                 let mut settled = IndexMap::with_capacity(entries.len());
                 for (key, value) in entries {
-                    settled.insert(key.clone(), self.settle_within(value, seed.of(key), room)?);
+                    settled.insert(key.clone(), self.settle(value, seed.of(key))?);
                 }
                 match settled.first().filter(|_| settled.len() == 1) {
                     Some((how, from)) => self.draw(how, from, seed)?.unwrap_or(Item::Table(settled)),
@@ -58,22 +61,44 @@ impl Draws<'_> {
         }))
     }
 
+    /// Which of `count` values a draw from a list takes, if `how` is such a draw.
+    fn pick(&self, how: &str, from: &Node, count: usize, seed: Seed) -> Result<Option<usize>, Diagnostic> {
+        let turn = match how {
+            "choose" => seed.stream().random::<u32>() as usize,
+            "cycle" => self.trial,
+            "each" => self.member.ok_or_else(|| {
+                from.fault("`each` gives one value to each agent of a group", "use it under `[agents.NAME]`")
+            })?,
+            _ => return Ok(None),
+        };
+        turn.checked_rem(count).map(Some).ok_or_else(|| from.expected("at least one value to choose from"))
+    }
+
+    /// A draw from a list, without copying the rest of it. The group's first member has checked all of that.
+    fn pick_alone(&self, table: &IndexMap<String, Node>, seed: Seed) -> Result<Option<Node>, Diagnostic> {
+        let Some((how, from)) = table.first().filter(|_| table.len() == 1 && self.member > Some(0)) else {
+            return Ok(None);
+        };
+        let variable = if let Item::Text(text) = &from.item { text.strip_prefix('$') } else { None };
+        let variable = variable.and_then(|name| self.shared.get(name));
+        let Item::List(choices) = &variable.unwrap_or(from).item else { return Ok(None) };
+        let Some(index) = self.pick(how, from, choices.len(), seed)? else { return Ok(None) };
+        Ok(Some(match variable {
+            Some(_) => self.spend(from, choices[index].size()).map(|()| choices[index].clone())?,
+            None => self.settle(&choices[index], seed.of(how).nth(index as u64))?,
+        }))
+    }
+
     fn draw(&self, how: &str, from: &Node, seed: Seed) -> Result<Option<Item>, Diagnostic> {
         let Item::List(choices) = &from.item else { return Ok(None) };
-        let pick = |index: usize| match index.checked_rem(choices.len()) {
-            Some(index) => Ok(choices[index].item.clone()),
-            None => Err(from.expected("at least one value to choose from")),
-        };
+        if let Some(index) = self.pick(how, from, choices.len(), seed)? {
+            return Ok(Some(choices[index].item.clone()));
+        }
         let ends = || match from.numbers()? {
             [low, high] if low <= high => Ok((low, high)),
             _ => Err(from.fault("the range runs backwards", "put the smaller number first")),
         };
         Ok(Some(match how {
-            "choose" => pick(seed.stream().random::<u32>() as usize)?,
-            "cycle" => pick(self.trial)?,
-            "each" => pick(self.member.ok_or_else(|| {
-                from.fault("`each` gives one value to each agent of a group", "use it under `[agents.NAME]`")
-            })?)?,
             "uniform" => ends().map(|(low, high)| Item::Number(seed.stream().random_range(low..=high)))?,
             "integer" => {
                 ends().map(|(low, high)| Item::Integer(seed.stream().random_range(low as i64..=high as i64)))?
@@ -104,9 +129,6 @@ impl Draws<'_> {
                         .fault(format!("`{name}` is neither text nor a number"), format!("write \"${name}\" alone")));
                 }
             }
-            if filled.len() > MOST_COPIED {
-                return Err(too_large(node));
-            }
             rest = after;
         }
         Ok(node.with(Item::Text(filled + rest)))
@@ -116,7 +138,12 @@ impl Draws<'_> {
         let mut keys = path.split('.');
         let name = keys.next().unwrap_or_default();
         if let Some(value) = self.shared.get(name) {
-            return keys.try_fold(value, Node::require).cloned();
+            let value = keys.try_fold(value, Node::require)?;
+            if value.depth() > DEEPEST {
+                let message = format!("`{path}` is over {DEEPEST} lists or tables deep");
+                return Err(node.too_large(message, "put fewer variables inside each other"));
+            }
+            return self.spend(node, value.size()).map(|()| value.clone());
         }
         match self.own.iter().find(|(own, _)| *own == path) {
             Some((_, item)) => Ok(node.with(item.clone())),
@@ -127,17 +154,17 @@ impl Draws<'_> {
             }
         }
     }
-}
 
-fn size(node: &Node) -> usize {
-    1 + match &node.item {
-        Item::Text(text) => text.len() / 16,
-        Item::List(items) => items.iter().map(size).sum(),
-        Item::Table(entries) => entries.values().map(size).sum(),
-        _ => 0,
+    fn spend(&self, node: &Node, values: usize) -> Result<(), Diagnostic> {
+        let left = self.room.get().checked_sub(values).ok_or_else(|| {
+            let message =
+                format!("the scenario comes to over {MOST_VALUES} values, counting each agent's and variable's");
+            node.too_large(
+                message,
+                "use fewer or smaller variables, or move what all agents share into their rule file",
+            )
+        })?;
+        self.room.set(left);
+        Ok(())
     }
-}
-
-fn too_large(node: &Node) -> Diagnostic {
-    node.fault("the variables here add up to more than a million values", "refer to fewer or smaller variables")
 }

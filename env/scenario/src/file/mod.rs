@@ -6,7 +6,7 @@ mod node;
 mod scenario;
 mod typed;
 
-pub(crate) use draw::Draws;
+pub(crate) use draw::{Draws, MOST_VALUES};
 pub use files::{Files, bundled_with_dependencies};
 pub use node::{Item, Node};
 pub use scenario::{Condition, FORMAT_VERSION, MOST_TRIALS, Scenario, split_values};

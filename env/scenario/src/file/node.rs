@@ -11,6 +11,9 @@ use toml::de::{DeTable, DeValue};
 
 /// No number in a scenario is larger than this.
 const LARGEST: f64 = 1e12;
+/// The most bytes in a scenario file, and the most keys in one of its tables.
+const MOST_BYTES: usize = 2 << 20;
+const MOST_KEYS: usize = 10_000;
 
 /// What a [`Node`] holds.
 #[derive(Clone, Debug)]
@@ -42,6 +45,11 @@ pub struct Node {
 impl Node {
     /// Reads TOML text.
     pub fn read(source: &Source) -> Result<Self, Diagnostic> {
+        if source.text().len() > MOST_BYTES {
+            let message = format!("`{}` is larger than {} MiB", source.name(), MOST_BYTES >> 20);
+            return Err(Diagnostic::error("scenario::too_large", message)
+                .with_help("keep a large map in a file of its own, and give many alike agents or places a `count`"));
+        }
         let table = DeTable::parse(source.text()).map_err(|fault| {
             let span = fault.span().unwrap_or_default();
             let line = source.line_span(source.line_and_column(span.start as u32).0);
@@ -78,6 +86,10 @@ impl Node {
                     items.iter().map(|item| Self::convert(source, item.get_ref(), item.span().into(), key_span));
                 Item::List(items.collect::<Result<_, _>>()?)
             }
+            DeValue::Table(entries) if entries.len() > MOST_KEYS => {
+                let help = "give many alike agents or places one key and a `count`";
+                return Err(node.key().too_large(format!("this table has over {MOST_KEYS} keys"), help));
+            }
             DeValue::Table(entries) => {
                 let mut entries: Vec<_> = entries.iter().collect();
                 entries.sort_by_key(|(key, _)| key.span().start);
@@ -107,6 +119,29 @@ impl Node {
         Diagnostic::error("scenario::bad_value", message).at(&self.source, self.span, "").with_help(help)
     }
 
+    /// An error that points at a value which passes a limit.
+    pub(crate) fn too_large(&self, message: String, help: &str) -> Diagnostic {
+        Diagnostic::error("scenario::too_large", message).at(&self.source, self.span, "").with_help(help)
+    }
+
+    /// The values directly inside it.
+    fn parts(&self) -> impl Iterator<Item = &Self> {
+        let items = if let Item::List(items) = &self.item { &items[..] } else { &[] };
+        let entries = if let Item::Table(entries) = &self.item { Some(entries.values()) } else { None };
+        items.iter().chain(entries.into_iter().flatten())
+    }
+
+    /// How many values it is made of. Long text counts as several.
+    pub(crate) fn size(&self) -> usize {
+        let text = if let Item::Text(text) = &self.item { text.len() / 64 } else { 0 };
+        1 + text + self.parts().map(Self::size).sum::<usize>()
+    }
+
+    /// How many lists and tables deep it is.
+    pub(crate) fn depth(&self) -> usize {
+        self.parts().map(|part| 1 + part.depth()).max().unwrap_or(0)
+    }
+
     /// An error that says that `name`, written here, names no known `what`, and offers the nearest that does.
     pub fn unknown<S: AsRef<str>>(&self, what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Diagnostic {
         let known: Vec<_> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
@@ -118,6 +153,12 @@ impl Node {
         Diagnostic::error("scenario::unknown_name", format!("there is no {what} `{name}`"))
             .at(&self.source, self.span, "")
             .with_help(did_you_mean(name, &known, &choices))
+    }
+
+    /// The value in this table that a `cause` from the world opens with, as in "`weapon.range` cannot be 0".
+    pub(crate) fn blamed_by(&self, cause: &str) -> Option<&Self> {
+        let (path, _) = cause.strip_prefix('`')?.split_once('`')?;
+        path.split('.').try_fold(self, Self::get)
     }
 
     /// This value as seen from its key, for errors that should point there.

@@ -15,6 +15,8 @@ pub const FORMAT_VERSION: usize = 1;
 /// The most trials of one condition in a comparison.
 pub const MOST_TRIALS: usize = 1_000_000;
 const MOST_CONDITIONS: usize = 10_000;
+/// The most values in all conditions together, each of which is a whole copy of the scenario.
+const MOST_COPIED: usize = 2_000_000;
 const MOST_BASES: usize = 16;
 
 /// One variant of a scenario.
@@ -64,6 +66,7 @@ impl Scenario {
             Ok(Condition { name: name.to_owned(), base: name.to_owned(), varied: Vec::new(), settings })
         };
         let listed = listed.as_ref().map(Node::table).transpose()?.into_iter().flatten();
+        check_room(listed.clone().count(), root.size())?;
         let mut conditions =
             listed.map(|(name, changes)| condition(name, Some(changes))).collect::<Result<Vec<_>, Diagnostic>>()?;
         if conditions.is_empty() {
@@ -146,13 +149,8 @@ impl Scenario {
     pub fn vary(&mut self, assignment: &str) -> Result<(), Diagnostic> {
         let (key, values) = halves(assignment, "KEY=A,B, such as `agents.attackers.count=2,4`")?;
         let values = IndexSet::<_>::from_iter(split_values(values));
-        if values.len() * self.conditions.len() > MOST_CONDITIONS {
-            return Err(Diagnostic::error(
-                "scenario::too_large",
-                format!("this makes over {MOST_CONDITIONS} conditions"),
-            )
-            .with_help("vary fewer values, or use `mindfield sweep`"));
-        }
+        let largest = self.conditions.iter().map(|condition| condition.settings.size()).max().unwrap_or(0);
+        check_room(values.len() * self.conditions.len(), largest)?;
         let unnamed = matches!(&self.conditions[..], [only] if only.name == "default");
         let mut split = Vec::new();
         for (condition, value) in
@@ -199,6 +197,16 @@ impl Condition {
     }
 }
 
+/// Refuses more conditions of this size than there is room for.
+fn check_room(conditions: usize, size: usize) -> Result<(), Diagnostic> {
+    let most = MOST_CONDITIONS.min(MOST_COPIED / size.max(1)).max(1);
+    if conditions <= most {
+        return Ok(());
+    }
+    Err(Diagnostic::error("scenario::too_large", format!("this makes over {most} conditions"))
+        .with_help("list or vary fewer, or use `mindfield sweep`"))
+}
+
 fn with_bases(source: &Source, files: &Files, depth: usize) -> Result<Node, Diagnostic> {
     let mut root = Node::read(source)?;
     if root.get("version").is_none() {
@@ -221,6 +229,11 @@ fn with_bases(source: &Source, files: &Files, depth: usize) -> Result<Node, Diag
     // Conditions are changes in their own right: their removals are for later.
     let conditions = root.take("conditions");
     merged.apply(&root);
+    if merged.size() > MOST_COPIED {
+        return Err(
+            base.too_large(format!("with its bases, the scenario has over {MOST_COPIED} values"), "shorten them")
+        );
+    }
     if let (Item::Table(entries), Some(conditions)) = (&mut merged.item, conditions) {
         entries.insert("conditions".to_owned(), conditions);
     }

@@ -137,6 +137,17 @@ fn upright<'a>(simulation: &'a Simulation, who: &'a Who) -> impl Iterator<Item =
 }
 
 impl Measure {
+    /// The length of its lists of agents and places.
+    fn mentions(&self) -> usize {
+        match self {
+            Self::Total(who, _) | Self::Firings(who, _) | Self::Utility(who, _) => who.len(),
+            Self::Goal { of: who, .. } | Self::Rooms { who, .. } => who.len(),
+            Self::Hits { on: who, by, .. } | Self::Seen { who, by } => who.len() + by.len(),
+            Self::Near { who, points, others, .. } => who.len() + points.len() + others.len(),
+            _ => 0,
+        }
+    }
+
     fn take(&self, simulation: &Simulation, earlier: &[Gauge], own: &mut Gauge) -> Option<f64> {
         let agents = simulation.agents();
         let value = match self {

@@ -10,6 +10,9 @@ use crate::{Atom, Item, Node, Simulation, symbol_of};
 
 type Formula = fn(&[Option<f64>]) -> Option<f64>;
 
+/// The most agents and places that all measures and orders name, counting repeats.
+const MOST_MENTIONS: usize = 10_000_000;
+
 /// The key that names each kind of measure, and the other keys that it takes.
 const KINDS: &[(&str, &[&str])] = &[
     ("standing", &[]),
@@ -66,6 +69,8 @@ pub(crate) struct Reader<'a> {
     pub measures: Measures,
     /// The metrics that have been read so far.
     pub named: IndexMap<String, Id>,
+    /// How many agents and places have been named so far, counting repeats.
+    pub mentions: usize,
 }
 
 impl Reader<'_> {
@@ -78,6 +83,16 @@ impl Reader<'_> {
             self.measures.keep_live(id);
         }
         id
+    }
+
+    /// Counts agents or places that a measure or an order keeps a list of.
+    pub fn mention(&mut self, count: usize, node: &Node) -> Result<(), Diagnostic> {
+        self.mentions += count;
+        if self.mentions <= MOST_MENTIONS {
+            return Ok(());
+        }
+        let message = format!("the measures and orders name over {MOST_MENTIONS} agents, counting repeats");
+        Err(node.too_large(message, "give a measure that is needed again a name, and refer to that"))
     }
 
     /// Reads a measure that is needed at every tick.
@@ -102,6 +117,7 @@ impl Reader<'_> {
         };
         node.only(&[&[*kind], *extras, &MODIFIERS.map(|(key, _)| key)].concat())?;
         let measure = self.of_kind(kind, &entries[*kind], node)?;
+        self.mention(measure.mentions(), node)?;
         let mut id = self.push(measure);
         for (key, formula) in MODIFIERS {
             if let Some(second) = node.optional(key, |second| self.measure(second))? {

@@ -1,5 +1,6 @@
 //! The `[sides]`, `[kinds]` and `[agents]` of one trial.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,8 +10,10 @@ use mindfield_world::{Stance, UnitKind, Vec2, direction};
 use super::placement::{Crowd, Placer, station};
 use super::terrain::Turn;
 use crate::file::Draws;
-use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Senses, Watch};
+use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Senses, Template, Watch};
 
+/// The most minds that are loaded for one engagement. Agents with the same rule files and parameters share one.
+const MOST_MINDS: usize = 1024;
 const KEYS: [&str; 18] = [
     "side",
     "count",
@@ -47,7 +50,7 @@ pub(super) fn recruit(
         let side = cast.side(name);
         cast.sides[side].watch = node.only(&["enemies", "observe"])?.optional("observe", Watch::read)?;
     }
-    let mut crowd = Crowd::default();
+    let (mut crowd, mut minds) = (Crowd::default(), HashSet::new());
     for (name, node) in root.entries("agents")? {
         super::check_name(name, node)?;
         if node.only(&KEYS)?.get("at").is_none() {
@@ -58,7 +61,7 @@ pub(super) fn recruit(
             return Err(node.key().fault(format!("the group `{name}` has no `at`"), help));
         }
         let group = Group { name, node, common: root.get("parameters"), draws, turn, library, kinds: &kinds };
-        group.recruit(settled.get("sides").is_some(), cast, &mut crowd)?;
+        group.recruit(settled.get("sides").is_some(), cast, &mut crowd, &mut minds)?;
     }
     for (name, node) in settled.entries("sides")? {
         for enemy in node.items("enemies") {
@@ -95,11 +98,16 @@ fn kinds(settled: &Node) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> 
         let mut kind: UnitKind = changes.parse_over(&**base)?;
         kind.weapon = kind.weapon.filter(|_| !is_unarmed);
         // The world reckons in radians, and a scenario in degrees.
-        for (key, angle) in [("field_of_view", &mut kind.field_of_view), ("turn_rate", &mut kind.turn_rate)] {
-            *angle = changes.get(key).map_or(*angle, |_| angle.to_radians());
+        let angles =
+            [("field_of_view", 0.0..=360.0, &mut kind.field_of_view), ("turn_rate", 0.6..=57e3, &mut kind.turn_rate)];
+        for (key, range, angle) in angles.into_iter().filter(|(key, ..)| changes.get(key).is_some()) {
+            *angle = (changes.number_or(key, range, 0.0)? as f32).to_radians();
         }
         kind.name = name.as_str().into();
-        kind.check().map_err(|cause| node.key().fault(cause, "see docs/world.md for the values of a kind"))?;
+        kind.check().map_err(|cause| {
+            let place = changes.blamed_by(&cause).cloned().unwrap_or_else(|| node.key());
+            place.fault(cause, "see docs/world.md for the values of a kind")
+        })?;
         kinds.insert(name.clone(), Arc::new(kind));
     }
     Ok(kinds)
@@ -117,7 +125,13 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
-    fn recruit(&self, sides_are_listed: bool, cast: &mut Cast, crowd: &mut Crowd) -> Result<(), Diagnostic> {
+    fn recruit(
+        &self,
+        sides_are_listed: bool,
+        cast: &mut Cast,
+        crowd: &mut Crowd,
+        minds: &mut HashSet<*const Template>,
+    ) -> Result<(), Diagnostic> {
         let seed = cast.seed.of("agents").of(self.name);
         let mut whole = self.node.with(Item::Table(IndexMap::new()));
         if let Item::Table(entries) = &mut whole.item {
@@ -127,7 +141,11 @@ impl Group<'_> {
                 entries.insert(key.clone(), self.draws.settle(node, seed.of(key))?);
             }
         }
-        let count = whole.count_or("count", 0..=MOST_AGENTS - cast.recruits.len(), 1)?;
+        let count = whole.count_or("count", 0..=MOST_AGENTS, 1)?;
+        if cast.recruits.len() + count > MOST_AGENTS {
+            let message = format!("with this group, there are over {MOST_AGENTS} agents");
+            return Err(self.node.key().too_large(message, "lower the `count` of some groups"));
+        }
         let side = match whole.get("side") {
             Some(side) if sides_are_listed && side.text()? != self.name => find_side(cast, side, side.text()?)?,
             Some(side) => super::check_name(side.text()?, side).map(|()| cast.side(side.text().unwrap_or_default()))?,
@@ -143,13 +161,21 @@ impl Group<'_> {
             let common = self.common.map(|common| draws.settle(common, seed.of("common"))).transpose()?;
             let mut recruit = self.member(&node, common.as_ref(), member, side)?;
 
+            if minds.insert(Arc::as_ptr(&recruit.mind)) && minds.len() > MOST_MINDS {
+                let message = format!("with this group, over {MOST_MINDS} different minds must be loaded");
+                let help =
+                    "each set of rule files and parameters is one: draw a parameter from a short list with `choose`";
+                return Err(self.node.key().too_large(message, help));
+            }
+            let spacing = node.number_or("spacing", 0.0..=1e4, 1.5)? as f32;
+
             let radius = Some(recruit.kind.radius).filter(|_| !recruit.kind.flies);
             let placer =
                 Placer { ground: &cast.ground, turn: self.turn, bodies: &cast.recruits[..first], radius, member };
             let mut random = seed.of("where").stream();
             let (mut wanted, heading) = match whole.get("formation").zip(cast.recruits.get(first)) {
                 Some((shape, leader)) => {
-                    let offset = station(shape, member, count)? * node.number_or("spacing", 0.0..=1e4, 1.5)? as f32;
+                    let offset = station(shape, member, count)? * spacing;
                     (leader.position + direction(leader.heading).rotate(offset), leader.heading)
                 }
                 None => {

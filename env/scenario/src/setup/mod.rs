@@ -4,15 +4,16 @@ mod groups;
 mod placement;
 mod terrain;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use mindfield_grammar::Diagnostic;
 
 use crate::extension::PLUGINS;
-use crate::file::Draws;
+use crate::file::{Draws, MOST_VALUES};
 use crate::simulation::{Script, Series};
-use crate::{Cast, Ground, Item, Library, Moderators, Node, Seed, Simulation, Timings};
+use crate::{Cast, FORMAT_VERSION, Ground, Item, Library, MOST_TRIALS, Moderators, Node, Seed, Simulation, Timings};
 
 /// The keys whose values are drawn once for the whole trial.
 const SHARED: [&str; 9] =
@@ -29,6 +30,8 @@ pub(crate) fn start(
 ) -> Result<Simulation, Diagnostic> {
     let sections = PLUGINS.iter().map(|plugin| plugin.section);
     settings.only(&SHARED.into_iter().chain(OTHERS).chain(sections).collect::<Vec<_>>())?;
+    settings.count_or("version", 1..=FORMAT_VERSION, 1)?;
+    settings.count_or("trials", 1..=MOST_TRIALS, 1)?;
     let mut simulation = engagement(settings, library, seed, trial)?;
     let count = settings.count_or("engagements", 1..=100_000, 1)?;
     if count > 1 {
@@ -40,12 +43,13 @@ pub(crate) fn start(
 
 /// One engagement, with fresh minds.
 pub(crate) fn engagement(root: &Node, library: &Library, seed: Seed, trial: usize) -> Result<Simulation, Diagnostic> {
-    let mut shared = IndexMap::new();
+    let (mut shared, room) = (IndexMap::new(), &Cell::new(MOST_VALUES));
     for (name, node) in root.entries("draw")? {
-        let value = Draws { trial, member: None, shared: &shared, own: &[] }.settle(node, seed.of("draw").of(name))?;
+        let value =
+            Draws { trial, member: None, shared: &shared, own: &[], room }.settle(node, seed.of("draw").of(name))?;
         shared.insert(name.clone(), value);
     }
-    let draws = Draws { trial, member: None, shared: &shared, own: &[] };
+    let draws = Draws { trial, member: None, shared: &shared, own: &[], room };
     let mut settled = IndexMap::new();
     for (key, node) in root.table()?.iter().filter(|(key, _)| !OTHERS.contains(&key.as_str()) || *key == "orders") {
         settled.insert(key.clone(), draws.settle(node, seed.of(key))?);

@@ -12,6 +12,8 @@ use super::terrain::Turn;
 use crate::{Ground, Item, Node, Recruit, Stream, symbol_of};
 
 const ATTEMPTS: usize = 2000;
+/// The most tries for one point, counting those for the points that it is placed by.
+const NESTED_ATTEMPTS: usize = 50 * ATTEMPTS;
 const MOST_SQUEEZED: usize = 50;
 const KEYS: [&str; 10] =
     ["region", "room", "near", "within", "beyond", "direction", "between", "share", "away_from", "hidden_from"];
@@ -40,6 +42,16 @@ impl Placer<'_> {
         random: &mut Stream,
         suits: &dyn Fn(Vec2) -> bool,
     ) -> Result<Vec2, Diagnostic> {
+        self.search(node, random, suits, &mut { NESTED_ATTEMPTS })
+    }
+
+    fn search(
+        &self,
+        node: &Node,
+        random: &mut Stream,
+        suits: &dyn Fn(Vec2) -> bool,
+        tries: &mut usize,
+    ) -> Result<Vec2, Diagnostic> {
         let map = self.ground.map();
         let is_free = |point| self.radius.is_none_or(|radius| map.is_free(point, radius));
         if node.table().is_err() && node.text() != Ok("anywhere") {
@@ -64,7 +76,9 @@ impl Placer<'_> {
         let watchers = node.optional("hidden_from", |node| self.all_points(node))?.unwrap_or_default();
         let beyond = node.number_or("beyond", 0.0..=1e6, if node.get("near").is_some() { 0.0 } else { 10.0 })? as f32;
         for _ in 0..ATTEMPTS {
-            let Some(point) = self.sample(node, random)? else { continue };
+            let Some(left) = tries.checked_sub(1) else { break };
+            *tries = left;
+            let Some(point) = self.sample(node, random, tries)? else { continue };
             if is_free(point)
                 && away.iter().all(|other| other.distance(point) >= beyond)
                 && watchers.iter().all(|watcher| !map.line_of_sight(*watcher, point))
@@ -79,7 +93,8 @@ impl Placer<'_> {
         ))
     }
 
-    fn sample(&self, node: &Node, random: &mut Stream) -> Result<Option<Vec2>, Diagnostic> {
+    fn sample(&self, node: &Node, random: &mut Stream, tries: &mut usize) -> Result<Option<Vec2>, Diagnostic> {
+        let mut other = |node: &Node, random: &mut Stream| self.loose().search(node, random, &|_| true, tries);
         let (map, radius) = (self.ground.map(), self.radius.unwrap_or(PERSON_RADIUS));
         if let Some(region) = node.get("region") {
             let [x0, y0, x1, y1] = region.numbers()?.map(|metres: f64| metres as f32);
@@ -93,12 +108,12 @@ impl Placer<'_> {
                 node.optional("direction", Node::number)?.map(|degrees| degrees.to_radians() as f32 + self.turn.angle);
             let angle = fixed.unwrap_or_else(|| random.random_range(0.0..TAU));
             let distance = random.random_range(least * least..=most * most).sqrt() as f32;
-            return Ok(Some(self.loose().point(centre, random)? + direction(angle) * distance));
+            return Ok(Some(other(centre, random)? + direction(angle) * distance));
         }
         if let Some(ends) = node.get("between") {
             let [a, b] = ends.list() else { return Err(ends.expected("a list of two places")) };
             let share = node.number_or("share", -10.0..=10.0, random.random())? as f32;
-            return Ok(Some(self.loose().point(a, random)?.lerp(self.loose().point(b, random)?, share)));
+            return Ok(Some(other(a, random)?.lerp(other(b, random)?, share)));
         }
         let Some(wanted) = node.get("room") else { return Ok(map.random_point(random, radius)) };
         let name = wanted.text()?;

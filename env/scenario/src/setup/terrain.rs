@@ -10,6 +10,9 @@ use super::placement::Placer;
 use crate::file::Draws;
 use crate::{Facts, Ground, Item, Library, Node, Path, Place, Seed};
 
+/// The most places in one set, and in all, with the map's marks and the waypoints of routes.
+const LARGEST_SET: usize = 10_000;
+const MOST_PLACES: usize = 100_000;
 const SOURCES: [&str; 5] = ["file", "grid", "text", "size", "generate"];
 const COMMON: [&str; 5] = ["rotate", "scale", "seed", "cell", "wall_layer"];
 
@@ -50,7 +53,7 @@ pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Ma
         let help = "give one of `file`, `grid`, `text`, `size` and `generate`; a condition replaces a map with `map = { ... }`";
         return Err(place.key().fault("a map comes from exactly one source", help));
     };
-    let scale = table.number_or("scale", 1e-3..=1e3, 1.0)? as f32;
+    let scale = table.number_or("scale", 0.01..=1e3, 1.0)? as f32;
     let build = || {
         let map = unturned(table, how, value, library, seed)?;
         if scale == 1.0 { Ok(map) } else { map.scaled(scale).map_err(|fault| value.fault(fault.cause, fault.help)) }
@@ -77,10 +80,10 @@ pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Ma
 fn unturned(table: &Node, how: &str, value: &Node, library: &Library, seed: Seed) -> Result<Map, Diagnostic> {
     let here = |fault: MapError| match fault.line {
         Some(line) => value.fault(format!("{} (line {line} of the map)", fault.cause), fault.help),
-        None => value.fault(fault.cause, fault.help),
+        None => table.blamed_by(&fault.cause).unwrap_or(value).fault(fault.cause, fault.help),
     };
     let options = || {
-        let cell = table.optional("cell", |_| table.number_or("cell", 0.01..=1e3, 1.0))?;
+        let cell = table.optional("cell", |_| table.number_or("cell", 0.1..=1e3, 1.0))?;
         let wall_layer = table.optional("wall_layer", Node::text)?.map(str::to_owned);
         Ok::<_, Diagnostic>(ReadOptions { wall_layer, cell: cell.map(|cell| cell as f32) })
     };
@@ -124,6 +127,13 @@ fn in_file(source: &Source, fault: MapError) -> Diagnostic {
     Diagnostic::error("map::unreadable", fault.cause).at(source, span, "").with_help(fault.help)
 }
 
+fn check_room(places: usize, node: &Node) -> Result<(), Diagnostic> {
+    if places <= MOST_PLACES {
+        return Ok(());
+    }
+    Err(node.key().too_large(format!("with these, there are over {MOST_PLACES} places"), "name fewer"))
+}
+
 /// Adds the scenario's places, then its routes, to the ground. Each may refer to those before it.
 pub(super) fn name_places(
     root: &Node,
@@ -139,12 +149,14 @@ pub(super) fn name_places(
         let first = settle(0)?;
         let is_set = first.get("count").is_some();
         let mut positions: Vec<Vec2> = Vec::new();
-        for index in 0..first.count_or("count", 0..=10_000, 1)? {
+        let count = first.count_or("count", 0..=LARGEST_SET, 1)?;
+        check_room(ground.places().len() + count, unsettled)?;
+        for index in 0..count {
             let node = settle(index)?;
             let is_table = is_set || node.get("at").is_some();
             let at = if is_table { node.only(&["at", "count", "apart", "slots"])?.require("at")? } else { &node };
             let apart = node.number_or("apart", 0.0..=1e6, 0.0)? as f32;
-            let is_apart = |point: Vec2| positions.iter().all(|other| other.distance(point) >= apart);
+            let is_apart = |point: Vec2| apart == 0.0 || positions.iter().all(|other| other.distance(point) >= apart);
             let placer =
                 Placer { ground, turn, bodies: &[], radius: Some(mindfield_world::PERSON_RADIUS), member: index };
             let position = placer.point_where(at, &mut seed.nth(index as u64).of("where").stream(), &is_apart)?;
@@ -159,6 +171,7 @@ pub(super) fn name_places(
         let seed = seed.of("routes").of(name);
         let node = draws.settle(node, seed)?;
         let listed = node.only(&["points", "closed"])?.require("points")?;
+        check_room(ground.places().len() + listed.list().len(), &node)?;
         let placer = Placer { ground, turn, bodies: &[], radius: None, member: 0 };
         let mut random = seed.of("where").stream();
         let points =

@@ -84,7 +84,7 @@ pub(crate) struct Series {
 
 impl Script {
     pub fn read(root: &Node, simulation: &Simulation, fixed_map: bool) -> Result<Self, Diagnostic> {
-        let mut reader = Reader { simulation, measures: Measures::default(), named: IndexMap::new() };
+        let mut reader = Reader { simulation, measures: Measures::default(), named: IndexMap::new(), mentions: 0 };
         for (name, node) in root.entries("metrics")? {
             let id = reader.measure(node)?;
             reader.named.insert(name.clone(), id);
@@ -114,6 +114,7 @@ impl Order {
         node.only(&["to", "at", "when", "goal", "memories", "message", "parameters", "reward", "eval"])?;
         let simulation = reader.simulation;
         let to = simulation.select(node.require("to")?)?;
+        reader.mention(to.len(), node)?;
         let trigger = match (node.get("at"), node.get("when")) {
             (Some(at), None) if at.text() == Ok("end") => Trigger::End,
             (Some(_), None) => Trigger::At(node.number_or("at", 0.0..=LONGEST, 0.0)?),

@@ -39,6 +39,9 @@ fn faults_name_their_line_and_a_way_out() {
             "there is no production `thinc` (did you mean `think`?",
         ),
         (&format!("{agent}[kinds.k]\nweapon.rnage = 3"), "8:8: there is no key `rnage` (did you mean `range`?)"),
+        ("[kinds.k]\nweapon.range = 0", "5:16: `weapon.range` cannot be 0"),
+        ("[kinds.k]\nfield_of_view = 400", "5:17: expected a number from 0 to 360, but found 400"),
+        ("[conditions.c]\nmap = { generate = 'maze', rows = 0 }", "5:35: `rows` cannot be 0"),
         ("[places]\np = { at = 'anywhere', count = 9, apart = 90 }", "no free spot like this"),
     ] {
         let started = scenario(&format!("{YARD}{text}"), &["(p think =goal> ==>)"])

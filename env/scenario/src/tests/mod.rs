@@ -4,6 +4,7 @@ mod anticipating;
 mod buffers;
 pub(crate) mod extension;
 mod files;
+mod limits;
 mod properties;
 mod tactics;
 
