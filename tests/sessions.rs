@@ -80,6 +80,20 @@ proptest! {
     }
 
     #[test]
+    fn turns_that_skip_the_queue_are_counted_and_numbered_like_those_that_do_not(
+        seed in 0..1000_u64, limits in prop::collection::vec(0..900_i64, 1..12),
+    ) {
+        let (mut free, mut watched) = (started(seed), started(seed));
+        [&mut free, &mut watched].into_iter().for_each(|session| drop(session.eval("(sgp :v nil)")));
+        for limit in limits {
+            let limit = free.now() + limit;
+            prop_assert_eq!(free.run_until(limit).unwrap(), watched.run_observed(limit, |_, _| true).unwrap());
+            let state = format!("{STATE} (mp-show-queue) (print (schedule-event-relative 0.3 'mp-time))");
+            prop_assert_eq!(printed(&mut free, &state), printed(&mut watched, &state));
+        }
+    }
+
+    #[test]
     fn every_reset_gives_the_model_that_was_defined(seed in 0..1000_u64) {
         let mut session = started(seed);
         let trial = format!("(clrhash *seen*) (setf *log* nil) (sgp :seed ({seed} 0)) (run 2) {STATE}");
@@ -104,4 +118,20 @@ fn a_reset_repeats_whatever_the_body_prints_draws_or_calls() {
     session.eval("(define-model m (sgp :esc t :pas 0.5) (add-dm (a name 1)) (copy-chunk a))").unwrap();
     let draws = session.eval("(reset) (reset) (reset) (second (get-parameter-value :seed))").unwrap();
     assert_eq!(draws.int(), Some(4));
+}
+
+#[test]
+fn models_from_one_body_keep_the_meaning_that_their_macros_had() {
+    let mut session = Session::new();
+    let forms = "
+        (defvar *body* '((sgp :v nil) (chunk-type tally count) (goal-focus (count 0))
+                         (p up =goal> count =n !bind! =more (step-from =n) ==> =goal> count =more)))
+        (defmacro step-from (n) `(+ ,n 1)) (define-model-fct 'a *body*) (define-model-fct 'b *body*)
+        (defmacro step-from (n) `(+ ,n 2)) (define-model-fct 'c *body*)
+        (defmacro step-from (n) `(- ,n 2)) (define-model-fct 'd *body*)
+        (defmacro step-from (n) `(max ,n 7)) (define-model-fct 'e *body*)
+        (defmacro step-from (n) `(max ,n 8)) (define-model-fct 'f *body*)
+        (run 0.5)
+        (dolist (model '(a b c d e f)) (format t \"~d \" (with-model-eval model (buffer-slot-value 'goal 'count))))";
+    assert_eq!(printed(&mut session, forms), "10 10 20 -20 7 8 ");
 }

@@ -1,11 +1,9 @@
 //! One model's whole state.
 
-use triomphe::Arc;
-
 use crate::buffer::Buffer;
 use crate::chunk::{ChunkTypes, Chunks};
 use crate::event::Detail;
-use crate::module::State;
+use crate::module::States;
 use crate::modules::declarative::Declarative;
 use crate::modules::imaginal::Imaginal;
 use crate::modules::procedural::Procedural;
@@ -80,7 +78,7 @@ pub struct Mind {
     pub(crate) procedural: Procedural,
     /// The instances of the modules that are written in Lisp.
     pub(crate) instances: Vec<Value>,
-    pub(crate) modules: Vec<(Symbol, Arc<dyn State>)>,
+    pub(crate) modules: States,
 }
 
 impl Mind {
@@ -104,6 +102,6 @@ impl Mind {
         visit(self.settings.command_stream);
         self.declarative.visit_values(visit);
         self.procedural.visit_values(visit);
-        self.modules.iter().for_each(|(_, state)| state.visit(visit));
+        self.modules.visit_values(visit);
     }
 }

@@ -201,11 +201,18 @@ pub trait Module: Clone + Default + Send + Sync + 'static {
     /// Visits every Lisp value that it keeps (functions, lists, specs), so that they are not collected.
     fn visit_values(&self, visit: &mut dyn FnMut(Value)) {}
 
+    /// As [`Module::request`], for a module that would keep a copy of the request: this one is its own.
+    #[doc(hidden)]
+    #[inline]
+    fn take_request(session: &mut Session, buffer: Symbol, request: Spec) -> Result {
+        Self::request(session, buffer, &request).map(|()| session.recycle(request))
+    }
+
     /// Its state in a mind, if it is installed.
     #[doc(hidden)]
     #[inline]
     fn of(mind: &Mind) -> Option<&Self> {
-        let (_, state) = mind.modules.iter().find(|(name, _)| *name == const { Symbol::of(Self::NAME) })?;
+        let (_, state) = &mind.modules.states[mind.modules.find(const { Symbol::of(Self::NAME) })?];
         (&**state as &dyn Any).downcast_ref()
     }
 
@@ -213,7 +220,8 @@ pub trait Module: Clone + Default + Send + Sync + 'static {
     #[doc(hidden)]
     #[inline]
     fn of_mut(mind: &mut Mind) -> Option<&mut Self> {
-        let (_, state) = mind.modules.iter_mut().find(|(name, _)| *name == const { Symbol::of(Self::NAME) })?;
+        let at = mind.modules.find(const { Symbol::of(Self::NAME) })?;
+        let (_, state) = &mut mind.modules.states[at];
         if !state.is_unique() {
             *state = state.unshared();
         }
@@ -244,6 +252,39 @@ pub(crate) trait State: Any + Send + Sync {
     fn visit(&self, visit: &mut dyn FnMut(Value));
 }
 
+/// The states of a mind's modules.
+#[derive(Clone, Default)]
+pub(crate) struct States {
+    states: Vec<(Symbol, Arc<dyn State>)>,
+    /// For each group of names, the place of the last that was added.
+    likeliest: [u8; 32],
+}
+
+impl States {
+    #[inline(always)]
+    fn group(name: Symbol) -> usize {
+        (name.bits() >> 32) as usize % 32
+    }
+
+    fn add(&mut self, name: Symbol, state: Arc<dyn State>) {
+        self.likeliest[Self::group(name)] = self.states.len() as u8;
+        self.states.push((name, state));
+    }
+
+    #[inline(always)]
+    fn find(&self, name: Symbol) -> Option<usize> {
+        let likeliest = usize::from(self.likeliest[Self::group(name)]);
+        match self.states.get(likeliest) {
+            Some((found, _)) if *found == name => Some(likeliest),
+            _ => self.states.iter().position(|(found, _)| *found == name),
+        }
+    }
+
+    pub fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        self.states.iter().for_each(|(_, state)| state.visit(visit));
+    }
+}
+
 /// Unlike the standard library's pointer, this one tells that it is unshared without locking the bus.
 fn erased<M: Module>(state: M) -> Arc<dyn State> {
     Arc::new(state).unsize(Coercion!(to dyn State))
@@ -267,6 +308,7 @@ pub(crate) struct Handlers {
     pub reset: fn(&mut Session) -> Result,
     pub defined: fn(&mut Session) -> Result,
     pub request: fn(&mut Session, Symbol, &Spec) -> Result,
+    pub take_request: fn(&mut Session, Symbol, Spec) -> Result,
     pub modify: fn(&mut Session, Symbol, &Spec) -> Result,
     pub query: fn(&Session, Symbol, Symbol, Value) -> bool,
     pub status: fn(&Session, Symbol) -> Vec<String>,
@@ -281,13 +323,14 @@ impl Handlers {
         Self {
             create: |mind| {
                 if M::of(mind).is_none() {
-                    mind.modules.push((Symbol::of(M::NAME), erased(M::default())));
+                    mind.modules.add(Symbol::of(M::NAME), erased(M::default()));
                 }
             },
             discard: M::discard,
             reset: M::reset,
             defined: M::defined,
             request: M::request,
+            take_request: M::take_request,
             modify: M::modify,
             query: M::query,
             status: M::status,

@@ -64,6 +64,15 @@ pub struct Run {
     pub stop: Stop,
 }
 
+/// The latest time to which a mind may move the clock by itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Leeway(Millis);
+
+impl Leeway {
+    /// Every event goes through the queue.
+    pub const NONE: Self = Self(Millis::MIN);
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Running {
     active: bool,
@@ -95,13 +104,19 @@ impl Session {
     /// Runs every event up to and at `limit`, and leaves the clock there unless a break came first.
     /// Unlike the `run` command, it prints nothing of its own.
     pub fn run_until(&mut self, limit: Millis) -> Result<Run> {
-        self.run_observed(limit, |_, _| true)
+        let run = self.run_freely(limit)?;
+        self.finish_at(limit, run)
     }
 
     /// As [`Session::run_until`], but `allow` sees each event first, and may stop the run ahead of it.
     #[inline]
     pub fn run_observed(&mut self, limit: Millis, mut allow: impl FnMut(&Self, &Event) -> bool) -> Result<Run> {
         let run = self.run_events(limit, |session| Ok(session.queue.head().is_some_and(|it| allow(session, it))))?;
+        self.finish_at(limit, run)
+    }
+
+    #[inline]
+    fn finish_at(&mut self, limit: Millis, run: Run) -> Result<Run> {
         if matches!(run.stop, Stop::NoEvents | Stop::TimeLimit) && limit < END_OF_TIME {
             self.set_clock(limit)?;
         }
@@ -111,6 +126,30 @@ impl Session {
     /// Runs events up to and at `limit` for as long as `allow` agrees, and leaves the clock at the last of them.
     #[inline]
     pub fn run_events(&mut self, limit: Millis, allow: impl FnMut(&mut Self) -> Result<bool>) -> Result<Run> {
+        self.run_with(limit, Leeway::NONE, allow)
+    }
+
+    /// The same when nobody is asked, so that one turn of a mind may lead straight to the next.
+    pub(crate) fn run_freely(&mut self, limit: Millis) -> Result<Run> {
+        let leeway = if self.running.pace.is_some() { Leeway::NONE } else { Leeway(limit.min(END_OF_TIME)) };
+        self.run_with(limit, leeway, |_| Ok(true))
+    }
+
+    /// Whether a turn of the current mind at `time` would be the very next event, and may be taken without going
+    /// through the queue. If so, the clock moves there and the turn is counted.
+    #[inline(always)]
+    pub(crate) fn skips_to(&mut self, time: Millis, leeway: Leeway) -> bool {
+        let running = &mut self.running;
+        let skips = time <= leeway.0
+            && running.events < running.next_poll
+            && !running.stop_requested
+            && self.queue.skip_to(self.mind.id, time);
+        running.events += u64::from(skips);
+        skips
+    }
+
+    #[inline]
+    fn run_with(&mut self, limit: Millis, leeway: Leeway, allow: impl FnMut(&mut Self) -> Result<bool>) -> Result<Run> {
         if self.running.active || self.is_defining() {
             return Err(nested_run());
         }
@@ -118,7 +157,7 @@ impl Session {
         self.running.instant = (self.now(), self.running.events);
         let before = self.running.events;
         let mark = self.lisp.begin_protecting();
-        let stop = self.take_events(limit, mark, allow);
+        let stop = self.take_events(limit, leeway, mark, allow);
         self.lisp.unprotect(mark);
         (self.running.active, self.acting_module, self.tracing.current) = (false, sym::NONE, None);
         self.settle_mind();
@@ -129,6 +168,7 @@ impl Session {
     fn take_events(
         &mut self,
         limit: Millis,
+        leeway: Leeway,
         mark: usize,
         mut allow: impl FnMut(&mut Self) -> Result<bool>,
     ) -> Result<Stop> {
@@ -147,7 +187,7 @@ impl Session {
             }
             // A test written in Lisp may have scheduled or deleted events.
             if self.queue.arrivals() == arrivals || self.queue.peek().map(|event| event.id) == id {
-                self.run_next(next)?;
+                self.run_next(next, leeway)?;
             }
             if self.running.stop_requested {
                 return Ok(Stop::Break);
@@ -173,32 +213,20 @@ impl Session {
     }
 
     #[inline(always)]
-    fn run_next(&mut self, Next { time, mind, is_turn }: Next) -> Result {
-        self.running.events += 1;
-        // Nothing is called on the way to an event of the same mind, so what was just looked up is still at hand.
-        if mind != self.mind.id || self.running.pace.is_some() || self.is_traced() {
-            return self.arrive_and_run(Next { time, mind, is_turn });
-        }
-        self.queue.now = time;
-        self.run_untraced(is_turn)
-    }
-
-    #[inline(never)]
-    fn arrive_and_run(&mut self, Next { time, mind, is_turn }: Next) -> Result {
+    fn run_next(&mut self, Next { time, mind, is_turn }: Next, leeway: Leeway) -> Result {
         if self.running.pace.is_some() {
-            self.keep_pace(time).inspect_err(|_| self.running.events -= 1)?;
+            self.keep_pace(time)?;
         }
+        self.running.events += 1;
         self.queue.now = time;
         self.switch_mind(mind);
-        if self.is_traced() { self.run_next_traced() } else { self.run_untraced(is_turn) }
-    }
-
-    #[inline(always)]
-    fn run_untraced(&mut self, is_turn: bool) -> Result {
+        if self.is_traced() {
+            return self.run_next_traced();
+        }
         if is_turn {
             self.acting_module = sym::PROCEDURAL;
             let turn = self.queue.pop_turn();
-            return crate::modules::procedural::take_turn(self, turn);
+            return crate::modules::procedural::take_turns(self, turn, leeway);
         }
         let Some(mut event) = self.queue.pop_queued() else { return Ok(()) };
         self.acting_module = event.module;
@@ -271,7 +299,7 @@ impl Session {
                 Some(_) => {}
                 None => others.push(self.event_details(&event).to_lowercase()),
             }
-            self.run_next(next)?;
+            self.run_next(next, Leeway::NONE)?;
         }
         let (kind, help, mut names) = match rules.is_empty() {
             true => ("events", "schedule one of them with a delay above zero", others),

@@ -2,7 +2,7 @@
 
 use mindfield_grammar::Source;
 
-use crate::chunk::Test;
+use crate::chunk::{self, Test};
 use crate::event::Queue;
 use crate::lisp::{self, Lisp};
 use crate::model::Models;
@@ -72,6 +72,7 @@ pub struct Session {
     pub(crate) manual_extensions: Vec<modules::motor::Extension>,
     pub(crate) overrides: Vec<(Symbol, Value)>,
     pub(crate) spare_specs: Spare<Vec<Vec<Test>>>,
+    pub(crate) chunk_scratch: Spare<Option<Box<chunk::Scratch>>>,
 }
 
 impl Default for Session {
@@ -113,6 +114,7 @@ impl Session {
             manual_extensions: Vec::new(),
             overrides: Vec::new(),
             spare_specs: Spare::default(),
+            chunk_scratch: Spare::default(),
         };
         for name in sym::SYMBOLS {
             session.symbols.intern(name);

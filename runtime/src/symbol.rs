@@ -8,6 +8,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use crate::session::Spare;
 use crate::shared::Layered;
 use crate::value::Text;
 
@@ -108,6 +109,7 @@ macro_rules! symbols {
 #[derive(Clone, Debug, Default)]
 pub struct Symbols {
     texts: Layered<u32, Arc<str>>,
+    scratch: Spare<String>,
 }
 
 impl Symbols {
@@ -159,7 +161,20 @@ impl Symbols {
     /// A symbol's name.
     pub fn name(&self, symbol: Symbol) -> Cow<'_, str> {
         let stem = self.stem(symbol);
-        symbol.number().map_or(Cow::Borrowed(stem), |number| Cow::Owned(format!("{stem}{number}")))
+        let numbered = |number| Cow::Owned([stem, itoa::Buffer::new().format(number)].concat());
+        symbol.number().map_or(Cow::Borrowed(stem), numbered)
+    }
+
+    /// The symbol whose name is another's and then `suffix`.
+    pub(crate) fn suffixed(&mut self, symbol: Symbol, suffix: &str) -> Symbol {
+        let mut name = std::mem::take(&mut self.scratch.0);
+        name.clear();
+        name.push_str(self.stem(symbol));
+        symbol.number().inspect(|&number| name.push_str(itoa::Buffer::new().format(number)));
+        name.push_str(suffix);
+        let suffixed = self.intern(&name);
+        self.scratch.0 = name;
+        suffixed
     }
 
     /// The order of two symbols' names, character by character, found without spelling them out.

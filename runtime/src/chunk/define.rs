@@ -9,13 +9,35 @@ use crate::{Session, Symbol, Value, sym};
 
 const FORM: &str = "write `(NAME isa TYPE SLOT VALUE ...)`; the name and the type may be left out";
 
-/// The slots of every chunk being defined, one chunk after another.
-type Filled = SmallVec<[(Symbol, Value, Option<Place>); 8]>;
+type Item = (Value, Option<Place>);
+
+/// Storage that one call leaves for the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    definitions: Vec<Item>,
+    /// The items of one definition.
+    items: Vec<Item>,
+    /// The slots of every chunk being defined, one chunk after another, and where each chunk's end.
+    filled: Vec<Filled>,
+    ends: Vec<usize>,
+}
+
+type Filled = (Symbol, Value, Option<Place>);
 
 impl Session {
     /// Defines chunks from a list of definitions, or a list of names. Faulty ones get a warning and are left out.
     pub fn define_chunks(&mut self, definitions: Value) -> SmallVec<[ChunkId; 4]> {
-        let items: SmallVec<[_; 4]> = self.lisp.placed_items(definitions).collect();
+        let mut scratch = self.chunk_scratch.0.take().unwrap_or_default();
+        scratch.definitions.clear();
+        self.lisp.placed_items(definitions).for_each(|item| scratch.definitions.push(item));
+        let defined = self.define_listed(&mut scratch);
+        self.chunk_scratch.0 = Some(scratch);
+        defined
+    }
+
+    #[inline(always)]
+    fn define_listed(&mut self, scratch: &mut Scratch) -> SmallVec<[ChunkId; 4]> {
+        let Scratch { definitions: items, items: own, filled, ends } = scratch;
         let names = items.iter().filter(|(item, _)| item.symbol().is_some()).count();
         let lists = items.iter().filter(|(item, _)| matches!(item, Value::Cons(_) | Value::Nil)).count();
         if names != items.len() && lists != items.len() {
@@ -25,9 +47,16 @@ impl Session {
             return SmallVec::new();
         }
         // Every name exists before any slot is filled, so that the chunks can refer to each other.
-        let (mut named, mut ends, mut filled) = (SmallVec::new(), SmallVec::<[usize; 4]>::new(), Filled::new());
-        for &(item, place) in &items {
-            match self.name_chunk(item, place, &mut filled) {
+        let mut named = SmallVec::new();
+        filled.clear();
+        ends.clear();
+        for &(item, place) in &*items {
+            own.clear();
+            match item {
+                Value::Symbol(_) => own.push((item, place)),
+                list => self.lisp.placed_items(list).for_each(|item| own.push(item)),
+            }
+            match self.name_chunk(own, place, filled) {
                 Ok(chunk) => {
                     named.push(chunk);
                     ends.push(filled.len());
@@ -37,7 +66,7 @@ impl Session {
             filled.truncate(ends.last().copied().unwrap_or(0));
         }
         let mut start = 0;
-        for (&id, &end) in named.iter().zip(&ends) {
+        for (&id, &end) in named.iter().zip(&*ends) {
             let own = filled[std::mem::replace(&mut start, end)..end].iter();
             self.mind.chunks[id].slots =
                 own.map(|&(slot, value, place)| (slot, self.held_by(id, value, place))).collect();
@@ -47,15 +76,10 @@ impl Session {
 
     fn name_chunk(
         &mut self,
-        definition: Value,
+        items: &[Item],
         place: Option<Place>,
-        filled: &mut Filled,
+        filled: &mut Vec<Filled>,
     ) -> Result<ChunkId, Diagnostic> {
-        let mut items = SmallVec::<[_; 16]>::new();
-        match definition {
-            Value::Symbol(_) => items.push((definition, place)),
-            list => items.extend(self.lisp.placed_items(list)),
-        }
         let malformed = |session: &Self, why: &str| {
             session.fault_at(place, "chunk::malformed", format!("this chunk is not defined: {why}"), FORM)
         };
@@ -111,8 +135,8 @@ impl Session {
     fn read_slots(
         &mut self,
         declared: Option<Symbol>,
-        body: &[(Value, Option<Place>)],
-        filled: &mut Filled,
+        body: &[Item],
+        filled: &mut Vec<Filled>,
     ) -> Result<(), Diagnostic> {
         let (start, own) = (filled.len(), declared.and_then(|name| self.mind.types.get(name)));
         let listed = own.map_or(&[][..], |declared| &declared.slots);

@@ -12,7 +12,7 @@ use crate::{Result, Session, Symbol, Value, sym};
 impl Session {
     /// Whether a symbol may name a chunk or a slot: it begins with a letter or a digit.
     pub fn is_plain_name(&self, name: Symbol) -> bool {
-        !name.is_keyword() && self.symbols.name(name).starts_with(char::is_alphanumeric)
+        self.symbols.stem(name).chars().next().map_or(name.number().is_some(), char::is_alphanumeric)
     }
 
     /// A value as a test holds it: a string is interned, and an alias gives way to the true name.
@@ -77,8 +77,7 @@ impl Session {
     }
 
     pub(crate) fn create_reusable_chunk(&mut self, buffer: Symbol) -> ChunkId {
-        let stem = format!("{}-CHUNK", self.symbols.name(buffer));
-        let stem = self.symbols.intern(&stem);
+        let stem = self.symbols.suffixed(buffer, "-CHUNK");
         let name = self.new_name(stem);
         self.mind.chunks.add_reusable(Chunk::new(name, Slots::default()))
     }
@@ -88,9 +87,8 @@ impl Session {
         let source = self.chunk(from);
         let ancestor = source.ancestor.unwrap_or(source.name);
         let stem = if self.mind.settings.short_copy_names { ancestor } else { source.name };
-        let stem = format!("{}-", self.symbols.name(stem));
         let (slots, tag) = (source.slots.clone(), source.tag);
-        let stem = self.symbols.intern(&stem);
+        let stem = self.symbols.suffixed(stem, "-");
         let name = self.new_name(stem);
         let copy = Chunk { copied_from: Some(from), ancestor: Some(ancestor), tag, ..Chunk::new(name, slots) };
         let id = self.mind.chunks.add(copy);

@@ -8,6 +8,7 @@ mod spec;
 mod store;
 mod types;
 
+pub(crate) use define::Scratch;
 pub(crate) use slots::NO_SLOTS;
 pub use slots::Slots;
 pub use spec::{Op, Spec, Test};

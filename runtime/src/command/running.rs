@@ -87,7 +87,7 @@ fn conductor(session: &Session) -> Option<Arc<dyn Host>> {
 }
 
 fn run_through(session: &mut Session, limit: Millis) -> Result<Run> {
-    let Some(host) = conductor(session) else { return session.run_events(limit, |_| Ok(true)) };
+    let Some(host) = conductor(session) else { return session.run_freely(limit) };
     let before = session.running.events;
     let stop = host.conduct(session, limit, false)?;
     Ok(Run { events: session.running.events - before, stop })

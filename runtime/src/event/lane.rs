@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Event, EventId, time_of};
+use super::{Event, EventId};
 use crate::modules::procedural::resolution;
 use crate::{Millis, Symbol, Value};
 
@@ -97,7 +97,7 @@ impl Lane {
 
     #[inline]
     pub fn is_turn_taken(&self) -> bool {
-        time_of(self.turn.0.key) != time_of(NEVER) || self.turn_follows != Millis::MIN
+        (self.turn.0.key >> 64) as u64 != u64::MAX || self.turn_follows != Millis::MIN
     }
 
     #[inline]

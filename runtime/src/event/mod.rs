@@ -22,6 +22,7 @@
 
 mod lane;
 mod queue;
+mod wheel;
 
 pub(crate) use lane::LaneCopy;
 pub use lane::Wait;

@@ -4,13 +4,16 @@
 //! closure, so a cloned queue has the same future as its original.
 //!
 //! Each mind has a short sorted lane of its own, and a heap orders the lanes by their first events. A run of
-//! events in one mind therefore never touches the heap, however many minds there are.
+//! events in one mind therefore never touches the heap, however many minds there are. A lane that has nothing to do
+//! for a while waits in a wheel, so that the heap holds little besides the lanes of the present millisecond.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 
 use super::lane::{Lane, LaneCopy, NEVER, Wait};
-use super::{Event, EventId, LAST, Priority, key, time_of};
+use super::wheel::Wheel;
+use super::{Event, EventId, FIRST, LAST, Priority, key, time_of};
 use crate::session::Spare;
 use crate::{Millis, MindId, Symbol, sym};
 
@@ -19,10 +22,13 @@ pub(crate) struct Queue {
     pub now: Millis,
     arrivals: u64,
     lanes: Vec<Lane>,
-    /// The lane that last gave an event. Every other lane's first event is in `heads`, among stale entries.
+    /// The lane that last gave an event. Every other lane's first event is in `heads`, among stale entries, or its
+    /// time is in `wheel`.
     active: usize,
     heads: BinaryHeap<Reverse<(u128, usize)>>,
-    /// The least key in `heads`.
+    /// Made once there are several lanes to wait in it.
+    wheel: Option<Box<Wheel>>,
+    /// No key in those is less than this.
     rival: u128,
     #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
     spent: Spare<Vec<Box<Event>>>,
@@ -30,6 +36,9 @@ pub(crate) struct Queue {
 
 /// The most boxes of spent events that are kept for new ones.
 const MAX_SPENT: usize = 4096;
+
+/// Up to this many lanes, the heap alone is as quick.
+const FEW_LANES: usize = 8;
 
 /// What runs next.
 #[derive(Clone, Copy)]
@@ -43,7 +52,7 @@ pub(crate) struct Next {
 impl Default for Queue {
     fn default() -> Self {
         let (lanes, heads, spent) = (vec![Lane::default()], BinaryHeap::new(), Spare::default());
-        Self { now: 0, arrivals: 0, lanes, active: 0, heads, rival: NEVER, spent }
+        Self { now: 0, arrivals: 0, lanes, active: 0, heads, wheel: None, rival: NEVER, spent }
     }
 }
 
@@ -57,6 +66,7 @@ impl Queue {
     pub fn reset(&mut self) {
         (self.now, self.arrivals, self.rival) = (0, 0, NEVER);
         self.heads.clear();
+        self.wheel.iter_mut().for_each(|wheel| **wheel = Wheel::default());
         self.lanes.iter_mut().for_each(Lane::clear);
     }
 
@@ -64,6 +74,9 @@ impl Queue {
     pub fn open_lane(&mut self, mind: MindId) {
         self.lanes.resize_with(self.lanes.len().max(mind.index() + 1), Lane::default);
         self.lanes[mind.index()].clear();
+        if self.lanes.len() > FEW_LANES {
+            self.wheel.get_or_insert_default();
+        }
     }
 
     /// A count that rises whenever an event is scheduled or cancelled.
@@ -303,23 +316,40 @@ impl Queue {
         self.next().and_then(|_| self.head())
     }
 
+    /// The least key that a lane in the wheel could have.
+    #[inline(always)]
+    fn wheel_bound(&self) -> u128 {
+        let earliest = self.wheel.as_ref().map(|wheel| wheel.earliest()).filter(|&time| time != Millis::MAX);
+        earliest.map_or(NEVER, |time| key(time, FIRST, 0))
+    }
+
+    /// Takes one step towards the lane with the next event: makes it active, or raises `rival`.
     #[inline(never)]
     fn change_lane(&mut self) {
-        let own = self.lanes[self.active].first_key();
-        while let Some(mut top) = self.heads.peek_mut().filter(|top| top.0.0 <= own) {
-            let Reverse((key, index)) = *top;
-            let fresh = index != self.active && self.lanes[index].first_key() == key;
-            if fresh && own != NEVER {
-                *top = Reverse((own, self.active));
-            } else {
-                std::collections::binary_heap::PeekMut::pop(top);
-            }
-            if fresh {
-                self.active = index;
-                break;
-            }
+        let (left, own) = (self.active, self.lanes[self.active].first_key());
+        let least = |heads: &BinaryHeap<Reverse<(u128, usize)>>| heads.peek().map_or(NEVER, |top| top.0.0);
+        let mut bound = self.wheel_bound();
+        if let Some(wheel) = self.wheel.as_mut().filter(|_| bound < least(&self.heads)) {
+            wheel.take_earliest(|index| {
+                let first = self.lanes[index].first_key();
+                if first != NEVER {
+                    self.heads.push(Reverse((first, index)));
+                }
+            });
+            bound = self.wheel_bound();
         }
-        self.rival = self.heads.peek().map_or(NEVER, |top| top.0.0);
+        if let Some(mut top) = self.heads.peek_mut().filter(|top| top.0.0 <= own.min(bound)) {
+            let Reverse((key, index)) = *top;
+            let is_fresh = index != left && self.lanes[index].first_key() == key;
+            let file = |wheel: &mut Box<Wheel>| wheel.file(left, time_of(own), self.now);
+            if is_fresh && own != NEVER && !self.wheel.as_mut().is_some_and(file) {
+                *top = Reverse((own, left));
+            } else {
+                PeekMut::pop(top);
+            }
+            self.active = if is_fresh { index } else { left };
+        }
+        self.rival = least(&self.heads).min(self.wheel_bound());
     }
 
     /// Whether an event of this priority, scheduled now, might have to wait for another.
@@ -327,6 +357,20 @@ impl Queue {
     pub fn is_due_before(&self, priority: Priority) -> bool {
         let (lane, own) = (&self.lanes[self.active], key(self.now, priority, self.arrivals));
         lane.front <= own || self.rival <= own || lane.turn.0.key <= own
+    }
+
+    /// Moves the clock to `time`, as if a turn had been scheduled for then and come up, provided that the mind has
+    /// nothing that waits and no event of any mind is due by then.
+    #[inline(always)]
+    pub fn skip_to(&mut self, mind: MindId, time: Millis) -> bool {
+        let lane = &self.lanes[self.active];
+        let is_clear = time < time_of(lane.front).min(time_of(self.rival))
+            && mind.index() == self.active
+            && !(lane.is_turn_taken() || lane.has_followers());
+        if is_clear {
+            (self.now, self.arrivals) = (time, self.arrivals + 1);
+        }
+        is_clear
     }
 
     #[inline(always)]
@@ -413,12 +457,12 @@ mod tests {
 
         #[test]
         fn events_leave_by_time_then_priority_then_arrival(
-            steps in prop::collection::vec((0..6_u8, 0..4_u32, 0..4_i64, 0..5_usize), 0..120),
+            steps in prop::collection::vec((0..6_u8, 0..12_u32, 0..10_usize, 0..5_usize), 0..300),
         ) {
             let mut queue = Queue::default();
-            queue.open_lane(MindId(3));
             let mut expected = Vec::new();
             for (action, mind, delay, pick) in steps {
+                (queue.lanes.len() as u32..=mind).for_each(|new| queue.open_lane(MindId(new)));
                 expected.sort_unstable();
                 match action {
                     0 | 1 if !expected.is_empty() => {
@@ -428,10 +472,12 @@ mod tests {
                         prop_assert_eq!((event.time(), event.priority(), event.id.0), (time, priority, id));
                         queue.now = time;
                     }
+                    2 if pick == 0 => prop_assert_eq!(queue.next().map(|it| it.time), expected.first().map(|it| it.0)),
                     2 if pick < expected.len() => {
                         prop_assert!(queue.cancel(MindId(mind), EventId(expected.remove(pick).2)));
                     }
                     _ => {
+                        let delay = [0, 0, 1, 1, 2, 63, 500, 1023, 1024, 3000][delay];
                         let (time, priority) = (queue.now + delay, [LAST, -5, 0, 10, FIRST][pick]);
                         expected.push((time, Reverse(priority), queue.add(MindId(mind), time, priority, MARK.event()).0));
                     }

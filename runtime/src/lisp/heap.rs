@@ -16,6 +16,7 @@ pub(super) const CELL_BYTES: usize = size_of::<(Value, Value)>();
 pub(super) struct Bits(Vec<u64>);
 
 impl Bits {
+    #[inline]
     pub fn get(&self, handle: Handle) -> bool {
         self.word(handle.0 as usize / PAGE) >> (handle.0 as usize % PAGE) & 1 == 1
     }
@@ -105,6 +106,28 @@ impl<T: Clone + Default> Arena<T> {
     }
 }
 
+impl Arena<(Value, Value)> {
+    /// Adds the cells of a list, finding each page only once.
+    #[inline(always)]
+    fn add_list(&mut self, mut items: &[Value], mut list: Value) -> Value {
+        while !items.is_empty() {
+            if self.free == 0 {
+                self.reach_free_page();
+            }
+            let (page, first) = (&mut *self.pages[self.reached - 1], (self.reached - 1) * PAGE);
+            let mut free = self.free;
+            while let ([earlier @ .., item], 1..) = (items, free) {
+                let slot = free.trailing_zeros() as usize;
+                page[slot] = (*item, list);
+                (items, list) = (earlier, Value::Cons(Handle((first + slot) as u32)));
+                free &= free - 1;
+            }
+            self.free = free;
+        }
+        list
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Heap {
     pub cells: Arena<(Value, Value)>,
@@ -150,7 +173,7 @@ impl Iterator for Cells<'_> {
             return None;
         }
         self.visited += 1;
-        if self.visited.is_power_of_two() {
+        if self.visited & (self.visited - 1) == 0 {
             self.landmark = Some(cell);
         }
         let first;
@@ -169,13 +192,24 @@ impl Lisp {
 
     /// A new list.
     pub fn list(&mut self, items: impl IntoIterator<Item = Value>) -> Value {
-        let items: smallvec::SmallVec<[Value; 16]> = items.into_iter().collect();
-        self.list_onto(&items, Value::Nil)
+        let mut gathered = smallvec::SmallVec::<[Value; 16]>::new();
+        items.into_iter().for_each(|item| gathered.push(item));
+        self.list_onto(&gathered, Value::Nil)
     }
 
     /// A new list that ends in `tail`.
     pub(super) fn list_onto(&mut self, items: &[Value], tail: Value) -> Value {
-        items.iter().rfold(tail, |rest, &item| self.cons(item, rest))
+        self.heap.fresh += items.len() * CELL_BYTES;
+        self.heap.cells.add_list(items, tail)
+    }
+
+    /// A new list of what is on the stack from `start` up, which it takes off.
+    #[inline]
+    pub(super) fn list_from_stack(&mut self, start: usize) -> Value {
+        self.heap.fresh += (self.stack.len() - start) * CELL_BYTES;
+        let list = self.heap.cells.add_list(&self.stack[start..], Value::Nil);
+        self.stack.truncate(start);
+        list
     }
 
     /// The two halves of a list cell.
@@ -216,11 +250,13 @@ impl Lisp {
     }
 
     /// The items of a list, each with the place that it was read from, if it was.
+    #[inline]
     pub fn placed_items(&self, list: Value) -> impl Iterator<Item = (Value, Option<Place>)> + '_ {
         self.cells(list).map(|(cell, item)| (item, self.place_of_first(Value::Cons(cell))))
     }
 
     /// Where the first item of a list was read from, if it was.
+    #[inline(always)]
     pub fn place_of_first(&self, list: Value) -> Option<Place> {
         let Value::Cons(cell) = list else { return None };
         self.heap.placed.get(cell).then(|| self.heap.places[cell.0 as usize])

@@ -119,7 +119,7 @@ impl Session {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn switch_mind(&mut self, id: MindId) {
         if id != self.mind.id
             && let Some(mind) = self.models.records.get_mut(id.index()).and_then(|model| model.parked.take())

@@ -157,7 +157,7 @@ impl Session {
                 return Ok(at + 1);
             }
         }
-        self.mind.procedural.refresh_index(0);
+        self.index_productions();
         let (mind, events) = (Mind::clone(&self.mind), self.queue.copy_lane(self.mind.id, arrivals));
         let (seeded, epoch) = (self.models.seeded_at.is_some(), self.models.epoch);
         self.body_mut().copy = Some(Copy { mind, events, seeded, epoch });

@@ -62,14 +62,19 @@ impl Module for Imaginal {
         "(chunk-type generic-action action slots result) (chunk-type simple-action action slots (simple t))";
 
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
+        let request = session.copy_spec(request);
+        Self::take_request(session, buffer, request)
+    }
+
+    fn take_request(session: &mut Session, buffer: Symbol, request: Spec) -> Result {
         if !begin(session) {
             return Ok(());
         }
         session.module_mut::<Self>().error = false;
         if buffer == IMAGINAL_ACTION {
-            return act(session, request);
+            return act(session, &request);
         }
-        let (delay, request) = (delay(session), session.copy_spec(request));
+        let delay = delay(session);
         session.schedule(delay, -1010, FREE.event());
         session.schedule(delay, 0, BUILD.event().spec(request));
         Ok(())

@@ -43,18 +43,24 @@ fn binary(
     right: Node,
     apply: impl Fn(&mut Session, Value, Value) -> Result<Value> + Send + Sync + 'static,
 ) -> Code {
-    if right.leaf().is_some() {
-        return Box::new(move |s, base| {
-            let (a, b) = (left.eval(s, base)?, right.eval(s, base)?);
+    match (left.leaf(), right.leaf()) {
+        (Some(a), Some(b)) => Box::new(move |s, base| apply(s, a.value(s, base), b.value(s, base))),
+        (_, Some(b)) => Box::new(move |s, base| left.eval(s, base).and_then(|a| apply(s, a, b.value(s, base)))),
+        _ => Box::new(move |s, base| {
+            let a = left.eval(s, base)?;
+            s.lisp.stack.push(a);
+            let b = right.eval(s, base)?;
+            s.lisp.stack.pop();
             apply(s, a, b)
-        });
+        }),
     }
-    Box::new(move |s, base| {
-        let a = left.eval(s, base)?;
-        s.lisp.stack.push(a);
-        let b = right.eval(s, base)?;
-        s.lisp.stack.pop();
-        apply(s, a, b)
+}
+
+fn list(items: Vec<Node>) -> Node {
+    Node::new(move |s, base| {
+        let start = s.lisp.stack.len();
+        s.push_each(&items, base)?;
+        Ok(s.lisp.list_from_stack(start))
     })
 }
 
@@ -100,6 +106,7 @@ impl Compiler<'_> {
             ("1+", &[a]) => return self.step(slow, a, 1).map(Some),
             ("1-", &[a]) => return self.step(slow, a, -1).map(Some),
             ("cons", &[a, b]) => Node::Code(binary(self.one(a)?, self.one(b)?, |s, a, b| Ok(s.lisp.cons(a, b)))),
+            ("list", _) => list(self.each(arguments)?),
             ("eq" | "eql", &[a, b]) => Node::Code(binary(self.one(a)?, self.one(b)?, |s, a, b| Ok(s.eql(a, b).into()))),
             ("+" | "-" | "*" | "/", [first, others @ ..]) if (1..8).contains(&others.len()) => {
                 let first = self.one(*first)?;

@@ -67,6 +67,7 @@ impl Node {
     }
 
     /// What it reads, if evaluating this can do nothing else than give a value.
+    #[inline(always)]
     fn leaf(&self) -> Option<Leaf> {
         match *self {
             Self::Constant(value) => Some(Leaf::Constant(value)),
@@ -81,6 +82,16 @@ impl Node {
 pub(super) enum Leaf {
     Constant(Value),
     Local(usize),
+}
+
+impl Leaf {
+    #[inline(always)]
+    fn value(self, session: &Session, base: usize) -> Value {
+        match self {
+            Self::Constant(value) => value,
+            Self::Local(slot) => session.lisp.stack[base + slot],
+        }
+    }
 }
 
 pub(super) struct Compiler<'s> {
@@ -113,6 +124,19 @@ impl DerefMut for Compiler<'_> {
 }
 
 impl Session {
+    /// Evaluates nodes in turn, and leaves their values on the stack.
+    #[inline(always)]
+    fn push_each(&mut self, nodes: &[Node], base: usize) -> Result {
+        for node in nodes {
+            let value = match node.leaf() {
+                Some(leaf) => leaf.value(self, base),
+                None => node.eval(self, base)?,
+            };
+            self.lisp.stack.push(value);
+        }
+        Ok(())
+    }
+
     /// Does some work with a compiler. Nothing is collected meanwhile.
     pub(super) fn with_compiler<T>(
         &mut self,
@@ -326,10 +350,7 @@ impl Compiler<'_> {
         Ok(Node::new(move |s, base| {
             let frame = s.lisp.stack.len();
             s.lisp.stack.push(Value::Nil);
-            for argument in &arguments {
-                let value = argument.eval(s, base)?;
-                s.lisp.stack.push(value);
-            }
+            s.push_each(&arguments, base)?;
             s.lisp.stack[frame] = function(s, base)?;
             let outer = s.lisp.site;
             s.lisp.site = place.or(outer);

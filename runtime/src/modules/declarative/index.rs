@@ -43,8 +43,9 @@ fn signature(keys: impl Iterator<Item = u64>) -> u64 {
     keys.fold(0, |signature, key| signature | bits(key))
 }
 
-fn contents_key(slots: &Slots) -> u64 {
-    keys(slots).fold(1, |all, key| all.wrapping_mul(0x2545_f491_4f6c_dd1d) ^ key)
+#[inline]
+fn contents_key(keys: impl Iterator<Item = u64>) -> u64 {
+    keys.fold(1, |all, key| all.wrapping_mul(0x2545_f491_4f6c_dd1d) ^ key)
 }
 
 #[derive(Clone, Copy)]
@@ -74,8 +75,11 @@ impl Chains {
     }
 
     fn add(&mut self, entry: EntryId, slots: &Slots) {
-        let signature = signature(keys(slots));
-        for key in keys(slots).chain([contents_key(slots)]) {
+        let mut own = smallvec::SmallVec::<[u64; 16]>::new();
+        keys(slots).for_each(|key| own.push(key));
+        let signature = signature(own.iter().copied());
+        own.push(contents_key(own.iter().copied()));
+        for &key in &own {
             self.by_key.update(key, |chain| {
                 let Chain { first: next, len } = chain.copied().unwrap_or(EMPTY);
                 Chain { first: self.links.push(Link { signature, entry, next }) as u32, len: len + 1 }
@@ -182,9 +186,10 @@ impl Index {
     pub fn with_contents(&self, slots: &Slots, confirm: impl Fn(EntryId) -> bool) -> Option<EntryId> {
         match &self.filing {
             Filing::Small(sets) => sets.holding(keys(slots)).map(|at| self.first + at).find(|&entry| confirm(entry)),
-            Filing::Large(chains) => {
-                chains.walk(chains.chain(contents_key(slots))).map(|link| link.entry).find(|&entry| confirm(entry))
-            }
+            Filing::Large(chains) => chains
+                .walk(chains.chain(contents_key(keys(slots))))
+                .map(|link| link.entry)
+                .find(|&entry| confirm(entry)),
         }
     }
 }

@@ -106,7 +106,12 @@ impl Module for Declarative {
         Ok(())
     }
 
-    fn request(session: &mut Session, _: Symbol, request: &Spec) -> Result {
+    fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
+        let request = session.copy_spec(request);
+        Self::take_request(session, buffer, request)
+    }
+
+    fn take_request(session: &mut Session, _: Symbol, request: Spec) -> Result {
         retrieval::request(session, request);
         Ok(())
     }

@@ -169,13 +169,12 @@ impl Attempt {
 type Decision = (Option<ChunkId>, Option<f32>);
 
 #[inline]
-pub(super) fn request(session: &mut Session, request: &Spec) {
+pub(super) fn request(session: &mut Session, request: Spec) {
     if let Some(pending) = session.mind.declarative.pending {
         session.cancel(pending);
         let help = "query `?retrieval> state free` first, if the earlier one should finish";
         session.complain("memory::interrupted", "a new retrieval request cancels one that has not finished", help);
     }
-    let request = session.copy_spec(request);
     let event = session.schedule(0, -2000, START.event().spec(request));
     let memory = &mut session.mind.declarative;
     (memory.pending, memory.failed) = (Some(event), false);

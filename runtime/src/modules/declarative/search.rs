@@ -30,12 +30,14 @@ impl Declarative {
     pub(super) fn mark(&mut self, chunk: ChunkId, time: Millis) {
         let (most, finsts) = (self.tuning.finsts.max(1), &mut self.finsts[..]);
         let count = finsts.len();
-        match finsts.iter().position(|finst| finst.chunk == chunk).or((count >= most).then_some(0)) {
-            Some(leaving) => {
-                let replace = |later, finst: &mut Finst| std::mem::replace(finst, later);
-                finsts[leaving..].iter_mut().rfold(Finst { chunk, time }, replace);
-            }
-            None => self.finsts.push(Finst { chunk, time }),
+        // Each mark takes the place of the one before, back to this chunk's own or to the oldest.
+        let mut carried = Finst { chunk, time };
+        let was_marked = finsts.iter_mut().rev().any(|finst| {
+            std::mem::swap(finst, &mut carried);
+            carried.chunk == chunk
+        });
+        if count < most && !was_marked {
+            self.finsts.insert(0, carried);
         }
         if count > most {
             self.finsts.drain(..count - most);
@@ -154,10 +156,13 @@ pub(crate) fn matching(session: &Session, request: &Spec, partial: bool, found: 
         |id| {
             let entry = memory.entry(id);
             let slots = &session.chunk(entry.chunk).slots;
-            if request.slot_tests().all(|test| session.relates(slots.place(test.slot), test.op, &test.value)) {
-                in_order &= (entry.group, id) < std::mem::replace(&mut last, (entry.group, id));
-                found.push(id);
+            for test in &request.tests {
+                if !(test.slot.is_keyword() || session.relates(slots.place(test.slot), test.op, &test.value)) {
+                    return;
+                }
             }
+            in_order &= (entry.group, id) < std::mem::replace(&mut last, (entry.group, id));
+            found.push(id);
         },
     );
     if !in_order {

@@ -35,6 +35,20 @@ pub(super) struct Script {
     arithmetic: Option<(Arithmetic, [Operand; 2])>,
 }
 
+/// Two scripts are equal only if they are sure to do the same. A form may compile differently after a new macro or
+/// declaration, so that is known only of arithmetic and of what is never compiled.
+impl PartialEq for Script {
+    fn eq(&self, other: &Self) -> bool {
+        let compiled_alike = match (self.arithmetic, other.arithmetic) {
+            (Some(a), Some(b)) => std::ptr::fn_addr_eq(a.0, b.0) && a.1 == b.1,
+            _ => self.compiled.is_none() && other.compiled.is_none(),
+        };
+        compiled_alike
+            && (self.kind, self.form, self.place) == (other.kind, other.form, other.place)
+            && (&self.binds, &self.uses) == (&other.binds, &other.uses)
+    }
+}
+
 impl Session {
     /// The variables in a form, each once, in the order written.
     pub fn variables_in(&self, form: Value) -> Vec<Symbol> {

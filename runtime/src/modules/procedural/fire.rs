@@ -4,16 +4,18 @@
 //! without passing through the queue.
 
 use super::code::Script;
+use super::plan::Plan;
 use super::program::{CLEARING, Step};
-use super::{CodeKind, Procedural, Production, ProductionId, Sign, select, utility};
+use super::{CodeKind, Procedural, ProductionId, Sign, select, utility};
 use crate::buffer::Edit;
 use crate::chunk::{Spec, Test};
 use crate::event::{Detail, Event, EventKind, LAST, nothing};
+use crate::run::Leeway;
 use crate::{Mind, Result, Session, Symbol, Value, sym};
 
 pub(super) static FIRED: EventKind =
     EventKind::new(sym::PROCEDURAL, "PRODUCTION-FIRED", Detail::Low, |session, event| {
-        fire(session, ProductionId(event.data))
+        select::take_turns(session, event.data, Leeway::NONE)
     });
 static EXTEND: EventKind = EventKind::new(sym::PROCEDURAL, "EXTEND-BUFFER-CHUNK", Detail::High, nothing);
 static ERASE: EventKind = EventKind::new(sym::PROCEDURAL, "ERASE-BUFFER", Detail::High, |session, event| {
@@ -43,43 +45,46 @@ impl Event {
     }
 }
 
-#[inline(never)]
-pub(super) fn fire(session: &mut Session, id: ProductionId) -> Result {
-    let outcome = act(session, id);
+/// Fires a production. True if the next conflict resolution is left for the caller to do at once.
+#[inline(always)]
+pub(super) fn fire(session: &mut Session, id: ProductionId, leeway: Leeway) -> Result<bool> {
+    let outcome = act(session, id, leeway);
     session.mind.procedural.selected = None;
     outcome
 }
 
 #[inline(always)]
-fn act(session: &mut Session, id: ProductionId) -> Result {
+fn act(session: &mut Session, id: ProductionId, leeway: Leeway) -> Result<bool> {
     let mind = &mut *session.mind;
-    let Production { rule, program } = &*mind.procedural.productions.all[id.index()];
-    (mind.last_fired, mind.procedural.last_fired) = (Some(rule.name), Some(id));
-    let is_simple = program.simple;
+    let plan = *mind.procedural.plan(id);
+    (mind.last_fired, mind.procedural.last_fired) = (Some(plan.name), Some(id));
     // A firing comes after every event of an action's priority, so only its own Lisp can have put one in the way.
-    let is_overtaken = !program.scripts.is_empty() && run_scripts(session, id)?;
+    let is_overtaken = plan.has_scripts && run_scripts(session, id)?;
     let (mind, reward) = (&*session.mind, session.mind.procedural.standing(id).reward);
     let observed = mind.procedural.tuning.cycle_hooks.is_true() | session.wants_every_event() | mind.settings.compiles;
-    if observed | is_overtaken | !is_simple {
-        return schedule_actions(session, id, reward);
+    if observed | is_overtaken | !plan.is_simple {
+        return schedule_actions(session, id, reward).map(|()| false);
     }
-    let rewards_at_once = reward.is_true() && !schedule_reward_if_needed(session, id, reward);
-    select::schedule_resolution(session);
-    if let Some(next) = modify_in_place(session, id) {
-        perform_steps(session, id, next)?;
+    let rewards_at_once = reward.is_true() && !schedule_reward_if_needed(session, &plan, reward);
+    let done = modify_in_place(session, &plan);
+    let goes_on = done == plan.steps as usize && session.skips_to(session.now(), leeway);
+    if !goes_on {
+        select::schedule_resolution(session);
+        if done < plan.steps as usize {
+            perform_steps(session, id, done)?;
+        }
     }
     if rewards_at_once {
         session.running.events += 2;
-        return utility::propagate(session, reward);
+        utility::propagate(session, reward)?;
     }
-    Ok(())
+    Ok(goes_on)
 }
 
 /// Schedules a production's reward, unless nothing could come between its actions and that. True if it did.
 #[inline(always)]
-fn schedule_reward_if_needed(session: &mut Session, id: ProductionId, reward: Value) -> bool {
-    let procedural = &session.mind.procedural;
-    let is_heard = !procedural.program(id).local || procedural.tuning.watches_rewards || session.monitors.any;
+fn schedule_reward_if_needed(session: &mut Session, plan: &Plan, reward: Value) -> bool {
+    let is_heard = !plan.is_local || session.mind.procedural.tuning.watches_rewards || session.monitors.any;
     let needed = is_heard || session.queue.is_due_before(LAST);
     if needed {
         utility::schedule_reward(session, reward);
@@ -88,7 +93,7 @@ fn schedule_reward_if_needed(session: &mut Session, id: ProductionId, reward: Va
 }
 
 /// Carries out a production's steps from `at` on, until one of them schedules something that comes before the next.
-#[inline(always)]
+#[inline(never)]
 fn perform_steps(session: &mut Session, id: ProductionId, mut at: usize) -> Result {
     let arrivals = session.queue.arrivals();
     loop {
@@ -169,13 +174,16 @@ fn instantiate(step: &Step, bindings: &[Value], spec: &mut Spec) {
     spec.settled = step.is_settled(bindings);
 }
 
-#[inline(never)]
+#[inline(always)]
 fn perform_with_spec(session: &mut Session, id: ProductionId, at: usize) -> Result {
     let mut spec = session.new_spec();
     let step @ &Step { sign, buffer, .. } = step(session, id, at);
     instantiate(step, &session.mind.procedural.bindings, &mut spec);
     match sign {
-        Sign::Request => session.request(buffer, &spec)?,
+        Sign::Request => {
+            let entry = &session.registry.buffers[buffer.index()];
+            return (entry.handlers.take_request)(session, entry.name, spec);
+        }
         Sign::Modify => session.request_modification(buffer, &spec)?,
         _ => drop(session.modify_buffer(buffer, &spec)),
     }
@@ -183,25 +191,27 @@ fn perform_with_spec(session: &mut Session, id: ProductionId, at: usize) -> Resu
     Ok(())
 }
 
-/// Writes a production's first modifications straight into the buffers' own chunks, for as long as their values need
-/// no looking at. Gives the first step that is left, if one is.
+/// Writes a production's first modifications straight into the buffers' own chunks, if their values need no looking
+/// at. Gives how many steps that took care of.
 #[inline(always)]
-fn modify_in_place(session: &mut Session, id: ProductionId) -> Option<usize> {
+fn modify_in_place(session: &mut Session, plan: &Plan) -> usize {
     let Session { mind, queue, running, .. } = session;
     let Mind { procedural, chunks, buffers, last_fired, .. } = &mut **mind;
-    let bindings = &procedural.bindings[..];
-    procedural.program(id).steps.iter().position(|step| {
-        if !(step.only_writes && step.is_settled(bindings)) || chunks.has_aliases() {
-            return true;
-        }
-        let buffer = &mut buffers[step.buffer.index()];
-        let Some(chunk) = buffer.chunk.and_then(|held| chunks.reusable_mut(held)) else { return true };
+    let (bindings, mut writes, mut done) = (&procedural.bindings[..], procedural.productions.plans.writes(plan), 0);
+    if chunks.has_aliases() || plan.computes && writes.iter().any(|write| write.entry.is_doubtful(bindings)) {
+        return 0;
+    }
+    while let Some(first) = writes.first() {
+        let buffer = &mut buffers[first.buffer.index()];
+        let Some(chunk) = buffer.chunk.and_then(|held| chunks.reusable_mut(held)) else { break };
         buffer.note(Edit::Modified, queue.now, sym::PROCEDURAL, *last_fired);
-        running.events += 1;
         chunk.copied_from = None;
-        step.entries.iter().for_each(|entry| chunk.slots.set(entry.slot, entry.value.value(bindings)));
-        false
-    })
+        let (own, later) = writes.split_at(first.count as usize);
+        own.iter().for_each(|write| chunk.slots.set(write.entry.slot, write.entry.value.value(bindings)));
+        (writes, done) = (later, done + 1);
+    }
+    running.events += done as u64;
+    done
 }
 
 fn level(session: &Session, shown: Detail) -> Detail {

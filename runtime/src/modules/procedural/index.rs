@@ -97,7 +97,8 @@ fn constant(check: &Check) -> Option<(Site, u64)> {
     (op == Op::Equal && is_exact).then(|| ((buffer, slot), value.key()))
 }
 
-/// A production's checks, less those that the index has made and those that a later check implies.
+/// A production's checks, less those that the index has made and those that a later check implies. Tests for a
+/// constant fail most often, so they come first.
 fn remaining(checks: &[Check], open: &[(Site, u64)]) -> Box<[Check]> {
     let is_made = |check: &Check| constant(check).is_some_and(|wanted| !open.contains(&wanted));
     let needs_chunk = |check: &Check, needed: BufferId| match *check {
@@ -111,7 +112,10 @@ fn remaining(checks: &[Check], open: &[(Site, u64)]) -> Box<[Check]> {
         Check::Full(buffer) => !checks[at..].iter().take_while(|it| !it.needs_lisp()).any(|it| needs_chunk(it, buffer)),
         _ => !is_made(check),
     });
-    kept.map(|(_, check)| check.clone()).collect()
+    let mut kept: Box<[Check]> = kept.map(|(_, check)| check.clone()).collect();
+    let before_lisp = kept.iter().take_while(|check| !check.needs_lisp()).count();
+    kept[..before_lisp].sort_by_key(|check| constant(check).is_none());
+    kept
 }
 
 impl Index {

@@ -2,7 +2,8 @@
 //!
 //! A production goes through three forms. [`parse`] reads its text into a [`Rule`], which keeps every place in the
 //! source. [`program`] turns that into flat lists of checks and steps. [`index`] files it under its constant
-//! tests. Each cycle, [`select`] finds and ranks the matches, and [`fire`] carries out the winner.
+//! tests, and [`plan`] keeps its outline. Each cycle, [`select`] finds and ranks the matches, and [`fire`] carries
+//! out the winner.
 
 mod code;
 mod commands;
@@ -11,6 +12,7 @@ mod fire;
 mod index;
 mod matching;
 mod parse;
+mod plan;
 mod print;
 mod program;
 mod rule;
@@ -20,10 +22,11 @@ mod utility;
 
 pub use matching::{Instance, Mismatch};
 pub use rule::{Clause, Code, CodeKind, Part, Rule, Sign, Statement, Term};
-pub(crate) use select::{resolution, take_turn};
+pub(crate) use select::{resolution, take_turns};
 pub use utility::Standing;
 
 use self::index::Index;
+use self::plan::{Plan, Plans};
 use self::program::Program;
 use crate::chunk::Spec;
 use crate::command::Command;
@@ -31,7 +34,7 @@ use crate::event::EventId;
 use crate::lisp::Place;
 use crate::module::{BufferSpec, state_is};
 use crate::parameter::{Check, Parameter};
-use crate::{Diagnostic, Layered, Millis, Mind, Module, Result, Session, Shared, Symbol, Value, time};
+use crate::{Diagnostic, Layered, Millis, Mind, MindId, Module, Result, Session, Shared, Symbol, Value, time};
 
 crate::symbols! {
     ARROW = "==>", UTILITY = "UTILITY", INITIAL_UTILITY = ":IU", ACTION_TIME = ":DAT",
@@ -52,6 +55,7 @@ impl ProductionId {
     }
 }
 
+#[derive(PartialEq)]
 struct Production {
     rule: Rule,
     program: Program,
@@ -60,6 +64,7 @@ struct Production {
 #[derive(Clone, Default)]
 struct Productions {
     all: Vec<std::sync::Arc<Production>>,
+    plans: Plans,
     by_name: Layered<Symbol, ProductionId>,
     index: Shared<Index>,
     /// What `declare-buffer-usage` has said that a task sets or reads.
@@ -260,7 +265,7 @@ impl Module for Procedural {
     }
 
     fn defined(session: &mut Session) -> Result {
-        session.mind.procedural.refresh_index(0);
+        session.index_productions();
         Ok(())
     }
 
@@ -348,12 +353,25 @@ impl Procedural {
         &self.productions.all[id.index()].program
     }
 
+    #[inline(always)]
+    fn plan(&self, id: ProductionId) -> &Plan {
+        self.productions.plans.of(id)
+    }
+
     /// Files the productions anew, if more than `tolerated` were added since that was last done.
     #[inline(always)]
-    pub(crate) fn refresh_index(&mut self, tolerated: usize) {
+    fn refresh_index(&mut self, tolerated: usize) {
         if self.standings.len() - self.productions.index.covers > tolerated {
             self.rebuild_index();
         }
+    }
+
+    /// Whether another mind's productions, with their index, could stand in for these.
+    fn is_twin_of(&self, other: &Self) -> bool {
+        let (own, theirs) = (&*self.productions, &*other.productions);
+        (&own.all, &own.declared_usage) == (&theirs.all, &theirs.declared_usage)
+            && theirs.index.covers == own.all.len()
+            && self.ids().eq(other.ids())
     }
 
     #[cold]
@@ -363,6 +381,21 @@ impl Procedural {
 }
 
 impl Session {
+    /// Files every production of the current mind. Models that are made from one body come to share one copy,
+    /// which leaves room in the processor's cache for more of them.
+    pub(crate) fn index_productions(&mut self) {
+        const MODELS_COMPARED: u32 = 8;
+        let (own, id) = (&self.mind.procedural, self.mind.id.0);
+        if own.productions.index.covers == own.standings.len() {
+            return;
+        }
+        let mut earlier = (id.saturating_sub(MODELS_COMPARED)..id).rev().map(|id| &self.mind_of(MindId(id)).procedural);
+        match earlier.find(|other| own.is_twin_of(other)).map(|twin| twin.productions.clone()) {
+            Some(shared) => self.mind.procedural.productions = shared,
+            None => self.mind.procedural.rebuild_index(),
+        }
+    }
+
     /// Adds a production, in place of any of the same name. One that cannot work gets the reason.
     pub fn add_production(&mut self, rule: Rule) -> Result<ProductionId> {
         Ok(self.add_learned_production(rule)??)
@@ -391,6 +424,7 @@ impl Session {
         let procedural = &mut self.mind.procedural;
         procedural.standings.push(standing);
         procedural.productions.by_name.insert(name, id);
+        procedural.productions.plans.add(name, &program);
         procedural.productions.all.push(Production { rule, program }.into());
         self.wake_conflict_resolution();
         self.call_hooks(self.parameter(ADD_HOOK), &[name.into()], |_, _| {})?;

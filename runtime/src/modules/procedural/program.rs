@@ -17,7 +17,7 @@ use crate::lisp::Place;
 use crate::{Session, Symbol, Value, sym};
 
 /// A constant, or a variable by its number.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Operand {
     Constant(Value),
     Variable(Slot),
@@ -39,7 +39,7 @@ impl Operand {
 }
 
 /// One test of a condition. The small fields come first, where they share a word with the tag.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[repr(u8)]
 pub(super) enum Check {
     Full(BufferId),
@@ -59,13 +59,13 @@ pub(super) enum Check {
 pub(super) type Origin = (usize, Option<usize>);
 
 /// One slot of an action.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Entry {
     pub slot: Symbol,
     pub op: Op,
     pub value: Operand,
     /// Whether the value is a variable that Lisp binds.
-    computed: bool,
+    pub computed: bool,
 }
 
 impl Entry {
@@ -73,10 +73,16 @@ impl Entry {
     pub fn test(&self, bindings: &[Value]) -> Test {
         Test { slot: self.slot, op: self.op, value: self.value.value(bindings) }
     }
+
+    /// Whether Lisp has given it a name, which may not be a chunk's yet.
+    #[inline(always)]
+    pub fn is_doubtful(&self, bindings: &[Value]) -> bool {
+        self.computed && self.value.place(bindings).symbol().is_some()
+    }
 }
 
 /// One action on a buffer.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Step {
     pub sign: Sign,
     pub buffer: BufferId,
@@ -89,16 +95,23 @@ pub(super) struct Step {
     settled: bool,
     /// Whether any value is computed.
     computes: bool,
-    /// Whether it sets some slots of its buffer's chunk, and does nothing else.
-    pub only_writes: bool,
 }
 
 impl Step {
     /// Whether its values, with these bindings, are fit for slots as they stand.
     #[inline(always)]
     pub fn is_settled(&self, bindings: &[Value]) -> bool {
-        let is_fit = |entry: &Entry| !entry.computed || entry.value.place(bindings).symbol().is_none();
-        self.settled && (!self.computes || self.entries.iter().all(is_fit))
+        self.settled && !(self.computes && self.entries.iter().any(|entry| entry.is_doubtful(bindings)))
+    }
+
+    /// Whether it is a fixed list of slots, so that it may run without being scheduled.
+    pub fn is_fixed(&self) -> bool {
+        !self.dynamic && self.chunk.is_none() && self.sign != Sign::Overwrite
+    }
+
+    /// Whether it sets some slots of its buffer's chunk, and does nothing else.
+    pub fn only_writes(&self) -> bool {
+        self.settled && self.sign == Sign::Chunk && !self.entries.is_empty()
     }
 }
 
@@ -125,7 +138,7 @@ fn priority(part: &Part) -> Priority {
 }
 
 /// A production, ready to match and fire.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(super) struct Program {
     /// The variables by number. Those from `first_computed` on are bound by Lisp.
     pub variables: Vec<Symbol>,
@@ -135,10 +148,6 @@ pub(super) struct Program {
     pub scripts: Vec<Arc<Script>>,
     /// In the order that they run.
     pub steps: Vec<Step>,
-    /// Whether every step is a fixed list of slots, so that it may run without being scheduled.
-    pub simple: bool,
-    /// Whether every step only changes slots.
-    pub local: bool,
     pub stops: bool,
     pub forewarned: Vec<BufferId>,
     pub implicit_clearings: Vec<BufferId>,
@@ -388,9 +397,6 @@ impl Compiler<'_> {
             self.program.steps.extend(step);
         }
         self.program.steps.sort_by_key(|step| -step.priority);
-        let plain = |step: &Step| !step.dynamic && step.chunk.is_none() && step.sign != Sign::Overwrite;
-        self.program.simple = !self.program.stops && self.program.steps.iter().all(plain);
-        self.program.local = self.program.steps.iter().all(|step| step.sign == Sign::Chunk);
     }
 
     fn step(&mut self, part: &Part) -> Option<Step> {
@@ -416,19 +422,8 @@ impl Compiler<'_> {
             return None;
         }
         let (sign, buffer, priority) = (part.sign, part.buffer, priority(part));
-        let (computes, only_writes) =
-            (entries.iter().any(|it| it.computed), sign == Sign::Chunk && !entries.is_empty());
-        Some(Step {
-            sign,
-            buffer,
-            chunk,
-            priority,
-            entries: entries.into(),
-            dynamic,
-            settled: false,
-            computes,
-            only_writes,
-        })
+        let computes = entries.iter().any(|it| it.computed);
+        Some(Step { sign, buffer, chunk, priority, entries: entries.into(), dynamic, settled: false, computes })
     }
 }
 

@@ -6,13 +6,15 @@ use super::matching::{self, Near, View};
 use super::program::Check;
 use super::{ProductionId, Sign, fire, utility};
 use crate::event::{Detail, Event, EventKind, FIRST, LAST, nothing};
+use crate::run::Leeway;
 use crate::{Mind, Result, Session, Value, sym};
 
-static RESOLUTION: EventKind =
-    EventKind::new(sym::PROCEDURAL, "CONFLICT-RESOLUTION", Detail::Medium, |session, _| take_turn(session, RESOLVING));
+static RESOLUTION: EventKind = EventKind::new(sym::PROCEDURAL, "CONFLICT-RESOLUTION", Detail::Medium, |session, _| {
+    take_turns(session, RESOLVING, Leeway::NONE)
+});
 static SELECTED: EventKind = EventKind::new(sym::PROCEDURAL, "PRODUCTION-SELECTED", Detail::High, |session, event| {
     announce(session, ProductionId(event.data));
-    commit(session, ProductionId(event.data));
+    commit(session, ProductionId(event.data), Leeway::NONE);
     Ok(())
 });
 static READ: EventKind = EventKind::new(sym::PROCEDURAL, "BUFFER-READ-ACTION", Detail::High, nothing);
@@ -54,10 +56,14 @@ pub(crate) fn resolution() -> Event {
     RESOLUTION.event().data(RESOLVING)
 }
 
-/// Runs a firing or a conflict resolution, given the event's `data`.
-#[inline(always)]
-pub(crate) fn take_turn(session: &mut Session, data: u32) -> Result {
-    if data == RESOLVING { resolve(session) } else { fire::fire(session, ProductionId(data)) }
+/// Runs a firing or a conflict resolution, given the event's `data`, and then those that nothing comes between.
+#[inline(never)]
+pub(crate) fn take_turns(session: &mut Session, mut data: u32, leeway: Leeway) -> Result {
+    while data == RESOLVING || fire::fire(session, ProductionId(data), leeway)? {
+        let Some(firing) = resolve(session, leeway)? else { break };
+        data = firing.0;
+    }
+    Ok(())
 }
 
 #[inline(always)]
@@ -87,21 +93,22 @@ impl Event {
     }
 }
 
-#[inline(never)]
-fn resolve(session: &mut Session) -> Result {
+/// Resolves a conflict. Gives the winner if its firing is left for the caller to do at once.
+#[inline(always)]
+fn resolve(session: &mut Session, leeway: Leeway) -> Result<Option<ProductionId>> {
     session.mind.procedural.waiting = None;
     if session.mind.procedural.tuning.is_attended {
-        return carefully(session, resolve_attended);
+        return carefully(session, resolve_attended).map(|()| None);
     }
     if find_contenders(session) {
         carefully(session, settle_doubts)?;
     }
-    utility::draw_all(&mut session.mind);
-    match best(session) {
-        Some(winner) => select(session, winner),
-        None => wait_for_change(session),
-    }
-    Ok(())
+    let highest = utility::draw_all(&mut session.mind);
+    let Some(winner) = winner(&mut session.mind, highest) else {
+        wait_for_change(session);
+        return Ok(None);
+    };
+    Ok(select(session, winner, leeway).then_some(winner.id))
 }
 
 /// Does a part of a conflict resolution that may run Lisp. After a fault there, the next run must still have a
@@ -127,7 +134,7 @@ fn resolve_attended(session: &mut Session) -> Result {
 /// Acts on what [`ask_hooks`] gave.
 fn conclude(session: &mut Session, choice: Option<Option<Contender>>) {
     match choice {
-        Some(Some(winner)) => select(session, winner),
+        Some(Some(winner)) => drop(select(session, winner, Leeway::NONE)),
         Some(None) => wait_for_change(session),
         None => {}
     }
@@ -153,11 +160,9 @@ impl Found {
             Some(check) if !check.needs_lisp() => return,
             open => open.is_some(),
         };
-        if view.session.mind.procedural.standing(id).is_active() {
-            self.contenders.push(Contender::new(id, self.bound, doubtful));
-            self.any_doubtful |= doubtful;
-            self.bound = end;
-        }
+        self.contenders.push(Contender::new(id, self.bound, doubtful));
+        self.any_doubtful |= doubtful;
+        self.bound = end;
     }
 
     /// Considers the productions that are newer than the index.
@@ -171,7 +176,7 @@ impl Found {
     }
 }
 
-/// Finds the productions that match as far as can be told without Lisp. True if any needs it.
+/// Finds the productions that match as far as can be told without Lisp, disabled or not. True if any needs it.
 #[inline(always)]
 fn find_contenders(session: &mut Session) -> bool {
     let procedural = &mut session.mind.procedural;
@@ -199,13 +204,14 @@ fn find_contenders(session: &mut Session) -> bool {
     found.any_doubtful
 }
 
-/// Runs the Lisp in the contenders' conditions, in order of definition, and keeps those that pass.
+/// Runs the Lisp in the contenders' conditions, in order of definition, and keeps the active ones that pass.
 fn settle_doubts(session: &mut Session) -> Result {
     let mut kept = 0;
     for at in 0..session.mind.procedural.contenders.len() {
         let contender = session.mind.procedural.contenders[at];
         let Contender { id, base, doubtful, .. } = contender;
-        if !doubtful || matching::test(session, id, base as usize, &mut Vec::new())?.is_none() {
+        let is_active = session.mind.procedural.standing(id).is_active();
+        if is_active && (!doubtful || matching::test(session, id, base as usize, &mut Vec::new())?.is_none()) {
             session.mind.procedural.contenders[kept] = contender;
             kept += 1;
         }
@@ -244,20 +250,38 @@ fn resolve_in_full(session: &mut Session) -> Result {
     report(session, winner, &mismatches).map(|()| conclude(session, choice))
 }
 
-/// The contender with the highest utility that reaches the threshold. A tie goes to the last, or is drawn.
-#[inline(always)]
+/// The winner among contenders that have their utilities.
 fn best(session: &mut Session) -> Option<Contender> {
-    let mind = &mut *session.mind;
-    let contenders = &mind.procedural.contenders;
-    let least = mind.procedural.tuning.threshold.unwrap_or(f32::NEG_INFINITY);
-    let (mut best, others) = contenders.split_first()?;
-    for contender in others {
-        if contender.utility >= best.utility || best.utility.is_nan() {
-            best = contender;
-        }
+    let mut highest = Highest::NONE;
+    session.mind.procedural.contenders.iter().enumerate().for_each(|(at, it)| highest.offer(at, it.utility));
+    winner(&mut session.mind, highest)
+}
+
+/// The highest utility so far, and the place of the last contender that has it.
+#[derive(Clone, Copy)]
+pub(super) struct Highest {
+    utility: f32,
+    at: usize,
+}
+
+impl Highest {
+    pub const NONE: Self = Self { utility: f32::NEG_INFINITY, at: usize::MAX };
+
+    #[inline(always)]
+    pub fn offer(&mut self, at: usize, utility: f32) {
+        self.at = std::hint::select_unpredictable(utility >= self.utility, at, self.at);
+        self.utility = if utility > self.utility { utility } else { self.utility };
     }
-    let best = Some(*best).filter(|best| best.utility >= least)?;
-    if mind.settings.random_ties { draw_among_tied(mind, best.utility) } else { Some(best) }
+}
+
+/// The contender with the highest utility, if that reaches the threshold. A tie goes to the last, or is drawn.
+#[inline(always)]
+fn winner(mind: &mut Mind, Highest { utility, at }: Highest) -> Option<Contender> {
+    let last = *mind.procedural.contenders.get(at)?;
+    if mind.procedural.tuning.threshold.is_some_and(|least| utility < least) {
+        return None;
+    }
+    if mind.settings.random_ties { draw_among_tied(mind, utility) } else { Some(last) }
 }
 
 #[inline(never)]
@@ -325,25 +349,27 @@ fn ask_hooks(session: &mut Session, winner: Option<Contender>) -> Result<Option<
     Ok(outcome)
 }
 
+/// Selects a contender. True if its firing is left for the caller to do at once.
 #[inline(always)]
-fn select(session: &mut Session, Contender { id, base, .. }: Contender) {
+fn select(session: &mut Session, Contender { id, base, .. }: Contender, leeway: Leeway) -> bool {
     let procedural = &mut session.mind.procedural;
-    let program = &procedural.productions.all[id.index()].program;
-    if base > 0 {
-        let own = &mut procedural.bindings[..base as usize + program.variables.len()];
+    let plan = procedural.productions.plans.of(id);
+    if plan.variables > 0 && base > 0 {
+        let own = &mut procedural.bindings[..base as usize + usize::from(plan.variables)];
         (base as usize..own.len()).for_each(|at| own[at - base as usize] = own[at]);
     }
-    if !program.forewarned.is_empty() | procedural.standing(id).breaks | session.wants_every_event() {
-        return select_openly(session, id);
+    if plan.forewarns | procedural.standing(id).breaks | session.wants_every_event() {
+        select_openly(session, id);
+        return false;
     }
-    commit_at_once(session, id);
+    commit_at_once(session, id, leeway)
 }
 
 /// Counts the selection and its request to the `production` buffer, which would be the next two events.
 #[inline(always)]
-fn commit_at_once(session: &mut Session, id: ProductionId) {
+fn commit_at_once(session: &mut Session, id: ProductionId, leeway: Leeway) -> bool {
     session.running.events += 2;
-    commit(session, id);
+    commit(session, id, leeway)
 }
 
 /// A selection that a module, a break or the trace hears of.
@@ -353,7 +379,7 @@ fn select_openly(session: &mut Session, id: ProductionId) {
     if breaks || session.wants_every_event() {
         session.schedule(0, FIRST, SELECTED.event().with(session.mind.procedural.rule(id).name).data(id.0));
     } else {
-        commit_at_once(session, id);
+        commit_at_once(session, id, Leeway::NONE);
     }
     for at in 0..session.mind.procedural.program(id).forewarned.len() {
         let entry = &session.registry.buffers[session.mind.procedural.program(id).forewarned[at].index()];
@@ -381,7 +407,7 @@ fn announce(session: &mut Session, id: ProductionId) {
 }
 
 #[inline(always)]
-fn commit(session: &mut Session, id: ProductionId) {
+fn commit(session: &mut Session, id: ProductionId, leeway: Leeway) -> bool {
     let now = session.now();
     let procedural = &mut session.mind.procedural;
     procedural.selected = Some(id);
@@ -390,6 +416,10 @@ fn commit(session: &mut Session, id: ProductionId) {
     }
     let time = procedural.standing(id).action_time;
     let time = if procedural.tuning.varied_times { session.mind.vary_millis(time) } else { time };
-    let firing = fire::FIRED.event().with(session.mind.procedural.rule(id).name).data(id.0);
+    if session.skips_to(now + time, leeway) {
+        return true;
+    }
+    let firing = fire::FIRED.event().with(session.mind.procedural.plan(id).name).data(id.0);
     session.queue.add_turn(session.mind.id, now + time, 0, firing);
+    false
 }

@@ -1,6 +1,7 @@
 //! Utilities: their noise at selection, and their learning from rewards.
 
 use super::matching::Near;
+use super::select::Highest;
 use super::{MISMATCH_HOOK, ProductionId, Tuning, UTILITY};
 use crate::event::{Detail, EventKind, FIRST, LAST};
 use crate::{Millis, Mind, Result, Session, Settings, Value, sym, time};
@@ -71,7 +72,7 @@ impl Standing {
 
     #[inline]
     pub(super) fn is_active(&self) -> bool {
-        !(self.disabled || self.removed)
+        !(self.disabled | self.removed)
     }
 }
 
@@ -85,22 +86,26 @@ pub(super) fn draw(session: &mut Session, at: usize, near: &[Near]) -> Result {
     Ok(())
 }
 
-/// Gives every contender its utility, where all matched exactly and no hook has a say.
+/// Gives every contender its utility, where all matched exactly and no hook has a say. One that is not active gets a
+/// utility that is no number, which neither wins nor ties.
 #[inline(always)]
-pub(super) fn draw_all(Mind { procedural, random, settings, .. }: &mut Mind) {
+pub(super) fn draw_all(Mind { procedural, random, settings, .. }: &mut Mind) -> Highest {
+    let mut highest = Highest::NONE;
     if procedural.contenders.is_empty() {
-        return;
+        return highest;
     }
-    let contenders = &mut procedural.contenders[..];
-    if let Some(scale) = procedural.tuning.noise_scale(settings) {
-        random.noises(scale, contenders.iter_mut().map(|contender| &mut contender.utility));
-    }
-    let standings = &mut procedural.standings[..];
-    for contender in contenders {
+    let (scale, standings) = (procedural.tuning.noise_scale(settings), &mut procedural.standings[..]);
+    for (at, contender) in procedural.contenders.iter_mut().enumerate() {
         let standing = &mut standings[contender.id.index()];
-        contender.utility += standing.learned();
-        standing.last_utility = Some(contender.utility);
+        if !standing.is_active() {
+            contender.utility = f32::NAN;
+            continue;
+        }
+        let utility = scale.map_or(0.0, |scale| random.noise(scale)) + standing.learned();
+        (contender.utility, standing.last_utility) = (utility, Some(utility));
+        highest.offer(at, utility);
     }
+    highest
 }
 
 impl Tuning {

@@ -2,18 +2,26 @@
 //!
 //! Invariant: every draw takes one 32-bit output, so the seed and the count of draws name the state.
 
-use rand::RngCore;
-use rand_mt::Mt;
+mod twister;
 
-use crate::{Millis, Shared};
+use rand::RngCore;
+
+use self::twister::{BLOCK, Twister};
+use crate::{Millis, Shared, logarithm};
 
 /// A mind's random stream.
 #[derive(Clone, Debug, Default)]
 pub struct Random {
     seed: u64,
     draws: u64,
+    /// The counts of draws at which `outputs` and `noises` run out.
+    outputs_end: u64,
+    noises_end: u64,
     /// Made at the first draw, since many streams are seeded again before they are used.
-    generator: Option<Shared<Mt>>,
+    generator: Option<Shared<Twister>>,
+    /// The noise of scale one that each output stands for, worked out together when the first is wanted.
+    noises: [f32; BLOCK],
+    outputs: [u32; BLOCK],
 }
 
 #[inline(always)]
@@ -21,10 +29,18 @@ fn unit(output: u32) -> f32 {
     output as f32 / 4_294_967_296.0
 }
 
+fn seeded(seed: u64) -> Shared<Twister> {
+    // ACT-R sizes the seed by a single-float logarithm, so seeds just above 2^32 still count as one word.
+    match libm::log2f(seed as f32) <= 32.0 {
+        true => Shared::new(Twister::new(seed as u32)),
+        false => Shared::new(Twister::with_key([seed as u32, (seed >> 32) as u32])),
+    }
+}
+
 impl Random {
     /// The stream for `seed`, after `draws` outputs.
     pub fn new(seed: u64, draws: u64) -> Self {
-        Self { seed, draws, generator: None }
+        Self { seed, draws, ..Self::default() }
     }
 
     /// The seed and the number of outputs used, as `:seed` reports them.
@@ -32,18 +48,27 @@ impl Random {
         (self.seed, self.draws)
     }
 
-    #[cold]
-    fn start(seed: u64, draws: u64) -> Shared<Mt> {
-        // ACT-R sizes the seed by a single-float logarithm, so seeds just above 2^32 still count as one word.
-        let mut generator = if libm::log2f(seed as f32) <= 32.0 {
-            Mt::new(seed as u32)
-        } else {
-            Mt::new_with_key([seed as u32, (seed >> 32) as u32])
-        };
-        for _ in 0..draws {
-            generator.next_u32();
+    /// Makes `outputs` the block that the next draw is in.
+    #[inline(never)]
+    fn make_outputs(&mut self) {
+        while self.outputs_end <= self.draws {
+            self.outputs = self.generator.get_or_insert_with(|| seeded(self.seed)).block();
+            self.outputs_end += BLOCK as u64;
         }
-        Shared::new(generator)
+    }
+
+    #[inline(never)]
+    fn make_noises(&mut self) {
+        self.make_outputs();
+        self.noises = logarithm::ln_each(self.outputs.map(|output| Self::odds(unit(output))));
+        self.noises_end = self.outputs_end;
+    }
+
+    /// Counts a draw, and gives its place in its block.
+    #[inline(always)]
+    fn take_draw(&mut self) -> usize {
+        self.draws += 1;
+        (self.draws - 1) as usize % BLOCK
     }
 
     /// A whole number below `limit`, which is below 2^32.
@@ -59,30 +84,18 @@ impl Random {
     }
 
     /// Logistic noise of scale `s`: `s · ln((1 - p) / p)`, with `p` uniform and held within 0.0001 and 0.9999.
-    #[inline]
-    pub fn noise(&mut self, scale: f32) -> f32 {
-        Self::logistic(self.unit(), scale)
-    }
-
-    /// Sets each of some numbers to a draw of [`Random::noise`].
-    #[inline(never)]
-    pub(crate) fn noises<'a>(&mut self, scale: f32, numbers: impl ExactSizeIterator<Item = &'a mut f32>) {
-        let generator = self.take_draws(numbers.len());
-        numbers.for_each(|number| *number = Self::logistic(unit(generator.next_u32()), scale));
-    }
-
-    /// The generator, for exactly this many outputs.
     #[inline(always)]
-    fn take_draws(&mut self, count: usize) -> &mut Mt {
-        let generator = self.generator.get_or_insert_with(|| Self::start(self.seed, self.draws));
-        self.draws += count as u64;
-        generator
+    pub fn noise(&mut self, scale: f32) -> f32 {
+        if self.noises_end <= self.draws {
+            self.make_noises();
+        }
+        scale * self.noises[self.take_draw()]
     }
 
     /// The noise that a draw from [`Random::unit`] stands for.
     #[inline]
     pub(crate) fn logistic(draw: f32, scale: f32) -> f32 {
-        scale * crate::logarithm::ln(Self::odds(draw))
+        scale * logarithm::ln(Self::odds(draw))
     }
 
     /// The `(1 - p) / p` of [`Random::noise`].
@@ -119,7 +132,10 @@ impl Random {
 impl RngCore for Random {
     #[inline]
     fn next_u32(&mut self) -> u32 {
-        self.take_draws(1).next_u32()
+        if self.outputs_end <= self.draws {
+            self.make_outputs();
+        }
+        self.outputs[self.take_draw()]
     }
 
     fn next_u64(&mut self) -> u64 {
@@ -141,5 +157,16 @@ mod tests {
         assert_eq!(stream.next_u32(), 3_499_211_612);
         let (seed, draws) = stream.position();
         assert_eq!(Random::new(seed, draws).next_u32(), stream.next_u32());
+    }
+
+    #[test]
+    fn noise_is_that_of_the_same_draw_taken_as_a_number() {
+        let (mut noisy, mut plain) = (Random::new(7, 3), Random::new(7, 3));
+        for draw in 0..50_000 {
+            match draw % 23 {
+                0..3 => assert_eq!(noisy.next_u32(), plain.next_u32()),
+                _ => assert_eq!(noisy.noise(0.3).to_bits(), Random::logistic(plain.unit(), 0.3).to_bits()),
+            }
+        }
     }
 }
