@@ -42,6 +42,20 @@ fn models(count: usize) -> String {
     )
 }
 
+/// `count` models on one clock each walk a ring of twelve facts by noisy retrieval, and imagine each step.
+fn walkers(count: usize) -> String {
+    format!(
+        "(dotimes (model {count})
+           (define-model-fct (intern (format nil \"M~d\" model))
+             `({QUIET} (sgp :seed (,(1+ model) 0) :bll 0.5 :ans 0.3 :lf 0.2 :rt -20) (chunk-type leg from to at)
+               (dotimes (at 12) (add-dm-fct (list (list 'from at 'to (mod (1+ at) 12)))))
+               (goal-focus (at 0))
+               (p ask =goal> at =here ==> =goal> at nil +retrieval> from =here)
+               (p walk =goal> at nil =retrieval> to =there ==> +imaginal> at =there)
+               (p arrive =goal> at nil =imaginal> at =there ==> =goal> at =there))))"
+    )
+}
+
 fn loaded(model: &str) -> Result<Session> {
     let mut session = Session::new();
     session.eval(model).map(|_| session)
@@ -55,6 +69,7 @@ fn least(count: usize, mut work: impl FnMut() -> Result) -> Result<f64> {
     })
 }
 
+/// The cost of 50 ms of one model's time, which is one firing unless it waits.
 fn firing(model: &str) -> Result<f64> {
     const FIRINGS: usize = 200_000;
     let mut session = loaded(model)?;
@@ -77,6 +92,7 @@ fn main() -> Result {
     line("a firing: 1,000 and 10,000 rules", firing(&rules(1000))?, firing(&rules(10_000))?);
     line("a retrieval: 50,000 and 500,000 chunks", firing(&memory(50_000))?, firing(&memory(500_000))?);
     line("a firing: 100 and 1,000 models", firing(&models(100))?, firing(&models(1000))?);
+    line("50 ms: 100 and 1,000 models that retrieve", firing(&walkers(100))?, firing(&walkers(1000))?);
     line("a clone: 10 and 50,000 chunks", cloning(&memory(10))?, cloning(&memory(50_000))?);
     Ok(())
 }

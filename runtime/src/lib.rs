@@ -38,6 +38,7 @@ pub mod modules;
 mod monitor;
 mod output;
 pub mod parameter;
+mod prefetch;
 mod random;
 pub mod registry;
 mod run;

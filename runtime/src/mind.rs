@@ -71,6 +71,8 @@ pub struct Mind {
     pub settings: Settings,
     /// The production that fired last.
     pub last_fired: Option<Symbol>,
+    /// One bit for each of the first buffers that has a chunk of its own.
+    pub(crate) used_buffers: u64,
     pub(crate) parameters: Shared<Vec<Value>>,
     // These are at work in nearly every cycle, so they are reached without a search.
     pub(crate) imaginal: Imaginal,

@@ -219,7 +219,12 @@ impl Session {
         }
         self.running.events += 1;
         self.queue.now = time;
-        self.switch_mind(mind);
+        if mind != self.mind.id {
+            if !self.queue.woken.is_empty() {
+                self.fetch_woken_minds();
+            }
+            self.switch_mind(mind);
+        }
         if self.is_traced() {
             return self.run_next_traced();
         }

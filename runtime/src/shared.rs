@@ -114,6 +114,12 @@ impl<T: Clone> Paged<T> {
         }
     }
 
+    /// Asks the processor for what leads to the last items.
+    #[inline]
+    pub(crate) fn fetch_head(&self) {
+        crate::prefetch::fetch(&*self.last);
+    }
+
     /// The items in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.full.iter().flat_map(|page| page.iter()).chain(self.last.iter())

@@ -281,6 +281,7 @@ impl Session {
         own_chunk.or_else(|| {
             let made = Some(self.create_reusable_chunk(name));
             self.mind.buffers[id.index()].own_chunk = made;
+            self.mind.used_buffers |= 1_u64.unbounded_shl(id.0.into());
             made
         })
     }

@@ -6,6 +6,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::Chunk;
+use crate::prefetch::fetch;
 use crate::{Layered, Paged, Shared, Symbol, Value};
 
 const REUSABLE: u32 = 1 << 31;
@@ -137,6 +138,19 @@ impl Chunks {
         }
         self.counters.insert(stem, number + 1);
         number
+    }
+
+    /// Asks the processor for the buffers' own chunks, and for what leads to the newest of the others.
+    #[inline]
+    pub(crate) fn fetch_parts(&self) {
+        fetch(&self.reusable[..]);
+        self.stored.fetch_head();
+    }
+
+    /// Asks for the slots of the buffers' own chunks.
+    #[inline]
+    pub(crate) fn fetch_slots(&self) {
+        self.reusable.iter().for_each(|chunk| fetch(&chunk.slots[..]));
     }
 
     /// A chunk to change, if it is a buffer's own.

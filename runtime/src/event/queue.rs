@@ -28,7 +28,9 @@ pub(crate) struct Queue {
     heads: BinaryHeap<Reverse<(u128, usize)>>,
     /// Made once there are several lanes to wait in it.
     wheel: Option<Box<Wheel>>,
-    /// No key in those is less than this.
+    /// Among many lanes, those that have left the wheel since this was last emptied.
+    pub woken: Vec<u32>,
+    /// No key in `heads` or `wheel` is less than this.
     rival: u128,
     #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
     spent: Spare<Vec<Box<Event>>>,
@@ -39,6 +41,9 @@ const MAX_SPENT: usize = 4096;
 
 /// Up to this many lanes, the heap alone is as quick.
 const FEW_LANES: usize = 8;
+
+/// Beyond this many, their minds outgrow the cache.
+const MANY_LANES: usize = 200;
 
 /// What runs next.
 #[derive(Clone, Copy)]
@@ -52,7 +57,7 @@ pub(crate) struct Next {
 impl Default for Queue {
     fn default() -> Self {
         let (lanes, heads, spent) = (vec![Lane::default()], BinaryHeap::new(), Spare::default());
-        Self { now: 0, arrivals: 0, lanes, active: 0, heads, wheel: None, rival: NEVER, spent }
+        Self { now: 0, arrivals: 0, lanes, active: 0, heads, wheel: None, woken: Vec::new(), rival: NEVER, spent }
     }
 }
 
@@ -330,7 +335,12 @@ impl Queue {
         let least = |heads: &BinaryHeap<Reverse<(u128, usize)>>| heads.peek().map_or(NEVER, |top| top.0.0);
         let mut bound = self.wheel_bound();
         if let Some(wheel) = self.wheel.as_mut().filter(|_| bound < least(&self.heads)) {
+            self.woken.clear();
             wheel.take_earliest(|index| {
+                if self.lanes.len() > MANY_LANES {
+                    crate::prefetch::fetch(&self.lanes[index]);
+                    self.woken.push(index as u32);
+                }
                 let first = self.lanes[index].first_key();
                 if first != NEVER {
                     self.heads.push(Reverse((first, index)));

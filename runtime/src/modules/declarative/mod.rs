@@ -83,6 +83,14 @@ pub struct Declarative {
     scratch: Spare<bounded::Scratch>,
 }
 
+impl Declarative {
+    /// Asks the processor for what a retrieval or a merge reads first.
+    #[inline]
+    pub(crate) fn fetch_parts(&self) {
+        self.entries.fetch_head();
+    }
+}
+
 /// Installs the module, with the commands that read single values of a chunk.
 pub(super) fn install(session: &mut Session) -> Result {
     session.install::<Declarative>()?;

@@ -34,6 +34,7 @@ use crate::event::EventId;
 use crate::lisp::Place;
 use crate::module::{BufferSpec, state_is};
 use crate::parameter::{Check, Parameter};
+use crate::prefetch::fetch;
 use crate::{Diagnostic, Layered, Millis, Mind, MindId, Module, Result, Session, Shared, Symbol, Value, time};
 
 crate::symbols! {
@@ -339,6 +340,22 @@ impl Procedural {
 
     pub(crate) fn declared_usage(&self) -> &[(crate::buffer::BufferId, Vec<Symbol>)] {
         &self.productions.declared_usage
+    }
+
+    /// Asks the processor for what a cycle will read, as far as that is the mind's own.
+    #[inline]
+    pub(crate) fn fetch_parts(&self) {
+        fetch(&*self.standings);
+        fetch(&self.bindings[..]);
+        fetch(&self.contenders[..]);
+    }
+
+    /// Asks for the standings, unless there are so many that most would go unread.
+    #[inline]
+    pub(crate) fn fetch_standings(&self) {
+        if self.standings.len() <= 16 {
+            fetch(&self.standings[..]);
+        }
     }
 
     /// Removes a production.
