@@ -5,6 +5,7 @@
 
 mod balance;
 mod diagnostic;
+mod lookalike;
 mod reader;
 mod source;
 mod suggest;

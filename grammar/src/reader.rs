@@ -4,7 +4,7 @@
 //! deeper than [`MAX_NESTING`], so whoever walks it needs no checks of that kind.
 
 use crate::token::{Kind, Token, character, tokens};
-use crate::{Diagnostic, Source, Span, balance};
+use crate::{Diagnostic, Source, Span, balance, lookalike};
 
 /// How deeply lists and quotes may nest.
 pub const MAX_NESTING: usize = 1000;
@@ -92,8 +92,8 @@ impl<'a> Reader<'a> {
         let text = token.text(self.source.text());
         self.check_limits(token)?;
         self.syntax.tokens.push(token);
-        if !text.is_ascii() {
-            self.note_lookalike(token, text);
+        if !text.is_ascii() && self.syntax.warnings.len() < MAX_FAULTS {
+            self.syntax.warnings.extend(lookalike::warning(self.source, token));
         }
         match token.kind {
             Kind::Close => self.close(),
@@ -135,22 +135,6 @@ impl<'a> Reader<'a> {
         };
         let limit = Diagnostic::error("read::limit", message).at(self.source, token.span, "").with_help(help);
         Err(Diagnostic::combine(self.faults.drain(..).chain([limit.clone()])).unwrap_or(limit))
-    }
-
-    fn note_lookalike(&mut self, token: Token, text: &str) {
-        let Some(first) = text.chars().next().filter(|_| self.syntax.warnings.len() < MAX_FAULTS) else { return };
-        let (what, help) = match first {
-            '“' | '”' | '„' => {
-                ("a curly double quote, and is read as `\"`", "retype it: ACT-R reads only straight quotes")
-            }
-            '‘' | '’' => ("a curly quote, and is read as `'`", "retype it: ACT-R reads only straight quotes"),
-            '–' | '—' | '−' => ("a dash, so it is read as part of a name", "for a minus sign, retype it as `-`"),
-            _ => return,
-        };
-        let start = token.span.start as usize;
-        let warning =
-            Diagnostic::warning("read::lookalike", format!("`{first}` (U+{:04X}) is {what}", u32::from(first)));
-        self.syntax.warnings.push(warning.at(self.source, start..start + first.len_utf8(), "").with_help(help));
     }
 
     fn open(&mut self, token: Token, text: &str) {
