@@ -118,7 +118,9 @@ impl Session {
             let folder = self.lisp.site.and_then(|site| Path::new(self.lisp.source(site).name()).parent());
             [folder.unwrap_or(Path::new("")).join(&text), PathBuf::from(&text)]
         };
-        let chosen = candidates.iter().position(|path| self.file_exists(path)).unwrap_or(0);
-        Ok(candidates[chosen].clone())
+        // A file that was written on Windows may part its folders with backslashes.
+        let turned = candidates.iter().map(|path| path.to_string_lossy().replace('\\', "/").into());
+        let found = candidates.iter().cloned().chain(turned).find(|path| self.file_exists(path));
+        Ok(found.unwrap_or_else(|| candidates[0].clone()))
     }
 }

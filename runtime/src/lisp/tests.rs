@@ -287,6 +287,7 @@ fn supplied_files_load_relative_to_the_file_that_names_them() {
     let result = session.load_file("nowhere/task.lisp".as_ref()).unwrap();
     assert_eq!(session.prin1(result), "(\"last\" 42)");
     assert_eq!(session.lisp.files_read().count(), 4);
+    assert_eq!(value(&mut session, r#"(load "nowhere\\last.lisp")"#), "T");
     assert!(value(&mut session, "(load \"nowhere/again\")").contains("files load each other"));
     assert_eq!(value(&mut session, "(load \"/nowhere/load-act-r.lisp\")"), "T");
     assert_eq!(value(&mut session, "(princ 1) (quit) (princ 2)"), "NIL");
