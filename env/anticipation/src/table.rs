@@ -300,6 +300,7 @@ mod tests {
             ("a,c\n1,2\n", "no column is named `b`"),
             ("a,b,B\n1,2,3\n", "more than one column is named `b`"),
             ("1,2\n", "`f.csv` has no header row"),
+            (&format!("a,b\n{}", ",".repeat(LONGEST_LINE + 1)), "`f.csv` has over 100000 bytes on line 2"),
         ] {
             assert_eq!(values(text), Err(message.to_owned()));
         }

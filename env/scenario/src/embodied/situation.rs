@@ -154,14 +154,14 @@ impl Situation {
             self.glance(world, minded);
         }
         if self.senses.near > 0.0 {
-            let (here, near) = (self.own.position, self.senses.near);
-            let close = world
-                .bodies()
-                .iter()
-                .filter(|other| other.side == body.side && other.id != id && other.position().distance(here) <= near);
-            for other in close.filter(|other| world.line_of_sight(here, other.position())) {
-                self.note(world, other.id.index(), true);
-            }
+            let (here, mut close) = (self.own.position, SmallVec::<[usize; 16]>::new());
+            world.bodies_near(here, self.senses.near, |other| {
+                if other.side == body.side && other.id != id && world.line_of_sight(here, other.position()) {
+                    close.push(other.id.index());
+                }
+            });
+            close.sort_unstable();
+            close.into_iter().for_each(|other| self.note(world, other, true));
         }
         if self.senses.linked {
             for rank in 0..self.team().len() {

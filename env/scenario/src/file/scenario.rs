@@ -209,14 +209,15 @@ fn check_room(conditions: usize, size: usize) -> Result<(), Diagnostic> {
 
 fn with_bases(source: &Source, files: &Files, depth: usize) -> Result<Node, Diagnostic> {
     let mut root = Node::read(source)?;
-    if root.get("version").is_none() {
-        return Err(
-            root.fault("the scenario has no `version`", format!("start the file with `version = {FORMAT_VERSION}`"))
-        );
-    }
-    if root.count_or("version", 1..=usize::MAX, 1)? > FORMAT_VERSION {
+    let version = root.get("version").ok_or_else(|| {
+        root.fault("the scenario has no `version`", format!("start the file with `version = {FORMAT_VERSION}`"))
+    })?;
+    if version.number().is_ok_and(|number| number > FORMAT_VERSION as f64) {
         let help = format!("this mindfield reads version {FORMAT_VERSION}: install a newer one");
-        return Err(root.require("version")?.fault("the scenario was written for a later version", help));
+        return Err(version.fault("the scenario was written for a later version", help));
+    }
+    if version.number() != Ok(FORMAT_VERSION as f64) {
+        return Err(version.expected(&format!("the number {FORMAT_VERSION}")));
     }
     let Some(base) = root.take("base") else { return Ok(root) };
     if depth == MOST_BASES {

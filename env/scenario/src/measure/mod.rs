@@ -4,9 +4,10 @@
 //! value other than zero. Measures form a list in which each refers only to earlier ones, so one pass settles all.
 
 mod read;
+mod spatial;
 
 use mindfield_runtime::Symbol;
-use mindfield_world::{BodyId, RoomKind, Vec2};
+use mindfield_world::Vec2;
 
 use crate::{Agent, Atom, Simulation};
 
@@ -177,26 +178,14 @@ impl Measure {
                 hits.count() as f64
             }
             Self::Near { who, points, others, within } => {
-                let gaps = upright(simulation, who).filter_map(|agent| {
-                    let others = upright(simulation, others).filter(|other| *other != agent);
-                    let points = points.iter().copied().chain(others.map(|other| simulation.position(other)));
-                    points.map(|point| point.distance(simulation.position(agent))).reduce(f32::min)
-                });
+                let gaps = spatial::gaps(simulation, who, points, others);
                 match within {
                     Some(within) => gaps.filter(|gap| gap <= within).count() as f64,
                     None => gaps.reduce(f32::min)?.into(),
                 }
             }
-            Self::Seen { who, by } => {
-                let sees = |watcher: usize, agent: usize| {
-                    agents[watcher].side() != agents[agent].side()
-                        && simulation.world().sees(BodyId(watcher as u32), BodyId(agent as u32))
-                };
-                upright(simulation, who)
-                    .filter(|agent| upright(simulation, by).any(|watcher| sees(watcher, *agent)))
-                    .count() as f64
-            }
-            Self::Rooms { who, secure } => rooms(simulation, who, *secure, &mut own.entered)?,
+            Self::Seen { who, by } => spatial::seen(simulation, who, by) as f64,
+            Self::Rooms { who, secure } => spatial::rooms(simulation, who, *secure, &mut own.entered)?,
             Self::Formula(parts, formula) => {
                 formula(&parts.iter().map(|part| earlier[*part].value).collect::<smallvec::SmallVec<[_; 8]>>())?
             }
@@ -216,21 +205,4 @@ impl Measure {
         // Adding zero turns the negative zero of an empty sum into a plain one.
         value.is_finite().then_some(value + 0.0)
     }
-}
-
-/// The share of rooms and halls that `who` have entered and, if `secure`, that hold no enemy of theirs now.
-fn rooms(simulation: &Simulation, who: &Who, secure: bool, entered: &mut Vec<bool>) -> Option<f64> {
-    let map = simulation.world().map();
-    let room_of = |agent| map.room_at(simulation.position(agent));
-    entered.resize(map.rooms().len(), false);
-    for room in upright(simulation, who).filter_map(room_of) {
-        entered[room.index()] = true;
-    }
-    let is_enemy = |other: &usize| {
-        secure && simulation.is_up(*other) && who.first().is_some_and(|own| simulation.are_enemies(*own, *other))
-    };
-    let held: smallvec::SmallVec<[_; 8]> =
-        (0..simulation.agents().len()).filter(is_enemy).filter_map(room_of).collect();
-    let indoors = map.rooms().iter().filter(|room| room.kind != RoomKind::Outside);
-    mean(indoors.map(|room| f64::from(entered[room.id.index()] && !held.contains(&room.id))))
 }

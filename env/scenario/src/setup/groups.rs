@@ -170,8 +170,8 @@ impl Group<'_> {
             let spacing = node.number_or("spacing", 0.0..=1e4, 1.5)? as f32;
 
             let radius = Some(recruit.kind.radius).filter(|_| !recruit.kind.flies);
-            let placer =
-                Placer { ground: &cast.ground, turn: self.turn, bodies: &cast.recruits[..first], radius, member };
+            let (bodies, empty_groups) = (&cast.recruits[..first], &cast.empty_groups);
+            let placer = Placer { ground: &cast.ground, turn: self.turn, bodies, empty_groups, radius, member };
             let mut random = seed.of("where").stream();
             let (mut wanted, heading) = match whole.get("formation").zip(cast.recruits.get(first)) {
                 Some((shape, leader)) => {

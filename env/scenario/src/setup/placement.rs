@@ -24,6 +24,8 @@ pub(super) struct Placer<'a> {
     pub turn: Turn,
     /// The agents that have been placed so far.
     pub bodies: &'a [Recruit],
+    /// The groups so far that have no members.
+    pub empty_groups: &'a [String],
     /// How much room the thing needs; none if walls do not matter to it.
     pub radius: Option<f32>,
     /// Which of its group or set it is, from 0.
@@ -137,11 +139,15 @@ impl Placer<'_> {
 
     /// The points of one name or pair of coordinates, or of a list of them. A group of none has none.
     fn all_points(&self, node: &Node) -> Result<Vec<Vec2>, Diagnostic> {
+        let points = |node: &Node| match (self.points(node), node.text()) {
+            (Err(_), Ok(name)) if self.empty_groups.iter().any(|group| group == name) => Ok(Vec::new()),
+            (points, _) => points,
+        };
         match &node.item {
             Item::List(items) if items.iter().all(|item| item.number().is_err()) => {
-                Ok(items.iter().map(|item| self.points(item)).collect::<Result<Vec<_>, _>>()?.concat())
+                Ok(items.iter().map(points).collect::<Result<Vec<_>, _>>()?.concat())
             }
-            _ => self.points(node),
+            _ => points(node),
         }
     }
 

@@ -54,11 +54,12 @@ pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Ma
         return Err(place.key().fault("a map comes from exactly one source", help));
     };
     let scale = table.number_or("scale", 0.01..=1e3, 1.0)? as f32;
+    let fixed = table.optional("seed", |_| table.count_or("seed", 0..=u32::MAX as usize, 0))?;
     let build = || {
-        let map = unturned(table, how, value, library, seed)?;
+        let map = unturned(table, how, value, library, fixed.map_or(seed.0, |seed| seed as u64))?;
         if scale == 1.0 { Ok(map) } else { map.scaled(scale).map_err(|fault| value.fault(fault.cause, fault.help)) }
     };
-    let map = if how == "generate" && table.get("seed").is_none() {
+    let map = if how == "generate" && fixed.is_none() {
         Arc::new(build()?)
     } else {
         let entries = table.table()?.iter().filter(|(key, _)| *key != "rotate");
@@ -77,7 +78,7 @@ pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Ma
     Ok((Arc::new(turned), Turn { angle, shift }))
 }
 
-fn unturned(table: &Node, how: &str, value: &Node, library: &Library, seed: Seed) -> Result<Map, Diagnostic> {
+fn unturned(table: &Node, how: &str, value: &Node, library: &Library, seed: u64) -> Result<Map, Diagnostic> {
     let here = |fault: MapError| match fault.line {
         Some(line) => value.fault(format!("{} (line {line} of the map)", fault.cause), fault.help),
         None => table.blamed_by(&fault.cause).unwrap_or(value).fault(fault.cause, fault.help),
@@ -97,8 +98,6 @@ fn unturned(table: &Node, how: &str, value: &Node, library: &Library, seed: Seed
             .map_err(|fault| here(MapError { line: fault.line.map(|line| line.saturating_sub(2)), ..fault })),
         "size" => value.numbers().and_then(|[width, height]| Map::open(width as f32, height as f32).map_err(here)),
         _ => {
-            let fixed = table.optional("seed", |_| table.count_or("seed", 0..=u32::MAX as usize, 0))?;
-            let seed = fixed.map_or(seed.0, |seed| seed as u64);
             let mut plan = table.clone();
             for key in ["generate", "rotate", "scale", "seed"] {
                 plan.take(key);
@@ -157,8 +156,8 @@ pub(super) fn name_places(
             let at = if is_table { node.only(&["at", "count", "apart", "slots"])?.require("at")? } else { &node };
             let apart = node.number_or("apart", 0.0..=1e6, 0.0)? as f32;
             let is_apart = |point: Vec2| apart == 0.0 || positions.iter().all(|other| other.distance(point) >= apart);
-            let placer =
-                Placer { ground, turn, bodies: &[], radius: Some(mindfield_world::PERSON_RADIUS), member: index };
+            let radius = Some(mindfield_world::PERSON_RADIUS);
+            let placer = Placer { ground, turn, bodies: &[], empty_groups: &[], radius, member: index };
             let position = placer.point_where(at, &mut seed.nth(index as u64).of("where").stream(), &is_apart)?;
             positions.push(position);
             let own_name = if is_set { format!("{name}-{}", index + 1) } else { name.clone() };
@@ -172,7 +171,7 @@ pub(super) fn name_places(
         let node = draws.settle(node, seed)?;
         let listed = node.only(&["points", "closed"])?.require("points")?;
         check_room(ground.places().len() + listed.list().len(), &node)?;
-        let placer = Placer { ground, turn, bodies: &[], radius: None, member: 0 };
+        let placer = Placer { ground, turn, bodies: &[], empty_groups: &[], radius: None, member: 0 };
         let mut random = seed.of("where").stream();
         let points =
             listed.list().iter().map(|point| placer.point(point, &mut random)).collect::<Result<Vec<_>, _>>()?;

@@ -110,6 +110,7 @@ impl Simulation {
             tracks: None,
             recorder: None,
         };
+        simulation.world.settle();
         simulation.observe();
         simulation
     }

@@ -1,10 +1,10 @@
 //! What scenario files can say, and what is said when they are wrong.
 
-use mindfield_grammar::Diagnostic;
+use mindfield_grammar::{Diagnostic, Source};
 
 use super::{FLOOR, goal, metric, run, scenario, start, start_seeded};
 use crate::figure::Figure;
-use crate::{Plan, Scenario};
+use crate::{Files, Plan, Scenario};
 
 const YARD: &str = "[map]\nsize = [100, 100]\n";
 
@@ -39,6 +39,7 @@ fn faults_name_their_line_and_a_way_out() {
             "there is no production `thinc` (did you mean `think`?",
         ),
         (&format!("{agent}[kinds.k]\nweapon.rnage = 3"), "8:8: there is no key `rnage` (did you mean `range`?)"),
+        ("seed = -1", "4:8: expected a whole number from 0 to"),
         ("[kinds.k]\nweapon.range = 0", "5:16: `weapon.range` cannot be 0"),
         ("[kinds.k]\nfield_of_view = 400", "5:17: expected a number from 0 to 360, but found 400"),
         ("[conditions.c]\nmap = { generate = 'maze', rows = 0 }", "5:35: `rows` cannot be 0"),
@@ -48,6 +49,14 @@ fn faults_name_their_line_and_a_way_out() {
             .and_then(|it| it.start(it.condition(None)?, 1, 0));
         let fault = started.err().map(|fault| fault.one_line()).unwrap_or_default();
         assert!(fault.contains(expected), "{text}\ngave: {fault}");
+    }
+}
+
+#[test]
+fn a_version_that_is_not_ours_is_explained() {
+    for (text, expected) in [("version = '1'", "expected the number 1"), ("version = 2", "for a later version")] {
+        let fault = Scenario::read(Source::new("s.toml", text), Files::default()).err().map(|fault| fault.one_line());
+        assert!(fault.as_ref().is_some_and(|fault| fault.contains(expected)), "{fault:?}");
     }
 }
 
@@ -95,6 +104,12 @@ fn members_get_their_own_values_and_share_the_trials() {
     let goals = [0, 1, 2].map(|agent| ["step", "note", "other"].map(|slot| goal(&simulation, agent, slot)).join(" "));
     assert_eq!(goals, ["1 lead a-2", "1 second a-1", "1 lead nil"]);
     assert!(simulation.position(0).distance(simulation.position(1)) >= 0.5);
+}
+
+#[test]
+fn anywhere_is_hidden_from_a_group_of_none() {
+    let groups = "[agents]\na = { count = 0, at = [5, 5] }\nb.at = { hidden_from = 'a', away_from = ['a'] }";
+    assert_eq!(start(&format!("{YARD}{groups}"), &[]).agents().len(), 1);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! What holds for any seed: minds know only what they perceived, and neither threads nor clones change a run.
 
-use mindfield_world::Segment;
+use mindfield_world::{BodyId, Segment};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{IDENTIFY, run, start_seeded};
+use super::{IDENTIFY, metric, run, start_seeded};
 use crate::{Simulation, symbol_of};
 
 fn cases(cases: u32) -> ProptestConfig {
@@ -98,6 +98,28 @@ proptest! {
 
 proptest! {
     #![proptest_config(cases(2))]
+
+    #[test]
+    fn measures_of_a_crowd_agree_with_taking_every_pair(seed: u64) {
+        let group = |name| format!("agents.{name} = {{ count = 40, at = 'anywhere', facing = 'random' }}\n");
+        let text = format!(
+            "map.generate = 'town'\n{}{}[metrics]\nseen = {{ seen = 'a', by = 'b' }}
+             gap = {{ distance = 'a', to = 'b' }}\nclose = {{ arrived = 'a', at = 'a', within = 15 }}",
+            group("a"),
+            group("b")
+        );
+        let simulation = start_seeded(&text, &[], seed);
+        let pairs = |others: std::ops::Range<u32>, holds: &dyn Fn(u32, u32) -> bool| {
+            Some((0..40).filter(|own| others.clone().any(|other| other != *own && holds(*own, other))).count() as f64)
+        };
+        let gap = |a: u32, b: u32| simulation.position(a as usize).distance(simulation.position(b as usize));
+        let least = (0..40).flat_map(|a| (40..80).map(move |b| gap(a, b))).reduce(f32::min);
+        let seen = pairs(40..80, &|own, other| simulation.world().sees(BodyId(other), BodyId(own)));
+        prop_assert_eq!(
+            ["seen", "gap", "close"].map(|name| metric(&simulation, name)),
+            [seen, least.map(f64::from), pairs(0..40, &|own, other| gap(own, other) <= 15.0)]
+        );
+    }
 
     #[test]
     fn a_crowd_gives_the_same_bytes_on_one_thread_and_on_two(seed: u64) {

@@ -10,9 +10,10 @@ use tiled::{Layer, LayerType, Loader, ObjectData, ObjectShape, Orientation, Tile
 
 use super::ReadOptions;
 use super::sketch::midlines;
-use super::tmx_check::{RESAVE, check};
-use crate::geometry::{extent, rectangle, sides};
-use crate::{Blueprint, Door, Grid, MapError, Segment, Terrain, Vec2, direction};
+use super::tmx_check::{MAX_TILES, RESAVE, check, too_many_layers};
+use crate::geometry::{Index, encloses, extent, rectangle, sides};
+use crate::map::MAX_SEGMENTS;
+use crate::{Blueprint, Door, Grid, MAX_COORDINATE, MapError, Segment, Terrain, Vec2, direction};
 
 const OWN_PATH: &str = "map.tmx";
 const ANY_TILESET: &str = r#"<tileset name="any" tilewidth="1" tileheight="1" tilecount="0" columns="0"></tileset>"#;
@@ -36,6 +37,11 @@ struct Reader<'a> {
     tile: Vec2,
     scale: f32,
     classes: Vec<String>,
+    /// Each door that was drawn as a box: its place among the doors, the box, and how many solids came before it.
+    door_boxes: Vec<(usize, [Vec2; 4], usize)>,
+    /// The tiles that have been looked at, and the corners of the shapes that have been added.
+    tiles_read: usize,
+    corners: usize,
 }
 
 pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapError> {
@@ -66,6 +72,9 @@ pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapE
         tile,
         scale,
         classes: Vec::new(),
+        door_boxes: Vec::new(),
+        tiles_read: 0,
+        corners: 0,
     };
     map.layers().try_for_each(|layer| reader.layer(layer, Vec2::ZERO, None))?;
     reader.finish()
@@ -101,11 +110,17 @@ impl Reader<'_> {
             }
             LayerType::Image(_) => {}
         }
-        Ok(())
+        // Doors, cover and terrain have a limit of their own, as large as that of walls.
+        if self.corners > 5 * MAX_SEGMENTS { Err(Blueprint::too_detailed()) } else { Ok(()) }
     }
 
     fn tiles(&mut self, tiles: &TileLayer, role: Role, offset: Vec2) -> Result<(), MapError> {
         let TileLayer::Finite(tiles) = tiles else { return Ok(()) };
+        // A layer that is smaller than the map takes as long as a whole one.
+        self.tiles_read += self.grid.blocked.len();
+        if self.tiles_read > MAX_TILES {
+            return Err(too_many_layers());
+        }
         let columns = self.grid.columns;
         let filled = |index: usize| tiles.get_tile_data((index % columns) as i32, (index / columns) as i32).is_some();
         for cells in self.grid.rectangles(self.tile, filled)? {
@@ -161,6 +176,7 @@ impl Reader<'_> {
         let (low, high) = extent(points.iter().copied());
         let quad = <[Vec2; 4]>::try_from(&points[..]).unwrap_or(rectangle(low, high));
         let chain = || sides(&points).take(points.len() - usize::from(!closed));
+        self.corners += points.len();
         let plan = &mut self.plan;
         match role {
             Role::Wall if closed && points.len() > 2 => plan.solids.push(points),
@@ -169,16 +185,26 @@ impl Reader<'_> {
             Role::Water => plan.pits.push(points),
             Role::Ground(terrain) => plan.terrain.push((terrain, quad)),
             Role::Door if closed => {
-                let [across, up] = midlines(&quad);
-                let jambs = |span: &Segment| {
-                    let beyond = [span.a - span.direction() * 0.1, span.b + span.direction() * 0.1];
-                    let walled = |end: &&Vec2| plan.solids.iter().any(|solid| crate::geometry::encloses(solid, **end));
-                    (beyond.iter().filter(walled).count(), span.length())
-                };
-                let span = if jambs(&across) >= jambs(&up) { across } else { up };
-                plan.doors.push(Door { span, open: false });
+                self.door_boxes.push((plan.doors.len(), quad, plan.solids.len()));
+                plan.doors.push(Door { span: midlines(&quad)[0], open: false });
             }
             Role::Door => plan.doors.extend(chain().map(|span| Door { span, open: false })),
+        }
+    }
+
+    /// A door that was drawn as a box runs between the solids that flank it, or else the long way.
+    fn hang_doors(&mut self) {
+        let solids = &self.plan.solids;
+        let index = Index::new(solids.iter().map(|solid| solid.iter().copied()));
+        for &(door, quad, before) in &self.door_boxes {
+            let walled =
+                |end: &Vec2| index.near(*end, 0.0).any(|solid| solid < before && encloses(&solids[solid], *end));
+            let jambs = |span: &Segment| {
+                let beyond = [span.a - span.direction() * 0.1, span.b + span.direction() * 0.1];
+                (beyond.into_iter().filter(walled).count(), span.length())
+            };
+            let [across, up] = midlines(&quad);
+            self.plan.doors[door].span = if jambs(&across) >= jambs(&up) { across } else { up };
         }
     }
 
@@ -191,6 +217,8 @@ impl Reader<'_> {
                 format!("name the layer that holds the walls, or a class of objects ({})", list(&self.classes)),
             ));
         }
+        self.plan.check(MAX_COORDINATE)?;
+        self.hang_doors();
         self.plan.grid = self.grid.blocked.contains(&true).then_some(self.grid);
         Ok(self.plan)
     }

@@ -14,7 +14,7 @@ pub(super) const RESAVE: &str = "open the map in Tiled and save it again, with C
 /// How deep the file's elements may nest.
 const MAX_DEPTH: usize = 64;
 /// The most tiles in all layers together.
-const MAX_TILES: usize = 32 << 20;
+pub(super) const MAX_TILES: usize = 32 << 20;
 /// The most elements, together with the points in their attributes.
 const MAX_PARTS: usize = 500_000;
 
@@ -80,12 +80,13 @@ impl Check {
             Some(first) if first.is_alphabetic() && !tag.ends_with('/') => self.depth += 1,
             _ => {}
         }
-        if self.depth > MAX_DEPTH || self.tiles > MAX_TILES {
-            let help = format!("keep to {MAX_DEPTH} levels of nesting, and {MAX_TILES} tiles in all");
-            return fault("this Tiled map has too many layers", &help);
-        }
-        Ok(())
+        if self.depth > MAX_DEPTH || self.tiles > MAX_TILES { Err(too_many_layers()) } else { Ok(()) }
     }
+}
+
+pub(super) fn too_many_layers() -> MapError {
+    let help = format!("keep to {MAX_DEPTH} levels of nesting, and {MAX_TILES} tiles in all");
+    MapError::new("this Tiled map has too many layers", help)
 }
 
 fn attribute<'a>(tag: &'a str, key: &str) -> Option<&'a str> {

@@ -92,7 +92,7 @@ impl Blueprint {
     }
 
     /// Refuses points beyond `limit`, and a frame with no room in it.
-    pub(super) fn check(&mut self, limit: f32) -> Result<(), MapError> {
+    pub(crate) fn check(&mut self, limit: f32) -> Result<(), MapError> {
         let parts = self.doors.len() + self.doorways.len() + self.cover.len() + self.terrain.len() + self.marks.len();
         if parts + self.routes.values().map(Vec::len).sum::<usize>() > MAX_SEGMENTS {
             let cause =

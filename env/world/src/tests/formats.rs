@@ -65,6 +65,11 @@ fn faults_name_their_line_cause_and_way_out() {
         (TILED.replace("Walls", "Floor"), "0: no layer is named `walls`; the layers are `Floor`, `things`, `people`"),
         (TILED.replace("</group>", "</grop>"), "10: this Tiled map cannot be read"),
         (TILED.replace("<group ", &"<group>".repeat(99)), "5: this Tiled map has too many layers"),
+        (TILED.replace(r#"x="15""#, r#"x="NaN""#), "0: the map reaches to (NaN"),
+        (TILED.replace("0,0 0,30", &"0,0 ".repeat(600_000)), "6: this Tiled map has more than 500000 tags and points"),
+        (own(&"name A a\n".repeat(1001)), "1002: the map has more than 1000 `name` lines"),
+        (own(&format!("grid\n{}", ".\n".repeat(9000))), "2: the grid is 1 by 4097 cells"),
+        (own(&"heights 0 0\n".repeat(9000)), "4098: the grid is 2 by 4097 cells"),
     ] {
         assert!(fault(&text).starts_with(expected), "{} is not {expected}", fault(&text));
     }

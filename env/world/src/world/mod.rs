@@ -185,6 +185,20 @@ impl World {
         sorted.iter().map(|member| self.body(member.id)).chain(&self.bodies[sorted.len()..])
     }
 
+    /// Calls `visit` with each body within `reach` of a point, in no useful order.
+    pub fn bodies_near<'a>(&'a self, point: Vec2, reach: f32, mut visit: impl FnMut(&'a Body)) {
+        let is_near = |body: &Body| body.position.distance(point) <= reach;
+        self.crowd.near(&self.bodies, point, reach * 1.001, |body| _ = is_near(body).then(|| visit(body)));
+    }
+
+    /// Files the bodies by place, as each step does. After some were added or placed, it keeps a question about a
+    /// crowd from going through all of it. It changes no answer.
+    pub fn settle(&mut self) {
+        if !self.crowd.is_sorted() {
+            self.crowd.sort(&self.bodies);
+        }
+    }
+
     /// The body with this handle.
     pub fn body(&self, id: BodyId) -> &Body {
         &self.bodies[id.index()]
@@ -220,9 +234,7 @@ impl World {
         if !(dt > 0.0 && dt.is_finite()) {
             return;
         }
-        if !self.crowd.is_sorted() {
-            self.crowd.sort(&self.bodies);
-        }
+        self.settle();
         for index in 0..self.bodies.len() {
             let body = &mut self.bodies[index];
             body.velocity = Vec2::ZERO;
