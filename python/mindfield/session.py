@@ -7,7 +7,7 @@ from typing import Any, TextIO, TypeVar
 from ._native import Core, Error
 from .mind import Mind
 from .results import Table, parsed
-from .values import File, Text, assignments, warn
+from .values import File, Text, assignments, warn, whole
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Self = TypeVar("_Self", bound="Session")
@@ -40,7 +40,7 @@ class Session(Core, Mind):
         `firings`, `retrievals` and `responses`. With `real_time`, a run that asks for real time waits for it.
         """
         self.output = output
-        self._open(seed, assignments(set, model=True), real_time)
+        self._open(None if seed is None else whole("seed", seed, least=0), assignments(set, model=True), real_time)
         if record:
             self.record()
         if file is not None:
@@ -79,7 +79,7 @@ class Session(Core, Mind):
         vars(fork).update(vars(self))
         self._copy_to(fork)
         if seed is not None:
-            fork._reseed(seed)
+            fork._reseed(whole("seed", seed, least=0, most=2**32 - 1))
         return fork
 
     __copy__ = fork

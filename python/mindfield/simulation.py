@@ -10,7 +10,7 @@ from typing import Any
 from . import _native
 from .mind import Mind
 from .results import Table, framed
-from .values import File, assignments, entry, hyphenated, warn
+from .values import File, assignments, entry, hyphenated, warn, whole
 
 
 class Simulation:
@@ -27,7 +27,7 @@ class Simulation:
         record: bool = True,
     ) -> None:
         """Set up a trial of a scenario file or a bundled scenario. Without `record` there is no replay."""
-        changes = assignments(set, model=False)
+        changes, seed, trial = assignments(set, model=False), whole("seed", seed, least=0), whole("trial", trial)
         self._inner = _native.Simulation(os.fspath(scenario), changes, condition, seed, trial, record)
         for warning in self._inner.warnings:
             warn(warning)
@@ -42,7 +42,7 @@ class Simulation:
     def step(self, ticks: int = 1) -> None:
         """Run that many ticks, unless the trial ends first."""
         try:
-            self._inner.run(ticks)
+            self._inner.run(whole("ticks", ticks, least=0))
         finally:
             sys.stdout.write(self._inner.take_text())
 

@@ -9,12 +9,13 @@ from typing import Any, Protocol
 
 from . import _native
 from .results import Comparison, Fit, Sweep
-from .values import File, assignments, spelled
+from .values import File, assignments, spelled, whole
 
 # More jobs than any one machine has cores, but few enough that sending them costs little.
 _JOBS = 2000
 _LEAST_JOB = 4
 _JOBS_IN_FLIGHT = 1000
+_MOST_THREADS = 1024
 
 
 class Client(Protocol):
@@ -52,7 +53,7 @@ def sweep(
     design = _recipe(file, eval, set, seed, timeout) | {
         "vary": _varied(vary, model=bool(eval)),
         "condition": _listed(conditions),
-        "runs": _count("runs", runs),
+        "runs": whole("runs", runs),
         "csv": csv and os.fspath(csv),
         "resume": resume,
         "shard": shard and f"{shard[0]}/{shard[1]}",
@@ -80,8 +81,8 @@ def compare(
     """Run every condition of a scenario on the same trial seeds, as `mindfield compare` does, or on an `executor`."""
     request = {
         "scenario": os.fspath(scenario),
-        "trials": None if trials is None else _count("trials", trials),
-        "seed": int(seed),
+        "trials": None if trials is None else whole("trials", trials),
+        "seed": whole("seed", seed, least=0),
         "set": assignments(set, model=False),
         "condition": _listed(conditions),
         "vary": _varied(vary, model=False),
@@ -97,7 +98,7 @@ def fit(
     eval: str | Sequence[str] = (),
     *,
     data: File,
-    vary: Mapping[str, Sequence[float]],
+    vary: Mapping[str, Sequence[float] | str],
     column: str | None = None,
     runs: int = 10,
     generations: int = 60,
@@ -110,23 +111,21 @@ def fit(
 ) -> Fit:
     """Search for the values that come closest to a CSV file of data, as `mindfield fit` does.
 
-    `vary` gives each key its bounds, as `(low, high)` or `(low, high, step)`.
+    `vary` gives each key its bounds, as `(low, high)`, `(low, high, step)` or a text such as `"-2:0"`.
     """
-    search = {"column": column, "runs": _count("runs", runs), "generations": _count("generations", generations)}
-    bounds = [f"{key}={':'.join(map(str, numbers))}" for key, numbers in vary.items()]
+    search = {"column": column, "runs": whole("runs", runs), "generations": whole("generations", generations)}
+    bounds = [f"{key}={ends if isinstance(ends, str) else ':'.join(map(str, ends))}" for key, ends in vary.items()]
     problem = _recipe(file, eval, set, seed, timeout) | search | {"data": os.fspath(data), "vary": bounds}
     call = _call("fit", file, eval=eval, data=os.fspath(data), vary=vary, seed=seed, set=set, **search)
-    return Fit(_native.fit(json.dumps(problem), threads, report, progress, call))
+    return Fit(_native.fit(json.dumps(problem), _threads(threads), report, progress, call))
 
 
 def _listed(texts: str | Sequence[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
 
 
-def _count(name: str, count: int) -> int:
-    if count < 1 or count != int(count):
-        raise ValueError(f"`{name}` must be a whole number above 0, not {count!r}")
-    return int(count)
+def _threads(count: int | None) -> int | None:
+    return count and whole("threads", count, most=_MOST_THREADS)
 
 
 def _recipe(
@@ -135,7 +134,7 @@ def _recipe(
     if timeout is not None and not 0 < timeout < math.inf:
         raise ValueError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
     changes = assignments(settings, model=bool(forms))
-    return {"file": os.fspath(file), "eval": _listed(forms), "set": changes, "seed": int(seed), "timeout": timeout}
+    return {"file": os.fspath(file), "eval": _listed(forms), "set": changes, "seed": whole("seed", seed, least=0), "timeout": timeout}
 
 
 def _varied(vary: Mapping[str, Iterable[Any] | str] | None, model: bool) -> list[str]:
@@ -163,10 +162,10 @@ def _complete(
 ) -> None:
     pending = study.pending()
     if executor is None:
-        study.run(pending, threads)
+        study.run(pending, _threads(threads))
         return
     pool = executor.get_executor() if hasattr(executor, "get_executor") else executor
-    size = _count("job_size", job_size) if job_size is not None else max(_LEAST_JOB, len(pending) // _JOBS)
+    size = whole("job_size", job_size) if job_size is not None else max(_LEAST_JOB, len(pending) // _JOBS)
     # A first run here finds the files that the runs read, for the jobs to carry.
     study.run(pending[:1], 1)
     flying: set[Future[str]] = set()

@@ -30,6 +30,13 @@ def warn(message: str) -> None:
     warnings.warn(message, ModelWarning, stacklevel=level)
 
 
+def whole(name: str, number: float, least: int = 1, most: int = 2**64 - 1) -> int:
+    """An argument that must be a whole number within bounds."""
+    if not least <= number <= most or number != int(number):
+        raise ValueError(f"`{name}` must be a whole number from {least} to {most:_}, not {number!r}")
+    return int(number)
+
+
 def hyphenated(name: str) -> str:
     """A Python keyword as Lisp spells it."""
     return name.replace("_", "-")
