@@ -90,7 +90,7 @@ impl Session {
         }
     }
 
-    fn unknown_command(&self, name: &str) -> Diagnostic {
+    pub(crate) fn unknown_command(&self, name: &str) -> Diagnostic {
         let known = self.monitors.named.keys().map(|&known| self.symbols.name(known).into_owned());
         let help = did_you_mean(name, known, "name a function first, with `add-act-r-command`");
         self.fault_at(None, "command::unknown", format!("there is no command \"{name}\""), help)

@@ -126,7 +126,11 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .without_model(),
     Command::new("call-act-r-command", "name &rest arguments", "Calls a command by its name.", |session, given| {
-        session.call_hook(given[0], &given[1..])
+        // As in ACT-R, a name that is no command's is only worth a warning: a model may run without its task.
+        session.call_hook(given[0], &given[1..]).map_err(|fault| {
+            let unknown = session.str(given[0]).filter(|name| !session.is_command(name));
+            unknown.map_or(fault, |name| session.unknown_command(&name).into())
+        })
     })
     .without_model(),
     Command::new("dispatch-apply", "function &rest arguments", "Calls a function or a command.", |session, given| {

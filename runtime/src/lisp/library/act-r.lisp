@@ -185,7 +185,9 @@
         (cond ((or (stringp output) (pathnamep output))
                (with-open-file (file output :direction :output :if-exists :append :if-does-not-exist :create)
                  (report file)))
-              (output (report output))))
+              ((not (eq output t)) (when output (report output)))
+              ((current-model) (command-output "~a: ~6,3f" label value))
+              (t (act-r-output "~a: ~6,3f" label value))))
       value)))
 
 (defun mean-deviation (results data &optional (output t))

@@ -7,7 +7,7 @@ use super::index::EntryId;
 use super::notes::{self, Notes};
 use super::score::{self, Latest};
 use super::search::{self, Entries};
-use super::{BLC, Declarative, MD, MS, activation, explain, sdp, traits};
+use super::{BLC, Declarative, MD, MS, activation, explain, sdp, traits, written};
 use crate::chunk::ChunkId;
 use crate::command::{Command, arg};
 use crate::{Error, Millis, Result, Session, Value, sym, time};
@@ -24,7 +24,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "&rest definitions",
         "Defines chunks and puts them in memory. Gives their names.",
         |it, arguments| {
-            let chunks = it.define_chunks(arguments[0]);
+            let chunks = written::define(it, arguments[0]);
             store_each(it, &chunks, Session::add_to_memory)
         },
     )
@@ -240,7 +240,7 @@ fn merging_order(session: &Session, chunks: &[ChunkId]) -> Option<Vec<ChunkId>> 
 }
 
 fn merge_dm(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let chunks = session.define_chunks(arguments[0]);
+    let chunks = written::define(session, arguments[0]);
     let ordered = merging_order(session, &chunks).unwrap_or_else(|| {
         let message = "these chunks refer to each other in a circle, so some that are alike may not merge";
         session.complain("memory::circular", message, "they are merged in the order written; split the call to choose");
@@ -322,6 +322,7 @@ fn give_base_level(session: &mut Session, id: EntryId, level: Value, created: Op
         return Ok(level);
     };
     entry.history.spread_evenly(count, now, learning);
+    entry.float_count = matches!(level, Value::Float(_));
     base_level(session, id)
 }
 

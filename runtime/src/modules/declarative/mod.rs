@@ -38,6 +38,7 @@ mod sdp;
 pub(crate) mod search;
 mod store;
 pub(crate) mod traits;
+mod written;
 
 pub use explain::{Candidate, Outcome, Retrieval, Verdict};
 pub use retrieval::Retrieved;

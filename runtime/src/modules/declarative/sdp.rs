@@ -7,8 +7,9 @@ use super::commands::{self, number, or_failed};
 use super::history::Learning;
 use super::index::EntryId;
 use super::notes::seconds_text;
+use super::store::Entry;
 use super::traits::{self, Table, Traits};
-use super::{Declarative, MS, score};
+use super::{Declarative, MS, score, written};
 use crate::chunk::Spec;
 use crate::{Result, Session, Symbol, Value, time};
 
@@ -69,8 +70,8 @@ fn read_all(session: &mut Session, id: EntryId, parameters: &[Value]) -> Result<
     for &parameter in parameters {
         let value = read(session, id, parameter).and_then(|value| {
             session.lisp.protect(value);
-            let line = |it: &Session| format!(" {} {}", it.prin1(parameter), text(it, id, parameter, value));
-            session.command_output(line).map(|()| value)
+            let title = session.prin1(parameter);
+            print_line(session, id, &title, parameter, value).map(|()| value)
         });
         values.push(or_failed(session, value)?);
     }
@@ -99,13 +100,15 @@ fn print_relevant(session: &mut Session, id: EntryId) -> Result {
     for (title, _) in lines.into_iter().filter(|&(_, relevant)| subsymbolic && relevant) {
         let parameter = session.symbols.read(title).into();
         let value = read(session, id, parameter)?;
-        let shown = match parameter.is(SJIS) || parameter.is(SIMILARITIES) {
-            true => session.print_filled(value, false, title.len() + 2)?,
-            false => text(session, id, parameter, value),
-        };
-        session.command_output(|_| format!(" {title} {shown}"))?;
+        print_line(session, id, title, parameter, value)?;
     }
     Ok(())
+}
+
+fn print_line(session: &mut Session, id: EntryId, title: &str, parameter: Value, value: Value) -> Result {
+    let is_table = parameter.is(SJIS) || parameter.is(SIMILARITIES);
+    let filled = is_table.then(|| session.print_filled(value, false, title.len() + 2)).transpose()?;
+    session.command_output(|it| format!(" {title} {}", filled.unwrap_or_else(|| text(it, id, parameter, value))))
 }
 
 fn unknown(session: &Session, parameter: Value) -> Diagnostic {
@@ -121,7 +124,8 @@ pub(super) fn whole_if_possible(number: f64) -> Value {
 }
 
 pub(super) fn count(session: &Session, id: EntryId) -> Value {
-    whole_if_possible(session.mind.declarative.entry(id).history.count)
+    let entry = session.mind.declarative.entry(id);
+    if entry.float_count { Value::Float(entry.history.count as f32) } else { whole_if_possible(entry.history.count) }
 }
 
 // Until they are first computed, these three are the integer 0, as in ACT-R.
@@ -155,7 +159,7 @@ fn pairs(session: &mut Session, pairs: Vec<(Symbol, Value)>) -> Value {
 fn strengths(session: &mut Session, id: EntryId) -> Result<Value> {
     let (chunk, held) = (session.mind.declarative.entry(id).chunk, session.remembered(id));
     let mut all: Vec<_> = traits::of(session, held.name).iter().flat_map(|traits| traits.strengths.iter()).collect();
-    let values = session.ordered_slots(&held.slots).into_iter().filter_map(|(_, value)| value.symbol());
+    let values = written::slots(session, held).into_iter().filter_map(|(_, value)| value.symbol());
     let sources: Vec<_> =
         [held.name].into_iter().chain(values).filter(|&it| session.chunk_named(it).is_some()).collect();
     for (at, &source) in sources.iter().enumerate() {
@@ -295,27 +299,30 @@ fn set(session: &mut Session, id: EntryId, parameter: Value, value: Value) -> Re
         }
         Some(REFERENCE_COUNT) => {
             let count = commands::use_count(session, value)?;
-            let history = &mut Declarative::entry_to_change(session, id).history;
+            let Entry { history, float_count, .. } = Declarative::entry_to_change(session, id);
             let listed = history.times.len();
             if listed as f64 >= count {
                 history.times.drain(..listed - count as usize);
             } else if listed < learning.kept() {
                 history.spread_evenly(count, now, learning);
             }
-            history.count = count;
+            (history.count, *float_count) = (count, matches!(value, Value::Float(_)));
         }
         Some(REFERENCE_LIST) => {
             let times = parse_times(session, value)?;
-            let history = &mut Declarative::entry_to_change(session, id).history;
+            let Entry { history, float_count, .. } = Declarative::entry_to_change(session, id);
             history.times = times[times.len().saturating_sub(learning.kept())..].into();
             let listed = history.times.len() as f64;
-            history.count = if learning == Learning::Exact { listed } else { history.count.max(listed) };
+            if learning == Learning::Exact || listed > history.count {
+                (history.count, *float_count) = (listed, false);
+            }
         }
         Some(REFERENCES) => {
             let times = value.number().is_none().then(|| parse_times(session, value)).transpose()?;
             let count = commands::use_count(session, times.as_ref().map_or(value, |times| times.len().into()))?;
-            let history = &mut Declarative::entry_to_change(session, id).history;
+            let Entry { history, float_count, .. } = Declarative::entry_to_change(session, id);
             history.spread_evenly(count, now, learning);
+            *float_count = matches!(value, Value::Float(_));
             if let Some(times) = times.filter(|_| learning == Learning::Exact) {
                 history.times = times.into();
             }

@@ -28,6 +28,8 @@ pub(crate) struct Entry {
     misfiled: bool,
     /// Whether blending leaves it out until its next use.
     pub dormant: bool,
+    /// Whether its count of uses was given as a float, and so reads back as one.
+    pub(super) float_count: bool,
     /// Change it through [`Declarative::entry_to_change`].
     pub(super) history: History,
     pub(super) score: Score,
@@ -52,6 +54,8 @@ pub(super) struct Catalogue {
     holders: Option<Layered<Symbol, u32>>,
     /// The slots that partial matching has compared.
     pub columns: Vec<Shared<Column>>,
+    /// The slots of chunks that were written in an order of their own.
+    pub written: Option<Layered<Symbol, Arc<[Symbol]>>>,
 }
 
 impl Catalogue {
@@ -169,6 +173,7 @@ impl Session {
             shadowed: false,
             misfiled: false,
             dormant: false,
+            float_count: false,
             history,
             score,
             aside: None,

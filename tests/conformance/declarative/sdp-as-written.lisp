@@ -1,0 +1,21 @@
+(clear-all)
+(define-model as-written
+  (sgp :esc t :mas 3 :bll 0.5 :v nil :model-warnings nil)
+  (chunk-type plain a b c d)
+  (chunk-type filled a (b y) c (d w))
+  (define-chunks x y z w v)
+  (add-dm (in-order isa plain a x b y c z) (shuffled isa plain c z a x b y d w) (untyped b y d w a z)
+          (repeated isa plain c x b y a x) (defaults isa filled a x c z) (overridden isa filled d v c z a x))
+  (merge-dm (merged d z a v)))
+
+(dolist (chunk '(in-order shuffled untyped repeated defaults overridden merged))
+  (sdp-fct (list chunk :sjis)))
+(sdp shuffled :sjis ((y 1) (v 2)))
+(sdp shuffled)
+
+(sdp in-order :reference-count 106.0)
+(merge-dm (a x b y c z))
+(sdp untyped :references 4.0)
+(set-base-levels (repeated 7.0) (defaults 7) (merged 3.0))
+(sdp merged :reference-count 2)
+(sdp (in-order untyped repeated defaults merged) :reference-count)
