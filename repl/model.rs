@@ -110,7 +110,6 @@ pub fn session_for(source: &Source) -> Session {
 /// The text of a model file, or else of the bundled model of that name.
 pub fn model_source(name: &str, files: &Files) -> Outcome<Source> {
     // What is plainly a path gets the system's reason, and not the list of bundled names.
-    files
-        .open(name, "lisp")
-        .or_else(|fault| if name.contains(['.', '/']) { Source::read(Path::new(name)) } else { Err(fault) })
+    let is_path = name.contains(['.', '/']) || Path::new(name).exists();
+    files.open(name, "lisp").or_else(|fault| if is_path { Source::read(Path::new(name)) } else { Err(fault) })
 }

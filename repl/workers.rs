@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use mindfield_grammar::Diagnostic;
 
 use crate::output::Outcome;
+use crate::watchdog::Watchdog;
+
+/// How long a late run has to stop. It is generous, because what follows ends the other runs too.
+const GRACE: Duration = Duration::from_secs(5);
 
 /// Does `work` on that many threads, or else on one for each core.
 pub fn on_threads<T: Send>(threads: Option<u16>, work: impl FnOnce() -> Outcome<T> + Send) -> Outcome<T> {
@@ -47,13 +52,16 @@ impl Drop for Progress {
 
 /// A request to stop, which all its clones share.
 #[derive(Clone, Debug, Default)]
-pub struct Brake(Arc<AtomicBool>);
+pub struct Brake {
+    pulled: Arc<AtomicBool>,
+    may_exit: bool,
+}
 
 impl Brake {
     /// A brake that Ctrl-C pulls. A second Ctrl-C ends the process.
     pub fn on_ctrl_c() -> Self {
         let brake = Self::default();
-        let pulled = brake.0.clone();
+        let pulled = brake.pulled.clone();
         // Without a handler Ctrl-C still stops the work, only more abruptly.
         let _ = ctrlc::set_handler(move || {
             if pulled.swap(true, Ordering::Relaxed) {
@@ -63,14 +71,24 @@ impl Brake {
         brake
     }
 
+    /// Lets it end the process when a run is late and does not stop, as one that waits on a pipe does not.
+    pub(crate) fn or_exit(self) -> Self {
+        Self { may_exit: true, ..self }
+    }
+
+    /// Stands behind work that should look at the time limit itself, until it is dropped.
+    pub(crate) fn backstop(&self, limit: Option<Duration>) -> Outcome<Option<Watchdog>> {
+        limit.filter(|_| self.may_exit).map(|limit| Watchdog::after_asking(limit, GRACE, || ())).transpose()
+    }
+
     /// Asks the work to stop.
     pub fn pull(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.pulled.store(true, Ordering::Relaxed);
     }
 
     /// An error once the brake has been pulled.
     pub fn check(&self) -> Outcome {
-        match self.0.load(Ordering::Relaxed) {
+        match self.pulled.load(Ordering::Relaxed) {
             true => Err(Diagnostic::error("run::interrupted", "interrupted")),
             false => Ok(()),
         }

@@ -8,6 +8,42 @@ fn complaint(code: i32, command: &mut assert_cmd::Command) -> String {
     String::from_utf8_lossy(&command.assert().code(code).get_output().stderr).into_owned()
 }
 
+/// Every command that reads a file, with `FILE` for its name.
+const READERS: [&str; 11] = [
+    "run FILE",
+    "check FILE",
+    "repl FILE",
+    "sim FILE",
+    "compare FILE",
+    "sweep FILE --eval 1",
+    "fit FILE --eval 1 --vary :lf=0:1 --data data.csv",
+    "fit counting --eval 1 --vary :lf=0:1 --data FILE",
+    "map info FILE",
+    "style learn FILE",
+    "style classify FILE FILE",
+];
+
+fn reader(line: &str, file: &str, folder: &tempfile::TempDir) -> assert_cmd::Command {
+    std::fs::write(folder.path().join("data.csv"), "value\n1\n").unwrap();
+    let mut command = mindfield();
+    command.current_dir(folder).args(line.replace("FILE", file).split(' '));
+    command
+}
+
+#[test]
+fn a_file_that_is_missing_a_folder_or_not_text_is_refused_by_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("a-folder")).unwrap();
+    std::fs::write(folder.path().join("not-text"), b"\x7fELF\x02\x01\x01\0\0\xff").unwrap();
+    for line in READERS {
+        for file in ["absent", "a-folder", "not-text"] {
+            let said = complaint(1, &mut reader(line, file, &folder));
+            assert!(said.contains(file), "{line}: {said}");
+        }
+    }
+    assert!(complaint(1, &mut reader("check FILE", "a-folder", &folder)).contains("cannot read `a-folder`"));
+}
+
 #[test]
 fn wrong_usage_exits_with_two_and_names_the_value() {
     for (line, expected) in [
@@ -52,15 +88,17 @@ fn run_says_what_a_name_that_is_no_model_might_be() {
 #[cfg(unix)]
 #[test]
 fn timeout_ends_a_command_that_waits_for_a_file_which_never_comes() {
-    use rayon::prelude::*;
-
     let folder = tempfile::tempdir().unwrap();
     assert!(std::process::Command::new("mkfifo").arg(folder.path().join("pipe")).status().unwrap().success());
-    let lines = ["run", "check", "repl", "sim", "compare", "map info", "style learn", "style classify pipe"];
-    lines.par_iter().for_each(|line| {
-        let words = line.split(' ').chain(["pipe", "--timeout", "0.1"]);
-        let said = complaint(1, mindfield().current_dir(&folder).args(words));
-        assert!(said.contains("stopped after 0.1 s"), "{line}: {said}");
+    // They only wait, so each has a thread.
+    std::thread::scope(|scope| {
+        for line in READERS.iter().chain(&["sweep counting --eval (load\"FILE\")"]) {
+            let mut command = reader(line, "pipe", &folder);
+            scope.spawn(move || {
+                let said = complaint(1, command.args(["--timeout", "0.1"]));
+                assert!(said.contains("stopped after 0.1 s"), "{line}: {said}");
+            });
+        }
     });
 }
 

@@ -4,6 +4,7 @@ mod check;
 mod command_line;
 mod conformance;
 mod debugger;
+mod escaping;
 mod fitting;
 mod generated;
 mod limits;

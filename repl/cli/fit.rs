@@ -24,7 +24,7 @@ pub struct Args {
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
     let report = claim(args.study.report.as_ref())?;
-    let search = Search::open(args.problem, Brake::default())?;
+    let search = Search::open(args.problem, Brake::default().or_exit())?;
     search.spare_inputs(&report)?;
     let fit = args.study.threads.run(|| search.run(&Progress::new(search.most_runs(), "runs")));
     warn(search.subject());

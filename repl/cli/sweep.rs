@@ -3,6 +3,7 @@
 use mindfield_grammar::Diagnostic;
 
 use super::options::StudyArgs;
+use crate::output::layout::count;
 use crate::output::{self, Outcome, claim};
 use crate::pages;
 use crate::sweep::{Batch, Design, Subject, Sweep};
@@ -27,13 +28,13 @@ pub(super) fn warn(subject: &Subject) {
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
     let (report, is_kept) = (claim(args.study.report.as_ref())?, args.design.csv.is_some());
-    let sweep = Sweep::open(args.design, Brake::on_ctrl_c())?;
+    let sweep = Sweep::open(args.design, Brake::on_ctrl_c().or_exit())?;
     sweep.spare_inputs(&report)?;
     let pending = sweep.pending();
     let done = args.study.threads.run(|| sweep.run(&pending, &Progress::new(pending.len(), "runs")));
     warn(sweep.subject());
     done.map_err(|fault| match is_kept && sweep.subject().brake().check().is_err() {
-        true => fault.with_help(format!("{} runs are saved: add --resume to go on", sweep.sheet().rows.len())),
+        true => fault.with_help(format!("{} saved: add --resume to go on", count(sweep.sheet().rows.len(), "run"))),
         false => fault,
     })?;
     let summary = sweep.finish()?;

@@ -3,6 +3,8 @@
 use mindfield_grammar::did_you_mean;
 use mindfield_runtime::lisp::operators;
 use mindfield_scenario::symbol_of;
+use textwrap::WordSeparator::AsciiSpace;
+use textwrap::WordSplitter::NoHyphenation;
 
 use super::completion::Names;
 use super::{Debugger, conflict, looking, misuse, moving, orders, points, saving, why, world};
@@ -112,15 +114,9 @@ impl Short {
 
 /// Text broken into indented lines.
 fn wrapped(text: &str) -> String {
-    const WIDTH: usize = 100;
-    let mut lines = vec![" ".to_owned()];
-    for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| line.len() + word.len() < WIDTH) {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(format!("  {word}")),
-        }
-    }
-    lines.join("\n")
+    // The names of commands have hyphens, and must stay whole.
+    let layout = textwrap::Options::new(100).word_separator(AsciiSpace).word_splitter(NoHyphenation);
+    textwrap::fill(text.trim_end(), layout.initial_indent("  ").subsequent_indent("  "))
 }
 
 fn help(debugger: &mut Debugger, words: &[&str]) -> Outcome {

@@ -7,14 +7,15 @@ use mindfield_world::{BodyId, Vec2};
 use super::timeline::Action;
 use super::{Debugger, advance, completion, misuse};
 use crate::output::Outcome;
+use crate::output::layout::count;
 
 pub(super) fn order(debugger: &mut Debugger, words: &[&str]) -> Outcome {
     let (who, words) = (words[0].to_owned(), words[1..].iter().map(|&word| word.to_owned()).collect::<Vec<_>>());
     // An order that is refused must not cost the future.
     give(&mut debugger.world()?.clone(), &who, &words)?;
-    let count = debugger.world()?.select_named(&who)?.len();
+    let agents = debugger.world()?.select_named(&who)?.len();
     debugger.act(Action::Order { who, words })?;
-    debugger.link.say(&format!("Given to {count} agent{}.", if count == 1 { "" } else { "s" }));
+    debugger.link.say(&format!("Given to {}.", count(agents, "agent")));
     Ok(())
 }
 

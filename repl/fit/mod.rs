@@ -106,7 +106,7 @@ pub struct Search {
 impl Search {
     /// Reads the model and the data, and runs the model once to match the two.
     pub fn open(problem: Problem, brake: Brake) -> Outcome<Self> {
-        let source = Source::read(&problem.data)?;
+        let source = brake.backstop(problem.recipe.limit()).and_then(|_backstop| Source::read(&problem.data))?;
         let subject = Subject::open(problem.recipe.clone(), Vec::new(), brake)?;
         let bounds = problem.vary.iter().map(|text| Bounds::parse(text, &subject)).collect::<Outcome<Vec<_>>>()?;
         let keys: Vec<_> = bounds.iter().map(|bounds| bounds.key.as_str()).collect();

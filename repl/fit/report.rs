@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use mindfield_scenario::Estimate;
 use serde::Serialize;
 
+use crate::output::layout::count;
 use crate::pages::{self, Chart, Html, Page};
 use crate::results::{self, columns, interval};
 use crate::sweep::measures::number;
@@ -134,7 +135,7 @@ impl Fit {
             self.at_bound.iter().map(|key| format!("`{key}` ended at a bound: a wider range may fit better."));
         let others = [
             (!self.settled, "The search had not settled: more --generations or --runs may fit better.".to_owned()),
-            (self.failed_runs > 0, format!("{} runs failed, and were left out.", self.failed_runs)),
+            (self.failed_runs > 0, format!("The figures leave out {} that failed.", count(self.failed_runs, "run"))),
             (missing > 0, format!("The model gave no number for {missing} of the data; the figures leave them out.")),
         ];
         at_bound.chain(others.into_iter().filter_map(|(applies, text)| applies.then_some(text))).collect()
@@ -147,7 +148,8 @@ impl Fit {
         };
         let Self { name, candidates, runs, seed, fresh_runs, .. } = self;
         format!(
-            "{name}: {candidates} candidates of {runs} runs each, seed {seed}\n\n{}\non {fresh_runs} fresh runs\n\n{}{}",
+            "{name}: {candidates} candidates of {} each, seed {seed}\n\n{}\non {fresh_runs} fresh runs\n\n{}{}",
+            count(*runs, "run"),
             headed(&PARAMETERS, self.parameter_rows().collect()),
             headed(&SCORES, self.measures.iter().map(Score::row).collect()),
             self.cautions().iter().map(|caution| format!("\n{caution}\n")).collect::<String>(),

@@ -43,6 +43,13 @@ pub struct Recipe {
     pub timeout: Option<f64>,
 }
 
+impl Recipe {
+    /// How long one run may take.
+    pub(crate) fn limit(&self) -> Option<Duration> {
+        self.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+    }
+}
+
 enum Kind {
     /// A session without a model, which holds the model's files.
     Model(Box<Session>),
@@ -120,6 +127,7 @@ impl Subject {
     /// Reads the model or the scenario, so that a fault in it shows at once. `sources` stand in for the disk.
     pub fn open(mut recipe: Recipe, sources: Vec<Source>, brake: Brake) -> Outcome<Self> {
         if is_scenario(&recipe)? {
+            let _backstop = brake.backstop(recipe.limit())?;
             let kind = Kind::Scenario(open_scenario(&recipe.file, &recipe.set, sources)?);
             return Ok(Self { recipe, kind, brake, met: Arc::default() });
         }
@@ -213,6 +221,7 @@ impl Subject {
 
     /// Sets up a run with these values, and goes no further.
     pub fn check(&self, point: &[(String, String)]) -> Outcome {
+        let _backstop = self.brake.backstop(self.recipe.limit())?;
         match &self.kind {
             Kind::Model(blank) => self.in_model(blank, point, self.seed_of(self.recipe.seed, 0), |_| Ok(())),
             Kind::Scenario(scenario) => start(scenario, point, self.recipe.seed, 0).map(drop),
@@ -222,6 +231,7 @@ impl Subject {
     /// Does the run of that number, counted from 0.
     pub fn run(&self, point: &[(String, String)], seed: u64, run: usize) -> Outcome<Measures> {
         self.brake.check()?;
+        let _backstop = self.brake.backstop(self.recipe.limit())?;
         let measures = match &self.kind {
             Kind::Model(blank) => self.in_model(blank, point, self.seed_of(seed, run), |session| {
                 let evaluate = |_, form: &String| session.load_source(&Source::new("--eval", form));
@@ -240,8 +250,7 @@ impl Subject {
     }
 
     fn watch(&self) -> Watch {
-        let limit = self.recipe.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        Watch { start: Instant::now(), limit, brake: self.brake.clone(), met: self.met.clone() }
+        Watch { start: Instant::now(), limit: self.recipe.limit(), brake: self.brake.clone(), met: self.met.clone() }
     }
 
     /// Loads the model into a fresh session, and hands that to `work`.

@@ -6,6 +6,7 @@ use mindfield_scenario::figure::Series;
 
 use super::measures::{is_yes_or_no, number, numbers};
 use super::{Row, Sheet, Subject};
+use crate::output::layout::count;
 use crate::pages::{self, Chart, Html, Page};
 use crate::results;
 
@@ -85,10 +86,10 @@ impl Summary {
     /// The table of means, and the commonest causes of failure.
     pub fn text(&self) -> String {
         let (table, cut) = self.table(MOST_LINES_OF_TEXT, MOST_COLUMNS_OF_TEXT, |it| results::number(it.mean));
-        let mut text = format!("{}: {} runs, seed {}; means{cut}\n\n", self.name, self.runs, self.seed);
+        let mut text = format!("{}: {}, seed {}; means{cut}\n\n", self.name, count(self.runs, "run"), self.seed);
         text += &results::columns(&table);
         if !self.failures.is_empty() {
-            text += &format!("\n{} runs failed\n{}", self.failed(), results::columns(&self.causes()));
+            text += &format!("\n{} failed\n{}", count(self.failed(), "run"), results::columns(&self.causes()));
         }
         text
     }
