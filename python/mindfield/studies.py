@@ -134,7 +134,13 @@ def _recipe(
     if timeout is not None and not 0 < timeout < math.inf:
         raise ValueError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
     changes = assignments(settings, model=bool(forms))
-    return {"file": os.fspath(file), "eval": _listed(forms), "set": changes, "seed": whole("seed", seed, least=0), "timeout": timeout}
+    return {
+        "file": os.fspath(file),
+        "eval": _listed(forms),
+        "set": changes,
+        "seed": whole("seed", seed, least=0),
+        "timeout": timeout,
+    }
 
 
 def _varied(vary: Mapping[str, Iterable[Any] | str] | None, model: bool) -> list[str]:
