@@ -3,7 +3,7 @@
 use assert_cmd::assert::Assert;
 use serde_json::Value;
 
-use crate::support::{mindfield, stdout_of};
+use crate::support::{Printed, mindfield, stdout_of};
 
 #[test]
 fn known_parameters_of_the_bundled_memory_model_are_recovered() {
@@ -82,7 +82,7 @@ fn data_that_do_not_go_with_the_model_are_refused() {
         ("seconds\n1\n2\n", &["--vary", ":rt=1:0"], "a lower and a higher bound"),
         ("seconds\n1\n2\n", &["--vary", ":ans=-1:1"], "`:ans` cannot be"),
     ] {
-        let said = String::from_utf8_lossy(&fit("(list *a* 1)", data, more).code(1).get_output().stderr).into_owned();
+        let said = fit("(list *a* 1)", data, more).said(1);
         assert!(said.contains(expected), "{data}: {said}");
     }
 }

@@ -1,11 +1,14 @@
 //! Every command that the README and the manual show in a `console` block runs, in order, in a scratch folder.
+//! The commands that their prose names, and their links, must exist.
 
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use crate::support::stdout_of;
+
 /// Counts that only make a command take longer, with the most that a test gives each.
-const SHORTENED: [(&str, u32); 3] = [("--trials", 2), ("--runs", 2), ("--evaluations", 20)];
+const SHORTENED: [(&str, u32); 3] = [("--trials", 2), ("--runs", 2), ("--generations", 20)];
 
 fn pages() -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -45,11 +48,8 @@ fn try_page(page: &Path) -> Option<String> {
         std::os::unix::fs::symlink(Path::new(env!("CARGO_MANIFEST_DIR")).join(shown), folder.path().join(shown))
             .unwrap();
     }
-    let binaries = Path::new(env!("CARGO_BIN_EXE_mindfield")).parent().unwrap().display();
-    let script = commands(&std::fs::read_to_string(page).unwrap()).join("\n");
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-exc", &script]).current_dir(folder.path()).env("HOME", folder.path());
-    let run = shell.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap())).output().unwrap();
+    let lines = format!("set -ex\n{}", commands(&std::fs::read_to_string(page).unwrap()).join("\n"));
+    let run = crate::support::script(folder.path(), &lines).env("HOME", folder.path()).output().unwrap();
     (!run.status.success()).then(|| format!("{}:\n{}", page.display(), String::from_utf8_lossy(&run.stderr)))
 }
 
@@ -66,9 +66,43 @@ fn every_link_between_pages_leads_somewhere_and_the_readme_lists_every_page() {
     for page in pages() {
         let (text, name) = (std::fs::read_to_string(&page).unwrap(), page.file_name().unwrap().to_string_lossy());
         assert!(name == "README.md" || readme.contains(&format!("(docs/{name})")), "the README does not list {name}");
-        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-        for target in targets.filter(|target| !target.is_empty() && !target.contains("://")) {
-            assert!(page.with_file_name(target).exists(), "{name} links to {target}, which is not there");
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for target in targets.filter(|target| !target.contains("://")) {
+            let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
+            let file = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_there = if anchor.is_empty() { file.exists() } else { anchors(&file).iter().any(|it| it == anchor) };
+            assert!(is_there, "{name} links to {target}, which is not there");
+        }
+    }
+}
+
+/// What a link can name in a page: each heading in lower case, with hyphens for spaces and no other punctuation.
+fn anchors(page: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(page).unwrap_or_default().to_lowercase();
+    let headings = text.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_matches(['#', ' ']));
+    headings.map(|it| it.replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")).collect()
+}
+
+#[test]
+fn every_option_that_the_prose_gives_a_command_is_one_of_its_own() {
+    let subcommands = |help: &str| -> Vec<String> {
+        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+        listed.map_while(|line| line.split_whitespace().next()).map(str::to_owned).collect()
+    };
+    let top = stdout_of(&["--help"]);
+    for page in pages() {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let quoted = text.split("```").step_by(2).flat_map(|prose| prose.split('`').skip(1).step_by(2));
+        for command in quoted.filter(|command| command.contains(" --")) {
+            let words: Vec<_> = command.trim_start_matches("mindfield ").split_whitespace().collect();
+            let (mut help, mut depth) = (top.clone(), 0);
+            while subcommands(&help).iter().any(|name| name == words[depth]) {
+                depth += 1;
+                help = stdout_of(&[&words[..depth], &["--help"]].concat());
+            }
+            for option in words.iter().filter(|word| depth > 0 && word.starts_with("--")) {
+                assert!(help.split_whitespace().any(|word| word == *option), "{}: `{command}`", page.display());
+            }
         }
     }
 }

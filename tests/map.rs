@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{mindfield, stdout_of};
+use crate::support::{Printed, mindfield, stdout_of};
 
 fn json_of(arguments: &[&str]) -> Value {
     serde_json::from_str(&stdout_of(arguments)).expect("the output is JSON")
@@ -15,7 +15,7 @@ fn saved(folder: &tempfile::TempDir, name: &str, contents: impl AsRef<[u8]>) -> 
 }
 
 fn complaint(arguments: &[&str], code: i32) -> String {
-    String::from_utf8_lossy(&mindfield().args(arguments).assert().code(code).get_output().stderr).into_owned()
+    mindfield().args(arguments).assert().said(code)
 }
 
 #[test]

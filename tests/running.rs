@@ -2,7 +2,7 @@
 
 use assert_cmd::assert::Assert;
 
-use crate::support::{mindfield, stdout_of};
+use crate::support::{Printed, mindfield, stdout_of};
 
 fn run(model: &str, options: &[&str]) -> Assert {
     let folder = tempfile::tempdir().unwrap();
@@ -15,11 +15,11 @@ fn text(bytes: &[u8]) -> String {
 }
 
 fn printed(model: &str, options: &[&str]) -> String {
-    text(&run(model, options).success().get_output().stdout)
+    run(model, options).printed()
 }
 
 fn complaint(model: &str, options: &[&str]) -> String {
-    text(&run(model, options).code(1).get_output().stderr)
+    run(model, options).said(1)
 }
 
 #[test]
@@ -115,4 +115,27 @@ fn the_bold_response_is_act_rs_to_within_a_rounding() {
     let ours: Vec<f64> = row.split_whitespace().map(|cell| cell.parse().unwrap()).collect();
     let theirs = [6.75, 0.568, 0.081, 0.0, 0.049, 0.414];
     assert!(ours.len() == 6 && ours.iter().zip(theirs).all(|(ours, theirs)| (ours - theirs).abs() < 0.0015), "{row}");
+}
+
+#[test]
+fn a_model_gives_the_same_run_however_it_was_saved() {
+    let folder = tempfile::Builder::new().prefix("my étude ").tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("parts")).unwrap();
+    let model = format!("; café\n{}\n(princ \"é\")\n", include_str!("../models/counting.lisp"));
+    let run = |saved: &[u8]| {
+        let [task, model] = ["task.lisp", "parts/modèle 1.lisp"].map(|name| folder.path().join(name));
+        std::fs::write(&task, "(load \"parts/modèle 1.lisp\")").and(std::fs::write(model, saved)).unwrap();
+        mindfield().arg("run").arg(task).assert().stderr("").printed().to_lowercase()
+    };
+    let expected = run(model.as_bytes());
+    assert!(expected.contains("production-fired finish") && expected.ends_with('é'), "{expected}");
+    for saved in [
+        model.replace('\n', "\r").into_bytes(),
+        format!("\u{feff}{}", model.trim_end().replace('\n', "\r\n")).into_bytes(),
+        format!("\u{feff}{model}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        model.chars().map(|letter| letter as u8).collect(),
+        model.replace("  ", "\t").to_uppercase().into_bytes(),
+    ] {
+        assert_eq!(run(&saved), expected);
+    }
 }

@@ -1,6 +1,6 @@
 //! `sim`, `compare` and `new`, as a user calls them.
 
-use crate::support::{mindfield, stdout_of};
+use crate::support::{Printed, mindfield, stdout_of};
 
 #[test]
 fn a_seed_repeats_a_run_and_another_changes_it() {
@@ -64,7 +64,6 @@ fn a_slip_on_the_command_line_gets_the_nearest_name() {
         (&["compare", "hallway", "--vary", ":esg=1,2"], "did you mean `egs`?"),
         (&["compare", "hallway", "--csv", "no/such/folder.csv"], "cannot write"),
     ] {
-        let output = mindfield().args(arguments).assert().code(1).stdout("").get_output().stderr.clone();
-        assert!(String::from_utf8_lossy(&output).contains(expected), "{arguments:?}");
+        assert!(mindfield().args(arguments).assert().stdout("").said(1).contains(expected), "{arguments:?}");
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{mindfield, stdout_of};
+use crate::support::{Printed, mindfield, stdout_of};
 
 const GAITS: &str = "tests/tracks/gaits.csv";
 const TEXT: &str = include_str!("tracks/gaits.csv");
@@ -65,7 +65,6 @@ fn faults_say_what_to_change() {
         (&["learn", GAITS, "--classes", "sneek"], "did you mean `sneak`?"),
         (&["learn", &tracks, "-o", &tracks], "would replace"),
     ] {
-        let failed = mindfield().arg("style").args(arguments).assert().code(1);
-        assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains(expected), "{expected}");
+        assert!(mindfield().arg("style").args(arguments).assert().said(1).contains(expected), "{expected}");
     }
 }
