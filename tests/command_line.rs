@@ -1,11 +1,11 @@
 //! What holds for the command line as a whole.
 
-use crate::support::{mindfield, stdout_of};
+use crate::support::{Printed, mindfield, stdout_of};
 
 /// What a command says on standard error, given that it exits with `code`.
 #[track_caller]
 fn complaint(code: i32, command: &mut assert_cmd::Command) -> String {
-    String::from_utf8_lossy(&command.assert().code(code).get_output().stderr).into_owned()
+    command.assert().said(code)
 }
 
 /// Every command that reads a file, with `FILE` for its name.
@@ -120,4 +120,23 @@ fn a_file_whose_name_is_not_unicode_is_read_and_written() {
     std::fs::write(&model, "(princ 42)").unwrap();
     mindfield().arg("run").arg(&model).arg("--firings").arg(&rows).assert().success().stdout("42");
     assert_eq!(std::fs::read_to_string(rows).unwrap(), "run,model,time,production\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn bash_completes_a_subcommand_and_an_option() {
+    let folder = tempfile::tempdir().unwrap();
+    for (words, expected) in [("mindfield sw", "sweep"), ("mindfield map route --fr", "--from")] {
+        let ask = "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _mindfield mindfield ${COMP_WORDS[-1]} ${COMP_WORDS[-2]}";
+        let line = format!("bash -c '. <(mindfield completions bash); COMP_WORDS=({words}); {ask}; echo $COMPREPLY'");
+        let offered = crate::support::script(folder.path(), &line).output().unwrap().stdout;
+        assert_eq!(String::from_utf8_lossy(&offered).trim(), expected);
+    }
+}
+
+#[test]
+fn the_debugger_reads_a_form_of_many_lines_from_a_pipe_in_one_pass() {
+    let form = format!("(length '(\n{}))\n(+ 40 2)\n", "(a \"b)\")\n".repeat(10_000));
+    let mut command = mindfield();
+    command.arg("repl").write_stdin(form).timeout(std::time::Duration::from_secs(120)).assert().stdout("10000\n42\n");
 }

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mindfield_grammar::{Diagnostic, Source, is_unfinished};
+use mindfield_grammar::{Diagnostic, MAX_NESTING, Source, is_unfinished};
 use mindfield_runtime::{Session, time};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
@@ -124,10 +124,25 @@ pub fn converse(debugger: &mut Debugger, Prompt(mut editor): Prompt) -> Outcome 
     Ok(())
 }
 
+/// The brackets and the quote that whole lines leave open, which stand in for them so that a long form is not read
+/// again at each line. Lists that nest too deeply count as closed, for the reader to refuse.
+fn still_open(lines: String) -> String {
+    if !is_unfinished(&lines) {
+        return String::new();
+    }
+    let most = lines.matches('(').count();
+    let open = [("", ""), ("\"", "\""), ("|", "|"), ("#|", "|#")].into_iter().find_map(|(opener, closer)| {
+        let needs_more = |&brackets: &usize| is_unfinished(&format!("{lines}{closer}{}", ")".repeat(brackets)));
+        let depth = (!needs_more(&most)).then(|| Vec::from_iter(0..most).partition_point(needs_more))?;
+        Some(if depth > MAX_NESTING { String::new() } else { "(".repeat(depth) + opener })
+    });
+    open.unwrap_or(lines)
+}
+
 /// Takes commands from a pipe or a file, repeating each if `echo`. Gives how many failed.
 pub fn obey(debugger: &mut Debugger, mut input: impl BufRead, echo: bool) -> Outcome<usize> {
     let mut failures = 0;
-    let (mut command, mut bytes) = (String::new(), Vec::new());
+    let (mut command, mut open, mut bytes) = (String::new(), String::new(), Vec::new());
     while !debugger.is_finished() {
         bytes.clear();
         let limited = &mut std::io::Read::take(&mut input, mindfield_grammar::MAX_FILE_BYTES);
@@ -135,8 +150,10 @@ pub fn obey(debugger: &mut Debugger, mut input: impl BufRead, echo: bool) -> Out
         if bytes.contains(&0) {
             return Err(unreadable(&"the input is not plain text"));
         }
-        command += Source::decode("", &bytes).text();
-        if is_last || !is_unfinished(&command) {
+        let line = Source::decode("", &bytes);
+        command += line.text();
+        open = still_open(open + line.text());
+        if is_last || open.is_empty() {
             if echo && !command.trim().is_empty() {
                 debugger.link.say(&format!("> {}", command.trim()));
             }
@@ -146,4 +163,23 @@ pub fn obey(debugger: &mut Debugger, mut input: impl BufRead, echo: bool) -> Out
     }
     debugger.link.end_line();
     Ok(failures)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn what_is_left_open_ends_where_the_whole_text_does(lines in prop::collection::vec(r#"[()"|#;'\\a ]{0,6}"#, 1..8)) {
+            let (mut whole, mut open) = (String::new(), String::new());
+            for line in lines.iter().map(|line| format!("{line}\n")) {
+                whole += &line;
+                open = still_open(open + &line);
+                prop_assert_eq!(!open.is_empty(), is_unfinished(&whole), "{:?}", whole);
+            }
+        }
+    }
 }
