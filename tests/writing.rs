@@ -1,11 +1,12 @@
 //! What every command does when it cannot write: a closed pipe, a full disk, a kill, a path that will not do.
 
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use rayon::prelude::*;
 use tempfile::TempDir;
+
+use crate::support::script;
 
 const SIM: &str = "mindfield sim hallway --set end.time=1";
 const COMPARE: &str = "mindfield compare hallway --set end.time=1 --condition empty --trials 1";
@@ -45,9 +46,7 @@ fn folder() -> TempDir {
 
 /// The exit status and the standard error of a line of shell.
 fn shell(folder: &TempDir, line: &str, out: impl Into<Stdio>) -> (Option<i32>, String) {
-    let binaries = Path::new(env!("CARGO_BIN_EXE_mindfield")).parent().unwrap().display();
-    let path = format!("{binaries}:{}", std::env::var("PATH").unwrap());
-    let ended = Command::new("sh").args(["-c", line]).current_dir(folder).env("PATH", path).stdout(out).output();
+    let ended = script(folder.path(), line).stdout(out).output();
     ended.map(|ended| (ended.status.code(), String::from_utf8_lossy(&ended.stderr).into_owned())).unwrap()
 }
 
@@ -118,9 +117,11 @@ fn a_path_that_cannot_be_written_is_refused_before_any_work() {
     // No input can be read either, so the complaint shows which was looked at first.
     for line in writers().iter().filter(|line| line.starts_with("mindfield")) {
         let inputs = ["counting", "hallway", "room.map", "gaits.csv"];
-        let line = inputs.iter().fold(line.replace("FILE", "no/file"), |line, input| line.replace(input, "absent"));
-        let (status, said) = shell(&folder, &line, Stdio::null());
-        assert!(status == Some(1) && said.contains("cannot write `no/file`"), "{line}: {said}");
+        for path in ["no/file", &"long".repeat(100)] {
+            let line = inputs.iter().fold(line.replace("FILE", path), |line, input| line.replace(input, "absent"));
+            let (status, said) = shell(&folder, &line, Stdio::null());
+            assert!(status == Some(1) && said.contains(&format!("cannot write `{path}`")), "{line}: {said}");
+        }
     }
 }
 

@@ -35,6 +35,11 @@ impl OutputFile {
         if path.exists() && (path == STANDARD_OUTPUT || !path.is_file()) {
             return Ok(Self { path: path.to_owned(), is_stream: true });
         }
+        // Renaming would find out only at the end that a name is too long, and never that a file is read-only.
+        match File::options().append(true).open(path) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cannot_write(path, &cause)),
+            _ => {}
+        }
         let file = Self { path: path.canonicalize().unwrap_or_else(|_| path.to_owned()), is_stream: false };
         file.temporary().map_err(|cause| cannot_write(path, &cause))?;
         Ok(file)
