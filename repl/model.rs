@@ -48,8 +48,10 @@ pub fn parse_setting(session: &mut Session, setting: &str) -> Outcome<(Symbol, V
     let (name, value) = parse_value(session, setting)?;
     let name = session.symbols.read(&format!(":{}", name.trim_start_matches(':')));
     let known = session.registry().parameters.contains_key(&name);
+    // To Lisp, `nan` and `inf` are names.
+    let is_number = value.number().is_some() || session.princ(value).parse::<f64>().is_ok();
     match session.check_parameter(name.into(), value, [None; 2]) {
-        Err(refusal) if known && value.number().is_some() => Err(refusal.warning.into_error()),
+        Err(refusal) if known && is_number => Err(refusal.warning.into_error()),
         _ => Ok((name, value)),
     }
 }

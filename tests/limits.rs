@@ -1,16 +1,20 @@
-//! Past each limit of `docs/limits.md` on a model file, there is a refusal that names it, within a gigabyte.
+//! Past each limit of `docs/limits.md` on a model file or a sweep, there is a refusal that names it, within a gigabyte.
 #![cfg(target_os = "linux")]
 
 use std::path::Path;
+
+use crate::support::{Printed, script};
 
 const GIGABYTE: u32 = 1_000_000;
 
 /// What `mindfield run` says on standard error as it fails, with this many kilobytes of address space.
 fn refusal_of_file(file: &Path, room: u32) -> String {
-    let mut shell = assert_cmd::Command::new("sh");
-    let script = format!("ulimit -v {room}; exec \"$0\" run \"$1\"");
-    shell.args(["-c", &script, env!("CARGO_BIN_EXE_mindfield")]).arg(file);
-    String::from_utf8_lossy(&shell.assert().code(1).get_output().stderr).into_owned()
+    refusal_of_command(&format!("run '{}'", file.display()), room)
+}
+
+fn refusal_of_command(words: &str, room: u32) -> String {
+    let shell = script(Path::new("."), &format!("ulimit -v {room}; exec mindfield {words}"));
+    assert_cmd::Command::from_std(shell).assert().said(1)
 }
 
 fn refusal(text: &str, room: u32) -> String {
@@ -71,4 +75,10 @@ fn a_fault_in_a_very_long_line_shows_its_place_and_what_is_near() {
         let said = refusal(&text, GIGABYTE);
         assert!(said.contains(place) && said.contains("lost") && said.len() < 30_000, "{said:.2000}");
     }
+}
+
+#[test]
+fn a_grid_that_is_too_large_is_refused_before_its_values_are_listed() {
+    let said = refusal_of_command("sweep counting --eval 1 --vary :rt=0:9e6:1 --vary :lf=1:9e6:1", GIGABYTE / 4);
+    assert!(said.contains("over 10000000 runs"), "{said}");
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use assert_cmd::assert::Assert;
 use tempfile::TempDir;
 
-use crate::support::mindfield;
+use crate::support::{Printed, mindfield};
 
 /// Each run adds a line to `log`. The runs with `*n*` at 3 wait for as long as there is a file `hold`.
 const MODEL: &str = r#"
@@ -37,10 +37,6 @@ fn read(folder: &TempDir, file: &str) -> String {
 fn rows(folder: &TempDir, words: &str, more: &[&str]) -> String {
     sweep(folder, &format!("{words} --csv rows.csv"), more).success();
     read(folder, "rows.csv")
-}
-
-fn complaint(assert: Assert) -> String {
-    String::from_utf8_lossy(&assert.code(1).get_output().stderr).into_owned()
 }
 
 fn without_stamps(rows: &str) -> Vec<&str> {
@@ -121,7 +117,7 @@ fn resume_extends_a_sweep_but_refuses_the_rows_of_another() {
     rows(&folder, small, &[]);
     assert_eq!(rows(&folder, &large, &["--resume"]), expected);
 
-    let resumed = |more: &[&str]| complaint(sweep(&folder, &format!("{large} --csv rows.csv --resume"), more));
+    let resumed = |more: &[&str]| sweep(&folder, &format!("{large} --csv rows.csv --resume"), more).said(1);
     assert!(resumed(&["--seed", "2"]).contains("other sources, forms, settings or seed"));
     assert!(resumed(&["--vary", ":lf=1,2"]).contains("is not from a sweep that varies"));
     std::fs::write(folder.path().join("model.lisp"), MODEL.replace("1000", "999")).unwrap();
@@ -155,7 +151,7 @@ fn a_run_that_fails_or_hangs_is_recorded_and_the_rest_go_on() {
     let rows = rows(&folder(), "model.lisp --vary *n*=1,2,3 --timeout 1", &["--eval", form]);
     let cells: Vec<_> = without_stamps(&rows).iter().map(|line| line.splitn(4, ',').last().unwrap()).collect();
     assert_eq!(cells, ["value,error", ",no luck (--eval:1)", ",\"stopped after 1 s, as `--timeout` asks\"", "7,"]);
-    assert!(complaint(sweep(&folder(), "model.lisp --eval (trail)", &[])).contains("every run failed"));
+    assert!(sweep(&folder(), "model.lisp --eval (trail)", &[]).said(1).contains("every run failed"));
 }
 
 #[test]
@@ -174,7 +170,16 @@ fn results_are_named_by_their_shape_and_text_stays_text() {
         assert_eq!(rows(&folder, "model.lisp --resume", &["--eval", form]), written);
     }
     let circular = "(let ((it (list 1))) (setf (cdr it) it))";
-    assert!(complaint(sweep(&folder, "model.lisp", &["--eval", circular])).contains("over 10000 parts"));
+    assert!(sweep(&folder, "model.lisp", &["--eval", circular]).said(1).contains("over 10000 parts"));
+}
+
+#[test]
+fn columns_do_not_depend_on_which_run_comes_first() {
+    let (folder, form) = (folder(), "(if (= *n* 1) '(:won t :lead 2 :time 3) '(:won nil :gap 1 :time 4))");
+    for values in ["*n*=1,2", "*n*=2,1"] {
+        let written = rows(&folder, "model.lisp", &["--eval", form, "--vary", values, "--threads", "1"]);
+        assert!(written.starts_with("*n*,run,seed,won,gap,lead,time,error,"), "{written}");
+    }
 }
 
 #[test]
@@ -185,6 +190,9 @@ fn mistakes_are_refused_before_any_run() {
         ("hallway --eval 1", "takes no form"),
         ("model.lisp --eval (trial) --vary :anss=1", "did you mean `:ans`?"),
         ("model.lisp --eval (trial) --vary :ans=1,0", "`:ans` cannot be `0`"),
+        ("model.lisp --eval (trial) --vary :ans=1,NaN", "`:ans` cannot be `nan`"),
+        ("model.lisp --eval (trial) --vary :rt=1,-inf", "`:rt` cannot be `-inf`"),
+        ("model.lisp --eval (trial) --vary :seed=1,2", "use --runs"),
         ("model.lisp --eval (trial) --vary *m*=1", "there is no variable `*m*`"),
         ("model.lisp --eval (trial) --vary :rt=1 --vary rt=2", "varied twice"),
         ("model.lisp --eval (trial) --vary :rt=0:1:1e-6 --runs 100", "over 10000000 runs"),
@@ -193,7 +201,7 @@ fn mistakes_are_refused_before_any_run() {
         ("model.lisp --eval (trial) --csv out --report out", "would replace"),
         ("hallway --vary end.tim=1,2", "did you mean"),
     ] {
-        let said = complaint(sweep(&folder, words, &[]));
+        let said = sweep(&folder, words, &[]).said(1);
         assert!(said.contains(expected), "{words}: {said}");
     }
     sweep(&folder, "model.lisp --eval 1 --shard 0/3", &[]).code(2);

@@ -22,29 +22,48 @@ pub struct Axis {
 impl Axis {
     /// Reads `KEY=A,B`, where any item may be a range `FROM:TO:STEP` that includes its end.
     pub fn parse(text: &str) -> Outcome<Self> {
-        let fault = |message: String| {
-            Diagnostic::error("usage::vary", message).with_help("write `:ans=0.1,0.2` or `:rt=-2:0:0.5` (from:to:step)")
-        };
-        let (key, items) = halves(text).ok_or_else(|| fault(format!("`{text}` does not give a key values")))?;
+        let (key, items) = items(text)?;
         let mut values = IndexSet::new();
-        for item in mindfield_scenario::split_values(items) {
-            let (from, to, step) = match range(item).as_deref() {
-                _ if item.is_empty() => return Err(fault(format!("`{text}` has an empty value"))),
-                None => {
-                    values.insert(item.to_owned());
-                    continue;
+        for item in items {
+            match item {
+                Item::Value(value) => values.extend([value.to_owned()]),
+                Item::Range { from, step, count } => {
+                    values.extend((0..count).map(|index| spell(from + index as f64 * step, step.abs() * 1e-6)));
                 }
-                Some(&[from, to, step]) => (from, to, step),
-                Some(_) => return Err(fault(format!("the range `{item}` needs a start, an end and a step"))),
-            };
-            let steps = ((to - from) / step + 1e-9).floor();
-            if !(steps >= 0.0 && steps < MOST_RUNS as f64 && step.is_finite()) {
-                return Err(fault(format!("the range `{item}` does not reach its end within {MOST_RUNS} steps")));
             }
-            values.extend((0..=steps as usize).map(|index| spell(from + index as f64 * step, step.abs() * 1e-6)));
         }
         Ok(Self { key: key.to_owned(), values })
     }
+
+    /// How many values the text lists, found without spelling them out.
+    pub(super) fn count(text: &str) -> Outcome<usize> {
+        Ok(items(text)?.1.iter().map(|item| if let Item::Range { count, .. } = item { *count } else { 1 }).sum())
+    }
+}
+
+enum Item<'a> {
+    Value(&'a str),
+    Range { from: f64, step: f64, count: usize },
+}
+
+/// The key of `KEY=A,B`, and what stands between its commas.
+fn items(text: &str) -> Outcome<(&str, Vec<Item<'_>>)> {
+    let fault = |message: String| {
+        Diagnostic::error("usage::vary", message).with_help("write `:ans=0.1,0.2` or `:rt=-2:0:0.5` (from:to:step)")
+    };
+    let (key, values) = halves(text).ok_or_else(|| fault(format!("`{text}` does not give a key values")))?;
+    let items = mindfield_scenario::split_values(values).into_iter().map(|item| match range(item).as_deref() {
+        _ if item.is_empty() => Err(fault(format!("`{text}` has an empty value"))),
+        None => Ok(Item::Value(item)),
+        Some(&[from, to, step]) => match ((to - from) / step + 1e-9).floor() {
+            steps if (0.0..MOST_RUNS as f64).contains(&steps) && step.is_finite() => {
+                Ok(Item::Range { from, step, count: steps as usize + 1 })
+            }
+            _ => Err(fault(format!("the range `{item}` does not reach its end within {MOST_RUNS} steps"))),
+        },
+        Some(_) => Err(fault(format!("the range `{item}` needs a start, an end and a step"))),
+    });
+    Ok((key, items.collect::<Outcome<_>>()?))
 }
 
 /// The two sides of `KEY=VALUES`, if neither is empty.

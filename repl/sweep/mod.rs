@@ -244,16 +244,20 @@ fn axes_of(design: &Design, subject: &Subject) -> Outcome<Vec<Axis>> {
     } else if !design.condition.is_empty() {
         return fault("a model has no conditions".to_owned(), "vary a *variable* of its task instead");
     }
+    let counts = design.vary.iter().map(|text| Axis::count(text)).collect::<Outcome<Vec<_>>>()?;
+    if counts.into_iter().fold(size(&axes, design.runs.get()), usize::saturating_mul) > MOST_RUNS {
+        return fault(format!("this makes over {MOST_RUNS} runs"), "use fewer values or runs, or `mindfield fit`");
+    }
     for text in &design.vary {
         let axis = Axis::parse(text)?;
         let key = subject.key(&axis.key);
         if axes.iter().any(|earlier| earlier.key == key) {
             return fault(format!("`{key}` is varied twice"), "give its values once; conditions go after --condition");
         }
+        if key == ":seed" {
+            return fault("`:seed` cannot be varied".to_owned(), "use --runs: each run has a seed of its own");
+        }
         axes.push(Axis { key, ..axis });
-    }
-    if size(&axes, design.runs.get()) > MOST_RUNS {
-        return fault(format!("this makes over {MOST_RUNS} runs"), "use fewer values or runs, or `mindfield fit`");
     }
     Ok(axes)
 }

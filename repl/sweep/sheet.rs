@@ -130,7 +130,8 @@ impl Sheet {
         })
     }
 
-    /// Gives each new measure a column, after the one that comes before it in its run.
+    /// Gives each new measure a column, after the one that comes before it in its run. Among columns that its run
+    /// lacks it goes by its name, and not by which run finished first.
     fn widen(&mut self, measures: &Measures) -> Result<(), String> {
         if self.measures.len() + measures.keys().filter(|name| !self.measures.contains(*name)).count() > MOST_MEASURES {
             return Err(format!("the runs give over {MOST_MEASURES} different measures"));
@@ -138,6 +139,9 @@ impl Sheet {
         let mut next = 0;
         for name in measures.keys() {
             next = 1 + self.measures.get_index_of(name).unwrap_or_else(|| {
+                while self.measures.get_index(next).is_some_and(|other| other < name && !measures.contains_key(other)) {
+                    next += 1;
+                }
                 self.measures.shift_insert(next, name.clone());
                 self.rows.values_mut().for_each(|row| row.cells.insert(next, String::new()));
                 self.ledger.iter_mut().for_each(Ledger::outdate);
