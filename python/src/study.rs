@@ -113,8 +113,10 @@ impl Study {
                         .conditions
                         .iter()
                         .map(|condition| condition.outcomes.iter().map(|outcome| &outcome.metrics).collect::<Vec<_>>());
+                    let mut warnings = trials.warnings();
+                    warnings.extend(comparison.warnings().into_iter().map(str::to_owned));
                     let result = json!({
-                        "text": results::comparison_text(&comparison), "warnings": comparison.warnings(),
+                        "text": results::comparison_text(&comparison), "warnings": warnings,
                         "summary": comparison, "trials": metrics.collect::<Vec<_>>(),
                     });
                     (pages::report(&comparison, command), result)

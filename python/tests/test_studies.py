@@ -140,3 +140,22 @@ def test_a_fit_gives_its_values_and_its_predictions(tmp_path: Path) -> None:
     fit = mindfield.fit(tmp_path / "line.lisp", "(line *a*)", data=tmp_path / "data.csv", vary={"*a*": (0, 9)}, runs=1)
     assert fit.parameters == {"*a*": pytest.approx(3, abs=0.1)}
     assert list(fit.to_pandas().model) == pytest.approx([3, 6], abs=0.2)
+
+
+def test_a_comparison_warns_of_what_loading_its_rules_did(tmp_path: Path) -> None:
+    (tmp_path / "a.lisp").write_text("(define-model m (sgp :anss 1))")
+    (tmp_path / "s.toml").write_text(
+        "version = 1\nmap.size = [9, 9]\nend.time = 1\nagents.a = { rules = 'a.lisp', at = [2, 3] }"
+    )
+    with pytest.warns(mindfield.ModelWarning, match="did you mean `:ans`"):
+        mindfield.compare(tmp_path / "s.toml", trials=1)
+
+
+def test_ctrl_c_stops_a_comparison_in_the_middle_of_a_trial(tmp_path: Path) -> None:
+    (tmp_path / "a.lisp").write_text("(define-model m (p spin ==>))")
+    (tmp_path / "s.toml").write_text(
+        "version = 1\nmap.size = [9, 9]\nend.time = 1e7\nagents.a = { rules = 'a.lisp', at = [2, 3], count = 4 }"
+    )
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        mindfield.compare(tmp_path / "s.toml", trials=1)

@@ -70,6 +70,11 @@ impl Trials {
         crate::results::spare_inputs(&self.scenario, &[report])
     }
 
+    /// What loading the rule files warned of, each on one line.
+    pub fn warnings(&self) -> Vec<String> {
+        self.scenario.library().warnings().iter().map(Diagnostic::one_line).collect()
+    }
+
     /// Sums up the trials that are done.
     pub fn finish(&self) -> Outcome<Comparison> {
         let outcomes =
@@ -80,7 +85,17 @@ impl Trials {
     fn attempt(&self, number: usize) -> Outcome<Trial> {
         self.brake.check()?;
         let condition = &self.scenario.conditions()[number / self.plan.trials];
-        self.scenario.trial(condition, &self.plan, number % self.plan.trials)
+        let trial = number % self.plan.trials;
+        let play = || -> Outcome<Trial> {
+            let mut simulation = self.scenario.start(condition, self.plan.seed, trial)?;
+            while !simulation.is_over() {
+                self.brake.check()?;
+                simulation.step()?;
+            }
+            Ok(simulation.outcome())
+        };
+        // A trial that fails does so again, and the scenario's own run of it says which trial it was.
+        play().or_else(|_| self.brake.check().and_then(|()| self.scenario.trial(condition, &self.plan, trial)))
     }
 
     fn record(&self, number: usize, trial: Trial, progress: &Progress) {
