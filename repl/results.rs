@@ -53,6 +53,11 @@ pub fn interval(estimate: &Estimate) -> String {
     }
 }
 
+/// What a trial is called, with `trial` counted from 1.
+pub fn trial_title(scenario: &Scenario, condition: &str, seed: u64, trial: usize) -> String {
+    format!("{}, condition {condition}, seed {seed}, trial {trial}", scenario.name())
+}
+
 /// Every agent's name, side, place and state.
 pub fn final_states(simulation: &Simulation) -> Vec<serde_json::Value> {
     let states = simulation.agents().iter().enumerate().map(|(index, agent)| {

@@ -63,7 +63,7 @@ impl Simulation {
             if record {
                 inner.record();
             }
-            let title = format!("{}, condition {}, seed {seed}, trial {trial}", scenario.name(), condition.name);
+            let title = results::trial_title(&scenario, &condition.name, seed, trial.get());
             Ok(Self { inner, title, warnings: scenario.library().warnings().iter().map(|it| it.one_line()).collect() })
         };
         py.detach(start).map_err(raise)

@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Outcome {
     let outcome = simulation.outcome();
     drop(watchdog);
     results::warn(&scenario, outcome.warnings.iter().map(String::as_str));
-    let title = format!("{}, condition {}, seed {seed}, trial {trial}", scenario.name(), condition.name);
+    let title = results::trial_title(&scenario, &condition.name, seed, trial);
     let last = match outcome.engagements.len() {
         0 | 1 => String::new(),
         count => format!(", last of {count} engagements"),

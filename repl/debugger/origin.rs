@@ -65,7 +65,7 @@ impl Origin {
         let Some(scenario) = &self.scenario else { return self.name.clone().unwrap_or_default() };
         let Options { seed, trial, condition, .. } = &self.options;
         let condition = condition.as_deref().unwrap_or(&scenario.conditions()[0].name);
-        format!("{}, condition {condition}, seed {}, trial {}", scenario.name(), seed.unwrap_or(1), trial.unwrap_or(1))
+        crate::results::trial_title(scenario, condition, seed.unwrap_or(1), trial.unwrap_or(1) as usize)
     }
 
     /// Sets up a run, reading through `files`. A model file is read, and not yet loaded.
