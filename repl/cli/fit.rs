@@ -9,8 +9,8 @@ use crate::workers::{Brake, Progress};
 
 /// Search for the parameter values with which a model or a scenario comes closest to some data
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mindfield fit forgetting --eval '(experiment 20)' --data models/forgetting.csv \
-                        --vary :rt=-3:0 --vary :lf=0.1:1")]
+#[command(after_help = "Example:\n  mindfield sweep forgetting --eval '(experiment 200)' --csv data.csv\n  \
+    mindfield fit forgetting --eval '(experiment 20)' --data data.csv --vary :rt=-3:0 --vary :lf=0.1:1")]
 pub struct Args {
     #[command(flatten)]
     problem: Problem,
