@@ -123,7 +123,8 @@ export class Player {
     layers.draw(pen, choices, ["line", "circle"]);
     action.drawEvents(pen);
     action.drawBodies(pen);
-    pen.writeLabels(camera, action.boxes());
+    const { offsetLeft: left, offsetTop: top, offsetWidth: width, offsetHeight: height } = byId("zoom");
+    pen.writeLabels(camera, [...action.boxes(), [left + width / 2, top + height / 2, width, height]]);
     drawScaleBar(pen, camera);
   }
 }
