@@ -49,7 +49,10 @@ class Mind:
 
     def parameter(self, name: str) -> Any:
         """The value of a parameter, such as `:rt`."""
-        return self.call("get-parameter-value", *keywords({name: None})[:1])
+        value = self.call("get-parameter-value", *keywords({name: None})[:1])
+        if value == ":bad-parameter-name":
+            raise Error(f"there is no parameter `{name}`")
+        return value
 
     def set_parameters(self, **values: Any) -> None:
         """Set parameters as `sgp` does, such as `set_parameters(rt=-1, trace_detail="low")`."""

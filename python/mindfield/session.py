@@ -39,7 +39,9 @@ class Session(Core, Mind):
         `seed` replaces the model's own `:seed`, and `set` fixes parameters whatever its `sgp` says. `record` fills
         `firings`, `retrievals` and `responses`. With `real_time`, a run that asks for real time waits for it.
         """
-        self.output = output
+        if output not in (True, False, None) and not hasattr(output, "write"):
+            raise TypeError(f"`output` must be an open file, `True` or `False`, not {output!r}")
+        self.output = False if output is None else output
         self._open(None if seed is None else whole("seed", seed, least=0), assignments(set, model=True), real_time)
         if record:
             self.record()
@@ -83,6 +85,9 @@ class Session(Core, Mind):
         return fork
 
     __copy__ = fork
+
+    def __deepcopy__(self: _Self, memo: object) -> _Self:
+        return self.fork()
 
     def choose_model(self, name: str | None) -> None:
         """Make one of several models the one that calls go to."""

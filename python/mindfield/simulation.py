@@ -1,6 +1,5 @@
 """One trial of a scenario, to step through and to steer."""
 
-import copy
 import json
 import os
 import sys
@@ -55,9 +54,14 @@ class Simulation:
 
     def fork(self) -> "Simulation":
         """A cheap, independent copy that runs on to the same future."""
-        fork = copy.copy(self)
-        fork._inner = self._inner.fork()
+        fork = type(self).__new__(type(self))
+        vars(fork).update(vars(self), _inner=self._inner.fork())
         return fork
+
+    __copy__ = fork
+
+    def __deepcopy__(self, memo: object) -> "Simulation":
+        return self.fork()
 
     def trace(self, who: str) -> None:
         """Print the ACT-R trace of an agent, a group or a side from now on."""

@@ -3,13 +3,14 @@
 import json
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from functools import partial
 from typing import Any, Protocol
 
 from . import _native
 from .results import Comparison, Fit, Sweep
-from .values import File, assignments, spelled, whole
+from .values import File, assignments, pairs, spelled, whole
 
 # More jobs than any one machine has cores, but few enough that sending them costs little.
 _JOBS = 2000
@@ -36,7 +37,7 @@ def sweep(
     timeout: float | None = None,
     csv: File | None = None,
     resume: bool = False,
-    shard: tuple[int, int] | None = None,
+    shard: tuple[int, int] | str | None = None,
     report: File | None = None,
     threads: int | None = None,
     executor: Executor | Client | None = None,
@@ -56,7 +57,7 @@ def sweep(
         "runs": whole("runs", runs),
         "csv": csv and os.fspath(csv),
         "resume": resume,
-        "shard": shard and f"{shard[0]}/{shard[1]}",
+        "shard": shard and _joined("/", shard, str),
     }
     study = _native.Study(True, json.dumps(design), report, progress)
     _complete(study, executor, threads, job_size)
@@ -114,7 +115,7 @@ def fit(
     `vary` gives each key its bounds, as `(low, high)`, `(low, high, step)` or a text such as `"-2:0"`.
     """
     search = {"column": column, "runs": whole("runs", runs), "generations": whole("generations", generations)}
-    bounds = [f"{key}={ends if isinstance(ends, str) else ':'.join(map(str, ends))}" for key, ends in vary.items()]
+    bounds = [f"{key}={_joined(':', ends, str)}" for key, ends in pairs("vary", vary)]
     problem = _recipe(file, eval, set, seed, timeout) | search | {"data": os.fspath(data), "vary": bounds}
     call = _call("fit", file, eval=eval, data=os.fspath(data), vary=vary, seed=seed, set=set, **search)
     return Fit(_native.fit(json.dumps(problem), _threads(threads), report, progress, call))
@@ -143,10 +144,17 @@ def _recipe(
     }
 
 
+def _joined(separator: str, values: Any, spell: Callable[[Any], str]) -> str:
+    """Several values as the command line spells them. A `str` has been spelled already."""
+    if isinstance(values, str):
+        return values
+    return separator.join(map(spell, values if isinstance(values, Iterable) else [values]))
+
+
 def _varied(vary: Mapping[str, Iterable[Any] | str] | None, model: bool) -> list[str]:
     return [
-        f"{key}={values if isinstance(values, str) else ','.join(spelled(it, model or ':' in key) for it in values)}"
-        for key, values in (vary or {}).items()
+        f"{key}={_joined(',', values, partial(spelled, lisp=model or ':' in key))}"
+        for key, values in pairs("vary", vary)
     ]
 
 

@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from types import FrameType
 from typing import Any, TypeAlias
 
@@ -32,9 +33,18 @@ def warn(message: str) -> None:
 
 def whole(name: str, number: float, least: int = 1, most: int = 2**64 - 1) -> int:
     """An argument that must be a whole number within bounds."""
-    if not least <= number <= most or number != int(number):
-        raise ValueError(f"`{name}` must be a whole number from {least} to {most:_}, not {number!r}")
+    is_number = isinstance(number, Real)
+    if not is_number or not least <= number <= most or number != int(number):
+        kind = ValueError if is_number else TypeError
+        raise kind(f"`{name}` must be a whole number from {least} to {most:_}, not {number!r}")
     return int(number)
+
+
+def pairs(name: str, given: Mapping[str, Any] | None) -> Iterable[tuple[str, Any]]:
+    """The items of an argument that must be a mapping, or `None`."""
+    if given and not hasattr(given, "items"):
+        raise TypeError(f"`{name}` must be a dict of keys and values, not {given!r}")
+    return given.items() if given else ()
 
 
 def hyphenated(name: str) -> str:
@@ -52,6 +62,8 @@ def spelled(value: Any, lisp: bool) -> str:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Text):
+        if lisp:
+            return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
         return json.dumps(value, ensure_ascii=False)
     if value is None or isinstance(value, bool):
         return ("t" if value else "nil") if lisp else json.dumps(bool(value))
@@ -75,4 +87,4 @@ def entry(key: str, value: Any) -> str:
 
 def assignments(settings: Mapping[str, Any] | None, model: bool) -> list[str]:
     """Settings as `KEY=VALUE`, for a model or else for a scenario."""
-    return [f"{key}={spelled(value, model or ':' in key)}" for key, value in (settings or {}).items()]
+    return [f"{key}={spelled(value, model or ':' in key)}" for key, value in pairs("set", settings)]

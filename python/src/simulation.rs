@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use mindfield::{pages, results};
-use mindfield_runtime::{Session, Source};
+use mindfield_runtime::{Diagnostic, Session, Source};
 use mindfield_scenario::{Agent, Facts, Node, Scenario};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -29,12 +29,17 @@ impl Simulation {
         self.inner.agents_mut().get_mut(index).ok_or_else(|| PyIndexError::new_err("there is no such agent"))
     }
 
-    /// Works in an agent's mind, and undoes the work if it took the mind out of its body.
+    /// Works in an agent's mind, and undoes the work if it took the mind out of its body or ahead of its world.
     fn in_mind<T>(&mut self, index: usize, work: impl FnOnce(&mut Session) -> PyResult<T>) -> PyResult<T> {
         let agent = self.agent(index)?;
         let before = agent.session().clone();
         let result = work(agent.session_mut());
-        agent.check().inspect_err(|_| *agent.session_mut() = before).map_err(raise).and(result)
+        let in_step = match agent.session().now() > before.now() {
+            true => Err(Diagnostic::error("python::agent_run", "one agent cannot be run by itself")
+                .with_help("use the simulation's `run` or `step`")),
+            false => agent.check(),
+        };
+        in_step.inspect_err(|_| *agent.session_mut() = before).map_err(raise).and(result)
     }
 }
 

@@ -1,4 +1,4 @@
-"""Bad numbers and bad paths, wherever the package takes one."""
+"""Bad numbers, kinds and paths, wherever the package takes one."""
 
 import math
 from collections.abc import Callable
@@ -65,6 +65,26 @@ def test_a_count_that_is_no_whole_number_in_range_is_refused_by_its_name(name: s
     for number in (math.nan, math.inf, -1, 1.5, 10**30):
         with pytest.raises(ValueError, match=f"`{name}` must be a whole number"):
             call(number)
+    with pytest.raises(TypeError, match=f"`{name}` must be a whole number"):
+        call("1")
+
+
+def test_an_argument_of_the_wrong_kind_is_refused_by_its_name() -> None:
+    calls: list[tuple[str, Call]] = [
+        ("output", lambda it: Session(output=it)),
+        ("set", lambda it: Session(set=it)),
+        ("vary", lambda it: mindfield.sweep("counting", "1", vary=it)),
+        ("vary", lambda it: fit(vary=it)),
+    ]
+    for name, call in calls:
+        with pytest.raises(TypeError, match=f"`{name}` must be"):
+            call(":lf=1")
+
+
+@pytest.mark.filterwarnings("ignore::mindfield.ModelWarning")
+def test_an_unknown_parameter_has_no_value() -> None:
+    with pytest.raises(mindfield.Error, match="no parameter `anss`"):
+        Session("forgetting").parameter("anss")
 
 
 @pytest.mark.parametrize("call", TIMES)

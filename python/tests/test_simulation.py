@@ -1,5 +1,6 @@
 """`mindfield.Simulation`: stepping a scenario and steering an agent."""
 
+import copy
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,9 @@ def test_a_mind_is_inspected_and_kept_in_its_body(simulation: mindfield.Simulati
         walker.give_goal(isa="erand")
     with pytest.raises(mindfield.Error, match="reset or replaced"):
         walker.eval("(clear-all)")
+    with pytest.raises(mindfield.Error, match="cannot be run by itself"):
+        walker.eval("(run-full-time 5)")
+    assert walker.eval("(mp-time)") == 0
     simulation.run(1)
     assert (simulation.time, walker.productions()) == (1, ["go"])
 
@@ -73,3 +77,11 @@ def test_a_notebook_shows_the_replay(simulation: mindfield.Simulation) -> None:
     simulation.run(1)
     assert "<canvas" in simulation.replay()
     assert str(simulation._repr_html_()).startswith('<iframe srcdoc="&lt;!')
+
+
+def test_a_copy_runs_apart_from_its_original(simulation: mindfield.Simulation) -> None:
+    session = mindfield.Session("forgetting")
+    for make in (copy.copy, copy.deepcopy):
+        make(simulation).run(1)
+        make(session).run(1, full_time=True)
+    assert (simulation.time, session.time) == (0, 0)

@@ -159,3 +159,9 @@ def test_ctrl_c_stops_a_comparison_in_the_middle_of_a_trial(tmp_path: Path) -> N
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         mindfield.compare(tmp_path / "s.toml", trials=1)
+
+
+def test_texts_single_values_and_spelled_shards_mean_what_they_say() -> None:
+    text = mindfield.Text('a,"b"\n\\c')
+    rows = mindfield.sweep("counting", "*x*", set={"*x*": text}, vary={":lf": 0.5}, runs=20, shard="12/20")
+    assert [(row[":lf"], row["run"], row["value"]) for row in rows] == [(0.5, 12, text)]
