@@ -106,3 +106,14 @@ fn every_option_that_the_prose_gives_a_command_is_one_of_its_own() {
         }
     }
 }
+
+/// The tutorial has a test of its own, which runs all its blocks.
+#[test]
+fn no_command_is_shown_in_a_block_that_is_not_run() {
+    for page in pages().iter().filter(|page| !page.ends_with("tutorial.md")) {
+        let text = std::fs::read_to_string(page).unwrap();
+        let blocks = text.split("```").skip(1).step_by(2).filter(|block| !block.starts_with("console\n"));
+        let untried = blocks.flat_map(str::lines).find(|line| line.trim_start_matches("$ ").starts_with("mindfield "));
+        assert_eq!(untried, None, "{} should show this in a `console` block", page.display());
+    }
+}
