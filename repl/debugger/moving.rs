@@ -173,7 +173,7 @@ fn retrace(old: &Timeline, new: &mut Timeline) -> Outcome<Halt> {
     let is_world = new.now.subject.world().is_some();
     let catch_up = |new: &mut Timeline, count: u64, elapsed: Millis| {
         let mut gate = Gate::quiet(if is_world { Goal::Time(elapsed) } else { Goal::Firings { who: None, count } });
-        gate.horizon = elapsed + HORIZON;
+        gate.horizon = elapsed.saturating_add(HORIZON);
         new.advance(&mut gate)
     };
     for entry in &old.journal[..old.now.progress.applied] {

@@ -97,3 +97,14 @@ fn replay_writes_the_run_so_far() {
     assert_eq!(recording.frames.last().map(|frame| frame.time), Some(2.0));
     assert!(fs::read_to_string(page).unwrap().contains(&recording.title));
 }
+
+#[test]
+fn a_saved_run_with_an_impossible_time_still_reloads() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.json").display().to_string();
+    Desk::open(FORAGER, 1).tell(&["step 2", "(mod-focus eaten 9)", "step", &format!("save \"{path}\"")]);
+    let mut saved: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    saved["commands"][1]["elapsed"] = i64::MAX.into();
+    fs::write(&path, saved.to_string()).unwrap();
+    assert!(Desk::open(&path, 1).tell(&["reload"]).contains("after firing 3"));
+}
