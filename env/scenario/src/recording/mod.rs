@@ -81,8 +81,7 @@ impl MapView {
             let points = route.points.iter().chain(route.points.first().filter(|_| route.closed));
             (route.name.clone(), points.copied().map(point).collect())
         });
-        let terrain =
-            map.terrain_patches().iter().map(|(kind, patch)| (format!("{kind:?}").to_lowercase(), outline(patch)));
+        let terrain = map.terrain_patches().iter().map(|(kind, patch)| (kind.name().to_owned(), outline(patch)));
         Self {
             bounds: [point(map.bounds().0), point(map.bounds().1)],
             frame: outline(&map.frame()),

@@ -109,10 +109,7 @@ impl Simulation {
             Ok(News::of(agent, body, world))
         };
         let batch = |turns: &mut [(&mut Agent, &Body)]| -> Vec<(BodyId, Result<News, Diagnostic>)> {
-            static NO: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var_os("NOFETCH").is_some());
-            if !*NO {
-                embodied::fetch(turns.iter().map(|(agent, _)| agent.session()));
-            }
+            embodied::fetch(turns.iter().map(|(agent, _)| agent.session()));
             turns.iter_mut().map(|(agent, body)| (body.id, live(agent, body))).collect()
         };
         let mut news: Vec<_> = turns.par_chunks_mut(BATCH).with_max_len(1).flat_map_iter(batch).collect();
