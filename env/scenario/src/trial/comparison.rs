@@ -112,14 +112,15 @@ impl Scenario {
             let first_fault = std::sync::atomic::AtomicUsize::new(usize::MAX);
             let order = std::sync::atomic::Ordering::Relaxed;
             // Trials before a failed one still run, so that the fault reported is always the earliest.
-            let trials =
-                (0..plan.trials).into_par_iter().with_max_len(1).filter(|trial| *trial < first_fault.load(order));
-            let results: Vec<_> = trials
-                .map(|trial| {
-                    let result = self.trial(condition, plan, trial).and_then(|outcome| progress().map(|()| outcome));
-                    result.inspect_err(|_| _ = first_fault.fetch_min(trial, order))
-                })
-                .collect();
+            let run = |trial| {
+                if trial > first_fault.load(order) {
+                    return Ok(Outcome::default());
+                }
+                let result = self.trial(condition, plan, trial).and_then(|outcome| progress().map(|()| outcome));
+                result.inspect_err(|_| _ = first_fault.fetch_min(trial, order))
+            };
+            // With a result for every trial, rayon fills one vector in place of a list of small ones.
+            let results: Vec<_> = (0..plan.trials).into_par_iter().with_max_len(1).map(run).collect();
             outcomes.push(results.into_iter().collect::<Result<_, _>>()?);
         }
         Comparison::of(self, plan.seed, outcomes)
