@@ -123,3 +123,11 @@ fn a_shuffled_and_stretched_formation_is_cast_in_order() {
     let all = castings(&positions, &stations);
     assert_eq!((all.len(), &all[0].1[..]), (5, &[1, 4, 3, 0, 2][..]));
 }
+
+#[test]
+fn a_crowd_is_cast_without_trying_every_leader() {
+    let stations: Vec<_> = (0..1000).map(|rank| Vector::new(-f64::from(rank / 25), f64::from(rank % 25))).collect();
+    let positions: Vec<_> = stations.iter().rev().map(|station| Point::new(40.0, 7.0) + station).collect();
+    let all = castings(&positions, &stations);
+    assert_eq!((all.len(), all[0].0, all[0].1[0]), (16, 0.0, 999));
+}
