@@ -6,6 +6,7 @@
 use mindfield_grammar::{Diagnostic, Source, did_you_mean};
 
 const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+const MARKS: [char; 2] = ['.', ','];
 /// How far down the header is looked for.
 const HEADER_LINES: usize = 100;
 /// The most lines in a table, and the most bytes in one.
@@ -98,9 +99,10 @@ impl Table {
 
     /// The rows below the header, less blank rows, `#` remarks and repeats of the header.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'_>, Diagnostic>> {
-        reader(&self.source.text()[self.start..], self.separator).into_records().filter_map(|record| {
+        let body = line_at(&self.source, self.start).end;
+        reader(&self.source.text()[body..], self.separator).into_records().filter_map(move |record| {
             let cells = record.ok()?;
-            let after = self.start + cells.position().map_or(0, |place| place.byte() as usize);
+            let after = body + cells.position().map_or(0, |place| place.byte() as usize);
             // The reader counts the empty lines before a row as part of it.
             let start = after + self.source.text().bytes().skip(after).take_while(|&byte| byte == b'\n').count();
             let row = Row { table: self, cells: tidy(cells, self.separator), start };
@@ -122,10 +124,12 @@ impl Table {
         let mut marks = vec![Marks::default(); self.headings.len()];
         for row in self.rows() {
             let row = row?;
-            for (column, seen) in marks.iter_mut().enumerate().filter(|(_, seen)| !seen.point && !seen.comma) {
-                let cell = row.text(column);
-                if let (Some(point), None) | (None, Some(point)) =
-                    (number(cell, '.').map(|_| true), number(cell, ',').map(|_| false))
+            for (cell, seen) in row.cells.iter().map(clean).zip(&mut marks) {
+                if !seen.point
+                    && !seen.comma
+                    && cell.contains(MARKS)
+                    && let (Some(point), None) | (None, Some(point)) =
+                        (number(cell, '.').map(|_| true), number(cell, ',').map(|_| false))
                 {
                     *seen = Marks { point, comma: !point };
                 }
@@ -166,7 +170,7 @@ impl Row<'_> {
     /// A cell as a finite number.
     pub fn number(&self, column: usize) -> Result<f64, Diagnostic> {
         let cell = self.text(column);
-        match (number(cell, '.'), number(cell, ',')) {
+        match (number(cell, '.'), cell.contains(MARKS).then(|| number(cell, ',')).flatten()) {
             (Some(point), Some(comma)) if point != comma => match self.table.mark_for(column, cell) {
                 Some(mark) => Ok(if mark == '.' { point } else { comma }),
                 None => Err(self
@@ -304,6 +308,12 @@ mod tests {
         ] {
             assert_eq!(values(text), Err(message.to_owned()));
         }
+    }
+
+    #[test]
+    fn short_rows_under_a_wide_header_take_no_longer_for_it() {
+        let text = format!("a,b{}\n{}", ",c".repeat(40_000), "1,2\n".repeat(100_000));
+        assert_eq!(values(&text), Ok(vec![2.0; 100_000]));
     }
 
     #[test]
