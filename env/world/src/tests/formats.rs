@@ -57,6 +57,7 @@ fn faults_name_their_line_cause_and_way_out() {
         (own("terrain forrest 0 0 1 1"), "2: there is no terrain `forrest` (did you mean `forest`?)"),
         (own("grid\n#.#\n#?#"), "4: a grid cannot hold `?`"),
         (own("grid\nA.\n.A"), "4: the mark `A` appears twice"),
+        (own("name A home\nname B home\ngrid\nA.B"), "3: there is already a mark named `home`"),
         (own("grid\n##"), "0: the map has no free space"),
         (own("size 9 9\nheights 1 2"), "0: the heights do not fill a grid"),
         (own(""), "0: the map has no area"),
