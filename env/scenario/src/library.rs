@@ -13,6 +13,7 @@ use crate::{Atom, Facts, Files, Node, Template};
 
 /// Past this many entries, things are built without being kept.
 const MOST_CACHED: usize = 1024;
+const MOST_WARNINGS: usize = 1000;
 /// The parameters that are set on an agent's own copy of a mind, so that drawing them at random loads nothing.
 const SET_AFTER_LOADING: [&str; 7] = ["ans", "egs", "ga", "imaginal-delay", "le", "lf", "rt"];
 
@@ -63,7 +64,18 @@ impl Library {
 
     /// The same under tables of parameters, of which later ones win, and those parameters that are still to be set.
     pub fn mind_with(&self, rules: &[Node], tables: &[&Node]) -> Result<(Arc<Template>, Facts), Diagnostic> {
-        let sources = rules.iter().map(|path| self.files.named_by(path)).collect::<Result<Vec<Source>, _>>()?;
+        let recipe = self.recipe(rules, tables)?;
+        let mind = self.cached(&recipe.key(), || {
+            let mind = Template::load(&recipe.sources, &recipe.early)?;
+            mind.warnings().iter().for_each(|warning| self.warn(warning.clone()));
+            Ok(mind)
+        })?;
+        Ok((mind, recipe.late))
+    }
+
+    /// What [`Self::mind_with`] would load.
+    pub(crate) fn recipe(&self, rules: &[Node], tables: &[&Node]) -> Result<Recipe, Diagnostic> {
+        let sources = rules.iter().map(|path| self.files.named_by(path)).collect::<Result<_, _>>()?;
         let mut given = IndexMap::new();
         for table in tables {
             given.extend(
@@ -80,19 +92,33 @@ impl Library {
                 list.0.push((name, value));
             }
         }
-        let key = format!("{:?} {early}", sources.iter().map(Source::name).collect::<Vec<_>>());
-        let mind = self.cached(&key, || {
-            let mind = Template::load(&sources, &early)?;
-            let mut known = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-            let fresh: Vec<_> = mind.warnings().iter().filter(|warning| !known.contains(warning)).cloned().collect();
-            known.extend(fresh);
-            Ok(mind)
-        })?;
-        Ok((mind, late))
+        Ok(Recipe { sources, early, late })
     }
 
-    /// What loading rule files has warned of so far.
+    /// Keeps a warning, once, however many agents and trials give it.
+    pub(crate) fn warn(&self, warning: Diagnostic) {
+        let mut known = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.len() < MOST_WARNINGS && !known.contains(&warning) {
+            known.push(warning);
+        }
+    }
+
+    /// What reading the scenario and loading its rule files has warned of so far.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+/// What a mind is made from: rule files, parameters that are set before they load, and those that are set after.
+pub(crate) struct Recipe {
+    sources: Vec<Source>,
+    early: Facts,
+    late: Facts,
+}
+
+impl Recipe {
+    /// Text that is equal for two recipes if one loaded mind serves both.
+    pub fn key(&self) -> String {
+        format!("{:?} {}", self.sources.iter().map(Source::name).collect::<Vec<_>>(), self.early)
     }
 }

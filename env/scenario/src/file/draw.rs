@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use indexmap::IndexMap;
-use mindfield_grammar::Diagnostic;
+use mindfield_grammar::{Diagnostic, nearest};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
@@ -61,6 +61,13 @@ impl Draws<'_> {
         }))
     }
 
+    /// The same for some keys of a table, without the rest.
+    pub fn settle_some(&self, table: &Node, keys: &[&str], seed: Seed) -> Result<Node, Diagnostic> {
+        let wanted = table.table()?.iter().filter(|(key, _)| keys.contains(&key.as_str()));
+        let settled = wanted.map(|(key, value)| Ok((key.clone(), self.settle(value, seed.of(key))?)));
+        Ok(table.with(Item::Table(settled.collect::<Result<_, Diagnostic>>()?)))
+    }
+
     /// Which of `count` values a draw from a list takes, if `how` is such a draw.
     fn pick(&self, how: &str, from: &Node, count: usize, seed: Seed) -> Result<Option<usize>, Diagnostic> {
         let turn = match how {
@@ -100,9 +107,12 @@ impl Draws<'_> {
         };
         Ok(Some(match how {
             "uniform" => ends().map(|(low, high)| Item::Number(seed.stream().random_range(low..=high)))?,
-            "integer" => {
-                ends().map(|(low, high)| Item::Integer(seed.stream().random_range(low as i64..=high as i64)))?
-            }
+            "integer" => match ends().map(|(low, high)| low.ceil() as i64..=high.floor() as i64)? {
+                range if range.is_empty() => {
+                    return Err(from.fault("no whole number lies in this range", "widen it, or draw with `uniform`"));
+                }
+                range => Item::Integer(seed.stream().random_range(range)),
+            },
             "normal" => match from.numbers()? {
                 [_, spread] if spread < 0.0 => return Err(from.expected("a standard deviation of 0 or more")),
                 [mean, spread] => Item::Number(mean + spread * seed.stream().sample::<f64, _>(StandardNormal)),
@@ -167,4 +177,14 @@ impl Draws<'_> {
         self.room.set(left);
         Ok(())
     }
+}
+
+/// What to do about a table that was left as it is, if it looks meant for a draw.
+pub(super) fn advice(table: &IndexMap<String, Node>) -> Option<String> {
+    let (key, from) = table.first().filter(|_| table.len() == 1)?;
+    Some(match nearest(key, ["uniform", "integer", "normal", "choose", "cycle", "each"])? {
+        how if how != key => format!("did you mean `{how}`?"),
+        _ if matches!(from.item, Item::List(_)) => "this key cannot be drawn at random: give it one value".to_owned(),
+        how => format!("give `{how}` a list, as in `{{ {how} = [1, 2] }}`"),
+    })
 }

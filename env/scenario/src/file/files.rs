@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use mindfield_grammar::{Diagnostic, Source, did_you_mean};
+use mindfield_grammar::{Diagnostic, Source, did_you_mean, nearest};
 
 use super::Node;
 
@@ -63,8 +63,12 @@ impl Files {
             let neighbours = std::fs::read_dir(folder.unwrap_or(Path::new("."))).into_iter().flatten().flatten();
             let neighbours =
                 neighbours.map(|entry| Path::new(path).with_file_name(entry.file_name()).display().to_string());
-            let known = neighbours.chain(mindfield_models::paths().map(str::to_owned));
-            let help = did_you_mean(path, known, "a relative path starts from the file that names it");
+            let known: Vec<_> = neighbours.chain(mindfield_models::paths().map(str::to_owned)).collect();
+            let stem = Path::new(path).file_stem();
+            let meant = nearest(path, &known).or_else(|| known.iter().find(|it| Path::new(it).file_stem() == stem));
+            let help = meant.map_or("a relative path starts from the file that names it".to_owned(), |meant| {
+                format!("did you mean `{meant}`?")
+            });
             Err(node.fault(format!("there is no file `{}`", places[0]), help))
         })
     }

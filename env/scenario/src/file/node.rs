@@ -119,6 +119,11 @@ impl Node {
         Diagnostic::error("scenario::bad_value", message).at(&self.source, self.span, "").with_help(help)
     }
 
+    /// A warning that points at a value which can be used, but hardly as it was meant.
+    pub(crate) fn doubt(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        Diagnostic::warning("scenario::doubtful", message).at(&self.source, self.span, "").with_help(help)
+    }
+
     /// An error that points at a value which passes a limit.
     pub(crate) fn too_large(&self, message: String, help: &str) -> Diagnostic {
         Diagnostic::error("scenario::too_large", message).at(&self.source, self.span, "").with_help(help)
@@ -175,7 +180,8 @@ impl Node {
             Item::List(items) => format!("a list of {}", items.len()),
             Item::Table(_) => "a table".to_owned(),
         };
-        self.fault(format!("expected {wanted}, but found {found}"), format!("give {wanted}"))
+        let advice = if let Item::Table(entries) = &self.item { super::draw::advice(entries) } else { None };
+        self.fault(format!("expected {wanted}, but found {found}"), advice.unwrap_or_else(|| format!("give {wanted}")))
     }
 
     /// The value of a key, if this is a table that has it.
@@ -268,8 +274,12 @@ impl Node {
     pub fn count_or(&self, key: &str, range: RangeInclusive<usize>, default: usize) -> Result<usize, Diagnostic> {
         let Some(node) = self.get(key) else { return Ok(default) };
         let wanted = || node.expected(&format!("a whole number from {} to {}", range.start(), range.end()));
-        let whole = node.number().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0);
-        whole.map(|number| number as usize).filter(|count| range.contains(count)).ok_or_else(wanted)
+        node.count().filter(|count| range.contains(count)).ok_or_else(wanted)
+    }
+
+    /// The value, if it is a whole number and not negative.
+    pub(super) fn count(&self) -> Option<usize> {
+        self.number().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
     }
 
     /// The value as a list of exactly `N` numbers.
@@ -298,22 +308,29 @@ impl Node {
     }
 
     /// Lays `changes` over this table. Dotted keys and `[headers]` reach into tables; any other value, a table
-    /// in braces included, replaces what was there; and `{ remove = true }` takes a key away.
-    pub(crate) fn apply(&mut self, changes: &Self) {
-        let Item::Table(entries) = &changes.item else { return };
+    /// in braces included, replaces what was there; and `{ remove = true }` takes a key away. Gives a warning
+    /// for the first key that was not there to take.
+    pub(crate) fn apply(&mut self, changes: &Self) -> Option<Diagnostic> {
+        let entries = changes.table().ok()?;
         if !matches!(self.item, Item::Table(_)) {
             *self = changes.with(Item::Table(IndexMap::new()));
         }
-        let Item::Table(own) = &mut self.item else { return };
+        let Item::Table(own) = &mut self.item else { return None };
+        let mut missed = None;
         for (key, change) in entries {
             if change.in_braces() && change.get("remove").is_some_and(|flag| flag.flag() == Ok(true)) {
-                own.shift_remove(key);
+                if own.shift_remove(key).is_none() && missed.is_none() {
+                    let help = did_you_mean(key, own.keys(), "check its spelling, or delete this line");
+                    missed = Some(change.key().doubt(format!("there is no `{key}` to remove"), help));
+                }
             } else if change.in_braces() || !matches!(change.item, Item::Table(_)) {
                 own.insert(key.clone(), change.clone());
             } else {
-                own.entry(key.clone()).or_insert_with(|| change.with(Item::Table(IndexMap::new()))).apply(change);
+                let inner = own.entry(key.clone()).or_insert_with(|| change.with(Item::Table(IndexMap::new())));
+                missed = missed.or(inner.apply(change));
             }
         }
+        missed
     }
 
     /// Takes a key out of a table.

@@ -56,13 +56,16 @@ impl Scenario {
 
     /// Reads a scenario's text. The files that it names come from `files`.
     pub fn read(source: Source, files: Files) -> Result<Self, Diagnostic> {
-        let mut root = with_bases(&source, &files, 0)?;
+        let library = Library::new(files);
+        let mut root = with_bases(&source, &library, 0)?;
         let description = root.optional("description", Node::text)?.unwrap_or_default().to_owned();
         let listed = root.take("conditions");
         let condition = |name: &str, changes: Option<&Node>| {
             let mut settings = root.clone();
             changes.map(Node::table).transpose()?;
-            changes.inspect(|changes| settings.apply(changes));
+            if let Some(missed) = changes.and_then(|changes| settings.apply(changes)) {
+                library.warn(missed);
+            }
             Ok(Condition { name: name.to_owned(), base: name.to_owned(), varied: Vec::new(), settings })
         };
         let listed = listed.as_ref().map(Node::table).transpose()?.into_iter().flatten();
@@ -72,7 +75,7 @@ impl Scenario {
         if conditions.is_empty() {
             conditions.push(condition("default", None)?);
         }
-        Ok(Self { source, description, conditions, library: Arc::new(Library::new(files)) })
+        Ok(Self { source, description, conditions, library: Arc::new(library) })
     }
 
     /// The file's name without folder or extension.
@@ -101,9 +104,15 @@ impl Scenario {
         &self.library
     }
 
-    /// How many trials the file asks for.
+    /// How many trials the file asks for. All conditions have as many as the first.
     pub fn trials(&self) -> Result<usize, Diagnostic> {
-        self.conditions[0].settings.count_or("trials", 1..=MOST_TRIALS, 100)
+        let trials = self.conditions[0].settings.count_or("trials", 1..=MOST_TRIALS, 100)?;
+        let mut asked = self.conditions.iter().filter_map(|condition| condition.settings.get("trials"));
+        if let Some(other) = asked.find(|node| node.count() != Some(trials)) {
+            let message = format!("every condition runs as many trials as the first, which has {trials}");
+            self.library.warn(other.doubt(message, "set `trials` once, at the top of the file"));
+        }
+        Ok(trials)
     }
 
     /// The condition of that name, or without a name the first.
@@ -135,12 +144,12 @@ impl Scenario {
         if let Some((name, _)) = only.filter(|(name, _)| self.conditions.iter().all(|known| known.base != *name)) {
             self.condition(Some(name))?;
         }
-        for condition in &mut self.conditions {
-            match only {
-                Some((name, _)) if name != condition.base => {}
-                Some((_, key)) => condition.set(key, value)?,
-                None => condition.set(key, value)?,
-            }
+        let changed = self.conditions.iter_mut().filter(|known| only.is_none_or(|(name, _)| name == known.base));
+        let key = only.map_or(key, |(_, key)| key);
+        let missed = changed.map(|condition| condition.set(key, value)).collect::<Result<Vec<_>, _>>()?;
+        // A key that only some conditions have is worth removing.
+        if let Some(missed) = missed.into_iter().reduce(Option::and).flatten() {
+            self.library.warn(missed);
         }
         Ok(())
     }
@@ -178,7 +187,8 @@ impl Condition {
         self.settings.get(key).is_some()
     }
 
-    fn set(&mut self, key: &str, value: &str) -> Result<(), Diagnostic> {
+    /// Changes a key, and gives any warning of [`Node::apply`].
+    fn set(&mut self, key: &str, value: &str) -> Result<Option<Diagnostic>, Diagnostic> {
         let keys = match key.strip_prefix(':') {
             Some(name) => {
                 let groups = self.settings.entries("agents")?;
@@ -186,14 +196,16 @@ impl Condition {
             }
             None => vec![key.replace(".:", ".")],
         };
+        let mut missed = None;
         for key in keys {
             let read = |value: &str| Node::read(&Source::new("command line", &format!("{key} = {value}")));
             // A shell strips quotes, so a bare word is text.
             let is_word = !value.starts_with(['[', '{', '"', '\'']);
             let quoted = || toml::Value::from(value).to_string();
-            self.settings.apply(&read(value).or_else(|fault| if is_word { read(&quoted()) } else { Err(fault) })?);
+            let change = read(value).or_else(|fault| if is_word { read(&quoted()) } else { Err(fault) })?;
+            missed = self.settings.apply(&change);
         }
-        Ok(())
+        Ok(missed)
     }
 }
 
@@ -207,7 +219,7 @@ fn check_room(conditions: usize, size: usize) -> Result<(), Diagnostic> {
         .with_help("list or vary fewer, or use `mindfield sweep`"))
 }
 
-fn with_bases(source: &Source, files: &Files, depth: usize) -> Result<Node, Diagnostic> {
+fn with_bases(source: &Source, library: &Library, depth: usize) -> Result<Node, Diagnostic> {
     let mut root = Node::read(source)?;
     let version = root.get("version").ok_or_else(|| {
         root.fault("the scenario has no `version`", format!("start the file with `version = {FORMAT_VERSION}`"))
@@ -221,15 +233,18 @@ fn with_bases(source: &Source, files: &Files, depth: usize) -> Result<Node, Diag
     }
     let Some(base) = root.take("base") else { return Ok(root) };
     if depth == MOST_BASES {
-        return Err(base.fault("the `base` files go round in a circle", "remove one `base` line"));
+        let message = format!("the `base` files go round in a circle, or are over {MOST_BASES} deep");
+        return Err(base.fault(message, "remove one `base` line"));
     }
-    let mut merged = with_bases(&files.named_by(&base)?, files, depth + 1)?;
+    let mut merged = with_bases(&library.files().named_by(&base)?, library, depth + 1)?;
     if root.get("conditions").is_some() {
         merged.take("conditions");
     }
     // Conditions are changes in their own right: their removals are for later.
     let conditions = root.take("conditions");
-    merged.apply(&root);
+    if let Some(missed) = merged.apply(&root) {
+        library.warn(missed);
+    }
     if merged.size() > MOST_COPIED {
         return Err(
             base.too_large(format!("with its bases, the scenario has over {MOST_COPIED} values"), "shorten them")

@@ -109,6 +109,17 @@ fn entry<'a>((key, value): (&'a String, &'a Node)) -> (&'a str, Reader<'a>) {
     (key, Reader(value))
 }
 
+impl<'de> Reader<'de> {
+    /// Reads a value that `fits`. Serde would tell of one that does not by the name of a Rust type.
+    fn checked<V: Visitor<'de>>(self, fits: bool, wanted: &str, visitor: V) -> Result<V::Value, Fault> {
+        if fits {
+            de::Deserializer::deserialize_any(self, visitor)
+        } else {
+            Err(Fault::Placed(self.0.expected(wanted)))
+        }
+    }
+}
+
 impl<'de> de::Deserializer<'de> for Reader<'de> {
     type Error = Fault;
 
@@ -122,6 +133,33 @@ impl<'de> de::Deserializer<'de> for Reader<'de> {
             Item::Table(entries) => MapDeserializer::new(entries.iter().map(entry)).deserialize_any(visitor),
         }
         .map_err(|fault: Fault| Fault::Placed(fault.place(self.0)))
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_bool(self.0.flag().map_err(Fault::Placed)?)
+    }
+
+    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let count = self.0.count().and_then(|count| count.try_into().ok());
+        visitor.visit_u32(count.ok_or_else(|| Fault::Placed(self.0.expected("a whole number from 0 to four billion")))?)
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_f64(self.0.number().map_err(Fault::Placed)?)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_borrowed_str(self.0.text().map_err(Fault::Placed)?)
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Fault> {
+        let fits = matches!(&self.0.item, Item::List(items) if items.len() == length);
+        self.checked(fits, &format!("a list of {length}"), visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, keys: &[&str], visitor: V) -> Result<V::Value, Fault> {
+        let is_in_order = matches!(&self.0.item, Item::List(items) if items.len() <= keys.len());
+        self.checked(is_in_order || self.0.table().is_ok(), "a table", visitor)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -144,8 +182,8 @@ impl<'de> de::Deserializer<'de> for Reader<'de> {
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit unit_struct seq
-        tuple tuple_struct map struct identifier ignored_any
+        i8 i16 i32 i64 i128 u8 u16 u64 u128 f64 char str bytes byte_buf unit unit_struct seq tuple_struct map
+        identifier ignored_any
     }
 }
 

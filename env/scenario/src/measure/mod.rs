@@ -77,8 +77,12 @@ pub(crate) struct Gauge {
 
 impl Gauge {
     pub fn holds(&self) -> bool {
-        self.value.is_some_and(|value| value != 0.0)
+        holds(&self.value)
     }
+}
+
+fn holds(value: &Option<f64>) -> bool {
+    value.is_some_and(|value| value != 0.0)
 }
 
 /// The measures of one engagement.

@@ -1,12 +1,12 @@
 //! Reading measures from a scenario file.
 
 use indexmap::{IndexMap, IndexSet};
-use mindfield_grammar::Diagnostic;
+use mindfield_grammar::{Diagnostic, did_you_mean};
 use mindfield_runtime::Symbol;
 use mindfield_world::Vec2;
 
-use super::{Fold, Id, Measure, Measures, Who};
-use crate::{Atom, Item, Node, Simulation, symbol_of};
+use super::{Fold, Id, Measure, Measures, Who, holds};
+use crate::{Atom, Item, Library, Node, Simulation, Template, symbol_of};
 
 type Formula = fn(&[Option<f64>]) -> Option<f64>;
 
@@ -59,13 +59,11 @@ const MODIFIERS: [(&str, Formula); 8] = [
     ("otherwise", |parts| parts[0].or(parts[1])),
 ];
 
-fn holds(value: &Option<f64>) -> bool {
-    value.is_some_and(|value| value != 0.0)
-}
-
 /// Builds the list of measures.
 pub(crate) struct Reader<'a> {
     pub simulation: &'a Simulation,
+    /// Where warnings go.
+    pub library: &'a Library,
     pub measures: Measures,
     /// The metrics that have been read so far.
     pub named: IndexMap<String, Id>,
@@ -170,13 +168,16 @@ impl Reader<'_> {
             "utility" => {
                 let by = others("by")?;
                 self.productions(value, node, &by)?;
+                if value.text()?.contains('*') {
+                    let message = "`utility` takes no `*`, so this has no value";
+                    self.library.warn(value.doubt(message, "give one production's whole name"));
+                }
                 Measure::Utility(by, symbol_of(value.text()?))
             }
-            "goal" => Measure::Goal {
-                of: others("of")?,
-                slot: symbol_of(value.text()?),
-                is: node.optional("is", Atom::read)?,
-            },
+            "goal" => {
+                let of = others("of")?;
+                Measure::Goal { slot: self.slot(value, &of)?, of, is: node.optional("is", Atom::read)? }
+            }
             "arrived" | "distance" => {
                 let (points, others) =
                     self.whereabouts(node.require(if kind == "arrived" { "at" } else { "to" })?)?;
@@ -232,19 +233,46 @@ impl Reader<'_> {
         })
     }
 
+    /// The minds that some agents started as, without most repeats.
+    fn minds(&self, who: &Who) -> Vec<&Template> {
+        let mut minds: Vec<_> = who.iter().map(|agent| &**self.simulation.agents()[*agent].template()).collect();
+        minds.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        minds
+    }
+
+    /// A slot of some agents' goals. One that they do not declare may yet be added as they run.
+    fn slot(&self, name: &Node, of: &Who) -> Result<Symbol, Diagnostic> {
+        let (text, minds) = (name.text()?, self.minds(of));
+        let slot = symbol_of(text);
+        if let Some(first) = minds.first()
+            && !minds.iter().any(|mind| mind.session.mind.types.allows(None, slot))
+        {
+            let known = first.session.mind.types.slots().map(|slot| first.session.symbols.lower(slot));
+            let help = did_you_mean(text, known, "name a slot of their goal");
+            self.library.warn(name.doubt(format!("these agents' rule files have no slot `{text}`"), help));
+        }
+        Ok(slot)
+    }
+
     /// The productions of `by` that match some names, in which `*` stands for any run of characters.
     fn productions(&self, names: &Node, node: &Node, by: &Who) -> Result<Vec<Symbol>, Diagnostic> {
-        let mut minds: Vec<_> = by.iter().map(|agent| self.simulation.agents()[*agent].template()).collect();
-        minds.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));
-        let known: IndexSet<_> = minds.iter().flat_map(|mind| mind.productions()).collect();
+        let known: IndexSet<_> = self.minds(by).into_iter().flat_map(Template::productions).collect();
         let patterns =
             names.list().iter().map(|name| Ok(name.text()?.to_lowercase())).collect::<Result<Vec<_>, Diagnostic>>()?;
         let matching = known.iter().filter(|name| patterns.iter().any(|pattern| fits(pattern, name)));
         let found: Vec<_> = matching.map(|name| symbol_of(name)).collect();
-        if found.is_empty() && !known.is_empty() && node.optional("optional", Node::flag)? != Some(true) {
+        if node.optional("optional", Node::flag)? == Some(true) || known.is_empty() {
+            return Ok(found);
+        }
+        if found.is_empty() {
             let mut fault = names.unknown("production", &patterns.join("` or `"), known);
             fault.help = fault.help.take().map(|help| help + " (`optional = true` allows rule files without it)");
             return Err(fault);
+        }
+        let is_idle = |(_, pattern): &(&Node, &String)| !known.iter().any(|name| fits(pattern, name));
+        if let Some((name, pattern)) = names.list().iter().zip(&patterns).find(is_idle) {
+            let help = did_you_mean(pattern, &known, "add `optional = true` if some rule files do without it");
+            self.library.warn(name.doubt(format!("there is no production `{pattern}`"), help));
         }
         Ok(found)
     }

@@ -10,7 +10,7 @@ use mindfield_world::{Stance, UnitKind, Vec2, direction};
 use super::placement::{Crowd, Placer, station};
 use super::terrain::Turn;
 use crate::file::Draws;
-use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Senses, Template, Watch};
+use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Seed, Senses, Watch};
 
 /// The most minds that are loaded for one engagement. Agents with the same rule files and parameters share one.
 const MOST_MINDS: usize = 1024;
@@ -50,7 +50,7 @@ pub(super) fn recruit(
         let side = cast.side(name);
         cast.sides[side].watch = node.only(&["enemies", "observe"])?.optional("observe", Watch::read)?;
     }
-    let (mut crowd, mut minds) = (Crowd::default(), HashSet::new());
+    let mut groups = Vec::new();
     for (name, node) in root.entries("agents")? {
         super::check_name(name, node)?;
         if node.only(&KEYS)?.get("at").is_none() {
@@ -60,9 +60,14 @@ pub(super) fn recruit(
             });
             return Err(node.key().fault(format!("the group `{name}` has no `at`"), help));
         }
-        let group = Group { name, node, common: root.get("parameters"), draws, turn, library, kinds: &kinds };
-        group.recruit(settled.get("sides").is_some(), cast, &mut crowd, &mut minds)?;
+        let seed = cast.seed.of("agents").of(name);
+        let whole = draws.settle_some(node, &["count", "side", "formation"], seed)?;
+        let (count, common) = (whole.count_or("count", 0..=MOST_AGENTS, 1)?, root.get("parameters"));
+        groups.push(Group { name, node, whole, count, seed, common, draws, turn, library, kinds: &kinds });
     }
+    check_limits(&groups)?;
+    let mut crowd = Crowd::default();
+    groups.iter().try_for_each(|group| group.recruit(settled.get("sides").is_some(), cast, &mut crowd))?;
     for (name, node) in settled.entries("sides")? {
         for enemy in node.items("enemies") {
             let enemy = find_side(cast, enemy, enemy.text()?)?;
@@ -71,6 +76,20 @@ pub(super) fn recruit(
         }
     }
     Ok(())
+}
+
+/// Refuses too many agents or minds, before any is loaded.
+fn check_limits(groups: &[Group]) -> Result<(), Diagnostic> {
+    let mut agents = 0;
+    for group in groups {
+        agents += group.count;
+        if agents > MOST_AGENTS {
+            let message = format!("with this group, there are over {MOST_AGENTS} agents");
+            return Err(group.node.key().too_large(message, "lower the `count` of some groups"));
+        }
+    }
+    let mut minds = HashSet::new();
+    groups.iter().filter(|_| agents > MOST_MINDS).try_for_each(|group| group.count_minds(&mut minds))
 }
 
 fn find_side(cast: &Cast, node: &Node, name: &str) -> Result<usize, Diagnostic> {
@@ -116,6 +135,10 @@ fn kinds(settled: &Node) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> 
 struct Group<'a> {
     name: &'a str,
     node: &'a Node,
+    /// The values that are drawn once for all its members.
+    whole: Node,
+    count: usize,
+    seed: Seed,
     /// The parameters of every mind.
     common: Option<&'a Node>,
     draws: &'a Draws<'a>,
@@ -125,27 +148,28 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
-    fn recruit(
-        &self,
-        sides_are_listed: bool,
-        cast: &mut Cast,
-        crowd: &mut Crowd,
-        minds: &mut HashSet<*const Template>,
-    ) -> Result<(), Diagnostic> {
-        let seed = cast.seed.of("agents").of(self.name);
-        let mut whole = self.node.with(Item::Table(IndexMap::new()));
-        if let Item::Table(entries) = &mut whole.item {
-            for (key, node) in
-                self.node.table()?.iter().filter(|(key, _)| ["count", "side", "formation"].contains(&key.as_str()))
-            {
-                entries.insert(key.clone(), self.draws.settle(node, seed.of(key))?);
+    /// Adds the key of each member's mind to `minds`. The values that this draws are drawn again for the member.
+    fn count_minds(&self, minds: &mut HashSet<String>) -> Result<(), Diagnostic> {
+        let room = self.draws.room.clone();
+        for member in 0..self.count {
+            let (own, seed) = (self.variables(member), self.seed.nth(member as u64));
+            let draws = Draws { member: Some(member), own: &own, room: &room, ..*self.draws };
+            let node = draws.settle_some(self.node, &["rules", "parameters"], seed)?;
+            let common = self.common.map(|common| draws.settle(common, seed.of("common"))).transpose()?;
+            let tables: Vec<_> = common.iter().chain(node.get("parameters")).collect();
+            minds.insert(self.library.recipe(node.items("rules"), &tables)?.key());
+            if minds.len() > MOST_MINDS {
+                let message = format!("with this group, over {MOST_MINDS} different minds must be loaded");
+                let help =
+                    "each set of rule files and parameters is one: draw a parameter from a short list with `choose`";
+                return Err(self.node.key().too_large(message, help));
             }
         }
-        let count = whole.count_or("count", 0..=MOST_AGENTS, 1)?;
-        if cast.recruits.len() + count > MOST_AGENTS {
-            let message = format!("with this group, there are over {MOST_AGENTS} agents");
-            return Err(self.node.key().too_large(message, "lower the `count` of some groups"));
-        }
+        Ok(())
+    }
+
+    fn recruit(&self, sides_are_listed: bool, cast: &mut Cast, crowd: &mut Crowd) -> Result<(), Diagnostic> {
+        let Self { ref whole, count, seed, turn, library, .. } = *self;
         let side = match whole.get("side") {
             Some(side) if sides_are_listed && side.text()? != self.name => find_side(cast, side, side.text()?)?,
             Some(side) => super::check_name(side.text()?, side).map(|()| cast.side(side.text().unwrap_or_default()))?,
@@ -154,24 +178,17 @@ impl Group<'_> {
         cast.empty_groups.extend((count == 0).then(|| self.name.to_owned()));
         let first = cast.recruits.len();
         for member in 0..count {
-            let own = self.variables(member, count);
+            let own = self.variables(member);
             let draws = Draws { member: Some(member), own: &own, ..*self.draws };
             let seed = seed.nth(member as u64);
             let node = draws.settle(self.node, seed)?;
             let common = self.common.map(|common| draws.settle(common, seed.of("common"))).transpose()?;
             let mut recruit = self.member(&node, common.as_ref(), member, side)?;
-
-            if minds.insert(Arc::as_ptr(&recruit.mind)) && minds.len() > MOST_MINDS {
-                let message = format!("with this group, over {MOST_MINDS} different minds must be loaded");
-                let help =
-                    "each set of rule files and parameters is one: draw a parameter from a short list with `choose`";
-                return Err(self.node.key().too_large(message, help));
-            }
             let spacing = node.number_or("spacing", 0.0..=1e4, 1.5)? as f32;
 
             let radius = Some(recruit.kind.radius).filter(|_| !recruit.kind.flies);
             let (bodies, empty_groups) = (&cast.recruits[..first], &cast.empty_groups);
-            let placer = Placer { ground: &cast.ground, turn: self.turn, bodies, empty_groups, radius, member };
+            let placer = Placer { ground: &cast.ground, turn, library, bodies, empty_groups, radius, member };
             let mut random = seed.of("where").stream();
             let (mut wanted, heading) = match whole.get("formation").zip(cast.recruits.get(first)) {
                 Some((shape, leader)) => {
@@ -201,15 +218,15 @@ impl Group<'_> {
     }
 
     /// What `$name`, `$leader` and the like mean for one member.
-    fn variables(&self, member: usize, count: usize) -> [(&'static str, Item); 7] {
-        let name = |index: Option<usize>| match index.filter(|index| *index < count) {
+    fn variables(&self, member: usize) -> [(&'static str, Item); 7] {
+        let name = |index: Option<usize>| match index.filter(|index| *index < self.count) {
             Some(index) => Item::Text(format!("{}-{}", self.name, index + 1)),
             None => Item::Flag(false),
         };
         [
             ("name", name(Some(member))),
             ("number", Item::Integer(member as i64 + 1)),
-            ("count", Item::Integer(count as i64)),
+            ("count", Item::Integer(self.count as i64)),
             ("leader", name(Some(0))),
             ("partner", name(Some(member ^ 1))),
             ("previous", name(member.checked_sub(1))),

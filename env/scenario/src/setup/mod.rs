@@ -58,7 +58,8 @@ pub(crate) fn engagement(root: &Node, library: &Library, seed: Seed, trial: usiz
 
     let (map, turn) = terrain::map(settled.require("map")?, library, seed.of("terrain"))?;
     let mut ground = Ground::new(map);
-    terrain::name_places(root, &draws, seed, turn, &mut ground)?;
+    terrain::check_marks(settled.require("map")?, &ground, library);
+    terrain::name_places(root, &draws, seed, turn, library, &mut ground)?;
 
     let mut cast = Cast::new(Arc::new(ground), seed);
     cast.tick = settled.number_or("tick", 0.001..=10.0, cast.tick)?;
@@ -81,7 +82,7 @@ pub(crate) fn engagement(root: &Node, library: &Library, seed: Seed, trial: usiz
             simulation.extend_with(extension);
         }
     }
-    let script = Script::read(&settled, &simulation, terrain::is_fixed(root.require("map")?))?;
+    let script = Script::read(&settled, &simulation, library, terrain::is_fixed(root.require("map")?))?;
     simulation.follow(script);
     Ok(simulation)
 }

@@ -9,7 +9,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::terrain::Turn;
-use crate::{Ground, Item, Node, Recruit, Stream, symbol_of};
+use crate::{Ground, Item, Library, Node, Recruit, Stream, symbol_of};
 
 const ATTEMPTS: usize = 2000;
 /// The most tries for one point, counting those for the points that it is placed by.
@@ -17,11 +17,15 @@ const NESTED_ATTEMPTS: usize = 50 * ATTEMPTS;
 const MOST_SQUEEZED: usize = 50;
 const KEYS: [&str; 10] =
     ["region", "room", "near", "within", "beyond", "direction", "between", "share", "away_from", "hidden_from"];
+/// The keys that say where a point is drawn from. Only the first that is given counts.
+const AREAS: [&str; 4] = ["region", "near", "between", "room"];
 
 /// Reads placements for one thing.
 pub(super) struct Placer<'a> {
     pub ground: &'a Ground,
     pub turn: Turn,
+    /// Where warnings go.
+    pub library: &'a Library,
     /// The agents that have been placed so far.
     pub bodies: &'a [Recruit],
     /// The groups so far that have no members.
@@ -59,20 +63,13 @@ impl Placer<'_> {
         if node.table().is_err() && node.text() != Ok("anywhere") {
             let points = self.points(node)?;
             let point = points[self.member % points.len()];
-            let Some(radius) = self.radius.filter(|_| !is_free(point)) else { return Ok(point) };
-            // A point that merely brushes a wall steps back from it.
-            return match map.nearest_free(point, radius) {
-                Some(free) if free.distance(point) < radius * 0.99 || node.text().is_ok() => Ok(free),
-                nearest => Err(node.fault(
-                    format!("{:.1}, {:.1} is in a wall or off the map", point.x, point.y),
-                    nearest.map_or("the map has no free ground".to_owned(), |free| {
-                        format!("the nearest free point is [{:.1}, {:.1}]", free.x, free.y)
-                    }),
-                )),
-            };
+            return self
+                .radius
+                .filter(|_| !is_free(point))
+                .map_or(Ok(point), |radius| self.step_clear(node, point, radius));
         }
         if node.table().is_ok() {
-            node.only(&KEYS)?;
+            self.check_keys(node)?;
         }
         let away = node.optional("away_from", |node| self.all_points(node))?.unwrap_or_default();
         let watchers = node.optional("hidden_from", |node| self.all_points(node))?.unwrap_or_default();
@@ -93,6 +90,50 @@ impl Placer<'_> {
             format!("no free spot like this turned up in {ATTEMPTS} tries"),
             "allow a larger area or smaller distances",
         ))
+    }
+
+    /// A point that merely brushes a wall steps back from it, and one that has a name goes as far as it must.
+    fn step_clear(&self, node: &Node, point: Vec2, radius: f32) -> Result<Vec2, Diagnostic> {
+        let (map, Vec2 { x, y }) = (self.ground.map(), point);
+        let is_on_floor = map.clearance(point) > 0.0;
+        match (map.nearest_free(point, radius), node.text()) {
+            (Some(free), _) if free.distance(point) < radius * 0.99 => Ok(free),
+            (Some(free), Ok(name)) => {
+                if !is_on_floor {
+                    let message = format!("`{name}` is in a wall or off the map, so the nearest free point is used");
+                    self.library.warn(node.doubt(message, "move it onto free ground"));
+                }
+                Ok(free)
+            }
+            (nearest, _) => Err(node.fault(
+                match is_on_floor {
+                    true => format!("{x:.1}, {y:.1} is too near a wall for a body of radius {radius} m"),
+                    false => format!("{x:.1}, {y:.1} is in a wall or off the map"),
+                },
+                nearest.map_or("there is no free point near it: choose more open ground".to_owned(), |free| {
+                    format!("the nearest free point is [{:.1}, {:.1}]", free.x, free.y)
+                }),
+            )),
+        }
+    }
+
+    /// Refuses unknown keys, and warns of those that [`Self::sample`] will pass over.
+    fn check_keys(&self, node: &Node) -> Result<(), Diagnostic> {
+        let area = AREAS.into_iter().find(|key| node.get(key).is_some());
+        for (key, value) in node.only(&KEYS)?.table()? {
+            let (reason, help) = match (key.as_str(), area) {
+                (key, Some(area)) if key != area && AREAS.contains(&key) => {
+                    (format!("beside `{area}`"), "give one of `region`, `near`, `between` and `room`")
+                }
+                ("within" | "direction" | "beyond", Some("near")) | ("share", Some("between")) => continue,
+                ("beyond", _) if node.get("away_from").is_some() => continue,
+                ("within" | "direction" | "beyond", _) => ("without `near`".to_owned(), "add `near = WHERE`"),
+                ("share", _) => ("without `between`".to_owned(), "add `between = [WHERE, WHERE]`"),
+                _ => continue,
+            };
+            self.library.warn(value.key().doubt(format!("`{key}` has no effect {reason}"), help));
+        }
+        Ok(())
     }
 
     fn sample(&self, node: &Node, random: &mut Stream, tries: &mut usize) -> Result<Option<Vec2>, Diagnostic> {

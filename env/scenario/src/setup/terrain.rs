@@ -8,7 +8,7 @@ use rand::Rng;
 
 use super::placement::Placer;
 use crate::file::Draws;
-use crate::{Facts, Ground, Item, Library, Node, Path, Place, Seed};
+use crate::{Facts, Ground, Item, Library, Node, Path, Place, Seed, symbol_of};
 
 /// The most places in one set, and in all, with the map's marks and the waypoints of routes.
 const LARGEST_SET: usize = 10_000;
@@ -94,8 +94,9 @@ fn unturned(table: &Node, how: &str, value: &Node, library: &Library, seed: u64)
             Map::parse(source.text(), &options()?).map_err(|fault| in_file(&source, fault))
         }
         "text" => Map::parse(value.text()?, &options()?).map_err(here),
-        "grid" => Map::parse(&format!("mindfield-map 1\ngrid\n{}", value.text()?), &options()?)
-            .map_err(|fault| here(MapError { line: fault.line.map(|line| line.saturating_sub(2)), ..fault })),
+        "grid" => Map::parse(&format!("mindfield-map 1\ngrid\n{}", value.text()?), &options()?).map_err(|fault| {
+            here(MapError { line: fault.line.filter(|line| *line > 2).map(|line| line - 2), ..fault })
+        }),
         "size" => value.numbers().and_then(|[width, height]| Map::open(width as f32, height as f32).map_err(here)),
         _ => {
             let mut plan = table.clone();
@@ -133,12 +134,23 @@ fn check_room(places: usize, node: &Node) -> Result<(), Diagnostic> {
     Err(node.key().too_large(format!("with these, there are over {MOST_PLACES} places"), "name fewer"))
 }
 
+/// Warns of two marks that differ only in letter case. Rule files cannot tell them apart, so the later one stands.
+pub(super) fn check_marks(table: &Node, ground: &Ground, library: &Library) {
+    let later = |name: &str| ground.places().get(&symbol_of(name)).map(|place| &place.name).filter(|it| *it != name);
+    if let Some((name, later)) = ground.map().marks().keys().find_map(|name| Some((name, later(name)?))) {
+        let message =
+            format!("the map's `{later}` hides its mark `{name}`, since letter case does not count in a name");
+        library.warn(table.key().doubt(message, "rename one of them"));
+    }
+}
+
 /// Adds the scenario's places, then its routes, to the ground. Each may refer to those before it.
 pub(super) fn name_places(
     root: &Node,
     draws: &Draws,
     seed: Seed,
     turn: Turn,
+    library: &Library,
     ground: &mut Ground,
 ) -> Result<(), Diagnostic> {
     for (name, unsettled) in root.entries("places")? {
@@ -157,7 +169,7 @@ pub(super) fn name_places(
             let apart = node.number_or("apart", 0.0..=1e6, 0.0)? as f32;
             let is_apart = |point: Vec2| apart == 0.0 || positions.iter().all(|other| other.distance(point) >= apart);
             let radius = Some(mindfield_world::PERSON_RADIUS);
-            let placer = Placer { ground, turn, bodies: &[], empty_groups: &[], radius, member: index };
+            let placer = Placer { ground, turn, library, bodies: &[], empty_groups: &[], radius, member: index };
             let position = placer.point_where(at, &mut seed.nth(index as u64).of("where").stream(), &is_apart)?;
             positions.push(position);
             let own_name = if is_set { format!("{name}-{}", index + 1) } else { name.clone() };
@@ -171,7 +183,7 @@ pub(super) fn name_places(
         let node = draws.settle(node, seed)?;
         let listed = node.only(&["points", "closed"])?.require("points")?;
         check_room(ground.places().len() + listed.list().len(), &node)?;
-        let placer = Placer { ground, turn, bodies: &[], empty_groups: &[], radius: None, member: 0 };
+        let placer = Placer { ground, turn, library, bodies: &[], empty_groups: &[], radius: None, member: 0 };
         let mut random = seed.of("where").stream();
         let points =
             listed.list().iter().map(|point| placer.point(point, &mut random)).collect::<Result<Vec<_>, _>>()?;

@@ -83,8 +83,9 @@ pub(crate) struct Series {
 }
 
 impl Script {
-    pub fn read(root: &Node, simulation: &Simulation, fixed_map: bool) -> Result<Self, Diagnostic> {
-        let mut reader = Reader { simulation, measures: Measures::default(), named: IndexMap::new(), mentions: 0 };
+    pub fn read(root: &Node, simulation: &Simulation, library: &Library, fixed_map: bool) -> Result<Self, Diagnostic> {
+        let mut reader =
+            Reader { simulation, library, measures: Measures::default(), named: IndexMap::new(), mentions: 0 };
         for (name, node) in root.entries("metrics")? {
             let id = reader.measure(node)?;
             reader.named.insert(name.clone(), id);
@@ -117,6 +118,7 @@ impl Order {
         reader.mention(to.len(), node)?;
         let trigger = match (node.get("at"), node.get("when")) {
             (Some(at), None) if at.text() == Ok("end") => Trigger::End,
+            (Some(at), None) if at.number().is_err() => return Err(at.expected("a number of seconds, or \"end\"")),
             (Some(_), None) => Trigger::At(node.number_or("at", 0.0..=LONGEST, 0.0)?),
             (None, Some(when)) => Trigger::When(reader.live(when)?),
             _ => {

@@ -43,6 +43,23 @@ fn faults_name_their_line_and_a_way_out() {
         ("[kinds.k]\nweapon.range = 0", "5:16: `weapon.range` cannot be 0"),
         ("[kinds.k]\nfield_of_view = 400", "5:17: expected a number from 0 to 360, but found 400"),
         ("[conditions.c]\nmap = { generate = 'maze', rows = 0 }", "5:35: `rows` cannot be 0"),
+        ("[conditions.c]\nmap = { generate = 'maze', rows = 2.5 }", "5:35: expected a whole number"),
+        ("[conditions.c]\nmap = { generate = 'floor', rooms = [5, 6, 7] }", "5:37: expected a list of 2, but found"),
+        ("[conditions.c]\nmap = { grid = '' }", "5:16: the grid is 0 by 0 cells (a grid has"),
+        ("[kinds.k]\nradius = '2'", "5:10: expected a number, but found the text"),
+        ("[kinds.k]\nflies = 1", "5:9: expected `true` or `false`, but found 1"),
+        ("[kinds.k]\nweapon = true", "5:10: expected a table, but found true"),
+        (
+            "[agents.a]\nat = [1, 5]\nkind = 'k'\n[kinds.k]\nradius = 5.0\n[conditions.c]\nmap.size = [9, 9]",
+            "too near a wall",
+        ),
+        ("[agents.a]\nat = [5, 5]\nrules = 'attacker'", "(did you mean `rules/attacker.lisp`?)"),
+        ("[agents.a]\nat = [5, 5]\nrules = ['a.lisp', 'counting.lisp']", "counting.lisp` is not one agent's rule file"),
+        (&format!("{agent}speed = {{ unifrom = [1, 2] }}"), "but found a table (did you mean `uniform`?)"),
+        (&format!("{agent}speed = {{ choose = 1 }}"), "(give `choose` a list"),
+        (&format!("{agent}speed = {{ integer = [0.2, 0.8] }}"), "7:21: no whole number lies in this range"),
+        ("[conditions.c]\nengagements = { choose = [1, 2] }", "this key cannot be drawn at random"),
+        (&format!("{agent}[orders.o]\nto = 'a'\nat = 'End'"), "9:6: expected a number of seconds, or \"end\""),
         ("[places]\np = { at = 'anywhere', count = 9, apart = 90 }", "no free spot like this"),
     ] {
         let started = scenario(&format!("{YARD}{text}"), &["(p think =goal> ==>)"])
@@ -50,6 +67,48 @@ fn faults_name_their_line_and_a_way_out() {
         let fault = started.err().map(|fault| fault.one_line()).unwrap_or_default();
         assert!(fault.contains(expected), "{text}\ngave: {fault}");
     }
+}
+
+#[test]
+fn a_value_that_cannot_do_what_it_says_gets_one_warning() {
+    let agent = "[agents.a]\nrules = 'a.lisp'\ncount = 2\nat = [5, 5]\n";
+    for (text, expected) in [
+        ("[places]\np = { within = 2 }", "5:7: `within` has no effect without `near`"),
+        ("[places]\np = { beyond = 2 }", "5:7: `beyond` has no effect without `near`"),
+        ("[places]\np = { near = [5, 5], share = 1 }", "5:22: `share` has no effect without `between`"),
+        ("[places]\np = { room = 'hall', region = [1, 1, 9, 9] }", "5:7: `room` has no effect beside `region`"),
+        ("[routes.r]\npoints = [[-9, 5], [5, 5]]\n[agents.a]\nat = 'r-1'", "7:6: `r-1` is in a wall or off the map"),
+        ("[conditions.c]\nmap = { grid = 'a..A' }", "5:1: the map's `A` hides its mark `a`"),
+        ("[conditions.c]\nmap.szie = { remove = true }", "5:5: there is no `szie` to remove (did you mean `size`?)"),
+        ("[conditions.c]\n[conditions.d]\ntrials = 5", "6:10: every condition runs as many trials as the first"),
+        (&format!("{agent}[metrics]\nm = {{ goal = 'stpe' }}"), "have no slot `stpe` (did you mean `step`?)"),
+        (&format!("{agent}[metrics]\nm = {{ utility = 'th*' }}"), "9:17: `utility` takes no `*`"),
+        (&format!("{agent}[metrics]\nm = {{ firings = ['think', 'act'] }}"), "9:27: there is no production `act`"),
+    ] {
+        let scenario = scenario(&format!("{YARD}{text}"), &["(p think =goal> ==>)"]).expect("it is TOML");
+        scenario.trials().expect("the number is sound");
+        for trial in 0..2 {
+            scenario.start(&scenario.conditions()[0], 1, trial).unwrap_or_else(|fault| panic!("{}", fault.one_line()));
+        }
+        let warnings: Vec<_> = scenario.library().warnings().iter().map(Diagnostic::one_line).collect();
+        assert!(matches!(&warnings[..], [only] if only.contains(expected)), "{text}\ngave: {warnings:?}");
+    }
+}
+
+#[test]
+fn removing_a_key_from_the_command_line_warns_only_if_no_condition_has_it() {
+    let mut scenario = scenario(&format!("{YARD}[conditions]\nc.tick = 1\nd = {{}}"), &[]).expect("it is TOML");
+    let warnings = [(); 2].map(|()| {
+        scenario.set("tick={ remove = true }").expect("it is an assignment");
+        scenario.library().warnings().len()
+    });
+    assert_eq!(warnings, [0, 1]);
+}
+
+#[test]
+fn a_whole_number_is_drawn_from_within_its_range() {
+    let simulation = start(&format!("{YARD}[metrics]\nm = {{ integer = [1.5, 2.5] }}"), &[]);
+    assert_eq!(metric(&simulation, "m"), Some(2.0));
 }
 
 #[test]

@@ -46,6 +46,13 @@ fn a_scenario_past_a_limit_is_refused() {
 }
 
 #[test]
+fn too_many_minds_are_refused_before_any_is_loaded() {
+    let text = "agents.a = { rules = 'a.lisp', at = 'anywhere', count = 1025, parameters.blc = '$number' }";
+    let fault = refusal(text, "(error \"it was loaded\")");
+    assert!(fault.contains("over 1024 different minds"), "{fault}");
+}
+
+#[test]
 fn a_list_with_a_value_for_each_agent_is_not_copied_for_each() {
     let classes = lines(200, |index| format!("'{index} {}',", "a".repeat(8000)));
     let text = format!(
