@@ -102,16 +102,22 @@ impl Value {
     /// A key for indexes: slot values that are the same have the same key. Different values may share one.
     #[inline(always)]
     pub fn key(self) -> u64 {
-        match self {
+        self.key_in_place()
+    }
+
+    /// The same where the value lies, which spares the innermost loops a copy.
+    #[inline(always)]
+    pub(crate) fn key_in_place(&self) -> u64 {
+        match *self {
             Self::Symbol(symbol) => symbol.bits(),
             Self::Int(number) if i32::try_from(number).is_ok() => whole_key(number as i32),
-            other => other.rarer_key(),
+            _ => self.rarer_key(),
         }
     }
 
     #[inline(never)]
-    fn rarer_key(self) -> u64 {
-        match (self, self.number()) {
+    fn rarer_key(&self) -> u64 {
+        match (*self, self.number()) {
             (Self::Text(text), _) => u64::from(text.folded) << 32 | 0xffff_fffe,
             (Self::Nil, _) => u64::MAX,
             (_, Some(number)) if f64::from(number as i32) == number => whole_key(number as i32),

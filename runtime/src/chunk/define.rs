@@ -22,6 +22,8 @@ pub(crate) struct Scratch {
     ends: Vec<usize>,
 }
 
+static NO_SCRATCH: Scratch = Scratch { definitions: vec![], items: vec![], filled: vec![], ends: vec![] };
+
 type Filled = (Symbol, Value, Option<Place>);
 
 impl Session {
@@ -33,6 +35,13 @@ impl Session {
         let defined = self.define_listed(&mut scratch);
         self.chunk_scratch.0 = Some(scratch);
         defined
+    }
+
+    /// For each chunk of the latest [`Session::define_chunks`], its slots as written and then its type's defaults.
+    pub(crate) fn slots_as_defined(&self) -> impl Iterator<Item = impl Iterator<Item = Symbol> + Clone> {
+        let Scratch { filled, ends, .. } = self.chunk_scratch.0.as_deref().unwrap_or(&NO_SCRATCH);
+        let ranges = ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end)..end));
+        ranges.map(|range| filled[range].iter().filter(|(_, value, _)| value.is_true()).map(|&(slot, ..)| slot))
     }
 
     #[inline(always)]
@@ -140,7 +149,7 @@ impl Session {
     ) -> Result<(), Diagnostic> {
         let (start, own) = (filled.len(), declared.and_then(|name| self.mind.types.get(name)));
         let listed = own.map_or(&[][..], |declared| &declared.slots);
-        filled.extend(listed.iter().filter(|(_, value)| value.is_true()).map(|&(slot, value)| (slot, value, None)));
+        let has_defaults = listed.iter().any(|(_, value)| value.is_true());
         let all_listed = body.chunks_exact(2).all(|pair| listed.iter().any(|&(slot, _)| pair[0].0.is(slot)));
         for pair in body.chunks_exact(2) {
             let ((slot, place), (value, value_place)) = (pair[0], pair[1]);
@@ -159,6 +168,13 @@ impl Session {
             match filled[start..].iter_mut().find(|entry| entry.0 == slot) {
                 Some(earlier) => *earlier = (slot, value, value_place),
                 None => filled.push((slot, value, value_place)),
+            }
+        }
+        if let Some(declared) = declared.filter(|_| has_defaults).and_then(|name| self.mind.types.get(name)) {
+            for &(slot, value) in declared.slots.iter().filter(|(_, value)| value.is_true()) {
+                if filled[start..].iter().all(|entry| entry.0 != slot) {
+                    filled.push((slot, value, None));
+                }
             }
         }
         Ok(())

@@ -268,7 +268,8 @@ pub(super) fn whynot_dm(session: &mut Session, arguments: &[Value]) -> Result<Va
 
 /// What a request would give now. It draws from the random stream, which the caller puts back.
 fn simulate(session: &mut Session, mut request: Spec) -> Result<Retrieval> {
-    let terms = Terms::of(session, &request).map_err(|why| retrieval::refusal(session, why))?;
+    let mut terms = Terms::default();
+    terms.read(session, &request).map_err(|why| retrieval::refusal(session, why))?;
     let (mut candidates, mut best) = (Entries::new(), Best::default());
     search::normalise(session, &mut request);
     search::candidates(session, &request, &terms, &mut candidates);

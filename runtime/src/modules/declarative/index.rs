@@ -17,8 +17,8 @@ const EMPTY: Chain = Chain { first: u32::MAX, len: 0 };
 pub(crate) type EntryId = u32;
 
 #[inline]
-fn key(slot: Symbol, value: Value) -> u64 {
-    let wide = u128::from(slot.bits() ^ value.key().rotate_left(17)) * 0x9e37_79b9_7f4a_7c15;
+fn key(slot: Symbol, value: &Value) -> u64 {
+    let wide = u128::from(slot.bits() ^ value.key_in_place().rotate_left(17)) * 0x9e37_79b9_7f4a_7c15;
     wide as u64 ^ (wide >> 64) as u64
 }
 
@@ -35,7 +35,7 @@ fn bits(key: u64) -> u64 {
 
 #[inline]
 fn keys(slots: &Slots) -> impl Iterator<Item = u64> + Clone {
-    slots.iter().map(|&(slot, value)| key(slot, value))
+    slots.iter().map(|(slot, value)| key(*slot, value))
 }
 
 #[inline]
@@ -44,8 +44,8 @@ fn signature(keys: impl Iterator<Item = u64>) -> u64 {
 }
 
 #[inline]
-fn contents_key(keys: impl Iterator<Item = u64>) -> u64 {
-    keys.fold(1, |all, key| all.wrapping_mul(0x2545_f491_4f6c_dd1d) ^ key)
+fn contents_key(keys: impl Iterator<Item = u64>) -> u32 {
+    (keys.fold(1, |all, key| (all ^ key).wrapping_mul(0x2545_f491_4f6c_dd1d)) >> 32) as u32
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +66,10 @@ struct Chain {
 struct Chains {
     by_key: Layered<u64, Chain>,
     links: Paged<Link>,
+    /// The first of the twins with given contents. Nearly every entry has contents of its own, so these are kept small.
+    by_contents: Layered<u32, u32>,
+    /// An entry, and the next twin.
+    twins: Paged<(EntryId, u32)>,
 }
 
 impl Chains {
@@ -78,7 +82,9 @@ impl Chains {
         let mut own = smallvec::SmallVec::<[u64; 16]>::new();
         keys(slots).for_each(|key| own.push(key));
         let signature = signature(own.iter().copied());
-        own.push(contents_key(own.iter().copied()));
+        self.by_contents.update(contents_key(own.iter().copied()), |first| {
+            self.twins.push((entry, first.copied().unwrap_or(EMPTY.first))) as u32
+        });
         for &key in &own {
             self.by_key.update(key, |chain| {
                 let Chain { first: next, len } = chain.copied().unwrap_or(EMPTY);
@@ -92,13 +98,16 @@ impl Chains {
     fn holding(&self, keys: impl Iterator<Item = u64>, mut offer: impl FnMut(EntryId)) {
         let mut wanted = 0;
         let shortest = keys.inspect(|&key| wanted |= bits(key)).map(|key| self.chain(key)).min_by_key(|it| it.len);
-        let links = self.walk(shortest.unwrap_or(EMPTY));
+        let first = self.links.get(shortest.unwrap_or(EMPTY).first as usize);
+        let links = std::iter::successors(first, |link| self.links.get(link.next as usize));
         links.filter(|link| link.signature & wanted == wanted).for_each(|link| offer(link.entry));
     }
 
+    /// The entries that may have just these contents.
     #[inline]
-    fn walk(&self, chain: Chain) -> impl Iterator<Item = &Link> {
-        std::iter::successors(self.links.get(chain.first as usize), |link| self.links.get(link.next as usize))
+    fn twins_of(&self, slots: &Slots) -> impl Iterator<Item = EntryId> {
+        let first = self.by_contents.get(&contents_key(keys(slots))).and_then(|&at| self.twins.get(at as usize));
+        std::iter::successors(first, |twin| self.twins.get(twin.1 as usize)).map(|twin| twin.0)
     }
 }
 
@@ -173,7 +182,7 @@ impl Index {
 
     /// Offers the entries that may hold all these values, as a rule the newest first. There must be a value.
     #[inline(always)]
-    pub fn holding(&self, values: impl Iterator<Item = (Symbol, Value)>, mut offer: impl FnMut(EntryId)) {
+    pub fn holding<'v>(&self, values: impl Iterator<Item = (Symbol, &'v Value)>, mut offer: impl FnMut(EntryId)) {
         let keys = values.map(|(slot, value)| key(slot, value));
         match &self.filing {
             Filing::Small(sets) => sets.holding(keys).for_each(|at| offer(self.first + at)),
@@ -186,10 +195,7 @@ impl Index {
     pub fn with_contents(&self, slots: &Slots, confirm: impl Fn(EntryId) -> bool) -> Option<EntryId> {
         match &self.filing {
             Filing::Small(sets) => sets.holding(keys(slots)).map(|at| self.first + at).find(|&entry| confirm(entry)),
-            Filing::Large(chains) => chains
-                .walk(chains.chain(contents_key(keys(slots))))
-                .map(|link| link.entry)
-                .find(|&entry| confirm(entry)),
+            Filing::Large(chains) => chains.twins_of(slots).find(|&entry| confirm(entry)),
         }
     }
 }

@@ -193,9 +193,9 @@ fn start(session: &mut Session, event: &mut Event) -> Result {
     let attempt = &mut *kept;
     std::mem::swap(&mut attempt.request, &mut event.spec);
     (attempt.time, attempt.memory_size) = (session.now(), session.mind.declarative.entries.len());
-    session.mind.declarative.pending = match Terms::of(session, &attempt.request) {
-        Ok(terms) => {
-            let (chunk, activation) = decide(session, attempt, terms)?;
+    session.mind.declarative.pending = match attempt.terms.read(session, &attempt.request) {
+        Ok(()) => {
+            let (chunk, activation) = decide(session, attempt)?;
             let kind = if chunk.is_some() { &RETRIEVED } else { &FAILURE };
             let result = kind.event().with(attempt.outcome.chunk()).and(activation);
             Some(session.schedule(attempt.latency, 0, result.data(chunk.map_or(0, ChunkId::to_bits))))
@@ -217,12 +217,13 @@ pub(super) fn refusal(session: &Session, why: &str) -> crate::Diagnostic {
 
 /// Works out an attempt's result.
 #[inline(always)]
-fn decide(session: &mut Session, attempt: &mut Attempt, terms: Terms) -> Result<Decision> {
+fn decide(session: &mut Session, attempt: &mut Attempt) -> Result<Decision> {
+    let terms = &attempt.terms;
     if terms.resets_finsts {
         session.mind.declarative.finsts.clear();
     }
-    (attempt.terms, attempt.partial) = (terms, terms.is_partial(session));
-    search::candidates(session, &attempt.request, &terms, &mut attempt.candidates);
+    attempt.partial = terms.is_partial(session);
+    search::candidates(session, &attempt.request, terms, &mut attempt.candidates);
     let candidates = &attempt.candidates[..];
     if !activation::is_plain(session) || terms.penalty.is_some() || candidates.len() >= bounded::FEWEST {
         return decide_in_full(session, attempt);

@@ -58,15 +58,15 @@ pub(super) struct Terms {
 impl Terms {
     /// Reads a request's parameters, or says what is wrong with them.
     #[inline(always)]
-    pub fn of(session: &Session, request: &Spec) -> Result<Self, &'static str> {
+    pub fn read(&mut self, session: &Session, request: &Spec) -> Result<(), &'static str> {
         let tuning = &session.mind.declarative.tuning;
         let penalty = tuning.mismatch_penalty;
-        let terms = Self { recent: None, resets_finsts: false, penalty, threshold: tuning.threshold };
-        if request.tests.iter().any(|test| test.slot.is_keyword()) { Self::amend(terms, request) } else { Ok(terms) }
+        *self = Self { recent: None, resets_finsts: false, penalty, threshold: tuning.threshold };
+        if request.tests.iter().any(|test| test.slot.is_keyword()) { Self::amend(self, request) } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn amend(mut terms: Self, request: &Spec) -> Result<Self, &'static str> {
+    fn amend(terms: &mut Self, request: &Spec) -> Result<(), &'static str> {
         for (at, test) in request.tests.iter().enumerate().filter(|(_, test)| test.slot.is_keyword()) {
             if request.tests[..at].iter().any(|earlier| earlier.slot == test.slot) {
                 return Err("it gives a request parameter twice");
@@ -86,7 +86,7 @@ impl Terms {
                 _ => {}
             }
         }
-        Ok(terms)
+        Ok(())
     }
 
     /// Whether chunks that differ from the request are candidates.
@@ -151,7 +151,7 @@ pub(crate) fn matching(session: &Session, request: &Spec, partial: bool, found: 
     }
     let (mut last, mut in_order) = ((u32::MAX, EntryId::MAX), true);
     memory.catalogue.index.holding(
-        wanted.map(|test| (test.slot, test.value)),
+        wanted.map(|test| (test.slot, &test.value)),
         #[inline(always)]
         |id| {
             let entry = memory.entry(id);

@@ -10,27 +10,18 @@ use crate::{Session, Symbol, Value};
 /// Defines chunks that are bound for memory.
 pub(super) fn define(session: &mut Session, definitions: Value) -> SmallVec<[ChunkId; 4]> {
     let chunks = session.define_chunks(definitions);
-    // After a faulty definition, the chunks no longer line up with the list.
-    if session.mind.declarative.tuning.max_strength.is_some() && session.lisp.items(definitions).count() == chunks.len()
-    {
-        let mut rest = definitions;
-        for &chunk in &chunks {
-            let Some((definition, others)) = session.lisp.uncons(rest) else { break };
-            note(session, chunk, definition);
-            rest = others;
+    if session.mind.declarative.tuning.max_strength.is_some() {
+        let mut unusual = Vec::new();
+        for (&chunk, slots) in chunks.iter().zip(session.slots_as_defined()) {
+            if !slots.clone().map(|slot| session.mind.types.slot_rank(slot)).is_sorted() {
+                unusual.push((session.chunk(chunk).name, slots.collect()));
+            }
+        }
+        for (name, slots) in unusual {
+            session.mind.declarative.catalogue.written.get_or_insert_default().insert(name, slots);
         }
     }
     chunks
-}
-
-fn note(session: &mut Session, chunk: ChunkId, definition: Value) {
-    let (items, chunk) = (session.lisp.items(definition).collect::<SmallVec<[_; 16]>>(), session.chunk(chunk));
-    let named = items.rchunks_exact(2).rev().filter_map(|pair| pair[0].symbol());
-    let slots: SmallVec<[_; 8]> = named.filter(|&slot| chunk.get(slot).is_true()).collect();
-    if slots.len() != chunk.slots.len() || !slots.is_sorted_by_key(|&slot| session.mind.types.slot_rank(slot)) {
-        let name = chunk.name;
-        session.mind.declarative.catalogue.written.get_or_insert_default().insert(name, slots[..].into());
-    }
 }
 
 /// A memory's slots as they were written, and then those that its type filled in.

@@ -167,18 +167,24 @@ fn step(session: &Session, id: ProductionId, at: usize) -> &Step {
     &session.mind.procedural.program(id).steps[at]
 }
 
-/// Fills an empty spec with a step's slots, and the values of its variables.
+/// A step's slots, with the values of its variables.
 #[inline(always)]
-fn instantiate(step: &Step, bindings: &[Value], spec: &mut Spec) {
-    spec.tests.extend(step.entries.iter().map(|entry| entry.test(bindings)));
-    spec.settled = step.is_settled(bindings);
+fn instantiate(session: &mut Session, id: ProductionId, at: usize) -> Spec {
+    let mut tests = session.new_spec().tests;
+    let (step, bindings) = (step(session, id, at), &session.mind.procedural.bindings[..]);
+    // Growing it in place would keep the list in memory, and reading it back from there stalls the processor.
+    if tests.capacity() < step.entries.len() {
+        tests = Vec::with_capacity(step.entries.len());
+    }
+    tests.clear();
+    tests.extend(step.entries.iter().map(|entry| entry.test(bindings)));
+    Spec { tests, settled: step.is_settled(bindings) }
 }
 
 #[inline(always)]
 fn perform_with_spec(session: &mut Session, id: ProductionId, at: usize) -> Result {
-    let mut spec = session.new_spec();
-    let step @ &Step { sign, buffer, .. } = step(session, id, at);
-    instantiate(step, &session.mind.procedural.bindings, &mut spec);
+    let &Step { sign, buffer, .. } = step(session, id, at);
+    let spec = instantiate(session, id, at);
     match sign {
         Sign::Request => {
             let entry = &session.registry.buffers[buffer.index()];
@@ -196,7 +202,7 @@ fn perform_with_spec(session: &mut Session, id: ProductionId, at: usize) -> Resu
 #[inline(always)]
 fn modify_in_place(session: &mut Session, plan: &Plan) -> usize {
     let Session { mind, queue, running, .. } = session;
-    let Mind { procedural, chunks, buffers, last_fired, .. } = &mut **mind;
+    let Mind { procedural, chunks, buffers, .. } = &mut **mind;
     let (bindings, mut writes, mut done) = (&procedural.bindings[..], procedural.productions.plans.writes(plan), 0);
     if chunks.has_aliases() || plan.computes && writes.iter().any(|write| write.entry.is_doubtful(bindings)) {
         return 0;
@@ -204,7 +210,7 @@ fn modify_in_place(session: &mut Session, plan: &Plan) -> usize {
     while let Some(first) = writes.first() {
         let buffer = &mut buffers[first.buffer.index()];
         let Some(chunk) = buffer.chunk.and_then(|held| chunks.reusable_mut(held)) else { break };
-        buffer.note(Edit::Modified, queue.now, sym::PROCEDURAL, *last_fired);
+        buffer.note(Edit::Modified, queue.now, sym::PROCEDURAL, Some(plan.name));
         chunk.copied_from = None;
         let (own, later) = writes.split_at(first.count as usize);
         own.iter().for_each(|write| chunk.slots.set(write.entry.slot, write.entry.value.value(bindings)));
@@ -228,8 +234,7 @@ fn schedule_step(session: &mut Session, id: ProductionId, at: usize) {
     let &Step { sign, buffer, chunk, dynamic, .. } = step(session, id, at);
     let (name, priority) = (session.buffer(buffer).name, step(session, id, at).priority);
     let chunk = chunk.map(|chunk| chunk.value(&session.mind.procedural.bindings));
-    let mut spec = session.new_spec();
-    instantiate(step(session, id, at), &session.mind.procedural.bindings, &mut spec);
+    let mut spec = instantiate(session, id, at);
     let Some(extended) = (if dynamic { resolve_dynamic(session, id, sign, &mut spec) } else { Some(false) }) else {
         return;
     };

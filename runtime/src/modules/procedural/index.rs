@@ -69,7 +69,8 @@ impl Branches {
     /// Where a key is, or else would go.
     #[inline(always)]
     fn place(&self, key: u64) -> usize {
-        let mixed = (key ^ key >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        // Each half is the golden ratio, which spreads evenly both numbers and names that count up.
+        let mixed = key.wrapping_mul(0x9e37_79b9_9e37_79b9);
         let mut at = ((u128::from(mixed) * self.0.len() as u128) >> 64) as usize;
         while self.0[at].0 != key && self.0[at].1 != END {
             at = (at + 1) & (self.0.len() - 1);
@@ -175,11 +176,11 @@ impl Index {
                     *next
                 }
                 Node::Few { buffer, otherwise, slot, branches } => {
-                    let key = view.slot(*buffer, *slot).key();
+                    let key = view.slot(*buffer, *slot).key_in_place();
                     branches.iter().find(|branch| branch.0 == key).map_or(*otherwise, |branch| branch.1)
                 }
                 Node::Many { buffer, otherwise, slot, branches } => {
-                    let (_, branch) = branches.0[branches.place(view.slot(*buffer, *slot).key())];
+                    let (_, branch) = branches.0[branches.place(view.slot(*buffer, *slot).key_in_place())];
                     if branch == END { *otherwise } else { branch }
                 }
             };

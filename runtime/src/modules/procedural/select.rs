@@ -104,11 +104,11 @@ fn resolve(session: &mut Session, leeway: Leeway) -> Result<Option<ProductionId>
         carefully(session, settle_doubts)?;
     }
     let highest = utility::draw_all(&mut session.mind);
-    let Some(winner) = winner(&mut session.mind, highest) else {
+    let Some(&Contender { id, base, .. }) = winner(&mut session.mind, highest) else {
         wait_for_change(session);
         return Ok(None);
     };
-    Ok(select(session, winner, leeway).then_some(winner.id))
+    Ok(select(session, id, base, leeway).then_some(id))
 }
 
 /// Does a part of a conflict resolution that may run Lisp. After a fault there, the next run must still have a
@@ -134,7 +134,7 @@ fn resolve_attended(session: &mut Session) -> Result {
 /// Acts on what [`ask_hooks`] gave.
 fn conclude(session: &mut Session, choice: Option<Option<Contender>>) {
     match choice {
-        Some(Some(winner)) => drop(select(session, winner, Leeway::NONE)),
+        Some(Some(winner)) => drop(select(session, winner.id, winner.base, Leeway::NONE)),
         Some(None) => wait_for_change(session),
         None => {}
     }
@@ -254,7 +254,7 @@ fn resolve_in_full(session: &mut Session) -> Result {
 fn best(session: &mut Session) -> Option<Contender> {
     let mut highest = Highest::NONE;
     session.mind.procedural.contenders.iter().enumerate().for_each(|(at, it)| highest.offer(at, it.utility));
-    winner(&mut session.mind, highest)
+    winner(&mut session.mind, highest).copied()
 }
 
 /// The highest utility so far, and the place of the last contender that has it.
@@ -276,18 +276,17 @@ impl Highest {
 
 /// The contender with the highest utility, if that reaches the threshold. A tie goes to the last, or is drawn.
 #[inline(always)]
-fn winner(mind: &mut Mind, Highest { utility, at }: Highest) -> Option<Contender> {
-    let last = *mind.procedural.contenders.get(at)?;
-    if mind.procedural.tuning.threshold.is_some_and(|least| utility < least) {
+fn winner(mind: &mut Mind, Highest { utility, at }: Highest) -> Option<&Contender> {
+    if at >= mind.procedural.contenders.len() || mind.procedural.tuning.threshold.is_some_and(|least| utility < least) {
         return None;
     }
-    if mind.settings.random_ties { draw_among_tied(mind, utility) } else { Some(last) }
+    if mind.settings.random_ties { draw_among_tied(mind, utility) } else { mind.procedural.contenders.get(at) }
 }
 
 #[inline(never)]
-fn draw_among_tied(mind: &mut Mind, utility: f32) -> Option<Contender> {
+fn draw_among_tied(mind: &mut Mind, utility: f32) -> Option<&Contender> {
     let mut tied: smallvec::SmallVec<[_; 8]> =
-        mind.procedural.contenders.iter().copied().filter(|it| it.utility == utility).collect();
+        mind.procedural.contenders.iter().filter(|it| it.utility == utility).collect();
     mind.random.permute(&mut tied, |_, _| false);
     tied.first().copied()
 }
@@ -351,7 +350,7 @@ fn ask_hooks(session: &mut Session, winner: Option<Contender>) -> Result<Option<
 
 /// Selects a contender. True if its firing is left for the caller to do at once.
 #[inline(always)]
-fn select(session: &mut Session, Contender { id, base, .. }: Contender, leeway: Leeway) -> bool {
+fn select(session: &mut Session, id: ProductionId, base: u32, leeway: Leeway) -> bool {
     let procedural = &mut session.mind.procedural;
     let plan = procedural.productions.plans.of(id);
     if plan.variables > 0 && base > 0 {
