@@ -96,6 +96,37 @@ impl Mind {
         self.random.vary_seconds(time, self.settings.time_parts)
     }
 
+    /// Becomes a copy of another mind, in the storage that it has. A short experiment resets every few cycles.
+    pub(crate) fn refill(&mut self, other: &Self) {
+        let Self {
+            id,
+            chunks,
+            types,
+            buffers,
+            random,
+            settings,
+            last_fired,
+            used_buffers,
+            parameters,
+            imaginal,
+            declarative,
+            procedural,
+            instances,
+            modules,
+        } = other;
+        (self.id, self.settings, self.last_fired, self.used_buffers) = (*id, *settings, *last_fired, *used_buffers);
+        self.chunks.clone_from(chunks);
+        self.types.clone_from(types);
+        self.buffers.clone_from(buffers);
+        self.random.clone_from(random);
+        self.parameters.refill(parameters);
+        self.imaginal.clone_from(imaginal);
+        self.declarative.clone_from(declarative);
+        self.procedural.refill(procedural);
+        self.instances.clone_from(instances);
+        self.modules.refill(modules);
+    }
+
     pub(crate) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         self.chunks.visit_values(visit);
         self.types.visit_values(visit);

@@ -266,6 +266,17 @@ impl States {
         (name.bits() >> 32) as usize % 32
     }
 
+    /// Takes on another mind's states. Most are still the ones that it shares.
+    pub fn refill(&mut self, other: &Self) {
+        if self.states.len() != other.states.len() {
+            return self.clone_from(other);
+        }
+        for (own, other) in self.states.iter_mut().zip(&other.states).filter(|(a, b)| !Arc::ptr_eq(&a.1, &b.1)) {
+            own.clone_from(other);
+        }
+        self.likeliest = other.likeliest;
+    }
+
     fn add(&mut self, name: Symbol, state: Arc<dyn State>) {
         self.likeliest[Self::group(name)] = self.states.len() as u8;
         self.states.push((name, state));

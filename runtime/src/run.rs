@@ -148,6 +148,19 @@ impl Session {
         skips
     }
 
+    /// Whether the conflict resolution that the current mind has just scheduled is still the very next event, and may
+    /// be taken at once. If so, it leaves the queue and is counted.
+    #[inline(always)]
+    pub(crate) fn takes_turn(&mut self, leeway: Leeway) -> bool {
+        let takes = self.now() <= leeway.0
+            && self.running.events < self.running.next_poll
+            && !self.running.stop_requested
+            && !self.is_traced()
+            && self.queue.pop_resolution(self.mind.id);
+        self.running.events += u64::from(takes);
+        takes
+    }
+
     #[inline]
     fn run_with(&mut self, limit: Millis, leeway: Leeway, allow: impl FnMut(&mut Self) -> Result<bool>) -> Result<Run> {
         if self.running.active || self.is_defining() {

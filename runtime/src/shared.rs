@@ -50,6 +50,18 @@ impl<T: Clone> DerefMut for Shared<T> {
 }
 
 impl<T: Clone> Shared<T> {
+    /// Takes on another's value. One that has storage of its own keeps it, since it is likely to change again.
+    #[inline]
+    pub(crate) fn refill(&mut self, other: &Self) {
+        if self.is_same(other) {
+            return;
+        }
+        match triomphe::Arc::get_mut(&mut self.0) {
+            Some(own) => own.clone_from(other),
+            None => *self = other.clone(),
+        }
+    }
+
     #[cold]
     #[inline(never)]
     fn unshare(&mut self) {

@@ -61,6 +61,7 @@ impl Slots {
             if *name == slot {
                 return value;
             }
+            std::hint::cold_path();
             at = if *name < slot { at + 1 } else { usize::MAX };
         }
         &Value::Nil

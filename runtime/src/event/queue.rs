@@ -404,6 +404,21 @@ impl Queue {
         lane.turn.0.data
     }
 
+    /// Removes the next event if it is a conflict resolution of this mind's that is due now, and says whether it was.
+    #[inline(always)]
+    pub fn pop_resolution(&mut self, mind: MindId) -> bool {
+        let lane = &mut self.lanes[self.active];
+        let is_next = lane.is_turn_first()
+            && lane.turn.0.key < self.rival
+            && lane.turn.0.time() == self.now
+            && lane.turn.0.is_conflict_resolution()
+            && mind.index() == self.active;
+        if is_next {
+            lane.end_turn();
+        }
+        is_next
+    }
+
     /// Removes the next event, which is no turn.
     #[inline(always)]
     pub fn pop_queued(&mut self) -> Option<Box<Event>> {

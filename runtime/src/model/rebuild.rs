@@ -127,7 +127,7 @@ impl Session {
             return false;
         }
         let random = (!copy.seeded).then(|| std::mem::take(&mut self.mind.random));
-        Mind::clone_from(&mut self.mind, &copy.mind);
+        self.mind.refill(&copy.mind);
         if let Some(random) = random {
             self.mind.random = random;
         }

@@ -3,6 +3,8 @@
 //! When nothing reads the trace and no other event could come between, the actions run in that same order
 //! without passing through the queue.
 
+use std::hint::cold_path;
+
 use super::code::Script;
 use super::plan::Plan;
 use super::program::{CLEARING, Step};
@@ -63,6 +65,7 @@ fn act(session: &mut Session, id: ProductionId, leeway: Leeway) -> Result<bool> 
     let (mind, reward) = (&*session.mind, session.mind.procedural.standing(id).reward);
     let observed = mind.procedural.tuning.cycle_hooks.is_true() | session.wants_every_event() | mind.settings.compiles;
     if observed | is_overtaken | !plan.is_simple {
+        cold_path();
         return schedule_actions(session, id, reward).map(|()| false);
     }
     let rewards_at_once = reward.is_true() && !schedule_reward_if_needed(session, &plan, reward);
@@ -78,7 +81,7 @@ fn act(session: &mut Session, id: ProductionId, leeway: Leeway) -> Result<bool> 
         session.running.events += 2;
         utility::propagate(session, reward)?;
     }
-    Ok(goes_on)
+    Ok(goes_on || session.takes_turn(leeway))
 }
 
 /// Schedules a production's reward, unless nothing could come between its actions and that. True if it did.
@@ -100,13 +103,19 @@ fn perform_steps(session: &mut Session, id: ProductionId, mut at: usize) -> Resu
         let steps = &session.mind.procedural.program(id).steps[..];
         let (&Step { sign, buffer, priority, .. }, count) = (&steps[at], steps.len());
         if session.queue.arrivals() != arrivals && session.queue.is_due_before(priority) {
+            cold_path();
             (at..count).for_each(|at| schedule_step(session, id, at));
             return Ok(());
         }
         session.running.events += 1;
         match sign {
             Sign::Clear => session.clear_buffer(buffer).map(drop)?,
-            _ => perform_with_spec(session, id, at)?,
+            Sign::Request => {
+                let request = instantiate(session, id, at);
+                let entry = &session.registry.buffers[buffer.index()];
+                (entry.handlers.take_request)(session, entry.name, request)?;
+            }
+            _ => modify(session, id, at)?,
         }
         at += 1;
         if at == count {
@@ -174,6 +183,7 @@ fn instantiate(session: &mut Session, id: ProductionId, at: usize) -> Spec {
     let (step, bindings) = (step(session, id, at), &session.mind.procedural.bindings[..]);
     // Growing it in place would keep the list in memory, and reading it back from there stalls the processor.
     if tests.capacity() < step.entries.len() {
+        cold_path();
         tests = Vec::with_capacity(step.entries.len());
     }
     tests.clear();
@@ -181,15 +191,11 @@ fn instantiate(session: &mut Session, id: ProductionId, at: usize) -> Spec {
     Spec { tests, settled: step.is_settled(bindings) }
 }
 
-#[inline(always)]
-fn perform_with_spec(session: &mut Session, id: ProductionId, at: usize) -> Result {
+#[inline(never)]
+fn modify(session: &mut Session, id: ProductionId, at: usize) -> Result {
     let &Step { sign, buffer, .. } = step(session, id, at);
     let spec = instantiate(session, id, at);
     match sign {
-        Sign::Request => {
-            let entry = &session.registry.buffers[buffer.index()];
-            return (entry.handlers.take_request)(session, entry.name, spec);
-        }
         Sign::Modify => session.request_modification(buffer, &spec)?,
         _ => drop(session.modify_buffer(buffer, &spec)),
     }

@@ -342,6 +342,18 @@ impl Procedural {
         &self.productions.declared_usage
     }
 
+    /// Becomes a copy of another, in the storage that it has.
+    pub(crate) fn refill(&mut self, other: &Self) {
+        let Self { productions, standings, tuning, bindings, contenders, selected, last_fired, waiting, unrewarded } =
+            other;
+        (self.tuning, self.selected, self.last_fired, self.waiting) = (*tuning, *selected, *last_fired, *waiting);
+        self.productions.clone_from(productions);
+        self.standings.refill(standings);
+        self.bindings.clone_from(bindings);
+        self.contenders.clone_from(contenders);
+        self.unrewarded.clone_from(unrewarded);
+    }
+
     /// Asks the processor for what a cycle will read, as far as that is the mind's own.
     #[inline]
     pub(crate) fn fetch_parts(&self) {

@@ -2,6 +2,8 @@
 //!
 //! Invariant: matching productions draw their noise in order of definition, however they were found.
 
+use std::hint::cold_path;
+
 use super::matching::{self, Near, View};
 use super::program::Check;
 use super::{ProductionId, Sign, fire, utility};
@@ -98,9 +100,11 @@ impl Event {
 fn resolve(session: &mut Session, leeway: Leeway) -> Result<Option<ProductionId>> {
     session.mind.procedural.waiting = None;
     if session.mind.procedural.tuning.is_attended {
+        cold_path();
         return carefully(session, resolve_attended).map(|()| None);
     }
     if find_contenders(session) {
+        cold_path();
         carefully(session, settle_doubts)?;
     }
     let highest = utility::draw_all(&mut session.mind);
@@ -154,6 +158,7 @@ impl Found {
     fn consider(&mut self, view: &mut View, id: ProductionId, checks: &[Check], variables: u16) {
         let end = self.bound + usize::from(variables);
         if self.bindings.len() < end {
+            cold_path();
             self.bindings.resize(end, Value::Nil);
         }
         let doubtful = match view.run(checks, &mut self.bindings[self.bound..]).first() {
@@ -182,6 +187,7 @@ fn find_contenders(session: &mut Session) -> bool {
     let procedural = &mut session.mind.procedural;
     let has_newer = procedural.productions.index.covers < procedural.productions.all.len();
     if has_newer {
+        cold_path();
         procedural.refresh_index(8 + procedural.standings.len() / 16);
     }
     let (contenders, bindings) = (std::mem::take(&mut procedural.contenders), std::mem::take(&mut procedural.bindings));
@@ -194,6 +200,7 @@ fn find_contenders(session: &mut Session) -> bool {
         |view, id, checks, variables| found.consider(view, id, checks, variables),
     );
     if has_newer {
+        cold_path();
         found.consider_newer(session);
     }
     if !found.contenders.is_sorted_by_key(|contender| contender.id) {
@@ -358,6 +365,7 @@ fn select(session: &mut Session, id: ProductionId, base: u32, leeway: Leeway) ->
         (base as usize..own.len()).for_each(|at| own[at - base as usize] = own[at]);
     }
     if plan.forewarns | procedural.standing(id).breaks | session.wants_every_event() {
+        cold_path();
         select_openly(session, id);
         return false;
     }
