@@ -48,11 +48,8 @@ class Mind:
         return self.call("all-productions") or []
 
     def parameter(self, name: str) -> Any:
-        """The value of a parameter, such as `:rt`."""
-        value = self.call("get-parameter-value", *keywords({name: None})[:1])
-        if value == ":bad-parameter-name":
-            raise Error(f"there is no parameter `{name}`")
-        return value
+        """The value of a parameter, such as `:rt`. As in ACT-R, an unknown one gives `":bad-parameter-name"`."""
+        return self.call("get-parameter-value", *keywords({name: None})[:1])
 
     def set_parameters(self, **values: Any) -> None:
         """Set parameters as `sgp` does, such as `set_parameters(rt=-1, trace_detail="low")`."""

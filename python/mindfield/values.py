@@ -5,7 +5,6 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from numbers import Real
 from types import FrameType
 from typing import Any, TypeAlias
 
@@ -31,13 +30,17 @@ def warn(message: str) -> None:
     warnings.warn(message, ModelWarning, stacklevel=level)
 
 
-def whole(name: str, number: float, least: int = 1, most: int = 2**64 - 1) -> int:
-    """An argument that must be a whole number within bounds."""
-    is_number = isinstance(number, Real)
-    if not is_number or not least <= number <= most or number != int(number):
-        kind = ValueError if is_number else TypeError
-        raise kind(f"`{name}` must be a whole number from {least} to {most:_}, not {number!r}")
-    return int(number)
+def whole(name: str, number: float | str, least: int = 1, most: int = 2**64 - 1) -> int:
+    """An argument that must be a whole number within bounds, or its digits."""
+    complaint = f"`{name}` must be a whole number from {least} to {most:_}, not {number!r}"
+    try:
+        value = int(number) if isinstance(number, str) else number
+        is_fit = least <= value <= most and value == int(value)
+    except (TypeError, ValueError):
+        raise TypeError(complaint) from None
+    if not is_fit:
+        raise ValueError(complaint)
+    return int(value)
 
 
 def pairs(name: str, given: Mapping[str, Any] | None) -> Iterable[tuple[str, Any]]:

@@ -66,7 +66,7 @@ def test_a_count_that_is_no_whole_number_in_range_is_refused_by_its_name(name: s
         with pytest.raises(ValueError, match=f"`{name}` must be a whole number"):
             call(number)
     with pytest.raises(TypeError, match=f"`{name}` must be a whole number"):
-        call("1")
+        call("one")
 
 
 def test_an_argument_of_the_wrong_kind_is_refused_by_its_name() -> None:
@@ -81,10 +81,15 @@ def test_an_argument_of_the_wrong_kind_is_refused_by_its_name() -> None:
             call(":lf=1")
 
 
-@pytest.mark.filterwarnings("ignore::mindfield.ModelWarning")
-def test_an_unknown_parameter_has_no_value() -> None:
-    with pytest.raises(mindfield.Error, match="no parameter `anss`"):
-        Session("forgetting").parameter("anss")
+def test_an_unknown_parameter_gets_a_warning() -> None:
+    with pytest.warns(mindfield.ModelWarning, match="no parameter `:anss`"):
+        assert Session("forgetting").parameter("anss") == ":bad-parameter-name"
+
+
+def test_a_seed_may_come_as_text() -> None:
+    seeds: list[Any] = ["7", 7]
+    first, second = (mindfield.compare("hallway", **SHORT, seed=seed) for seed in seeds)
+    assert str(first) == str(second)
 
 
 @pytest.mark.parametrize("call", TIMES)
