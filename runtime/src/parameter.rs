@@ -133,6 +133,11 @@ pub struct Refusal {
     pub warning: Diagnostic,
 }
 
+/// A parameter's value as a float; zero if it is not a number.
+pub(crate) fn number(value: Value) -> f32 {
+    value.float().unwrap_or_default()
+}
+
 impl Session {
     /// The value that a parameter was last given in the current mind; `nil` if there is no such parameter.
     #[inline]

@@ -10,6 +10,7 @@ mod effector;
 pub mod goal;
 pub mod history;
 pub mod imaginal;
+mod listing;
 pub mod motor;
 pub mod procedural;
 pub mod properties;

@@ -187,26 +187,6 @@ fn order(session: &Session, a: Term, b: Term) -> Ordering {
     }
 }
 
-/// The variables in some statements, in the order written, with repeats.
-pub(super) fn variables<'a>(session: &Session, statements: impl IntoIterator<Item = &'a Statement>) -> Vec<Symbol> {
-    let mut found = Vec::new();
-    for statement in statements {
-        match statement {
-            Statement::Code(code) => found.extend(code.binds.iter().copied().chain(session.variables_in(code.form))),
-            Statement::Buffer(part) => {
-                for term in part.chunk.into_iter().chain(part.clauses.iter().flat_map(|it| [it.slot, it.value])) {
-                    match term {
-                        Term::Variable(name) => found.push(name),
-                        Term::Constant(list @ Value::Cons(_)) => found.extend(session.variables_in(list)),
-                        Term::Constant(_) => {}
-                    }
-                }
-            }
-        }
-    }
-    found
-}
-
 /// Puts terms in the place of variables, all at once.
 pub(super) fn replace<'a>(
     session: &mut Session,

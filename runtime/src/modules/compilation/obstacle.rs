@@ -4,12 +4,12 @@
 //! if whatever the second parent looked at was settled before the first fired or by the first itself, and if
 //! doing both parents' actions at one moment neither jams a module nor leaves a buffer in another state.
 
-use super::firing::{Pair, Parent, Role, codes, variables};
+use super::firing::{Pair, Parent, Role, codes};
 use super::style::{Style, Usage};
 use super::{COMPILE_INDIRECT, PARTIAL_MATCHING, RETAIN_INDIRECT};
 use crate::buffer::BufferId;
 use crate::chunk::Op;
-use crate::modules::procedural::{Clause, CodeKind, Part, Rule, Sign, Statement};
+use crate::modules::procedural::{Clause, CodeKind, Part, Rule, Sign, Statement, variables};
 use crate::{Session, Symbol, sym};
 
 /// A production that prints and can follow itself doubles in length with each composition, so there is a limit.

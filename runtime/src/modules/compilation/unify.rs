@@ -5,10 +5,10 @@
 //! not run.
 
 use super::PARTIAL_MATCHING;
-use super::firing::{Pair, Parent, Role, codes, replace, variables};
+use super::firing::{Pair, Parent, Role, codes, replace};
 use super::style::Style;
 use crate::chunk::Op;
-use crate::modules::procedural::{Clause, Part, Rule, Sign, Term};
+use crate::modules::procedural::{Clause, Part, Rule, Sign, Term, variables};
 use crate::{Session, Symbol};
 
 /// That the first term is to be replaced by the second.

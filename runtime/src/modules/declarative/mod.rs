@@ -136,11 +136,8 @@ impl Module for Declarative {
     }
 
     fn status(session: &Session, buffer: Symbol) -> Vec<String> {
-        let answer = |value| session.prin1(Self::query(session, buffer, WAS_RECENT, value).into());
-        vec![
-            format!("  recently-retrieved nil: {}", answer(Value::Nil)),
-            format!("  recently-retrieved t  : {}", answer(Value::T)),
-        ]
+        let line = |query, value| super::stages::status_line(query, Self::query(session, buffer, WAS_RECENT, value));
+        vec![line("recently-retrieved nil", Value::Nil), line("recently-retrieved t", Value::T)]
     }
 
     fn buffer_cleared(session: &mut Session, buffer: Symbol, chunk: ChunkId) -> Result {

@@ -4,7 +4,7 @@ use super::history::{Decay, Learning, exp};
 use super::hooks::review;
 use super::{IGNORE_BUFFERS, WARN, score, traits};
 use crate::event::Detail;
-use crate::parameter::{Check, Parameter};
+use crate::parameter::{Check, Parameter, number};
 use crate::time;
 use crate::{Millis, Result, Session, Symbol, Value, modules::central, sym};
 
@@ -55,10 +55,6 @@ macro_rules! tune {
             Ok(())
         }
     };
-}
-
-fn number(value: Value) -> f32 {
-    value.float().unwrap_or_default()
 }
 
 fn millis(value: Value) -> Millis {

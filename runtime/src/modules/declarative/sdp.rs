@@ -11,6 +11,7 @@ use super::store::Entry;
 use super::traits::{self, Table, Traits};
 use super::{Declarative, MS, score, written};
 use crate::chunk::Spec;
+use crate::modules::listing::listings;
 use crate::{Result, Session, Symbol, Value, time};
 
 crate::symbols! {
@@ -20,35 +21,17 @@ crate::symbols! {
     SIMILARITIES = ":SIMILARITIES", LAST_ACTIVATION = ":LAST-RETRIEVAL-ACTIVATION", LAST_TIME = ":LAST-RETRIEVAL-TIME",
 }
 
-fn is_keyword(value: Option<&Value>) -> bool {
-    value.and_then(|value| value.symbol()).is_some_and(Symbol::is_keyword)
-}
-
-/// The items of a list, or anything else as the only one.
-fn items_or_itself(session: &Session, value: Value) -> Vec<Value> {
-    if matches!(value, Value::Cons(_) | Value::Nil) { session.lisp.items(value).collect() } else { vec![value] }
-}
-
 pub(super) fn sdp(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let items: Vec<_> = session.lisp.items(arguments[0]).collect();
-    let is_one = match items[..] {
-        [] => true,
-        [list @ Value::Cons(_)] => !is_keyword(session.lisp.items(list).nth(1).as_ref()),
-        _ => is_keyword(items.first()) || is_keyword(items.get(1)),
-    };
-    let parts = if is_one { vec![items] } else { items.iter().map(|&item| items_or_itself(session, item)).collect() };
     let mut results = Vec::new();
-    for part in parts {
-        let (entries, rest): (Vec<_>, _) = match part.split_first() {
-            Some((&names, rest)) if !is_keyword(Some(&names)) => {
-                (items_or_itself(session, names).iter().map(|&name| commands::entry(session, name)).collect(), rest)
-            }
-            _ => (session.mind.declarative.all().into_iter().map(Ok).collect(), &part[..]),
+    for listing in listings(session, arguments[0]) {
+        let entries: Vec<_> = match &listing.names {
+            Some(names) => names.iter().map(|&(name, _)| commands::entry(session, name)).collect(),
+            None => session.mind.declarative.all().into_iter().map(Ok).collect(),
         };
-        let sets = rest.len() > 1 && !is_keyword(rest.get(1));
+        let parameters: Vec<_> = listing.parameters.iter().map(|&(parameter, _)| parameter).collect();
+        let work = if listing.sets() { set_all } else { read_all };
         for entry in entries {
-            let result =
-                entry.and_then(|id| if sets { set_all(session, id, rest) } else { read_all(session, id, rest) });
+            let result = entry.and_then(|id| work(session, id, &parameters));
             results.push(or_failed(session, result)?);
         }
     }

@@ -21,6 +21,7 @@ mod spp;
 mod utility;
 
 pub use matching::{Instance, Mismatch};
+pub(crate) use rule::variables;
 pub use rule::{Clause, Code, CodeKind, Part, Rule, Sign, Statement, Term};
 pub(crate) use select::{resolution, take_turns};
 pub use utility::Standing;
@@ -33,7 +34,7 @@ use crate::command::Command;
 use crate::event::EventId;
 use crate::lisp::Place;
 use crate::module::{BufferSpec, state_is};
-use crate::parameter::{Check, Parameter};
+use crate::parameter::{Check, Parameter, number};
 use crate::prefetch::fetch;
 use crate::{Diagnostic, Layered, Millis, Mind, MindId, Module, Result, Session, Shared, Symbol, Value, time};
 
@@ -142,10 +143,6 @@ macro_rules! tune {
 fn wake(session: &mut Session, _: Value) -> Result {
     session.wake_conflict_resolution();
     Ok(())
-}
-
-fn number(value: Value) -> f32 {
-    value.float().unwrap_or_default()
 }
 
 const SAME: fn(Value) -> Value = std::convert::identity;

@@ -245,7 +245,7 @@ impl Compiler<'_> {
     fn conditions(&mut self, rule: &Rule) {
         let codes = || rule.conditions.iter().enumerate().filter_map(|(at, it)| Some((at, it.code()?)));
         let computed: Vec<_> = codes().flat_map(|(_, code)| code.binds.iter().copied()).collect();
-        let mentioned = self.mentioned_variables(rule);
+        let mentioned = super::variables(self.session, rule.conditions.iter().chain(&rule.actions));
         let mut later: Vec<(&Part, &Clause, Origin)> = Vec::new();
         for (at, part) in rule.conditions.iter().enumerate().filter_map(|(at, it)| Some((at, it.part()?))) {
             if part.sign == Sign::Chunk {
@@ -289,25 +289,6 @@ impl Compiler<'_> {
             let script = self.script(code);
             self.emit(Check::Script(script), (at, None));
         }
-    }
-
-    fn mentioned_variables(&self, rule: &Rule) -> Vec<Symbol> {
-        let mut mentioned = Vec::new();
-        for statement in rule.conditions.iter().chain(&rule.actions) {
-            match statement {
-                Statement::Code(code) => mentioned.extend(self.session.variables_in(code.form)),
-                Statement::Buffer(part) => {
-                    for term in part.clauses.iter().flat_map(|it| [it.slot, it.value]).chain(part.chunk) {
-                        match term {
-                            Term::Variable(name) => mentioned.push(name),
-                            Term::Constant(list @ Value::Cons(_)) => mentioned.extend(self.session.variables_in(list)),
-                            Term::Constant(_) => {}
-                        }
-                    }
-                }
-            }
-        }
-        mentioned
     }
 
     /// Handles `=slot =value` where that is what binds `=value`. The first `direct` variables may name slots.

@@ -3,7 +3,7 @@
 use crate::buffer::BufferId;
 use crate::chunk::Op;
 use crate::lisp::Place;
-use crate::{Symbol, Value};
+use crate::{Session, Symbol, Value};
 
 /// A slot or a value in a production.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -165,6 +165,26 @@ impl Statement {
     pub fn code(&self) -> Option<&Code> {
         if let Self::Code(code) = self { Some(code) } else { None }
     }
+}
+
+/// The variables in some statements, in the order written, with repeats.
+pub(crate) fn variables<'a>(session: &Session, statements: impl IntoIterator<Item = &'a Statement>) -> Vec<Symbol> {
+    let mut found = Vec::new();
+    for statement in statements {
+        match statement {
+            Statement::Code(code) => found.extend(code.binds.iter().copied().chain(session.variables_in(code.form))),
+            Statement::Buffer(part) => {
+                for term in part.chunk.into_iter().chain(part.clauses.iter().flat_map(|it| [it.slot, it.value])) {
+                    match term {
+                        Term::Variable(name) => found.push(name),
+                        Term::Constant(list @ Value::Cons(_)) => found.extend(session.variables_in(list)),
+                        Term::Constant(_) => {}
+                    }
+                }
+            }
+        }
+    }
+    found
 }
 
 /// A production as it is written.

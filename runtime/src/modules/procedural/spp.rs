@@ -1,7 +1,7 @@
 //! `spp`: reading and setting the parameters of productions.
 
 use super::{NOISY_UTILITY as UTILITY, PLAIN_UTILITY as U, ProductionId};
-use crate::lisp::Place;
+use crate::modules::listing::{Item, listings};
 use crate::{Result, Session, Symbol, Value, sym, time};
 
 const NAME: Symbol = Symbol::of(":NAME");
@@ -10,36 +10,17 @@ const REWARD: Symbol = Symbol::of(":REWARD");
 const FIXED: Symbol = Symbol::of(":FIXED-UTILITY");
 const KNOWN: [&str; 6] = [":name", ":utility", ":u", ":at", ":reward", ":fixed-utility"];
 
-type Item = (Value, Option<Place>);
-
-fn is_keyword(item: Option<&Item>) -> bool {
-    item.and_then(|(value, _)| value.symbol()).is_some_and(Symbol::is_keyword)
-}
-
 pub(super) fn spp(session: &mut Session, given: &[Value]) -> Result<Value> {
-    let listed = |session: &Session, item: Item| match item.0 {
-        Value::Cons(_) => session.lisp.placed_items(item.0).collect(),
-        _ => vec![item],
-    };
-    let items: Vec<Item> = session.lisp.placed_items(given[0]).collect();
-    let lone_group = matches!(items[..], [only @ (Value::Cons(_), _)] if !is_keyword(listed(session, only).get(1)));
-    let descriptions = match items.is_empty() || is_keyword(items.first()) || is_keyword(items.get(1)) || lone_group {
-        true => vec![items],
-        false => items.into_iter().map(|item| listed(session, item)).collect(),
-    };
     let mut results = Vec::new();
-    for description in descriptions {
-        let (productions, rest): (Vec<_>, _) = match description.split_first() {
-            Some((&names, rest)) if !is_keyword(Some(&names)) => (
-                listed(session, names).into_iter().map(|(name, place)| session.known_production(name, place)).collect(),
-                rest,
-            ),
-            _ => (session.mind.procedural.ids().map(Ok).collect(), &description[..]),
+    for listing in listings(session, given[0]) {
+        let productions: Vec<_> = match &listing.names {
+            Some(names) => names.iter().map(|&(name, place)| session.known_production(name, place)).collect(),
+            None => session.mind.procedural.ids().map(Ok).collect(),
         };
         for production in productions {
             let result = match production {
-                Ok(id) if rest.len() > 1 && !is_keyword(rest.get(1)) => set(session, id, rest),
-                Ok(id) => show(session, id, rest)?,
+                Ok(id) if listing.sets() => set(session, id, &listing.parameters),
+                Ok(id) => show(session, id, &listing.parameters)?,
                 Err(fault) => refuse(session, fault),
             };
             session.lisp.protect(result);

@@ -4,7 +4,7 @@ use super::matching::Near;
 use super::select::Highest;
 use super::{MISMATCH_HOOK, ProductionId, Tuning, UTILITY};
 use crate::event::{Detail, EventKind, FIRST, LAST};
-use crate::{Millis, Mind, Result, Session, Settings, Value, sym, time};
+use crate::{Error, Millis, Mind, Result, Session, Settings, Value, sym, time};
 
 static TRIGGER: EventKind = EventKind::new(sym::PROCEDURAL, "TRIGGER-REWARD", Detail::High, |session, event| {
     if session.wants_every_event() || session.monitors.any {
@@ -80,10 +80,23 @@ impl Standing {
 pub(super) fn draw(session: &mut Session, at: usize, near: &[Near]) -> Result {
     let id = session.mind.procedural.contenders[at].id;
     let utility = adjusted(session, id, near)?;
+    check(session, id, utility)?;
     let procedural = &mut session.mind.procedural;
     procedural.contenders[at].utility = utility;
     procedural.standing_mut(id).last_utility = Some(utility);
     Ok(())
+}
+
+/// Refuses a utility that has overflowed.
+#[inline(always)]
+fn check(session: &Session, id: ProductionId, utility: f32) -> Result {
+    if utility.is_finite() { Ok(()) } else { Err(overflowed(session, id)) }
+}
+
+#[cold]
+fn overflowed(session: &Session, id: ProductionId) -> Error {
+    let message = format!("the utility of `{}` is not a number", session.shown(session.mind.procedural.rule(id).name));
+    Error::new("rule::utility", message, "look for an `:alpha` above 1, or an enormous reward or value of a hook")
 }
 
 /// Gives every contender its utility, where all matched exactly and no hook has a say. One that is not active gets a
@@ -158,7 +171,8 @@ impl Session {
         let procedural = &mut self.mind.procedural;
         let (old, rate) = (procedural.standing(id).learned(), procedural.tuning.rate);
         let new = procedural.standing_mut(id).approach(target, rate);
-        if !procedural.tuning.trace_learning {
+        check(self, id, new)?;
+        if !self.mind.procedural.tuning.trace_learning {
             return Ok(());
         }
         self.model_output(|session| {
@@ -178,8 +192,9 @@ pub(super) fn propagate(session: &mut Session, given: Value) -> Result {
     let standings = &mut procedural.standings[..];
     for &(id, selected) in &procedural.unrewarded {
         let standing = &mut standings[id.index()];
-        if !standing.fixed {
-            standing.approach(reward - time::seconds(now - selected), tuning.rate);
+        if !standing.fixed && !standing.approach(reward - time::seconds(now - selected), tuning.rate).is_finite() {
+            procedural.unrewarded.clear();
+            return Err(overflowed(session, id));
         }
     }
     procedural.unrewarded.clear();
@@ -208,6 +223,20 @@ fn propagate_attended(session: &mut Session, given: Value) -> Result {
 #[cfg(test)]
 mod tests {
     use crate::{Session, Symbol, Value};
+
+    #[test]
+    fn a_utility_that_overflows_stops_the_run() {
+        for setting in
+            [":alpha 3e38", ":alpha 3e38 :ult t", ":utility-hook huge", ":utility-offsets huge", ":reward-hook huge"]
+        {
+            let model = format!(
+                "(defun huge (&rest arguments) -1d300)
+                 (define-model m (sgp :v nil :esc t :ul t {setting}) (p again ==>) (spp again :reward 5)) (run 1)"
+            );
+            let fault = crate::Diagnostic::from(Session::new().eval(&model).unwrap_err());
+            assert!(fault.one_line().contains("the utility of `again` is not a number"), "{setting}");
+        }
+    }
 
     #[test]
     fn negative_noise_and_rates_are_refused() {
