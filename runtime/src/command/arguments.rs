@@ -11,24 +11,34 @@ pub fn arg(arguments: &[Value], index: usize) -> Value {
     arguments.get(index).copied().unwrap_or_default()
 }
 
-/// The least and the most arguments that a lambda list of plain names takes.
-pub(super) const fn count(lambda_list: &str) -> (usize, usize) {
-    let text = lambda_list.as_bytes();
-    let (mut least, mut most, mut optional, mut at) = (0, 0, false, 0);
-    while at < text.len() {
-        if text[at] != b' ' && (at == 0 || text[at - 1] == b' ') {
-            if text[at] != b'&' {
-                most += 1;
-                least += !optional as usize;
-            } else if text[at + 1] == b'o' {
-                optional = true;
-            } else {
-                return (least, usize::MAX);
+/// How many arguments a command or a Lisp operator takes.
+pub(crate) struct Arity {
+    pub least: usize,
+    pub most: usize,
+    /// How many come before the keywords, if it takes any.
+    pub keys_from: Option<usize>,
+}
+
+impl Arity {
+    /// Counts the arguments in a lambda list, in which anything between parentheses is one argument.
+    pub const fn of(lambda_list: &str) -> Self {
+        let text = lambda_list.as_bytes();
+        let (mut least, mut most, mut keys_from, mut required) = (0, 0, None, true);
+        let (mut at, mut depth) = (0, 0);
+        while at < text.len() && most != usize::MAX {
+            if depth == 0 && text[at] != b' ' && (at == 0 || text[at - 1] == b' ') {
+                match (text[at], if text[at] == b'&' { text[at + 1] } else { 0 }) {
+                    (b'&', b'o') => required = false,
+                    (b'&', b'k') => (keys_from, most) = (Some(most), usize::MAX),
+                    (b'&', _) => most = usize::MAX,
+                    _ => (least, most) = (least + required as usize, most + 1),
+                }
             }
+            depth += (text[at] == b'(') as i32 - (text[at] == b')') as i32;
+            at += 1;
         }
-        at += 1;
+        Self { least, most, keys_from }
     }
-    (least, most)
 }
 
 pub(super) fn miscounted(command: &Command, given: usize) -> Error {

@@ -18,6 +18,7 @@ mod specs;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub(crate) use arguments::Arity;
 pub use arguments::{Keys, arg};
 pub use distribution::UNSUPPORTED;
 use mindfield_grammar::Severity;
@@ -74,7 +75,7 @@ pub struct Command {
 impl Command {
     /// A function that works on the current model. Its handler gets at least the required arguments.
     pub const fn new(name: &'static str, arguments: &'static str, help: &'static str, handler: Handler) -> Self {
-        let (least, most) = arguments::count(arguments);
+        let Arity { least, most, .. } = Arity::of(arguments);
         let symbol = Symbol::of(name);
         Self { name, arguments, help, syntax: Syntax::Function, handler, needs_model: true, least, most, symbol }
     }
@@ -161,10 +162,16 @@ impl Session {
         } else {
             (command.handler)(self, arguments)
         };
-        match result {
+        self.or_warn(result)
+    }
+
+    /// Reports a fault that is only a warning, so that the work goes on with `T`'s default.
+    #[inline]
+    pub(crate) fn or_warn<T: Default>(&mut self, outcome: Result<T>) -> Result<T> {
+        match outcome {
             Err(Error::Fault(fault)) if fault.severity < Severity::Error => {
                 self.warn(fault);
-                Ok(Value::Nil)
+                Ok(T::default())
             }
             other => other,
         }

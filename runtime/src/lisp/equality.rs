@@ -23,6 +23,12 @@ pub(super) enum Test {
     Equalp,
 }
 
+impl Test {
+    pub fn name(self) -> &'static str {
+        ["EQL", "EQUAL", "EQUALP"][self as usize]
+    }
+}
+
 type Pending = SmallVec<[(Value, Value); 8]>;
 
 impl Session {
@@ -107,7 +113,7 @@ impl Session {
                         self.eql(known, key) || y.test != Test::Eql && self.alike_throughout(y.test, known, key, true)
                     })
                 };
-                (x.test, x.entries.len() - x.gaps.len()) == (y.test, y.entries.len() - y.gaps.len())
+                (x.test, x.count()) == (y.test, y.count())
                     && x.entries
                         .iter()
                         .flatten()

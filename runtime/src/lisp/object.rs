@@ -84,6 +84,12 @@ pub(super) struct Table {
     pub index: IndexMap<u64, smallvec::SmallVec<[u32; 2]>, FxBuildHasher>,
 }
 
+impl Table {
+    pub fn count(&self) -> usize {
+        self.entries.len() - self.gaps.len()
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Class {
     pub name: Symbol,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::compile::{Compiler, Node};
 use super::object::{Function, Object};
 use super::{builtin, compile, library};
-use crate::command::{Command, Handler, Syntax};
+use crate::command::{Arity, Command, Handler, Syntax};
 use crate::{Result, Session, Symbol, Value};
 
 /// Turns the arguments of a form into another form.
@@ -45,23 +45,8 @@ pub(super) const fn special(name: &'static str, arguments: &'static str, transla
 }
 
 impl Operator {
-    /// Counts the arguments in a lambda list, in which anything between parentheses is one argument.
     const fn new(name: &'static str, arguments: &'static str, action: Action) -> Self {
-        let text = arguments.as_bytes();
-        let (mut least, mut most, mut keys_from, mut required) = (0, 0, None, true);
-        let (mut at, mut depth) = (0, 0);
-        while at < text.len() && most != usize::MAX {
-            if depth == 0 && (at == 0 || text[at - 1] == b' ') {
-                match (text[at], if text[at] == b'&' { text[at + 1] } else { 0 }) {
-                    (b'&', b'o') => required = false,
-                    (b'&', b'k') => (keys_from, most) = (Some(most), usize::MAX),
-                    (b'&', _) => most = usize::MAX,
-                    _ => (least, most) = (least + required as usize, most + 1),
-                }
-            }
-            depth += (text[at] == b'(') as i32 - (text[at] == b')') as i32;
-            at += 1;
-        }
+        let Arity { least, most, keys_from } = Arity::of(arguments);
         Self { name, arguments, least, most, keys_from, action }
     }
 
@@ -94,12 +79,6 @@ impl<'a> Keys<'a> {
     pub fn get(self, key: Symbol) -> Option<Value> {
         self.given(key)?.filled()
     }
-}
-
-/// An optional argument, which is `nil` when it is missing.
-#[inline]
-pub(super) fn optional(arguments: &[Value], index: usize) -> Value {
-    arguments.get(index).copied().unwrap_or_default()
 }
 
 /// How a Lisp operator is called.

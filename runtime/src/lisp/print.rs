@@ -277,9 +277,7 @@ impl Printer<'_> {
                 self.rows(array.active(), array.shape.as_deref().unwrap_or(&[array.active().len()]));
             }
             Object::Table(table) => {
-                let (test, count) =
-                    (format!("{:?}", table.test).to_uppercase(), table.entries.len() - table.gaps.len());
-                self.add(format_args!("#<HASH-TABLE :TEST {test} :COUNT {count}>"));
+                self.add(format_args!("#<HASH-TABLE :TEST {} :COUNT {}>", table.test.name(), table.count()));
             }
             Object::Function(function) => {
                 let name = match function {

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::super::fault::malformed;
 use super::super::heap::CELL_BYTES;
-use super::super::operator::{Keys, Operator, function, optional};
+use super::super::operator::{Keys, Operator, function};
+use crate::command::arg;
 use crate::{Handle, Result, Session, Value};
 
 /// The table, with a reader and a setter for each `c[ad]+r` and each position.
@@ -87,7 +88,7 @@ pub(super) const TABLE: &[Operator] = table! {
     function("maplist", "function list &rest more", |s, a| map(s, a, false, Gather::List)),
     function("mapl", "function list &rest more", |s, a| map(s, a, false, Gather::Nothing)),
     function("mapcon", "function list &rest more", |s, a| map(s, a, false, Gather::Joined)),
-    function("getf", "plist indicator &optional default", |s, a| Ok(s.plist_value(a[0], a[1])?.unwrap_or(optional(a, 2)))),
+    function("getf", "plist indicator &optional default", |s, a| Ok(s.plist_value(a[0], a[1])?.unwrap_or(arg(a, 2)))),
     function("%property-tail", "plist indicator", |s, a| s.property_tail(a[0], a[1])),
     function("%put-property", "plist indicator value", |s, a| s.put_property(a[0], a[1], a[2])),
     // Checks that a list has the length that a destructuring pattern needs.

@@ -9,8 +9,9 @@ use num_traits::{Pow, Signed, Zero};
 
 use super::super::number::Operation::{self, Add, Divide, Multiply, Subtract};
 use super::super::number::{MAX_INTEGER_BITS, division_by_zero, float, is_double, is_float, small, too_large};
-use super::super::operator::{Operator, function, optional};
+use super::super::operator::{Operator, function};
 use crate::Value::{Double, Float, Int};
+use crate::command::arg;
 use crate::{Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -106,7 +107,7 @@ pub(super) const TABLE: &[Operator] = &[
     function("asin", "number", |s, a| inverse_circular(s, a, libm::asin, -1.0)),
     function("acos", "number", |s, a| inverse_circular(s, a, libm::acos, 1.0)),
     function("atan", "y &optional x", |s, a| {
-        float(libm::atan2(s.to_double(a[0])?, s.to_double(optional(a, 1).filled().unwrap_or(Int(1)))?), any_double(a))
+        float(libm::atan2(s.to_double(a[0])?, s.to_double(arg(a, 1).filled().unwrap_or(Int(1)))?), any_double(a))
     }),
     function("sinh", "number", |s, a| analytic(s, a, libm::sinh)),
     function("cosh", "number", |s, a| analytic(s, a, libm::cosh)),

@@ -1,8 +1,9 @@
 //! Printing, and output streams.
 
-use super::super::operator::{Keys, Operator, function, optional};
+use super::super::operator::{Keys, Operator, function};
 use super::super::stream::Stream;
 use super::keys::{END, START};
+use crate::command::arg;
 use crate::{Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -15,23 +16,23 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     function("princ", "value &optional stream", |s, a| print(s, a, false)),
     function("prin1", "value &optional stream", |s, a| print(s, a, true)),
-    function("print", "value &optional stream", |s, a| s.format_to(optional(a, 1), "~%~s ", &a[..1]).map(|()| a[0])),
+    function("print", "value &optional stream", |s, a| s.format_to(arg(a, 1), "~%~s ", &a[..1]).map(|()| a[0])),
     function("pprint", "value &optional stream", |s, a| {
-        s.format_to(optional(a, 1), "~%~s", &a[..1]).map(|()| s.lisp.values(&[]))
+        s.format_to(arg(a, 1), "~%~s", &a[..1]).map(|()| s.lisp.values(&[]))
     }),
     function("princ-to-string", "value", |s, a| s.print_filled(a[0], false, 0).map(|text| s.lisp.owned_string(text))),
     function("prin1-to-string", "value", |s, a| s.print_filled(a[0], true, 0).map(|text| s.lisp.owned_string(text))),
-    function("terpri", "&optional stream", |s, a| s.write_to(optional(a, 0), "\n").map(|()| Value::Nil)),
+    function("terpri", "&optional stream", |s, a| s.write_to(arg(a, 0), "\n").map(|()| Value::Nil)),
     function("fresh-line", "&optional stream", |s, a| {
-        let needed = s.column(optional(a, 0)) > 0;
-        s.fresh_line(optional(a, 0)).map(|()| needed.into())
+        let needed = s.column(arg(a, 0)) > 0;
+        s.fresh_line(arg(a, 0)).map(|()| needed.into())
     }),
     function("write-char", "character &optional stream", |s, a| {
         s.need_character(a[0]).and_then(|_| print(s, a, false))
     }),
     function("write-string", "string &optional stream &key start end", write_string),
     function("write-line", "string &optional stream &key start end", |s, a| {
-        write_string(s, a).and_then(|_| s.write_to(optional(a, 1), "\n")).map(|()| a[0])
+        write_string(s, a).and_then(|_| s.write_to(arg(a, 1), "\n")).map(|()| a[0])
     }),
     function("finish-output", "&optional stream", flush),
     function("force-output", "&optional stream", flush),
@@ -58,15 +59,15 @@ pub(super) const TABLE: &[Operator] = &[
 ];
 
 fn print(s: &mut Session, a: &[Value], escape: bool) -> Result<Value> {
-    let text = s.print_filled(a[0], escape, s.column(optional(a, 1)))?;
-    s.write_to(optional(a, 1), &text).map(|()| a[0])
+    let text = s.print_filled(a[0], escape, s.column(arg(a, 1)))?;
+    s.write_to(arg(a, 1), &text).map(|()| a[0])
 }
 
 fn write_string(s: &mut Session, a: &[Value]) -> Result<Value> {
     s.need_string(a[0])?;
     let keys = Keys::after(2, a);
     let (text, _) = s.text_between(a[0], keys.get(START).into(), keys.get(END).into())?;
-    s.write_to(optional(a, 1), &text).map(|()| a[0])
+    s.write_to(arg(a, 1), &text).map(|()| a[0])
 }
 
 fn flush(s: &mut Session, _: &[Value]) -> Result<Value> {

@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::super::heap::CELL_BYTES;
 use super::super::object::{Object, Text};
-use super::super::operator::{Keys, Operator, function, optional};
+use super::super::operator::{Keys, Operator, function};
 use super::keys::{END, END1, END2, FROM_END, INITIAL_VALUE, KEY, START, START1, START2};
 use super::lists::set_half;
+use crate::command::arg;
 use crate::{Error, Result, Session, Symbol, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -21,19 +22,19 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     function("subseq", "sequence start &optional end", |s, a| {
         if let Some(text) = s.ascii(a[0]) {
-            let part = text[s.bounds(text.len(), a[1], optional(a, 2))?].to_owned();
+            let part = text[s.bounds(text.len(), a[1], arg(a, 2))?].to_owned();
             return Ok(s.lisp.owned_string(part));
         }
-        if let (Value::Cons(_), Some(end)) = (a[0], optional(a, 2).int()) {
+        if let (Value::Cons(_), Some(end)) = (a[0], arg(a, 2).int()) {
             let items: Vec<_> = s.lisp.items(a[0]).take(end as usize).collect();
             return Ok(s.list_of(&items[s.bounds(items.len(), a[1], a[2])?]));
         }
         if let Some(items) = s.lisp.vector_items(a[0]) {
-            let part = items[s.bounds(items.len(), a[1], optional(a, 2))?].to_vec();
+            let part = items[s.bounds(items.len(), a[1], arg(a, 2))?].to_vec();
             return s.new_sequence(Shape::Vector, &part);
         }
         let (shape, items) = s.sequence(a[0])?;
-        s.new_sequence(shape, &items[s.bounds(items.len(), a[1], optional(a, 2))?])
+        s.new_sequence(shape, &items[s.bounds(items.len(), a[1], arg(a, 2))?])
     }),
     function("copy-seq", "sequence", |s, a| s.sequence(a[0]).and_then(|(shape, items)| s.new_sequence(shape, &items))),
     function("reverse", "sequence", reverse),

@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 
 use mindfield_grammar::{CHARACTER_NAMES, Source, character};
 
-use super::super::operator::{Keys, Operator, function, optional};
+use super::super::operator::{Keys, Operator, function};
 use super::keys::{END, END1, END2, JUNK_ALLOWED, RADIX, START, START1, START2};
 use super::{capitalize, downcase, upcase};
+use crate::command::arg;
 use crate::{Error, Result, Session, Value};
 
 /// The table, with each comparison for strings and characters, heeding case and not.
@@ -56,9 +57,9 @@ pub(super) const TABLE: &[Operator] = table! {
     function("upper-case-p", "character", |s, a| Ok(s.need_character(a[0])?.is_uppercase().into())),
     function("lower-case-p", "character", |s, a| Ok(s.need_character(a[0])?.is_lowercase().into())),
     function("graphic-char-p", "character", |s, a| Ok((!s.need_character(a[0])?.is_control()).into())),
-    function("digit-char-p", "character &optional radix", |s, a| Ok(s.need_character(a[0])?.to_digit(radix(s, optional(a, 1))?).into())),
+    function("digit-char-p", "character &optional radix", |s, a| Ok(s.need_character(a[0])?.to_digit(radix(s, arg(a, 1))?).into())),
     function("digit-char", "weight &optional radix", |s, a| {
-        let digit = char::from_digit(s.need_index(a[0])?.min(36) as u32, radix(s, optional(a, 1))?);
+        let digit = char::from_digit(s.need_index(a[0])?.min(36) as u32, radix(s, arg(a, 1))?);
         Ok(digit.map(|digit| Value::Char(upcase(digit))).into())
     }),
     function("char-name", "character", |s, a| {

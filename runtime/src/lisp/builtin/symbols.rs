@@ -3,7 +3,8 @@
 use super::super::globals::Declared;
 use super::super::names::{LAMBDA, UNBOUND};
 use super::super::object::{Function, Object};
-use super::super::operator::{Operator, function, optional};
+use super::super::operator::{Operator, function};
+use crate::command::arg;
 use crate::{Result, Session, Symbol, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -44,7 +45,7 @@ pub(super) const TABLE: &[Operator] = &[
     function("make-symbol", "name", |s, a| Ok(s.uninterned(&String::from(s.need_string(a[0])?)))),
     function("gensym", "&optional prefix", |s, a| {
         let symbol = s.gensym();
-        let Some((prefix, number)) = s.str(optional(a, 0)).zip(symbol.symbol().and_then(Symbol::number)) else {
+        let Some((prefix, number)) = s.str(arg(a, 0)).zip(symbol.symbol().and_then(Symbol::number)) else {
             return Ok(symbol);
         };
         let stem = format!("#:{prefix}");
@@ -95,7 +96,7 @@ pub(super) const TABLE: &[Operator] = &[
     function("symbol-plist", "symbol", |s, a| properties(s, a[0])),
     function("(setf symbol-plist)", "plist symbol", |s, a| set_properties(s, a[1], a[0])),
     function("get", "symbol indicator &optional default", |s, a| {
-        Ok(s.plist_value(properties(s, a[0])?, a[1])?.unwrap_or(optional(a, 2)))
+        Ok(s.plist_value(properties(s, a[0])?, a[1])?.unwrap_or(arg(a, 2)))
     }),
     function("(setf get)", "value symbol indicator &optional default", |s, a| {
         let list = s.put_property(properties(s, a[1])?, a[2], a[0])?;

@@ -11,7 +11,8 @@ use super::super::Lisp;
 use super::super::globals::RANDOM_STATE;
 use super::super::load::QUIT;
 use super::super::object::Object;
-use super::super::operator::{Operator, function, optional};
+use super::super::operator::{Operator, function};
+use crate::command::arg;
 use crate::{Error, Result, Session, Shared, Value};
 
 /// The code of an error that Lisp code raised, and that its handlers have therefore seen.
@@ -24,7 +25,7 @@ pub(super) const TABLE: &[Operator] = &[
     function("random-state-p", "value", |s, a| Ok(matches!(s.lisp.object(a[0]), Object::RandomState(_)).into())),
     function("make-random-state", "&optional state", |s, a| {
         let fresh = || Mt::new(std::hash::RandomState::new().hash_one(0) as u32);
-        let state = if optional(a, 0) == Value::T { fresh() } else { generator(s, optional(a, 0))?.clone() };
+        let state = if arg(a, 0) == Value::T { fresh() } else { generator(s, arg(a, 0))?.clone() };
         Ok(s.lisp.add(Object::RandomState(Shared::new(state))))
     }),
     function("seed-random-state", "seed", |s, a| match a[0] {
@@ -121,7 +122,7 @@ fn random(s: &mut Session, a: &[Value]) -> Result<Value> {
     {
         return Err(s.wrong_type("an integer or a float above zero", a[0]));
     }
-    let words = generator(s, optional(a, 1))?;
+    let words = generator(s, arg(a, 1))?;
     Ok(match a[0] {
         Value::Int(1) => Value::Int(0),
         Value::Int(limit) => loop {

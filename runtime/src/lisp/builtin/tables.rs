@@ -2,8 +2,9 @@
 
 use super::super::equality::Test;
 use super::super::object::{Object, Table};
-use super::super::operator::{Keys, Operator, function, optional};
+use super::super::operator::{Keys, Operator, function};
 use super::keys::TEST;
+use crate::command::arg;
 use crate::{Result, Session, Shared, Value};
 
 /// Roughly what an entry takes.
@@ -17,17 +18,13 @@ pub(super) const TABLE: &[Operator] = &[
         Ok(s.lisp.add(Object::Table(Shared::new(empty(test)))))
     }),
     function("hash-table-p", "value", |s, a| Ok(table(s, a[0]).is_ok().into())),
-    function("hash-table-count", "table", |s, a| {
-        table(s, a[0]).map(|table| (table.entries.len() - table.gaps.len()).into())
-    }),
-    function("hash-table-test", "table", |s, a| {
-        Ok(s.symbol_named(&format!("{:?}", table(s, a[0])?.test).to_uppercase()))
-    }),
+    function("hash-table-count", "table", |s, a| table(s, a[0]).map(|table| table.count().into())),
+    function("hash-table-test", "table", |s, a| Ok(s.symbol_named(table(s, a[0])?.test.name()))),
     function("sxhash", "value", |s, a| Ok(Value::Int((s.hash_of(Test::Equal, a[0]) >> 2) as i64))),
     function("gethash", "key table &optional default", |s, a| {
         let table = table(s, a[1])?;
         let entry = s.find_entry(table, a[0]).and_then(|at| table.entries[at]);
-        Ok(s.lisp.values(&[entry.map_or(optional(a, 2), |(_, value)| value), entry.is_some().into()]))
+        Ok(s.lisp.values(&[entry.map_or(arg(a, 2), |(_, value)| value), entry.is_some().into()]))
     }),
     function("(setf gethash)", "value key table &optional default", |s, a| {
         let (found, hash) = look_up(s, a[2], a[1])?;

@@ -4,8 +4,9 @@ use mindfield_grammar::did_you_mean;
 
 use super::super::names::{AND, EQL, NOT, OR, UNBOUND};
 use super::super::object::{Class, Instance, Object};
-use super::super::operator::{Operator, function, optional};
+use super::super::operator::{Operator, function};
 use super::super::stream::Stream;
+use crate::command::arg;
 use crate::{Error, Result, Session, Shared, Symbol, Value};
 
 crate::symbols! {
@@ -175,9 +176,9 @@ fn has_type(s: &mut Session, value: Value, specifier: Value) -> Result<bool> {
     match head {
         AND => parts.iter().try_fold(true, |all, &part| Ok(all && inner(s, value, part)?)),
         OR => parts.iter().try_fold(false, |any, &part| Ok(any || inner(s, value, part)?)),
-        NOT => Ok(!inner(s, value, optional(&parts, 0))?),
+        NOT => Ok(!inner(s, value, arg(&parts, 0))?),
         MEMBER | EQL => Ok(parts.iter().any(|&part| s.eql(part, value))),
-        SATISFIES => Ok(s.call(optional(&parts, 0), &[value])?.is_true()),
+        SATISFIES => Ok(s.call(arg(&parts, 0), &[value])?.is_true()),
         _ if precedence(s, value).contains(&head) => match s.lisp.uncons(value) {
             Some(halves) if head == CONS => parts
                 .iter()

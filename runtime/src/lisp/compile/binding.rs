@@ -2,9 +2,10 @@
 
 use super::super::globals::Cell;
 use super::super::names::{DECLARE, SPECIAL, UNBOUND};
-use super::super::operator::{Operator, optional, special};
+use super::super::operator::{Operator, special};
 use super::scope::{Mark, Meaning, Space};
 use super::{Compiler, Node};
+use crate::command::arg;
 use crate::{Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -139,7 +140,7 @@ impl Compiler<'_> {
     pub(super) fn binding(&self, binding: Value) -> Result<(Value, Value)> {
         let Value::Cons(_) = binding else { return Ok((binding, Value::Nil)) };
         match self.need_list(binding)? {
-            parts if parts.len() <= 2 => Ok((parts[0], optional(&parts, 1))),
+            parts if parts.len() <= 2 => Ok((parts[0], arg(&parts, 1))),
             _ => Err(self.wrong_type("a binding such as `(name value)`", binding)),
         }
     }

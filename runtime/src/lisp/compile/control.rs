@@ -5,9 +5,10 @@
 
 use super::super::fault::{Unwind, malformed};
 use super::super::names::{CATCHERS, OTHERWISE, UNTIL};
-use super::super::operator::{Operator, optional, special};
+use super::super::operator::{Operator, special};
 use super::scope::Space;
 use super::{Compiler, Node};
+use crate::command::arg;
 use crate::{Error, Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -19,7 +20,7 @@ pub(super) const TABLE: &[Operator] = &[
     special("the", "type form", |c, a, many| c.node(a[1], many)),
     special("declare", "&rest declarations", |_, _, _| Ok(Node::Constant(Value::Nil))),
     special("if", "test then &optional else", |c, a, many| {
-        Ok(choice(c.one(a[0])?, c.node(a[1], many)?, c.node(optional(a, 2), many)?))
+        Ok(choice(c.one(a[0])?, c.node(a[1], many)?, c.node(arg(a, 2), many)?))
     }),
     special("when", "test &body body", |c, a, many| {
         Ok(choice(c.one(a[0])?, c.sequence(&a[1..], many)?, Node::Constant(Value::Nil)))
@@ -32,8 +33,8 @@ pub(super) const TABLE: &[Operator] = &[
     special("cond", "&rest clauses", cond),
     special("case", "key &rest clauses", case),
     special("block", "name &body body", block),
-    special("return-from", "name &optional value", |c, a, _| return_from(c, a[0], optional(a, 1))),
-    special("return", "&optional value", |c, a, _| return_from(c, Value::Nil, optional(a, 0))),
+    special("return-from", "name &optional value", |c, a, _| return_from(c, a[0], arg(a, 1))),
+    special("return", "&optional value", |c, a, _| return_from(c, Value::Nil, arg(a, 0))),
     special("tagbody", "&rest tags-and-forms", tagbody),
     special("go", "tag", |c, a, _| {
         let unknown = || {
@@ -43,7 +44,7 @@ pub(super) const TABLE: &[Operator] = &[
             )
         };
         let index = c.lookup(Space::Tag, a[0]).ok_or_else(unknown)?;
-        let (entry, statement) = (c.reference(index), c.names[index].detail);
+        let (entry, statement) = (c.reference(index), c.names[index].statement);
         Ok(Node::new(move |s, base| Err(exit(entry.eval(s, base)?, statement))))
     }),
     special("%loop", "&body body", repeat),
@@ -222,7 +223,7 @@ fn tagbody(c: &mut Compiler, a: &[Value], _: bool) -> Result<Node> {
         if let Value::Cons(_) = item {
             forms.push(item)
         } else {
-            c.declare_slot(Space::Tag, item, slot).detail = forms.len()
+            c.declare_slot(Space::Tag, item, slot).statement = forms.len()
         }
     }
     let statements = c.each(&forms)?;

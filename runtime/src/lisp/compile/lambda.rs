@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::super::fault::malformed;
 use super::super::names::{AUX, BODY, ENVIRONMENT, KEYS, LAMBDA, OPTIONAL, OTHER_KEYS, REST, UNBOUND, WHOLE};
 use super::super::object::{Closure, Function, Object};
-use super::super::operator::{Operator, expander, optional, special};
+use super::super::operator::{Operator, expander, special};
 use super::binding::{Body, Step};
 use super::scope::{Capture, Frame, Space};
 use super::{Compiler, Node};
+use crate::command::arg;
 use crate::{Result, Symbol, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -222,7 +223,7 @@ impl Compiler<'_> {
             name if keyed => (self.keyword_for(name), name),
             name => (Value::Nil, name),
         };
-        Ok(Defaulted { name, key, default: optional(&parts, 1), supplied: optional(&parts, 2) })
+        Ok(Defaulted { name, key, default: arg(&parts, 1), supplied: arg(&parts, 2) })
     }
 
     /// Compiles a macro's function, which takes the whole form.

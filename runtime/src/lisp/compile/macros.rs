@@ -1,8 +1,9 @@
 //! The macros that nearly every file uses. They are in Rust so that a session need not compile them first.
 
 use super::super::globals::Declared;
-use super::super::operator::{Operator, expander, optional};
+use super::super::operator::{Operator, expander};
 use super::Compiler;
+use crate::command::arg;
 use crate::{Result, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -73,7 +74,7 @@ impl Compiler<'_> {
     fn iteration(&mut self, template: &'static str, a: &[Value]) -> Result<Value> {
         let head = self.need_list(a[0]).ok().filter(|head| matches!(head.len(), 2 | 3));
         let head = head.ok_or_else(|| self.wrong_type("a variable and what it runs over, in parentheses", a[0]))?;
-        let parts = [head[0], head[1], optional(&head, 2), self.statements(&a[1..]), self.gensym()];
+        let parts = [head[0], head[1], arg(&head, 2), self.statements(&a[1..]), self.gensym()];
         Ok(self.form(template, &parts))
     }
 
@@ -81,7 +82,7 @@ impl Compiler<'_> {
         let (mut bindings, mut steps) = (vec![], vec![]);
         for binding in self.need_list(a[0])? {
             let parts = if let Value::Cons(_) = binding { self.need_list(binding)? } else { vec![binding] };
-            bindings.push(self.list_of(&[parts[0], optional(&parts, 1)]));
+            bindings.push(self.list_of(&[parts[0], arg(&parts, 1)]));
             steps.extend(parts.get(2).into_iter().flat_map(|&step| [parts[0], step]));
         }
         let (test, results) =

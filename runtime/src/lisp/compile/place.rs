@@ -5,8 +5,9 @@
 
 use super::super::fault::malformed;
 use super::super::names::{GETF, THE, VALUES};
-use super::super::operator::{Operator, expander, optional};
+use super::super::operator::{Operator, expander};
 use super::Compiler;
+use crate::command::arg;
 use crate::{Result, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -112,10 +113,10 @@ impl Compiler<'_> {
         };
         let (parts, new) = (self.need_list(arguments)?, self.gensym());
         Ok(match head {
-            THE => self.store(optional(&parts, 1), value)?,
+            THE => self.store(arg(&parts, 1), value)?,
             GETF => {
-                let changed = self.form("(%put-property $0 $1 $2)", &[optional(&parts, 0), optional(&parts, 1), new]);
-                let store = self.store(optional(&parts, 0), changed)?;
+                let changed = self.form("(%put-property $0 $1 $2)", &[arg(&parts, 0), arg(&parts, 1), new]);
+                let store = self.store(arg(&parts, 0), changed)?;
                 self.form("(let (($0 $1)) $2 $0)", &[new, value, store])
             }
             VALUES => {
@@ -173,7 +174,7 @@ impl Compiler<'_> {
             readers.push(place.reader);
             values.push(old);
         }
-        let (first, new) = (optional(&values, 0), self.gensym());
+        let (first, new) = (arg(&values, 0), self.gensym());
         bindings.push(self.list_of(&[new, last.unwrap_or(first)]));
         values.push(new);
         let stores = readers

@@ -35,8 +35,8 @@ pub(super) struct Name {
     pub meaning: Meaning,
     pub used: bool,
     pub captured: bool,
-    /// For a block, whether its extra values are wanted; for a tag, the statement that follows it.
-    pub detail: usize,
+    /// For a tag, the statement that follows it.
+    pub statement: usize,
 }
 
 /// Where a new closure finds a variable that it captures.
@@ -96,7 +96,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn declare(&mut self, space: Space, name: Value, meaning: Meaning) -> &mut Name {
-        self.names.push_mut(Name { space, name, meaning, used: false, captured: false, detail: 0 })
+        self.names.push_mut(Name { space, name, meaning, used: false, captured: false, statement: 0 })
     }
 
     pub(super) fn declare_slot(&mut self, space: Space, name: Value, slot: usize) -> &mut Name {

@@ -198,13 +198,13 @@ pub fn is_installed(session: &Session, device: Device) -> bool {
 /// Installs a device in the current mind. False, with a warning, if it cannot be.
 pub fn install(session: &mut Session, device: Device) -> Result<bool> {
     let outcome = connect(session, device);
-    or_warn(session, outcome)
+    session.or_warn(outcome)
 }
 
 /// Removes a device from the current mind. False, with a warning, if it cannot be.
 pub fn remove(session: &mut Session, device: Device) -> Result<bool> {
     let outcome = disconnect(session, device);
-    or_warn(session, outcome)
+    session.or_warn(outcome)
 }
 
 /// Passes something to an installed device, and gives its answer.
@@ -212,17 +212,6 @@ pub fn notify(session: &mut Session, device: Device, features: Value) -> Result<
     match Driver::of(device.kind) {
         Some(driver) => (driver.notify)(session, device, features),
         None => custom::notify(session, device, features),
-    }
-}
-
-/// Reports a fault that is only a warning, so that the work goes on with `T`'s default.
-pub(super) fn or_warn<T: Default>(session: &mut Session, outcome: Result<T>) -> Result<T> {
-    match outcome {
-        Err(Error::Fault(fault)) if fault.severity < mindfield_grammar::Severity::Error => {
-            session.warn(fault);
-            Ok(T::default())
-        }
-        other => other,
     }
 }
 

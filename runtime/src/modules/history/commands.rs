@@ -8,10 +8,33 @@ use crate::command::{Command, Keys, arg};
 use crate::{Result, Session, Symbol, Value, time};
 
 const SOURCE: &str = "buffer-trace";
-const PROCESSORS: [&str; 4] =
-    ["module-demand-times", "module-demand-functions", "module-demand-proportion", "bold-prediction"];
+const PROCESSORS: [(&str, Processor); 4] = [
+    ("module-demand-times", Processor::Times),
+    ("module-demand-functions", Processor::Functions),
+    ("module-demand-proportion", Processor::Proportion),
+    ("bold-prediction", Processor::Bold),
+];
 const MAX_STEPS: f32 = 1e6;
 const KEYS: &[&str] = &[":START", ":END", ":STEP", ":OUTPUT"];
+
+/// What can be made of the history.
+#[derive(Clone, Copy, PartialEq)]
+enum Processor {
+    Times,
+    Functions,
+    Proportion,
+    Bold,
+}
+
+impl Processor {
+    fn named(session: &Session, name: Value) -> Result<Self> {
+        let name = session.string_argument(name)?.to_lowercase();
+        PROCESSORS.iter().find(|known| known.0 == name).map(|known| known.1).ok_or_else(|| {
+            let help = format!("there are {:?}", PROCESSORS.map(|known| known.0));
+            session.fault_at(None, "history::unknown", format!("there is no processor \"{name}\""), help).into()
+        })
+    }
+}
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("record-history", "&rest names", "Starts to record buffers, named by strings, until the next reset.", record),
@@ -31,7 +54,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "The JSON of \"module-demand-times\", \"module-demand-functions\", \"module-demand-proportion\" or \"bold-prediction\".",
         |session, given| {
             let [times, arguments] = [2, 3].map(|at| session.lisp.items(arg(given, at)).collect::<Vec<_>>());
-            let json = process(session, &session.string_argument(given[0])?.to_lowercase(), &times, &arguments)?;
+            let json = process(session, Processor::named(session, given[0])?, &times, &arguments)?;
             Ok(session.lisp.string(&json.to_string()))
         },
     )
@@ -44,26 +67,26 @@ pub(super) const COMMANDS: &[Command] = &[
         Ok(given[1])
     }),
     Command::new("module-demand-times", "&key start end", "When each recorded module was at work.", |session, given| {
-        by_keys(session, PROCESSORS[0], given)
+        by_keys(session, Processor::Times, given)
     }),
     Command::new(
         "module-demand-functions",
         "&key start end step output",
         "For each step of time, 1 if the module was at work in it and 0 if not.",
-        |session, given| by_keys(session, PROCESSORS[1], given),
+        |session, given| by_keys(session, Processor::Functions, given),
     ),
     Command::new(
         "module-demand-proportion",
         "&key start end step output",
         "For each step of time, the share in which the module was at work.",
-        |session, given| by_keys(session, PROCESSORS[2], given),
+        |session, given| by_keys(session, Processor::Proportion, given),
     ),
     Command::new(
         "predict-bold-response",
         "&optional start end output",
         "The BOLD response that each recorded module's work predicts, for each scan.",
         |session, given| {
-            let json = process(session, PROCESSORS[3], &[], &[arg(given, 0), arg(given, 1), given.get(2).copied().unwrap_or(Value::T)])?;
+            let json = process(session, Processor::Bold, &[], &[arg(given, 0), arg(given, 1), given.get(2).copied().unwrap_or(Value::T)])?;
             Ok(as_lisp(session, &json))
         },
     ),
@@ -73,7 +96,7 @@ pub(super) const COMMANDS: &[Command] = &[
 fn source(session: &Session, name: Value) -> Result<Option<Symbol>> {
     let name = session.string_argument(name)?.to_lowercase();
     let buffer = session.symbols.find(&name.to_uppercase()).filter(|&it| session.find_buffer(it).is_some());
-    if buffer.is_some() || name == SOURCE || PROCESSORS.contains(&name.as_str()) {
+    if buffer.is_some() || name == SOURCE || PROCESSORS.iter().any(|known| known.0 == name) {
         return Ok(buffer);
     }
     let message = format!("mindfield does not record the history \"{name}\"");
@@ -135,22 +158,13 @@ fn number(value: f32) -> Json {
 }
 
 /// A processor's result, from its arguments: the start, the end, and for some the step and whether to print.
-fn process(session: &mut Session, name: &str, times: &[Value], arguments: &[Value]) -> Result<Json> {
-    let kind = PROCESSORS.iter().position(|&known| known == name);
-    let kind = kind.ok_or_else(|| {
-        session.fault_at(
-            None,
-            "history::unknown",
-            format!("there is no processor \"{name}\""),
-            format!("there are {PROCESSORS:?}"),
-        )
-    })?;
+fn process(session: &mut Session, kind: Processor, times: &[Value], arguments: &[Value]) -> Result<Json> {
     let buffers = demand::spans(&some_moments(session, times)?, session.now());
     let given = |at, default| arg(arguments, at).float().unwrap_or(default);
     let (start, end, scan) =
         (given(0, 0.0), given(1, time::seconds(session.now())), session.float_parameter(bold::STEP));
     let labelled = |buffer: Symbol| json!(session.princ(buffer.into()));
-    if kind == 0 {
+    if kind == Processor::Times {
         let listed = |spans: &[Span]| {
             let within = spans.iter().filter(|span| span.1 >= start && span.0 <= end);
             Some(within.map(|span| json!([number(span.0), number(span.1)])).collect::<Vec<_>>())
@@ -158,7 +172,7 @@ fn process(session: &mut Session, name: &str, times: &[Value], arguments: &[Valu
         };
         return Ok(buffers.iter().rev().map(|(buffer, spans)| json!([labelled(*buffer), listed(spans)])).collect());
     }
-    let is_bold = kind == 3;
+    let is_bold = kind == Processor::Bold;
     let (step, prints) = if is_bold { (scan, arg(arguments, 2)) } else { (given(2, scan), arg(arguments, 3)) };
     let start = if is_bold { (start / step).floor() * step } else { start };
     let steps = (end - start) / step;
@@ -173,8 +187,9 @@ fn process(session: &mut Session, name: &str, times: &[Value], arguments: &[Valu
         } else {
             demand::shares(spans, start, step, count)
         };
-        let values =
-            values.into_iter().map(|value| if kind == 1 { json!(u8::from(value > 0.0)) } else { number(value) });
+        let values = values
+            .into_iter()
+            .map(|value| if kind == Processor::Functions { json!(u8::from(value > 0.0)) } else { number(value) });
         [labelled(*buffer)].into_iter().chain(values).collect::<Vec<_>>()
     };
     let mut columns: Vec<_> = buffers.iter().map(column).collect();
@@ -201,7 +216,7 @@ fn table(times: &[f32], columns: &[Vec<Json>]) -> String {
     (0..time.len()).map(|row| sorted.iter().map(|column| cell(&column[row])).collect::<String>() + "\n").collect()
 }
 
-fn by_keys(session: &mut Session, processor: &str, given: &[Value]) -> Result<Value> {
+fn by_keys(session: &mut Session, processor: Processor, given: &[Value]) -> Result<Value> {
     let keys = Keys::parse(session, given, KEYS)?;
     let json = process(session, processor, &[], &KEYS.iter().map(|key| keys.value(key)).collect::<Vec<_>>())?;
     Ok(as_lisp(session, &json))

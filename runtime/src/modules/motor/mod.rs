@@ -15,7 +15,7 @@ use std::collections::VecDeque;
 pub(crate) use extension::Extension;
 pub(crate) use notices::to_interface as notify;
 
-use super::device::{self, Driver, or_warn};
+use super::device::{self, Driver};
 use super::effector::{Course, Effector, StageEvents};
 use super::stages;
 use crate::chunk::Spec;

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::hand::{self, Finger, Place, Pose, Side, displaced, hand};
 use super::{
     BURST_TIME, CLOSURE_TIME, CURSOR_COEFFICIENT, FINGER, HAND, INITIATION_TIME, LEAST_AIMED_TIME, MOTOR, MOVE_CURSOR,
-    Motor, PECK, PECK_COEFFICIENT, PECK_RECOIL, PUNCH, R, THETA, cursor, notices, or_warn,
+    Motor, PECK, PECK_COEFFICIENT, PECK_RECOIL, PUNCH, R, THETA, cursor, notices,
 };
 use crate::event::{Detail, Event, EventKind, Priority, nothing};
 use crate::modules::device::{self, Device};
@@ -270,7 +270,7 @@ fn take_effect(session: &mut Session, event: &mut Event) -> Result {
         }
         Effect::Touch { device: Some(device), side, contact, .. } => {
             let result = notices::touch(session, device, side, contact);
-            or_warn(session, result)?;
+            session.or_warn(result)?;
         }
     }
     Ok(())

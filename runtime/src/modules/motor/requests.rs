@@ -9,7 +9,7 @@ use super::hand::{Finger, Pose, Side};
 use super::movement::{Movement, Style, default_width};
 use super::{
     FINGER, HAND, HAND_PLY, KEY, LOC, MANUAL, MOTOR, Motor, OBJECT, OFFSETS, PECK, PECK_RECOIL, PLY, PUNCH, R, STAGES,
-    STYLE, THETA, TO_KEY, extension, impossible, keyboard, or_warn,
+    STYLE, THETA, TO_KEY, extension, impossible, keyboard,
 };
 use crate::chunk::Spec;
 use crate::event::{Detail, Event, EventKind};
@@ -110,7 +110,7 @@ pub(super) fn accept(session: &mut Session, spec: &Spec) -> Result {
 
 fn carry_out(session: &mut Session, event: &mut Event) -> Result {
     let result = (REQUESTS[event.data as usize].act)(session, &event.spec);
-    or_warn(session, result)
+    session.or_warn(result)
 }
 
 fn describe(session: &Session, event: &Event, line: &mut String) {

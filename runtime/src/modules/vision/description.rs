@@ -20,20 +20,13 @@ pub(super) fn items(session: &mut Session, list: Value) -> Vec<Value> {
     if items.first().is_none_or(|&first| session.str(first).is_none()) {
         return items;
     }
-    let decode = |session: &mut Session, value: Value| {
-        let quoted = session.str(value).and_then(|it| Some(it.strip_prefix('\'')?.strip_suffix('\'')?.to_owned()));
-        match quoted {
-            Some(text) => session.symbols.text(&text).into(),
-            None => session.name_from_text(value),
-        }
-    };
     let decode_halves = |value| match value {
         Value::Cons(_) => {
             let halves: Vec<_> = session.lisp.items(value).collect();
-            let halves: Vec<_> = halves.into_iter().map(|half| decode(session, half)).collect();
+            let halves: Vec<_> = halves.into_iter().map(|half| session.decode_text(half)).collect();
             session.lisp.list(halves)
         }
-        _ => decode(session, value),
+        _ => session.decode_text(value),
     };
     items.into_iter().map(decode_halves).collect()
 }

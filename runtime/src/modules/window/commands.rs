@@ -126,12 +126,6 @@ pub(super) const COMMANDS: &[Command] = &[
         create(session, it, items::image, false)
     }),
     command("visible-virtuals-available?", "", "Always `nil`: windows are never drawn.", |_, _| Ok(Value::Nil)),
-    command(
-        "get-time",
-        "&optional model-time",
-        "The simulated time in milliseconds. There is no other clock, so the argument makes no difference.",
-        |session, _| Ok(session.now().into()),
-    ),
 ];
 
 /// An argument that must be a position.
