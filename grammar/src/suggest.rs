@@ -8,7 +8,11 @@ const MOST_COMPARED: usize = 5000;
 /// The known name closest in spelling to `word`, ignoring case, if any is close enough to be a slip.
 pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
     let word = (word.len() <= LONGEST_WORD).then(|| word.to_lowercase())?;
-    let allowed = (word.chars().count() / 3).clamp(1, 4);
+    // Any one character is a single slip from any other.
+    let allowed = match word.chars().count() {
+        1 => 0,
+        length => (length / 3).clamp(1, 4),
+    };
     known
         .into_iter()
         .take(MOST_COMPARED)
@@ -32,6 +36,7 @@ mod tests {
     fn a_slip_is_matched_and_another_word_is_not() {
         assert_eq!(nearest("RETREIVAL", ["goal", "retrieval"]), Some("retrieval"));
         assert_eq!(nearest("banana", ["goal", "retrieval"]), None);
+        assert_eq!([">", "T"].map(|word| nearest(word, ["t"])), [None, Some("t")]);
     }
 
     #[test]
