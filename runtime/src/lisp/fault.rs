@@ -87,7 +87,9 @@ pub(super) fn named(mut error: Error, name: &str, arguments: &str) -> Error {
         && fault.code == UNNAMED
     {
         fault.code = "lisp::type";
-        if !name.starts_with('%') {
+        if name.starts_with('%') {
+            fault.help.get_or_insert_with(|| "check the values that this form is given".to_owned());
+        } else {
             fault.message = format!("`{name}` {}", fault.message);
             fault.help.get_or_insert_with(|| format!("it is called as `({name} {arguments})`"));
         }

@@ -93,11 +93,24 @@ fn a_fault_names_its_cause_its_line_and_a_way_out() {
         ("\n (error \"trial ~d failed\" 3)", "2:3: trial 3 failed"),
         ("(sb-ext:run-program \"ls\")", "mindfield does not support `run-program`"),
         ("(funcall (block a (lambda () (return-from a))))", "tried to leave a form that had already ended"),
+        ("(dolist (x 5))", "1:2: this loop needs a list, but got `5` (count with `dotimes`"),
+        ("(loop for x in #(1) collect x)", "this loop needs a list, but got `#(1)`"),
+        ("(loop for x from 1 to 9 by 0 count x)", "this `loop` cannot step by `0`"),
+        ("(loop for x from 9 to 1 by -1 count x)", "to count down, write `downto`"),
+        ("(defstruct spot x) \n(spot-x 3)", "2:2: expected a `spot` structure, but got `3` (check"),
+        ("(coerce 1.5 'integer)", "use `round`"),
         ("(1 2)", "a form must begin with the name of a function"),
         ("'(1 1e99)", "1:5: `1e99` is too large a number"),
     ] {
         assert!(run(text).contains(message), "{text} gave: {}", run(text));
     }
+}
+
+#[test]
+fn a_float_from_outside_that_is_not_finite_prints_as_such() {
+    let mut session = Session::new();
+    let odd = [f32::INFINITY, f32::NEG_INFINITY, f32::NAN].map(Value::Float);
+    assert_eq!(session.format("~a ~,2f ~e", &odd).unwrap(), "#<INFINITY> #<-INFINITY> #<NOT-A-NUMBER>");
 }
 
 #[test]
@@ -170,7 +183,7 @@ fn circular_and_very_deep_data_print_and_compare() {
 #[test]
 fn a_search_of_a_circular_list_ends() {
     let ring = "(let ((l (list 1 2))) (setf (cddr l) l))";
-    for search in ["member 3", "find 3", "some #'null", "map nil #'null"] {
+    for search in ["member 3", "find 3", "some #'null", "map nil #'null", "copy-tree", "flatten"] {
         assert!(run(&format!("({search} {ring})")).contains("expected a list that ends in `nil`"), "{search}");
     }
     assert_eq!(run(&format!("(map 'list #'list {ring} \"aéb\" #(x y z w))")), "((1 #\\a X) (2 #\\é Y) (1 #\\b Z))");
@@ -211,6 +224,14 @@ fn copies_that_operators_hold_count_as_memory() {
     );
     assert!(run("(let ((p (pathname \"a/b\"))) (loop (setq p (merge-pathnames p p))))").contains("a file name"));
     assert!(run("'#1000000000a()").contains("cannot have 1000000000 dimensions"));
+}
+
+#[test]
+fn a_lattice_of_classes_is_defined_and_changed_at_once() {
+    let level = |n: usize| format!("(defclass a{n} (a{0} b{0}) ()) (defclass b{n} (a{0} b{0}) ())", n - 1);
+    let lattice: String = (1..=30).map(level).collect();
+    let changed = "(defclass a0 () ((x :initform 7))) (slot-value (make-instance 'b30) 'x)";
+    assert_eq!(run(&format!("(defclass a0 () ()) (defclass b0 () ()) {lattice} {changed}")), "7");
 }
 
 #[test]

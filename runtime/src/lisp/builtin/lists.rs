@@ -6,7 +6,7 @@ use super::super::fault::malformed;
 use super::super::heap::CELL_BYTES;
 use super::super::operator::{Keys, Operator, function};
 use crate::command::arg;
-use crate::{Handle, Result, Session, Value};
+use crate::{Error, Handle, Result, Session, Value};
 
 /// The table, with a reader and a setter for each `c[ad]+r` and each position.
 macro_rules! table {
@@ -45,6 +45,11 @@ pub(super) const TABLE: &[Operator] = table! {
     function("listp", "value", |_, a| Ok(matches!(a[0], Value::Cons(_) | Value::Nil).into())),
     function("null", "value", |_, a| Ok(a[0].is_nil().into())),
     function("endp", "list", |s, a| s.halves(a[0]).map(|_| a[0].is_nil().into())),
+    // The same for `dolist` and `loop`, whose users did not write `endp`.
+    function("%endp", "list", |s, a| s.halves(a[0]).map(|_| a[0].is_nil().into()).map_err(|_| {
+        let message = format!("this loop needs a list, but got {}", s.quoted_briefly(a[0]));
+        Error::new("lisp::type", message, "count with `dotimes`, and go through a vector or a string with `loop for x across`")
+    })),
     function("make-list", "size &key initial-element", |s, a| {
         let (size, item) = (s.need_index(a[0])?, Keys::after(1, a).get(super::keys::INITIAL_ELEMENT));
         s.lisp.check_room(size, CELL_BYTES)?;

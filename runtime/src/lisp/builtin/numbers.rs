@@ -119,6 +119,18 @@ pub(super) const TABLE: &[Operator] = &[
     function("%count", "count", |s, a| {
         if s.is_real(a[0]) { Ok(a[0]) } else { Err(s.wrong_type("a number of times to repeat", a[0])) }
     }),
+    // The `by` of a `loop`, which would never end on another.
+    function("%step", "step", |s, a| {
+        if s.real(a[0]).is_some_and(|step| step > 0.0) {
+            return Ok(a[0]);
+        }
+        let message = format!("this `loop` cannot step by {}", s.quoted_briefly(a[0]));
+        Err(crate::Error::new(
+            "lisp::type",
+            message,
+            "give `by` a number above 0; to count down, write `downto` or `above`",
+        ))
+    }),
 ];
 
 fn fold(s: &mut Session, operation: Operation, identity: Value, numbers: &[Value]) -> Result<Value> {

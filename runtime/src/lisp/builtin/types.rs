@@ -55,7 +55,7 @@ pub(super) const TABLE: &[Operator] = &[
     function("copy-structure", "structure", |s, a| {
         Ok(s.lisp.add(Object::Instance(Shared::new(instance(s, a[0])?.clone()))))
     }),
-    function("%field", "structure type index", |s, a| Ok(instance(s, a[0])?.slots[field(s, a)?])),
+    function("%field", "structure type index", |s, a| field(s, a).and_then(|at| Ok(instance(s, a[0])?.slots[at]))),
     function("%set-field", "structure type index value", |s, a| Ok(set_slot(s, a[0], field(s, a)?, a[3]))),
     // What stands in a slot that every instance of a class shares.
     function("%shared-slot", "&optional value", |s, a| {

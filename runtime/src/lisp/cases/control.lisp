@@ -69,3 +69,4 @@
 (list (ignore-errors (no-such-function)) (ignore-errors (assert (= 1 2))) (ignore-errors (let ((x 1)) (check-type x string))) (signal "quiet"))
 (list (fboundp 'no-such-function) (boundp 'pi) (eval '(+ 1 2)) (funcall (coerce '(lambda (x) x) 'function) 1) (constantp 1))
 (list '(#+nil #+nil a b c) '#.(+ 1 2) #xff #b101 #3r12 'cl-user::word '|a b| '#:loose '(1 #-(and) (x #_y) . 2))
+(list (loop for x on '(1 2) finally (return x)) (loop for x on '(1 . 2) finally (return x)) (loop for (x) on '(1 2) finally (return x)))

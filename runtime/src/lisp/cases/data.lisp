@@ -44,3 +44,4 @@
 (name 5)
 (list (multiple-value-list (decode-universal-time 3900000000 0)) (encode-universal-time 1 2 3 29 2 2024 0))
 (list (correlation '(1 2 (3 5)) '(2 4 5 9.5) nil) (mean-deviation '(1 2 3) #(2 2 5) nil) (correlation '(1 1) '(1 2) nil) (flatten '(1 (2 nil (3)))) (square-list '(1 2)) (let (l) (push-last 1 l) (awhen l it)))
+(list (union nil (list 1 2 3)) (union (list 1 2 3) nil) (ldiff '(1 2 . 3) nil) (ldiff '(1 2 . 3) 3) (phase -2.0) (phase -2d0) (phase 1))

@@ -97,7 +97,7 @@ impl Compiler<'_> {
             ("not" | "null", &[a]) => unary(self.one(a)?, slow, |_, a| Some(a.is_nil().into())),
             ("values", &[a]) => self.one(a)?,
             ("atom", &[a]) => unary(self.one(a)?, slow, |_, a| Some((!matches!(a, Value::Cons(_))).into())),
-            ("endp", &[a]) => {
+            ("endp" | "%endp", &[a]) => {
                 unary(self.one(a)?, slow, |_, a| matches!(a, Value::Nil | Value::Cons(_)).then(|| a.is_nil().into()))
             }
             ("car" | "first", &[a]) => unary(self.one(a)?, slow, |s, a| Some(s.lisp.uncons(a)?.0)),

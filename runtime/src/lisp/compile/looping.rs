@@ -231,7 +231,13 @@ impl Loop<'_, '_> {
                 if step.is_nil() { "(unless $0 (setq $1 (cdr $1)))" } else { "(unless $0 (setq $1 (funcall $2 $1)))" },
                 &[self.first, list, step],
             );
-            self.add(if word == "in" { "(%until (endp $0))" } else { "(%until (atom $0))" }, &[list]);
+            if word == "on" && pattern.symbol().is_some() {
+                // The variable is the tail itself, so `finally` sees what ended the list.
+                self.assign(pattern, list)?;
+                self.add("(%until (atom $0))", &[list]);
+                return Ok(());
+            }
+            self.add(if word == "in" { "(%until (%endp $0))" } else { "(%until (atom $0))" }, &[list]);
             let value = self.c.form(if word == "in" { "(car $0)" } else { "$0" }, &[list]);
             self.assign(pattern, value)
         } else if self.take(&["="]) {
@@ -266,7 +272,10 @@ impl Loop<'_, '_> {
             let value = self.next_temporary()?;
             down |= word.starts_with("down") || word == "above";
             match &*word {
-                "by" => by = value,
+                "by" => {
+                    self.bindings.push(self.c.form("($0 (%step $0))", &[value]));
+                    by = value;
+                }
                 "from" | "upfrom" | "downfrom" => from = value,
                 _ => limit = Some((value, word.ends_with("to"))),
             }

@@ -31,7 +31,7 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     expander("dolist", "(variable list &optional result) &body body", |c, a| {
         let template = "(block nil (let (($4 $1))
-            (%loop (%until (endp $4)) (let (($0 (car $4))) (setq $4 (cdr $4)) @3)) (let ($0) $2)))";
+            (%loop (%until (%endp $4)) (let (($0 (car $4))) (setq $4 (cdr $4)) @3)) (let ($0) $2)))";
         c.iteration(template, a)
     }),
     expander("do", "bindings (test &rest results) &body body", |c, a| {

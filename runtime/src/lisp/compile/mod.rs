@@ -299,6 +299,10 @@ impl Compiler<'_> {
             if let Some(node) = self.inline(operator, &arguments)? {
                 return Ok(node);
             }
+            // A structure's accessor fails where it is called, not at its `defstruct`.
+            if matches!(operator.name, "%field" | "%set-field") {
+                self.place = None;
+            }
         }
         let function = move |s: &mut Session, _| {
             let function = s.lisp.globals[cell].function;

@@ -38,6 +38,12 @@ fn marker(value: Value, doubles_by_default: bool) -> char {
 
 /// A float as `prin1` prints it.
 pub(in crate::lisp) fn float_text(value: Value, doubles_by_default: bool) -> String {
+    // Lisp makes none of these, but a module or Python may hand it one.
+    match value.number().unwrap_or_default() {
+        number if number.is_nan() => return "#<NOT-A-NUMBER>".to_owned(),
+        number if number.is_infinite() => return format!("#<{}INFINITY>", sign(value, false)),
+        _ => {}
+    }
     let ((digits, point), marker) = (shortest(value), marker(value, doubles_by_default));
     let plain = (-2..=7).contains(&point);
     let (whole, fraction) = around_point(&digits, if plain { point } else { 1 });

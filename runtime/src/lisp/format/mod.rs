@@ -301,7 +301,7 @@ impl Output<'_> {
     fn float(&mut self, d: &Directive, p: &Parameters, value: Value) -> Result {
         let money = d.letter == '$';
         let (width, places) = if money { (p.count(2), p.count(0)) } else { (p.count(0), p.count(1)) };
-        let Some(number) = self.s.real(value) else {
+        let Some(number) = self.s.real(value).filter(|number| number.is_finite()) else {
             let text = self.s.print_filled(value, false, 0)?;
             self.pad(&text, None, width.unwrap_or(0).saturating_sub(text.chars().count()), money);
             return Ok(());

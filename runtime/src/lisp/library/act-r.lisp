@@ -37,6 +37,7 @@
 (defun %leaves (tree)
   (let ((found nil))
     (labels ((walk (part)
+               (when (consp part) (last part)) ; Refuses a circular list.
                (loop while (consp part) do (walk (pop part)))
                (when part (push part found))))
       (walk tree))

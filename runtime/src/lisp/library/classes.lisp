@@ -32,11 +32,20 @@
     (error "the class `~(~a~)` cannot inherit from itself" name))
   (setf (get name '%class) (list :parents parents :slots slots :defaults defaults))
   (dolist (parent parents) (pushnew name (get parent '%children)))
-  (%build-class name))
+  (mapc #'%build-class (%relatives name (lambda (class) (get class '%children)))))
+
+(defun %relatives (name nearest)
+  ;; A class and all that NEAREST leads to from it: depth first, keeping the last mention of each.
+  (let ((found nil))
+    (labels ((visit (class)
+               (unless (member class found)
+                 (mapc #'visit (reverse (funcall nearest class)))
+                 (push class found))))
+      (visit name))
+    found))
 
 (defun %precedence (name)
-  ;; Depth first, keeping the last mention of each class, so that every class comes before its parents.
-  (remove-duplicates (cons name (mapcan #'%precedence (getf (get name '%class) :parents)))))
+  (%relatives name (lambda (class) (getf (get class '%class) :parents))))
 
 (defun %build-class (name)
   (let* ((precedence (%precedence name))
@@ -53,8 +62,7 @@
     (%define-class name nil precedence names
                    (list :slots slots
                          :defaults (loop for class in declared append (getf class :defaults))
-                         :missing (find-if-not (lambda (class) (or (eq class 'standard-object) (get class '%class))) precedence)))
-    (dolist (child (get name '%children)) (%build-class child))))
+                         :missing (find-if-not (lambda (class) (or (eq class 'standard-object) (get class '%class))) precedence)))))
 
 (defun find-class (name &optional (errorp t) environment)
   (or (%find-class name)

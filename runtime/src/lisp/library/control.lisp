@@ -144,7 +144,12 @@
     (character (character value))
     (complex (if (complexp value) value (complex value)))
     (function (if (functionp value) value (eval `(function ,value))))
-    (t (if (typep value type) value (%as-sequence value type)))))
+    (t (cond ((typep value type) value)
+             ((subtypep type 'number)
+              (error 'type-error :datum value :expected-type type
+                                 :message (format nil "`coerce` cannot make `~s` into the type `~(~s~)`: use `round` for a number, or `parse-integer` for a string"
+                                                  value type)))
+             (t (%as-sequence value type))))))
 
 (defmacro declaim (&rest declarations)
   `(progn ,@(mapcar (lambda (declaration) `(proclaim ',declaration)) declarations)))

@@ -9,7 +9,7 @@
 
 (defun union (a b &rest options &key key test test-not)
   (when (< (length a) (length b)) (rotatef a b))
-  (if b (nconc (%absent a b key options) b) a))
+  (nconc (%absent a b key options) b))
 
 (defun intersection (a b &rest options &key key test test-not)
   (let ((found nil))
@@ -56,10 +56,14 @@
   (loop (cond ((eql list tail) (return t)) ((atom list) (return nil))) (pop list)))
 
 (defun ldiff (list tail)
-  (loop for rest on list until (eq rest tail) collect (car rest)))
+  (loop for rest on list
+        until (eql rest tail)
+        collect (car rest) into kept
+        finally (return (if (eql rest tail) kept (nconc kept rest)))))
 
 (defun %rebuild (tree replacement)
   ;; A copy of a tree. REPLACEMENT gives a list of what stands for a subtree, or nil to go into it.
+  (when (consp tree) (last tree)) ; Refuses a circular list.
   (let* ((head (list nil)) (last head))
     (loop (let ((new (funcall replacement tree)))
             (when (or new (atom tree))
@@ -238,7 +242,7 @@
   (if (complexp number) (complex (realpart number) (- (imagpart number))) number))
 
 (defun phase (number)
-  (atan (imagpart number) (realpart number)))
+  (atan (if (complexp number) (imagpart number) 0) (realpart number)))
 
 (defun cis (radians)
   (complex (cos radians) (sin radians)))
