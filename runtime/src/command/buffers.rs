@@ -3,9 +3,17 @@
 use super::{Command, Keys, arg};
 use crate::buffer::BufferId;
 use crate::chunk::{ChunkId, Op, Spec};
-use crate::event::Event;
+use crate::event::{Detail, Event, EventKind};
 use crate::modules::central::detail;
 use crate::{Result, Session, Symbol, Value, sym};
+
+/// A request that the trace shows in the task's own words, which are its second argument.
+static WORDED_REQUEST: EventKind = EventKind::new(sym::NONE, "MODULE-REQUEST", Detail::Medium, |session, event| {
+    session.request(known(session, event.arguments[0])?, &event.spec)
+})
+.described(|session, event, line| line.push_str(&session.princ(event.arguments[1])));
+
+const SCHEDULING_KEYS: &[&str] = &[":MODULE", ":PRIORITY", ":OUTPUT", ":REQUESTED", ":DETAILS", ":TIME-IN-MS"];
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("buffers", "&optional sorted", "The names of the buffers.", buffers).without_model(),
@@ -77,10 +85,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "set-buffer-failure",
         "buffer &key ignore-if-full requested",
         "Marks an empty buffer as having failed.",
-        |session, given| {
-            let requested = Keys::parse(session, &given[1..], &[":IGNORE-IF-FULL", ":REQUESTED"])?.get(":REQUESTED");
-            Ok(session.fail_buffer(known(session, given[0])?, requested.is_none_or(Value::is_true)).into())
-        },
+        set_failure,
     ),
     Command::new("module-request", "buffer spec", "Makes a request of a buffer's module.", |session, given| {
         let (buffer, request) = (known(session, given[0])?, session.spec_argument(given[1])?);
@@ -136,7 +141,11 @@ pub(super) const COMMANDS: &[Command] = &[
         "buffer spec delay &key module priority output details time-in-ms",
         "Schedules `module-request`.",
         |session, given| {
-            let event = Event::request(buffer_name(session, given[0])?, session.spec_argument(given[1])?);
+            let (buffer, request) = (buffer_name(session, given[0])?, session.spec_argument(given[1])?);
+            let event = match Keys::parse(session, &given[3..], SCHEDULING_KEYS)?.value(":DETAILS") {
+                Value::Nil => Event::request(buffer, request),
+                details => WORDED_REQUEST.event().with(buffer).and(details).spec(request),
+            };
             schedule(session, event, &given[2..])
         },
     ),
@@ -226,6 +235,16 @@ fn query(session: &mut Session, given: &[Value]) -> Result<Value> {
     Ok(Value::T)
 }
 
+fn set_failure(session: &mut Session, given: &[Value]) -> Result<Value> {
+    let keys = Keys::parse(session, &given[1..], &[":IGNORE-IF-FULL", ":REQUESTED"])?;
+    let failed = session.fail_buffer(known(session, given[0])?, keys.get(":REQUESTED").is_none_or(Value::is_true));
+    if failed || keys.value(":IGNORE-IF-FULL").is_true() {
+        return Ok(failed.into());
+    }
+    let message = format!("`{}` holds a chunk, so it is not marked as failed", session.shown(given[0]));
+    Err(session.fault_at(None, "buffer::full", message, "clear it first, or give `:ignore-if-full t`").into())
+}
+
 fn fill(session: &mut Session, given: &[Value], clear_first: bool) -> Result<Value> {
     let (buffer, requested) = (known(session, given[0])?, given.get(2).map_or(clear_first, |it| it.is_true()));
     let source = match given[1] {
@@ -266,8 +285,7 @@ fn schedule_change(session: &mut Session, given: &[Value], change: fn(Symbol, Sp
 
 /// Schedules a buffer's event from a delay and the keywords after it.
 fn schedule(session: &mut Session, mut event: Event, given: &[Value]) -> Result<Value> {
-    let known = [":MODULE", ":PRIORITY", ":OUTPUT", ":REQUESTED", ":DETAILS", ":TIME-IN-MS"];
-    let keys = Keys::parse(session, &given[1..], &known)?;
+    let keys = Keys::parse(session, &given[1..], SCHEDULING_KEYS)?;
     let delay = session.time_argument(given[0], keys.value(":TIME-IN-MS").is_true())?;
     event.module = super::scheduling::module(session, keys);
     event.detail = keys.get(":OUTPUT").map_or(event.detail, detail);

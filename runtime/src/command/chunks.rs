@@ -75,10 +75,15 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .quoting(),
     Command::new("mod-chunk", "chunk &rest slots-and-values", "Sets slots of a chunk.", modify).quoting_rest(),
-    Command::new("chunk-filled-slots-list", "chunk &optional sorted", "A chunk's filled slots.", |session, given| {
-        let slots = session.ordered_slots(&session.chunk(known(session, given[0])?).slots);
-        Ok(session.lisp.list(slots.into_iter().map(|(slot, _)| slot.into())))
-    })
+    Command::new(
+        "chunk-filled-slots-list",
+        "chunk &optional sorted",
+        "A chunk's filled slots, as they print.",
+        |session, given| {
+            let slots = session.ordered_slots(&session.chunk(known(session, given[0])?).slots);
+            Ok(session.lisp.list(slots.into_iter().map(|(slot, _)| slot.into())))
+        },
+    )
     .quoting(),
     Command::new("copy-chunk", "chunk", "Copies a chunk, and gives the copy's name.", |session, given| {
         let copy = session.copy_chunk(known(session, given[0])?)?;

@@ -67,10 +67,15 @@ pub(super) const COMMANDS: &[Command] = &[
     reader!("production-firing-only", "A `:trace-filter` that shows only firings.", |session, event| {
         event.fired().is_some()
     }),
-    Command::new("mp-show-queue", "&optional mark-traced", "Prints the scheduled events.", |session, _| {
-        let lines = session.scheduled_events().into_iter().map(|event| session.event_line(event)).collect();
-        list_events(session, "Events in the queue:", lines)
-    })
+    Command::new(
+        "mp-show-queue",
+        "&optional mark-traced",
+        "Prints the scheduled events, and can star those that the trace will show.",
+        |session, given| {
+            let lines = queue_lines(session, arg(given, 0).is_true())?;
+            list_events(session, "Events in the queue:", lines)
+        },
+    )
     .without_model(),
     Command::new("mp-show-waiting", "", "Prints the events that wait for another.", |session, _| {
         let lines = session.waiting_events().map(|(event, wait)| {
@@ -80,9 +85,8 @@ pub(super) const COMMANDS: &[Command] = &[
         list_events(session, "Events waiting to be scheduled:", lines.collect())
     })
     .without_model(),
-    Command::new("mp-queue-text", "&optional mark-traced", "The scheduled events, as a string.", |session, _| {
-        let text: String =
-            session.scheduled_events().into_iter().map(|event| session.event_line(event) + "\n").collect();
+    Command::new("mp-queue-text", "&optional mark-traced", "The scheduled events, as a string.", |session, given| {
+        let text: String = queue_lines(session, arg(given, 0).is_true())?.into_iter().map(|line| line + "\n").collect();
         Ok(session.lisp.string(&text))
     })
     .without_model(),
@@ -186,6 +190,20 @@ fn add_hook(session: &mut Session, function: Value, before: bool) -> Result<Valu
     session.tracing.hooks_added += 1;
     session.tracing.hooks.push(EventHook { id, before, function });
     Ok(id.into())
+}
+
+/// A line for each scheduled event. With `marked`, a first column stars those that the trace will show.
+fn queue_lines(session: &mut Session, marked: bool) -> Result<Vec<String>> {
+    let events = session.scheduled_events().into_iter();
+    let events: Vec<_> = events.map(|it| (it.mind, it.detail, it.id, session.event_line(it))).collect();
+    let line = |(mind, detail, id, line): (_, _, _, String)| {
+        if !marked {
+            return Ok(line);
+        }
+        let is_shown = session.with_mind(mind, |session| session.is_displayed(detail, id))?;
+        Ok(format!("{}{line}", if is_shown { '*' } else { ' ' }))
+    };
+    events.into_iter().map(line).collect()
 }
 
 fn list_events(session: &mut Session, heading: &str, lines: Vec<String>) -> Result<Value> {

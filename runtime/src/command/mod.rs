@@ -158,11 +158,23 @@ impl Session {
         let result = if command.needs_model && self.mind.id == MindId::NONE {
             Err(self.no_current_model(command))
         } else if self.is_monitored(command.symbol) {
-            self.monitored(command.symbol, arguments, |session| (command.handler)(session, arguments))
+            self.monitored(command.symbol, arguments, |session| session.handle(command, arguments))
         } else {
-            (command.handler)(self, arguments)
+            self.handle(command, arguments)
         };
         self.or_warn(result)
+    }
+
+    /// Runs a command's handler, on a model that stays in place unless the command has a body to say otherwise.
+    #[inline]
+    fn handle(&mut self, command: &Command, arguments: &[Value]) -> Result<Value> {
+        match command.syntax {
+            _ if !command.needs_model => (command.handler)(self, arguments),
+            // A monitor may have deleted it.
+            _ if self.mind.id == MindId::NONE => Err(self.no_current_model(command)),
+            Syntax::Body { .. } => (command.handler)(self, arguments),
+            _ => self.holding_models(|session| (command.handler)(session, arguments)),
+        }
     }
 
     /// Reports a fault that is only a warning, so that the work goes on with `T`'s default.

@@ -65,8 +65,8 @@ pub(super) const COMMANDS: &[Command] = &[
     )
     .without_model(),
     Command::new("act-r-noise", "s", "Logistic noise of scale `s`, from the model's stream.", |session, given| {
-        let scale = given[0].float().filter(|&scale| scale > 0.0);
-        let scale = scale.ok_or_else(|| session.expected("a number above 0", given[0]))?;
+        let scale = given[0].float().filter(|&scale| scale > 0.0 && scale < 1e37);
+        let scale = scale.ok_or_else(|| session.expected("a number above 0 and below 1e37", given[0]))?;
         Ok(session.mind.random.noise(scale).into())
     })
     .without_model(),

@@ -55,11 +55,18 @@ pub(super) const COMMANDS: &[Command] = &[
             Ok(Value::Nil)
         },
     ),
-    Command::new("one-time-model-warning", "tag control &rest arguments", "As `model-warning`.", |session, given| {
-        let message = formatted(session, &given[1..])?;
-        session.complain("model::warning", message, HELP);
-        Ok(Value::Nil)
-    }),
+    Command::new(
+        "one-time-model-warning",
+        "tag control &rest arguments",
+        "As `model-warning`, but once for each tag until a reset.",
+        |session, given| {
+            if session.is_first_warning(given[0]) {
+                let message = formatted(session, &given[1..])?;
+                session.complain("model::warning", message, HELP);
+            }
+            Ok(Value::Nil)
+        },
+    ),
     Command::new("no-output", "&body forms", "Evaluates forms while commands print nothing.", |session, given| {
         let (id, outer) = (session.mind.id, std::mem::replace(&mut session.mind.settings.hushed, true));
         let result = session.call(given[0], &[]);

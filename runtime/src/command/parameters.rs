@@ -108,7 +108,19 @@ fn print_all(session: &mut Session) -> Result {
 }
 
 fn with_parameters(session: &mut Session, given: &[Value]) -> Result<Value> {
-    let settings: Vec<_> = session.lisp.items(given[0]).collect();
+    let saved = session.holding_models(|session| replace_settings(session, given[0]))?;
+    let result = session.call(given[1], &[]).map(|first| session.lisp.all_values(first));
+    result.iter().flatten().for_each(|&value| session.lisp.protect(value));
+    if session.current_model().is_some() {
+        session
+            .holding_models(|it| saved.into_iter().try_for_each(|(name, value)| it.restore_parameter(name, value)))?;
+    }
+    Ok(session.lisp.values(&result?))
+}
+
+/// Sets the parameters in a list of keywords and values, and gives the values that they had.
+fn replace_settings(session: &mut Session, list: Value) -> Result<Vec<(Symbol, Value)>> {
+    let settings: Vec<_> = session.lisp.items(list).collect();
     let mut saved = Vec::new();
     for pair in settings.chunks(2) {
         let checked = session.check_parameter(pair[0], pair[pair.len() - 1], [None; 2]);
@@ -120,11 +132,7 @@ fn with_parameters(session: &mut Session, given: &[Value]) -> Result<Value> {
     for pair in settings.chunks_exact(2) {
         session.set_model_parameter(pair[0], pair[1], [None; 2])?;
     }
-    let result = session.call(given[1], &[]).map(|first| session.lisp.all_values(first));
-    if session.current_model().is_some() {
-        saved.into_iter().try_for_each(|(name, value)| session.restore_parameter(name, value))?;
-    }
-    Ok(session.lisp.values(&result?))
+    Ok(saved)
 }
 
 fn ssp(session: &mut Session, given: &[Value]) -> Result<Value> {

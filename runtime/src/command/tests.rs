@@ -143,3 +143,69 @@ fn no_parameter_panics_at_an_extreme() {
     }
     assert!(fatal.is_empty(), "{fatal:?}");
 }
+
+/// The messages of the warnings that some forms give.
+fn warnings(session: &mut Session, text: &str) -> Vec<String> {
+    session.console.take_warnings();
+    session.eval(text).unwrap();
+    session.console.take_warnings().iter().map(|warning| warning.message.clone()).collect()
+}
+
+#[test]
+fn a_hook_cannot_take_the_model_from_under_a_command() {
+    let session = started();
+    for act in ["(reset)", "(clear-all)", "(define-model other)", "(delete-model m)"] {
+        for (watched, command) in
+            [("command-trace", "(sdp)"), ("command-trace", "(pp)"), ("deleting-model", "(delete-model m)")]
+        {
+            let text = format!(
+                r#"(add-act-r-command "act" (lambda (text) {act})) (monitor-act-r-command "{watched}" "act") {command}"#
+            );
+            let mut copy = session.clone();
+            assert_eq!(Diagnostic::from(copy.eval(&text).unwrap_err()).code, "model::busy", "{text}");
+            copy.eval("(run 0.1) (no-output (with-parameters (:rt 1) (reset)))").unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_command_whose_monitor_deletes_the_model_finds_none() {
+    let text = r#"(monitor-act-r-command "print-visicon" "clear-all" :before) (print-visicon)"#;
+    assert_eq!(warnings(&mut started(), text), ["`print-visicon` needs a current model, and there is none"]);
+}
+
+#[test]
+fn a_faulty_module_leaves_nothing_behind() {
+    let mut session = Session::new();
+    assert!(session.eval("(define-module own (spare goal) nil)").is_err());
+    assert!(warnings(&mut session, "(define-module own ((spare :ga)) nil)")[0].contains("a new parameter"));
+    assert_eq!(
+        warnings(&mut session, "(define-module own (spare) nil) (undefine-module own) (define-model m (sgp :ga 1))"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_one_time_warning_comes_once_for_each_tag_until_a_reset() {
+    let text = r#"(dolist (tag '(a "b" a "b" (1) (1))) (one-time-model-warning tag "~a" tag))"#;
+    let mut session = started();
+    for _ in 0..2 {
+        assert_eq!(warnings(&mut session, text), ["A", "b", "(1)"]);
+        session.eval("(reset)").unwrap();
+    }
+}
+
+#[test]
+fn a_full_buffer_cannot_fail_and_says_so_unless_told_not_to() {
+    let mut session = started();
+    assert_eq!(warnings(&mut session, "(set-buffer-failure 'goal :ignore-if-full t)"), [""; 0]);
+    assert_eq!(
+        warnings(&mut session, "(set-buffer-failure 'goal)"),
+        ["`goal` holds a chunk, so it is not marked as failed"]
+    );
+}
+
+#[test]
+fn noise_too_large_for_a_float_is_refused() {
+    assert_eq!(started().eval("(or (act-r-noise 1d300) (act-r-noise 3e38))").unwrap(), Value::Nil);
+}

@@ -22,6 +22,8 @@ struct Model {
     name: Value,
     parked: Option<Box<Mind>>,
     body: Shared<Body>,
+    /// The tags of the one-time warnings that it has had since it was built, as they print.
+    warned: Vec<String>,
 }
 
 /// How `--seed` replaces the seeds that a model sets.
@@ -40,6 +42,8 @@ pub(crate) struct Models {
     /// The mind chosen by `with-model` or by a definition in progress.
     chosen: Option<MindId>,
     defining: bool,
+    /// Whether a command is at work on a model, which the hooks that it calls must then leave in place.
+    held: bool,
     seed_shift: Option<SeedShift>,
     seeds_given: u64,
     /// Counts what reaches outside a mind: printing, and calls of hooks.
@@ -63,6 +67,7 @@ impl Default for Models {
             by_name: Shared::default(),
             chosen: None,
             defining: false,
+            held: false,
             seed_shift: None,
             seeds_given: 0,
             effects: 0,
@@ -189,10 +194,20 @@ impl Session {
         };
     }
 
+    /// Does some work during which no hook or monitor may define, reset or delete a model.
+    #[inline]
+    pub(crate) fn holding_models<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.models.held, true);
+        let result = work(self);
+        self.models.held = outer;
+        result
+    }
+
     fn refuse_if_busy(&self, command: &str) -> Result {
         let doing = match () {
             () if self.is_running() => "a run is in progress",
             () if self.models.defining => "a model is being defined",
+            () if self.models.held => "another command is at work on the model",
             () => return Ok(()),
         };
         Err(Error::new("model::busy", format!("`{command}` cannot be used while {doing}"), "call it before or after"))
@@ -211,12 +226,14 @@ impl Session {
         let random = Random::new(self.options.default_seed.wrapping_add(self.models.seeds_given), 0);
         self.models.seeds_given += 1;
         let parked = Some(Box::new(Mind { id, random, ..Mind::default() }));
-        self.models.records.push(Model { name: name.into(), parked, body: Shared::default() });
+        self.models.records.push(Model { name: name.into(), parked, ..Model::default() });
         self.models.by_name.insert(name, id);
         self.models.name_width = self.models.name_width.max(self.symbols.name(name).chars().count());
         self.queue.open_lane(id);
         self.lisp.protect(forms);
-        let defined = self.signal(CREATING_MODEL, &[name.into()]).and_then(|()| self.build(id, forms));
+        let defined = self
+            .holding_models(|session| session.signal(CREATING_MODEL, &[name.into()]))
+            .and_then(|()| self.build(id, forms));
         if defined.is_err() {
             self.forget_model(id);
         } else {
@@ -230,7 +247,17 @@ impl Session {
         self.refuse_if_busy("reset")?;
         self.signal(RESET_START, &[])?;
         self.queue.reset();
-        self.for_each_model(|session| session.signal(RESET_STEP_1, &[]).and_then(|()| session.rebuild(session.mind.id)))
+        self.for_each_model(|session| {
+            session.holding_models(|session| session.signal(RESET_STEP_1, &[]))?;
+            session.rebuild(session.mind.id)
+        })
+    }
+
+    /// Whether this is the current model's first warning with this tag since its last reset.
+    pub(crate) fn is_first_warning(&mut self, tag: Value) -> bool {
+        let tag = self.prin1(tag);
+        let warned = &mut self.models.records[self.mind.id.index()].warned;
+        warned.binary_search(&tag).map_err(|at| warned.insert(at, tag)).is_err()
     }
 
     /// Notes a change to something that a reset depends on, so that the next one takes no short cut.
@@ -241,7 +268,7 @@ impl Session {
     /// Deletes a model and its events.
     pub fn delete_model(&mut self, id: MindId) -> Result {
         self.refuse_if_busy("delete-model")?;
-        self.signal(DELETING_MODEL, &[self.model_name(id).into()])?;
+        self.holding_models(|session| session.signal(DELETING_MODEL, &[session.model_name(id).into()]))?;
         self.forget_model(id);
         Ok(())
     }

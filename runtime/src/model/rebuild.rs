@@ -95,6 +95,7 @@ impl Session {
 
     fn while_defining(&mut self, id: MindId, build: impl FnOnce(&mut Self) -> Result) -> Result {
         self.models.defining = true;
+        self.models.records[id.index()].warned.clear();
         let built = self.with_mind(id, |session| {
             session.for_each_module(|module| module.discard)?;
             build(session)?;

@@ -117,7 +117,7 @@ fn notify_interface(session: &mut Session, arguments: &[Value]) -> Result<Value>
     super::is_single(session, interface)?;
     let built_in = Interface::of(interface).and_then(|it| it.notify).filter(|_| session.current_model().is_some());
     match (built_in, session.devices.interface(interface).and_then(|it| it.notify.filled())) {
-        (Some(notify), _) => notify(session, arguments[1]),
+        (Some(notify), _) => session.holding_models(|session| notify(session, arguments[1])),
         (_, Some(command)) => session.call_hook(command, &arguments[1..]),
         _ => Err(session.expected("an interface that takes notifications, with a current model", arguments[0])),
     }

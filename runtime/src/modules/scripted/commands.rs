@@ -168,7 +168,9 @@ fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     let parameters = parameters.into_iter().map(|it| read_parameter(session, name, it)).collect::<Result<Vec<_>>>()?;
 
     session.add_module(ModuleEntry { name, definitions: "", handlers: &HANDLERS })?;
-    buffers.into_iter().try_for_each(|buffer| session.add_buffer(buffer))?;
+    if let Err(fault) = buffers.into_iter().try_for_each(|buffer| session.add_buffer(buffer)) {
+        return session.remove_module(name).and(Err(fault));
+    }
     for (setting, entry) in parameters {
         definition.parameters.push(setting);
         if setting.owned {
@@ -196,6 +198,9 @@ fn read_buffer(session: &mut Session, module: Symbol, form: Value) -> Result<Buf
         let keyword = format!(":{}-ACTIVATION", session.symbols.name(name));
         session.symbols.intern(&keyword)
     });
+    if session.registry.parameters.contains_key(&activation) && session.find_buffer(name).is_none() {
+        return Err(session.expected("a new parameter for the buffer's activation", activation.into()));
+    }
     let names = |index| session.lisp.items(arg(&parts, index)).filter_map(Value::symbol).collect();
     let mut spec = BufferSpec::new("");
     spec.activation.1 = spread.get(1).copied().filter(|it| it.number().is_some()).unwrap_or(spec.activation.1);

@@ -75,7 +75,7 @@ fn call(
     pick: impl Fn(&Definition) -> Value,
     rest: &[Value],
 ) -> Result<Option<Value>> {
-    let function = pick(&session.registry.scripted[at]).filled();
+    let function = session.registry.scripted.get(at).and_then(|definition| pick(definition).filled());
     let Some((function, &instance)) = function.zip(session.mind.instances.get(at)) else { return Ok(None) };
     session.call_hook(function, &[&[instance], rest].concat()).map(Some)
 }

@@ -112,7 +112,7 @@ fn for_each_viewer(session: &mut Session, title: Text, mut work: impl FnMut(&mut
         if session.model_name(mind).is_some()
             && Viewer::of(session.mind_of(mind)).is_some_and(|it| it.view(title).is_some())
         {
-            session.with_mind(mind, &mut work)?;
+            session.with_mind(mind, |session| session.holding_models(&mut work))?;
         }
     }
     Ok(())
