@@ -97,7 +97,7 @@ impl Situation {
     }
 
     /// A name that has merely lapsed fails quietly; one that never meant anything is a slip.
-    pub(crate) fn unknown(&self, name: Value, key: Symbol) -> Refusal {
+    pub(super) fn unknown(&self, name: Value, key: Symbol) -> Refusal {
         let lapsed = |name: Symbol| name == THREAT || [SOUND_N, SPOT_N].contains(&name.numbered(1));
         if name.symbol().is_some_and(lapsed) {
             Refusal::Cannot

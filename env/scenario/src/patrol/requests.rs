@@ -11,7 +11,7 @@ use mindfield_runtime::{Millis, Module, Session, Symbol, Value, sym};
 use mindfield_world::{PERSON_RADIUS, Route, Vec2, heading_of};
 
 use super::watch::{Guard, Watch};
-use crate::embodied::words::{AGE, ARC, CREEP, HEADING, KIND, NAME, PACE, RUN, SPEED, TO, WALK, WITHIN};
+use crate::embodied::words::{AGE, ARC, CREEP, HEADING, KIND, NAME, PACE, RUN, SPEED, THREAT, TO, WALK, WITHIN};
 use crate::embodied::{Ask, Embodiment, Inquiry, Refusal, Situation, Slots, degrees, keep_out_of_memory, metres};
 use crate::plane::{in_plane, on_map};
 
@@ -119,7 +119,10 @@ impl<'a> Question<'a> {
 
     /// The agent that `about` names, if it is given.
     fn named(&self) -> Result<Option<usize>, Refusal> {
-        let agent = |name| self.situation.agent_called(name).ok_or_else(|| self.situation.unknown(name, ABOUT));
+        let unknown = |name: Value| {
+            if name.is(THREAT) { Refusal::Cannot } else { Refusal::Malformed(ABOUT, "the name of an agent") }
+        };
+        let agent = |name| self.situation.agent_called(name).ok_or_else(|| unknown(name));
         self.ask.get(ABOUT).filled().map(agent).transpose()
     }
 

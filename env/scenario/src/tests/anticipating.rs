@@ -259,3 +259,12 @@ fn attackers_hunt_a_defender_who_fled() {
     });
     assert!(hunts);
 }
+
+#[test]
+fn a_patrol_request_about_a_place_is_told_to_name_an_agent() {
+    let rules = asking("patrol", &["kind forecast about beat-1"], ["x", "y"]);
+    let mut simulation = start(&format!("{SQUARE}{}", asked_at(0)), &[&rules, WALK]);
+    simulation.run().expect("a bad request does not stop the run");
+    let warnings = simulation.outcome().warnings;
+    assert!(matches!(&warnings[..], [only] if only.ends_with("(give the name of an agent)")), "{warnings:?}");
+}
