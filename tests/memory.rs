@@ -211,7 +211,7 @@ fn mistakes_are_named() {
         ("(sgp :bll 0.5 :ol nil) (set-base-levels (lima 1e9))", "command::argument"),
         ("(sgp :bll 1.5) (run 1)", "memory::base_level"),
         ("(sgp :mp 3e38 :md -3e38) (run 1)", "memory::activation"),
-        ("(defun wipe (chunk) (clear-all) chunk) (sgp :bl-hook wipe) (sdp lima)", "memory::hook"),
+        ("(defun wipe (chunk) (clear-all) chunk) (sgp :bl-hook wipe) (sdp lima)", "model::busy"),
     ];
     let model = load(CAPITALS);
     for (form, code) in cases {

@@ -35,11 +35,19 @@ impl Template {
         if session.models().len() == 0 {
             session.eval("(define-model agent)")?;
         }
-        first.map(|source| check_loaded(&session, source)).transpose()?;
+        if let Some(source) = first.filter(|_| session.models().len() > 1 || session.now() > 0) {
+            let message = format!("`{}` is not one agent's rule file", source.name());
+            return Err(Diagnostic::error("scenario::rules", message)
+                .with_help("it must define one model and leave the running to the scenario"));
+        }
         let mut warnings = session.console.take_warnings();
         for source in &sources[usize::from(first.is_some())..] {
+            let began = session.now();
             add_forms(&mut session, source)?;
-            check_loaded(&session, source)?;
+            if session.now() > began {
+                let message = format!("`{}` runs the model, so its agents sleep until that time", source.name());
+                warnings.push(Diagnostic::warning("scenario::rules", message).with_help("take out the call of `run`"));
+            }
             // Files that are made to be combined declare the types and names that they share.
             let is_repeat = |warning: &Diagnostic| ["type::redefined", "chunk::redefined"].contains(&warning.code);
             warnings.extend(session.console.take_warnings().into_iter().filter(|warning| !is_repeat(warning)));
@@ -100,15 +108,6 @@ impl Template {
             node.fault(format!("`:{name}` cannot be `{value}`"), format!("give it {}", entry.declared.check.describe()))
         })
     }
-}
-
-/// Refuses a file that has left the session with a second model, or has run it.
-fn check_loaded(session: &Session, source: &Source) -> Result<(), Diagnostic> {
-    if session.models().len() == 1 && session.now() == 0 {
-        return Ok(());
-    }
-    Err(Diagnostic::error("scenario::rules", format!("`{}` is not one agent's rule file", source.name()))
-        .with_help("it must define one model and leave the running to the scenario"))
 }
 
 fn buffers_named(sources: &[Source]) -> Vec<String> {

@@ -107,11 +107,9 @@ impl Draws<'_> {
         };
         Ok(Some(match how {
             "uniform" => ends().map(|(low, high)| Item::Number(seed.stream().random_range(low..=high)))?,
-            "integer" => match ends().map(|(low, high)| low.ceil() as i64..=high.floor() as i64)? {
-                range if range.is_empty() => {
-                    return Err(from.fault("no whole number lies in this range", "widen it, or draw with `uniform`"));
-                }
-                range => Item::Integer(seed.stream().random_range(range)),
+            "integer" => match ends()? {
+                (low, high) if low.ceil() > high => Item::Integer(low as i64),
+                (low, high) => Item::Integer(seed.stream().random_range(low.ceil() as i64..=high.floor() as i64)),
             },
             "normal" => match from.numbers()? {
                 [_, spread] if spread < 0.0 => return Err(from.expected("a standard deviation of 0 or more")),

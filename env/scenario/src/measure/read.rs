@@ -261,7 +261,7 @@ impl Reader<'_> {
             names.list().iter().map(|name| Ok(name.text()?.to_lowercase())).collect::<Result<Vec<_>, Diagnostic>>()?;
         let matching = known.iter().filter(|name| patterns.iter().any(|pattern| fits(pattern, name)));
         let found: Vec<_> = matching.map(|name| symbol_of(name)).collect();
-        if node.optional("optional", Node::flag)? == Some(true) || known.is_empty() {
+        if node.get("optional").is_some_and(|flag| flag.flag() == Ok(true)) || known.is_empty() {
             return Ok(found);
         }
         if found.is_empty() {

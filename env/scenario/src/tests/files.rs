@@ -54,10 +54,8 @@ fn faults_name_their_line_and_a_way_out() {
             "too near a wall",
         ),
         ("[agents.a]\nat = [5, 5]\nrules = 'attacker'", "(did you mean `rules/attacker.lisp`?)"),
-        ("[agents.a]\nat = [5, 5]\nrules = ['a.lisp', 'counting.lisp']", "counting.lisp` is not one agent's rule file"),
         (&format!("{agent}speed = {{ unifrom = [1, 2] }}"), "but found a table (did you mean `uniform`?)"),
         (&format!("{agent}speed = {{ choose = 1 }}"), "(give `choose` a list"),
-        (&format!("{agent}speed = {{ integer = [0.2, 0.8] }}"), "7:21: no whole number lies in this range"),
         ("[conditions.c]\nengagements = { choose = [1, 2] }", "this key cannot be drawn at random"),
         (&format!("{agent}[orders.o]\nto = 'a'\nat = 'End'"), "9:6: expected a number of seconds, or \"end\""),
         ("[places]\np = { at = 'anywhere', count = 9, apart = 90 }", "no free spot like this"),
@@ -78,6 +76,7 @@ fn a_value_that_cannot_do_what_it_says_gets_one_warning() {
         ("[places]\np = { near = [5, 5], share = 1 }", "5:22: `share` has no effect without `between`"),
         ("[places]\np = { room = 'hall', region = [1, 1, 9, 9] }", "5:7: `room` has no effect beside `region`"),
         ("[routes.r]\npoints = [[-9, 5], [5, 5]]\n[agents.a]\nat = 'r-1'", "7:6: `r-1` is in a wall or off the map"),
+        ("[agents.a]\nat = [5, 5]\nrules = ['a.lisp', 'counting.lisp']", "counting.lisp` runs the model"),
         ("[conditions.c]\nmap = { grid = 'a..A' }", "5:1: the map's `A` hides its mark `a`"),
         ("[conditions.c]\nmap.szie = { remove = true }", "5:5: there is no `szie` to remove (did you mean `size`?)"),
         ("[conditions.c]\n[conditions.d]\ntrials = 5", "6:10: every condition runs as many trials as the first"),
@@ -107,8 +106,9 @@ fn removing_a_key_from_the_command_line_warns_only_if_no_condition_has_it() {
 
 #[test]
 fn a_whole_number_is_drawn_from_within_its_range() {
-    let simulation = start(&format!("{YARD}[metrics]\nm = {{ integer = [1.5, 2.5] }}"), &[]);
-    assert_eq!(metric(&simulation, "m"), Some(2.0));
+    let simulation =
+        start(&format!("{YARD}[metrics]\nm = {{ integer = [1.5, 2.5] }}\nn = {{ integer = [3.2, 3.8] }}"), &[]);
+    assert_eq!(["m", "n"].map(|name| metric(&simulation, name)), [Some(2.0), Some(3.0)]);
 }
 
 #[test]

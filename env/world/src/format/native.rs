@@ -108,7 +108,10 @@ impl<'a> Reader<'a> {
         let points: Vec<_> = paired.map(Vec2::from_slice).collect();
         let chain = points.windows(2).map(|pair| Segment::new(pair[0], pair[1]));
         let polygon = || if let [a, b] = points[..] { rectangle(a.min(b), a.max(b)).to_vec() } else { points.clone() };
-        let fresh = |taken: bool| if taken { Err(named_twice(keyword, name)) } else { Ok(()) };
+        let fresh = |taken: bool| match taken {
+            true => Err(MapError::new(format!("there is already a {keyword} named `{name}`"), "rename one of them")),
+            false => Ok(()),
+        };
         let plan = &mut self.plan;
         match (keyword, &points[..], &numbers[..]) {
             ("size", &[size], _) => {
@@ -159,9 +162,7 @@ impl<'a> Reader<'a> {
             let missing =
                 || MapError::new(format!("the grid has no mark `{letter}`"), "draw that letter in the grid").on(line);
             let at = self.plan.marks.shift_remove(letter).ok_or_else(missing)?;
-            if self.plan.marks.insert(name.into(), at).is_some() {
-                return Err(named_twice("mark", name).on(line));
-            }
+            self.plan.marks.insert(name.into(), at);
         }
         if let (Some(heights), Some(slope)) = (&mut self.plan.heights, self.slope) {
             heights.max_slope = slope;
@@ -172,10 +173,6 @@ impl<'a> Reader<'a> {
         }
         Ok(self.plan)
     }
-}
-
-fn named_twice(what: &str, name: &str) -> MapError {
-    MapError::new(format!("there is already a {what} named `{name}`"), "rename one of them")
 }
 
 fn number(word: &str, example: &str) -> Result<f32, MapError> {

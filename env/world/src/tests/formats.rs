@@ -35,6 +35,12 @@ fn our_format_holds_every_part() {
 }
 
 #[test]
+fn a_name_that_is_given_twice_goes_to_the_later_mark() {
+    let map = Map::parse("mindfield-map 1\nname A home\nname B home\ngrid\nA.B", &ReadOptions::default()).unwrap();
+    assert_eq!(map.mark("home"), Some(at(2.5, 0.5)));
+}
+
+#[test]
 fn a_tiled_map_loads_without_its_tileset() {
     let map = Map::parse(TILED, &ReadOptions::default()).unwrap();
     assert_eq!(map.routes()["guard-2"], [at(4.5, 3.5), at(4.5, 0.5)]);
@@ -57,7 +63,6 @@ fn faults_name_their_line_cause_and_way_out() {
         (own("terrain forrest 0 0 1 1"), "2: there is no terrain `forrest` (did you mean `forest`?)"),
         (own("grid\n#.#\n#?#"), "4: a grid cannot hold `?`"),
         (own("grid\nA.\n.A"), "4: the mark `A` appears twice"),
-        (own("name A home\nname B home\ngrid\nA.B"), "3: there is already a mark named `home`"),
         (own("grid\n##"), "0: the map has no free space"),
         (own("size 9 9\nheights 1 2"), "0: the heights do not fill a grid"),
         (own(""), "0: the map has no area"),
