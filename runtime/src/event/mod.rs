@@ -152,6 +152,10 @@ fn time_of(key: u128) -> Millis {
     (key >> 80) as Millis
 }
 
+fn arrival_of(key: u128) -> u64 {
+    key as u64 & ((1 << 48) - 1)
+}
+
 /// Names a scheduled event, until the next reset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EventId(pub u64);

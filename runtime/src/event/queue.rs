@@ -13,7 +13,7 @@ use std::collections::binary_heap::PeekMut;
 
 use super::lane::{Lane, LaneCopy, NEVER, Wait};
 use super::wheel::Wheel;
-use super::{Event, EventId, FIRST, LAST, Priority, key, time_of};
+use super::{Event, EventId, FIRST, LAST, Priority, arrival_of, key, time_of};
 use crate::session::Spare;
 use crate::{Millis, MindId, Symbol, sym};
 
@@ -167,11 +167,10 @@ impl Queue {
     #[inline(never)]
     fn settle(&mut self, index: usize, time: Millis, module: Symbol, maintenance: bool) {
         self.note_head(index);
-        if !maintenance && time < self.lanes[index].turn_follows {
-            self.place_turn(index, time, LAST, time);
-        }
         if self.lanes[index].has_followers() {
             self.release(index, time, module, maintenance);
+        } else if !maintenance && time < self.lanes[index].turn_follows {
+            self.place_turn(index, time, LAST, time);
         }
     }
 
@@ -256,7 +255,8 @@ impl Queue {
         }
     }
 
-    /// Schedules the events that were waiting for one like that just added at `time`.
+    /// Schedules the events that were waiting for one like that just added at `time`, the turn among them: first those
+    /// that move up and then those that had no time yet, each in the order in which they came to wait.
     #[cold]
     fn release(&mut self, index: usize, time: Millis, module: Symbol, maintenance: bool) {
         let mut moved = Vec::new();
@@ -266,10 +266,21 @@ impl Queue {
             let (id, _, wait) = self.lanes[index].movable.remove(at);
             moved.extend(self.take(index, id).map(|event| (event, wait)));
         }
+        let scheduled = moved.len();
         moved.extend(self.lanes[index].waiting.extract_if(.., |(_, wait)| wait.accepts(module, maintenance)));
-        for (event, wait) in moved {
-            self.follow(time, event, wait);
+        let lane = &mut self.lanes[index];
+        if !maintenance && time < lane.turn_follows {
+            // From here on, none of the others can move it ahead of its place.
+            lane.turn_follows = time;
+            let rank =
+                |event: &Event, is_scheduled| if is_scheduled { (0, arrival_of(event.key)) } else { (1, event.id.0) };
+            let own = rank(&lane.turn.0, lane.turn.0.key != NEVER);
+            let ahead =
+                moved.iter().enumerate().take_while(|(at, (event, _))| rank(event, *at < scheduled) < own).count();
+            moved.drain(..ahead).for_each(|(event, wait)| self.follow(time, event, wait));
+            self.place_turn(index, time, LAST, time);
         }
+        moved.into_iter().for_each(|(event, wait)| self.follow(time, event, wait));
     }
 
     fn take(&mut self, index: usize, id: EventId) -> Option<Event> {
