@@ -19,6 +19,14 @@ pub(crate) fn fetch<T: ?Sized>(value: &T) {
     }
 }
 
+/// Asks for the first two lines of a list, with no branch on its length.
+#[inline(always)]
+pub(crate) fn fetch_start<T>(list: &[T]) {
+    for offset in [0, LINE_BYTES] {
+        branches::prefetch_read_data::<u8, 0>(list.as_ptr().cast::<u8>().wrapping_add(offset));
+    }
+}
+
 impl Session {
     /// Fetches the minds whose lanes have just left the queue's wheel.
     #[inline(never)]

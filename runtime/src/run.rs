@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mindfield_grammar::Diagnostic;
 
-use crate::event::{Detail, Event, EventKind, Next};
+use crate::event::{Detail, Event, EventId, EventKind, Next, Priority};
 use crate::lisp::Place;
 use crate::time::END_OF_TIME;
 use crate::{Error, Millis, Result, Session, Symbol, sym, time};
@@ -146,6 +146,16 @@ impl Session {
             && self.queue.skip_to(self.mind.id, time);
         running.events += u64::from(skips);
         skips
+    }
+
+    /// The id of an event of the current mind's, if one of this priority that is scheduled now would be the very next
+    /// and may be run without going through the queue. It is then counted.
+    #[inline(always)]
+    pub(crate) fn skip_event(&mut self, priority: Priority, leeway: Leeway) -> Option<EventId> {
+        let is_free = self.now() <= leeway.0 && !self.running.stop_requested;
+        let id = is_free.then(|| self.queue.skip_event(self.mind.id, priority))??;
+        self.running.events += 1;
+        Some(id)
     }
 
     /// Whether the conflict resolution that the current mind has just scheduled is still the very next event, and may

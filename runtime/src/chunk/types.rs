@@ -63,6 +63,15 @@ impl ChunkTypes {
         self.slots.get_index_of(&slot)
     }
 
+    /// Whether some slots stand in that order.
+    pub(crate) fn are_in_order(&self, mut slots: impl Iterator<Item = Symbol>) -> bool {
+        let rank_from = |least: usize, slot| match self.slots.get_index(least) == Some(&slot) {
+            true => Some(least),
+            false => self.slot_rank(slot).filter(|&rank| rank > least),
+        };
+        slots.try_fold(0, |least, slot| Some(rank_from(least, slot)? + 1)).is_some()
+    }
+
     /// Whether the slot may be used under this type, or under none.
     pub fn allows(&self, declared: Option<Symbol>, slot: Symbol) -> bool {
         match declared.and_then(|name| self.get(name)) {

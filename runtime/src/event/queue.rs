@@ -394,6 +394,18 @@ impl Queue {
         is_clear
     }
 
+    /// Gives an event its id, as if it had been scheduled for now and come up, provided that the mind has nothing that
+    /// waits and no event of any mind comes first.
+    #[inline(always)]
+    pub fn skip_event(&mut self, mind: MindId, priority: Priority) -> Option<EventId> {
+        let lane = &self.lanes[self.active];
+        let is_clear = mind.index() == self.active
+            && lane.turn_follows == Millis::MIN
+            && !(lane.has_followers() || self.is_due_before(priority));
+        self.arrivals += u64::from(is_clear);
+        is_clear.then_some(EventId(self.arrivals))
+    }
+
     #[inline(always)]
     pub fn head(&self) -> Option<&Event> {
         let lane = &self.lanes[self.active];

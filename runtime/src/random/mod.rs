@@ -29,6 +29,16 @@ fn unit(output: u32) -> f32 {
     output as f32 / 4_294_967_296.0
 }
 
+/// The noises of scale one for a block of outputs. Each version does the same arithmetic, only more of it at once.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn noises(outputs: &[u32; BLOCK]) -> [f32; BLOCK] {
+    let mut odds = [0.0; BLOCK];
+    for (odds, &output) in odds.iter_mut().zip(outputs) {
+        *odds = Random::odds(unit(output));
+    }
+    logarithm::ln_each(odds)
+}
+
 fn seeded(seed: u64) -> Shared<Twister> {
     // ACT-R sizes the seed by a single-float logarithm, so seeds just above 2^32 still count as one word.
     match libm::log2f(seed as f32) <= 32.0 {
@@ -60,7 +70,7 @@ impl Random {
     #[inline(never)]
     fn make_noises(&mut self) {
         self.make_outputs();
-        self.noises = logarithm::ln_each(self.outputs.map(|output| Self::odds(unit(output))));
+        self.noises = noises(&self.outputs);
         self.noises_end = self.outputs_end;
     }
 
@@ -89,7 +99,12 @@ impl Random {
         if self.noises_end <= self.draws {
             self.make_noises();
         }
-        scale * self.noises[self.take_draw()]
+        let noise = scale * self.noises[self.take_draw()];
+        // Begun now, the next block is worked out while the processor gets on with other things.
+        if self.noises_end == self.draws {
+            self.make_noises();
+        }
+        noise
     }
 
     /// The noise that a draw from [`Random::unit`] stands for.

@@ -7,6 +7,8 @@ const WORDS: usize = 624;
 /// How far ahead the third word of a twist lies.
 const FAR: usize = 397;
 
+const LOW_BITS: u32 = (1 << 30) - 1;
+
 /// How many outputs come at once. It divides `WORDS`.
 pub(super) const BLOCK: usize = 16;
 
@@ -24,6 +26,12 @@ pub(super) struct Twister {
 #[inline(always)]
 fn spread(word: u32, factor: u32) -> u32 {
     (word ^ word >> 30).wrapping_mul(factor)
+}
+
+#[cold]
+#[inline(never)]
+fn carried(word: u32) -> u32 {
+    spread(word, 1)
 }
 
 impl Twister {
@@ -54,10 +62,15 @@ impl Twister {
 
     #[inline(never)]
     fn seed_up_to(&mut self, end: usize) {
-        let mut word = self.words[self.seeded - 1];
+        let mut mixed = spread(self.words[self.seeded - 1], 1);
         for (place, at) in self.words[self.seeded..end].iter_mut().zip(self.seeded as u32..) {
-            word = spread(word, 1_812_433_253).wrapping_add(at);
-            *place = word;
+            let product = mixed.wrapping_mul(1_812_433_253);
+            *place = product.wrapping_add(at);
+            // Each word waits for the one before. The sum hardly ever carries into the top bits, so those need not.
+            mixed = *place ^ product >> 30;
+            if (product & LOW_BITS) + at > LOW_BITS {
+                mixed = carried(*place);
+            }
         }
         self.seeded = end;
     }
@@ -96,7 +109,8 @@ mod tests {
 
     #[test]
     fn it_gives_what_the_library_gives() {
-        for seed in [0, 1, 5489, 0x9e37_79b9, u32::MAX] {
+        // The last seed's first sum carries into the top bits.
+        for seed in [0, 1, 5489, 0x9e37_79b9, u32::MAX, 0xa9c7_7f91] {
             let key = [seed, seed.rotate_left(7) | 1];
             let pairs = [(Twister::new(seed), Mt::new(seed)), (Twister::with_key(key), Mt::new_with_key(key))];
             for (mut ours, mut theirs) in pairs {

@@ -32,7 +32,7 @@ pub(crate) mod hooks;
 pub(crate) mod index;
 pub(crate) mod notes;
 mod parameters;
-mod retrieval;
+pub(crate) mod retrieval;
 mod score;
 mod sdp;
 pub(crate) mod search;

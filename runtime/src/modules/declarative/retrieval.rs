@@ -9,10 +9,14 @@ use super::index::EntryId;
 use super::search::{self, Entries, Terms};
 use super::{bounded, notes};
 use crate::chunk::{ChunkId, Spec};
-use crate::event::{Detail, Event, EventKind, FIRST, LAST};
+use crate::event::{Detail, Event, EventKind, FIRST, LAST, Priority};
+use crate::run::Leeway;
 use crate::{Millis, Result, Session, Symbol, Value, sym, time};
 
-static START: EventKind = EventKind::new(sym::DECLARATIVE, "start-retrieval", Detail::Medium, start);
+static START: EventKind = EventKind::new(sym::DECLARATIVE, "start-retrieval", Detail::Medium, |session, event| {
+    start(session, &mut event.spec)
+});
+const START_PRIORITY: Priority = -2000;
 
 /// Its arguments are the chunk's name and its activation.
 static RETRIEVED: EventKind =
@@ -175,23 +179,46 @@ pub(super) fn request(session: &mut Session, request: Spec) {
         let help = "query `?retrieval> state free` first, if the earlier one should finish";
         session.complain("memory::interrupted", "a new retrieval request cancels one that has not finished", help);
     }
-    let event = session.schedule(0, -2000, START.event().spec(request));
+    let event = session.schedule(0, START_PRIORITY, START.event().spec(request));
     let memory = &mut session.mind.declarative;
     (memory.pending, memory.failed) = (Some(event), false);
 }
 
-fn start(session: &mut Session, event: &mut Event) -> Result {
+/// Whether the start of a retrieval that is requested now would be the very next event. If so, it is counted and
+/// pending, and the caller must go on to [`start_at_once`].
+#[inline(always)]
+pub(crate) fn may_start_at_once(session: &mut Session, leeway: Leeway) -> bool {
+    if session.mind.declarative.pending.is_some() {
+        return false;
+    }
+    session.mind.declarative.pending = session.skip_event(START_PRIORITY, leeway);
+    session.mind.declarative.pending.is_some()
+}
+
+/// Takes a request and starts on it, without an event between.
+#[inline(always)]
+pub(crate) fn start_at_once(session: &mut Session, mut request: Spec) -> Result {
+    let acting = std::mem::replace(&mut session.acting_module, sym::DECLARATIVE);
+    session.mind.declarative.failed = false;
+    start(session, &mut request)?;
+    session.acting_module = acting;
+    session.recycle(request);
+    Ok(())
+}
+
+#[inline(never)]
+fn start(session: &mut Session, request: &mut Spec) -> Result {
     if let Some(stuffing) = session.mind.declarative.stuffing.take() {
         session.cancel(stuffing);
     }
-    search::normalise(session, &mut event.spec);
+    search::normalise(session, request);
     if Hook::Request.is_set(session) {
-        let request = session.spec_value(&event.spec);
+        let request = session.spec_value(request);
         hooks::tell(session, Hook::Request, request)?;
     }
     let mut kept = session.mind.declarative.last.take().filter(|last| last.is_unique()).unwrap_or_default();
     let attempt = &mut *kept;
-    std::mem::swap(&mut attempt.request, &mut event.spec);
+    std::mem::swap(&mut attempt.request, request);
     (attempt.time, attempt.memory_size) = (session.now(), session.mind.declarative.entries.len());
     session.mind.declarative.pending = match attempt.terms.read(session, &attempt.request) {
         Ok(()) => {

@@ -13,7 +13,7 @@ pub(super) fn define(session: &mut Session, definitions: Value) -> SmallVec<[Chu
     if session.mind.declarative.tuning.max_strength.is_some() {
         let mut unusual = Vec::new();
         for (&chunk, slots) in chunks.iter().zip(session.slots_as_defined()) {
-            if !slots.clone().map(|slot| session.mind.types.slot_rank(slot)).is_sorted() {
+            if !session.mind.types.are_in_order(slots.clone()) {
                 unusual.push((session.chunk(chunk).name, slots.collect()));
             }
         }

@@ -26,7 +26,7 @@ pub(super) type Slot = u16;
 #[derive(Debug)]
 pub(super) struct Script {
     pub kind: CodeKind,
-    pub binds: Vec<Slot>,
+    pub binds: SmallVec<[Slot; 4]>,
     pub uses: Vec<(Symbol, Slot)>,
     form: Value,
     place: Option<Place>,
@@ -147,19 +147,23 @@ impl Script {
         });
         let variable = |at: usize| Operand::Variable(uses[at].1);
         let arithmetic = compiled.as_ref().and_then(|code| code.arithmetic(variable, Operand::Constant));
-        Self { kind: code.kind, binds, uses, form: code.form, place: code.place, compiled, arithmetic }
+        Self { kind: code.kind, binds: binds.into(), uses, form: code.form, place: code.place, compiled, arithmetic }
     }
 
     /// True if the form is simple arithmetic that passes as a condition, in which case its variable is bound.
-    #[inline]
+    #[inline(always)]
     pub fn passes_without_lisp(&self, bindings: &mut [Value]) -> bool {
         let Some((apply, [a, b])) = &self.arithmetic else { return false };
-        match (apply(a.value(bindings), b.value(bindings)), &self.binds[..]) {
+        let result = apply(a.value(bindings), b.value(bindings));
+        let mut bind = |slot: Slot, number| {
+            bindings[usize::from(slot)] = number;
+            true
+        };
+        match (result, &self.binds[..]) {
             (Some(value), []) => value.is_true(),
-            (Some(value @ (Value::Int(_) | Value::Float(_))), &[slot]) => {
-                bindings[usize::from(slot)] = value;
-                true
-            }
+            // Copying the number and not the whole value spares the processor a stall.
+            (Some(Value::Int(number)), &[slot]) => bind(slot, number.into()),
+            (Some(Value::Float(number)), &[slot]) => bind(slot, number.into()),
             _ => false,
         }
     }

@@ -12,6 +12,7 @@ use super::{CodeKind, Procedural, ProductionId, Sign, select, utility};
 use crate::buffer::Edit;
 use crate::chunk::{Spec, Test};
 use crate::event::{Detail, Event, EventKind, LAST, nothing};
+use crate::modules::declarative::retrieval;
 use crate::run::Leeway;
 use crate::{Mind, Result, Session, Symbol, Value, sym};
 
@@ -74,7 +75,7 @@ fn act(session: &mut Session, id: ProductionId, leeway: Leeway) -> Result<bool> 
     if !goes_on {
         select::schedule_resolution(session);
         if done < plan.steps as usize {
-            perform_steps(session, id, done)?;
+            perform_steps(session, id, done, leeway)?;
         }
     }
     if rewards_at_once {
@@ -97,7 +98,7 @@ fn schedule_reward_if_needed(session: &mut Session, plan: &Plan, reward: Value) 
 
 /// Carries out a production's steps from `at` on, until one of them schedules something that comes before the next.
 #[inline(never)]
-fn perform_steps(session: &mut Session, id: ProductionId, mut at: usize) -> Result {
+fn perform_steps(session: &mut Session, id: ProductionId, mut at: usize, leeway: Leeway) -> Result {
     let arrivals = session.queue.arrivals();
     loop {
         let steps = &session.mind.procedural.program(id).steps[..];
@@ -110,6 +111,11 @@ fn perform_steps(session: &mut Session, id: ProductionId, mut at: usize) -> Resu
         session.running.events += 1;
         match sign {
             Sign::Clear => session.clear_buffer(buffer).map(drop)?,
+            Sign::Request if ends_with_retrieval(session, id, at) && retrieval::may_start_at_once(session, leeway) => {
+                session.running.events += (count - at - 1) as u64;
+                let request = instantiate(session, id, at);
+                return retrieval::start_at_once(session, request);
+            }
             Sign::Request => {
                 let request = instantiate(session, id, at);
                 let entry = &session.registry.buffers[buffer.index()];
@@ -122,6 +128,14 @@ fn perform_steps(session: &mut Session, id: ProductionId, mut at: usize) -> Resu
             return Ok(());
         }
     }
+}
+
+/// Whether a step goes to the `retrieval` buffer, and those after it only clear buffers that are empty already.
+#[inline(always)]
+fn ends_with_retrieval(session: &Session, id: ProductionId, at: usize) -> bool {
+    let [step, later @ ..] = &session.mind.procedural.program(id).steps[at..] else { return false };
+    let is_idle = |step: &Step| step.sign == Sign::Clear && session.buffer(step.buffer).is(sym::EMPTY.into());
+    session.buffer(step.buffer).name == sym::RETRIEVAL && later.iter().all(is_idle)
 }
 
 /// Runs the Lisp in a production's actions. True if that scheduled an event that comes before one of the others.

@@ -27,14 +27,20 @@ type Link = u32;
 /// Where the walk ends.
 const END: Link = Link::MAX;
 
+const NO_BUFFER: BufferId = BufferId(u8::MAX);
+
 #[derive(Clone, Debug)]
 #[repr(u8)]
 enum Node {
     /// A production, with the checks that the way to it leaves open.
     Leaf {
+        /// The buffer whose being empty fails its first check, or else [`NO_BUFFER`].
+        needs: BufferId,
         variables: u16,
         id: ProductionId,
         next: Link,
+        /// Where to go on if it is empty: past the productions that follow and need it too.
+        past: Link,
         checks: Box<[Check]>,
     },
     Few {
@@ -98,17 +104,20 @@ fn constant(check: &Check) -> Option<(Site, u64)> {
     (op == Op::Equal && is_exact).then(|| ((buffer, slot), value.key()))
 }
 
+/// The buffer that must hold a chunk for a check to pass, if there is one.
+fn needed_buffer(check: &Check) -> Option<BufferId> {
+    match *check {
+        Check::Compare(_, Op::Not, ..) | Check::Compare(.., Operand::Constant(Value::Nil)) => None,
+        Check::Compare(buffer, ..) | Check::Bind(buffer, ..) => Some(buffer),
+        _ => None,
+    }
+}
+
 /// A production's checks, less those that the index has made and those that a later check implies. Tests for a
 /// constant fail most often, so they come first.
 fn remaining(checks: &[Check], open: &[(Site, u64)]) -> Box<[Check]> {
     let is_made = |check: &Check| constant(check).is_some_and(|wanted| !open.contains(&wanted));
-    let needs_chunk = |check: &Check, needed: BufferId| match *check {
-        Check::Bind(buffer, ..) => buffer == needed,
-        Check::Compare(buffer, op, _, wanted) => {
-            buffer == needed && op != Op::Not && !matches!(wanted, Operand::Constant(Value::Nil))
-        }
-        _ => false,
-    };
+    let needs_chunk = |check: &Check, buffer: BufferId| needed_buffer(check) == Some(buffer);
     let kept = checks.iter().enumerate().filter(|&(at, check)| match *check {
         Check::Full(buffer) => !checks[at..].iter().take_while(|it| !it.needs_lisp()).any(|it| needs_chunk(it, buffer)),
         _ => !is_made(check),
@@ -142,12 +151,13 @@ impl Index {
         let Some((site, _)) = best.filter(|&(_, count)| count > 1 && depth < MAX_DEPTH) else {
             return productions.into_iter().rfold(next, |next, (id, open)| {
                 let program = procedural.program(id);
-                self.add(Node::Leaf {
-                    variables: program.variable_count(),
-                    id,
-                    next,
-                    checks: remaining(&program.checks, &open),
-                })
+                let checks = remaining(&program.checks, &open);
+                let needs = checks.first().and_then(needed_buffer).unwrap_or(NO_BUFFER);
+                let past = match self.nodes.get(next as usize) {
+                    Some(&Node::Leaf { needs: also, past, .. }) if also == needs && needs != NO_BUFFER => past,
+                    _ => next,
+                };
+                self.add(Node::Leaf { needs, variables: program.variable_count(), id, next, past, checks })
             });
         };
         let (mut groups, mut others) = (IndexMap::<u64, Vec<_>, FxBuildHasher>::default(), Vec::new());
@@ -171,7 +181,8 @@ impl Index {
         let mut at = self.root;
         while let Some(node) = self.nodes.get(at as usize) {
             at = match node {
-                Node::Leaf { variables, id, next, checks } => {
+                Node::Leaf { needs, past, next, .. } if past != next && view.slots(*needs).is_empty() => *past,
+                Node::Leaf { variables, id, next, checks, .. } => {
                     take(view, *id, checks, *variables);
                     *next
                 }

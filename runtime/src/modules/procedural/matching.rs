@@ -75,11 +75,17 @@ impl<'s> View<'s> {
     /// A slot's value, which is `nil` if the buffer is empty.
     #[inline(always)]
     pub fn slot(&mut self, buffer: BufferId, slot: Symbol) -> &'s Value {
+        self.slots(buffer).place(slot)
+    }
+
+    /// A buffer's slots, of which an empty one has none.
+    #[inline(always)]
+    pub fn slots(&mut self, buffer: BufferId) -> &'s Slots {
         if self.buffer != buffer {
             self.buffer = buffer;
             self.slots = self.session.buffer_chunk(buffer).map_or(&NO_SLOTS, |chunk| &chunk.slots);
         }
-        self.slots.place(slot)
+        self.slots
     }
 
     /// Runs checks until one fails or needs Lisp, and gives that one with those after it.

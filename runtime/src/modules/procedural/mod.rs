@@ -35,7 +35,7 @@ use crate::event::EventId;
 use crate::lisp::Place;
 use crate::module::{BufferSpec, state_is};
 use crate::parameter::{Check, Parameter, number};
-use crate::prefetch::fetch;
+use crate::prefetch::{fetch, fetch_start};
 use crate::{Diagnostic, Layered, Millis, Mind, MindId, Module, Result, Session, Shared, Symbol, Value, time};
 
 crate::symbols! {
@@ -357,6 +357,15 @@ impl Procedural {
         fetch(&*self.standings);
         fetch(&self.bindings[..]);
         fetch(&self.contenders[..]);
+    }
+
+    /// Among many productions, asks for what each contender would write while their utilities are still being drawn.
+    #[inline(always)]
+    fn fetch_contenders(&self) {
+        let plans = &self.productions.plans;
+        if self.contenders.len() > 1 && self.standings.len() > 100 {
+            self.contenders.iter().for_each(|contender| fetch_start(plans.writes(plans.of(contender.id))));
+        }
     }
 
     /// Asks for the standings, unless there are so many that most would go unread.

@@ -107,6 +107,7 @@ fn resolve(session: &mut Session, leeway: Leeway) -> Result<Option<ProductionId>
         cold_path();
         carefully(session, settle_doubts)?;
     }
+    session.mind.procedural.fetch_contenders();
     let highest = utility::draw_all(&mut session.mind);
     let Some(&Contender { id, base, .. }) = winner(&mut session.mind, highest) else {
         wait_for_change(session);
