@@ -1,0 +1,1 @@
+//! The embodied buffers: percepts in, orders out.

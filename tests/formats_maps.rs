@@ -1,0 +1,1 @@
+//! Maps and recordings of every released version open.

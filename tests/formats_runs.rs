@@ -1,0 +1,1 @@
+//! Saved runs of every released version open.

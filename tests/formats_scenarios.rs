@@ -1,0 +1,1 @@
+//! Scenarios of every released version open.

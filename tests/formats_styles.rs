@@ -1,0 +1,1 @@
+//! Learned styles of every released version open.

@@ -1,0 +1,1 @@
+//! Sweep rows of every released version open.

@@ -1,0 +1,1 @@
+//! Every random stream derives from the seed and its own purpose.

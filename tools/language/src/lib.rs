@@ -1,0 +1,1 @@
+//! Checking model files and scenarios without running them.

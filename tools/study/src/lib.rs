@@ -1,0 +1,1 @@
+//! Tables in and out, the runner, statistics, sweeps, comparisons and fits.
