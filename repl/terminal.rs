@@ -20,6 +20,7 @@ pub struct Terminal {
     deadline: Option<(Instant, Duration)>,
     warned: Mutex<HashSet<(String, Option<u32>)>>,
     fault: OnceLock<Diagnostic>,
+    on_discard: Option<Box<dyn Fn(usize) -> Outcome + Send + Sync>>,
 }
 
 impl Terminal {
@@ -46,6 +47,12 @@ impl Terminal {
         Self { deadline: limit.map(|limit| (Instant::now(), limit)), ..self }
     }
 
+    /// Sets what is told of the bytes that a closed pipe discards. An error from it stops the work.
+    #[must_use]
+    pub fn on_discard(self, judge: impl Fn(usize) -> Outcome + Send + Sync + 'static) -> Self {
+        Self { on_discard: Some(Box::new(judge)), ..self }
+    }
+
     /// The fault that it met, if any: a failed write, or a warning when strict.
     pub fn verdict(&self) -> Outcome {
         self.fault.get().cloned().map_or(Ok(()), Err)
@@ -54,8 +61,10 @@ impl Terminal {
 
 impl Host for Terminal {
     fn print(&self, text: &str) {
+        let judge =
+            || self.on_discard.as_ref().filter(|_| output::is_closed()).map_or(Ok(()), |judge| judge(text.len()));
         if self.fault.get().is_none()
-            && let Err(fault) = output::print(text)
+            && let Err(fault) = output::print(text).and_then(|()| judge())
         {
             self.fault.get_or_init(|| fault);
         }

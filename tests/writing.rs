@@ -12,6 +12,7 @@ const SIM: &str = "mindfield sim hallway --set end.time=1";
 const COMPARE: &str = "mindfield compare hallway --set end.time=1 --condition empty --trials 1";
 const SWEEP: &str = "mindfield sweep counting --eval 1";
 const FIT: &str = "mindfield fit counting --eval 1 --data data.csv --vary :lf=0:1 --runs 1 --generations 1";
+const ENDLESS: &str = "mindfield run counting --eval '(let ((line (format nil \"~9999a~%\" 1))) (loop (princ line)))'";
 const GOOD: &str = "{ \"a good file\": 1 }";
 
 /// Every command that writes a file, with `FILE` for its name.
@@ -50,6 +51,16 @@ fn shell(folder: &TempDir, line: &str, out: impl Into<Stdio>) -> (Option<i32>, S
     ended.map(|ended| (ended.status.code(), String::from_utf8_lossy(&ended.stderr).into_owned())).unwrap()
 }
 
+fn closed_pipe() -> std::io::PipeWriter {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    // A command that another thread is starting may hold the reader for a moment.
+    while std::io::Write::write(&mut &writer, b"\n").is_ok() {
+        std::thread::yield_now();
+    }
+    writer
+}
+
 fn good(folder: &TempDir) -> String {
     std::fs::read_to_string(folder.path().join("good")).unwrap()
 }
@@ -73,6 +84,7 @@ fn every_command_ends_quietly_at_a_closed_pipe_and_reports_a_full_device() {
         "mindfield --version",
         "mindfield completions zsh",
         "mindfield run counting",
+        ENDLESS,
         "mindfield check counting --json",
         "echo help | mindfield repl",
         "mindfield new $$",
@@ -83,18 +95,50 @@ fn every_command_ends_quietly_at_a_closed_pipe_and_reports_a_full_device() {
         "mindfield style classify styles gaits.csv",
     ];
     lines.par_iter().for_each(|line| {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        // A command that another thread is starting may hold the reader for a moment.
-        while std::io::Write::write(&mut &writer, b"\n").is_ok() {
-            std::thread::yield_now();
-        }
-        assert_eq!(shell(&made, line, writer), (Some(0), String::new()), "{line}");
+        let (status, said) = shell(&made, line, closed_pipe());
+        assert!(status == Some(0) && said.lines().all(|it| it.starts_with("next: ")), "{line}: {said}");
         if let Ok(full) = std::fs::File::options().write(true).open("/dev/full") {
             let (status, said) = shell(&made, line, full);
             assert!(status == Some(1) && said.contains("cannot write `standard output`"), "{line}: {said}");
         }
     });
+}
+
+#[test]
+fn a_closed_pipe_loses_no_output_file() {
+    let talkative =
+        [format!("{SIM} --trace attackers --record FILE"), "printf 'step\\nsave FILE' | mindfield repl hallway".into()];
+    [writers(), talkative.to_vec()].concat().par_iter().for_each(|line| {
+        let line = line.replace("FILE", "out");
+        let written = |out: Stdio| {
+            let folder = folder();
+            assert_eq!(shell(&folder, &line, out).0, Some(0), "{line}");
+            std::fs::read_to_string(folder.path().join("out")).expect(&line).lines().count()
+        };
+        assert_eq!(written(closed_pipe().into()), written(Stdio::null()), "{line}");
+    });
+}
+
+#[test]
+fn a_closed_pipe_loses_none_of_the_files_that_a_task_writes() {
+    const TALK: &str = "(dotimes (i 2000) (format t \"~999a~%\" i))";
+    const OPEN: &str = "(with-open-file (s \"own\" :direction :output :if-exists :supersede)";
+    let tasks = [
+        format!("{OPEN} (dotimes (i 2000) (format s \"~d~%\" i) (format t \"~999a~%\" i)))"),
+        format!("{TALK} (load \"saver.lisp\")"),
+        format!("{TALK} (load (format nil \"~a.lisp\" \"saver\"))"),
+        format!("(load \"library.lisp\") {TALK} (save)"),
+    ];
+    let commands = ["mindfield run task.lisp", "mindfield run task.lisp --firings rows", "mindfield repl task.lisp"];
+    for (task, line) in tasks.iter().flat_map(|task| commands.map(|line| (task, line))) {
+        let (folder, save) = (folder(), format!("{OPEN} (dotimes (i 2000) (format s \"~d~%\" i)))"));
+        for (name, text) in [("task", task), ("saver", &save), ("library", &format!("(defun save () {save})"))] {
+            std::fs::write(folder.path().join(name).with_extension("lisp"), text).unwrap();
+        }
+        assert_eq!(shell(&folder, line, closed_pipe()), (Some(0), String::new()), "{line}: {task}");
+        assert_eq!(std::fs::read_to_string(folder.path().join("own")).expect(task).lines().count(), 2000, "{task}");
+        assert_eq!(folder.path().join("rows").exists(), line.ends_with("rows"));
+    }
 }
 
 #[test]
@@ -130,7 +174,8 @@ fn a_run_that_never_starts_or_is_cut_off_leaves_the_folder_as_it_was() {
     let folder = folder();
     let before = names(&folder);
     assert_eq!(shell(&folder, "mindfield run absent.lisp --firings good", Stdio::null()).0, Some(1));
-    shell(&folder, "mindfield run counting --eval '(loop (print 1))' --trace-json good | head -n 1", Stdio::null());
+    let (_, said) = shell(&folder, &format!("{ENDLESS} --trace-json good | head -n 1"), Stdio::null());
+    assert!(said.contains("nothing reads"), "{said}");
     assert_eq!((names(&folder), &*good(&folder)), (before, GOOD));
 }
 

@@ -4,6 +4,7 @@
 //! success, 1 for a fault in the user's input and 2 for wrong usage.
 
 mod check;
+mod closed_pipe;
 mod compare;
 mod fit;
 mod map;
@@ -95,6 +96,7 @@ pub fn main() -> ExitCode {
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
+        Err(fault) if fault.code == closed_pipe::NOTHING_TO_WRITE => ExitCode::SUCCESS,
         Err(fault) if fault.code == REPORTED => ExitCode::FAILURE,
         Err(fault) => {
             output::report(&fault);

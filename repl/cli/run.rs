@@ -1,7 +1,7 @@
 //! `mindfield run`: load a model file as ACT-R would.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use mindfield_grammar::Source;
@@ -9,6 +9,7 @@ use mindfield_runtime::Session;
 use mindfield_runtime::event::Event;
 use mindfield_runtime::trace::Sink;
 
+use super::closed_pipe::{self, ClosedPipe};
 use super::options::TimeLimit;
 use crate::model::{ModelOptions, read_model};
 use crate::output::{Draft, Outcome, OutputFile, claim, keep_apart};
@@ -63,13 +64,19 @@ impl Sink for JsonLines {
     }
 }
 
-/// Whether any event has happened.
+/// How many events have happened.
 #[derive(Default)]
-struct HasRun(AtomicBool);
+struct EventCount(AtomicU64);
 
-impl Sink for HasRun {
+impl EventCount {
+    fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Sink for EventCount {
     fn event(&self, _: &Session, _: &Event) {
-        self.0.store(true, Ordering::Relaxed);
+        self.0.store(self.get() + 1, Ordering::Relaxed);
     }
 }
 
@@ -78,7 +85,7 @@ struct Records {
     files: [Option<OutputFile>; 4],
     trace: Option<Arc<JsonLines>>,
     tables: Vec<Arc<Recorder<Option<Draft>>>>,
-    has_run: Arc<HasRun>,
+    events: Arc<EventCount>,
 }
 
 impl Records {
@@ -89,21 +96,21 @@ impl Records {
         keep_apart(&files.each_ref(), [&args.file])?;
         let [json, drafts @ ..] = files.each_ref().map(|file| file.as_ref().map(OutputFile::begin).transpose());
         let trace = json?.map(|draft| Arc::new(JsonLines(Mutex::new(Some(draft)))));
-        let (mut tables, has_run) = (Vec::new(), Arc::<HasRun>::default());
+        let (mut tables, events) = (Vec::new(), Arc::<EventCount>::default());
         for (kind, draft) in [Firings, Retrievals, Responses].into_iter().zip(drafts) {
             tables.extend(draft?.map(|draft| Arc::new(Recorder::new(kind, Some(draft)))));
         }
         trace.iter().for_each(|trace| session.add_sink(trace.clone()));
         tables.iter().for_each(|table| session.add_sink(table.clone()));
         if files.iter().any(Option::is_some) {
-            session.add_sink(has_run.clone());
+            session.add_sink(events.clone());
         }
-        Ok(Self { files, trace, tables, has_run })
+        Ok(Self { files, trace, tables, events })
     }
 
     /// The events up to a fault are worth keeping too, but a fault ahead of the first leaves the files as they were.
     fn finish(self, session: &Session, failed: bool) -> Outcome {
-        if failed && !self.has_run.0.load(Ordering::Relaxed) {
+        if failed && self.events.get() == 0 {
             return Ok(());
         }
         keep_apart(&self.files.each_ref(), session.lisp.files_read().map(Source::name))?;
@@ -118,20 +125,29 @@ pub fn run(args: Args) -> Outcome {
     let timeout = args.limit.timeout;
     // The terminal is asked about the time only between steps, and one step may wait without end, as for a pipe.
     let watchdog = timeout.map(|limit| Watchdog::after_asking(limit, GRACE, || ())).transpose()?;
-    let terminal = Arc::new(Terminal::new().strict(args.strict).real_time(args.real_time).timeout(timeout));
     let mut session = Session::new();
     let records = Records::begin(&args, &mut session)?;
+    let forms: Vec<_> = args.eval.iter().map(|form| Source::new("--eval", form)).collect();
+    let settings = args.model.set.iter().map(|setting| Source::new("--set", &setting.replacen('=', " ", 1)));
+    let main = args.file.is_file().then(|| Source::read(&args.file).ok()).flatten();
+    let code: Vec<_> = forms.iter().cloned().chain(settings).chain(main).collect();
+    let events = records.files.iter().any(Option::is_some).then(|| records.events.clone());
+    let pipe = ClosedPipe::default();
+    let terminal = Terminal::new().strict(args.strict).real_time(args.real_time).timeout(timeout);
+    let terminal =
+        Arc::new(terminal.on_discard(move |bytes| pipe.discard(bytes, &code, events.as_ref().map(|it| it.get()))));
     session.console.set_host(Some(terminal.clone()));
     session.options.real_time = args.real_time;
     args.model.apply(&mut session)?;
 
-    let outcome = read_model(&mut session, &args.file).and_then(|()| {
-        args.eval.iter().try_for_each(|form| session.load_source(&Source::new("--eval", form)).map(drop))
-    });
+    let outcome = read_model(&mut session, &args.file)
+        .and_then(|()| forms.iter().try_for_each(|form| session.load_source(form).map(drop)));
     session.console.flush();
     drop(watchdog);
     let outcome = terminal.verdict().and(outcome.map_err(Into::into));
-    records.finish(&session, outcome.is_err())?;
+    if !outcome.as_ref().is_err_and(|fault| fault.code == closed_pipe::CUT_SHORT) {
+        records.finish(&session, outcome.is_err())?;
+    }
     // Freeing a large session piece by piece would only delay the exit.
     std::mem::forget(session);
     outcome

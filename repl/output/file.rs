@@ -45,6 +45,11 @@ impl OutputFile {
         Ok(file)
     }
 
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Whether it is a device or a pipe, which can be written only once.
     pub fn is_stream(&self) -> bool {
         self.is_stream

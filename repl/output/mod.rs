@@ -1,12 +1,14 @@
 //! Where results and messages go: standard output, standard error and files.
 //!
-//! Invariant: a closed pipe ends the process quietly, and any other failure to write is reported.
+//! Invariant: a closed pipe is no fault and ends nothing, so a command still writes its files. Any other failure to
+//! write is reported.
 
 mod file;
 pub(crate) mod layout;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use miette::{GraphicalReportHandler, GraphicalTheme};
 use mindfield_grammar::Diagnostic;
@@ -16,17 +18,30 @@ pub use self::file::{Draft, OutputFile, claim, keep_apart};
 /// What a command comes to: its result, or a fault in the user's input.
 pub type Outcome<T = ()> = Result<T, Diagnostic>;
 
-/// Writes text to standard output.
+/// Like standard output itself, this belongs to the process.
+static IS_CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// Whether the reader of standard output has gone away, as `head` does. Work that only prints may then stop.
+pub fn is_closed() -> bool {
+    IS_CLOSED.load(Ordering::Relaxed)
+}
+
+/// Writes text to standard output, unless its reader has gone away.
 pub fn print(text: &str) -> Outcome {
+    if is_closed() {
+        return Ok(());
+    }
     let mut out = io::stdout().lock();
     settle(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
 }
 
-/// Turns the result of writing to standard output into an outcome. A reader that has gone away wants
-/// nothing more, so that ends the process.
+/// Turns the result of writing to standard output into an outcome.
 pub fn settle(written: io::Result<()>) -> Outcome {
     match written {
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
+            IS_CLOSED.store(true, Ordering::Relaxed);
+            Ok(())
+        }
         other => other.map_err(|cause| cannot_write(Path::new("standard output"), &cause)),
     }
 }
