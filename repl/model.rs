@@ -12,11 +12,11 @@ use crate::output::Outcome;
 /// The options of every command that loads a model.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct ModelOptions {
-    /// Seed the model with this in place of its own :seed, and Lisp's `random` too
+    /// Derive every random stream from this: each model's, whatever its :seed, and Lisp's `random`
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 62))]
     pub seed: Option<u64>,
-    /// Fix a parameter, whatever the model's sgp says, such as :ans=0.3
-    #[arg(long, value_name = ":PARAM=VALUE")]
+    /// Fix a :parameter or a Lisp *variable*, whatever the file says, such as :ans=0.3
+    #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
 }
 
@@ -24,22 +24,29 @@ impl ModelOptions {
     /// Prepares a session that has no model yet. Without `--seed`, a model that sets none gets a fresh one.
     pub fn apply(&self, session: &mut Session) -> Outcome {
         match self.seed {
-            Some(seed) => {
-                session.override_seed(seed);
-                session.lisp.seed_random(seed);
-            }
+            Some(seed) => session.override_seed(seed),
             None => session.options.default_seed = fresh_seed(),
         }
-        self.set.iter().try_for_each(|setting| {
-            let (name, value) = parse_setting(session, setting)?;
-            Ok(session.override_parameter(name, value)?)
-        })
+        self.set.iter().try_for_each(|setting| apply_setting(session, setting))
     }
+}
+
+/// Fixes `:PARAM=VALUE` or `*VARIABLE*=VALUE`. Once the run is over, [`Session::check_overrides`] says whether each
+/// variable's value had its effect.
+pub fn apply_setting(session: &mut Session, setting: &str) -> Outcome {
+    if setting.trim_start().starts_with(['*', '+']) {
+        let (name, value) = parse_value(session, setting)?;
+        session.lisp.override_variable(session.symbols.read(name), value);
+        return Ok(());
+    }
+    let (name, value) = parse_setting(session, setting)?;
+    Ok(session.override_parameter(name, value)?)
 }
 
 /// A seed that differs from run to run.
 pub fn fresh_seed() -> u64 {
-    rand::rngs::OsRng.try_next_u32().unwrap_or(std::process::id()).into()
+    // Few enough digits for a spreadsheet or JavaScript to keep them all.
+    rand::rngs::OsRng.try_next_u64().map_or(std::process::id().into(), |seed| seed >> 16)
 }
 
 /// Reads `:PARAM=VALUE`, where the colon may be left out. A value that the parameter refuses is an error, unless

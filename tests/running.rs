@@ -47,15 +47,6 @@ fn set_overrides_the_model_and_survives_reset() {
 }
 
 #[test]
-fn seed_acts_as_if_the_model_had_been_edited() {
-    let model = |seed: u32| {
-        format!("(define-model m (sgp :seed ({seed} 0))) (dotimes (i 3) (reset) (print (act-r-random 1000000)))")
-    };
-    assert_eq!(printed(&model(1), &["--seed", "77"]), printed(&model(77), &[]));
-    assert_ne!(printed(&model(1), &[]), printed(&model(77), &[]));
-}
-
-#[test]
 fn seed_keeps_subjects_apart_that_the_task_seeds_apart() {
     let model =
         "(define-model m) (dotimes (i 3) (sgp-fct `(:seed (,(+ 500 i) 0))) (princ (get-parameter-value :seed)))";

@@ -53,10 +53,11 @@ mod value;
 
 pub use console::{Console, Host};
 pub use error::{Error, Result};
+pub use lisp::{FileAccess, FileKind, Inputs};
 pub use mind::{Mind, MindId, Settings};
 pub use mindfield_grammar::{Diagnostic, Source};
 pub use module::Module;
-pub use random::Random;
+pub use random::{Random, Seed};
 pub use run::{Run, Stop};
 pub use session::{Options, Session};
 pub use shared::{Layered, Paged, Shared};

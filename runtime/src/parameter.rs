@@ -204,7 +204,12 @@ impl Session {
     /// Sets a parameter as a model's `sgp` does: a refusal only warns, and an override wins.
     pub fn set_model_parameter(&mut self, name: Value, value: Value, places: [Option<Place>; 2]) -> Result<Value> {
         match self.check_parameter(name, value, places) {
-            Ok(name) if self.overrides.iter().any(|&(fixed, _)| fixed == name) => Ok(self.parameter(name)),
+            Ok(name) if self.is_overridden(name) => {
+                if name == const { Symbol::of(":SEED") } {
+                    self.ignore_seed(value)?;
+                }
+                Ok(self.parameter(name))
+            }
             Ok(name) => match scripted::objection(self, name, value)? {
                 None => self.store_parameter(name, value),
                 Some(wanted) => {
@@ -229,6 +234,19 @@ impl Session {
         self.overrides.retain(|&(earlier, _)| earlier != name);
         self.overrides.push((name, value));
         self.for_each_model(|session| session.set_parameter(name, value).map(drop))
+    }
+
+    /// Whether a parameter is fixed by [`Session::override_parameter`].
+    pub fn is_overridden(&self, name: Symbol) -> bool {
+        self.overrides.iter().any(|&(fixed, _)| fixed == name)
+    }
+
+    /// Lets models set a parameter or a variable again, and says whether it was fixed.
+    pub fn release_override(&mut self, name: Symbol) -> bool {
+        let was_fixed = self.is_overridden(name);
+        self.note_new_setting();
+        self.overrides.retain(|&(fixed, _)| fixed != name);
+        self.lisp.release_variable(name) || was_fixed
     }
 
     pub(crate) fn store_parameter(&mut self, name: Symbol, value: Value) -> Result<Value> {

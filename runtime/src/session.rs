@@ -23,7 +23,9 @@ pub struct Options {
     pub all_warnings: bool,
     /// The seed of the first model that sets none. Later ones count up from it.
     pub default_seed: u64,
-    /// Whether Lisp only seems to write, rename and delete files.
+    /// What Lisp may do to files.
+    pub file_access: lisp::FileAccess,
+    /// The same as `FileAccess::Private`.
     pub read_only: bool,
     /// Whether a fault in one form of a file or a model is reported like a warning, and the next form evaluated.
     pub keeps_going: bool,

@@ -60,6 +60,7 @@ impl Session {
         }
         let mut roots = [&lisp.stack[..], &lisp.values, &lisp.leaving].concat();
         roots.extend(lisp.bindings.iter().map(|&(_, value)| value));
+        roots.extend(lisp.fixed.iter().map(|fixed| fixed.value));
         roots.extend(lisp.captured.iter().map(|&(_, variable)| Value::Object(variable)));
         roots.extend(lisp.unflushed.iter().map(|&stream| Value::Object(stream)));
         roots.extend(

@@ -26,6 +26,8 @@ pub(super) enum Declared {
 pub(super) struct Global {
     pub name: Symbol,
     pub declared: Declared,
+    /// Whether its value was given from outside.
+    pub is_fixed: bool,
     pub value: Value,
     /// A function object, or `nil`.
     pub function: Value,
@@ -50,6 +52,7 @@ impl Globals {
             let global = Global {
                 name,
                 declared: Declared::Not,
+                is_fixed: false,
                 value: UNBOUND,
                 function: Value::Nil,
                 properties: Value::Nil,
@@ -110,7 +113,8 @@ standard_variables! {
     PRINT_PRETTY = "*PRINT-PRETTY*", PRINT_CASE = "*PRINT-CASE*", PRINT_LENGTH = "*PRINT-LENGTH*",
     PRINT_LEVEL = "*PRINT-LEVEL*", PRINT_RIGHT_MARGIN = "*PRINT-RIGHT-MARGIN*", RANDOM_STATE = "*RANDOM-STATE*",
     FLOAT_FORMAT = "*READ-DEFAULT-FLOAT-FORMAT*", LOAD_TRUENAME = "*LOAD-TRUENAME*", LOAD_PATHNAME = "*LOAD-PATHNAME*",
-    DEFAULT_PATHNAME = "*DEFAULT-PATHNAME-DEFAULTS*", PRINTERS = "%*PRINTERS*",
+    DEFAULT_PATHNAME = "*DEFAULT-PATHNAME-DEFAULTS*", PRINTERS = "%*PRINTERS*", PRINT_BASE = "*PRINT-BASE*",
+    PRINT_RADIX = "*PRINT-RADIX*", READ_BASE = "*READ-BASE*", READ_EVAL = "*READ-EVAL*",
 }
 
 /// `:SBCL` is here because files that choose by implementation should do what they do in the one that is followed.
@@ -146,11 +150,7 @@ pub(super) fn install(session: &mut Session) {
         |_| Value::Nil,
     );
     define(special, &["*PRINT-PRETTY*", "*PRINT-ESCAPE*", "*PRINT-ARRAY*", "*READ-EVAL*"], |_| Value::T);
-    define(
-        special,
-        &["*PRINT-MISER-WIDTH*", "*PRINT-LINES*", "*PRINT-RADIX*", "*DEBUGGER-HOOK*", "*POSIX-ARGV*"],
-        |_| Value::Nil,
-    );
+    define(special, &["*PRINT-MISER-WIDTH*", "*PRINT-LINES*", "*DEBUGGER-HOOK*", "*POSIX-ARGV*"], |_| Value::Nil);
     define(special, &["*PRINT-BASE*", "*READ-BASE*"], |_| Value::Int(10));
     define(special, &["*PRINT-CASE*"], |s| s.symbol_named(":UPCASE"));
     define(special, &["*PACKAGE*"], |s| s.symbol_named(":COMMON-LISP-USER"));

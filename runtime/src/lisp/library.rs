@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use mindfield_grammar::Source;
 
+use super::globals::{FLOAT_FORMAT, READ_BASE};
 use super::object::{Function, Object};
 use crate::{Result, Session, Value};
 
@@ -53,7 +54,13 @@ impl Session {
     /// Compiles a library entry, and makes its function object the real thing.
     #[cold]
     pub(super) fn load_entry(&mut self, function: Value, entry: &'static Entry) -> Result {
-        let (form, _) = self.read_text(&Source::new(entry.name, entry.text), 0)?.unwrap_or_default();
+        // The library reads the same whatever the task has told the reader.
+        let bindings = self.lisp.bindings.len();
+        self.lisp.bind(READ_BASE, Value::Int(10));
+        self.lisp.bind(FLOAT_FORMAT, Value::Nil);
+        let read = self.read_text(&Source::new(entry.name, entry.text), 0);
+        self.lisp.unbind(bindings);
+        let (form, _) = read?.unwrap_or_default();
         let definition = self.lisp.rest(form);
         let made = self.compile_definition(definition, entry.is_macro)?;
         let object =

@@ -1,4 +1,4 @@
-//! Loading files, and the record of which ones a session has read.
+//! Loading files, and evaluating their top-level forms.
 
 use std::path::{Path, PathBuf};
 
@@ -9,10 +9,11 @@ use rustc_hash::FxBuildHasher;
 use super::fault::limit;
 use super::globals::{LOAD_PATHNAME, LOAD_TRUENAME};
 use super::names::{EVAL_WHEN, IF, PROGN};
-use super::path::absolute;
 use super::read::Reader;
-use super::{Lisp, Place};
-use crate::{Result, Session, Value};
+use super::{FileKind, Lisp, Place};
+use crate::{Result, Session, Symbol, Value};
+
+const SETQ: Symbol = Symbol::of("SETQ");
 
 /// How deeply files may load one another.
 pub const MAX_LOAD_DEPTH: usize = 64;
@@ -21,12 +22,7 @@ pub const MAX_LOAD_DEPTH: usize = 64;
 pub(super) const QUIT: &str = "lisp::quit";
 
 #[derive(Clone, Default)]
-pub(super) struct Files {
-    /// What stands in for the disk, by absolute path.
-    supplied: IndexMap<PathBuf, Source, FxBuildHasher>,
-    read: IndexMap<PathBuf, Source, FxBuildHasher>,
-    /// What stands in for `ACTR_HOME`.
-    pub supplied_home: Option<PathBuf>,
+pub(super) struct Loads {
     /// The latest source of each name.
     numbers: IndexMap<String, u32, FxBuildHasher>,
     /// The sources being loaded, the outermost first.
@@ -34,73 +30,34 @@ pub(super) struct Files {
 }
 
 impl Lisp {
-    /// Makes this text stand in for the file of the source's name, whether or not that is on the disk.
-    pub fn supply_file(&mut self, source: Source) {
-        self.files.supplied.insert(absolute(Path::new(source.name())), source);
-    }
-
-    /// Goes back to reading every file from the disk.
-    pub fn forget_supplied_files(&mut self) {
-        if !self.files.supplied.is_empty() || self.files.supplied_home.is_some() {
-            self.files.supplied.clear();
-            self.files.supplied_home = None;
-        }
-    }
-
-    /// Makes `ACT-R:` stand for this folder, as it did where the supplied files were read.
-    pub fn supply_actr_home(&mut self, home: PathBuf) {
-        self.files.supplied_home = Some(home);
-    }
-
-    /// Every file that has been loaded or opened for input, in order, as it last was. Supplying these to another
-    /// session lets it do the same work with no disk.
-    pub fn files_read(&self) -> impl Iterator<Item = &Source> {
-        self.files.read.values()
-    }
-
     /// The innermost source that is being loaded now.
     pub fn loading(&self) -> Option<&Source> {
-        self.files.loading.last().map(|&number| &self.sources[number as usize])
+        self.loads.loading.last().map(|&number| &self.sources[number as usize])
     }
 
     fn number_source(&mut self, source: &Source) -> u32 {
-        let known = self.files.numbers.get(source.name()).copied();
+        let known = self.loads.numbers.get(source.name()).copied();
         known.filter(|&number| self.sources[number as usize] == *source).unwrap_or_else(|| {
             let number = self.sources.push(source.clone()) as u32;
-            self.files.numbers.insert(source.name().to_owned(), number);
+            self.loads.numbers.insert(source.name().to_owned(), number);
             number
         })
     }
 }
 
 impl Session {
-    pub(super) fn file_exists(&self, path: &Path) -> bool {
-        let supplied = &self.lisp.files.supplied;
-        !supplied.is_empty() && supplied.contains_key(&absolute(path)) || path.exists()
-    }
-
-    /// A file's text: what was supplied for it, or else what is on the disk.
-    pub fn read_file(&mut self, path: &Path) -> Result<Source> {
-        self.flush_files()?;
-        let key = absolute(path);
-        let source = self.lisp.files.supplied.get(&key).cloned().map_or_else(|| Source::read(path), Ok)?;
-        self.lisp.files.read.insert(key, source.clone());
-        Ok(source)
-    }
-
-    /// Notes that the program is writing a file, so that what it reads back is what it wrote.
-    pub(super) fn stop_supplying(&mut self, path: &Path) {
-        if !self.lisp.files.supplied.is_empty() {
-            self.lisp.files.supplied.shift_remove(&absolute(path));
-        }
-    }
-
     /// Loads a file, as `load` does.
     pub fn load_file(&mut self, path: &Path) -> Result<Value> {
-        let completed = path.with_extension("lisp");
-        let is_short = path.extension().is_none() && !path.is_file() && self.file_exists(&completed);
-        let source = self.read_file(if is_short { &completed } else { path })?;
+        let found = self.source_file(path);
+        let source = self.read_file(found.as_deref().unwrap_or(path))?;
         self.load_source(&source)
+    }
+
+    /// The file that there is to load under a name, with or without its `.lisp`.
+    pub(super) fn source_file(&mut self, path: &Path) -> Option<PathBuf> {
+        let completed = path.extension().is_none().then(|| path.with_extension("lisp"));
+        let mut names = [path.to_owned()].into_iter().chain(completed);
+        names.find(|name| self.file_kind(name).is_some_and(|kind| kind != FileKind::Folder))
     }
 
     fn checked_syntax(&mut self, source: &Source) -> Result<(Syntax, u32)> {
@@ -111,7 +68,7 @@ impl Session {
 
     /// Evaluates every form of a source, and gives the last value.
     pub fn load_source(&mut self, source: &Source) -> Result<Value> {
-        if self.lisp.files.loading.len() >= MAX_LOAD_DEPTH {
+        if self.lisp.loads.loading.len() >= MAX_LOAD_DEPTH {
             let message = format!("files load each other more than {MAX_LOAD_DEPTH} deep, at `{}`", source.name());
             return Err(limit(
                 "lisp::load_depth",
@@ -122,8 +79,8 @@ impl Session {
         let (syntax, number) = self.checked_syntax(source)?;
         let (top, bindings) = (self.lisp.stack.len(), self.lisp.bindings.len());
         // A name such as `<input>` is not a file's.
-        let path = (!source.name().starts_with('<')).then(|| self.path_value(Path::new(source.name()))).into();
-        self.lisp.files.loading.push(number);
+        let path = (!source.name().starts_with('<')).then(|| self.file_value(Path::new(source.name()))).into();
+        self.lisp.loads.loading.push(number);
         self.lisp.bind(LOAD_TRUENAME, path);
         self.lisp.bind(LOAD_PATHNAME, path);
         let mut reader = Reader::new(source, Some(number), &syntax.tokens);
@@ -137,8 +94,8 @@ impl Session {
         self.lisp.had_many = std::mem::take(&mut self.lisp.many);
         self.lisp.unbind(bindings);
         self.lisp.stack.truncate(top);
-        self.lisp.files.loading.pop();
-        if self.lisp.files.loading.is_empty() && matches!(&last, Err(crate::Error::Halt(why)) if why.code == QUIT) {
+        self.lisp.loads.loading.pop();
+        if self.lisp.loads.loading.is_empty() && matches!(&last, Err(crate::Error::Halt(why)) if why.code == QUIT) {
             last = Ok(Value::Nil);
         }
         let flushed = self.flush_files();
@@ -183,6 +140,9 @@ impl Session {
         let forms = match (self.lisp.first(form).symbol(), &parts[..]) {
             (Some(PROGN), [_, forms @ ..]) => forms,
             (Some(EVAL_WHEN), [_, (situations, _), forms @ ..]) if self.runs_now(*situations) => forms,
+            (Some(SETQ), &[_, (Value::Symbol(name), _), (value, _)]) if self.lisp.set_as_fixed(name, value) => {
+                return Ok(self.lisp.variable(name).into());
+            }
             (Some(IF), &[_, (test, place), ref branches @ ..]) if matches!(branches.len(), 1 | 2) => {
                 if self.evaluate_once(test, place)?.is_true() { &branches[..1] } else { &branches[1..] }
             }

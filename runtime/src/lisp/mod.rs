@@ -13,6 +13,8 @@ mod collect;
 mod compile;
 mod equality;
 mod fault;
+mod files;
+mod fixed;
 mod format;
 mod globals;
 mod heap;
@@ -38,11 +40,13 @@ pub use self::call::MAX_CALL_DEPTH;
 pub use self::collect::MAX_HEAP_BYTES;
 use self::compile::{Lambda, Leaf, Node};
 pub use self::fault::Unwind;
+pub use self::files::{FileAccess, FileKind, Inputs};
 use self::globals::{Cell, Globals};
 use self::heap::Heap;
 pub use self::load::MAX_LOAD_DEPTH;
 use self::object::{Function, Object};
 pub use self::operator::{Signature, operators};
+use crate::random::Seeding;
 use crate::{Handle, Paged, Result, Session, Shared, Value};
 
 /// A stretch of one of the sources that the session has loaded.
@@ -119,7 +123,15 @@ pub struct Lisp {
     site: Option<Place>,
     sources: Paged<Source>,
     compiled: Shared<Vec<Weak<Lambda>>>,
-    files: Shared<load::Files>,
+    loads: Shared<load::Loads>,
+    files: Shared<files::Files>,
+    fixed: Vec<fixed::Fixed>,
+    /// How the seeds that a file sets become the seeds that it gets.
+    pub(crate) seeding: Seeding,
+    /// Whether `random` has drawn, or a stream has been made or replaced after use.
+    pub(crate) has_drawn: bool,
+    /// How many states `(make-random-state t)` has made.
+    fresh_states: u64,
     /// File streams that hold unwritten text.
     unflushed: Vec<Handle>,
 }

@@ -1,9 +1,12 @@
 //! Pathnames, and which file a name stands for.
 
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use mindfield_grammar::Diagnostic;
+
+use super::files::{FileKind, absolute};
 use super::globals::DEFAULT_PATHNAME;
 use super::object::Object;
 use super::stream::Stream;
@@ -62,26 +65,22 @@ impl fmt::Display for Pathname {
     }
 }
 
-/// A path from the root without `.` or `..`, worked out without looking at the disk.
-pub(super) fn absolute(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in std::path::absolute(Path::new(".").join(path)).as_deref().unwrap_or(path).components() {
-        match part {
-            Component::ParentDir => drop(plain.pop()),
-            _ => plain.push(part),
-        }
-    }
-    plain
-}
-
 impl Session {
     pub(super) fn new_pathname(&mut self, pathname: Pathname) -> Value {
         self.lisp.add(Object::Pathname(Arc::new(pathname)))
     }
 
+    /// The absolute pathname of a file or a folder.
     pub(super) fn path_value(&mut self, path: &Path) -> Value {
-        let slash = if path.is_dir() && path.parent().is_some() { "/" } else { "" };
-        self.new_pathname(Pathname::parse(&format!("{}{slash}", absolute(path).display())))
+        if self.file_kind(path) != Some(FileKind::Folder) || path.parent().is_none() {
+            return self.file_value(path);
+        }
+        self.new_pathname(Pathname::parse(&format!("{}/", absolute(path).display())))
+    }
+
+    /// The same, for a path that is known to be no folder's.
+    pub(super) fn file_value(&mut self, path: &Path) -> Value {
+        self.new_pathname(Pathname::parse(&absolute(path).display().to_string()))
     }
 
     /// The pathname that a string, a pathname or a file stream stands for.
@@ -95,32 +94,62 @@ impl Session {
         path.map(|text| Pathname::parse(&text)).ok_or_else(|| self.wrong_type("a file name", value))
     }
 
-    /// The file that a string or a pathname stands for. `ACT-R:` is the folder `ACTR_HOME`. A relative name starts
-    /// from the file that holds the running call; failing that, an existing file in the working folder will do.
-    pub fn resolve_path(&self, value: Value) -> Result<PathBuf> {
-        let mut pathname = self.pathname(value)?;
-        if let Ok(defaults) = self.pathname(self.lisp.globals[DEFAULT_PATHNAME].value) {
-            pathname = pathname.merged(Pathname { directory: defaults.directory, ..Pathname::default() });
+    /// The file that a string, a pathname or a stream stands for. `ACT-R:` is the folder `ACTR_HOME`. A relative name
+    /// starts from the file that holds the running call, whatever is to be done with it and whether or not it exists.
+    pub(super) fn resolve_path(&mut self, value: Value) -> Result<PathBuf> {
+        if let Some(path) = self.stream(value).and_then(Stream::path) {
+            return Ok(path.to_owned());
         }
-        let text = pathname.to_string();
-        let candidates = if let Some(rest) = text.strip_prefix(HOST) {
-            let set = || std::env::var_os("ACTR_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-            let home = self.lisp.files.supplied_home.clone().or_else(set).ok_or_else(|| {
+        let text = self.full_name(value)?;
+        if let Some(rest) = text.strip_prefix(HOST) {
+            let home = self.lisp.actr_home().ok_or_else(|| {
                 let help = "set the environment variable ACTR_HOME to the folder that holds ACT-R's `tutorial`, or give a plain path";
                 Error::new("file::no_actr_home", format!("`{}` is inside an ACT-R installation, and none is known", text.replacen('/', "", 1)), help)
             })?;
             // Logical names ignore case.
             let rest = rest.trim_start_matches('/');
-            [home.join(rest.to_lowercase()), home.join(rest)]
-        } else if let Some((rest, home)) = text.strip_prefix("~/").zip(std::env::home_dir()) {
-            [home.join(rest), PathBuf::from(&text)]
-        } else {
-            let folder = self.lisp.site.and_then(|site| Path::new(self.lisp.source(site).name()).parent());
-            [folder.unwrap_or(Path::new("")).join(&text), PathBuf::from(&text)]
-        };
-        // A file that was written on Windows may part its folders with backslashes.
-        let turned = candidates.iter().map(|path| path.to_string_lossy().replace('\\', "/").into());
-        let found = candidates.iter().cloned().chain(turned).find(|path| self.file_exists(path));
-        Ok(found.unwrap_or_else(|| candidates[0].clone()))
+            let (lower, written) = (home.join(rest.to_lowercase()), home.join(rest));
+            let is_as_written = self.file_kind(&lower).is_none() && self.file_kind(&written).is_some();
+            return Ok(if is_as_written { written } else { lower });
+        }
+        if let Some((rest, home)) = text.strip_prefix("~/").zip(std::env::home_dir()) {
+            return Ok(home.join(rest));
+        }
+        let folder = self.lisp.site.and_then(|site| Path::new(self.lisp.source(site).name()).parent());
+        Ok(folder.unwrap_or(Path::new("")).join(text))
+    }
+
+    /// A name with the default folder before it. A file written on Windows may part its folders with backslashes.
+    fn full_name(&self, value: Value) -> Result<String> {
+        let mut pathname = self.pathname(value)?;
+        if let Ok(defaults) = self.pathname(self.lisp.globals[DEFAULT_PATHNAME].value) {
+            pathname = pathname.merged(Pathname { directory: defaults.directory, ..Pathname::default() });
+        }
+        Ok(pathname.to_string().replace('\\', "/"))
+    }
+
+    /// The file to load for a name. Projects written for ACT-R name their sources from the working folder, whichever
+    /// file loads them, so those are found too.
+    pub(super) fn resolve_source(&mut self, value: Value) -> Result<PathBuf> {
+        let (beside, written) = (self.resolve_path(value)?, self.full_name(value)?);
+        Ok(self.source_file(&beside).or_else(|| self.source_file(Path::new(&written))).unwrap_or(beside))
+    }
+
+    /// The file that a name stands for, if it exists. Where it does not, and SBCL would have found one in the working
+    /// folder, the user is told.
+    pub(super) fn existing_file(&mut self, value: Value) -> Result<Option<PathBuf>> {
+        let (path, written) = (self.resolve_path(value)?, self.full_name(value)?);
+        if self.file_kind(&path).is_some() {
+            return Ok(Some(path));
+        }
+        if self.file_kind(Path::new(&written)).is_some() {
+            let message = format!("`{written}` means `{}`, not the file in the working folder", path.display());
+            let help = "a relative name starts from the file that holds it; to start from the working folder, put \
+                        `(setf *default-pathname-defaults* (getcwd))` first";
+            self.warn(
+                self.lisp.locate(Diagnostic::warning("file::elsewhere", message).with_help(help), self.lisp.site),
+            );
+        }
+        Ok(None)
     }
 }

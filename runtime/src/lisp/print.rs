@@ -3,25 +3,33 @@
 //! A value is first printed on one line, noting where its lists begin, part and end. If that line passes the right
 //! margin, it is filled: broken between items, under the list's first item.
 //!
-//! Invariant: printing ends. Data that is circular, too deep or too large is cut short with `...` or `#`.
+//! Invariant: printing ends. Circular data is cut short with `...` or `#`. So is data that is too deep or too large
+//! in a message, but where Lisp code prints it, that is an error.
 
 use std::fmt::Write;
 
 use indexmap::IndexMap;
 use mindfield_grammar::CHARACTER_NAMES;
+use num_rational::BigRational;
 use rustc_hash::FxBuildHasher;
 
 use super::builtin::{capitalize, upcase};
 use super::call::with_stack;
+use super::fault::limit;
 use super::format::float_text;
-use super::globals::{PRINT_CASE, PRINT_LENGTH, PRINT_LEVEL, PRINT_PRETTY, PRINT_RIGHT_MARGIN, PRINTERS};
+use super::globals::{
+    PRINT_BASE, PRINT_CASE, PRINT_LENGTH, PRINT_LEVEL, PRINT_PRETTY, PRINT_RADIX, PRINT_RIGHT_MARGIN, PRINTERS,
+};
 use super::names::{self, BACKQUOTE, COMMA, FUNCTION, QUOTE, SPLICE};
 use super::object::{Function, Instance, Object};
 use super::stream::column_after;
 use crate::{Handle, Result, Session, Symbol, Value};
 
 const MAX_LEVELS: usize = 1000;
-const MAX_BYTES: usize = 16 << 20;
+/// The most text in one value that Lisp code prints, and in one that a message or a prompt shows.
+const MAX_BYTES: usize = 128 << 20;
+const MAX_SHOWN_BYTES: usize = 16 << 20;
+const MAX_MARKS: usize = 16 << 20;
 const MARGIN: usize = 80;
 
 /// A point in the one-line text at which filling has a choice to make.
@@ -44,6 +52,10 @@ struct Printer<'a> {
     levels: usize,
     length: usize,
     most: usize,
+    /// Whether a limit of ours has left something out.
+    is_cut: bool,
+    base: u32,
+    shows_radix: bool,
     /// The instances met, each with the text that a `print-object` method gave for it.
     instances: IndexMap<Handle, Option<String>, FxBuildHasher>,
 }
@@ -66,20 +78,25 @@ impl Session {
 
     /// A value as Lisp code prints it, starting at a column: filled, and with the user's `print-object` methods.
     pub(crate) fn print_filled(&mut self, value: Value, escape: bool, column: usize) -> Result<String> {
-        let Printer { mut text, mut marks, mut instances, .. } = self.printer(escape).print(value);
+        let Printer { mut text, mut marks, mut instances, .. } = self.lisp_printer(escape).print(value).whole()?;
         if !instances.is_empty() && self.lisp.globals[PRINTERS].value.is_true() {
             instances.keys().for_each(|&instance| self.lisp.protect(Value::Object(instance)));
             for (&instance, custom) in &mut instances {
                 let given = self.call_library("%PRINTED-INSTANCE", &[Value::Object(instance), escape.into()])?;
                 *custom = self.str(given).map(String::from);
             }
-            Printer { text, marks, .. } = Printer { instances, ..self.printer(escape) }.print(value);
+            Printer { text, marks, .. } = Printer { instances, ..self.lisp_printer(escape) }.print(value).whole()?;
         }
         let margin = self
             .need_index(self.lisp.globals[PRINT_RIGHT_MARGIN].value.filled().unwrap_or(MARGIN.into()))
             .unwrap_or(MARGIN);
         let fits = marks.is_empty() || column + text.len() <= margin || self.lisp.globals[PRINT_PRETTY].value.is_nil();
         Ok(if fits { text } else { fill(&text, &marks, column, margin) })
+    }
+
+    fn lisp_printer(&self, escape: bool) -> Printer<'_> {
+        let (base, shows_radix) = (self.base(PRINT_BASE), self.lisp.globals[PRINT_RADIX].value.is_true());
+        Printer { most: MAX_BYTES, base, shows_radix, ..self.printer(escape) }
     }
 
     fn printer(&self, escape: bool) -> Printer<'_> {
@@ -93,7 +110,10 @@ impl Session {
             within: vec![],
             levels,
             length,
-            most: MAX_BYTES,
+            most: MAX_SHOWN_BYTES,
+            is_cut: false,
+            base: 10,
+            shows_radix: false,
             instances: IndexMap::default(),
         }
     }
@@ -141,12 +161,44 @@ impl Printer<'_> {
         self
     }
 
+    fn whole(self) -> Result<Self> {
+        if !self.is_cut {
+            return Ok(self);
+        }
+        let (bytes, items) = (MAX_BYTES >> 20, MAX_MARKS / 1_000_000);
+        let message =
+            format!("a value to print has more than {MAX_LEVELS} levels, {items} million parts or {bytes} MiB");
+        Err(limit("lisp::print", message, "print its items one by one, or bind `*print-length*` and `*print-level*`"))
+    }
+
+    /// Prints an integer or a ratio as `*print-base*` and `*print-radix*` say.
+    fn in_base(&mut self, number: &BigRational) {
+        match self.base {
+            _ if !self.shows_radix => {}
+            10 if number.is_integer() => return self.add(format_args!("{number}.")),
+            2 => self.add("#b"),
+            8 => self.add("#o"),
+            16 => self.add("#x"),
+            base => self.add(format_args!("#{base}r")),
+        }
+        self.add(number.numer().to_str_radix(self.base).to_uppercase());
+        if !number.is_integer() {
+            self.add(format_args!("/{}", number.denom().to_str_radix(self.base).to_uppercase()));
+        }
+    }
+
     fn add(&mut self, text: impl std::fmt::Display) {
         // Writing to a string cannot fail.
         let _ = write!(self.text, "{text}");
     }
 
     fn value(&mut self, value: Value) {
+        if (self.base != 10 || self.shows_radix)
+            && !matches!(value, Value::Float(_) | Value::Double(_))
+            && let Ok(number) = self.s.exact_value(value)
+        {
+            return self.in_base(&number);
+        }
         match value {
             Value::Nil => self.name("NIL"),
             Value::Symbol(symbol) => self.symbol(symbol),
@@ -164,7 +216,10 @@ impl Printer<'_> {
             Value::Cons(_) | Value::Object(_) => match self.s.lisp.object(value) {
                 Object::String(string) => self.string(&string.text),
                 Object::Rational(number) => self.add(number),
-                _ if self.within.len() >= self.levels || self.within.contains(&value) => self.text.push('#'),
+                _ if self.within.len() >= self.levels || self.within.contains(&value) => {
+                    self.is_cut |= self.within.len() >= MAX_LEVELS;
+                    self.text.push('#');
+                }
                 _ => {
                     self.within.push(value);
                     with_stack(|| if let Value::Cons(_) = value { self.list(value) } else { self.object(value) });
@@ -221,7 +276,9 @@ impl Printer<'_> {
                 self.marks.push((self.text.len(), Mark::Gap));
                 self.text.push(' ');
             }
-            if index >= self.length || self.text.len() > self.most {
+            let is_full = self.text.len() > self.most || self.marks.len() > MAX_MARKS;
+            self.is_cut |= is_full;
+            if index >= self.length || is_full {
                 self.text.push_str("...");
                 break;
             }

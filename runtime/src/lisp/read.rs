@@ -6,7 +6,7 @@ use num_rational::BigRational;
 use num_traits::{Num, Zero};
 use rustc_hash::FxHashMap;
 
-use super::globals::{FEATURES, FLOAT_FORMAT};
+use super::globals::{Cell, FEATURES, FLOAT_FORMAT, READ_BASE, READ_EVAL};
 use super::names::{BACKQUOTE, COMMA, FUNCTION, QUOTE, SPLICE};
 use super::object::{Array, Object};
 use super::path::Pathname;
@@ -124,6 +124,12 @@ impl<'a> Reader<'a> {
             Kind::Splice => SPLICE,
             Kind::Dispatch if text == "#'" => FUNCTION,
             Kind::Dispatch => return self.dispatch(s, token, text),
+            _ if let base = s.base(READ_BASE)
+                && base != 10
+                && let Some(value) = s.parse_in_base(text, base) =>
+            {
+                return Ok(value);
+            }
             _ if looks_numeric(text) => {
                 return s.parse_number(text).ok_or_else(|| {
                     self.fault(
@@ -196,6 +202,9 @@ impl<'a> Reader<'a> {
         let (operand, place) = self.operand(s, token)?;
         let result = match letter {
             "" => s.need_list(operand).map(|items| s.vector(items)),
+            "." if s.lisp.globals[READ_EVAL].value.is_nil() => {
+                Err(self.fault(token, "may not run code while `*read-eval*` is `nil`", "write the value itself"))
+            }
             "." => s.evaluate_top_level(operand, place).inspect(|_| s.lisp.many = false),
             "=" => {
                 self.labels.entry(count.to_owned()).or_insert(operand);
@@ -270,6 +279,17 @@ impl Session {
             None => parse(text)?.into(),
         };
         self.rational(number).ok()
+    }
+
+    /// The radix that `*read-base*` or `*print-base*` gives.
+    pub(super) fn base(&self, variable: Cell) -> u32 {
+        self.lisp.globals[variable].value.int().filter(|base| (2..=36).contains(base)).unwrap_or(10) as u32
+    }
+
+    /// What a word is in a radix other than ten, if that makes a difference. Digits that the radix lacks make a name.
+    fn parse_in_base(&mut self, text: &str, base: u32) -> Option<Value> {
+        let is_decimal = looks_numeric(text) && !text.contains(|c: char| c == '.' || c.is_ascii_alphabetic());
+        self.parse_rational(text, base).or_else(|| is_decimal.then(|| self.symbol_named(text)))
     }
 
     fn parse_number(&mut self, text: &str) -> Option<Value> {

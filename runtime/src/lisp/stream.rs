@@ -3,15 +3,14 @@
 //! Invariant: a stream holds no handle of the operating system, so it clones like any other value. Input is read
 //! whole when it is opened; output gathers in a buffer and is appended to its file from time to time.
 
-use std::fs::OpenOptions;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use mindfield_grammar::{Diagnostic, Source};
 
+use super::files::Change;
 use super::globals::STANDARD_OUTPUT;
 use super::object::Object;
-use crate::{Error, Result, Session, Shared, Value};
+use crate::{Result, Session, Shared, Value};
 
 const FLUSH_BYTES: usize = 1 << 16;
 const WIDEST_LINE: usize = 1000;
@@ -37,10 +36,12 @@ pub(super) enum Stream {
 #[derive(Clone)]
 pub(super) struct OutputFile {
     pub path: PathBuf,
-    /// Where the text goes until the stream is closed, if it is to replace a file that exists.
-    pub draft: Option<PathBuf>,
-    pub buffer: String,
-    pub column: usize,
+    /// Where the text goes: a draft, if it is to replace a file that exists.
+    pub written: PathBuf,
+    /// The old text, if what is not written over is to stay.
+    pub kept: Option<Source>,
+    buffer: String,
+    column: usize,
 }
 
 impl Stream {
@@ -76,22 +77,6 @@ pub(super) fn near_column_after(column: usize, text: &str) -> usize {
     let start = text.char_indices().rev().take_while(|&(_, c)| c != '\n').take(WIDEST_LINE).last();
     let start = start.map_or(text.len(), |(at, _)| at);
     text[start..].chars().count() + if start == 0 { column } else { 0 }
-}
-
-pub(super) fn unwritable(path: &Path, cause: &std::io::Error) -> Error {
-    let help = "check that its folder exists (`ensure-directories-exist` makes it), and that you may write there";
-    Error::new("file::unwritable", format!("cannot write `{}`: {cause}", path.display()), help)
-}
-
-impl OutputFile {
-    pub fn flush(&mut self, read_only: bool) -> Result {
-        let text = std::mem::take(&mut self.buffer);
-        if read_only {
-            return Ok(());
-        }
-        let file = OpenOptions::new().create(true).append(true).open(self.draft.as_ref().unwrap_or(&self.path));
-        file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|cause| unwritable(&self.path, &cause))
-    }
 }
 
 impl Session {
@@ -135,7 +120,6 @@ impl Session {
             string.text.push_str(text);
             return Ok(());
         }
-        let read_only = self.options.read_only;
         match self.stream_mut(stream) {
             Some(Stream::Text(gathered)) => gathered.push_str(text),
             Some(Stream::Errors(line)) => {
@@ -150,7 +134,7 @@ impl Session {
                 file.buffer.push_str(text);
                 file.column = column_after(file.column, text);
                 if file.buffer.len() >= FLUSH_BYTES {
-                    file.flush(read_only)?;
+                    self.flush_file(stream)?;
                 } else if let Value::Object(handle) = stream
                     && was_empty
                     && !self.lisp.unflushed.contains(&handle)
@@ -188,14 +172,52 @@ impl Session {
             return Ok(destination);
         }
         let path = self.resolve_path(destination)?;
-        self.open_output(path, None)
+        self.open_to_append(path)
     }
 
-    pub(super) fn open_output(&mut self, path: PathBuf, draft: Option<PathBuf>) -> Result<Value> {
-        self.stop_supplying(&path);
-        let mut file = OutputFile { path, draft, buffer: String::new(), column: 0 };
-        file.flush(self.options.read_only)?;
-        Ok(self.new_stream(Stream::File(file)))
+    pub(super) fn open_to_append(&mut self, path: PathBuf) -> Result<Value> {
+        self.flush_files()?;
+        self.change_file(&path, Change::Append(""))?;
+        Ok(self.file_stream(path.clone(), path, None))
+    }
+
+    /// Opens a file to be written from its start. With `keeps_rest`, what is not written over stays.
+    pub(super) fn open_to_replace(&mut self, path: PathBuf, keeps_rest: bool) -> Result<Value> {
+        self.flush_files()?;
+        let kept = (keeps_rest && self.file_kind(&path).is_some()).then(|| self.read_file(&path)).transpose()?;
+        let written = self.begin_file(&path)?;
+        Ok(self.file_stream(path, written, kept))
+    }
+
+    fn file_stream(&mut self, path: PathBuf, written: PathBuf, kept: Option<Source>) -> Value {
+        self.new_stream(Stream::File(OutputFile { path, written, kept, buffer: String::new(), column: 0 }))
+    }
+
+    /// Closes a stream. If that `is_abort`, a file that it was to replace stays as it was.
+    pub(super) fn close(&mut self, stream: Value, is_abort: bool) -> Result {
+        let path = self.stream(stream).ok_or_else(|| self.wrong_type("a stream", stream))?.path().map(Path::to_owned);
+        self.lisp.unflushed.retain(|&waiting| Value::Object(waiting) != stream);
+        self.flush_file(stream)?;
+        let open =
+            self.stream_mut(stream).filter(|it| !matches!(it, Stream::Console | Stream::Errors(_) | Stream::Text(_)));
+        let Some(Stream::File(file)) = open.map(|open| std::mem::replace(open, Stream::Closed(path))) else {
+            return Ok(());
+        };
+        if let Some(old) = &file.kept {
+            let covered = old.text().ceil_char_boundary(self.file_size(&file.written)?);
+            self.change_file(&file.written, Change::Append(&old.text()[covered..]))?;
+        }
+        self.finish_file(&file.written, !is_abort)
+    }
+
+    fn flush_file(&mut self, stream: Value) -> Result {
+        match self.stream_mut(stream) {
+            Some(Stream::File(file)) if !file.buffer.is_empty() => {
+                let (path, text) = (file.written.clone(), std::mem::take(&mut file.buffer));
+                self.change_file(&path, Change::Append(&text))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whether the value is a stream, open or closed.
@@ -206,11 +228,8 @@ impl Session {
     /// Writes out what the file streams hold. Loading a source ends with this; a program that only calls
     /// functions or commands does it when its work is done.
     pub fn flush_files(&mut self) -> Result {
-        let read_only = self.options.read_only;
         while let Some(handle) = self.lisp.unflushed.pop() {
-            if let Some(Stream::File(file)) = self.stream_mut(Value::Object(handle)) {
-                file.flush(read_only)?;
-            }
+            self.flush_file(Value::Object(handle))?;
         }
         Ok(())
     }

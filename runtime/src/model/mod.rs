@@ -3,13 +3,14 @@
 //! Invariant: the current mind is in `Session::mind`, and every other is parked in its model's record.
 
 mod rebuild;
+mod seeds;
 
 use indexmap::IndexMap;
 use mindfield_grammar::{Diagnostic, did_you_mean};
 use rustc_hash::FxBuildHasher;
 
 use self::rebuild::Body;
-use crate::{Error, Mind, MindId, Random, Result, Session, Shared, Symbol, Value};
+use crate::{Error, Mind, MindId, Result, Session, Shared, Symbol, Value};
 
 crate::symbols! {
     RESET_START = "reset-start", RESET_STEP_1 = "reset-step1", RESET_STEP_2 = "reset-step2",
@@ -26,13 +27,6 @@ struct Model {
     warned: Vec<String>,
 }
 
-/// How `--seed` replaces the seeds that a model sets.
-#[derive(Clone, Copy)]
-struct SeedShift {
-    seed: u64,
-    first_replaced: Option<u64>,
-}
-
 /// A session's models.
 #[derive(Clone)]
 pub(crate) struct Models {
@@ -44,8 +38,9 @@ pub(crate) struct Models {
     defining: bool,
     /// Whether a command is at work on a model, which the hooks that it calls must then leave in place.
     held: bool,
-    seed_shift: Option<SeedShift>,
     seeds_given: u64,
+    /// The first `:seed` that a file set while that parameter was overridden.
+    ignored_seed: Option<String>,
     /// Counts what reaches outside a mind: printing, and calls of hooks.
     pub effects: u64,
     /// Counts the changes to whatever a reset depends on besides the model's body.
@@ -68,7 +63,7 @@ impl Default for Models {
             chosen: None,
             defining: false,
             held: false,
-            seed_shift: None,
+            ignored_seed: None,
             seeds_given: 0,
             effects: 0,
             epoch: 0,
@@ -172,28 +167,6 @@ impl Session {
         Ok(())
     }
 
-    /// Seeds models with `seed` in place of their own. The first seed that a model sets becomes `seed`, and
-    /// any other moves by the same amount, so that a task that seeds each subject apart still does.
-    pub fn override_seed(&mut self, seed: u64) {
-        self.note_new_setting();
-        self.options.default_seed = seed;
-        self.models.seed_shift = Some(SeedShift { seed, first_replaced: None });
-    }
-
-    /// Sets the current mind's stream as `:seed` does.
-    pub(crate) fn seed_model(&mut self, seed: u64, draws: u64) {
-        self.models.seeded_at.get_or_insert(self.mind.random.position());
-        // A position that was read from the stream and is being put back has been shifted already.
-        let restoring = draws > 0 && seed == self.mind.random.position().0;
-        self.mind.random = match &mut self.models.seed_shift {
-            Some(shift) if !restoring => {
-                let first = *shift.first_replaced.get_or_insert(seed);
-                Random::new(shift.seed.wrapping_add(seed).wrapping_sub(first), 0)
-            }
-            _ => Random::new(seed, draws),
-        };
-    }
-
     /// Does some work during which no hook or monitor may define, reset or delete a model.
     #[inline]
     pub(crate) fn holding_models<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -223,8 +196,7 @@ impl Session {
             return Ok(None);
         }
         let id = MindId(self.models.records.len() as u32);
-        let random = Random::new(self.options.default_seed.wrapping_add(self.models.seeds_given), 0);
-        self.models.seeds_given += 1;
+        let random = self.next_stream();
         let parked = Some(Box::new(Mind { id, random, ..Mind::default() }));
         self.models.records.push(Model { name: name.into(), parked, ..Model::default() });
         self.models.by_name.insert(name, id);

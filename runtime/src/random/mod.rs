@@ -2,10 +2,13 @@
 //!
 //! Invariant: every draw takes one 32-bit output, so the seed and the count of draws name the state.
 
+mod seed;
 mod twister;
 
 use rand::RngCore;
 
+pub use self::seed::Seed;
+pub(crate) use self::seed::Seeding;
 use self::twister::{BLOCK, Twister};
 use crate::{Millis, Shared, logarithm};
 

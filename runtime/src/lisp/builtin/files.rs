@@ -1,15 +1,16 @@
 //! Pathnames, files, and reading from streams.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use mindfield_grammar::Source;
 
+use super::super::files::{Change, FileKind};
 use super::super::globals::STANDARD_INPUT;
 use super::super::object::Object;
 use super::super::operator::{Operator, function};
 use super::super::path::Pathname;
-use super::super::stream::{Stream, unwritable};
-use crate::{Error, Result, Session, Value};
+use super::super::stream::Stream;
+use crate::{Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
     function("pathnamep", "value", |s, a| Ok(matches!(s.lisp.object(a[0]), Object::Pathname(_)).into())),
@@ -30,45 +31,55 @@ pub(super) const TABLE: &[Operator] = &[
         Ok(s.new_pathname(s.pathname(a[0])?.merged(s.pathname(a[1])?)))
     }),
     function("translate-logical-pathname", "file", |s, a| match s.pathname(a[0])? {
-        logical if logical.is_logical() => Ok(s.path_value(&s.resolve_path(a[0])?)),
+        logical if logical.is_logical() => s.resolve_path(a[0]).map(|path| s.path_value(&path)),
         plain => Ok(s.new_pathname(plain)),
     }),
-    function("probe-file", "file", |s, a| {
-        s.resolve_path(a[0]).map(|path| s.file_exists(&path).then(|| s.path_value(&path)).into())
+    function("probe-file", "file", |s, a| Ok(s.existing_file(a[0])?.map(|path| s.path_value(&path)).into())),
+    function("%exists", "file", |s, a| s.resolve_path(a[0]).map(|path| s.file_kind(&path).is_some().into())),
+    function("getcwd", "", |s, _| {
+        Ok(s.new_pathname(Pathname::parse(&format!("{}/", super::super::files::absolute(Path::new("")).display()))))
     }),
     function("%folder-entries", "folder", |s, a| {
-        let entries = std::fs::read_dir(Path::new(".").join(s.resolve_path(a[0])?)).into_iter().flatten().flatten();
-        let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-        paths.sort();
-        let found: Vec<_> = paths.iter().map(|path| s.path_value(path)).collect();
+        let folder = s.resolve_path(a[0])?;
+        let found: Vec<_> = s.folder_entries(&folder).iter().map(|path| s.path_value(path)).collect();
         Ok(s.list_of(&found))
     }),
     function("ensure-directories-exist", "file &key verbose", |s, a| {
         let folder = s.new_pathname(Pathname { directory: s.pathname(a[0])?.directory, ..Pathname::default() });
-        let folder = Path::new(".").join(s.resolve_path(folder)?);
-        let missing = !folder.is_dir();
-        on_disk(s, || std::fs::create_dir_all(&folder)).map_err(|cause| unwritable(&folder, &cause))?;
+        let folder = s.resolve_path(folder)?;
+        let missing = s.file_kind(&folder) != Some(FileKind::Folder);
+        s.change_file(&folder, Change::MakeFolder)?;
         Ok(s.lisp.values(&[a[0], missing.into()]))
     }),
     function("delete-file", "file", |s, a| {
         let path = s.resolve_path(a[0])?;
-        s.flush_files()?;
-        on_disk(s, || std::fs::remove_file(&path)).map(|()| Value::T).map_err(|cause| failed("delete", &path, &cause))
+        s.flush_files().and_then(|()| s.change_file(&path, Change::Delete)).map(|()| Value::T)
     }),
     function("%rename-file", "file new-name", |s, a| {
         let (from, to) = (s.resolve_path(a[0])?, s.resolve_path(a[1])?);
-        s.flush_files()?;
-        on_disk(s, || std::fs::rename(&from, &to))
-            .map(|()| s.path_value(&to))
-            .map_err(|cause| failed("rename", &from, &cause))
+        s.flush_files().and_then(|()| s.change_file(&from, Change::RenameTo(&to))).map(|()| s.file_value(&to))
     }),
-    function("%load", "file", |s, a| s.load_file(&s.resolve_path(a[0])?).map(|_| Value::T)),
+    function("%load", "file must-exist", |s, a| {
+        let path = s.resolve_source(a[0])?;
+        if a[1].is_nil() && s.source_file(&path).is_none() {
+            return Ok(Value::Nil);
+        }
+        s.load_file(&path).map(|_| Value::T)
+    }),
     function("%open-input", "file", |s, a| {
-        let source = s.read_file(&s.resolve_path(a[0])?)?;
+        let path = s.resolve_path(a[0])?;
+        let source = s.read_file(&path)?;
         Ok(s.new_stream(Stream::Input { source, at: 0, is_file: true }))
     }),
-    function("%open-output", "file append", open_output),
-    function("%close", "stream abort", close),
+    function("%open-output", "file if-exists", |s, a| {
+        let path = s.resolve_path(a[0])?;
+        match s.symbol_name(a[1]).as_deref() {
+            Some("APPEND") => s.open_to_append(path),
+            Some("OVERWRITE") => s.open_to_replace(path, true),
+            _ => s.open_to_replace(path, false),
+        }
+    }),
+    function("%close", "stream abort", |s, a| s.close(a[0], a[1].is_true()).map(|()| Value::T)),
     function("%string-input", "string start end", |s, a| {
         let source = Source::new("<string>", &s.text_between(a[0], a[1], a[2])?.0);
         Ok(s.new_stream(Stream::Input { source, at: 0, is_file: false }))
@@ -108,28 +119,14 @@ pub(super) const TABLE: &[Operator] = &[
             Some(Value::T),
         )
     }),
-    function("file-length", "stream", |s, a| {
-        s.flush_files()?;
-        match s.stream(a[0]) {
-            Some(Stream::File(file)) => {
-                Ok(file.draft.as_ref().unwrap_or(&file.path).metadata().ok().map(|about| about.len() as usize).into())
-            }
-            _ => Ok(input(s, a[0])?.1.text().len().into()),
+    function("file-length", "stream", |s, a| match s.stream(a[0]) {
+        Some(Stream::File(file)) => {
+            let (written, kept) = (file.written.clone(), file.kept.as_ref().map_or(0, |old| old.text().len()));
+            Ok(s.file_size(&written)?.max(kept).into())
         }
+        _ => Ok(input(s, a[0])?.1.text().len().into()),
     }),
 ];
-
-fn on_disk(s: &Session, change: impl FnOnce() -> std::io::Result<()>) -> std::io::Result<()> {
-    if s.options.read_only { Ok(()) } else { change() }
-}
-
-fn failed(verb: &str, path: &Path, cause: &std::io::Error) -> Error {
-    Error::new(
-        "file::unwritable",
-        format!("cannot {verb} `{}`: {cause}", path.display()),
-        "check the path, and that you may change the file",
-    )
-}
 
 /// An input stream, its text, and how far it has been read. The console has nothing to read.
 fn input(s: &Session, designator: Value) -> Result<(Value, Source, usize)> {
@@ -148,37 +145,4 @@ fn advance(s: &mut Session, stream: Value, to: usize, read: Option<Value>) -> Re
         *at = to;
     }
     Ok(s.lisp.values(&[read.into(), read.is_some().into()]))
-}
-
-/// A file that is replaced keeps its old text until the new one is whole.
-fn open_output(s: &mut Session, a: &[Value]) -> Result<Value> {
-    let path = s.resolve_path(a[0])?;
-    s.flush_files()?;
-    if a[1].is_true() || !path.is_file() {
-        return s.open_output(path, None);
-    }
-    let path = std::fs::OpenOptions::new()
-        .append(true)
-        .open(&path)
-        .and_then(|_| path.canonicalize())
-        .map_err(|cause| unwritable(&path, &cause))?;
-    let draft = PathBuf::from(format!("{}.part", path.display()));
-    on_disk(s, || std::fs::write(&draft, "")).map_err(|cause| unwritable(&draft, &cause))?;
-    s.open_output(path, Some(draft))
-}
-
-fn close(s: &mut Session, a: &[Value]) -> Result<Value> {
-    let path = s.stream(a[0]).ok_or_else(|| s.wrong_type("a stream", a[0]))?.path().map(Path::to_owned);
-    let open =
-        s.stream_mut(a[0]).filter(|stream| !matches!(stream, Stream::Console | Stream::Errors(_) | Stream::Text(_)));
-    if let Some(Stream::File(mut file)) = open.map(|stream| std::mem::replace(stream, Stream::Closed(path))) {
-        s.lisp.unflushed.retain(|&stream| Value::Object(stream) != a[0]);
-        file.flush(s.options.read_only)?;
-        if let Some(draft) = &file.draft {
-            let finish =
-                || if a[1].is_true() { std::fs::remove_file(draft) } else { std::fs::rename(draft, &file.path) };
-            on_disk(s, finish).map_err(|cause| unwritable(&file.path, &cause))?;
-        }
-    }
-    Ok(Value::T)
 }

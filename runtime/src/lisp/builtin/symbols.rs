@@ -61,11 +61,16 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     function("boundp", "symbol", |s, a| Ok(value_of(s, a[0])?.is_some().into())),
     function("symbol-value", "symbol", |s, a| {
+        if let Some(name) = a[0].symbol().filter(|&name| s.lisp.globals.find(name).is_some_and(|it| it.is_fixed)) {
+            let cell = s.lisp.globals.cell(name);
+            s.lisp.note_read(cell);
+        }
         value_of(s, a[0])?.map_or_else(|| Err(s.unbound_variable(s.need_symbol(a[0])?)), Ok)
     }),
     function("set", "symbol value", |s, a| set(s, a[0], a[1])),
     function("(setf symbol-value)", "value symbol", |s, a| set(s, a[1], a[0])),
     function("makunbound", "symbol", |s, a| set(s, a[0], UNBOUND).map(|_| a[0])),
+    function("%define-as-fixed", "name", |s, a| Ok(s.lisp.define_as_fixed(s.need_symbol(a[0])?).into())),
     function("%set-constant", "name value", |s, a| declare(s, a, Declared::Constant)),
     function("%set-symbol-macro", "name expansion", |s, a| declare(s, a, Declared::SymbolMacro)),
     function("%constant-p", "symbol", |s, a| Ok(is_constant(s, a[0]).into())),
@@ -136,7 +141,9 @@ fn set(s: &mut Session, name: Value, value: Value) -> Result<Value> {
     if is_constant(s, name) {
         return Err(s.wrong_type("a name that is not a constant", name));
     }
-    s.lisp.globals.entry(symbol).value = value;
+    let cell = s.lisp.globals.cell(symbol);
+    s.check_overwrite(cell, value, false)?;
+    s.lisp.globals[cell].value = value;
     Ok(value)
 }
 

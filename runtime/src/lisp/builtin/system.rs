@@ -1,6 +1,5 @@
 //! Random numbers, time, and the raising and catching of errors.
 
-use std::hash::BuildHasher;
 use std::time::{Duration, SystemTime};
 
 use mindfield_grammar::{Diagnostic, did_you_mean};
@@ -13,7 +12,7 @@ use super::super::load::QUIT;
 use super::super::object::Object;
 use super::super::operator::{Operator, function};
 use crate::command::arg;
-use crate::{Error, Result, Session, Shared, Value};
+use crate::{Error, Result, Seed, Session, Shared, Value};
 
 /// The code of an error that Lisp code raised, and that its handlers have therefore seen.
 const SIGNALLED: &str = "lisp::error";
@@ -24,12 +23,20 @@ pub(super) const TABLE: &[Operator] = &[
     function("random", "limit &optional state", random),
     function("random-state-p", "value", |s, a| Ok(matches!(s.lisp.object(a[0]), Object::RandomState(_)).into())),
     function("make-random-state", "&optional state", |s, a| {
-        let fresh = || Mt::new(std::hash::RandomState::new().hash_one(0) as u32);
-        let state = if arg(a, 0) == Value::T { fresh() } else { generator(s, arg(a, 0))?.clone() };
+        s.lisp.has_drawn = true;
+        if arg(a, 0) == Value::T {
+            s.lisp.fresh_states += 1;
+            let seed = Seed(s.options.default_seed).of("make-random-state").nth(s.lisp.fresh_states);
+            return Ok(s.lisp.random_state(seed.0));
+        }
+        let state = generator(s, arg(a, 0))?.clone();
         Ok(s.lisp.add(Object::RandomState(Shared::new(state))))
     }),
     function("seed-random-state", "seed", |s, a| match a[0] {
-        Value::Int(seed @ 0..) => Ok(s.lisp.random_state(seed as u64)),
+        Value::Int(seed @ 0..) => {
+            s.lisp.has_drawn = true;
+            Ok(s.lisp.random_state(s.lisp.seeding.for_random_state(seed as u64)))
+        }
         other => s.call_library("MAKE-RANDOM-STATE", &[other]),
     }),
     function("get-internal-real-time", "", |_, _| {
@@ -122,6 +129,7 @@ fn random(s: &mut Session, a: &[Value]) -> Result<Value> {
     {
         return Err(s.wrong_type("an integer or a float above zero", a[0]));
     }
+    s.lisp.has_drawn = true;
     let words = generator(s, arg(a, 1))?;
     Ok(match a[0] {
         Value::Int(1) => Value::Int(0),

@@ -16,10 +16,7 @@ pub(super) const TABLE: &[Operator] = &[
         c.scope(mark, vec![], &body, many)
     }),
     special("setq", "&rest variables-and-values", |c, a, _| match *a {
-        [name, value] if c.expand_once(name)?.is_none() => {
-            let value = c.one(value)?;
-            c.assignment(name, value)
-        }
+        [name, value] if c.expand_once(name)?.is_none() => c.assignment(name, value),
         _ => {
             let pairs = c.list_of(a);
             c.built("(setf @0)", &[pairs], false)

@@ -15,9 +15,11 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     expander("defparameter", "name value &optional documentation", |c, a| {
         c.proclaim_special(a[0])?;
-        Ok(c.form("(progn (set '$0 $1) '$0)", a))
+        Ok(c.form("(progn (unless (%define-as-fixed '$0) (set '$0 $1)) '$0)", a))
     }),
-    expander("defconstant", "name value &optional documentation", |c, a| Ok(c.form("(%set-constant '$0 $1)", a))),
+    expander("defconstant", "name value &optional documentation", |c, a| {
+        Ok(c.form("(if (%define-as-fixed '$0) '$0 (%set-constant '$0 $1))", a))
+    }),
     expander("prog1", "first &body body", |c, a| {
         let parts = [c.gensym(), a[0], c.list_of(&a[1..])];
         Ok(c.form("(let (($0 $1)) @2 $0)", &parts))
@@ -56,7 +58,9 @@ impl Compiler<'_> {
         if symbol.is_keyword() || self.lisp.globals.declared(symbol) == Declared::Constant {
             return Err(self.wrong_type("a name that is not a constant", name));
         }
-        self.lisp.globals.entry(symbol).declared = Declared::Special;
+        let cell = self.lisp.globals.cell(symbol);
+        self.lisp.globals[cell].declared = Declared::Special;
+        self.lisp.note_mention(cell);
         Ok(())
     }
 

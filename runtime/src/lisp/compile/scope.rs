@@ -5,7 +5,7 @@
 //! nothing pays nothing.
 
 use super::super::fault::malformed;
-use super::super::globals::{Cell, Declared};
+use super::super::globals::{Cell, Declared, Global};
 use super::super::names::UNBOUND;
 use super::super::object::{Function, Object};
 use super::{Compiler, Node};
@@ -177,14 +177,22 @@ impl Compiler<'_> {
             return Node::Constant(Value::T);
         }
         let (cell, place) = (self.lisp.globals.cell(name), self.place);
-        Node::new(move |s, _| match s.lisp.globals[cell].value {
-            Value::Symbol(marker) if UNBOUND.is(marker) => Err(s.with_place(s.unbound_variable(name), place)),
-            value => Ok(value),
+        self.lisp.note_mention(cell);
+        Node::new(move |s, _| match s.lisp.globals[cell] {
+            Global { value: Value::Symbol(marker), .. } if UNBOUND.is(marker) => {
+                Err(s.with_place(s.unbound_variable(name), place))
+            }
+            Global { value, is_fixed: false, .. } => Ok(value),
+            Global { value, .. } => {
+                s.lisp.note_read(cell);
+                Ok(value)
+            }
         })
     }
 
     /// Code that sets a variable, and gives the value.
-    pub(super) fn assignment(&mut self, name: Value, value: Node) -> Result<Node> {
+    pub(super) fn assignment(&mut self, name: Value, form: Value) -> Result<Node> {
+        let value = self.one(form)?;
         Ok(match self.lexical(name).and_then(|index| self.reach(index)) {
             Some(Capture::Slot(slot)) => Node::new(move |s, base| {
                 let value = value.eval(s, base)?;
@@ -201,9 +209,13 @@ impl Compiler<'_> {
             }),
             None => {
                 let symbol = self.settable(name)?;
-                let cell = self.lisp.globals.cell(symbol);
+                let (cell, place) = (self.lisp.globals.cell(symbol), self.place);
+                let is_update = self.lisp.may_work_from(symbol, form);
                 Node::new(move |s, base| {
                     let value = value.eval(s, base)?;
+                    if s.lisp.globals[cell].is_fixed {
+                        s.check_overwrite(cell, value, is_update).map_err(|error| s.with_place(error, place))?;
+                    }
                     s.lisp.globals[cell].value = value;
                     Ok(value)
                 })

@@ -3,18 +3,18 @@
 (defun load (file &key verbose print (if-does-not-exist t) external-format)
   ;; A task often begins by loading ACT-R itself, which is here already.
   (or (and (member (pathname-name file) '("load-act-r" "load-single-threaded-act-r") :test #'equalp) t)
-      (and (or if-does-not-exist (probe-file file)) (%load file))))
+      (%load file if-does-not-exist)))
 
 (defun compile-file (file &key &allow-other-keys)
   ;; A source file is as fast as it will ever be, so it stands for its compiled form.
   (values (truename file) nil nil))
 
 (defun open (file &key (direction :input) element-type (if-exists :error) (if-does-not-exist :default) external-format)
-  (let ((exists (probe-file file)))
+  (let ((exists (if (member direction '(:input :probe)) (probe-file file) (%exists file))))
     (flet ((refuse (control) (error 'file-error :pathname file :message (format nil control (namestring file)))))
       (cond ((and (not exists) (or (null if-does-not-exist) (eq direction :probe))) nil)
             ((member direction '(:input :probe))
-             (when (and (not exists) (eq if-does-not-exist :create)) (close (%open-output file t)))
+             (when (and (not exists) (eq if-does-not-exist :create)) (close (%open-output file :append)))
              (%open-input file))
             ((and (not exists) (or (eq if-does-not-exist :error)
                                    (and (eq if-does-not-exist :default) (member if-exists '(:append :overwrite)))))
@@ -24,7 +24,7 @@
              (refuse "`~a` exists already: give `:if-exists :supersede` to replace it, or `:if-exists :append`"))
             (t (when (and exists (eq if-exists :rename))
                  (%rename-file file (concatenate 'string (namestring file) ".bak")))
-               (%open-output file (eq if-exists :append)))))))
+               (%open-output file if-exists))))))
 
 (defun close (stream &key abort)
   (%close stream abort))
@@ -54,6 +54,7 @@
 
 (defmacro with-standard-io-syntax (&body body)
   `(let ((*print-pretty* nil) (*print-case* :upcase) (*print-length* nil) (*print-level* nil)
+         (*print-base* 10) (*print-radix* nil) (*read-base* 10) (*read-eval* t)
          (*read-default-float-format* 'single-float))
      ,@body))
 
@@ -113,10 +114,10 @@
         (*print-case* (getf settings :case *print-case*))
         (*print-length* (getf settings :length *print-length*))
         (*print-level* (getf settings :level *print-level*))
+        (*print-base* base)
+        (*print-radix* (getf settings :radix *print-radix*))
         (*print-right-margin* (getf settings :right-margin *print-right-margin*)))
-    (cond ((and (integerp value) (not (eql base 10))) (format (or stream t) "~vr" base value))
-          ((or escape readably) (prin1 value stream))
-          (t (princ value stream)))
+    (if (or escape readably) (prin1 value stream) (princ value stream))
     value))
 
 (defun write-to-string (value &rest settings)

@@ -1,0 +1,352 @@
+//! The one place that all of Lisp's file operations pass through.
+//!
+//! Invariant: [`FileAccess`] is enforced here and nowhere else, and every file that is read is noted here.
+
+mod disk;
+mod inputs;
+mod overlay;
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use indexmap::IndexMap;
+use mindfield_grammar::{Diagnostic, MAX_FILE_BYTES, Source};
+use rustc_hash::FxBuildHasher;
+
+pub(super) use self::disk::Change;
+pub use self::disk::FileKind;
+pub use self::inputs::Inputs;
+use self::overlay::{Entry, Overlay};
+use super::Lisp;
+use super::fault::limit;
+use crate::{Error, Result, Session};
+
+/// What Lisp may do to files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FileAccess {
+    /// It reads and changes the disk.
+    #[default]
+    Direct,
+    /// The same, and the session also keeps what it writes. A clone of it can then go on as `Sealed`, given the
+    /// files that were read and found, and do the same work again.
+    Recorded,
+    /// It reads the disk, but its changes stay in the session, which reads them back. They reach the disk only
+    /// through [`Session::commit_files`].
+    Private,
+    /// Only the supplied files exist, and its changes stay in the session. The disk is never touched.
+    Sealed,
+}
+
+impl FileAccess {
+    fn writes_disk(self) -> bool {
+        matches!(self, Self::Direct | Self::Recorded)
+    }
+}
+
+type ByPath<T> = IndexMap<PathBuf, T, FxBuildHasher>;
+
+/// What a session knows of files, by absolute path.
+#[derive(Clone, Default)]
+pub(super) struct Files {
+    /// What stands in for the disk.
+    supplied: ByPath<Source>,
+    supplied_kinds: ByPath<FileKind>,
+    /// What stands in for `ACTR_HOME`.
+    supplied_home: Option<PathBuf>,
+    read: ByPath<Source>,
+    found: ByPath<FileKind>,
+    overlay: Overlay,
+    inputs: Option<Inputs>,
+    /// The drafts of open streams, each with the file that it is to replace.
+    drafts: ByPath<PathBuf>,
+}
+
+/// A path from the root without `.` or `..`, worked out without looking at the disk.
+pub(super) fn absolute(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in std::path::absolute(Path::new(".").join(path)).as_deref().unwrap_or(path).components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}
+
+fn refused(path: &Path, change: Change, cause: &io::Error) -> Error {
+    let (verb, help) = match change {
+        Change::Delete => ("delete", "check the path, and that you may change the file"),
+        Change::RenameTo(_) => ("rename", "check both paths, and that you may change the file"),
+        _ => (
+            "write",
+            "check that its folder exists (`ensure-directories-exist` makes it), and that you may write there",
+        ),
+    };
+    Error::new("file::unwritable", format!("cannot {verb} `{}`: {cause}", path.display()), help)
+}
+
+impl Lisp {
+    /// Makes this text stand in for the file of the source's name, whether or not that is on the disk.
+    pub fn supply_file(&mut self, source: Source) {
+        let key = absolute(Path::new(source.name()));
+        self.supply_kind(&key, FileKind::File);
+        self.files.supplied.insert(key, source);
+    }
+
+    /// Makes a path exist, with the folders above it, though it cannot be read.
+    pub fn supply_kind(&mut self, path: &Path, kind: FileKind) {
+        let key = absolute(path);
+        self.files.supplied_kinds.extend(key.ancestors().skip(1).map(|folder| (folder.to_owned(), FileKind::Folder)));
+        self.files.supplied_kinds.insert(key, kind);
+    }
+
+    /// Makes `ACT-R:` stand for this folder, as it did where the supplied files were read.
+    pub fn supply_actr_home(&mut self, home: PathBuf) {
+        self.files.supplied_home = Some(home);
+    }
+
+    /// Forgets the files that were supplied.
+    pub fn forget_supplied_files(&mut self) {
+        if !self.files.supplied_kinds.is_empty() || self.files.supplied_home.is_some() {
+            let files = &mut *self.files;
+            (files.supplied, files.supplied_kinds, files.supplied_home) = Default::default();
+        }
+    }
+
+    /// Forgets those too that were read, found and written, as at the start of a new piece of work.
+    pub fn forget_files(&mut self) {
+        let (inputs, drafts) = (self.files.inputs.clone(), self.files.drafts.clone());
+        *self.files = Files { inputs, drafts, ..Files::default() };
+    }
+
+    /// Notes what is read in a record that other sessions share. Under [`FileAccess::Private`] they all see each
+    /// file as it first was.
+    pub fn share_inputs(&mut self, inputs: Inputs) {
+        self.files.inputs = Some(inputs);
+    }
+
+    /// Every file that has been loaded or opened for input, in order. Supplying these to another session lets it do
+    /// the same work with no disk.
+    pub fn files_read(&self) -> impl Iterator<Item = &Source> {
+        self.files.read.values()
+    }
+
+    /// The paths that were found to exist, and not read. [`Lisp::supply_kind`] gives them to another session.
+    pub fn files_found(&self) -> impl Iterator<Item = (&Path, FileKind)> {
+        let unread = self.files.found.iter().filter(|(path, _)| !self.files.read.contains_key(*path));
+        unread.map(|(path, &kind)| (path.as_path(), kind))
+    }
+
+    /// The folder that `ACT-R:` stands for.
+    pub(super) fn actr_home(&self) -> Option<PathBuf> {
+        let set = || std::env::var_os("ACTR_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        self.files.supplied_home.clone().or_else(set)
+    }
+}
+
+impl Session {
+    fn file_access(&self) -> FileAccess {
+        match self.options.file_access {
+            FileAccess::Direct if self.options.read_only => FileAccess::Private,
+            access => access,
+        }
+    }
+
+    fn own_change(&self, key: &Path) -> Option<&Entry> {
+        self.lisp.files.overlay.entries.get(key).filter(|_| self.file_access() != FileAccess::Direct)
+    }
+
+    /// The record that keeps files as they first were, if this session reads through one.
+    fn first_versions(&self) -> Option<&Inputs> {
+        self.lisp.files.inputs.as_ref().filter(|_| self.file_access() == FileAccess::Private)
+    }
+
+    fn check_not_output(&self, key: &Path, verb: &str) -> Result {
+        self.lisp.files.inputs.as_ref().map_or(Ok(()), |inputs| inputs.check(key, verb)).map_err(Error::Halt)
+    }
+
+    /// What stands at a path, if anything does.
+    pub(super) fn file_kind(&mut self, path: &Path) -> Option<FileKind> {
+        let key = absolute(path);
+        if let Some(entry) = self.own_change(&key) {
+            return entry.kind();
+        }
+        let kind = self.lisp.files.supplied_kinds.get(&key).copied().or_else(|| match self.first_versions() {
+            _ if self.file_access() == FileAccess::Sealed => None,
+            Some(inputs) => inputs.kind(&key),
+            None => disk::kind(&Path::new(".").join(path)),
+        })?;
+        if self.lisp.files.found.get(&key) != Some(&kind) {
+            self.lisp.files.found.insert(key, kind);
+        }
+        Some(kind)
+    }
+
+    /// What a folder holds, in order of name.
+    pub(super) fn folder_entries(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let (folder, files) = (absolute(folder), &self.lisp.files);
+        let mut paths = match self.first_versions() {
+            _ if self.file_access() == FileAccess::Sealed => vec![],
+            Some(inputs) => inputs.entries(&folder),
+            None => disk::entries(&folder).collect(),
+        };
+        let known = files.supplied_kinds.keys().chain(files.overlay.entries.keys());
+        paths.extend(known.filter(|path| path.parent() == Some(&folder)).cloned());
+        paths.sort();
+        paths.dedup();
+        paths.retain(|path| self.file_kind(path).is_some());
+        paths
+    }
+
+    /// A file's text, as this session may see it.
+    pub fn read_file(&mut self, path: &Path) -> Result<Source> {
+        self.flush_files()?;
+        let key = absolute(path);
+        self.check_not_output(&key, "reads")?;
+        let file = match self.own_change(&key) {
+            Some(Entry::File(file)) => file.clone(),
+            Some(_) => return Err(self.unreadable(path)),
+            None => return self.read_outside(&key, path),
+        };
+        let (name, added) = (path.display().to_string(), file.text());
+        let start = match &file.base {
+            None => return Ok(Source::new(&name, &added)),
+            // The disk holds what the session added as well, which is no part of the input.
+            Some(base) if self.file_access() == FileAccess::Recorded => {
+                let (whole, added) = (Source::read(path)?, Source::new("", &added));
+                let start = whole.text().strip_suffix(added.text()).unwrap_or(whole.text());
+                self.lisp.files.read.insert(base.clone(), Source::new(&base.display().to_string(), start));
+                return Ok(whole);
+            }
+            Some(base) => self.read_outside(base, base)?,
+        };
+        Ok(Source::new(&name, &[start.text(), &added].concat()))
+    }
+
+    fn read_outside(&mut self, key: &Path, path: &Path) -> Result<Source> {
+        let source = match self.lisp.files.supplied.get(key).cloned() {
+            Some(source) => source,
+            None if self.file_access() == FileAccess::Sealed => return Err(self.unreadable(path)),
+            None => match self.first_versions() {
+                Some(inputs) if inputs.kind(key).is_none() => return Err(self.unreadable(path)),
+                Some(inputs) => inputs.read(key, path)?,
+                None => Source::read(path)?,
+            },
+        };
+        self.lisp.files.inputs.iter().for_each(|inputs| inputs.note_read(key, &source));
+        self.lisp.files.read.insert(key.to_owned(), source.clone());
+        Ok(source)
+    }
+
+    fn unreadable(&self, path: &Path) -> Error {
+        let (cause, help) = match self.file_access() {
+            FileAccess::Sealed => {
+                ("it is not among the files that this run carries", "run the model from its own files instead")
+            }
+            _ => ("there is no such file", "check the path's spelling"),
+        };
+        Diagnostic::error("file::unreadable", format!("cannot read `{}`: {cause}", path.display()))
+            .with_help(help)
+            .into()
+    }
+
+    /// How many bytes a file that is being written has.
+    pub(super) fn file_size(&mut self, path: &Path) -> Result<usize> {
+        self.flush_files()?;
+        match disk::size(path).filter(|_| self.file_access().writes_disk()) {
+            Some(bytes) => Ok(bytes as usize),
+            None => self.read_file(path).map(|source| source.text().len()),
+        }
+    }
+
+    /// Changes a file, on the disk or in the session.
+    pub(super) fn change_file(&mut self, path: &Path, change: Change) -> Result {
+        let (access, key) = (self.file_access(), absolute(path));
+        let target = if let Change::RenameTo(to) = change { absolute(to) } else { key.clone() };
+        self.check_not_output(&key, "changes").and_then(|()| self.check_not_output(&target, "changes"))?;
+        let before = (access != FileAccess::Direct).then(|| self.file_kind(&key)).flatten();
+        match access.writes_disk() {
+            true => disk::apply(&Path::new(".").join(path), change),
+            false => self.check_change(before, &target, change),
+        }
+        .map_err(|cause| refused(path, change, &cause))?;
+        let overlay = |session: &mut Self, path: &Path, change| session.lisp.files.overlay.apply(path, before, change);
+        match change {
+            _ if access == FileAccess::Direct => {
+                if !self.lisp.files.supplied.is_empty() {
+                    self.lisp.files.supplied.retain(|supplied, _| *supplied != key && *supplied != target);
+                    self.lisp.files.supplied_kinds.shift_remove(&key);
+                }
+            }
+            _ if before == Some(FileKind::Device) => {}
+            Change::MakeFolder if before.is_some() => {}
+            Change::MakeFolder => {
+                let missing: Vec<_> = key.ancestors().filter(|folder| self.file_kind(folder).is_none()).collect();
+                missing.into_iter().for_each(|folder| overlay(self, folder, change));
+            }
+            Change::RenameTo(_) => overlay(self, &key, Change::RenameTo(&target)),
+            _ => overlay(self, &key, change),
+        }
+        if !access.writes_disk() && self.lisp.files.overlay.bytes as u64 > MAX_FILE_BYTES {
+            let message = format!("this run has written more than {} MiB to files", MAX_FILE_BYTES >> 20);
+            return Err(limit("file::too_large", message, "write less, or run it by itself with `mindfield run`"));
+        }
+        Ok(())
+    }
+
+    /// Refuses a change that the disk would refuse.
+    fn check_change(&mut self, before: Option<FileKind>, target: &Path, change: Change) -> io::Result<()> {
+        let is_sealed = self.file_access() == FileAccess::Sealed;
+        match (change, before) {
+            (Change::MakeFolder, None | Some(FileKind::Folder)) => Ok(()),
+            (Change::MakeFolder, _) => Err(io::ErrorKind::AlreadyExists.into()),
+            (_, Some(FileKind::Folder)) => Err(io::ErrorKind::IsADirectory.into()),
+            (Change::Delete | Change::RenameTo(_), None) => Err(io::ErrorKind::NotFound.into()),
+            _ if is_sealed || target.parent().is_some_and(|folder| self.file_kind(folder).is_some()) => Ok(()),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    /// Starts a file anew, and gives the path to write to. A file that exists keeps its text until
+    /// [`Session::finish_file`], and the new text goes to a draft beside it meanwhile.
+    pub(super) fn begin_file(&mut self, path: &Path) -> Result<PathBuf> {
+        let kind = self.file_kind(path);
+        if kind != Some(FileKind::File) {
+            let change = if kind.is_some() { Change::Append("") } else { Change::Empty };
+            return self.change_file(path, change).map(|()| path.to_owned());
+        }
+        self.check_not_output(&absolute(path), "changes")?;
+        let mut target = absolute(path);
+        if self.file_access().writes_disk() {
+            disk::check_writable(path).map_err(|cause| refused(path, Change::Empty, &cause))?;
+        }
+        if self.file_access() == FileAccess::Direct {
+            target = disk::real(&target);
+        }
+        let draft = disk::draft_for(&target, |name| self.file_kind(name).is_some());
+        self.change_file(&draft, Change::Empty)?;
+        self.lisp.files.drafts.insert(draft.clone(), target);
+        Ok(draft)
+    }
+
+    /// Puts what was written to a path in its file's place, or else drops it, if the path is a draft's.
+    pub(super) fn finish_file(&mut self, written: &Path, keep: bool) -> Result {
+        let Some(target) = self.lisp.files.drafts.shift_remove(written) else { return Ok(()) };
+        self.change_file(written, if keep { Change::RenameTo(&target) } else { Change::Delete })
+    }
+
+    /// Ends a run that went well: finishes the files that it left open, and under [`FileAccess::Private`] puts its
+    /// changes on the disk.
+    pub fn commit_files(&mut self) -> Result {
+        self.flush_files()?;
+        while let Some(draft) = self.lisp.files.drafts.keys().next().cloned() {
+            self.finish_file(&draft, true)?;
+        }
+        if self.file_access() != FileAccess::Private || self.lisp.files.overlay.entries.is_empty() {
+            return Ok(());
+        }
+        let overlay = std::mem::take(&mut self.lisp.files.overlay);
+        let written = self.lisp.files.inputs.clone().unwrap_or_default().write_out(&overlay);
+        written.map_err(|(path, cause)| refused(&path, Change::Empty, &cause))
+    }
+}
