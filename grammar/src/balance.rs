@@ -5,7 +5,7 @@
 //! that form, and a line indented past a form that has just closed probably was. Each such line suggests a
 //! repair; the one that leaves the fewest such lines is reported, applied, and the search runs again.
 
-use crate::reader::MAX_FAULTS;
+use crate::diagnostic::MAX_FAULTS;
 use crate::token::{Kind, Token};
 use crate::{Diagnostic, Source};
 

@@ -4,10 +4,12 @@ use std::fmt;
 
 use crate::{Source, Span};
 
+/// How many faults, and how many warnings, are reported for one file.
+pub(crate) const MAX_FAULTS: usize = 20;
 /// How many bytes of a label's stretch are shown.
-const MOST_MARKED: usize = 2000;
+const MAX_MARKED: usize = 2000;
 /// How many bytes are shown on each side of it, if the lines are that long.
-const MOST_AROUND: usize = 500;
+const MAX_AROUND: usize = 500;
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +29,15 @@ pub struct Label {
     pub span: Span,
     /// The remark, which may be empty.
     pub text: String,
+}
+
+/// A name that was looked up and not found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Undefined {
+    /// What it was expected to name, such as `command`.
+    pub kind: &'static str,
+    /// The name.
+    pub name: String,
 }
 
 /// A message about a user's input. It is boxed, so a `Result` that holds one stays small; its fields are
@@ -51,11 +62,22 @@ pub struct Details {
     pub labels: Vec<Label>,
     /// Other faults found in the same pass.
     pub related: Vec<Diagnostic>,
+    /// The name that was not found, if that is the cause.
+    pub undefined: Option<Undefined>,
 }
 
 impl Diagnostic {
     fn new(severity: Severity, code: &'static str, message: String) -> Self {
-        Self(Box::new(Details { severity, code, message, help: None, source: None, labels: vec![], related: vec![] }))
+        Self(Box::new(Details {
+            severity,
+            code,
+            message,
+            help: None,
+            source: None,
+            labels: vec![],
+            related: vec![],
+            undefined: None,
+        }))
     }
 
     /// A fault that stops the work.
@@ -77,6 +99,13 @@ impl Diagnostic {
     #[must_use]
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    /// Records that the cause is a name of this kind which was not found.
+    #[must_use]
+    pub fn with_undefined(mut self, kind: &'static str, name: impl Into<String>) -> Self {
+        self.undefined = Some(Undefined { kind, name: name.into() });
         self
     }
 
@@ -165,7 +194,7 @@ impl miette::Diagnostic for Diagnostic {
         let source = self.source.as_ref().map_or("", Source::text);
         Some(Box::new(self.labels.iter().map(|label| {
             let start = label.span.start as usize;
-            let end = source.floor_char_boundary((label.span.end as usize).min(start + MOST_MARKED)).max(start);
+            let end = source.floor_char_boundary((label.span.end as usize).min(start + MAX_MARKED)).max(start);
             let text = (!label.text.is_empty()).then(|| label.text.clone());
             miette::LabeledSpan::new_with_span(text, start..end)
         })))
@@ -185,11 +214,11 @@ impl miette::SourceCode for Source {
     ) -> Result<Box<dyn miette::SpanContents<'a> + 'a>, miette::MietteError> {
         let (text, end) = (self.text(), span.offset() + span.len());
         // miette asks for the stretch between two labels, and shows them apart if it is refused.
-        if span.len() > 2 * MOST_MARKED || end > text.len() {
+        if span.len() > 2 * MAX_MARKED || end > text.len() {
             return Err(miette::MietteError::OutOfBounds);
         }
-        let from = text.floor_char_boundary(span.offset().saturating_sub(MOST_AROUND));
-        let window = &text[from..text.floor_char_boundary(end + MOST_AROUND)];
+        let from = text.floor_char_boundary(span.offset().saturating_sub(MAX_AROUND));
+        let window = &text[from..text.floor_char_boundary(end + MAX_AROUND)];
         let found = window.read_span(&(span.offset() - from, span.len()).into(), before, after)?;
         let start = from + found.span().offset();
         let (line, column) = self.line_and_column(start as u32);

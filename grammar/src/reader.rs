@@ -3,15 +3,14 @@
 //! Invariant: in a [`Syntax`] the parentheses balance, each prefix has a datum after it, and nothing nests
 //! deeper than [`MAX_NESTING`], so whoever walks it needs no checks of that kind.
 
+use crate::diagnostic::MAX_FAULTS;
 use crate::token::{Kind, Token, character, tokens};
 use crate::{Diagnostic, Source, Span, balance, lookalike};
 
 /// How deeply lists and quotes may nest.
 pub const MAX_NESTING: usize = 1000;
 /// How many tokens one file may hold.
-pub const MAX_TOKENS: usize = 10_000_000;
-/// How many faults, and how many warnings, are reported for one file.
-pub(crate) const MAX_FAULTS: usize = 20;
+const MAX_TOKENS: usize = 10_000_000;
 
 /// Well-formed forms, as their tokens in order.
 #[derive(Clone, Debug, Default)]
@@ -114,7 +113,12 @@ impl<'a> Reader<'a> {
             Kind::Stray => {
                 let message =
                     format!("the character U+{:04X} cannot stand here", text.chars().next().map_or(0, u32::from));
-                self.fault("read::stray", token.span, &message, "delete it, and check that this is a text file");
+                self.fault(
+                    "read::stray",
+                    token.span,
+                    &message,
+                    "delete it, and check that this is a text file, or save it as UTF-8",
+                );
                 self.syntax.tokens.pop();
             }
             Kind::Unfinished => self.faults.push(unfinished(self.source, &self.syntax.tokens)),

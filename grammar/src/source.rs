@@ -3,17 +3,13 @@
 //! Invariant: a [`Source`] holds UTF-8 with `\n` line ends and no byte-order mark, however it was saved.
 
 use std::borrow::Cow;
-use std::io::Read;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-use crate::Diagnostic;
-
-/// The largest file that is read.
-pub const MAX_FILE_BYTES: u64 = 256 << 20;
+/// A domain of western Europe, which makes the detector favour Latin-1 among the old encodings.
+const WESTERN: &[u8] = b"fr";
 
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -46,46 +42,11 @@ impl Source {
         Self { name: name.into(), text: text.into() }
     }
 
-    /// Decodes UTF-8, UTF-16 (with or without a byte-order mark) or Latin-1 as Windows extends it.
+    /// Decodes UTF-8, UTF-16 with a byte-order mark, or an old encoding such as Latin-1.
     pub fn decode(name: &str, bytes: &[u8]) -> Self {
-        let text = match bytes {
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => UTF_16LE.decode(bytes).0,
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => UTF_16BE.decode(bytes).0,
-            // Files edited in several programs mix encodings, so keep whatever is valid UTF-8.
-            _ => std::str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
-                let all = Vec::from_iter(0..=u8::MAX);
-                let western = Vec::from_iter(WINDOWS_1252.decode(&all).0.chars());
-                let character = |&byte: &u8| western[usize::from(byte)];
-                bytes
-                    .utf8_chunks()
-                    .flat_map(|run| run.valid().chars().chain(run.invalid().iter().map(character)))
-                    .collect()
-            }),
-        };
-        Self::new(name, &text)
-    }
-
-    /// Reads and decodes a file.
-    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let name = path.display().to_string();
-        let too_large = || {
-            Diagnostic::error("file::too_large", format!("`{name}` is larger than {} MiB", MAX_FILE_BYTES >> 20))
-                .with_help("check that this is the file you meant, or split it")
-        };
-        let unreadable = |cause: std::io::Error| {
-            Diagnostic::error("file::unreadable", format!("cannot read `{name}`: {cause}"))
-                .with_help("check the path's spelling, and that it names a file you may read")
-        };
-        let file = std::fs::File::open(path).map_err(unreadable)?;
-        if file.metadata().is_ok_and(|about| about.len() > MAX_FILE_BYTES) {
-            return Err(too_large());
-        }
-        let mut bytes = Vec::new();
-        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(too_large());
-        }
-        Ok(Self::decode(&name, &bytes))
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        Self::new(name, &detector.guess(Some(WESTERN), Utf8Detection::Allow).decode(bytes).0)
     }
 
     /// The name that messages use, usually a path.
@@ -124,11 +85,18 @@ mod tests {
             b"; caf\xe9\r(a)".to_vec(),
             utf16("\u{feff}; café\r\n(a)", u16::to_le_bytes),
             utf16("\u{feff}; café\n(a)", u16::to_be_bytes),
-            utf16("; café\n(a)", u16::to_le_bytes),
         ] {
             assert_eq!(Source::decode("f", &saved).text(), "; café\n(a)");
         }
-        assert_eq!(Source::decode("f", b"\x84\x8a\x9c\x93 \xc3\xa9").text(), "„Šœ“ é");
+    }
+
+    #[test]
+    fn every_letter_of_latin_1_is_read_as_itself() {
+        for byte in 0xc0..=0xff {
+            let text = format!("(word \"b{}r\")", char::from(byte));
+            assert_eq!(Source::decode("f", &Vec::from_iter(text.chars().map(|it| it as u8))).text(), text);
+        }
+        assert_eq!(Source::decode("f", b"\x93RT\x94 (\xb5s), 30\xb0").text(), "“RT” (µs), 30°");
     }
 
     #[test]

@@ -1,13 +1,13 @@
 //! Finding the name that a misspelling was meant to be.
 
 /// A longer word gets no suggestion, since comparing two takes the product of their lengths.
-const LONGEST_WORD: usize = 200;
+const MAX_WORD_BYTES: usize = 200;
 /// How many names are tried, so that a file of many names and many slips takes time in proportion.
-const MOST_COMPARED: usize = 5000;
+const MAX_COMPARED: usize = 5000;
 
 /// The known name closest in spelling to `word`, ignoring case, if any is close enough to be a slip.
 pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let word = (word.len() <= LONGEST_WORD).then(|| word.to_lowercase())?;
+    let word = (word.len() <= MAX_WORD_BYTES).then(|| word.to_lowercase())?;
     // Any one character is a single slip from any other.
     let allowed = match word.chars().count() {
         1 => 0,
@@ -15,7 +15,7 @@ pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) ->
     };
     known
         .into_iter()
-        .take(MOST_COMPARED)
+        .take(MAX_COMPARED)
         .filter(|name| name.as_ref().len().abs_diff(word.len()) <= 2 * allowed)
         .map(|name| (strsim::osa_distance(&word, &name.as_ref().to_lowercase()), name))
         .filter(|(distance, _)| *distance <= allowed)

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use clap::Subcommand;
-use mindfield_anticipation::style::{Confusion, Styles, Track, read_tracks};
+use mindfield_anticipation::style::{Confusion, Styles, TrackTable, read_track_table};
 use mindfield_grammar::{Diagnostic, Source, did_you_mean};
 use serde_json::{Value, json};
 
@@ -46,11 +46,13 @@ fn class_names(given: &[String]) -> Vec<String> {
 }
 
 /// Reads a file's tracks, less those of a class that is not among `classes`, if any are given.
-fn read(path: &Path, classes: &[String]) -> Outcome<(Vec<Track>, BTreeSet<String>)> {
-    let mut tracks = read_tracks(&Source::read(path)?)?;
-    let present = tracks.iter().filter_map(|track| track.class.clone()).collect();
-    tracks.retain(|track| classes.is_empty() || track.class.as_ref().is_none_or(|class| classes.contains(class)));
-    Ok((tracks, present))
+/// It also gives the classes that the file has.
+fn read(path: &Path, classes: &[String]) -> Outcome<(TrackTable, BTreeSet<String>)> {
+    let mut table = read_track_table(&Source::read(path)?)?;
+    table.warning.iter().for_each(|warning| output::note(&format!("warning: {}", warning.one_line())));
+    let present = table.tracks.iter().filter_map(|track| track.class.clone()).collect();
+    table.tracks.retain(|track| classes.is_empty() || track.class.as_ref().is_none_or(|class| classes.contains(class)));
+    Ok((table, present))
 }
 
 fn absent_class(path: &Path, name: &str, present: &BTreeSet<String>) -> Diagnostic {

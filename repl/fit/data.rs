@@ -5,7 +5,7 @@
 //! last one, and go with the measures that another column names, or else with all measures in order.
 
 use indexmap::{IndexMap, IndexSet};
-use mindfield_anticipation::table::{Row, Table};
+use mindfield_grammar::table::{Row, Table};
 use mindfield_grammar::{Diagnostic, Source, did_you_mean};
 use mindfield_scenario::Estimate;
 

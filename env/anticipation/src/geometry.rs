@@ -17,14 +17,14 @@ pub fn between(a: Point, b: Point, fraction: f64) -> Point {
 }
 
 /// How far along the segment from `a` to `b` the point nearest to `point` lies, from 0 to 1.
-pub fn nearest_fraction(point: Point, a: Point, b: Point) -> f64 {
+pub(crate) fn nearest_fraction(point: Point, a: Point, b: Point) -> f64 {
     let span = b - a;
     let squared = span.norm_squared();
     if squared > 0.0 { ((point - a).dot(&span) / squared).clamp(0.0, 1.0) } else { 0.0 }
 }
 
 /// The distance from `point` to the segment from `a` to `b`.
-pub fn distance_to_segment(point: Point, a: Point, b: Point) -> f64 {
+pub(crate) fn distance_to_segment(point: Point, a: Point, b: Point) -> f64 {
     distance(point, between(a, b, nearest_fraction(point, a, b)))
 }
 

@@ -3,7 +3,7 @@
 use crate::geometry::Point;
 
 /// The largest coordinate, length or time accepted, in metres or seconds.
-pub(crate) const LARGEST: f64 = 1e9;
+pub(crate) const MAX_MAGNITUDE: f64 = 1e9;
 
 /// A value that was refused, and what would have been accepted.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -25,6 +25,6 @@ pub(crate) fn within(name: &'static str, value: f64, least: f64, most: f64) -> R
 }
 
 /// Refuses a point that is not finite, or absurdly far away.
-pub(crate) fn on_earth(point: Point) -> Result<(), Invalid> {
-    point.iter().try_for_each(|&value| within("a coordinate", value, -LARGEST, LARGEST))
+pub(crate) fn finite_point(point: Point) -> Result<(), Invalid> {
+    point.iter().try_for_each(|&value| within("a coordinate", value, -MAX_MAGNITUDE, MAX_MAGNITUDE))
 }

@@ -7,6 +7,5 @@ mod invalid;
 pub mod patrol;
 pub mod style;
 pub mod survey;
-pub mod table;
 
 pub use invalid::Invalid;

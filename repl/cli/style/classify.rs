@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mindfield_anticipation::style::{Confusion, Styles, Track, Verdict};
+use mindfield_anticipation::style::{Confusion, Styles, Track, TrackTable, Verdict};
 use mindfield_grammar::{Diagnostic, Source};
 use serde_json::{Value, json};
 
@@ -72,7 +72,7 @@ pub fn run(args: &Args) -> Outcome {
         )
         .with_help(format!("these styles need at least {:.1} s", styles.shortest())));
     }
-    let (tracks, present) = read(&args.tracks, &classes)?;
+    let (TrackTable { tracks, incomplete_rows, .. }, present) = read(&args.tracks, &classes)?;
     if let (true, Some(name)) = (tracks.is_empty(), classes.first()) {
         return Err(absent_class(&args.tracks, name, &present));
     }
@@ -110,6 +110,7 @@ pub fn run(args: &Args) -> Outcome {
         };
         let own = json!({
             "window": args.window, "used": judged.len(), "too_short": too_short, "unlearned": unlearned,
+            "incomplete_rows": incomplete_rows,
             "tracks": judged.iter().map(entry).collect::<Value>(),
         });
         return print_json(&styles, &confusion, own);

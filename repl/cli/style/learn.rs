@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mindfield_anticipation::style::{Assessment, Method, Styles, assess};
+use mindfield_anticipation::style::{Assessment, Method, Styles, TrackTable, assess};
 use serde_json::{Value, json};
 
 use super::{absent_class, class_names, confusion_text, figure, left_out, print_json, read, style_names};
@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> Outcome {
     let file = output::claim(args.output.as_ref())?;
     output::keep_apart(&[&file], [&args.tracks])?;
     let classes = class_names(&args.classes);
-    let (mut tracks, present) = read(&args.tracks, &classes)?;
+    let (TrackTable { mut tracks, incomplete_rows, .. }, present) = read(&args.tracks, &classes)?;
     if let Some(name) = classes.iter().find(|name| !present.contains(*name)) {
         return Err(absent_class(&args.tracks, name, &present));
     }
@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Outcome {
         let features = found.features.iter().map(|one| json!({"name": one.feature, "bhattacharyya": one.overlap}));
         let own = json!({
             "published_balanced_accuracy": published, "interval": styles.interval(),
-            "used": used, "too_short": too_short, "unlabelled": unlabelled,
+            "used": used, "too_short": too_short, "unlabelled": unlabelled, "incomplete_rows": incomplete_rows,
             "windows": windows.collect::<Value>(), "features": features.collect::<Value>(),
         });
         return print_json(&styles, &found.confusion, own);

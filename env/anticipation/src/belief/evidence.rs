@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 use super::hierarchy::Node;
 use super::state::{Belief, TargetId};
 use crate::geometry::{Point, Vector, distance};
-use crate::invalid::{Invalid, LARGEST, on_earth, within};
+use crate::invalid::{Invalid, MAX_MAGNITUDE, finite_point, within};
 
 /// The weight of "anywhere" beside the belief, so that evidence can overrule a belief that was wrong.
 const OPEN_MIND: f64 = 1e-3;
@@ -50,19 +50,19 @@ impl Belief {
         let spacing = self.hierarchy.spacing;
         let likelihoods = match evidence {
             Evidence::Near { position, error, age } => {
-                on_earth(position)?;
-                within("the error of a position", error, 0.0, LARGEST)?;
-                within("the age of a report", age, 0.0, LARGEST)?;
+                finite_point(position)?;
+                within("the error of a position", error, 0.0, MAX_MAGNITUDE)?;
+                within("the age of a report", age, 0.0, MAX_MAGNITUDE)?;
                 let moved = self.targets[index].gait.squared_reach(age) / 2.0;
                 let error = (error * error + moved).sqrt().max(spacing / 2.0);
                 self.recut(|node| node.bounds.diagonal() > error && node.bounds.distance_to(position) < 3.0 * error);
                 self.cut.centres.iter().map(|&centre| bell(distance(centre, position) / error)).collect()
             }
             Evidence::Bearing { listener, angle, error, range } => {
-                on_earth(listener)?;
-                within("a bearing", angle, -LARGEST, LARGEST)?;
+                finite_point(listener)?;
+                within("a bearing", angle, -MAX_MAGNITUDE, MAX_MAGNITUDE)?;
                 within("the error of a bearing", error, 0.0, PI)?;
-                within("the range of a sound", range, 0.0, LARGEST)?;
+                within("the range of a sound", range, 0.0, MAX_MAGNITUDE)?;
                 self.along_bearing(listener, Vector::new(angle.cos(), angle.sin()), error.max(0.01), range)
             }
             Evidence::InRoom(room) => self.inside(room),

@@ -1,10 +1,10 @@
 //! The finest occupancy graph: places where a target can stand, and the ways between them.
 
 use crate::geometry::{Bounds, Point, Vector, between, distance};
-use crate::invalid::{Invalid, on_earth, within};
+use crate::invalid::{Invalid, finite_point, within};
 
 /// The most places that a ground may have.
-pub const MOST_PLACES: usize = 2_000_000;
+pub const MAX_PLACES: usize = 2_000_000;
 
 /// What a place is like.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,9 +58,9 @@ impl Ground {
         mut joined: impl FnMut(Point, Point) -> bool,
     ) -> Result<Self, Invalid> {
         let mut ground = Self::new(spacing)?;
-        on_earth(bounds.min).and(on_earth(bounds.max))?;
+        finite_point(bounds.min).and(finite_point(bounds.max))?;
         let size = ((bounds.max - bounds.min) / spacing).map(|cells| cells.ceil().max(1.0));
-        within("the number of places in the grid", size.x * size.y, 1.0, MOST_PLACES as f64)?;
+        within("the number of places in the grid", size.x * size.y, 1.0, MAX_PLACES as f64)?;
         // The row above and this one, with a blank on the left: each place, and whether it joins its left neighbour.
         let mut above: Vec<(Option<usize>, bool)> = vec![(None, false); size.x as usize + 1];
         let mut row = above.clone();
@@ -94,9 +94,9 @@ impl Ground {
 
     /// Adds a place, and returns its number.
     pub fn add_place(&mut self, position: Point, site: Site) -> Result<usize, Invalid> {
-        on_earth(position)?;
+        finite_point(position)?;
         within("the pace of a place", site.pace, 0.01, 10.0)?;
-        within("the number of places", self.places.len() as f64 + 1.0, 1.0, MOST_PLACES as f64)?;
+        within("the number of places", self.places.len() as f64 + 1.0, 1.0, MAX_PLACES as f64)?;
         self.places.push((position, site));
         Ok(self.places.len() - 1)
     }

@@ -10,12 +10,12 @@ use super::cut::Cut;
 use super::hierarchy::Hierarchy;
 use super::state::{Belief, Searcher, Target};
 use crate::geometry::{Point, between, distance};
-use crate::invalid::{Invalid, LARGEST, within};
+use crate::invalid::{Invalid, MAX_MAGNITUDE, within};
 
 /// The largest share of a cell's probability that may leave it in one step.
 const STABLE: f64 = 0.8;
 /// The most steps in one update. A longer wait than they cover spreads less than it should.
-const MOST_STEPS: f64 = 4096.0;
+const MAX_STEPS: f64 = 4096.0;
 /// Where along a link between two hidden cells the searchers' sight is tested.
 const LINK_SAMPLES: [f64; 3] = [0.5, 0.25, 0.75];
 
@@ -49,7 +49,7 @@ impl Belief {
         searchers: &[Searcher],
         sees: impl FnMut(usize, Point) -> bool,
     ) -> Result<(), Invalid> {
-        within("the time step", seconds, 0.0, LARGEST)?;
+        within("the time step", seconds, 0.0, MAX_MAGNITUDE)?;
         searchers.iter().try_for_each(Searcher::check)?;
         self.refocus(searchers);
         if self.targets.is_empty() {
@@ -114,7 +114,7 @@ pub(super) fn move_and_cull(
     let gained = target.gait.squared_reach(target.age + seconds) - target.gait.squared_reach(target.age);
     let spread = gained.max(0.0) / (4.0 * hierarchy.spacing.powi(2));
     target.age += seconds;
-    let steps = (spread * cut.stiffness / STABLE).ceil().clamp(1.0, MOST_STEPS);
+    let steps = (spread * cut.stiffness / STABLE).ceil().clamp(1.0, MAX_STEPS);
     let rate = (spread / steps).min(STABLE / cut.stiffness);
     let survives = if missed > 0.0 { missed.powf(seconds / steps) } else { 0.0 };
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::cut::Cut;
 use super::hierarchy::{Hierarchy, Node};
 use crate::geometry::{Bounds, Point, distance};
-use crate::invalid::{Invalid, LARGEST, on_earth, within};
+use crate::invalid::{Invalid, MAX_MAGNITUDE, finite_point, within};
 
 /// Cells stay open this many spacings beyond a searcher's range, so the cut lasts until it has moved as far.
 const MARGIN: f64 = 2.0;
@@ -68,7 +68,7 @@ pub struct Searcher {
 
 impl Searcher {
     pub(super) fn check(&self) -> Result<(), Invalid> {
-        on_earth(self.position).and(within("a searcher's range", self.range, 0.0, LARGEST))
+        finite_point(self.position).and(within("a searcher's range", self.range, 0.0, MAX_MAGNITUDE))
     }
 }
 
@@ -126,7 +126,7 @@ pub struct Belief {
 impl Belief {
     /// A belief with no targets yet.
     pub fn new(hierarchy: Arc<Hierarchy>, settings: Settings) -> Result<Self, Invalid> {
-        within("the number of places", hierarchy.places() as f64, 1.0, super::MOST_PLACES as f64)?;
+        within("the number of places", hierarchy.places() as f64, 1.0, super::MAX_PLACES as f64)?;
         within("the detail", settings.detail, 1e-6, 1.0)?;
         within("the chance of detection", settings.detection, 0.0, 1.0)?;
         let mut nodes = hierarchy.roots.clone();
@@ -164,7 +164,7 @@ impl Belief {
 
     /// The target is at `position` now. Call it after [`Belief::update`] on a tick when the target is in view.
     pub fn seen(&mut self, target: TargetId, position: Point) -> Result<(), Invalid> {
-        on_earth(position)?;
+        finite_point(position)?;
         let nearest = self.hierarchy.nearest(position, f64::INFINITY, |_| true);
         let (Some(index), Some(place)) = (self.index(target), nearest) else { return Ok(()) };
         let Node { first, centre, .. } = *self.hierarchy.node(place);

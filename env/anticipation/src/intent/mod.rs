@@ -2,7 +2,7 @@
 //!
 //! Whoever has a forward model rolls each hypothesis out over a window of time. These functions say who moves
 //! together ([`groups`]), who plays which part ([`castings`]), which parameters are worth a rollout ([`Headings`],
-//! [`cluster_paths`], [`Dial`]), how well a rollout matched ([`confidence`], [`misfit`]), and what the windows add
+//! [`cluster_paths`], [`ParameterEstimate`]), how well a rollout matched ([`confidence`], [`misfit`]), and what the windows add
 //! up to ([`RecentMean`], [`Switching`]).
 //!
 //! ```
@@ -14,7 +14,7 @@
 //! assert_eq!(RecentMean::new(20.0).add(5.0, &scores), [Some(0.8), Some(0.0)]);
 //! ```
 
-mod dial;
+mod estimate;
 mod evidence;
 mod headings;
 mod parts;
@@ -22,12 +22,12 @@ mod score;
 mod spectral;
 mod track;
 
-pub use dial::Dial;
+pub use estimate::{ParameterEstimate, ParameterEstimate as Dial};
 pub use evidence::{RecentMean, Switching, UNEXPLAINED};
 pub use headings::{Headings, Sector};
 pub use parts::{castings, groups};
 pub use score::{Tolerance, confidence, misfit};
-pub use spectral::{cluster_paths, path_distance, spectral_clusters};
+pub use spectral::cluster_paths;
 pub use track::{Motion, Sample, position_at};
 
 #[cfg(test)]

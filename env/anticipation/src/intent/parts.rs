@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 use crate::geometry::{Point, Vector};
 
 /// Casting a group takes the square of its size for each leader, and no more leaders are tried than add up to this.
-const MOST_PAIRS: usize = 1 << 24;
+const MAX_PAIRS: usize = 1 << 24;
 
 /// Butler's algorithm 3: the groups that chains of `linked` pairs make of `count` units, each in ascending order.
 pub fn groups(count: usize, linked: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
@@ -50,11 +50,11 @@ pub fn castings(positions: &[Point], stations: &[Vector]) -> Vec<(f64, Vec<usize
         (order.iter().enumerate().map(|(rank, unit)| cost(rank, *unit)).sum(), order)
     };
     let mut leaders: Vec<_> = (0..count).collect();
-    if count.saturating_pow(3) > MOST_PAIRS {
+    if count.saturating_pow(3) > MAX_PAIRS {
         let head = (0..count).map(|index| positions[index].coords - stations[index]).sum::<Vector>() / count as f64;
         let gap = |unit: &usize| (positions[*unit].coords - head).norm_squared();
         leaders.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
-        leaders.truncate((MOST_PAIRS / count / count).max(1));
+        leaders.truncate((MAX_PAIRS / count / count).max(1));
     }
     let mut all: Vec<(f64, _)> = leaders.into_iter().map(with_leader).collect();
     all.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -34,18 +34,13 @@ fn steps(path: &[Point], stride: f64) -> Vec<Vector> {
     marks.windows(2).map(|pair| (pair[1] - pair[0]) / stride).collect()
 }
 
+/// Butler's equation 5.5: a weighted sum of the differences between two paths' steps, up to the end of the shorter.
+///
+/// A step is a fifth of the reach long, and the weights fall by `1/e` over the reach and add up to about 1. So for
+/// straight paths at a small angle, it is that angle in radians.
 fn step_distance(a: &[Vector], b: &[Vector]) -> f64 {
     let decay = (-1.0 / STEPS_IN_REACH).exp();
     a.iter().zip(b).zip(0..).map(|((a, b), index)| (1.0 - decay) * decay.powi(index) * (a - b).norm()).sum()
-}
-
-/// Butler's equation 5.5: a weighted sum of the differences between two paths' steps, up to the end of the shorter.
-///
-/// A step is a fifth of `reach` long, and the weights fall by `1/e` over `reach` and add up to about 1. So for
-/// straight paths at a small angle, it is that angle in radians.
-pub fn path_distance(a: &[Point], b: &[Point], reach: f64) -> f64 {
-    let stride = reach.max(1e-6) / STEPS_IN_REACH;
-    step_distance(&steps(a, stride), &steps(b, stride))
 }
 
 /// At most `most` clusters of paths from one start, each with its most central path first. `reach` is how far a
@@ -57,7 +52,7 @@ pub fn cluster_paths(paths: &[Vec<Point>], reach: f64, most: usize) -> Vec<Vec<u
 
 /// At most `most` clusters of `count` items, whose `affinity` runs from 0 to 1 and is symmetric. Each cluster
 /// starts with the item that is most akin to the rest of it.
-pub fn spectral_clusters(count: usize, most: usize, affinity: &dyn Fn(usize, usize) -> f64) -> Vec<Vec<usize>> {
+fn spectral_clusters(count: usize, most: usize, affinity: &dyn Fn(usize, usize) -> f64) -> Vec<Vec<usize>> {
     // The floor keeps the eigenvalue iteration clear of subnormal numbers, and turns NaN into a number.
     let affinities = DMatrix::from_fn(count, count, |a, b| if a == b { 1.0 } else { affinity(a, b).max(1e-12) });
     let mut clusters = by_label(labels(&affinities, most.max(1)).unwrap_or_else(|| vec![0; count]));
@@ -127,4 +122,20 @@ fn align(mut rows: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
         }
     }
     rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn early_differences_between_paths_count_for_more() {
+        let ray = |degrees: f64| {
+            [Point::origin(), Point::new(degrees.to_radians().cos(), degrees.to_radians().sin()) * 500.0]
+        };
+        let from_straight = |path: &[Point]| step_distance(&steps(&ray(0.0), 5.0), &steps(path, 5.0));
+        let gap = |at: f64| from_straight(&[Point::origin(), Point::new(at, 0.0), Point::new(at, 500.0)]);
+        assert!(gap(5.0) > 2.0 * gap(30.0) && gap(30.0) > 0.0 && gap(100.0) < 1e-9);
+        assert!((from_straight(&ray(10.0)) - 0.166).abs() < 0.001);
+    }
 }

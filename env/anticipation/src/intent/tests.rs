@@ -61,15 +61,15 @@ fn the_filter_prefers_no_hypothesis_to_bad_ones() {
 }
 
 #[test]
-fn a_dial_finds_any_value_in_its_range() {
+fn an_estimate_finds_any_value_in_its_range() {
     for truth in [4.0, 4.3, 5.0, 5.9] {
-        let mut dial = Dial::new(4.0, 6.0);
+        let mut estimate = ParameterEstimate::new(4.0, 6.0);
         for _ in 0..5 {
             let misfit = |value: f64| 1.0 + (value - truth).powi(2);
-            assert!(dial.probes().iter().all(|probe| (4.0..=6.0).contains(probe)));
-            dial.learn(misfit(dial.value()), dial.probes().map(misfit));
+            assert!(estimate.probes().iter().all(|probe| (4.0..=6.0).contains(probe)));
+            estimate.learn(misfit(estimate.value()), estimate.probes().map(misfit));
         }
-        assert!((dial.value() - truth).abs() < 0.03, "{truth} {dial:?}");
+        assert!((estimate.value() - truth).abs() < 0.03, "{truth} {estimate:?}");
     }
 }
 
@@ -89,14 +89,6 @@ fn sectors_cover_the_circle_and_home_in_again_after_a_turn() {
         }
     }
     assert!(Headings::new(1, 2).is_err());
-}
-
-#[test]
-fn early_differences_between_paths_count_for_more() {
-    let bent = |at: f64| [Point::origin(), Point::new(at, 0.0), Point::new(at, 500.0)];
-    let gap = |at| path_distance(&ray(0.0), &bent(at), 25.0);
-    assert!(gap(5.0) > 2.0 * gap(30.0) && gap(30.0) > 0.0 && gap(100.0) < 1e-9);
-    assert!((path_distance(&ray(0.0), &ray(10.0), 25.0) - 0.166).abs() < 0.001);
 }
 
 #[test]

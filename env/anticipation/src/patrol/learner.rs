@@ -2,14 +2,12 @@
 //!
 //! Invariant: memory is bounded by the number of edges, however long a guard is watched.
 
-use indexmap::IndexMap;
-
 use super::period;
 use super::ring::Edge;
 use super::track::{Forecast, Track};
 use super::trail::{Mark, Trail};
 use crate::geometry::{Point, Vector};
-use crate::invalid::{Invalid, LARGEST, on_earth, within};
+use crate::invalid::{Invalid, MAX_MAGNITUDE, finite_point, within};
 
 /// The trail holds this many marks for each edge of the ring.
 const MARKS_PER_EDGE: usize = 12;
@@ -72,8 +70,8 @@ impl Patrol {
     /// Takes a sighting at `time` seconds. One that is no later than the last is ignored. A gap needs no notice: it
     /// is a wait of over a second, and of several times the usual one.
     pub fn observe(&mut self, time: f64, position: Point) -> Result<(), Invalid> {
-        within("the time of a sighting", time, -LARGEST, LARGEST)?;
-        on_earth(position)?;
+        within("the time of a sighting", time, -MAX_MAGNITUDE, MAX_MAGNITUDE)?;
+        finite_point(position)?;
         let mut mark = Mark { time, position, seen: false };
         let mut interval = 0.0;
         if let Some(last) = self.trail.marks.last() {
@@ -148,7 +146,7 @@ impl Patrol {
 
     /// Where the guard will be at `time`, while it is periodic.
     pub fn forecast(&self, time: f64) -> Option<Forecast> {
-        self.current().filter(|_| time.abs() <= LARGEST).map(|track| track.forecast(time))
+        self.current().filter(|_| time.abs() <= MAX_MAGNITUDE).map(|track| track.forecast(time))
     }
 
     /// The time and place of the last sighting.
@@ -165,39 +163,5 @@ impl Patrol {
     fn velocity_over(&self, seconds: f64) -> Option<Vector> {
         let (time, position) = self.last_seen()?;
         Some((position - self.trail.at(time - seconds)?) / seconds)
-    }
-}
-
-/// A learner for each guard, in the order in which they were first seen.
-#[derive(Clone, Debug)]
-pub struct Patrols {
-    blank: Patrol,
-    guards: IndexMap<u64, Patrol>,
-}
-
-impl Patrols {
-    /// Learners with these settings, for guards yet to be seen.
-    pub fn new(settings: Settings) -> Result<Self, Invalid> {
-        Ok(Self { blank: Patrol::new(settings)?, guards: IndexMap::new() })
-    }
-
-    /// Takes a sighting of the guard that the caller knows as `guard`.
-    pub fn observe(&mut self, guard: u64, time: f64, position: Point) -> Result<(), Invalid> {
-        self.guards.entry(guard).or_insert_with(|| self.blank.clone()).observe(time, position)
-    }
-
-    /// What is known of one guard.
-    pub fn get(&self, guard: u64) -> Option<&Patrol> {
-        self.guards.get(&guard)
-    }
-
-    /// Forgets a guard, such as one who has fallen.
-    pub fn forget(&mut self, guard: u64) {
-        self.guards.shift_remove(&guard);
-    }
-
-    /// Every guard, and what is known of it.
-    pub fn iter(&self) -> impl Iterator<Item = (u64, &Patrol)> {
-        self.guards.iter().map(|(&guard, patrol)| (guard, patrol))
     }
 }

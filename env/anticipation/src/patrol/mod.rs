@@ -2,7 +2,7 @@
 //!
 //! A [`Patrol`] takes sightings of one guard. It keeps a bounded trail of them, and looks in it for a lag at which
 //! the guard repeats itself. The last lap then becomes a ring of [`Edge`]s, which every later sighting refines.
-//! [`pursue`], [`ambush`] and [`Crossing`] plan against the forecasts, and [`Patrols`] watches several guards.
+//! [`pursue`], [`ambush`] and [`Crossing`] plan against the forecasts.
 //!
 //! ```
 //! use mindfield_anticipation::geometry::{Point, distance};
@@ -27,7 +27,7 @@ mod ring;
 mod track;
 mod trail;
 
-pub use learner::{Patrol, Patrols, Settings, Verdict};
+pub use learner::{Patrol, Settings, Verdict};
 pub use plan::{Cone, Crossing, Meeting, ambush, pursue, reynolds};
 pub use ring::Edge;
 pub use track::Forecast;

@@ -4,7 +4,7 @@
 
 use super::{Forecast, Patrol};
 use crate::geometry::{Point, Vector, between, distance};
-use crate::invalid::{Invalid, LARGEST, on_earth, within};
+use crate::invalid::{Invalid, MAX_MAGNITUDE, finite_point, within};
 
 /// How many moments of a lap are tried as meetings.
 const MOMENTS_PER_LAP: u32 = 64;
@@ -13,7 +13,7 @@ const LAPS_AHEAD: u32 = 8;
 /// A crossing is checked every this many metres.
 const STRIDE: f64 = 0.5;
 /// The most departures tried, and the most points of a path checked.
-const MOST_STEPS: f64 = 2000.0;
+const MAX_STEPS: f64 = 2000.0;
 
 /// A place and time at which a guard can be met.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -130,7 +130,7 @@ impl Crossing<'_> {
     ) -> Result<Option<f64>, Invalid> {
         self.check()?;
         let steps = self.steps();
-        let tick = ((self.latest - self.earliest) / MOST_STEPS).max(0.25);
+        let tick = ((self.latest - self.earliest) / MAX_STEPS).max(0.25);
         let mut departures = (0..).map(|n| self.earliest + tick * f64::from(n)).take_while(|&time| time <= self.latest);
         // The step that spoiled one departure usually spoils the next, so it is checked first.
         let mut suspect = 0;
@@ -146,20 +146,20 @@ impl Crossing<'_> {
 
     fn check(&self) -> Result<(), Invalid> {
         within("the number of points in a path", self.path.len() as f64, 1.0, 1e5)?;
-        self.path.iter().try_for_each(|&point| on_earth(point))?;
+        self.path.iter().try_for_each(|&point| finite_point(point))?;
         within("the walker's speed", self.speed, 1e-3, 1e3)?;
-        within("the earliest departure", self.earliest, -LARGEST, LARGEST)?;
-        within("the latest departure", self.latest, -LARGEST, LARGEST)?;
-        within("the margin", self.margin, 0.0, LARGEST)?;
-        within("a guard's range", self.cone.range, 0.0, LARGEST)?;
-        within("a guard's reach", self.cone.touch, 0.0, LARGEST)?;
+        within("the earliest departure", self.earliest, -MAX_MAGNITUDE, MAX_MAGNITUDE)?;
+        within("the latest departure", self.latest, -MAX_MAGNITUDE, MAX_MAGNITUDE)?;
+        within("the margin", self.margin, 0.0, MAX_MAGNITUDE)?;
+        within("a guard's range", self.cone.range, 0.0, MAX_MAGNITUDE)?;
+        within("a guard's reach", self.cone.touch, 0.0, MAX_MAGNITUDE)?;
         within("a guard's half angle", self.cone.half_angle, 0.0, std::f64::consts::TAU)
     }
 
     /// Points along the path, each with the seconds taken to get there.
     fn steps(&self) -> Vec<(f64, Point)> {
         let length: f64 = self.path.array_windows().map(|&[a, b]| distance(a, b)).sum();
-        let stride = STRIDE.max(length / MOST_STEPS);
+        let stride = STRIDE.max(length / MAX_STEPS);
         let (mut steps, mut walked) = (vec![(0.0, self.path[0])], 0.0);
         for &[a, b] in self.path.array_windows() {
             let leg = distance(a, b);

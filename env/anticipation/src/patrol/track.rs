@@ -12,7 +12,7 @@ use crate::geometry::{Point, Vector, distance, nearest_fraction};
 /// How many laps the times, positions and radii are averaged over.
 const LAPS_REMEMBERED: f64 = 25.0;
 /// The least radius, as a share of the route's diagonal.
-const LEAST_RADIUS: f64 = 0.004;
+const MIN_RADIUS: f64 = 0.004;
 /// The share of a lap that a guard must spend off the ring to have left it.
 const LEAVING: f64 = 0.04;
 /// The share of a lap that a guard must follow to have come back.
@@ -67,7 +67,7 @@ impl Track {
         while ring.edges.len() > capacity {
             phase = ring.drop_cheapest(phase);
         }
-        let least = LEAST_RADIUS * ring.diagonal;
+        let least = MIN_RADIUS * ring.diagonal;
         for edge in &mut ring.edges {
             edge.weight = edge.time;
             edge.radius = edge.radius.max(least);
@@ -134,7 +134,7 @@ impl Track {
         if !edge.seen {
             self.chart(mark);
         } else if !self.ring.clashes(phase.edge, heading) {
-            self.refine(miss, watched, LEAST_RADIUS * diagonal);
+            self.refine(miss, watched, MIN_RADIUS * diagonal);
             if miss.norm() > edge.radius {
                 self.phase = self.ring.split(phase, self.ring.position(phase) + self.offset);
             }

@@ -5,10 +5,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::published::{self, PathFeatures};
+use super::tracks::STILL;
 use crate::geometry::{Point, Vector};
 
-/// Slower than this, in metres a second, is standing still.
-pub(super) const STILL: f64 = 0.15;
 /// The speeds at the centres of the speed bands. A step is shared between the two nearest.
 const BANDS: [f64; 8] = [0.0, 0.3, 0.7, 1.2, 1.8, 2.6, 3.8, 6.0];
 /// The seconds over which winding is judged: short enough that going round a building does not count.

@@ -7,8 +7,9 @@ use mindfield_grammar::Diagnostic;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::features::{Method, STILL};
+use super::features::Method;
 use super::model::Corpus;
+use super::tracks::STILL;
 use super::tracks::{MIN_POINTS, Track};
 use crate::geometry::{Point, Vector};
 

@@ -16,6 +16,7 @@ mod published;
 mod store;
 #[cfg(test)]
 mod tests;
+mod track_table;
 mod tracks;
 
 pub use evaluation::{Assessment, Confusion, Separability, WindowAccuracy, assess};
@@ -23,4 +24,5 @@ pub use features::{Features, Method};
 pub use forest::Forest;
 pub use imitation::Imitator;
 pub use model::{Style, Styles, Verdict, WINDOWS};
-pub use tracks::{Sample, Track, read_tracks};
+pub use track_table::{TrackTable, read_track_table, read_tracks};
+pub use tracks::{Sample, Track};

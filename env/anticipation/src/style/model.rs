@@ -27,6 +27,8 @@ const MIN_INTERVAL: f64 = 0.5;
 const POOLING: f64 = 0.7;
 /// The share of each correlation that is kept.
 const CORRELATION: f64 = 0.7;
+/// The most tracks of a style that are kept for imitation.
+const MAX_EXAMPLES: usize = 8;
 /// The least variance of a feature.
 const MIN_VARIANCE: f64 = 1e-4;
 /// The degrees of freedom of the tails.
@@ -229,8 +231,7 @@ impl Styles {
         let styles = corpus.names.iter().enumerate().map(|(style, name)| {
             let paths = || corpus.paths.iter().filter(|path| path.0 == style);
             let steps = paths().map(|path| path.1.len() - 1).max().unwrap_or(0);
-            let examples =
-                if method == Method::Best { phrases::examples(&corpus, &cases, &whole, style) } else { vec![] };
+            let examples = if method == Method::Best { examples(&corpus, &cases, &whole, style) } else { vec![] };
             Style { name: name.clone(), tracks: paths().count(), longest: steps as f64 * corpus.interval, examples }
         });
         let styles = styles.collect();
@@ -304,4 +305,19 @@ impl Styles {
         let (path, interval) = (track.resampled(self.interval()), self.interval());
         pieces(&path, interval, window).map(|piece| view.judge(&self.method().measure(piece, interval))).collect()
     }
+}
+
+/// Tracks spread over the more typical half of a style.
+fn examples(corpus: &Corpus, cases: &[Case], view: &View, style: usize) -> Vec<Example> {
+    let members = cases.iter().filter(|case| case.style == style);
+    let mut judged: Vec<_> = members.map(|case| (view.judge(&case.values), case)).collect();
+    if judged.iter().any(|(verdict, _)| verdict.style == style) {
+        judged.retain(|(verdict, _)| verdict.style == style);
+    }
+    judged.sort_by(|a, b| a.0.distances[style].total_cmp(&b.0.distances[style]));
+    judged.truncate(judged.len().div_ceil(2));
+    let chosen = judged.iter().step_by(judged.len().div_ceil(MAX_EXAMPLES).max(1));
+    chosen
+        .map(|(_, case)| Example { features: case.values.clone(), steps: phrases::steps(&corpus.paths[case.track].1) })
+        .collect()
 }

@@ -3,7 +3,7 @@
 //! A track has no height and no facing. So his four features of height are left out, orientation is the
 //! bearing of the last move, and nothing ever turns on the spot.
 
-use super::features::STILL;
+use super::tracks::STILL;
 use crate::geometry::{Point, Vector, distance};
 
 const COMPASS: [&str; 8] = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];

@@ -5,11 +5,9 @@
 use super::bsp::Bsp;
 use super::buckets::Buckets;
 use super::segment::Segment;
-use super::walls::{GAP, Hits};
+use super::walls::{GAP, Hits, MAX_DOOR_WIDTH};
 use crate::geometry::{Point, Vector};
 
-/// The widest gap that is a door, in metres.
-pub(super) const WIDEST: f64 = 2.2;
 /// The thickest wall through which a gap is a door and not a passage.
 const THICKEST: f64 = 1.3;
 /// How far from a gap, and by how much, the space must have widened.
@@ -53,11 +51,11 @@ pub(super) fn find(walls: &[Segment], hits: &Hits, mut passable: impl FnMut(&Seg
 
 /// The gap from a wall's end to the next solid thing in line with it, if it is as wide as a door.
 fn gap_from(end: Point, onward: Vector, hits: &Hits) -> Option<Segment> {
-    let mut points = hits.on(&Segment::new(end, end + onward * (WIDEST + GAP)));
+    let mut points = hits.on(&Segment::new(end, end + onward * (MAX_DOOR_WIDTH + GAP)));
     // The jamb's own points scatter a little past the end, and one point alone may be a stray.
     points.retain(|point| point.0 > GAP / 2.0);
     let width = points.windows(3).find(|three| three[2].0 - three[0].0 < GAP / 2.0)?[1].0;
-    (GAP..=WIDEST).contains(&width).then(|| Segment::new(end, end + onward * width))
+    (GAP..=MAX_DOOR_WIDTH).contains(&width).then(|| Segment::new(end, end + onward * width))
 }
 
 /// A door is seen from each jamb, on each face of its wall.

@@ -19,6 +19,8 @@ const BIN: f64 = 0.15;
 pub(super) const ON_LINE: f64 = 0.13;
 /// A gap wider than a body is a real gap.
 pub(super) const GAP: f64 = 0.5;
+/// The widest gap that is a door, in metres.
+pub(super) const MAX_DOOR_WIDTH: f64 = 2.2;
 /// The fewest points, and the least length, that make a wall.
 const MIN_POINTS: usize = 5;
 const MIN_LENGTH: f64 = 0.55;
@@ -178,7 +180,7 @@ fn is_thin(hits: &Hits, (wall, points): &(Segment, Vec<usize>)) -> bool {
 fn stubs(walls: &[Segment], hits: &Hits, claimed: &mut [bool]) -> Vec<Segment> {
     let mut stubs = Vec::new();
     for wall in walls {
-        for (stub, points) in hits.runs(&wall.extended(super::doors::WIDEST + 1.0), |i| !claimed[i]) {
+        for (stub, points) in hits.runs(&wall.extended(MAX_DOOR_WIDTH + 1.0), |i| !claimed[i]) {
             if points.len() >= 3 && stub.length() >= MIN_STUB {
                 points.into_iter().for_each(|i| claimed[i] = true);
                 stubs.push(stub);

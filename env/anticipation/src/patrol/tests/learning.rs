@@ -5,7 +5,7 @@ use rand::Rng;
 
 use super::*;
 use crate::geometry::Bounds;
-use crate::patrol::{Patrols, Verdict};
+use crate::patrol::Verdict;
 
 #[derive(Debug)]
 struct Score {
@@ -160,20 +160,6 @@ fn wanderers_sentries_and_passers_by_are_not_periodic() {
         }
         assert_eq!(patrol.verdict(), Verdict::NotPeriodic);
     }
-}
-
-#[test]
-fn each_guard_has_its_own_track() {
-    let guards = [Guard::new(&eight(), 2.0, 5, NOISY, 1), Guard::new(&circle(8.0), 1.5, 8, NOISY, 2)];
-    let mut patrols = Patrols::new(Settings::default()).unwrap();
-    for time in ticks(0.0, 200.0) {
-        (0..).zip(&guards).for_each(|(id, guard)| patrols.observe(id, time, guard.at(time)).unwrap());
-    }
-    for (id, guard) in (0..).zip(&guards) {
-        assert!((patrols.get(id).unwrap().period().unwrap() / guard.period - 1.0).abs() < 0.02);
-    }
-    patrols.forget(0);
-    assert_eq!(patrols.iter().map(|(id, _)| id).collect::<Vec<_>>(), [1]);
 }
 
 #[test]
