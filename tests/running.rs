@@ -1,14 +1,8 @@
 //! `mindfield run`: its options, its warnings, and how it ends.
 
-use assert_cmd::assert::Assert;
+mod variables;
 
-use crate::support::{Printed, mindfield, stdout_of};
-
-fn run(model: &str, options: &[&str]) -> Assert {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("model.lisp"), model).unwrap();
-    mindfield().current_dir(folder.path()).args(["run", "model.lisp"]).args(options).assert()
-}
+use crate::support::{Printed, mindfield, run_text as run, stdout_of};
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
@@ -44,13 +38,6 @@ fn set_overrides_the_model_and_survives_reset() {
     assert_eq!(printed(model, &["--set", ":ans=0.3"]), "0.3");
     assert!(complaint(model, &["--set", ":ans=-1"]).contains("a number above 0"));
     assert!(complaint(model, &["--set", ":nas=1"]).contains("did you mean"));
-}
-
-#[test]
-fn seed_keeps_subjects_apart_that_the_task_seeds_apart() {
-    let model =
-        "(define-model m) (dotimes (i 3) (sgp-fct `(:seed (,(+ 500 i) 0))) (princ (get-parameter-value :seed)))";
-    assert_eq!(printed(model, &["--seed", "7"]), "(7 0)(8 0)(9 0)");
 }
 
 #[test]

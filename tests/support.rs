@@ -45,3 +45,10 @@ impl Printed for Assert {
 pub fn stdout_of(arguments: &[&str]) -> String {
     mindfield().args(arguments).assert().printed()
 }
+
+/// Runs a model file of this text in a folder of its own.
+pub fn run_text(model: &str, options: &[&str]) -> Assert {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("model.lisp"), model).unwrap();
+    mindfield().current_dir(folder.path()).args(["run", "model.lisp"]).args(options).assert()
+}

@@ -156,7 +156,7 @@ pub(super) fn install(session: &mut Session) {
     define(special, &["*PACKAGE*"], |s| s.symbol_named(":COMMON-LISP-USER"));
     define(special, &["*READ-DEFAULT-FLOAT-FORMAT*"], |s| s.symbol_named("SINGLE-FLOAT"));
     define(special, &["*DEFAULT-PATHNAME-DEFAULTS*"], |s| s.lisp.add(Object::Pathname(Default::default())));
-    define(special, &["*RANDOM-STATE*"], |s| s.lisp.add(Object::RandomState(Shared::default())));
+    define(special, &["*RANDOM-STATE*"], |s| s.lisp.random_state(rand_mt::Mt::DEFAULT_SEED.into()));
     let terminal =
         ["*STANDARD-OUTPUT*", "*STANDARD-INPUT*", "*TRACE-OUTPUT*", "*TERMINAL-IO*", "*QUERY-IO*", "*DEBUG-IO*"];
     define(special, &terminal, |s| s.lisp.add(Object::Stream(Shared::new(Stream::Console))));

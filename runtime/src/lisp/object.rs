@@ -37,7 +37,7 @@ pub(super) enum Object {
     Instance(Shared<Instance>),
     Stream(Shared<Stream>),
     Pathname(Arc<Pathname>),
-    RandomState(Shared<rand_mt::Mt>),
+    RandomState(Shared<RandomState>),
 }
 
 /// A string's characters.
@@ -181,4 +181,12 @@ impl Object {
             _ => {}
         }
     }
+}
+
+/// A state of Lisp's `random`.
+#[derive(Clone)]
+pub(super) struct RandomState {
+    pub seed: u64,
+    /// Made at the first draw, since most states are never drawn from.
+    pub generator: Option<Box<rand_mt::Mt>>,
 }

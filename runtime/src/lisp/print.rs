@@ -195,6 +195,7 @@ impl Printer<'_> {
     fn value(&mut self, value: Value) {
         if (self.base != 10 || self.shows_radix)
             && !matches!(value, Value::Float(_) | Value::Double(_))
+            && self.s.real(value).is_some()
             && let Ok(number) = self.s.exact_value(value)
         {
             return self.in_base(&number);

@@ -292,6 +292,11 @@ impl Session {
         self.parse_rational(text, base).or_else(|| is_decimal.then(|| self.symbol_named(text)))
     }
 
+    /// The number that the whole of a text spells in base ten, if it does.
+    pub fn read_number(&mut self, text: &str) -> Option<Value> {
+        looks_numeric(text).then(|| self.parse_number(text)).flatten()
+    }
+
     fn parse_number(&mut self, text: &str) -> Option<Value> {
         let whole = text.strip_suffix('.').unwrap_or(text);
         if !whole.contains(|c: char| c == '.' || c.is_ascii_alphabetic()) {

@@ -5,6 +5,7 @@ mod files;
 mod lists;
 mod numbers;
 mod output;
+mod random;
 mod searching;
 mod sequences;
 mod sorting;
@@ -27,6 +28,7 @@ pub(super) const TABLES: &[&[Operator]] = &[
     sorting::TABLE,
     strings::TABLE,
     symbols::TABLE,
+    random::TABLE,
     system::TABLE,
     tables::TABLE,
     types::TABLE,
