@@ -193,6 +193,19 @@ fn an_output_never_replaces_a_file_that_was_read() {
 }
 
 #[test]
+fn an_output_never_replaces_a_file_that_the_task_uses_after_it_has_run() {
+    let opened = ["", ":direction :output :if-exists :append", ":direction :output :if-exists :supersede"];
+    let forms = opened.map(|how| format!("(ignore-errors (close (open \"link\" {how})))"));
+    for form in forms.iter().map(String::as_str).chain(["(delete-file \"./good\")"]) {
+        let folder = folder();
+        let line = format!("ln -s good link; mindfield run counting --eval '{form}' --firings good");
+        let (status, said) = shell(&folder, &line, Stdio::null());
+        assert!(status == Some(1) && said.contains("would replace"), "{line}: {said}");
+        assert_eq!(good(&folder), GOOD, "{line}");
+    }
+}
+
+#[test]
 fn a_replaced_file_keeps_its_permissions_and_standard_output_is_added_to() {
     let folder = folder();
     shell(&folder, "mindfield run counting --set :v=nil --responses /dev/stdout >> good", Stdio::null());

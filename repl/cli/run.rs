@@ -1,13 +1,13 @@
 //! `mindfield run`: load a model file as ACT-R would.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use mindfield_grammar::Source;
-use mindfield_runtime::Session;
+use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::event::Event;
 use mindfield_runtime::trace::Sink;
+use mindfield_runtime::{Inputs, Session};
 
 use super::closed_pipe::{self, ClosedPipe};
 use super::options::TimeLimit;
@@ -51,6 +51,9 @@ pub struct Args {
     responses: Option<PathBuf>,
 }
 
+/// The code of the fault with which Lisp is kept away from an output.
+const CLASH: &str = "file::clash";
+
 struct JsonLines(Mutex<Option<Draft>>);
 
 impl Sink for JsonLines {
@@ -89,11 +92,12 @@ struct Records {
 }
 
 impl Records {
-    fn begin(args: &Args, session: &mut Session) -> Outcome<Self> {
+    fn begin(args: &Args, inputs: &Inputs, session: &mut Session) -> Outcome<Self> {
         let [json, firings, retrievals, responses] =
             [&args.trace_json, &args.firings, &args.retrievals, &args.responses].map(|path| claim(path.as_ref()));
         let files = [json?, firings?, retrievals?, responses?];
         keep_apart(&files.each_ref(), [&args.file])?;
+        files.iter().flatten().filter(|file| !file.is_stream()).try_for_each(|file| inputs.reserve(file.path()))?;
         let [json, drafts @ ..] = files.each_ref().map(|file| file.as_ref().map(OutputFile::begin).transpose());
         let trace = json?.map(|draft| Arc::new(JsonLines(Mutex::new(Some(draft)))));
         let (mut tables, events) = (Vec::new(), Arc::<EventCount>::default());
@@ -108,46 +112,60 @@ impl Records {
         Ok(Self { files, trace, tables, events })
     }
 
-    /// The events up to a fault are worth keeping too, but a fault ahead of the first leaves the files as they were.
-    fn finish(self, session: &Session, failed: bool) -> Outcome {
-        if failed && self.events.get() == 0 {
+    /// The events up to a fault are worth keeping too. The files stay as they were after a fault ahead of the first
+    /// event, when one of them is the task's own, and when a closed pipe has cut the run short.
+    fn finish(self, fault: Option<&Diagnostic>) -> Outcome {
+        if fault.is_some_and(|fault| self.events.get() == 0 || [CLASH, closed_pipe::CUT_SHORT].contains(&fault.code)) {
             return Ok(());
         }
-        keep_apart(&self.files.each_ref(), session.lisp.files_read().map(Source::name))?;
         let trace = self.trace.and_then(|trace| trace.0.lock().ok()?.take());
         let tables = self.tables.iter().filter_map(|table| table.filling().rows.take());
         trace.into_iter().chain(tables).try_for_each(Draft::finish)
     }
 }
 
+/// The link to the terminal, which stops a run that has nothing to write once nobody reads it.
+fn terminal(args: &Args, forms: &[Source], inputs: &Inputs, records: &Records) -> Terminal {
+    let settings = args.model.set.iter().map(|setting| Source::new("--set", &setting.replacen('=', " ", 1)));
+    let given: Vec<_> = forms.iter().cloned().chain(settings).collect();
+    let events = records.files.iter().any(Option::is_some).then(|| records.events.clone());
+    let (pipe, inputs) = (ClosedPipe::default(), inputs.clone());
+    let judge = move |bytes| {
+        pipe.discard(bytes, &[given.clone(), inputs.sources()].concat(), events.as_ref().map(|events| events.get()))
+    };
+    Terminal::new().strict(args.strict).real_time(args.real_time).timeout(args.limit.timeout).on_discard(judge)
+}
+
+fn evaluate(session: &mut Session, file: &Path, forms: &[Source]) -> Outcome {
+    read_model(session, file)?;
+    forms.iter().try_for_each(|form| session.load_source(form).map(drop))?;
+    session.commit_files()?;
+    Ok(session.check_overrides()?)
+}
+
 /// Runs the command.
 pub fn run(args: Args) -> Outcome {
-    let timeout = args.limit.timeout;
     // The terminal is asked about the time only between steps, and one step may wait without end, as for a pipe.
-    let watchdog = timeout.map(|limit| Watchdog::after_asking(limit, GRACE, || ())).transpose()?;
-    let mut session = Session::new();
-    let records = Records::begin(&args, &mut session)?;
+    let watchdog = args.limit.timeout.map(|limit| Watchdog::after_asking(limit, GRACE, || ())).transpose()?;
+    let (mut session, inputs) = (Session::new(), Inputs::default());
+    let records = Records::begin(&args, &inputs, &mut session)?;
     let forms: Vec<_> = args.eval.iter().map(|form| Source::new("--eval", form)).collect();
-    let settings = args.model.set.iter().map(|setting| Source::new("--set", &setting.replacen('=', " ", 1)));
-    let main = args.file.is_file().then(|| Source::read(&args.file).ok()).flatten();
-    let code: Vec<_> = forms.iter().cloned().chain(settings).chain(main).collect();
-    let events = records.files.iter().any(Option::is_some).then(|| records.events.clone());
-    let pipe = ClosedPipe::default();
-    let terminal = Terminal::new().strict(args.strict).real_time(args.real_time).timeout(timeout);
-    let terminal =
-        Arc::new(terminal.on_discard(move |bytes| pipe.discard(bytes, &code, events.as_ref().map(|it| it.get()))));
+    let terminal = Arc::new(terminal(&args, &forms, &inputs, &records));
+    session.lisp.share_inputs(inputs);
     session.console.set_host(Some(terminal.clone()));
     session.options.real_time = args.real_time;
     args.model.apply(&mut session)?;
 
-    let outcome = read_model(&mut session, &args.file)
-        .and_then(|()| forms.iter().try_for_each(|form| session.load_source(form).map(drop)));
+    let evaluated = evaluate(&mut session, &args.file, &forms);
     session.console.flush();
     drop(watchdog);
-    let outcome = terminal.verdict().and(outcome.map_err(Into::into));
-    if !outcome.as_ref().is_err_and(|fault| fault.code == closed_pipe::CUT_SHORT) {
-        records.finish(&session, outcome.is_err())?;
-    }
+    let outcome = match evaluated {
+        Err(fault) if fault.code == CLASH => {
+            Err(fault.with_help("writing it would replace that file: give the output another name"))
+        }
+        evaluated => terminal.verdict().and(evaluated),
+    };
+    records.finish(outcome.as_ref().err())?;
     // Freeing a large session piece by piece would only delay the exit.
     std::mem::forget(session);
     outcome
