@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use mindfield_runtime::{Diagnostic, Host, Session, Source};
+use mindfield_runtime::{Diagnostic, FileAccess, Host, Session, Source};
 
 const MOST_POLLS: u32 = 3;
 
@@ -26,7 +26,7 @@ impl Host for Impatient {
 thread_local! {
     static FRESH: Session = {
         let mut session = Session::new();
-        (session.options.read_only, session.options.keeps_going) = (true, true);
+        (session.options.file_access, session.options.keeps_going) = (FileAccess::Sealed, true);
         // Every later model then starts from the blank mind that this one built.
         session.eval("(define-model first) (clear-all)").expect("an empty model loads");
         session
