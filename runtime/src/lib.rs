@@ -20,7 +20,7 @@
 //! # Ok::<(), mindfield_runtime::Error>(())
 //! ```
 //!
-//! To give minds a new faculty, implement [`Module`].
+//! To give minds a new faculty, see [`module`].
 
 pub mod buffer;
 pub mod chunk;
@@ -45,6 +45,7 @@ mod run;
 mod session;
 mod shared;
 mod stall;
+mod standard;
 pub mod sym;
 mod symbol;
 pub mod time;

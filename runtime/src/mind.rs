@@ -78,8 +78,8 @@ pub struct Mind {
     pub(crate) imaginal: Imaginal,
     pub(crate) declarative: Declarative,
     pub(crate) procedural: Procedural,
-    /// The instances of the modules that are written in Lisp.
-    pub(crate) instances: Vec<Value>,
+    /// The modules that hear of its events and firings.
+    pub(crate) listeners: Vec<Symbol>,
     pub(crate) modules: States,
 }
 
@@ -111,7 +111,7 @@ impl Mind {
             imaginal,
             declarative,
             procedural,
-            instances,
+            listeners,
             modules,
         } = other;
         (self.id, self.settings, self.last_fired, self.used_buffers) = (*id, *settings, *last_fired, *used_buffers);
@@ -123,14 +123,14 @@ impl Mind {
         self.imaginal.clone_from(imaginal);
         self.declarative.clone_from(declarative);
         self.procedural.refill(procedural);
-        self.instances.clone_from(instances);
+        self.listeners.clone_from(listeners);
         self.modules.refill(modules);
     }
 
     pub(crate) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         self.chunks.visit_values(visit);
         self.types.visit_values(visit);
-        self.parameters.iter().chain(&self.instances).for_each(|&value| visit(value));
+        self.parameters.iter().for_each(|&value| visit(value));
         visit(self.settings.trace_stream);
         visit(self.settings.command_stream);
         self.declarative.visit_values(visit);

@@ -3,7 +3,6 @@
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
 use crate::lisp::Place;
-use crate::modules::scripted;
 use crate::{Millis, Result, Session, Symbol, Value, sym, time};
 
 /// Which values a parameter takes. No number may be infinite or NaN.
@@ -160,9 +159,9 @@ impl Session {
 
     /// A parameter as `sgp` reports it, or `None` if there is no such parameter.
     pub fn read_parameter(&mut self, name: Symbol) -> Option<Value> {
-        let read = self.registry.parameters.get(&name)?.declared.on_get;
-        let scripted = scripted::parameter_value(self, name).map_err(|fault| self.warn(fault.into())).ok().flatten();
-        Some(scripted.unwrap_or_else(|| read.map_or(self.parameter(name), |read| read(self))))
+        let read = self.registry.parameters.get(&name)?.reader.clone();
+        let computed = read.and_then(|read| read(self).map_err(|fault| self.warn(fault.into())).ok());
+        Some(computed.unwrap_or_else(|| self.parameter(name)))
     }
 
     /// Whether `name` is a parameter that takes `value`. The places are those of the two, for the warning.
@@ -179,6 +178,12 @@ impl Session {
             return Ok(name);
         }
         Err(self.refusal(name, value, places[1], &entry.declared.check.describe()))
+    }
+
+    /// What a parameter takes, if its module's own test refuses this value.
+    fn test_parameter(&mut self, name: Symbol, value: Value) -> Result<Option<String>> {
+        let test = self.registry.parameters.get(&name).and_then(|entry| entry.test.clone());
+        test.map_or(Ok(None), |test| test(self, value))
     }
 
     fn refusal(&self, name: Symbol, value: Value, place: Option<Place>, wanted: &str) -> Refusal {
@@ -198,6 +203,9 @@ impl Session {
     /// Sets a parameter in the current mind, even one that is overridden, and gives its new value.
     pub fn set_parameter(&mut self, name: Symbol, value: Value) -> Result<Value> {
         self.check_parameter(name.into(), value, [None; 2]).map_err(|refusal| refusal.warning.into_error())?;
+        if let Some(wanted) = self.test_parameter(name, value)? {
+            return Err(self.refusal(name, value, None, &wanted).warning.into_error().into());
+        }
         self.store_parameter(name, value)
     }
 
@@ -210,7 +218,7 @@ impl Session {
                 }
                 Ok(self.parameter(name))
             }
-            Ok(name) => match scripted::objection(self, name, value)? {
+            Ok(name) => match self.test_parameter(name, value)? {
                 None => self.store_parameter(name, value),
                 Some(wanted) => {
                     let refusal = self.refusal(name, value, places[1], &wanted);
@@ -259,16 +267,24 @@ impl Session {
 
     /// Gives a parameter a value that it could report, which for a list is the whole list.
     pub(crate) fn restore_parameter(&mut self, name: Symbol, value: Value) -> Result {
+        self.assign_parameter(name, value)?;
+        self.notify(
+            |hooks| &hooks.parameters,
+            |(followed, hook), session| if *followed == name { hook(session, value) } else { Ok(()) },
+        )
+    }
+
+    /// The same, without the hooks that follow it.
+    pub(crate) fn assign_parameter(&mut self, name: Symbol, value: Value) -> Result {
         let Some((index, _, entry)) = self.registry.parameters.get_full(&name) else { return Ok(()) };
         let (on_set, buffer) = (entry.declared.on_set, entry.buffer);
         if self.mind.parameters[index] != value {
             self.mind.parameters[index] = value;
         }
-        if let Some(buffer) = buffer {
+        if let Some(buffer) = buffer.and_then(|buffer| self.find_buffer(buffer)) {
             self.mind.buffers[buffer.index()].activation = value.float().unwrap_or_default();
         }
-        on_set.map_or(Ok(()), |on_set| on_set(self, value))?;
-        scripted::parameter_set(self, name, value)
+        on_set.map_or(Ok(()), |on_set| on_set(self, value))
     }
 
     fn edited_list(&mut self, list: Value, edit: Value) -> Value {

@@ -1,83 +1,56 @@
-//! What is installed in a session: its modules, with their buffers, parameters and commands.
+//! What is installed in a session: its modules, with their buffers, parameters, commands and hooks.
 //!
-//! Invariant: the registry changes only while no model is defined, so every mind has the same layout.
-
-use std::borrow::Cow;
+//! Invariant: modules come and go only while no model is defined, so every mind has the same layout.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::buffer::BufferId;
 use crate::command::Command;
-use crate::module::{BufferSpec, Handlers};
-use crate::parameter::{Check, Parameter};
-use crate::{Error, Module, Result, Session, Symbol, Value};
+use crate::module::{AnyState, BufferDescription, Description, Hook, Hooks, ParameterDescription};
+use crate::parameter::Check;
+use crate::{Error, Result, Session, Shared, Symbol, Value};
 
-/// An installed module.
+/// One bit for each buffer must fit a word.
+const MAX_BUFFERS: usize = 64;
+
+/// What the registry keeps of a module besides its buffers, parameters and commands.
 #[derive(Clone)]
-#[non_exhaustive]
-pub struct ModuleEntry {
-    /// Its name.
+pub(crate) struct ModuleEntry {
     pub name: Symbol,
-    pub(crate) definitions: &'static str,
-    pub(crate) handlers: &'static Handlers,
-}
-
-/// An installed buffer.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct BufferEntry {
-    /// Its name.
-    pub name: Symbol,
-    /// Its module's name.
-    pub module: Symbol,
-    /// The keywords that a request may carry.
-    pub request_parameters: Vec<Symbol>,
-    /// What may be queried besides `buffer`, `state` and `error`.
-    pub queries: Vec<Symbol>,
-    /// The parameter for the activation that it spreads.
-    pub activation: Symbol,
-    /// How it was declared.
-    pub spec: BufferSpec,
-    pub(crate) handlers: &'static Handlers,
-}
-
-/// An installed parameter.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct ParameterEntry {
-    /// Its module's name.
-    pub module: Symbol,
-    /// What it means.
-    pub help: Cow<'static, str>,
-    /// How it was declared.
-    pub declared: Parameter,
-    /// The buffer whose activation it sets, if it is such a parameter.
-    pub(crate) buffer: Option<BufferId>,
+    pub definitions: String,
+    /// Its state in a mind that has been reset.
+    pub state: Option<AnyState>,
+    hooks: Vec<Hook>,
+    roots: Vec<Value>,
 }
 
 /// What is installed in a session.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Registry {
-    /// The modules, in order of installation.
-    pub modules: Vec<ModuleEntry>,
     /// The buffers, indexed by [`BufferId`].
-    pub buffers: Vec<BufferEntry>,
+    pub buffers: Vec<BufferDescription>,
     /// The parameters, by their keywords.
-    pub parameters: IndexMap<Symbol, ParameterEntry, FxBuildHasher>,
+    pub parameters: IndexMap<Symbol, ParameterDescription, FxBuildHasher>,
     /// The commands by name, each with the module that it belongs to.
     pub commands: IndexMap<&'static str, (Symbol, &'static Command), FxBuildHasher>,
-    pub(crate) watchers: Vec<&'static Handlers>,
-    pub(crate) scripted: Vec<crate::modules::scripted::Definition>,
-    pub(crate) properties: Vec<crate::modules::properties::Property>,
+    /// The modules, in order of installation.
+    pub(crate) modules: Vec<ModuleEntry>,
+    pub(crate) hooks: Hooks,
 }
 
 impl Registry {
     pub(crate) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         self.parameters.values().for_each(|entry| visit(entry.declared.default));
-        self.scripted.iter().for_each(|definition| definition.visit_values(visit));
-        self.properties.iter().flat_map(|property| property.given).for_each(visit);
+        for module in &self.modules {
+            module.roots.iter().for_each(|&value| visit(value));
+            module.state.iter().for_each(|state| state.visit_values(visit));
+        }
+    }
+
+    pub(crate) fn module(&self, name: Symbol) -> Option<&ModuleEntry> {
+        self.modules.iter().find(|module| module.name == name)
     }
 
     /// The buffers in the order that ACT-R lists them: those of the last module first.
@@ -87,108 +60,124 @@ impl Registry {
             owned.map(|(index, _)| BufferId(index as u8))
         })
     }
+
+    fn sort_hooks(&mut self) {
+        self.hooks = Hooks::default();
+        for module in &self.modules {
+            module.hooks.iter().for_each(|hook| self.hooks.add(module.name, hook.clone()));
+        }
+    }
 }
 
-/// One bit for each buffer must fit a word.
-const MAX_BUFFERS: usize = 64;
-
 impl Session {
-    /// Gives every model that is defined from now on this module. Installing it again does nothing.
-    pub fn install<M: Module>(&mut self) -> Result {
-        let name = self.symbols.intern(M::NAME);
-        if self.registry.modules.iter().any(|module| module.name == name) {
-            return Ok(());
-        }
-        let handlers = const { &Handlers::of::<M>() };
-        self.add_module(ModuleEntry { name, definitions: M::DEFINITIONS, handlers })?;
-        for symbol in M::SYMBOLS {
+    /// Gives every model that is defined from now on this module. If it cannot be added, none of it is.
+    pub fn add_module(&mut self, module: Description) -> Result {
+        let name = module.name;
+        for symbol in module.symbols {
             self.symbols.intern(symbol);
         }
-        for spec in M::BUFFERS {
-            let mut intern = |names: &[&str]| names.iter().map(|name| self.symbols.intern(name)).collect();
-            let (request_parameters, queries) = (intern(spec.request_parameters), intern(spec.queries));
-            let activation = spec.activation.0.map_or_else(|| format!(":{}-ACTIVATION", spec.name), str::to_owned);
-            let (buffer, activation) = (self.symbols.intern(spec.name), self.symbols.intern(&activation));
-            let spec = *spec;
-            self.add_buffer(BufferEntry {
-                name: buffer,
-                module: name,
-                request_parameters,
-                queries,
-                activation,
-                spec,
-                handlers,
-            })?;
+        if self.registry.module(name).is_some() {
+            let message = format!("module `{}` already exists, and stays as it is", self.shown(name));
+            let help = "remove it first, with `undefine-module`";
+            return Err(self.fault_at(None, "module::redefined", message, help).into());
         }
-        for declared in M::PARAMETERS {
-            let entry = ParameterEntry { module: name, help: declared.help.into(), declared: *declared, buffer: None };
-            self.registry.parameters.insert(self.symbols.read(declared.name), entry);
+        self.begin_change(name)?;
+        self.check_buffers(&module.buffers)?;
+        let activations = module.buffers.iter().map(|buffer| self.activation_parameter(buffer));
+        let parameters: Vec<_> = activations.chain(module.parameters).collect();
+        self.check_parameters(&parameters)?;
+
+        let (registry, functions) = (&mut *self.registry, Shared::new(module.handlers));
+        for mut buffer in module.buffers {
+            (buffer.module, buffer.functions, buffer.spec.forewarned) = (name, functions.clone(), buffer.forewarned);
+            registry.buffers.push(buffer);
         }
-        self.add_commands(name, M::COMMANDS);
-        for signal in M::SIGNALS {
-            self.declare_signal(signal);
+        for parameter in parameters {
+            registry.parameters.insert(parameter.name, ParameterDescription { module: name, ..parameter });
         }
-        if M::WATCHES_CHUNKS {
-            self.registry.watchers.push(handlers);
+        module.hooks.iter().for_each(|hook| registry.hooks.add(name, hook.clone()));
+        let Description { definitions, mind_state: state, hooks, roots, .. } = module;
+        registry.modules.push(ModuleEntry { name, definitions, state, hooks, roots });
+        if let Some(state) = module.session_state {
+            self.states.add(name, state);
         }
+        self.add_commands(name, module.commands);
+        module.signals.iter().for_each(|signal| self.declare_signal(signal));
         Ok(())
     }
 
-    fn begin_change(&mut self, module: Symbol) -> Result {
-        if self.models().next().is_some() {
-            let message = format!("module `{}` cannot come or go while a model is defined", self.shown(module));
-            return Err(self
-                .fault_at(None, "module::late", message, "do this between `(clear-all)` and `define-model`")
-                .into());
-        }
-        self.blank_mind = None;
-        Ok(())
+    /// Gives a module one more hook, even while models are defined. A hook that is rarely needed then costs
+    /// nothing until it is.
+    ///
+    /// # Panics
+    /// If there is no such module.
+    pub fn add_hook(&mut self, module: Symbol, hook: Hook) {
+        self.note_new_setting();
+        let entry = self.registry.modules.iter_mut().find(|entry| entry.name == module);
+        entry.expect("the module is installed").hooks.push(hook);
+        self.registry.sort_hooks();
     }
 
-    pub(crate) fn add_module(&mut self, module: ModuleEntry) -> Result {
-        self.begin_change(module.name)?;
-        self.registry.modules.push(module);
-        Ok(())
-    }
-
+    /// Removes a module that has no commands.
     pub(crate) fn remove_module(&mut self, name: Symbol) -> Result {
         self.begin_change(name)?;
         let registry = &mut *self.registry;
         registry.modules.retain(|module| module.name != name);
         registry.buffers.retain(|buffer| buffer.module != name);
         registry.parameters.retain(|_, entry| entry.module != name);
-        for (index, buffer) in registry.buffers.iter().enumerate() {
-            registry.parameters[&buffer.activation].buffer = Some(BufferId(index as u8));
-        }
+        registry.sort_hooks();
+        self.states.remove(name);
         Ok(())
     }
 
     /// The module that a name stands for. Some, such as `:vision`, have keywords for names in ACT-R.
     pub(crate) fn module_named(&self, name: Symbol) -> Symbol {
         let plain = self.symbols.name(name).strip_prefix(':').and_then(|plain| self.symbols.find(plain));
-        plain.filter(|&plain| self.registry.modules.iter().any(|module| module.name == plain)).unwrap_or(name)
+        plain.filter(|&plain| self.registry.module(plain).is_some()).unwrap_or(name)
     }
 
-    pub(crate) fn add_buffer(&mut self, buffer: BufferEntry) -> Result {
-        let name = self.symbols.lower(buffer.name);
-        if self.find_buffer(buffer.name).is_some() || self.registry.buffers.len() == MAX_BUFFERS {
-            let help = format!("a mind has at most {MAX_BUFFERS} buffers, each with a name of its own");
-            return Err(Error::new("module::buffer", format!("buffer `{name}` cannot be added"), help));
+    fn begin_change(&mut self, module: Symbol) -> Result {
+        if self.models().next().is_some() {
+            let message = format!("module `{}` cannot come or go while a model is defined", self.shown(module));
+            let help = "do this between `(clear-all)` and `define-model`";
+            return Err(self.fault_at(None, "module::late", message, help).into());
         }
-        let default: Value = buffer.spec.activation.1;
-        let entry = ParameterEntry {
-            module: buffer.module,
-            help: format!("The activation that the chunk in the `{name}` buffer spreads from its slots.").into(),
-            declared: Parameter::new("", default, Check::Number, ""),
-            buffer: Some(BufferId(self.registry.buffers.len() as u8)),
-        };
-        self.registry.parameters.insert(buffer.activation, entry);
-        self.registry.buffers.push(buffer);
+        self.blank_mind = None;
         Ok(())
     }
 
-    /// Adds commands to the table, as belonging to `module`.
-    pub fn add_commands(&mut self, module: Symbol, commands: &'static [Command]) {
+    fn check_buffers(&self, buffers: &[BufferDescription]) -> Result {
+        for (at, buffer) in buffers.iter().enumerate() {
+            let mut earlier = self.registry.buffers.iter().chain(&buffers[..at]);
+            if earlier.any(|it| it.name == buffer.name) || self.registry.buffers.len() + at == MAX_BUFFERS {
+                let message = format!("buffer `{}` cannot be added", self.symbols.lower(buffer.name));
+                let help = format!("a mind has at most {MAX_BUFFERS} buffers, each with a name of its own");
+                return Err(Error::new("module::buffer", message, help));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_parameters(&self, parameters: &[ParameterDescription]) -> Result {
+        for (at, &ParameterDescription { name, .. }) in parameters.iter().enumerate() {
+            if self.registry.parameters.contains_key(&name) || parameters[..at].iter().any(|it| it.name == name) {
+                return Err(self.expected("a new parameter", name.into()));
+            }
+        }
+        Ok(())
+    }
+
+    fn activation_parameter(&mut self, buffer: &BufferDescription) -> ParameterDescription {
+        let (name, (keyword, default)) = (self.symbols.name(buffer.name).into_owned(), buffer.activation);
+        let keyword = keyword.unwrap_or_else(|| self.symbols.intern(&format!(":{name}-ACTIVATION")));
+        let help =
+            format!("The activation that the chunk in the `{}` buffer spreads from its slots.", name.to_lowercase());
+        let parameter = ParameterDescription::new(keyword, default, Check::Number, help);
+        ParameterDescription { buffer: Some(buffer.name), ..parameter }
+    }
+
+    /// Adds commands to the table, as belonging to a module or a topic.
+    pub fn add_commands(&mut self, module: Symbol, commands: impl IntoIterator<Item = &'static Command>) {
         for command in commands {
             self.registry.commands.insert(command.name, (module, command));
             self.define_command(command);

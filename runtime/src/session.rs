@@ -6,12 +6,13 @@ use crate::chunk::{self, Test};
 use crate::event::Queue;
 use crate::lisp::{self, Lisp};
 use crate::model::Models;
+use crate::module::States;
 use crate::monitor::Monitors;
 use crate::registry::Registry;
 use crate::run::Running;
 use crate::stall::Stall;
 use crate::trace::Tracing;
-use crate::{Console, Error, Mind, Result, Shared, Symbol, Symbols, Value, modules, sym};
+use crate::{Console, Error, Mind, Result, Shared, Symbol, Symbols, Value, sym};
 
 /// Choices of the program around a session.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,33 +69,16 @@ pub struct Session {
     pub(crate) acting_module: Symbol,
     pub(crate) tracing: Tracing,
     pub(crate) monitors: Shared<Monitors>,
-    pub(crate) windows: Shared<modules::window::Windows>,
-    pub(crate) devices: Shared<modules::device::Catalogue>,
-    pub(crate) articulation_times: modules::speech::ArticulationTimes,
-    pub(crate) manual_extensions: Vec<modules::motor::Extension>,
+    /// What modules keep for the whole session.
+    pub(crate) states: Shared<States>,
     pub(crate) overrides: Vec<(Symbol, Value)>,
     pub(crate) spare_specs: Spare<Vec<Vec<Test>>>,
     pub(crate) chunk_scratch: Spare<Option<Box<chunk::Scratch>>>,
 }
 
-impl Default for Session {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl Session {
-    /// A session with ACT-R's standard modules and no model.
-    pub fn new() -> Self {
-        Self::with_modules(modules::install_standard)
-    }
-
-    /// A session whose minds think but have no eyes, ears, hands or voice, for a program that brings its own.
-    pub fn cognitive() -> Self {
-        Self::with_modules(modules::install_cognitive)
-    }
-
-    fn with_modules(install: fn(&mut Self) -> Result) -> Self {
+    /// A session with Lisp and the kernel's commands, but no module.
+    pub(crate) fn without_modules() -> Self {
         let mut session = Self {
             symbols: Symbols::default(),
             lisp: Lisp::default(),
@@ -110,10 +94,7 @@ impl Session {
             acting_module: sym::NONE,
             tracing: Tracing::default(),
             monitors: Shared::default(),
-            windows: Shared::default(),
-            devices: Shared::default(),
-            articulation_times: Shared::default(),
-            manual_extensions: Vec::new(),
+            states: Shared::default(),
             overrides: Vec::new(),
             spare_specs: Spare::default(),
             chunk_scratch: Spare::default(),
@@ -123,7 +104,6 @@ impl Session {
         }
         lisp::install(&mut session);
         crate::command::install(&mut session);
-        install(&mut session).expect("the built-in modules fit an empty session");
         session
     }
 
@@ -154,9 +134,7 @@ impl Session {
         }
         self.tracing.hooks.iter().for_each(|hook| visit(hook.function));
         self.monitors.visit_values(visit);
-        self.windows.visit_values(visit);
-        self.devices.visit_values(visit);
-        self.manual_extensions.iter().flat_map(|added| [added.definition, added.function]).for_each(&mut *visit);
+        self.states.visit_values(visit);
         self.registry.visit_values(visit);
         self.overrides.iter().for_each(|&(_, value)| visit(value));
     }

@@ -1,7 +1,7 @@
 //! The symbols that the core of the runtime refers to. Each module declares its own.
 
 crate::symbols! {
-    T = "T", ISA = "ISA", CHUNK = "CHUNK", NAME = "NAME", NONE = ":NONE", CLEAR = "CLEAR", QUOTE = "QUOTE",
+    T = "T", ISA = "ISA", CHUNK = "CHUNK", NAME = "NAME", NONE = ":NONE", CLEAR = "CLEAR", QUOTE = "QUOTE", CMD = "CMD",
     EQUAL = "=", NOT = "-", LESS = "<", GREATER = ">", AT_MOST = "<=", AT_LEAST = ">=",
     STATE = "STATE", BUFFER = "BUFFER", ERROR = "ERROR", FREE = "FREE", BUSY = "BUSY",
     EMPTY = "EMPTY", FULL = "FULL", FAILURE = "FAILURE", REQUESTED = "REQUESTED", UNREQUESTED = "UNREQUESTED",

@@ -9,6 +9,7 @@ use mindfield_grammar::{Diagnostic, did_you_mean};
 
 use crate::chunk::{Chunk, ChunkId, Spec};
 use crate::lisp::Place;
+use crate::module::Query;
 use crate::{Millis, Result, Session, Symbol, Value, sym};
 
 /// A buffer's place in the registry, which is the same in every mind of a session.
@@ -121,6 +122,12 @@ impl Buffer {
     }
 }
 
+/// A query as its module is asked it, with the answer that makes it hold: `error t` is `state error`.
+#[inline(always)]
+fn for_module(query: Symbol, value: Value) -> (Symbol, Value, bool) {
+    if query == sym::ERROR { (sym::STATE, sym::ERROR.into(), value.is_true()) } else { (query, value, true) }
+}
+
 impl Session {
     /// The buffer with this name.
     #[inline]
@@ -171,17 +178,40 @@ impl Session {
     }
 
     /// Answers a query of a buffer, such as `state free` or `buffer empty`.
+    pub fn ask(&mut self, buffer: impl BufferKey, query: Symbol, value: Value) -> Result<bool> {
+        let id = buffer.resolve(self);
+        let entry = &self.registry.buffers[id.index()];
+        match &entry.functions.query {
+            Query::Acting(answer) if query != sym::BUFFER => {
+                let (query, value, expected) = for_module(query, value);
+                let (answer, name) = (answer.clone(), entry.name);
+                Ok(answer(self, name, query, value)? == expected)
+            }
+            _ => Ok(self.peek(id, query, value) == Some(true)),
+        }
+    }
+
+    /// What [`Session::ask`] would answer, unless finding that out could change the session, as running Lisp can.
     #[inline]
-    pub fn query(&self, buffer: impl BufferKey, query: Symbol, value: Value) -> bool {
+    pub fn peek(&self, buffer: impl BufferKey, query: Symbol, value: Value) -> Option<bool> {
         let id = buffer.resolve(self);
         if query == sym::BUFFER {
-            return self.buffer(id).is(value);
+            return Some(self.buffer(id).is(value));
         }
         let entry = &self.registry.buffers[id.index()];
-        match query {
-            sym::ERROR => (entry.handlers.query)(self, entry.name, sym::STATE, sym::ERROR.into()) == value.is_true(),
-            _ => (entry.handlers.query)(self, entry.name, query, value),
-        }
+        let Query::Reading(answer) = &entry.functions.query else { return None };
+        let (query, value, expected) = for_module(query, value);
+        Some(answer(self, entry.name, query, value) == expected)
+    }
+
+    /// As [`Session::peek`], taking a module that cannot be looked at to be free.
+    #[inline]
+    pub fn query(&self, buffer: impl BufferKey, query: Symbol, value: Value) -> bool {
+        self.peek(buffer, query, value).unwrap_or(query == sym::STATE && value.is(sym::FREE))
+    }
+
+    pub(crate) fn needs_asking(&self, buffer: BufferId, query: Symbol) -> bool {
+        query != sym::BUFFER && matches!(self.registry.buffers[buffer.index()].functions.query, Query::Acting(_))
     }
 
     #[inline]
@@ -215,7 +245,7 @@ impl Session {
     fn clear_occupied(&mut self, id: BufferId) -> Result<Option<ChunkId>> {
         let Some(chunk) = self.erase_buffer(id) else { return Ok(None) };
         let name = self.buffer(id).name;
-        self.notify(|module, session| (module.buffer_cleared)(session, name, chunk))?;
+        self.notify(|hooks| &hooks.buffer_cleared, |hook, session| hook(session, name, chunk))?;
         Ok(Some(chunk))
     }
 
@@ -317,8 +347,23 @@ impl Session {
     /// Passes a request to a buffer's module.
     #[inline]
     pub fn request(&mut self, buffer: impl BufferKey, request: &Spec) -> Result {
+        let request = self.copy_spec(request);
+        self.hand_request(buffer, request)
+    }
+
+    /// The same for a request that the module may keep, which saves a copy.
+    #[inline(always)]
+    pub(crate) fn hand_request(&mut self, buffer: impl BufferKey, request: Spec) -> Result {
         let entry = &self.registry.buffers[buffer.resolve(self).index()];
-        (entry.handlers.request)(self, entry.name, request)
+        let (handle, name) = (entry.functions.request.clone(), entry.name);
+        handle(self, name, request)
+    }
+
+    /// Tells a buffer's module of a request that a production has been selected to make.
+    pub(crate) fn warn_of_request(&mut self, buffer: impl BufferKey, request: &Spec) -> Result {
+        let entry = &self.registry.buffers[buffer.resolve(self).index()];
+        let (hear, name) = (entry.functions.warning.clone(), entry.name);
+        hear(self, name, request)
     }
 
     /// Passes a modification request to a buffer's module. An empty buffer gets a warning.
@@ -328,6 +373,7 @@ impl Session {
             return Ok(());
         }
         let entry = &self.registry.buffers[id.index()];
-        (entry.handlers.modify)(self, entry.name, changes)
+        let (handle, name) = (entry.functions.modify.clone(), entry.name);
+        handle(self, name, changes)
     }
 }

@@ -95,14 +95,14 @@ impl Session {
         if self.mind.settings.short_copy_names && !from.is_reusable() {
             self.mind.chunks[from].ancestor = Some(ancestor);
         }
-        self.notify(|module, session| (module.chunk_copied)(session, from, id))?;
+        self.notify(|hooks| &hooks.chunk_copied, |hook, session| hook(session, from, id))?;
         Ok(id)
     }
 
     #[inline]
     pub(crate) fn copy_into(&mut self, from: ChunkId, to: ChunkId) -> Result {
         self.mind.chunks.copy_into(from, to);
-        self.notify(|module, session| (module.chunk_copied)(session, from, to))
+        self.notify(|hooks| &hooks.chunk_copied, |hook, session| hook(session, from, to))
     }
 
     /// The chunk that this one is an unchanged copy of.
@@ -167,9 +167,7 @@ impl Session {
         if tag != 0 && tag != self.chunk(kept).tag {
             self.mind.chunks[kept].tag = tag;
         }
-        if !self.registry.properties.is_empty() {
-            crate::modules::properties::merge(self, kept, other)?;
-        }
+        self.notify(|hooks| &hooks.chunks_merged, |hook, session| hook(session, kept, other))?;
         if other.is_reusable() || kept == other { Ok(()) } else { self.absorb(kept, other) }
     }
 
@@ -186,7 +184,7 @@ impl Session {
                 for &(slot, _) in before.iter().filter(|(_, value)| value.is(old)) {
                     self.set_slot(id, slot, new.into());
                 }
-                self.notify(|module, session| (module.chunk_rewritten)(session, id, &before))?;
+                self.notify(|hooks| &hooks.chunk_rewritten, |hook, session| hook(session, id, &before))?;
             }
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod define;
 mod edit;
+mod extreme;
 mod print;
 mod slots;
 mod spec;
@@ -9,6 +10,7 @@ mod store;
 mod types;
 
 pub(crate) use define::Scratch;
+pub use extreme::{Extreme, ExtremeTest};
 pub(crate) use slots::NO_SLOTS;
 pub use slots::Slots;
 pub use spec::{Op, Spec, Test};

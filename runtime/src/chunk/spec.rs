@@ -44,7 +44,7 @@ impl Op {
 
     /// Whether it holds between two values that stand in this order.
     #[inline(always)]
-    fn accepts(self, order: std::cmp::Ordering) -> bool {
+    pub(super) fn accepts(self, order: std::cmp::Ordering) -> bool {
         // For each modifier, a bit for each order: below, equal and above.
         const ACCEPTED: [u8; 6] = [0b010, 0b101, 0b001, 0b100, 0b011, 0b110];
         ACCEPTED[self as usize] >> (order as i8 + 1) & 1 == 1
@@ -103,6 +103,13 @@ impl Spec {
             test.slot.is_keyword()
                 || test.op == Op::Equal && self.tests[..at].iter().all(|earlier| earlier.slot != test.slot)
         })
+    }
+
+    /// Whether it is `isa clear`, `clear t` or `cmd clear`, and nothing else.
+    #[inline]
+    pub fn is_clear_request(&self) -> bool {
+        matches!(self.tests[..], [test] if test.op == Op::Equal
+            && (test.slot == sym::CLEAR && test.value.is_true() || test.slot == sym::CMD && test.value.is(sym::CLEAR)))
     }
 
     /// Visits its values: what [`Module::visit_values`](crate::Module::visit_values) does for a spec that it keeps.

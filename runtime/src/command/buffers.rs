@@ -4,6 +4,7 @@ use super::{Command, Keys, arg};
 use crate::buffer::BufferId;
 use crate::chunk::{ChunkId, Op, Spec};
 use crate::event::{Detail, Event, EventKind};
+use crate::module::status_line;
 use crate::modules::central::detail;
 use crate::{Result, Session, Symbol, Value, sym};
 
@@ -35,7 +36,9 @@ pub(super) const COMMANDS: &[Command] = &[
     ),
     Command::new("buffer-status", "&rest buffers", "Prints how buffers answer each query.", |session, given| {
         let buffers = chosen(session, &session.lisp.items(given[0]).collect::<Vec<_>>())?;
-        buffers.iter().try_for_each(|&id| session.command_output(|session| status_text(session, id)))?;
+        buffers
+            .iter()
+            .try_for_each(|&id| status_text(session, id).and_then(|text| session.command_output(|_| text)))?;
         Ok(session.name_list(buffers.into_iter().map(|id| session.buffer(id).name).collect()))
     })
     .quoting_rest(),
@@ -44,7 +47,8 @@ pub(super) const COMMANDS: &[Command] = &[
         "&rest buffers",
         "What `buffer-status` prints, as a string.",
         |session, given| {
-            let text: String = chosen(session, given)?.into_iter().map(|id| status_text(session, id) + "\n").collect();
+            let texts = chosen(session, given)?.into_iter().map(|id| Ok(status_text(session, id)? + "\n"));
+            let text = texts.collect::<Result<String>>()?;
             Ok(session.lisp.string(&text))
         },
     ),
@@ -96,7 +100,9 @@ pub(super) const COMMANDS: &[Command] = &[
         session.request_modification(buffer, &changes).map(|()| Value::T)
     }),
     Command::new("buffer-spread", "buffer", "The activation that a buffer spreads.", |session, given| {
-        Ok(session.parameter(session.registry.buffers[known(session, given[0])?.index()].activation))
+        let buffer = session.buffer(known(session, given[0])?).name;
+        let spread = session.registry.parameters.values().find(|parameter| parameter.buffer == Some(buffer));
+        Ok(spread.map(|parameter| session.parameter(parameter.name)).into())
     }),
     Command::new("buffers-module-name", "buffer", "The module that a buffer belongs to.", |session, given| {
         Ok(session.registry.buffers[known(session, given[0])?.index()].module.into())
@@ -207,21 +213,17 @@ fn buffer_chunk(session: &mut Session, given: &[Value]) -> Result<Value> {
     Ok(session.lisp.list(results))
 }
 
-fn status_text(session: &Session, id: BufferId) -> String {
-    let entry = &session.registry.buffers[id.index()];
+fn status_text(session: &mut Session, id: BufferId) -> Result<String> {
+    let name = session.buffer(id).name;
     let of_buffer = [sym::EMPTY, sym::FULL, sym::FAILURE, sym::REQUESTED, sym::UNREQUESTED].map(|it| (sym::BUFFER, it));
     let of_module = [sym::FREE, sym::BUSY, sym::ERROR].map(|it| (sym::STATE, it));
-    let standard = of_buffer.into_iter().chain(of_module).map(|(query, value)| {
+    let mut lines = vec![format!("{}:", session.prin1(name.into()))];
+    for (query, value) in of_buffer.into_iter().chain(of_module) {
         let label = format!("{} {}", session.symbols.lower(query), session.symbols.lower(value));
-        format!("  {label:<22}: {}", session.prin1(session.query(id, query, value.into()).into()))
-    });
-    let heading = format!("{}:", session.prin1(entry.name.into()));
-    [heading]
-        .into_iter()
-        .chain(standard)
-        .chain((entry.handlers.status)(session, entry.name))
-        .collect::<Vec<_>>()
-        .join("\n")
+        lines.push(status_line(&label, session.ask(id, query, value.into())?));
+    }
+    lines.extend((session.registry.buffers[id.index()].functions.status)(session, name));
+    Ok(lines.join("\n"))
 }
 
 fn query(session: &mut Session, given: &[Value]) -> Result<Value> {

@@ -10,6 +10,7 @@ mod distribution;
 mod events;
 mod extras;
 mod models;
+mod modules;
 mod output;
 mod parameters;
 mod running;
@@ -124,7 +125,7 @@ pub(crate) fn install(session: &mut Session) {
         ("SCHEDULING", scheduling::COMMANDS),
         ("HOOKS", events::COMMANDS),
         ("OUTPUT", output::COMMANDS),
-        ("MODULES", crate::modules::scripted::COMMANDS),
+        ("MODULES", modules::COMMANDS),
         ("DISTRIBUTION", distribution::COMMANDS),
     ] {
         let topic = session.symbols.intern(topic);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Command, arg};
+use crate::module::Moment;
 use crate::time::{self, END_OF_TIME};
 use crate::{Host, Millis, Result, Run, Session, Stop, Value};
 
@@ -61,7 +62,7 @@ fn supervise(
     work: impl FnOnce(&mut Session) -> Result<(Run, String)>,
 ) -> Result<Value> {
     let (start, real_time) = (session.now(), arg(given, 1));
-    crate::modules::scripted::run_changed(session, false)?;
+    session.reach_in_each_model(Moment::RunStart)?;
     session.signal(RUN_START, &[start.into()])?;
     let pace = real_time.filled().map(|pace| pace.number().filter(|&pace| pace > 0.0).unwrap_or(1.0));
     let outer = std::mem::replace(&mut session.running.pace, pace.filter(|_| session.options.real_time));
@@ -69,7 +70,7 @@ fn supervise(
     session.running.pace = outer;
     let (run, reason) = outcome?;
     session.signal(RUN_STOP, &[session.now().into()])?;
-    crate::modules::scripted::run_changed(session, true)?;
+    session.reach_in_each_model(Moment::RunEnd)?;
     if run.stop != Stop::Break {
         say_why(session, &reason)?;
     }

@@ -47,7 +47,7 @@ pub(super) const COMMANDS: &[Command] = &[
         Ok(session.matches(&session.chunk(chunk).slots, &spec).into())
     }),
     Command::new("test-for-clear-request", "spec", "Whether a spec is a request to `clear`.", |session, given| {
-        Ok(crate::modules::stages::is_clear_request(&session.spec_argument(given[0])?).into())
+        Ok(session.spec_argument(given[0])?.is_clear_request().into())
     }),
     Command::new(
         "find-matching-chunks",

@@ -10,6 +10,7 @@ use mindfield_grammar::{Diagnostic, did_you_mean};
 use rustc_hash::FxBuildHasher;
 
 use self::rebuild::Body;
+use crate::module::Moment;
 use crate::{Error, Mind, MindId, Result, Session, Shared, Symbol, Value};
 
 crate::symbols! {
@@ -205,11 +206,10 @@ impl Session {
         self.lisp.protect(forms);
         let defined = self
             .holding_models(|session| session.signal(CREATING_MODEL, &[name.into()]))
-            .and_then(|()| self.build(id, forms));
+            .and_then(|()| self.build(id, forms))
+            .and_then(|()| self.with_mind(id, |session| session.reach(Moment::FirstDefined)));
         if defined.is_err() {
             self.forget_model(id);
-        } else {
-            self.with_mind(id, crate::lint::warn_of_style);
         }
         defined.map(|()| Some(id))
     }
@@ -265,9 +265,6 @@ impl Session {
         (self.models.chosen, self.models.name_width) = (None, 0);
         self.queue = crate::event::Queue::default();
         self.tracing.clear_hooks();
-        self.windows = Shared::default();
-        self.devices.forget_models();
-        self.articulation_times = Shared::default();
-        Ok(())
+        self.reach(Moment::ClearAll)
     }
 }

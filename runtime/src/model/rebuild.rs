@@ -12,7 +12,7 @@ use crate::chunk::ChunkType;
 use crate::command::Syntax;
 use crate::event::LaneCopy;
 use crate::lisp::Compiled;
-use crate::modules::scripted;
+use crate::module::Moment;
 use crate::{Mind, MindId, Result, Session, Shared, Symbol, Value, sym};
 
 const BUILT_IN: &str = "
@@ -31,7 +31,7 @@ pub(super) struct Body {
     forms: Vec<Compiled>,
     /// How many of the first forms are thought to come to the same thing every time.
     repeatable: usize,
-    /// The model's own blank mind, if modules written in Lisp have added to the common one.
+    /// The model's own blank mind, if hooks of [`Moment::Create`] have added to the common one.
     blank: Option<Shared<Mind>>,
     copy: Option<Copy>,
 }
@@ -97,17 +97,12 @@ impl Session {
         self.models.defining = true;
         self.models.records[id.index()].warned.clear();
         let built = self.with_mind(id, |session| {
-            session.for_each_module(|module| module.discard)?;
+            session.reach(Moment::Discard)?;
             build(session)?;
-            session.for_each_module(|module| module.defined)?;
-            scripted::reset(session, 2)
+            session.reach(Moment::Defined)
         });
         self.models.defining = false;
         built
-    }
-
-    fn for_each_module(&mut self, pick: fn(&crate::module::Handlers) -> fn(&mut Self) -> Result) -> Result {
-        (0..self.registry.modules.len()).try_for_each(|at| pick(self.registry.modules[at].handlers)(self))
     }
 
     fn looks_repeatable(&self, form: Value) -> bool {
@@ -158,7 +153,7 @@ impl Session {
                 return Ok(at + 1);
             }
         }
-        self.index_productions();
+        self.reach(Moment::Snapshot)?;
         let (mind, events) = (Mind::clone(&self.mind), self.queue.copy_lane(self.mind.id, arrivals));
         let (seeded, epoch) = (self.models.seeded_at.is_some(), self.models.epoch);
         self.body_mut().copy = Some(Copy { mind, events, seeded, epoch });
@@ -170,15 +165,16 @@ impl Session {
         let (id, random) = (self.mind.id, std::mem::take(&mut self.mind.random));
         let blank = self.body().blank.clone().map_or_else(|| self.blank(), Ok)?;
         *self.mind = Mind { id, random, ..Mind::clone(&blank) };
-        if scripted::create_instances(self)? {
+        if self.body().blank.is_none() && !self.registry.hooks.at(Moment::Create).is_empty() {
+            self.reach(Moment::Create)?;
             self.body_mut().blank = Some(Shared::new(Mind::clone(&self.mind)));
         }
-        scripted::reset(self, 0)?;
+        self.reach(Moment::Fresh)?;
+        self.notify(|hooks| &hooks.parameters, |(name, hook), session| hook(session, session.parameter(*name)))?;
         for (name, value) in self.overrides.clone() {
             self.set_parameter(name, value)?;
         }
-        self.for_each_module(|module| module.reset)?;
-        scripted::reset(self, 1)
+        self.reach(Moment::Reset)
     }
 
     /// The mind that every model starts from. It is built in the current mind's place when first needed.
@@ -190,11 +186,13 @@ impl Session {
         *self.mind = Mind { id: self.mind.id, ..Mind::default() };
         self.mind.buffers = registry.buffers.iter().map(|buffer| Buffer::new(buffer.name)).collect();
         self.mind.parameters.resize(registry.parameters.len(), Value::Nil);
-        registry.modules.iter().for_each(|module| (module.handlers.create)(&mut self.mind));
+        for (name, state) in registry.modules.iter().filter_map(|module| Some((module.name, module.state.clone()?))) {
+            self.mind.modules.add(name, state);
+        }
         self.mind.types.add(sym::CHUNK, ChunkType::default());
         let mut modules: Vec<_> = registry.modules.iter().collect();
         modules.sort_by_cached_key(|module| self.symbols.name(module.name).into_owned());
-        let definitions: Vec<_> = [BUILT_IN].into_iter().chain(modules.iter().map(|it| it.definitions)).collect();
+        let definitions: Vec<_> = [BUILT_IN].into_iter().chain(modules.iter().map(|it| &*it.definitions)).collect();
         self.load_source(&Source::new("<built-in>", &definitions.join("\n")))?;
         for id in self.mind.chunks.ids().collect::<Vec<_>>() {
             self.mind.chunks[id].immutable = true;
@@ -206,13 +204,13 @@ impl Session {
             buffer.queries.iter().for_each(|&query| self.mind.types.meet(query));
         }
         for (&name, entry) in &registry.parameters {
-            self.store_parameter(name, entry.declared.default)?;
+            self.assign_parameter(name, entry.declared.default)?;
         }
         for buffer in &registry.buffers {
-            for (listed, list) in [(!buffer.spec.harvested, ":DO-NOT-HARVEST"), (!buffer.spec.guarded, ":DO-NOT-QUERY")]
-            {
+            for (listed, list) in [(!buffer.harvested, ":DO-NOT-HARVEST"), (!buffer.guarded, ":DO-NOT-QUERY")] {
                 if listed {
-                    self.store_parameter(Symbol::of(list), buffer.name.into())?;
+                    let longer = self.lisp.cons(buffer.name.into(), self.parameter(Symbol::of(list)));
+                    self.assign_parameter(Symbol::of(list), longer)?;
                 }
             }
         }

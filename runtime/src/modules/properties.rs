@@ -4,8 +4,10 @@
 
 use crate::chunk::ChunkId;
 use crate::command::{Command, Keys};
-use crate::module::Handlers;
+use crate::module::{Description, Hook, State};
 use crate::{Layered, Module, Paged, Result, Session, Symbol, Value};
+
+const MODULE: Symbol = Symbol::of(Properties::NAME);
 
 const KEYS: &[&str] = &[
     ":DEFAULT-VALUE",
@@ -18,11 +20,11 @@ const KEYS: &[&str] = &[
 
 /// A property, by its accessor's name. A function that was left out is `nil`.
 #[derive(Clone, Copy)]
-pub(crate) struct Property {
+struct Property {
     accessor: Symbol,
     of_chunks: bool,
     /// What was given for each of [`KEYS`].
-    pub given: [Value; 6],
+    given: [Value; 6],
 }
 
 /// The values that have been given to properties in one mind.
@@ -33,7 +35,19 @@ pub struct Properties {
     values: Paged<Option<Value>>,
 }
 
-static WATCHER: Handlers = Handlers::of::<Properties>();
+/// The properties that tasks have added. They outlive models.
+#[derive(Clone, Default)]
+struct Declared(Vec<Property>);
+
+impl State for Declared {
+    fn visit_roots(&self, visit: &mut dyn FnMut(Value)) {
+        self.0.iter().flat_map(|property| property.given).for_each(visit);
+    }
+}
+
+fn declared(session: &Session) -> &[Property] {
+    &session.session_state::<Declared>(MODULE).0
+}
 
 impl Module for Properties {
     const NAME: &'static str = "PROPERTIES";
@@ -62,17 +76,8 @@ impl Module for Properties {
         ),
     ];
 
-    fn chunk_copied(session: &mut Session, from: ChunkId, to: ChunkId) -> Result {
-        let (from, to) = (session.chunk(from).name, session.chunk(to).name);
-        for property in of_chunks(session) {
-            let value = match property.given {
-                [_, _, Value::Nil, Value::Nil, ..] => None,
-                [_, _, Value::Nil, from_chunk, ..] => Some(session.call_hook(from_chunk, &[from.into()])?),
-                [_, _, copy, ..] => Some(read(session, property, from).and_then(|it| session.call_hook(copy, &[it]))?),
-            };
-            write(session, property, to, value);
-        }
-        Ok(())
+    fn describe(description: Description) -> Description {
+        description.session_state(Declared::default())
     }
 
     fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
@@ -81,12 +86,25 @@ impl Module for Properties {
 }
 
 fn of_chunks(session: &Session) -> Vec<Property> {
-    session.registry.properties.iter().copied().filter(|property| property.of_chunks).collect()
+    declared(session).iter().copied().filter(|property| property.of_chunks).collect()
+}
+
+/// Gives a chunk's copy its properties.
+fn copy(session: &mut Session, from: ChunkId, to: ChunkId) -> Result {
+    let (from, to) = (session.chunk(from).name, session.chunk(to).name);
+    for property in of_chunks(session) {
+        let value = match property.given {
+            [_, _, Value::Nil, Value::Nil, ..] => None,
+            [_, _, Value::Nil, from_chunk, ..] => Some(session.call_hook(from_chunk, &[from.into()])?),
+            [_, _, copy, ..] => Some(read(session, property, from).and_then(|it| session.call_hook(copy, &[it]))?),
+        };
+        write(session, property, to, value);
+    }
+    Ok(())
 }
 
 /// Settles the properties of a chunk into which another has merged.
-#[cold]
-pub(crate) fn merge(session: &mut Session, kept: ChunkId, other: ChunkId) -> Result {
+fn merge(session: &mut Session, kept: ChunkId, other: ChunkId) -> Result {
     let (kept, other) = (session.chunk(kept).name, session.chunk(other).name);
     for property in of_chunks(session) {
         let value = match property.given {
@@ -127,7 +145,7 @@ fn write(session: &mut Session, property: Property, owner: Symbol, value: Option
 }
 
 fn access(session: &mut Session, given: &[Value]) -> Result<Value> {
-    let property = session.registry.properties.iter().copied().find(|property| given[0].is(property.accessor));
+    let property = declared(session).iter().copied().find(|property| given[0].is(property.accessor));
     let property = property.ok_or_else(|| session.expected("the accessor of an added property", given[0]))?;
     let owner = match property.of_chunks {
         true => session.chunk(session.known_chunk(given[1], None)?).name,
@@ -153,12 +171,14 @@ fn extend(session: &mut Session, given: &[Value], of_chunks: bool) -> Result<Val
         *value = if quoted { *value } else { session.evaluate_once(*value, None)? };
         session.lisp.protect(*value);
     }
-    session.registry.properties.retain(|earlier| earlier.accessor != accessor);
-    session.registry.properties.push(Property { accessor, of_chunks, given: values });
-    session.note_new_setting();
-    if of_chunks && !session.registry.watchers.iter().any(|watcher| std::ptr::eq(*watcher, &WATCHER)) {
-        session.registry.watchers.push(&WATCHER);
+    if of_chunks && !declared(session).iter().any(|earlier| earlier.of_chunks) {
+        session.add_hook(MODULE, Hook::chunk_copied(copy));
+        session.add_hook(MODULE, Hook::chunks_merged(merge));
     }
+    let Declared(properties) = session.session_state_mut(MODULE);
+    properties.retain(|earlier| earlier.accessor != accessor);
+    properties.push(Property { accessor, of_chunks, given: values });
+    session.note_new_setting();
     let name = session.prin1(accessor.into());
     session.eval(&format!(
         "(defun {name} (owner) (extended-property '{name} owner))

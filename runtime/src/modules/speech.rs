@@ -2,25 +2,32 @@
 
 use std::fmt::Write;
 
+use super::articulation::{self, articulation_time};
 use super::audio::{self, Sound};
-use super::device::{self, Device};
+use super::device::{self, Device, Driver, Interface};
 use super::effector::{self, Course, Effector, StageEvents};
-use super::stages::{self, CMD, command_of, is_clear_request, mentions, refuse, single_value};
+use super::stages::{self, CMD, command_of, mentions, refuse, single_value};
 use crate::chunk::Spec;
-use crate::command::{Command, arg};
+use crate::command::Command;
 use crate::event::{Detail, Event, EventKind, nothing};
-use crate::module::BufferSpec;
+use crate::module::{BufferSpec, Description};
 use crate::parameter::{Check, Parameter};
-use crate::{Millis, MindId, Module, Result, Session, Shared, Symbol, Text, Value, time};
+use crate::{Millis, Module, Result, Session, Symbol, Text, Value, time};
 
 crate::symbols! {
     SPEECH = "SPEECH", VOCAL = "VOCAL", SPEAK = "SPEAK", SUBVOCALIZE = "SUBVOCALIZE", STRING = "STRING",
     SELF = "SELF", INTERNAL = "INTERNAL", START = "START", END = "END", CHECK_SUBVOCALIZE = "CHECK-SUBVOCALIZE",
-    SYLLABLE_RATE = ":SYLLABLE-RATE", SYLLABLE_LENGTH = ":CHAR-PER-SYLLABLE", INNER_DELAY = ":SUBVOCALIZE-DETECT-DELAY",
+    INNER_DELAY = ":SUBVOCALIZE-DETECT-DELAY",
 }
 
 /// The time to prepare a feature, and the time to initiate speech, in seconds.
 const STAGE_TIME: f32 = 0.05;
+
+/// The interface of the voice.
+pub const INTERFACE: Interface = Interface { single: true, connect, ..Interface::plain(SPEECH) };
+
+/// The microphone, as a kind of device.
+pub const DRIVER: Driver = Driver::plain(device::MICROPHONE);
 
 static STAGES: StageEvents = StageEvents::of::<Speech>(Detail::Low);
 static SAY: EventKind = EventKind::new(SPEECH, "SPEAK", Detail::Low, say::<true>).described(saying);
@@ -29,9 +36,6 @@ static SAY_SILENTLY: EventKind = EventKind::new(SPEECH, "SUBVOCALIZE", Detail::L
 static NOTIFY: EventKind = EventKind::new(SPEECH, "NOTIFY-SPEECH-DEVICE", Detail::Hidden, notify);
 static UNHEARD: EventKind = EventKind::new(SPEECH, "SPEAK", Detail::Medium, nothing);
 static OUTPUT: EventKind = effector::announcement(device::MICROPHONE, "output-speech");
-
-/// The times registered for words, by mind and folded text. They outlive a reset, so the session keeps them.
-pub(crate) type ArticulationTimes = Shared<rustc_hash::FxHashMap<(MindId, u32), Millis>>;
 
 /// Words, and how they are said.
 #[derive(Clone, Copy, Debug)]
@@ -67,24 +71,7 @@ impl Module for Speech {
             "How long after its onset the model detects its own silent speech, in seconds.",
         ),
     ];
-    const COMMANDS: &'static [Command] = &[
-        Command::new(
-            "register-articulation-time",
-            "string seconds",
-            "Sets how long this string takes to say or hear, in place of the time that its length implies.",
-            register_time,
-        ),
-        Command::new(
-            "get-articulation-time",
-            "string &optional in-ms",
-            "How long this string takes to say or hear, in seconds or milliseconds.",
-            |session, arguments| {
-                let words = text_argument(session, arguments[0])?;
-                let time = articulation_time(session, words);
-                Ok(if arg(arguments, 1).is_true() { time.into() } else { time::seconds(time).into() })
-            },
-        ),
-    ];
+    const COMMANDS: &'static [Command] = articulation::COMMANDS;
     const SIGNALS: &'static [&'static str] = &["output-speech"];
     const DEFINITIONS: &'static str = r#"
         (chunk-type speech-command (cmd "speech command"))
@@ -92,13 +79,17 @@ impl Module for Speech {
         (chunk-type (subvocalize (:include speech-command)) (cmd subvocalize) string subvocalize)
         (define-chunks (speak isa speak) (subvocalize isa subvocalize))"#;
 
+    fn describe(description: Description) -> Description {
+        articulation::with_times(description)
+    }
+
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
         let implied = request.tests.first().map(|test| test.slot).filter(|_| request.tests.len() == 1);
         let implied = implied.filter(|slot| matches!(*slot, SPEAK | SUBVOCALIZE));
         session.module_mut::<Self>().course.stages.note_request(request, implied);
         let words = |slot| single_value(request, slot).filter(|words| matches!(words, Value::Text(_)));
         let event = match command_of(request) {
-            _ if is_clear_request(request) => Some(STAGES.clear.event()),
+            _ if request.is_clear_request() => Some(STAGES.clear.event()),
             Some(SPEAK) => words(STRING).map(|words| SAY.event().with(words).and(words)),
             Some(SUBVOCALIZE) => words(STRING).map(|words| SAY_SILENTLY.event().with(words).and(words)),
             _ if mentions(request, CMD) => None,
@@ -200,31 +191,9 @@ fn notify(session: &mut Session, event: &mut Event) -> Result {
 }
 
 /// Asks a device that has been installed for speech whether it wants to hear of silent speech.
-pub(crate) fn connect(session: &mut Session, device: Device) -> Result {
+fn connect(session: &mut Session, device: Device) -> Result {
     let question = session.lisp.list([CHECK_SUBVOCALIZE.into()]);
     let wanted = device.kind != device::MICROPHONE && device::notify(session, device, question)?.is_true();
     session.module_mut::<Speech>().reports_silent = wanted;
     Ok(())
-}
-
-/// How long words take to say: the time registered for them, or else that of their syllables, at least one.
-pub(crate) fn articulation_time(session: &Session, words: Text) -> Millis {
-    if let Some(&time) = session.articulation_times.get(&(session.mind.id, words.folded)) {
-        return time;
-    }
-    let (rate, length) = (session.time_parameter(SYLLABLE_RATE) as f64, session.symbols.str(words).chars().count());
-    let time = rate * length as f64 / f64::from(session.float_parameter(SYLLABLE_LENGTH));
-    (time.max(rate).round_ties_even() as Millis).min(time::END_OF_TIME)
-}
-
-/// An argument that must be a string, interned.
-pub(crate) fn text_argument(session: &mut Session, value: Value) -> Result<Text> {
-    let text = session.string_argument(value)?;
-    Ok(session.symbols.text(&text))
-}
-
-fn register_time(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let (words, time) = (text_argument(session, arguments[0])?, session.time_argument(arguments[1], false)?);
-    session.articulation_times.insert((session.mind.id, words.folded), time);
-    Ok(time.into())
 }

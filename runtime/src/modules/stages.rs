@@ -1,6 +1,7 @@
 //! What the modules of perception and action share: three stages that are each free or busy, and `clear`.
 
 use crate::chunk::{Op, Spec};
+pub(crate) use crate::module::status_line;
 use crate::{Session, Symbol, Value, sym};
 
 crate::symbols! {
@@ -58,7 +59,7 @@ impl Stages {
     /// Records a request as the latest: `clear`, or its `cmd`, or else `implied`.
     #[inline]
     pub fn note_request(&mut self, request: &Spec, implied: Option<Symbol>) {
-        let named = if is_clear_request(request) { Some(sym::CLEAR) } else { command_of(request) };
+        let named = if request.is_clear_request() { Some(sym::CLEAR) } else { command_of(request) };
         self.last_command = named.or(implied).or(self.last_command);
     }
 
@@ -66,18 +67,6 @@ impl Stages {
     pub fn finish_clearing(&mut self) {
         (self.preparation, self.processor, self.last_command) = (false, false, None);
     }
-}
-
-/// One line of `buffer-status`.
-pub fn status_line(query: &str, holds: bool) -> String {
-    format!("  {query:<22}: {}", if holds { "T" } else { "NIL" })
-}
-
-/// Whether a request is `isa clear`, `clear t` or `cmd clear`, and nothing else.
-#[inline]
-pub fn is_clear_request(request: &Spec) -> bool {
-    matches!(request.tests[..], [test] if test.op == Op::Equal
-        && (test.slot == sym::CLEAR && test.value.is_true() || test.slot == CMD && test.value.is(sym::CLEAR)))
 }
 
 /// The value of a slot that a request gives exactly once, without a modifier.

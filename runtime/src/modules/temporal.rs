@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use super::stages::{is_clear_request, refuse, single_value};
+use super::stages::{refuse, single_value};
 use crate::chunk::Spec;
 use crate::event::{Detail, Event, EventId, EventKind, LAST, nothing};
 use crate::module::BufferSpec;
@@ -78,7 +78,7 @@ impl Module for Temporal {
             (mean + session.mind.random.noise(scale)).max(1.0)
         });
         session.module_mut::<Self>().start = Some(start);
-        if is_clear_request(request) {
+        if request.is_clear_request() {
             session.schedule(0, 0, CLEAR.event());
         } else if single_value(request, TICKS).is_some() {
             let zero = count(session, 0);

@@ -3,7 +3,7 @@
 use super::sound::{Sound, add_sound, forget_decayed};
 use super::{Audio, EXTERNAL, FOR_BOTH, FOR_EVENT, FOR_SOUND, SPEECH, attend, search};
 use crate::command::{Command, arg};
-use crate::modules::speech::text_argument;
+use crate::modules::articulation::text_argument;
 use crate::{Millis, Result, Session, Symbol, Value, time};
 
 pub(super) const COMMANDS: &[Command] = &[

@@ -7,11 +7,11 @@ mod sound;
 
 pub(crate) use sound::{Sound, add_sound};
 
-use super::stages::{self, CLEARED, Stages, is_clear_request, mentions, refuse, single_value, status_line};
+use super::stages::{self, CLEARED, Stages, mentions, refuse, single_value};
 use crate::chunk::Spec;
 use crate::command::Command;
 use crate::event::{Detail, EventId, EventKind};
-use crate::module::BufferSpec;
+use crate::module::{BufferSpec, status_line};
 use crate::parameter::{Check, Parameter};
 use crate::{Millis, Module, Result, Session, Symbol, Value, sym};
 
@@ -135,7 +135,7 @@ impl Module for Audio {
         session.module_mut::<Self>().stages.note_request(request, Some(implied));
         if buffer == AURAL_LOCATION {
             search::request(session, request);
-        } else if is_clear_request(request) {
+        } else if request.is_clear_request() {
             session.schedule(0, 0, CLEAR.event());
         } else if let Some(event) = single_value(request, EVENT).filter(|&event| session.chunk_named(event).is_some()) {
             session.schedule(0, 0, attend::ATTEND.event().with(event));

@@ -2,10 +2,10 @@
 
 use super::sound::{Heard, forget_decayed};
 use super::{
-    AUDIO, AURAL_LOCATION, Audio, DECAY, DURATION, HIGHEST, ID, IF_ATTENDED, IF_FINISHED, LOCATION_HOOK, LOWEST,
-    OFFSET, OVERSTUFF, SET_DEFAULT, UNSTUFF, given_time,
+    AUDIO, AURAL_LOCATION, Audio, DECAY, DURATION, ID, IF_ATTENDED, IF_FINISHED, LOCATION_HOOK, OFFSET, OVERSTUFF,
+    SET_DEFAULT, UNSTUFF, given_time,
 };
-use crate::chunk::{Chunk, ChunkId, Op, Spec, Test};
+use crate::chunk::{Chunk, ChunkId, Extreme, Op, Spec, Test};
 use crate::event::{Detail, Event, EventKind, FIRST, LAST};
 use crate::modules::stages::{mentions, refuse};
 use crate::{Millis, Result, Session, Value, sym};
@@ -104,7 +104,7 @@ fn matching(session: &mut Session, spec: &Spec) -> Vec<ChunkId> {
     let sounds: Vec<_> = session.module::<Audio>().audicon.iter().filter(audible).cloned().collect();
     let mut found: Vec<_> = sounds.iter().filter_map(|heard| heard.refresh(session)).collect();
     let (extremes, fixed): (Vec<Test>, Vec<Test>) =
-        spec.slot_tests().partition(|test| test.value.is(LOWEST) || test.value.is(HIGHEST));
+        spec.slot_tests().partition(|test| Extreme::named(test.value).is_some());
     found.retain(|&event| fits(session, session.chunk(event), &fixed));
     found.reverse();
     extremes.into_iter().for_each(|test| keep_extreme(session, &mut found, test));
@@ -133,9 +133,9 @@ fn keep_extreme(session: &mut Session, found: &mut Vec<ChunkId>, test: Test) {
         let message = format!("`{slot} {extreme}` is ignored, since not every sound has a number in that slot");
         return session.complain("audio::extreme", message, "`offset` and `duration` need `:finished t`");
     }
-    let beyond = if test.value.is(LOWEST) { Op::Less } else { Op::Greater };
-    let extreme = values().reduce(|best, value| if session.compare(value, beyond, best) { value } else { best });
-    found.retain(|&event| session.compare(session.chunk(event).get(test.slot), test.op, extreme.unwrap_or_default()));
+    if let Some(against) = Extreme::named(test.value).and_then(|extreme| extreme.test(test.op, values())) {
+        found.retain(|&event| against.passes(session.chunk(event).get(test.slot)));
+    }
     found.reverse();
 }
 

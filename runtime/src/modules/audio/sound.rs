@@ -6,7 +6,7 @@ use super::{
 };
 use crate::chunk::{ChunkId, Spec};
 use crate::event::{Detail, EventKind};
-use crate::modules::speech::articulation_time;
+use crate::modules::articulation::articulation_time;
 use crate::{Millis, Session, Symbol, Text, Value, sym, time};
 
 /// The frequencies of middle pitch, in hertz.

@@ -39,6 +39,7 @@ use self::style::Style;
 use super::procedural::{ProductionId, Rule};
 use crate::buffer::BufferId;
 use crate::command::Command;
+use crate::module::{Description, Hook};
 use crate::parameter::{Check, Parameter};
 use crate::{Layered, Module, Result, Session, Symbol, Value, sym};
 
@@ -66,7 +67,7 @@ impl Module for Compilation {
     const PARAMETERS: &'static [Parameter] = &[
         Parameter::new(":epl", Value::Nil, Check::Switch, "Whether productions that fire in turn are compiled.")
             .on_set(|session, value| {
-                session.mind.settings.compiles = value.is_true();
+                session.listen(Symbol::of(Self::NAME), value.is_true());
                 Ok(())
             }),
         Parameter::new(":tt", Value::Float(2.0), Check::Positive, "The most seconds between two compiled firings."),
@@ -84,6 +85,13 @@ impl Module for Compilation {
             "Whether, under `:cia`, a request such as `+retrieval> =chunk` stays as it is where it can.",
         ),
     ];
+
+    fn describe(description: Description) -> Description {
+        description.hook(Hook::production_fired(|session| {
+            let fired = session.mind.last_fired.and_then(|name| session.mind.procedural.find(name));
+            fired.map_or(Ok(()), |id| after_firing(session, id))
+        }))
+    }
 
     fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         self.previous.iter().flat_map(|firing| firing.values.iter()).for_each(|&(_, value)| visit(value));

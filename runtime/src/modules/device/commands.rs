@@ -1,6 +1,6 @@
 //! The commands for installing, defining and addressing devices.
 
-use super::custom::Definition;
+use super::custom::{Definition, catalogue, catalogue_mut};
 use super::{Device, Interface, angle_to_pixels, pixels_to_angle};
 use crate::command::{Command, arg};
 use crate::{Result, Session, Symbol, Value};
@@ -58,12 +58,12 @@ pub(super) const COMMANDS: &[Command] = &[
     .without_model(),
     Command::new("undefine-device", "name", "Forgets a kind that came from `define-device`.", |session, arguments| {
         let name = name(session, arguments[0])?;
-        Ok((session.devices.kinds.extract_if(.., |kind| kind.name == name).count() > 0).into())
+        Ok((catalogue_mut(session).kinds.extract_if(.., |kind| kind.name == name).count() > 0).into())
     })
     .without_model(),
     Command::new("undefine-interface", "name", "Forgets what `define-interface` defined.", |session, arguments| {
         let name = name(session, arguments[0])?;
-        Ok((session.devices.interfaces.extract_if(.., |interface| interface.name == name).count() > 0).into())
+        Ok((catalogue_mut(session).interfaces.extract_if(.., |interface| interface.name == name).count() > 0).into())
     })
     .without_model(),
     Command::new("defined-devices", "", "The names of the kinds of device.", |session, _| {
@@ -115,8 +115,9 @@ fn current_devices(session: &mut Session, arguments: &[Value]) -> Result<Value> 
 fn notify_interface(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let interface = name(session, arguments[0])?;
     super::is_single(session, interface)?;
-    let built_in = Interface::of(interface).and_then(|it| it.notify).filter(|_| session.current_model().is_some());
-    match (built_in, session.devices.interface(interface).and_then(|it| it.notify.filled())) {
+    let built_in =
+        Interface::of(session, interface).and_then(|it| it.notify).filter(|_| session.current_model().is_some());
+    match (built_in, catalogue(session).interface(interface).and_then(|it| it.notify.filled())) {
         (Some(notify), _) => session.holding_models(|session| notify(session, arguments[1])),
         (_, Some(command)) => session.call_hook(command, &arguments[1..]),
         _ => Err(session.expected("an interface that takes notifications, with a current model", arguments[0])),
@@ -139,13 +140,13 @@ fn definition(session: &mut Session, title: Value, taken: &[Symbol], commands: [
 fn define_device(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let commands = [1, 2, 3, 4, 5].map(|at| arg(arguments, at));
     let kind = definition(session, arguments[0], &super::kinds(session), commands)?;
-    session.devices.kinds.push(kind);
+    catalogue_mut(session).kinds.push(kind);
     Ok(Value::T)
 }
 
 fn define_interface(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let commands = [arg(arguments, 1), arg(arguments, 2), arg(arguments, 4), Value::Nil, Value::Nil];
     let interface = definition(session, arguments[0], &super::interfaces(session), commands)?;
-    session.devices.interfaces.push(Definition { single: arg(arguments, 3).is_true(), ..interface });
+    catalogue_mut(session).interfaces.push(Definition { single: arg(arguments, 3).is_true(), ..interface });
     Ok(Value::T)
 }

@@ -1,18 +1,19 @@
 //! Devices: what a mind's eyes, hands and voice are connected to, and the geometry of its display.
 //!
-//! A device is installed for an interface in one mind, until it is removed or the mind is reset. The kinds
-//! that are built in have a [`Driver`]; a task defines others with commands of its own.
+//! A device is installed for an interface in one mind, until it is removed or the mind is reset. A module
+//! adds a kind as a [`Driver`]; a task defines others with commands of its own.
 
 mod commands;
 mod custom;
 mod geometry;
 
-pub(crate) use custom::Catalogue;
 pub use custom::{hand_moved, is_user_defined};
 pub use geometry::{angle_to_pixels, pixels_to_angle, viewing_distance};
 use mindfield_grammar::did_you_mean;
 
+use self::custom::{Catalogue, catalogue, catalogue_mut};
 use crate::command::Command;
+use crate::module::{Description, Hook, Moment};
 use crate::parameter::{Check, Parameter};
 use crate::{Error, Module, Result, Session, Symbol, Value};
 
@@ -23,22 +24,6 @@ crate::symbols! {
     PIXELS_PER_INCH = ":PIXELS-PER-INCH", VIEWING_DISTANCE = ":VIEWING-DISTANCE", NEEDS_MOUSE = ":NEEDS-MOUSE",
     PROCESS_CURSOR = ":PROCESS-CURSOR", STABLE_NAMES = ":STABLE-LOC-NAMES", TARGET_WIDTH = ":DEFAULT-TARGET-WIDTH",
 }
-
-/// The kinds of device that are built in.
-const DRIVERS: &[Driver] = &[
-    super::motor::CURSOR_DRIVER,
-    Driver::plain(MICROPHONE),
-    super::motor::KEYBOARD_DRIVER,
-    super::window::DRIVER,
-    super::vision::OBJECT_CREATOR,
-];
-
-/// The interfaces that are built in.
-const INTERFACES: &[Interface] = &[
-    Interface { single: true, connect: super::speech::connect, ..Interface::plain(SPEECH) },
-    Interface { notify: Some(super::motor::notify), ..Interface::plain(MOTOR) },
-    Interface { connect: super::vision::connect, ..Interface::plain(VISION) },
-];
 
 /// A device, which Lisp writes as a list such as `("motor" "cursor" "mouse")`.
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +84,7 @@ impl Device {
     }
 }
 
-/// How a built-in kind of device works.
+/// How a kind of device that is written in Rust works.
 #[derive(Clone, Copy)]
 pub struct Driver {
     /// Its name, in upper case.
@@ -118,27 +103,32 @@ impl Driver {
         Self { kind, install: |_, _| Ok(true), remove: |_, _| Ok(()), notify: |_, _, _| Ok(Value::Nil) }
     }
 
-    fn of(kind: Symbol) -> Option<&'static Self> {
-        DRIVERS.iter().find(|driver| driver.kind == kind)
+    fn of(session: &Session, kind: Symbol) -> Option<Self> {
+        catalogue(session).drivers.iter().copied().find(|driver| driver.kind == kind)
     }
 }
 
-/// How a built-in interface works.
-struct Interface {
-    name: Symbol,
+/// How an interface that is written in Rust works.
+#[derive(Clone, Copy)]
+pub struct Interface {
+    /// Its name, in upper case.
+    pub name: Symbol,
     /// Whether a new device takes the place of the one before.
-    single: bool,
-    connect: fn(&mut Session, Device) -> Result,
-    notify: Option<fn(&mut Session, Value) -> Result<Value>>,
+    pub single: bool,
+    /// Hears that a device is being installed for it.
+    pub connect: fn(&mut Session, Device) -> Result,
+    /// Answers `notify-interface`.
+    pub notify: Option<fn(&mut Session, Value) -> Result<Value>>,
 }
 
 impl Interface {
-    const fn plain(name: Symbol) -> Self {
+    /// An interface that needs nothing done.
+    pub const fn plain(name: Symbol) -> Self {
         Self { name, single: false, connect: |_, _| Ok(()), notify: None }
     }
 
-    fn of(name: Symbol) -> Option<&'static Self> {
-        INTERFACES.iter().find(|interface| interface.name == name)
+    fn of(session: &Session, name: Symbol) -> Option<Self> {
+        catalogue(session).native_interfaces.iter().copied().find(|interface| interface.name == name)
     }
 }
 
@@ -176,13 +166,26 @@ impl Module for Devices {
         ),
     ];
 
-    fn discard(session: &mut Session) -> Result {
-        custom::release(session)
+    fn describe(description: Description) -> Description {
+        description
+            .session_state(Catalogue::default())
+            .hook(Hook::at(Moment::Discard, custom::release))
+            .hook(Hook::at(Moment::ClearAll, custom::forget_models))
     }
 
     fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         self.installed.iter().for_each(|device| visit(device.detail));
     }
+}
+
+/// Adds a kind of device to the session.
+pub fn add_driver(session: &mut Session, driver: Driver) {
+    catalogue_mut(session).drivers.push(driver);
+}
+
+/// Adds an interface to the session.
+pub fn add_interface(session: &mut Session, interface: Interface) {
+    catalogue_mut(session).native_interfaces.push(interface);
 }
 
 /// The current mind's devices, oldest first.
@@ -209,7 +212,7 @@ pub fn remove(session: &mut Session, device: Device) -> Result<bool> {
 
 /// Passes something to an installed device, and gives its answer.
 pub fn notify(session: &mut Session, device: Device, features: Value) -> Result<Value> {
-    match Driver::of(device.kind) {
+    match Driver::of(session, device.kind) {
         Some(driver) => (driver.notify)(session, device, features),
         None => custom::notify(session, device, features),
     }
@@ -217,7 +220,7 @@ pub fn notify(session: &mut Session, device: Device, features: Value) -> Result<
 
 fn connect(session: &mut Session, device: Device) -> Result<bool> {
     let single = is_single(session, device.interface)?;
-    let driver = Driver::of(device.kind);
+    let driver = Driver::of(session, device.kind);
     if driver.is_none() && !is_user_defined(session, device) {
         let known = kinds(session).into_iter().map(|kind| session.symbols.lower(kind));
         let help = did_you_mean(&session.symbols.lower(device.kind), known, "define it first, with `define-device`");
@@ -231,10 +234,11 @@ fn connect(session: &mut Session, device: Device) -> Result<bool> {
         return Ok(false);
     }
     session.module_mut::<Devices>().installed.push(device);
-    let outcome =
-        Interface::of(device.interface).map_or(Ok(()), |interface| (interface.connect)(session, device)).and_then(
-            |()| Ok(custom::connect(session, device)? && driver.map_or(Ok(true), |it| (it.install)(session, device))?),
-        );
+    let outcome = Interface::of(session, device.interface)
+        .map_or(Ok(()), |interface| (interface.connect)(session, device))
+        .and_then(|()| {
+            Ok(custom::connect(session, device)? && driver.map_or(Ok(true), |it| (it.install)(session, device))?)
+        });
     if !matches!(outcome, Ok(true)) {
         forget(session, device);
     }
@@ -246,7 +250,7 @@ fn disconnect(session: &mut Session, device: Device) -> Result<bool> {
     if !custom::disconnect(session, device)? {
         return Ok(false);
     }
-    Driver::of(device.kind).map_or(Ok(()), |driver| (driver.remove)(session, device))?;
+    Driver::of(session, device.kind).map_or(Ok(()), |driver| (driver.remove)(session, device))?;
     forget(session, device);
     Ok(true)
 }
@@ -266,8 +270,8 @@ fn require_installed(session: &mut Session, device: Device) -> Result {
 
 /// Whether an interface takes one device at a time, or a warning if there is no such interface.
 fn is_single(session: &Session, interface: Symbol) -> Result<bool> {
-    let built_in = Interface::of(interface).map(|interface| interface.single);
-    built_in.or_else(|| session.devices.interface(interface).map(|it| it.single)).ok_or_else(|| {
+    let built_in = Interface::of(session, interface).map(|interface| interface.single);
+    built_in.or_else(|| catalogue(session).interface(interface).map(|it| it.single)).ok_or_else(|| {
         let name = session.symbols.lower(interface);
         let known = interfaces(session).into_iter().map(|known| session.symbols.lower(known));
         let help = did_you_mean(&name, known, "define it first, with `define-interface`");
@@ -276,9 +280,11 @@ fn is_single(session: &Session, interface: Symbol) -> Result<bool> {
 }
 
 fn kinds(session: &Session) -> Vec<Symbol> {
-    session.devices.kinds.iter().rev().map(|it| it.name).chain(DRIVERS.iter().map(|it| it.kind)).collect()
+    let known = catalogue(session);
+    known.kinds.iter().rev().map(|it| it.name).chain(known.drivers.iter().map(|it| it.kind)).collect()
 }
 
 fn interfaces(session: &Session) -> Vec<Symbol> {
-    session.devices.interfaces.iter().rev().map(|it| it.name).chain(INTERFACES.iter().map(|it| it.name)).collect()
+    let known = catalogue(session);
+    known.interfaces.iter().rev().map(|it| it.name).chain(known.native_interfaces.iter().map(|it| it.name)).collect()
 }

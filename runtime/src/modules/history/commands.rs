@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::demand::{self, Span};
 use super::{History, Moment, bold};
 use crate::command::{Command, Keys, arg};
-use crate::{Result, Session, Symbol, Value, time};
+use crate::{Module, Result, Session, Symbol, Value, time};
 
 const SOURCE: &str = "buffer-trace";
 const PROCESSORS: [(&str, Processor); 4] = [
@@ -61,7 +61,7 @@ pub(super) const COMMANDS: &[Command] = &[
     .quoting(),
     Command::new("add-buffer-trace-notes", "buffer notes", "Adds a note to a buffer's history.", |session, given| {
         let (name, notes) = (session.name_from_text(given[0]), session.princ(given[1]));
-        if session.mind.settings.records_history {
+        if !session.module::<History>().buffers.is_empty() {
             super::present(session).iter_mut().filter(|it| it.buffer == name).for_each(|it| it.notes.clone_from(&notes));
         }
         Ok(given[1])
@@ -120,7 +120,7 @@ fn switch(session: &mut Session, names: &[Value], on: bool) -> Result<Value> {
             (Ok(None), false) => buffers.clear(),
             _ => {}
         }
-        session.mind.settings.records_history = !session.module::<History>().buffers.is_empty();
+        session.listen(Symbol::of(History::NAME), !session.module::<History>().buffers.is_empty());
     }
     Ok(session.lisp.values(&results))
 }

@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 
 use crate::command::Command;
 use crate::event::Event;
+use crate::module::{Description, Hook};
 use crate::parameter::Parameter;
 use crate::{Millis, Module, Paged, Session, Symbol, Value, sym};
 
@@ -48,6 +49,10 @@ impl Module for History {
     const SYMBOLS: &'static [&'static str] = bold::SYMBOLS;
     const PARAMETERS: &'static [Parameter] = bold::PARAMETERS;
     const COMMANDS: &'static [Command] = commands::COMMANDS;
+
+    fn describe(description: Description) -> Description {
+        description.hook(Hook::event_run(note))
+    }
 }
 
 /// The summaries of the present moment.

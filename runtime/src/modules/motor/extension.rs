@@ -2,22 +2,37 @@
 
 use super::{MOTOR, MOTOR_COMMAND, requests};
 use crate::chunk::Spec;
+use crate::module::State;
 use crate::modules::stages::CMD;
 use crate::{Result, Session, Symbol, Value, sym};
 
 /// A value of `cmd` that a task has added.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Extension {
+struct Extension {
     name: Symbol,
     /// Its chunk type, as `chunk-type` takes it.
-    pub definition: Value,
-    pub function: Value,
+    definition: Value,
+    function: Value,
+}
+
+/// Those that a session has.
+#[derive(Clone, Default)]
+pub(super) struct Extensions(Vec<Extension>);
+
+impl State for Extensions {
+    fn visit_roots(&self, visit: &mut dyn FnMut(Value)) {
+        self.0.iter().flat_map(|added| [added.definition, added.function]).for_each(visit);
+    }
+}
+
+fn extensions(session: &Session) -> &[Extension] {
+    &session.session_state::<Extensions>(MOTOR).0
 }
 
 /// Gives a new mind the chunk type and the chunk of each added request.
 pub(super) fn define(session: &mut Session) {
-    for at in 0..session.manual_extensions.len() {
-        let Extension { name, definition, .. } = session.manual_extensions[at];
+    for at in 0..extensions(session).len() {
+        let Extension { name, definition, .. } = extensions(session)[at];
         if session.define_chunk_type(definition).is_some() && session.chunk_named(name).is_none() {
             let chunk = session.create_chunk(name, []);
             session.set_slot(chunk, CMD, name.into());
@@ -28,7 +43,7 @@ pub(super) fn define(session: &mut Session) {
 
 /// Passes a request to the function that was added for its command. False if there is none.
 pub(super) fn offer(session: &mut Session, command: Option<Symbol>, request: &Spec) -> Result<bool> {
-    let Some(&added) = session.manual_extensions.iter().find(|it| Some(it.name) == command) else { return Ok(false) };
+    let Some(&added) = extensions(session).iter().find(|it| Some(it.name) == command) else { return Ok(false) };
     let request = session.spec_value(request);
     session.call(added.function, &[MOTOR.into(), request]).map(|_| true)
 }
@@ -42,7 +57,7 @@ pub(super) fn add(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     if !session.lisp.is_callable(arguments[1]) {
         return Err(session.expected("a function of your own, which takes the module's name and a spec", arguments[1]));
     }
-    if requests::is_built_in(name) || session.manual_extensions.iter().any(|it| it.name == name) {
+    if requests::is_built_in(name) || extensions(session).iter().any(|it| it.name == name) {
         let message = format!("`manual` takes `{}` requests already", session.shown(name));
         let help = "choose another name, or take yours away first with `remove-manual-request`";
         return Err(session.fault_at(None, "motor::taken", message, help).into());
@@ -53,13 +68,13 @@ pub(super) fn add(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     }
     parts.push(session.lisp.list([CMD.into(), name.into()]));
     let definition = session.lisp.list(parts);
-    session.manual_extensions.push(Extension { name, definition, function: arguments[1] });
+    session.session_state_mut::<Extensions>(MOTOR).0.push(Extension { name, definition, function: arguments[1] });
     Ok(Value::T)
 }
 
 pub(super) fn remove(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let at = session.manual_extensions.iter().position(|it| arguments[0].is(it.name));
+    let at = extensions(session).iter().position(|it| arguments[0].is(it.name));
     let at = at.ok_or_else(|| session.expected("a request that `extend-manual-requests` added", arguments[0]))?;
-    session.manual_extensions.remove(at);
+    session.session_state_mut::<Extensions>(MOTOR).0.remove(at);
     Ok(Value::T)
 }

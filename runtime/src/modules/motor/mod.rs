@@ -12,16 +12,13 @@ mod requests;
 
 use std::collections::VecDeque;
 
-pub(crate) use extension::Extension;
-pub(crate) use notices::to_interface as notify;
-
-use super::device::{self, Driver};
+use super::device::{self, Driver, Interface};
 use super::effector::{Course, Effector, StageEvents};
 use super::stages;
 use crate::chunk::Spec;
 use crate::command::Command;
 use crate::event::Detail;
-use crate::module::BufferSpec;
+use crate::module::{BufferSpec, Description};
 use crate::parameter::{Check, Parameter};
 use crate::{Millis, Module, Result, Session, Symbol, Value};
 use hand::{Hand, Side};
@@ -44,12 +41,15 @@ crate::symbols! {
     CURSOR_NOISE = ":CURSOR-NOISE", INCREMENTAL = ":INCREMENTAL-MOUSE-MOVES",
 }
 
+/// The interface of the hands.
+pub const INTERFACE: Interface = Interface { notify: Some(notices::to_interface), ..Interface::plain(MOTOR) };
+
 /// The keyboard, as a kind of device.
-pub(crate) const KEYBOARD_DRIVER: Driver =
+pub const KEYBOARD_DRIVER: Driver =
     Driver { install: keyboard::install, notify: notices::to_device, ..Driver::plain(device::KEYBOARD) };
 
 /// The mouse and the joysticks, as a kind of device.
-pub(crate) const CURSOR_DRIVER: Driver =
+pub const CURSOR_DRIVER: Driver =
     Driver { kind: device::CURSOR, install: cursor::install, remove: cursor::remove, notify: notices::to_device };
 
 static STAGES: StageEvents = StageEvents::of::<Motor>(Detail::Medium);
@@ -133,6 +133,10 @@ impl Module for Motor {
           (hand-to-home isa hand-to-home) (hand-to-keypad isa hand-to-keypad)
           (point-hand-at-key isa point-hand-at-key) (click-mouse isa click-mouse) (hand-to-mouse isa hand-to-mouse)
           (hand-to-joystick1 isa hand-to-joystick1) (hand-to-joystick2 isa hand-to-joystick2))"#;
+
+    fn describe(description: Description) -> Description {
+        description.session_state(extension::Extensions::default())
+    }
 
     fn reset(session: &mut Session) -> Result {
         extension::define(session);

@@ -14,7 +14,7 @@ use super::{
 use crate::chunk::Spec;
 use crate::event::{Detail, Event, EventKind};
 use crate::modules::effector;
-use crate::modules::stages::{command_of, is_clear_request, mentions, refuse, single_value};
+use crate::modules::stages::{command_of, mentions, refuse, single_value};
 use crate::{Result, Session, Symbol, Value};
 
 /// A value of `cmd`, and what it does.
@@ -79,7 +79,7 @@ pub(super) fn is_built_in(command: Symbol) -> bool {
 
 /// Schedules what a request asks for, or warns of what is wrong with it.
 pub(super) fn accept(session: &mut Session, spec: &Spec) -> Result {
-    if is_clear_request(spec) {
+    if spec.is_clear_request() {
         session.schedule(0, 0, STAGES.clear.event());
         return Ok(());
     }

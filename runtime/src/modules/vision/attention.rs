@@ -48,7 +48,7 @@ pub(super) static AUTO_ATTEND: EventKind =
     });
 
 /// The device whose command makes the object for a feature.
-pub(crate) const OBJECT_CREATOR: Driver = Driver { install: install_creator, ..Driver::plain(device::OBJECT_CREATOR) };
+pub const OBJECT_CREATOR: Driver = Driver { install: install_creator, ..Driver::plain(device::OBJECT_CREATOR) };
 
 /// A place that attention is at.
 #[derive(Clone, Copy, Debug)]
@@ -165,7 +165,7 @@ fn show_focus(session: &mut Session, display: Device) -> Result {
 }
 
 /// Greets a device that is being installed for vision.
-pub(crate) fn connect(session: &mut Session, display: Device) -> Result {
+pub(super) fn connect(session: &mut Session, display: Device) -> Result {
     if session.module::<Vision>().attention.focus.is_some() {
         show_focus(session, display)?;
     }

@@ -20,7 +20,7 @@ mod tracking;
 mod update;
 mod visicon;
 
-pub(crate) use attention::{OBJECT_CREATOR, connect};
+pub use attention::OBJECT_CREATOR;
 pub use feature::FeatureId;
 pub(crate) use feature::{Description, Given};
 pub use place::{approach_width, object_location, position};
@@ -28,11 +28,12 @@ pub(crate) use update::{add_feature, modify_feature};
 pub use update::{delete_feature, move_cursor, show_cursor};
 
 use self::place::Point;
-use super::stages::{self, Stages, status_line};
+use super::device::Interface;
+use super::stages::{self, Stages};
 use crate::chunk::{Op, Spec};
 use crate::command::Command;
 use crate::event::{Detail, Event, EventId, EventKind, LAST};
-use crate::module::BufferSpec;
+use crate::module::{self, BufferSpec, status_line};
 use crate::parameter::Parameter;
 use crate::{Millis, Module, Result, Session, Symbol, Value, sym};
 
@@ -63,6 +64,9 @@ mod signals {
         INSTALLING = "installing-vision-device",
     }
 }
+
+/// The interface of the eyes.
+pub const INTERFACE: Interface = Interface { connect: attention::connect, ..Interface::plain(VISION) };
 
 /// How long a `clear` request keeps the module busy.
 const CLEARING_TIME: Millis = 50;
@@ -142,8 +146,11 @@ impl Module for Vision {
         Ok(())
     }
 
-    fn request_expected(session: &mut Session, _: Symbol) {
-        state(session).pending.hold_for_request();
+    fn describe(description: module::Description) -> module::Description {
+        description.on_warning(|session, _, _| {
+            state(session).pending.hold_for_request();
+            Ok(())
+        })
     }
 
     fn query(session: &Session, buffer: Symbol, query: Symbol, value: Value) -> bool {
@@ -152,7 +159,7 @@ impl Module for Vision {
             (VISUAL_LOCATION, ATTENDED) => session
                 .buffer_chunk(buffer)
                 .is_some_and(|chunk| vision.visicon.mark(chunks::feature_of(chunk), session.now()).passes(value)),
-            (VISUAL_LOCATION, _) => crate::module::state_is(value, false, vision.search_failed),
+            (VISUAL_LOCATION, _) => module::state_is(value, false, vision.search_failed),
             (_, sym::STATE) if value.is(sym::ERROR) => vision.attention.failed,
             (_, SCENE_CHANGE) => scene_changed(session) == value.is_true(),
             (_, SCENE_CHANGE_VALUE) => {
@@ -201,7 +208,7 @@ fn act(session: &mut Session, request: &Spec) -> Symbol {
         session.schedule(0, LAST, update::RELEASE.event());
     }
     let event = match stages::command_of(request) {
-        _ if stages::is_clear_request(request) => Ok(CLEAR.event()),
+        _ if request.is_clear_request() => Ok(CLEAR.event()),
         Some(MOVE_ATTENTION) => attention::shift_event(session, request),
         Some(START_TRACKING) => Ok(tracking::START.event()),
         Some(ASSIGN_FINST) => attention::finst_event(request),

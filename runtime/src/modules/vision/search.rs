@@ -10,7 +10,7 @@ use super::feature::{Feature, FeatureId};
 use super::names::*;
 use super::place::{self, Point};
 use super::{Vision, chunks};
-use crate::chunk::{Op, Spec, Test};
+use crate::chunk::{Extreme, Op, Spec, Test};
 use crate::modules::device;
 use crate::{Diagnostic, Session, Symbol, Value};
 
@@ -72,7 +72,7 @@ struct Tests {
     fixed: SmallVec<[Test; 6]>,
     /// Those whose value is a variable such as `&size`, which the first `=` test of it binds.
     variable: Vec<Test>,
-    extreme: SmallVec<[Test; 2]>,
+    extreme: SmallVec<[(Extreme, Test); 2]>,
 }
 
 struct Search<'a> {
@@ -88,8 +88,8 @@ impl Search<'_> {
         if candidates.features.is_empty() {
             return Found::new();
         }
-        for &test in &tests.extreme {
-            self.keep_extreme(&mut candidates, test);
+        for &(extreme, test) in &tests.extreme {
+            self.keep_extreme(&mut candidates, extreme, test);
         }
         let parameter = |name| request.tests.iter().find(|test| test.slot == name)?.value.filled();
         if let Some(nearest) = parameter(NEAREST) {
@@ -109,7 +109,7 @@ impl Search<'_> {
             match test.value {
                 _ if test.slot == IF_ATTENDED => tests.attended = Some(test),
                 _ if test.slot.is_keyword() || test.slot == SET_VISLOC_DEFAULT => {}
-                Value::Symbol(LOWEST | HIGHEST) => tests.extreme.push(test),
+                value if let Some(extreme) = Extreme::named(value) => tests.extreme.push((extreme, test)),
                 Value::Symbol(CURRENT) => {
                     tests.fixed.extend(self.current(test.slot).map(|value| Test { value, ..test }))
                 }
@@ -154,11 +154,9 @@ impl Search<'_> {
             })
     }
 
-    fn keep_extreme(&mut self, candidates: &mut Candidates, test: Test) {
-        let better = if test.value.is(LOWEST) { Op::Less } else { Op::Greater };
-        let numbers = candidates.iter().map(|feature| feature.get(test.slot)).filter(|value| value.number().is_some());
-        match numbers.reduce(|best, value| if self.session.compare(value, better, best) { value } else { best }) {
-            Some(best) => candidates.keep(|feature| self.session.compare(feature.get(test.slot), test.op, best)),
+    fn keep_extreme(&mut self, candidates: &mut Candidates, extreme: Extreme, test: Test) {
+        match extreme.test(test.op, candidates.iter().map(|feature| feature.get(test.slot))) {
+            Some(against) => candidates.keep(|feature| against.passes(feature.get(test.slot))),
             None if candidates.features.is_empty() => {}
             None => {
                 let (slot, extreme) = (self.session.shown(test.slot), self.session.shown(test.value));

@@ -4,7 +4,7 @@ use mindfield_grammar::did_you_mean;
 
 use super::item::Shape;
 use super::items::{self, create, modify, read_frame, read_text};
-use super::{Window, for_each_viewer};
+use super::{Window, for_each_viewer, windows, windows_mut};
 use crate::command::{Command, Handler, Keys, arg};
 use crate::modules::device;
 use crate::{Result, Session, Value};
@@ -39,8 +39,8 @@ pub(super) const COMMANDS: &[Command] = &[
         },
     ),
     command("close-all-exp-windows", "", "Closes every window.", |session, _| {
-        let count = session.windows.open.len();
-        while let Some(last) = session.windows.open.len().checked_sub(1) {
+        let count = windows(session).open.len();
+        while let Some(last) = windows(session).open.len().checked_sub(1) {
             close(session, last)?;
         }
         Ok(session.lisp.list(vec![Value::T; count]))
@@ -148,13 +148,13 @@ pub(super) fn length(session: &Session, value: Value) -> Result<f64> {
 pub(super) fn window(session: &mut Session, name: Value) -> Result<usize> {
     let title = session.lisp.items(name).nth(2).unwrap_or(name);
     let found = match session.test_value(title) {
-        Value::Text(title) => session.windows.find(title),
-        Value::Nil => (session.windows.open.len() == 1).then_some(0),
+        Value::Text(title) => windows(session).find(title),
+        Value::Nil => (windows(session).open.len() == 1).then_some(0),
         _ => None,
     };
     found.ok_or_else(|| {
-        let titles = session.windows.open.iter().map(|window| session.symbols.str(window.title));
-        let (message, help) = match (title, session.windows.open.len()) {
+        let titles = windows(session).open.iter().map(|window| session.symbols.str(window.title));
+        let (message, help) = match (title, windows(session).open.len()) {
             (_, 0) => ("no window is open".to_owned(), "open one first, with `open-exp-window`".to_owned()),
             (Value::Nil, _) => ("several windows are open".to_owned(), "say which, in place of `nil`".to_owned()),
             _ => (
@@ -170,17 +170,17 @@ fn open(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let (title, mut frame) = (read_text(session, arguments[0])?, [300.0; 4]);
     let keys = Keys::parse(session, &arguments[1..], &[":VISIBLE", ":WIDTH", ":HEIGHT", ":X", ":Y"])?;
     read_frame(session, keys, &mut frame)?;
-    if let Some(old) = session.windows.find(title) {
+    if let Some(old) = windows(session).find(title) {
         close(session, old)?;
     }
-    let first_number = session.windows.items_made;
+    let first_number = windows(session).items_made;
     let window = Window { title, frame, first_number, items: crate::Paged::default(), contents: Vec::new() };
     let list = window.device().to_list(session);
-    session.windows.open.push(window);
+    windows_mut(session).open.push(window);
     Ok(list)
 }
 
 fn close(session: &mut Session, window: usize) -> Result {
-    let window = session.windows.open.remove(window);
+    let window = windows_mut(session).open.remove(window);
     for_each_viewer(session, window.title, |session| device::remove(session, window.device()).map(drop))
 }

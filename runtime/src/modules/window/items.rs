@@ -3,7 +3,7 @@
 use super::commands::{length, pixels, window};
 use super::item::{Item, Shape};
 use super::text::Font;
-use super::{BLACK, GRAY, ItemId, Viewer, Window, for_each_viewer, hide, show};
+use super::{BLACK, GRAY, ItemId, Viewer, Window, for_each_viewer, hide, show, windows, windows_mut};
 use crate::command::{Keys, arg};
 use crate::modules::vision;
 use crate::{Result, Session, Symbol, Text, Value};
@@ -107,7 +107,7 @@ pub(super) fn line(session: &mut Session, arguments: &[Value]) -> Result<Item> {
 pub(super) fn create(session: &mut Session, arguments: &[Value], read: Reader, shown: bool) -> Result<Value> {
     let (window, item) = (window(session, arguments[0])?, read(session, &arguments[1..])?);
     let stem = item.shape.stem();
-    let windows = &mut *session.windows;
+    let windows = windows_mut(session);
     let id = windows.open[window].items.push(item);
     let Window { title, first_number, .. } = windows.open[window];
     windows.items_made = windows.items_made.max(first_number + id + 1);
@@ -124,10 +124,10 @@ pub(super) fn named(session: &mut Session, name: Value) -> Result<Handle> {
     let mut find = || {
         let [title, label] = parts[..] else { return None };
         let title = read_text(session, title).ok()?;
-        let (window, label) = (session.windows.find(title)?, session.str(label)?);
+        let (window, label) = (windows(session).find(title)?, session.str(label)?);
         let (stem, number) = label.rsplit_once('-')?;
-        let id = number.parse::<usize>().ok()?.checked_sub(session.windows.open[window].first_number)?;
-        session.windows.open[window].items.get(id)?.shape.stem().eq_ignore_ascii_case(stem).then_some((window, id))
+        let id = number.parse::<usize>().ok()?.checked_sub(windows(session).open[window].first_number)?;
+        windows(session).open[window].items.get(id)?.shape.stem().eq_ignore_ascii_case(stem).then_some((window, id))
     };
     find().ok_or_else(|| session.expected("an item of an open window, as the command that made it named it", name))
 }
@@ -139,7 +139,7 @@ pub(super) fn listed(session: &mut Session, arguments: &[Value], shown: bool) ->
     let mut ids = Vec::new();
     for &name in &arguments[1..] {
         let (owner, id) = named(session, name)?;
-        if owner != window || session.windows.open[window].items[id].shown != shown || ids.contains(&id) {
+        if owner != window || windows(session).open[window].items[id].shown != shown || ids.contains(&id) {
             return Err(session.expected(wanted, name));
         }
         ids.push(id);
@@ -148,7 +148,7 @@ pub(super) fn listed(session: &mut Session, arguments: &[Value], shown: bool) ->
 }
 
 pub(super) fn add(session: &mut Session, window: usize, ids: &[ItemId]) -> Result {
-    let open = &mut session.windows.open[window];
+    let open = &mut windows_mut(session).open[window];
     ids.iter().for_each(|&id| open.items[id].shown = true);
     open.contents.extend(ids);
     let title = open.title;
@@ -158,7 +158,7 @@ pub(super) fn add(session: &mut Session, window: usize, ids: &[ItemId]) -> Resul
 /// Takes some items out of a window, or all.
 pub(super) fn remove(session: &mut Session, window: usize, ids: Option<&[ItemId]>) -> Result {
     let chosen = |id| ids.is_none_or(|ids| ids.contains(&id));
-    let Window { title, ref mut items, ref mut contents, .. } = session.windows.open[window];
+    let Window { title, ref mut items, ref mut contents, .. } = windows_mut(session).open[window];
     contents.extract_if(.., |&mut id| chosen(id)).for_each(|id| items[id].shown = false);
     for_each_viewer(session, title, |session| {
         hide(session, title, chosen);
@@ -169,7 +169,7 @@ pub(super) fn remove(session: &mut Session, window: usize, ids: Option<&[ItemId]
 /// Changes an item of the same shape as `like`, from the arguments after its name.
 pub(super) fn modify(session: &mut Session, arguments: &[Value], like: Shape) -> Result<Value> {
     let (handle @ (window, id), changes) = (named(session, arguments[0])?, &arguments[1..]);
-    let mut item = session.windows.open[window].items[id].clone();
+    let mut item = windows(session).open[window].items[id].clone();
     match item.shape {
         shape if shape.stem() != like.stem() => return Err(session.expected("an item of this kind", arguments[0])),
         Shape::Line => {
@@ -181,14 +181,14 @@ pub(super) fn modify(session: &mut Session, arguments: &[Value], like: Shape) ->
     }
     if like == Shape::Button || changes.iter().any(|it| it.is_true() && !it.symbol().is_some_and(Symbol::is_keyword)) {
         redraw(session, handle, &item)?;
-        session.windows.open[window].items[id] = item;
+        windows_mut(session).open[window].items[id] = item;
     }
     Ok(arguments[0])
 }
 
 /// Modifies the features that each mind has for an item, which must keep as many as it had, and at most one word.
 fn redraw(session: &mut Session, (window, id): Handle, item: &Item) -> Result {
-    let Window { title, frame, .. } = session.windows.open[window];
+    let Window { title, frame, .. } = windows(session).open[window];
     let most = 1 + usize::from(item.shape == Shape::Button);
     for_each_viewer(session, title, |session| {
         let view = session.module::<Viewer>().view(title);

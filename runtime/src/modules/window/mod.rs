@@ -14,7 +14,8 @@ use self::item::{Item, Shape};
 use super::device::{self, Device, Driver};
 use super::vision::{self, FeatureId};
 use crate::command::Command;
-use crate::{MindId, Module, Result, Session, Text, Value};
+use crate::module::{Description, Hook, Moment, State};
+use crate::{MindId, Module, Result, Session, Symbol, Text, Value};
 
 crate::symbols! {
     TEXT = "TEXT", OVAL = "OVAL", LINE = "LINE", IMAGE = "IMAGE", BLACK = "BLACK", GRAY = "GRAY",
@@ -22,7 +23,7 @@ crate::symbols! {
 }
 
 /// How a window is installed in a mind.
-pub(super) const DRIVER: Driver = Driver { install, remove, ..Driver::plain(device::EXP_WINDOW) };
+pub const DRIVER: Driver = Driver { install, remove, ..Driver::plain(device::EXP_WINDOW) };
 
 /// An item's place among all that were made for its window.
 type ItemId = usize;
@@ -48,7 +49,7 @@ impl Window {
 
 /// A session's windows.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Windows {
+struct Windows {
     /// Oldest first.
     open: Vec<Window>,
     /// The minds that have installed one, in the order in which they see a change.
@@ -61,10 +62,20 @@ impl Windows {
     fn find(&self, title: Text) -> Option<usize> {
         self.open.iter().position(|window| window.title.folded == title.folded)
     }
+}
 
-    pub fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+impl State for Windows {
+    fn visit_roots(&self, visit: &mut dyn FnMut(Value)) {
         self.open.iter().flat_map(|window| window.items.iter()).flat_map(Item::values).for_each(visit);
     }
+}
+
+fn windows(session: &Session) -> &Windows {
+    session.session_state(const { Symbol::of(Viewer::NAME) })
+}
+
+fn windows_mut(session: &mut Session) -> &mut Windows {
+    session.session_state_mut(const { Symbol::of(Viewer::NAME) })
 }
 
 /// The features that one mind has for one window's items.
@@ -85,13 +96,25 @@ impl Module for Viewer {
     const SYMBOLS: &'static [&'static str] = SYMBOLS;
     const COMMANDS: &'static [Command] = commands::COMMANDS;
 
-    fn discard(session: &mut Session) -> Result {
-        // Models are reset in order of definition, and from then on see changes in that order.
-        if let Some(at) = session.windows.audience.iter().position(|&mind| mind == session.mind.id) {
-            session.windows.audience[at..].rotate_left(1);
-        }
-        Ok(())
+    fn describe(description: Description) -> Description {
+        description
+            .session_state(Windows::default())
+            .hook(Hook::at(Moment::Discard, move_to_back))
+            .hook(Hook::at(Moment::ClearAll, forget_windows))
     }
+}
+
+/// Models are reset in order of definition, and from then on see changes in that order.
+fn move_to_back(session: &mut Session) -> Result {
+    if let Some(at) = windows(session).audience.iter().position(|&mind| mind == session.mind.id) {
+        windows_mut(session).audience[at..].rotate_left(1);
+    }
+    Ok(())
+}
+
+fn forget_windows(session: &mut Session) -> Result {
+    *windows_mut(session) = Windows::default();
+    Ok(())
 }
 
 impl Viewer {
@@ -107,7 +130,7 @@ impl Viewer {
 /// Does some work in each mind that has installed a window.
 fn for_each_viewer(session: &mut Session, title: Text, mut work: impl FnMut(&mut Session) -> Result) -> Result {
     let mut next = 0;
-    while let Some(&mind) = session.windows.audience.get(next) {
+    while let Some(&mind) = windows(session).audience.get(next) {
         next += 1;
         if session.model_name(mind).is_some()
             && Viewer::of(session.mind_of(mind)).is_some_and(|it| it.view(title).is_some())
@@ -120,7 +143,7 @@ fn for_each_viewer(session: &mut Session, title: Text, mut work: impl FnMut(&mut
 
 /// Gives the current mind features for an item of a window that it has installed.
 fn show(session: &mut Session, window: usize, id: ItemId) -> Result {
-    let Window { title, frame, ref items, .. } = session.windows.open[window];
+    let Window { title, frame, ref items, .. } = windows(session).open[window];
     let descriptions = items[id].clone().describe(session, frame)?;
     let features = descriptions.into_iter().map(|description| vision::add_feature(session, description)).collect();
     if let Some(view) = session.module_mut::<Viewer>().view_mut(title) {
@@ -140,22 +163,23 @@ fn hide(session: &mut Session, title: Text, chosen: impl Fn(ItemId) -> bool) {
 
 fn window_of(session: &Session, device: Device) -> Option<usize> {
     let Value::Text(title) = device.detail else { return None };
-    session.windows.find(title).filter(|_| device.interface == device::VISION)
+    windows(session).find(title).filter(|_| device.interface == device::VISION)
 }
 
 fn install(session: &mut Session, device: Device) -> Result<bool> {
     let unknown =
         |session: &mut Session| device.fault(session, "is no open window", "install what `open-exp-window` gave");
-    let frame = window_of(session, device).map(|at| session.windows.open[at].frame).ok_or_else(|| unknown(session))?;
+    let frame = window_of(session, device).map(|at| windows(session).open[at].frame).ok_or_else(|| unknown(session))?;
     install_controls(session, frame)?;
     // A monitor of the cursor may have closed windows meanwhile.
     let window = window_of(session, device).ok_or_else(|| unknown(session))?;
     let [x, y, width, height] = frame;
     vision::set_center(session, x + item::half(width), y + item::half(height));
-    if !session.windows.audience.contains(&session.mind.id) {
-        session.windows.audience.push(session.mind.id);
+    let mind = session.mind.id;
+    if !windows(session).audience.contains(&mind) {
+        windows_mut(session).audience.push(mind);
     }
-    let Window { title, ref items, ref contents, .. } = session.windows.open[window];
+    let Window { title, ref items, ref contents, .. } = windows(session).open[window];
     let mut order: Vec<_> = contents.iter().rev().copied().collect();
     if session.parameter(device::STABLE_NAMES).is_true() {
         order.sort_by(|&a, &b| items[a].compare(&items[b]));
@@ -202,10 +226,10 @@ pub fn click(session: &mut Session, at: [Value; 2]) -> Result {
     let (Some(x), Some(y), Some(viewer)) = (at[0].number(), at[1].number(), Viewer::of(&session.mind)) else {
         return Ok(());
     };
-    let windows = session.windows.open.iter().rev().filter(|it| viewer.view(it.title).is_some());
-    let titles: SmallVec<[_; 2]> = windows.filter(|it| item::contains(it.frame, x, y)).map(|it| it.title).collect();
+    let seen = windows(session).open.iter().rev().filter(|it| viewer.view(it.title).is_some());
+    let titles: SmallVec<[_; 2]> = seen.filter(|it| item::contains(it.frame, x, y)).map(|it| it.title).collect();
     for title in titles {
-        let Some(window) = session.windows.find(title).map(|at| &session.windows.open[at]) else { continue };
+        let Some(window) = windows(session).find(title).map(|at| &windows(session).open[at]) else { continue };
         let (x, y) = (x - window.frame[0], y - window.frame[1]);
         let takes_clicks = |item: &&Item| matches!(item.shape, Shape::Button | Shape::Image { clickable: true });
         let mut items = window.contents.iter().rev().map(|&id| &window.items[id]).filter(takes_clicks);

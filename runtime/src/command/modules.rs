@@ -1,11 +1,12 @@
-//! The commands that define a module in Lisp, and the ready-made functions for one that acts as the goal does.
+//! The commands that describe a module in Lisp, and the ready-made functions for one that acts as the goal does.
+//!
+//! Such a module's state is an [`Instance`], made once for each model, which its functions are given first.
 
-use super::{Definition, HANDLERS, Setting, position};
-use crate::command::{Command, Keys, arg};
+use super::{Command, Keys, arg};
+use crate::chunk::Spec;
 use crate::event::Event;
-use crate::module::BufferSpec;
-use crate::parameter::{Check, Parameter};
-use crate::registry::{BufferEntry, ModuleEntry, ParameterEntry};
+use crate::module::{BufferDescription, Description, Hook, Instance, Moment, ParameterDescription};
+use crate::parameter::Check;
 use crate::{Error, Result, Session, Symbol, Value, sym};
 
 const MODULE_KEYS: &[&str] = &[
@@ -28,11 +29,12 @@ const MODULE_KEYS: &[&str] = &[
     ":REQUIRED",
     ":REQUIRES",
 ];
+const FUNCTION_FORMS: &[&str] = &["FUNCTION", "LAMBDA", "QUOTE"];
 const PARAMETER_KEYS: &[&str] = &[":OWNER", ":VALID-TEST", ":DEFAULT-VALUE", ":WARNING", ":DOCUMENTATION"];
 const BUFFER_KEYS: &[&str] =
     &[":PARAM-NAME", ":PARAM-DEFAULT", ":REQUEST-PARAMS", ":QUERIES", ":STATUS-FN", ":SEARCH", ":MULTI", ":COPY"];
 
-pub(crate) const COMMANDS: &[Command] = &[
+pub(super) const COMMANDS: &[Command] = &[
     Command::new(
         "define-module",
         "name buffers parameters &key creation reset query request buffer-mod params notify-on-clear run-start run-end",
@@ -122,70 +124,93 @@ fn evaluated(session: &mut Session, form: Value, heads: &[&str]) -> Result<Value
     Ok(value)
 }
 
-fn function(session: &mut Session, form: Value) -> Result<Value> {
-    match evaluated(session, form, &["FUNCTION", "LAMBDA", "QUOTE"])? {
-        value if value.is_nil() || session.is_hook(value) => Ok(value),
-        other => Err(session.expected("a function that is already defined", other)),
+/// One of a module's Lisp functions, which is `nil` if it was left out.
+#[derive(Clone, Copy)]
+struct Method {
+    module: Symbol,
+    function: Value,
+}
+
+impl Method {
+    fn read(session: &mut Session, module: Symbol, form: Value) -> Result<Self> {
+        match evaluated(session, form, FUNCTION_FORMS)? {
+            function if function.is_nil() || session.is_hook(function) => Ok(Self { module, function }),
+            other => Err(session.expected("a function that is already defined", other)),
+        }
+    }
+
+    /// Calls it with the module's instance first, unless there is no such function or no instance yet.
+    fn call(self, session: &mut Session, rest: &[Value]) -> Result<Option<Value>> {
+        let Some((function, instance)) = self.function.filled().zip(session.instance(self.module)) else {
+            return Ok(None);
+        };
+        session.call_hook(function, &[&[instance], rest].concat()).map(Some)
+    }
+
+    fn pass_on(self, session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
+        let request = session.spec_value(request);
+        if self.call(session, &[buffer.into(), request])?.is_none() {
+            let message = format!("the module of `{}` has no function for this request", session.shown(buffer));
+            session.complain("buffer::request", message, "give `define-module` a `:request` or `:buffer-mod` function");
+        }
+        Ok(())
     }
 }
 
 fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     let (name, keys) = (session.symbol_argument(given[0])?, Keys::parse(session, &given[3..], MODULE_KEYS)?);
-    if session.registry.modules.iter().any(|module| module.name == name) {
-        let message = format!("module `{}` already exists, and stays as it is", session.shown(name));
-        return Err(session
-            .fault_at(None, "module::redefined", message, "remove it first, with `undefine-module`")
-            .into());
-    }
-    let mut definition = Definition { name: name.into(), ..Definition::default() };
-    let [start, end] = &mut definition.run;
-    for (key, field) in [
-        (":CREATION", &mut definition.creation),
-        (":QUERY", &mut definition.query),
-        (":REQUEST", &mut definition.request),
-        (":BUFFER-MOD", &mut definition.modify),
-        (":PARAMS", &mut definition.params),
-        (":NOTIFY-ON-CLEAR", &mut definition.cleared),
-        (":RUN-START", start),
-        (":RUN-END", end),
-    ] {
-        *field = function(session, keys.value(key))?;
-    }
-    let stages = match evaluated(session, keys.value(":RESET"), &["FUNCTION", "LAMBDA", "QUOTE"])? {
+    let mut method = |key| Method::read(session, name, keys.value(key));
+    let (creation, params, cleared) = (method(":CREATION")?, method(":PARAMS")?, method(":NOTIFY-ON-CLEAR")?);
+    let (query, request, modify) = (method(":QUERY")?, method(":REQUEST")?, method(":BUFFER-MOD")?);
+    let mut timed = vec![(Moment::RunStart, method(":RUN-START")?), (Moment::RunEnd, method(":RUN-END")?)];
+    let resets = match evaluated(session, keys.value(":RESET"), FUNCTION_FORMS)? {
         list @ Value::Cons(_) => session.lisp.items(list).collect(),
         only => vec![only],
     };
-    for (field, stage) in definition.reset.iter_mut().zip(stages) {
-        *field = function(session, stage)?;
+    for (moment, form) in [Moment::Fresh, Moment::Reset, Moment::Defined].into_iter().zip(resets) {
+        timed.push((moment, Method::read(session, name, form)?));
     }
     for key in [":UPDATE", ":WARNING"].into_iter().filter(|key| keys.value(key).is_true()) {
         let message = format!("a module's `{}` function is not supported, and is never called", key.to_lowercase());
         session.warn(session.fault_at(None, "module::unsupported", message, "use an event hook or a scheduled event"));
     }
-    let buffers: Vec<_> = session.lisp.items(given[1]).collect();
-    let buffers = buffers.into_iter().map(|buffer| read_buffer(session, name, buffer)).collect::<Result<Vec<_>>>()?;
-    let parameters: Vec<_> = session.lisp.items(given[2]).collect();
-    let parameters = parameters.into_iter().map(|it| read_parameter(session, name, it)).collect::<Result<Vec<_>>>()?;
 
-    session.add_module(ModuleEntry { name, definitions: "", handlers: &HANDLERS })?;
-    if let Err(fault) = buffers.into_iter().try_for_each(|buffer| session.add_buffer(buffer)) {
-        return session.remove_module(name).and(Err(fault));
+    let mut module = Description::new(name)
+        .roots([creation, params, cleared, query, request, modify].map(|method| method.function))
+        .mind_state(Instance::default())
+        .hook(Hook::at(Moment::Create, move |session| create_instance(session, creation)))
+        .on_request(move |session, buffer, spec| request.pass_on(session, buffer, &spec))
+        .on_modify(move |session, buffer, spec| modify.pass_on(session, buffer, spec))
+        .on_query_mut(move |session, buffer, slot, value| {
+            Ok(query.call(session, &[buffer.into(), slot.into(), value])?.is_some_and(Value::is_true))
+        });
+    for (moment, method) in timed.into_iter().filter(|(_, method)| method.function.is_true()) {
+        let hook = Hook::at(moment, move |session| method.call(session, &[]).map(drop));
+        module = module.roots([method.function]).hook(hook);
     }
-    for (setting, entry) in parameters {
-        definition.parameters.push(setting);
-        if setting.owned {
-            session.registry.parameters.insert(setting.name, entry);
-        }
+    if cleared.function.is_true() {
+        module = module.hook(Hook::buffer_cleared(move |session, buffer, chunk| {
+            cleared.call(session, &[buffer.into(), session.chunk(chunk).name.into()]).map(drop)
+        }));
     }
-    if definition.cleared.is_true() && !session.registry.watchers.iter().any(|it| std::ptr::eq(*it, &HANDLERS)) {
-        session.registry.watchers.push(&HANDLERS);
+    for form in session.lisp.items(given[1]).collect::<Vec<_>>() {
+        module = module.buffer(read_buffer(session, form)?);
     }
-    session.registry.scripted.push(definition);
-    Ok(given[0])
+    for form in session.lisp.items(given[2]).collect::<Vec<_>>() {
+        module = with_parameter(session, module, params, form)?;
+    }
+    session.add_module(module).map(|()| given[0])
+}
+
+fn create_instance(session: &mut Session, creation: Method) -> Result {
+    let model = session.current_model().into();
+    let instance = creation.function.filled().map_or(Ok(Value::Nil), |create| session.call_hook(create, &[model]))?;
+    *session.mind_state_mut(creation.module) = Instance(Some(instance));
+    Ok(())
 }
 
 /// Reads `NAME`, or `(NAME ACTIVATION REQUEST-PARAMETERS QUERIES STATUS KIND)` with any tail left out.
-fn read_buffer(session: &mut Session, module: Symbol, form: Value) -> Result<BufferEntry> {
+fn read_buffer(session: &mut Session, form: Value) -> Result<BufferDescription> {
     let description = evaluated(session, form, &["DEFINE-BUFFER", "DEFINE-BUFFER-FCT"])?;
     let parts: Vec<_> = session.lisp.items(description).collect();
     let name = session.symbol_argument(parts.first().copied().unwrap_or(description))?;
@@ -194,55 +219,55 @@ fn read_buffer(session: &mut Session, module: Symbol, form: Value) -> Result<Buf
         return Err(Error::new("module::unsupported", message, "make it an ordinary buffer, which holds one chunk"));
     }
     let spread: Vec<_> = session.lisp.items(arg(&parts, 1)).collect();
-    let activation = spread.first().copied().unwrap_or(arg(&parts, 1)).symbol().unwrap_or_else(|| {
-        let keyword = format!(":{}-ACTIVATION", session.symbols.name(name));
-        session.symbols.intern(&keyword)
-    });
-    if session.registry.parameters.contains_key(&activation) && session.find_buffer(name).is_none() {
-        return Err(session.expected("a new parameter for the buffer's activation", activation.into()));
-    }
     let names = |index| session.lisp.items(arg(&parts, index)).filter_map(Value::symbol).collect();
-    let mut spec = BufferSpec::new("");
-    spec.activation.1 = spread.get(1).copied().filter(|it| it.number().is_some()).unwrap_or(spec.activation.1);
-    Ok(BufferEntry {
-        name,
-        module,
-        request_parameters: names(2),
-        queries: names(3),
-        activation,
-        spec,
-        handlers: &HANDLERS,
-    })
+    let mut buffer = BufferDescription::new(name);
+    (buffer.request_parameters, buffer.queries) = (names(2), names(3));
+    buffer.activation.0 = spread.first().copied().unwrap_or(arg(&parts, 1)).symbol();
+    buffer.activation.1 = spread.get(1).copied().filter(|it| it.number().is_some()).unwrap_or(buffer.activation.1);
+    Ok(buffer)
 }
 
-fn read_parameter(session: &mut Session, module: Symbol, form: Value) -> Result<(Setting, ParameterEntry)> {
+/// Adds a parameter that the module owns, or only hears about. Either way `params` is told each value.
+fn with_parameter(session: &mut Session, module: Description, params: Method, form: Value) -> Result<Description> {
     let description = evaluated(session, form, &["DEFINE-PARAMETER"])?;
     let parts: Vec<_> = session.lisp.items(description).collect();
     let name = arg(&parts, 0).symbol().filter(|name| name.is_keyword());
     let name = name.ok_or_else(|| session.expected("a parameter from `define-parameter`", description))?;
     let keys = Keys::parse(session, &parts[1..], PARAMETER_KEYS)?;
     let owned = keys.get(":OWNER").is_none_or(Value::is_true);
-    if owned == session.registry.parameters.contains_key(&name) {
+    if owned == session.registry.parameters.contains_key(&name) && session.registry.module(params.module).is_none() {
         return Err(session.expected("a new parameter, or with `:owner nil` one that exists", name.into()));
     }
-    let declared =
-        Parameter::new("", keys.value(":DEFAULT-VALUE"), Check::Custom("what its module takes", |_, _| true), "");
-    let help = session.str(keys.value(":DOCUMENTATION")).unwrap_or_default().into_owned().into();
-    let setting = Setting { name, owned, test: keys.value(":VALID-TEST"), requirement: keys.value(":WARNING") };
-    Ok((setting, ParameterEntry { module, help, declared, buffer: None }))
+    let module = module.hook(Hook::parameter(name, move |session, value| {
+        let setting = session.lisp.cons(name.into(), value);
+        params.call(session, &[setting]).map(drop)
+    }));
+    if !owned {
+        return Ok(module);
+    }
+    let help = session.str(keys.value(":DOCUMENTATION")).unwrap_or_default().into_owned();
+    let (test, wanted) = (keys.value(":VALID-TEST"), keys.value(":WARNING"));
+    let any = Check::Custom("what its module takes", |_, _| true);
+    let parameter = ParameterDescription::new(name, keys.value(":DEFAULT-VALUE"), any, help)
+        .read_by(move |session| Ok(params.call(session, &[name.into()])?.unwrap_or_else(|| session.parameter(name))))
+        .tested(move |session, value| {
+            let is_refused = test.is_true() && session.call_hook(test, &[value])?.is_nil();
+            Ok(is_refused.then(|| session.princ(wanted)))
+        });
+    Ok(module.roots([test, wanted]).parameter(parameter))
 }
 
 fn undefine_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     let name = session.symbol_argument(given[0])?;
-    let at = position(session, name).ok_or_else(|| session.expected("a module from `define-module`", given[0]))?;
-    session.remove_module(name)?;
-    session.registry.scripted.remove(at);
-    Ok(Value::T)
+    if session.registry.module(name).and_then(|module| module.state.as_ref()?.get::<Instance>()).is_none() {
+        return Err(session.expected("a module from `define-module`", given[0]));
+    }
+    session.remove_module(name).map(|()| Value::T)
 }
 
 fn get_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     let name = session.module_named(session.symbol_argument(given[0])?);
-    let built_in = || session.registry.modules.iter().any(|module| module.name == name).then_some(given[0]);
+    let built_in = || session.registry.module(name).map(|_| given[0]);
     match session.instance(name).or_else(built_in) {
         Some(instance) => Ok(session.lisp.values(&[instance, Value::T])),
         None if arg(given, 1).is_true() => Ok(Value::Nil),
@@ -254,7 +279,7 @@ fn goal_style(
     session: &mut Session,
     given: &[Value],
     priority: i32,
-    event: fn(Symbol, crate::chunk::Spec) -> Event,
+    event: fn(Symbol, Spec) -> Event,
 ) -> Result<Value> {
     let (buffer, spec) = (session.buffer(session.known_buffer(given[1], None)?).name, session.spec_argument(given[2])?);
     if !spec.is_plain() {

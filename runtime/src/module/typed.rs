@@ -1,16 +1,14 @@
-//! The one trait behind every faculty of a mind, from declarative memory to a body.
+//! The typed way to describe a module: a trait whose type is the module's state in one mind.
 
-use std::any::Any;
-
-use triomphe::Arc;
-use unsize::{CoerceUnsize, Coercion};
-
+use super::description::{BufferDescription, Description, ParameterDescription, is_state_free, refuse};
+use super::hook::{Hook, Moment};
+use super::state::State;
 use crate::chunk::{ChunkId, Slots, Spec};
 use crate::command::Command;
 use crate::parameter::Parameter;
-use crate::{Diagnostic, Mind, Result, Session, Symbol, Value, sym};
+use crate::{Mind, Result, Session, Symbol, Symbols, Value};
 
-/// A buffer, as its module declares it. Names are in upper case.
+/// A [`BufferDescription`] as a constant. Names are in upper case.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct BufferSpec {
@@ -75,10 +73,23 @@ impl BufferSpec {
         Self { guarded: false, ..self }
     }
 
-    /// Asks for [`Module::request_expected`].
+    /// Asks for [warnings](Description::on_warning) of its requests.
     #[must_use]
     pub const fn forewarned(self) -> Self {
         Self { forewarned: true, ..self }
+    }
+
+    fn describe(&self, symbols: &mut Symbols) -> BufferDescription {
+        let mut intern = |names: &[&str]| names.iter().map(|name| symbols.intern(name)).collect();
+        BufferDescription {
+            request_parameters: intern(self.request_parameters),
+            queries: intern(self.queries),
+            activation: (self.activation.0.map(|name| symbols.intern(name)), self.activation.1),
+            harvested: self.harvested,
+            guarded: self.guarded,
+            forewarned: self.forewarned,
+            ..BufferDescription::new(symbols.intern(self.name))
+        }
     }
 }
 
@@ -144,9 +155,9 @@ pub trait Module: Clone + Default + Send + Sync + 'static {
     /// Whether it wants `buffer_cleared`, `chunk_copied` and `chunk_rewritten`.
     const WATCHES_CHUNKS: bool = false;
 
-    /// Called before a mind's state is thrown away by a reset, to let go of whatever it holds outside the mind.
-    fn discard(session: &mut Session) -> Result {
-        Ok(())
+    /// Adds what this trait has no item for, such as other hooks or a state for the session.
+    fn describe(description: Description) -> Description {
+        description
     }
 
     /// Called when a model is defined or reset, before its body, with the parameters at their defaults. It
@@ -172,16 +183,13 @@ pub trait Module: Clone + Default + Send + Sync + 'static {
 
     /// Answers `state free`, `state busy`, `state error` and the buffer's own queries.
     fn query(session: &Session, buffer: Symbol, query: Symbol, value: Value) -> bool {
-        query == sym::STATE && value.is(sym::FREE)
+        is_state_free(query, value)
     }
 
     /// The lines that `buffer-status` prints after the standard ones.
     fn status(session: &Session, buffer: Symbol) -> Vec<String> {
         Vec::new()
     }
-
-    /// Hears that a production that will make a request of a forewarned buffer has been selected.
-    fn request_expected(session: &mut Session, buffer: Symbol) {}
 
     /// Hears that any buffer was cleared of a chunk. A reusable chunk must be copied to be kept.
     fn buffer_cleared(session: &mut Session, buffer: Symbol, chunk: ChunkId) -> Result {
@@ -202,7 +210,6 @@ pub trait Module: Clone + Default + Send + Sync + 'static {
     fn visit_values(&self, visit: &mut dyn FnMut(Value)) {}
 
     /// As [`Module::request`], for a module that would keep a copy of the request: this one is its own.
-    #[doc(hidden)]
     #[inline]
     fn take_request(session: &mut Session, buffer: Symbol, request: Spec) -> Result {
         Self::request(session, buffer, &request).map(|()| session.recycle(request))
@@ -212,148 +219,69 @@ pub trait Module: Clone + Default + Send + Sync + 'static {
     #[doc(hidden)]
     #[inline]
     fn of(mind: &Mind) -> Option<&Self> {
-        let (_, state) = &mind.modules.states[mind.modules.find(const { Symbol::of(Self::NAME) })?];
-        (&**state as &dyn Any).downcast_ref()
+        mind.modules.get(const { Symbol::of(Self::NAME) })
     }
 
     /// Its state in a mind, no longer shared with any clone.
     #[doc(hidden)]
     #[inline]
     fn of_mut(mind: &mut Mind) -> Option<&mut Self> {
-        let at = mind.modules.find(const { Symbol::of(Self::NAME) })?;
-        let (_, state) = &mut mind.modules.states[at];
-        if !state.is_unique() {
-            *state = state.unshared();
-        }
-        (Arc::get_mut(state)? as &mut dyn Any).downcast_mut()
+        mind.modules.get_mut(const { Symbol::of(Self::NAME) })
     }
-}
-
-/// Answers the query `state VALUE` for a module in this condition.
-#[inline]
-pub fn state_is(value: Value, busy: bool, error: bool) -> bool {
-    match value.symbol() {
-        Some(sym::FREE) => !busy,
-        Some(sym::BUSY) => busy,
-        Some(sym::ERROR) => error,
-        _ => false,
-    }
-}
-
-fn refuse(session: &mut Session, buffer: Symbol, what: &str) -> Result {
-    let message = format!("the `{}` buffer takes no {what}", session.symbols.lower(buffer));
-    session.warn(Diagnostic::warning("buffer::request", message).with_help("remove that action"));
-    Ok(())
-}
-
-/// A module's state, with its type erased.
-pub(crate) trait State: Any + Send + Sync {
-    fn unshared(&self) -> Arc<dyn State>;
-    fn visit(&self, visit: &mut dyn FnMut(Value));
-}
-
-/// The states of a mind's modules.
-#[derive(Clone, Default)]
-pub(crate) struct States {
-    states: Vec<(Symbol, Arc<dyn State>)>,
-    /// For each group of names, the place of the last that was added.
-    likeliest: [u8; 32],
-}
-
-impl States {
-    #[inline(always)]
-    fn group(name: Symbol) -> usize {
-        (name.bits() >> 32) as usize % 32
-    }
-
-    /// Takes on another mind's states. Most are still the ones that it shares.
-    pub fn refill(&mut self, other: &Self) {
-        if self.states.len() != other.states.len() {
-            return self.clone_from(other);
-        }
-        for (own, other) in self.states.iter_mut().zip(&other.states).filter(|(a, b)| !Arc::ptr_eq(&a.1, &b.1)) {
-            own.clone_from(other);
-        }
-        self.likeliest = other.likeliest;
-    }
-
-    fn add(&mut self, name: Symbol, state: Arc<dyn State>) {
-        self.likeliest[Self::group(name)] = self.states.len() as u8;
-        self.states.push((name, state));
-    }
-
-    #[inline(always)]
-    fn find(&self, name: Symbol) -> Option<usize> {
-        let likeliest = usize::from(self.likeliest[Self::group(name)]);
-        match self.states.get(likeliest) {
-            Some((found, _)) if *found == name => Some(likeliest),
-            _ => self.states.iter().position(|(found, _)| *found == name),
-        }
-    }
-
-    pub fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
-        self.states.iter().for_each(|(_, state)| state.visit(visit));
-    }
-}
-
-/// Unlike the standard library's pointer, this one tells that it is unshared without locking the bus.
-fn erased<M: Module>(state: M) -> Arc<dyn State> {
-    Arc::new(state).unsize(Coercion!(to dyn State))
 }
 
 impl<M: Module> State for M {
-    fn unshared(&self) -> Arc<dyn State> {
-        erased(self.clone())
-    }
-
-    fn visit(&self, visit: &mut dyn FnMut(Value)) {
+    fn visit_roots(&self, visit: &mut dyn FnMut(Value)) {
         self.visit_values(visit);
     }
 }
 
-/// A module's handlers, with its type erased.
-#[derive(Clone, Copy)]
-pub(crate) struct Handlers {
-    pub create: fn(&mut Mind),
-    pub discard: fn(&mut Session) -> Result,
-    pub reset: fn(&mut Session) -> Result,
-    pub defined: fn(&mut Session) -> Result,
-    pub request: fn(&mut Session, Symbol, &Spec) -> Result,
-    pub take_request: fn(&mut Session, Symbol, Spec) -> Result,
-    pub modify: fn(&mut Session, Symbol, &Spec) -> Result,
-    pub query: fn(&Session, Symbol, Symbol, Value) -> bool,
-    pub status: fn(&Session, Symbol) -> Vec<String>,
-    pub request_expected: fn(&mut Session, Symbol),
-    pub buffer_cleared: fn(&mut Session, Symbol, ChunkId) -> Result,
-    pub chunk_copied: fn(&mut Session, ChunkId, ChunkId) -> Result,
-    pub chunk_rewritten: fn(&mut Session, ChunkId, &Slots) -> Result,
-}
-
-impl Handlers {
-    pub const fn of<M: Module>() -> Self {
-        Self {
-            create: |mind| {
-                if M::of(mind).is_none() {
-                    mind.modules.add(Symbol::of(M::NAME), erased(M::default()));
-                }
-            },
-            discard: M::discard,
-            reset: M::reset,
-            defined: M::defined,
-            request: M::request,
-            take_request: M::take_request,
-            modify: M::modify,
-            query: M::query,
-            status: M::status,
-            request_expected: M::request_expected,
-            buffer_cleared: M::buffer_cleared,
-            chunk_copied: M::chunk_copied,
-            chunk_rewritten: M::chunk_rewritten,
-        }
+fn describe<M: Module>(session: &mut Session) -> Description {
+    let mut description = Description::new(session.symbols.intern(M::NAME))
+        .symbols(M::SYMBOLS)
+        .commands(M::COMMANDS)
+        .signals(M::SIGNALS)
+        .definitions(M::DEFINITIONS)
+        .hook(Hook::at(Moment::Reset, M::reset))
+        .hook(Hook::at(Moment::Defined, M::defined))
+        .on_request(M::take_request)
+        .on_modify(M::modify)
+        .on_query(M::query)
+        .on_status(M::status);
+    for buffer in M::BUFFERS {
+        description = description.buffer(buffer.describe(&mut session.symbols));
     }
+    for &declared in M::PARAMETERS {
+        let name = session.symbols.read(declared.name);
+        let parameter = ParameterDescription::new(name, declared.default, declared.check, declared.help);
+        let parameter = ParameterDescription { declared, ..parameter };
+        description = description.parameter(match declared.on_get {
+            Some(read) => parameter.read_by(move |session| Ok(read(session))),
+            None => parameter,
+        });
+    }
+    if M::of(&session.mind).is_none() {
+        description = description.mind_state(M::default());
+    }
+    if M::WATCHES_CHUNKS {
+        description = description
+            .hook(Hook::buffer_cleared(M::buffer_cleared))
+            .hook(Hook::chunk_copied(M::chunk_copied))
+            .hook(Hook::chunk_rewritten(M::chunk_rewritten));
+    }
+    M::describe(description)
 }
 
 impl Session {
+    /// Gives every model that is defined from now on this module. Installing it again does nothing.
+    pub fn install<M: Module>(&mut self) -> Result {
+        if self.registry.module(Symbol::of(M::NAME)).is_some() {
+            return Ok(());
+        }
+        let description = describe::<M>(self);
+        self.add_module(description)
+    }
+
     /// A module's state in the current mind.
     ///
     /// # Panics
@@ -375,14 +303,5 @@ impl Session {
     /// Whether the current mind has a module.
     pub fn has_module<M: Module>(&self) -> bool {
         M::of(&self.mind).is_some()
-    }
-
-    /// Calls `tell` for each module that watches chunks.
-    #[inline]
-    pub(crate) fn notify(&mut self, mut tell: impl FnMut(&Handlers, &mut Self) -> Result) -> Result {
-        for at in 0..self.registry.watchers.len() {
-            tell(self.registry.watchers[at], self)?;
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,68 @@
+//! The sessions that come with modules: which modules those are, and in what order.
+
+use crate::module::{Hook, Moment};
+use crate::modules::{
+    audio, central, compilation, device, goal, history, imaginal, motor, procedural, properties, speech, temporal,
+    vision, window,
+};
+use crate::{Result, Session, lint, sym};
+
+impl Default for Session {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Session {
+    /// A session with ACT-R's standard modules and no model.
+    pub fn new() -> Self {
+        assemble(&[install_memories, install_laboratory, install_workspace])
+    }
+
+    /// A session whose minds think but have no eyes, ears, hands or voice, for a program that brings its own.
+    pub fn cognitive() -> Self {
+        assemble(&[install_memories, install_workspace])
+    }
+}
+
+/// The order of the modules is the one that makes buffers list as ACT-R's do.
+fn assemble(parts: &[fn(&mut Session) -> Result]) -> Session {
+    let mut session = Session::without_modules();
+    parts.iter().try_for_each(|install| install(&mut session)).expect("the built-in modules fit an empty session");
+    session
+}
+
+fn install_memories(session: &mut Session) -> Result {
+    session.install::<central::Central>()?;
+    session.install::<properties::Properties>()?;
+    crate::modules::install_declarative(session)?;
+    session.install::<goal::Goal>()?;
+    session.install::<compilation::Compilation>()?;
+    session.install::<procedural::Procedural>()?;
+    session.add_hook(sym::PROCEDURAL, Hook::at(Moment::FirstDefined, |session| Ok(lint::warn_of_style(session))));
+    session.add_hook(sym::PROCEDURAL, Hook::at(Moment::Snapshot, |session| Ok(session.index_productions())));
+    Ok(())
+}
+
+fn install_laboratory(session: &mut Session) -> Result {
+    session.install::<history::History>()?;
+    session.install::<device::Devices>()?;
+    session.install::<vision::Vision>()?;
+    session.install::<window::Viewer>()?;
+    session.install::<motor::Motor>()?;
+    session.install::<audio::Audio>()?;
+    session.install::<speech::Speech>()?;
+    for interface in [speech::INTERFACE, motor::INTERFACE, vision::INTERFACE] {
+        device::add_interface(session, interface);
+    }
+    for driver in [motor::CURSOR_DRIVER, speech::DRIVER, motor::KEYBOARD_DRIVER, window::DRIVER, vision::OBJECT_CREATOR]
+    {
+        device::add_driver(session, driver);
+    }
+    Ok(())
+}
+
+fn install_workspace(session: &mut Session) -> Result {
+    session.install::<imaginal::Imaginal>()?;
+    session.install::<temporal::Temporal>()
+}
