@@ -1,5 +1,8 @@
 //! `sim`, `compare` and `new`, as a user calls them.
 
+mod inputs;
+mod minds;
+
 use crate::support::{Printed, mindfield, stdout_of};
 
 #[test]

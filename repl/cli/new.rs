@@ -1,6 +1,6 @@
 //! `mindfield new`: a bundled scenario or model, copied out to edit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mindfield_grammar::Diagnostic;
 
@@ -26,13 +26,13 @@ pub fn run(args: Args) -> Outcome {
         return Err(Diagnostic::error("file::exists", format!("`{}` is already there", path.display()))
             .with_help("name a new folder, or move that file away; nothing was written"));
     }
-    let mut listing = String::new();
-    for (path, contents) in &files {
-        let folder = path.parent().unwrap_or(&args.folder);
-        std::fs::create_dir_all(folder).map_err(|cause| output::cannot_write(folder, &cause))?;
-        OutputFile::claim(path)?.write(contents)?;
-        listing += &format!("{}\n", path.display());
+    let mut made = Vec::new();
+    if let Err(fault) = files.iter().try_for_each(|(path, contents)| write(path, contents, &mut made)) {
+        // What cannot be removed either is left, and the first fault is the one to tell.
+        made.iter().rev().for_each(|path| _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir(path)));
+        return Err(fault);
     }
+    let listing: String = files.iter().map(|(path, _)| format!("{}\n", path.display())).collect();
     output::print(&listing)?;
     if let Some((first, _)) = files.first() {
         let is_scenario = first.extension().is_some_and(|extension| extension == "toml");
@@ -40,5 +40,17 @@ pub fn run(args: Args) -> Outcome {
         let path = crate::pages::quoted(&path);
         output::note(&format!("next: mindfield {} {path}", if is_scenario { "sim" } else { "check" }));
     }
+    Ok(())
+}
+
+/// Writes a file, and adds it to `made` after any folders that it needed.
+fn write(path: &Path, contents: &[u8], made: &mut Vec<PathBuf>) -> Outcome {
+    let folders: Vec<_> = path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()).collect();
+    for folder in folders.into_iter().rev().filter(|folder| !folder.is_dir()) {
+        std::fs::create_dir(folder).map_err(|cause| output::cannot_write(folder, &cause))?;
+        made.push(folder.to_owned());
+    }
+    OutputFile::claim(path)?.write(contents)?;
+    made.push(path.to_owned());
     Ok(())
 }

@@ -42,9 +42,13 @@ pub fn run(args: Args) -> Outcome {
     let scenario = args.scenario.open()?;
     let condition = scenario.condition(args.condition.as_deref())?;
     let (seed, trial) = (args.scenario.seed, args.trial as usize);
+    let spare_inputs = || match [&tracks, &record, &replay] {
+        [None, None, None] => Ok(()),
+        outputs => output::keep_apart(&outputs, scenario.inputs()),
+    };
     let simulation = args.scenario.threads.run(|| {
         let mut simulation = scenario.start(condition, seed, trial - 1)?;
-        results::spare_inputs(&scenario, &[&tracks, &record, &replay])?;
+        spare_inputs()?;
         if tracks.is_some() {
             simulation.keep_tracks();
         }
@@ -57,6 +61,8 @@ pub fn run(args: Args) -> Outcome {
     })?;
     let outcome = simulation.outcome();
     drop(watchdog);
+    // A mind may have read more files as it ran.
+    spare_inputs()?;
     results::warn(&scenario, outcome.warnings.iter().map(String::as_str));
     let title = results::trial_title(&scenario, &condition.name, seed, trial);
     let last = match outcome.engagements.len() {

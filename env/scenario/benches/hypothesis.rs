@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use mindfield_grammar::Source;
-use mindfield_scenario::{Cast, Facts, Ground, Recruit, Seed, Senses, Template};
+use mindfield_scenario::{Cast, Facts, Ground, Recruit, Seed, Senses, Template, stream};
 use mindfield_world::{Map, UnitKind, Vec2};
 use rand::Rng;
 
@@ -33,7 +33,7 @@ fn speed_up(formation: &str, tick: f64) -> Result<f64, Box<dyn Error>> {
         senses: Senses { linked: true, ..Senses::default() },
         ..Recruit::new(&format!("unit-{}", rank + 1), "unit", Arc::clone(&kind), Arc::clone(&mind))
     }));
-    let (mut hypothesis, mut random) = (cast.build()?, Seed(2).stream());
+    let (mut hypothesis, mut random) = (cast.build()?, stream(Seed(2)));
     let began = Instant::now();
     for _ in 0..WINDOWS {
         hypothesis = black_box(hypothesis.clone());

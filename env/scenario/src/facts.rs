@@ -101,7 +101,7 @@ pub struct Facts(pub Vec<(String, Atom)>);
 impl Facts {
     /// Reads a table of a scenario file.
     pub fn read(node: &Node) -> Result<Self, Diagnostic> {
-        let entries = node.table()?.iter().map(|(slot, value)| Ok((slot.to_lowercase(), Atom::read(value)?)));
+        let entries = node.named_entries()?.iter().map(|(slot, value)| Ok((slot.to_lowercase(), Atom::read(value)?)));
         entries.collect::<Result<_, _>>().map(Self)
     }
 
@@ -113,9 +113,21 @@ impl Facts {
         self
     }
 
+    /// The values that are names, as rule files read them.
+    pub(crate) fn words(&self) -> impl Iterator<Item = Symbol> {
+        self.0.iter().filter_map(|(_, value)| if let Atom::Name(name) = value { Some(symbol_of(name)) } else { None })
+    }
+
     /// The value of that name.
     pub fn get(&self, name: &str) -> Option<&Atom> {
         self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+    }
+}
+
+impl Node {
+    /// The table as slots and values.
+    pub fn facts(&self) -> Result<Facts, Diagnostic> {
+        Facts::read(self)
     }
 }
 

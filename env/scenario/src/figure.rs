@@ -47,11 +47,17 @@ pub struct LayerFrame {
 pub struct Series {
     /// What it shows.
     pub label: String,
-    /// Its points, as (x, y).
+    /// Its points, as (x, y). A `y` of NaN, which is `null` in JSON, means no value until the next point.
+    #[serde(deserialize_with = "with_gaps")]
     pub points: Vec<[f64; 2]>,
     /// The 95% interval at each point, or nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub intervals: Vec<[f64; 2]>,
+}
+
+fn with_gaps<'de, D: serde::Deserializer<'de>>(points: D) -> Result<Vec<[f64; 2]>, D::Error> {
+    let points = Vec::<[Option<f64>; 2]>::deserialize(points)?;
+    Ok(points.into_iter().map(|point| point.map(|part| part.unwrap_or(f64::NAN))).collect())
 }
 
 /// One part of a replay that can be switched on and off.

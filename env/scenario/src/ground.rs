@@ -62,6 +62,8 @@ pub struct Ground {
     routes: IndexMap<Symbol, Path>,
     /// Every name that a mind must know how to spell, less any number at its end.
     stems: IndexSet<String>,
+    /// The names that its places hold in their slots.
+    slot_words: IndexSet<Symbol>,
     /// Finding rooms takes time, and minds in open country never ask.
     layout: OnceLock<Layout>,
     pub(crate) occupancy: crate::belief::Places,
@@ -75,6 +77,7 @@ impl Ground {
             places: IndexMap::new(),
             routes: IndexMap::new(),
             stems: IndexSet::new(),
+            slot_words: IndexSet::new(),
             layout: OnceLock::new(),
             occupancy: Default::default(),
         };
@@ -101,6 +104,7 @@ impl Ground {
     /// Adds a place, or moves the one of that name.
     pub fn add_place(&mut self, place: Place) {
         self.stems.extend([stem(&place.name), stem(&place.set)]);
+        self.slot_words.extend(place.slots.words());
         self.places.insert(symbol_of(&place.name), place);
     }
 
@@ -148,6 +152,10 @@ impl Ground {
             Landmark::Room(room) => Some(room),
             _ => None,
         }
+    }
+
+    pub(crate) fn slot_words(&self) -> &IndexSet<Symbol> {
+        &self.slot_words
     }
 
     pub(crate) fn stems(&self) -> &IndexSet<String> {

@@ -12,6 +12,7 @@ mod file;
 mod ground;
 pub mod intent;
 mod library;
+mod mean;
 mod measure;
 mod patrol;
 mod plane;
@@ -33,12 +34,13 @@ pub use file::{
 };
 pub use ground::{Ground, Path, Place};
 pub use library::Library;
-pub use seed::{Seed, Stream};
+pub use mindfield_runtime::Seed;
+pub use seed::{Stream, stream};
 pub use simulation::{
     Agent, Cast, Hit, MOST_AGENTS, Noise, Observation, Observations, Recruit, Side, Simulation, Watch,
 };
 pub use template::Template;
-pub use trial::{Comparison, ConditionResult, Difference, Estimate, Loss, Metrics, Outcome, Plan, Track};
+pub use trial::*;
 
 #[cfg(test)]
 mod tests;

@@ -66,7 +66,7 @@ impl Library {
     pub fn mind_with(&self, rules: &[Node], tables: &[&Node]) -> Result<(Arc<Template>, Facts), Diagnostic> {
         let recipe = self.recipe(rules, tables)?;
         let mind = self.cached(&recipe.key(), || {
-            let mind = Template::load(&recipe.sources, &recipe.early)?;
+            let mind = Template::load_through(&self.files, &recipe.sources, &recipe.early)?;
             mind.warnings().iter().for_each(|warning| self.warn(warning.clone()));
             Ok(mind)
         })?;
@@ -79,7 +79,7 @@ impl Library {
         let mut given = IndexMap::new();
         for table in tables {
             given.extend(
-                table.table()?.iter().map(|(name, value)| (name.trim_start_matches(':').to_lowercase(), value)),
+                table.named_entries()?.iter().map(|(name, value)| (name.trim_start_matches(':').to_lowercase(), value)),
             );
         }
         let (mut early, mut late) = (Facts::default(), Facts::default());
@@ -105,7 +105,7 @@ impl Library {
 
     /// What reading the scenario and loading its rule files has warned of so far.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        [self.files.substitutions(), self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()].concat()
     }
 }
 

@@ -1,64 +1,89 @@
 //! A mind that has been loaded from rule files and has not run. Agents start as clones of one.
 
-use mindfield_grammar::{Diagnostic, Severity, Source};
+use std::sync::Arc;
+
+use mindfield_grammar::{Diagnostic, Kind, Severity, Source};
 use mindfield_runtime::{Session, Symbol, Value, sym};
 
-use crate::embodied::{self, Uses};
-use crate::{Atom, Facts, Node, symbol_of};
+use crate::embodied::{self, Needs};
+use crate::{Atom, Facts, Files, Node, Seed, symbol_of};
 
 /// A loaded mind. Load it once, share it behind an `Arc`, and give it to any number of [`Recruit`](crate::Recruit)s.
 pub struct Template {
     pub(crate) session: Session,
-    pub(crate) uses: Uses,
-    /// The buffers that its rule files name, in lower case.
-    pub(crate) buffers: Vec<String>,
+    pub(crate) needs: Needs,
     sources: Vec<Source>,
     productions: Vec<String>,
     warnings: Vec<Diagnostic>,
+    /// The session that it was loaded into, kept if loading drew random numbers. Each agent then loads its own.
+    before_loading: Option<Session>,
+    /// Whether each agent's seed reaches its Lisp, as it does in all but a saved run of format version 1.
+    pub(crate) is_seeded: bool,
 }
 
 impl Template {
     /// Loads rule files into one mind. The first defines the model; the others add their forms to it, with or
     /// without a `define-model` of their own. `parameters`, named without their colons, win over any `sgp`.
     pub fn load(sources: &[Source], parameters: &Facts) -> Result<Self, Diagnostic> {
-        let mut session = embodied::session();
-        session.override_parameter(sym::V, Value::Nil)?;
+        Self::load_through(&Files::default(), sources, parameters)
+    }
+
+    /// The same, where whatever its Lisp reads comes from `files`.
+    pub(crate) fn load_through(files: &Files, sources: &[Source], parameters: &Facts) -> Result<Self, Diagnostic> {
+        let mut blank = embodied::session();
+        files.serve(&mut blank);
+        blank.override_parameter(sym::V, Value::Nil)?;
         for (name, value) in &parameters.0 {
-            let (name, value) = (session.symbols.read(&format!(":{name}")), value.value(&mut session.symbols));
-            session.override_parameter(name, value)?;
+            let (name, value) = (blank.symbols.read(&format!(":{name}")), value.value(&mut blank.symbols));
+            blank.override_parameter(name, value)?;
         }
-        let defines_model = |source: &Source| source.text().to_lowercase().contains("(define-model");
-        let first = sources.first().filter(|source| defines_model(source));
+        let seed = (!files.has_version_1_streams()).then(Seed::default);
+        let loaded = Self::load_into(blank.clone(), sources, seed)?;
+        Ok(Self { before_loading: (loaded.is_seeded && loaded.session.has_drawn()).then_some(blank), ..loaded })
+    }
+
+    /// The mind that one agent starts as: this one, unless loading draws random numbers.
+    pub(crate) fn for_agent(self: Arc<Self>, seed: Seed) -> Result<Arc<Self>, Diagnostic> {
+        match &self.before_loading {
+            Some(blank) => Self::load_into(blank.clone(), &self.sources, Some(seed)).map(Arc::new),
+            None => Ok(self),
+        }
+    }
+
+    fn load_into(mut session: Session, sources: &[Source], seed: Option<Seed>) -> Result<Self, Diagnostic> {
+        seed.inspect(|seed| session.override_seed(seed.0));
+        let first = sources.first().filter(|source| has_form(source, &["define-model", "define-model-fct"]));
         if let Some(source) = first {
             session.load_source(source)?;
         }
         if session.models().len() == 0 {
             session.eval("(define-model agent)")?;
         }
-        if let Some(source) = first.filter(|_| session.models().len() > 1 || session.now() > 0) {
-            let message = format!("`{}` is not one agent's rule file", source.name());
-            return Err(Diagnostic::error("scenario::rules", message)
-                .with_help("it must define one model and leave the running to the scenario"));
-        }
+        first.map(|source| check_loaded(&session, source)).transpose()?;
         let mut warnings = session.console.take_warnings();
         for source in &sources[usize::from(first.is_some())..] {
-            let began = session.now();
             add_forms(&mut session, source)?;
-            if session.now() > began {
-                let message = format!("`{}` runs the model, so its agents sleep until that time", source.name());
-                warnings.push(Diagnostic::warning("scenario::rules", message).with_help("take out the call of `run`"));
-            }
+            check_loaded(&session, source)?;
             // Files that are made to be combined declare the types and names that they share.
             let is_repeat = |warning: &Diagnostic| ["type::redefined", "chunk::redefined"].contains(&warning.code);
             warnings.extend(session.console.take_warnings().into_iter().filter(|warning| !is_repeat(warning)));
         }
         warnings.retain(|warning| warning.severity > Severity::Hint);
+        let defines_functions = |source| has_form(source, &["defun", "defmethod", "lambda", "flet", "labels"]);
+        let needs = Needs::of(&session, sources.iter().chain(session.lisp.files_read()).any(defines_functions));
         let productions = session.eval("(all-productions)")?;
         let productions =
             session.lisp.items(productions).filter_map(Value::symbol).map(|name| session.symbols.lower(name)).collect();
         session.console.take_text();
-        let uses = Uses::of(sources.iter().map(Source::text));
-        Ok(Self { session, uses, buffers: buffers_named(sources), sources: sources.to_vec(), productions, warnings })
+        Ok(Self {
+            session,
+            needs,
+            sources: sources.to_vec(),
+            productions,
+            warnings,
+            before_loading: None,
+            is_seeded: seed.is_some(),
+        })
     }
 
     /// The rule files.
@@ -110,12 +135,22 @@ impl Template {
     }
 }
 
-fn buffers_named(sources: &[Source]) -> Vec<String> {
-    let code = sources.iter().flat_map(|source| source.text().lines()).filter_map(|line| line.split(';').next());
-    let named =
-        code.flat_map(str::split_whitespace).filter_map(|word| word.strip_prefix(['+', '=', '?'])?.strip_suffix('>'));
-    let distinct: std::collections::BTreeSet<_> = named.map(str::to_lowercase).collect();
-    distinct.into_iter().collect()
+/// Whether a file has a form that starts with one of these words. Comments and strings do not count.
+fn has_form(source: &Source, heads: &[&str]) -> bool {
+    let tokens = mindfield_grammar::read(source).unwrap_or_default().tokens;
+    let is_wanted = |word: &str| heads.iter().any(|head| head.eq_ignore_ascii_case(word));
+    tokens.windows(2).any(|pair| pair[0].kind == Kind::Open && is_wanted(pair[1].text(source.text())))
+}
+
+/// Refuses a file that has left the session with a second model, or has run it.
+fn check_loaded(session: &Session, source: &Source) -> Result<(), Diagnostic> {
+    let help = match (session.models().len(), session.now()) {
+        (1, 0) => return Ok(()),
+        (1, _) => "take out its call of `run`: the scenario runs the model",
+        _ => "an agent has one model: keep one `define-model`, in the first of its rule files",
+    };
+    Err(Diagnostic::error("scenario::rules", format!("`{}` is not one agent's rule file", source.name()))
+        .with_help(help))
 }
 
 /// Evaluates a file in the model that is there: `clear-all` is left out, and `define-model` gives only its body.

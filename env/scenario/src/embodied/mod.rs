@@ -10,6 +10,7 @@ mod find;
 mod hearing;
 mod inquiry;
 mod layout;
+mod needs;
 mod percept;
 mod pilot;
 mod settings;
@@ -32,6 +33,7 @@ use smallvec::SmallVec;
 pub(crate) use body::{borrow_legs, legs_are_lent, legs_doing, return_legs};
 pub use find::{Ask, Refusal, Slots, degrees, metres};
 pub(crate) use inquiry::Inquiry;
+pub(crate) use needs::{Needs, Uses, concerns_strangers};
 pub(crate) use percept::contents_of;
 pub use percept::{answer, contents, keep_out_of_memory};
 use percept::{percept, trace_request};
@@ -42,7 +44,7 @@ pub use target::Target;
 
 use crate::extension::PLUGINS;
 use crate::simulation::Roster;
-use crate::{Ground, Seed, Stream};
+use crate::{Ground, Seed, Stream, stream};
 
 /// A session whose minds have the cognitive modules, the embodied ones and those of every extension.
 ///
@@ -63,34 +65,6 @@ fn install(session: &mut Session) -> Result {
     session.install::<weapon::Weapon>()?;
     session.install::<signal::Signal>()?;
     PLUGINS.iter().try_for_each(|plugin| (plugin.install)(session))
-}
-
-/// Which senses a mind's rules can make use of. The others are not computed.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Uses {
-    pub sight: bool,
-    pub hearing: bool,
-    pub doors: bool,
-    pub messages: bool,
-}
-
-impl Uses {
-    pub const ALL: Self = Self { sight: true, hearing: true, doors: true, messages: true };
-
-    /// Judges from the text of rule files. It may say yes needlessly, and never says no wrongly.
-    pub fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
-        let lines = texts.flat_map(str::lines).filter(|line| !line.trim_start().starts_with(';'));
-        let code = lines.collect::<Vec<_>>().join("\n").to_lowercase();
-        let has = |words: &[&str]| {
-            ["(load", "-load", "(require", "(intern"].iter().chain(words).any(|word| code.contains(word))
-        };
-        Self {
-            sight: has(&["visual", "threat", "figure", "flee", "escape", "hiding"]),
-            hearing: has(&["aural"]),
-            doors: has(&["closed"]),
-            messages: has(&["inbox"]),
-        }
-    }
 }
 
 /// The state that the embodied modules share.
@@ -126,9 +100,14 @@ impl Embodiment {
             pilot: pilot::Pilot::default(),
             arms: weapon::Arms::default(),
             post: signal::Post::default(),
-            random: seed.stream(),
+            random: stream(seed),
             answers: [0; 3],
         }
+    }
+
+    /// Has the agent look about from now on, if it could make a request with this word that depends on whom it sees.
+    pub fn expect(&mut self, word: mindfield_runtime::Symbol) {
+        self.uses.sight = self.uses.sight || concerns_strangers(word) || self.situation.must_see(word);
     }
 
     /// Brings `answers` up to date, and gives what they were.

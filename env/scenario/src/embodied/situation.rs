@@ -346,6 +346,12 @@ impl Situation {
         self.roster.members[other].group == self.roster.members[self.me].group
     }
 
+    /// Whether a name stands for someone, or for a place in its group, that only sight would tell it of.
+    pub(super) fn must_see(&self, name: Symbol) -> bool {
+        let agent = if [SELF, LEADER].contains(&name) { Some(&self.me) } else { self.roster.by_name.get(&name) };
+        agent.is_some_and(|agent| !self.is_teammate(*agent) || !self.senses.linked && self.team().len() > 1)
+    }
+
     /// The same, less those that it knows to have fallen.
     pub(super) fn standing_team(&self) -> impl Iterator<Item = usize> + Clone {
         self.team().iter().copied().filter(|member| !self.fallen.contains(member))

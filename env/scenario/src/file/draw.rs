@@ -12,6 +12,7 @@ use rand_distr::StandardNormal;
 
 use super::{Item, Node};
 use crate::Seed;
+use crate::stream;
 
 /// The most values that are drawn or copied for one engagement. Variables that refer to each other can double in size
 /// with every line, and a group's values are copied for each of its agents.
@@ -71,7 +72,7 @@ impl Draws<'_> {
     /// Which of `count` values a draw from a list takes, if `how` is such a draw.
     fn pick(&self, how: &str, from: &Node, count: usize, seed: Seed) -> Result<Option<usize>, Diagnostic> {
         let turn = match how {
-            "choose" => seed.stream().random::<u32>() as usize,
+            "choose" => stream(seed).random::<u32>() as usize,
             "cycle" => self.trial,
             "each" => self.member.ok_or_else(|| {
                 from.fault("`each` gives one value to each agent of a group", "use it under `[agents.NAME]`")
@@ -106,14 +107,16 @@ impl Draws<'_> {
             _ => Err(from.fault("the range runs backwards", "put the smaller number first")),
         };
         Ok(Some(match how {
-            "uniform" => ends().map(|(low, high)| Item::Number(seed.stream().random_range(low..=high)))?,
-            "integer" => match ends()? {
-                (low, high) if low.ceil() > high => Item::Integer(low as i64),
-                (low, high) => Item::Integer(seed.stream().random_range(low.ceil() as i64..=high.floor() as i64)),
+            "uniform" => ends().map(|(low, high)| Item::Number(stream(seed).random_range(low..=high)))?,
+            "integer" => match ends().map(|(low, high)| low.ceil() as i64..=high.floor() as i64)? {
+                range if range.is_empty() => {
+                    return Err(from.fault("no whole number lies in this range", "widen it, or draw with `uniform`"));
+                }
+                range => Item::Integer(stream(seed).random_range(range)),
             },
             "normal" => match from.numbers()? {
                 [_, spread] if spread < 0.0 => return Err(from.expected("a standard deviation of 0 or more")),
-                [mean, spread] => Item::Number(mean + spread * seed.stream().sample::<f64, _>(StandardNormal)),
+                [mean, spread] => Item::Number(mean + spread * stream(seed).sample::<f64, _>(StandardNormal)),
             },
             _ => return Ok(None),
         }))

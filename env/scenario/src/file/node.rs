@@ -4,11 +4,14 @@
 //! and random draws still points at the right line. Numbers are finite and at most [`LARGEST`] in size.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use mindfield_grammar::{Diagnostic, Source, Span, did_you_mean};
 use toml::de::{DeTable, DeValue};
 
+/// The newest version of the scenario format.
+pub const FORMAT_VERSION: usize = 2;
 /// No number in a scenario is larger than this.
 const LARGEST: f64 = 1e12;
 /// The most bytes in a scenario file, and the most keys in one of its tables.
@@ -32,12 +35,22 @@ pub enum Item {
     Table(IndexMap<String, Node>),
 }
 
+/// The text that values were read from.
+#[derive(Debug)]
+struct Origin {
+    source: Source,
+    /// The version of the format that its values follow.
+    version: usize,
+    /// For a change on the command line, the name of the scenario file that it changes.
+    changed_file: Option<String>,
+}
+
 /// A value in a scenario file, with its place.
 #[derive(Clone, Debug)]
 pub struct Node {
     /// The value.
     pub item: Item,
-    source: Source,
+    origin: Arc<Origin>,
     span: Span,
     key_span: Span,
 }
@@ -45,6 +58,11 @@ pub struct Node {
 impl Node {
     /// Reads TOML text.
     pub fn read(source: &Source) -> Result<Self, Diagnostic> {
+        Self::read_change(source, None)
+    }
+
+    /// Reads TOML text that changes the scenario whose root is `changed`.
+    pub(super) fn read_change(source: &Source, changed: Option<&Self>) -> Result<Self, Diagnostic> {
         if source.text().len() > MOST_BYTES {
             let message = format!("`{}` is larger than {} MiB", source.name(), MOST_BYTES >> 20);
             return Err(Diagnostic::error("scenario::too_large", message)
@@ -64,11 +82,18 @@ impl Node {
             };
             Diagnostic::error("scenario::syntax", fault.message()).at(source, span, "").with_help(help)
         })?;
-        Self::convert(source, &DeValue::Table(table.into_inner()), Span::default(), Span::default())
+        let written = || table.get_ref().get("version").map(|version| &source.text()[version.span()]);
+        let version = changed.map(Self::version).or_else(|| Some(written()?.parse::<f64>().ok()? as usize));
+        let origin = Arc::new(Origin {
+            source: source.clone(),
+            version: version.unwrap_or(FORMAT_VERSION),
+            changed_file: changed.map(|root| root.source().name().to_owned()),
+        });
+        Self::convert(&origin, &DeValue::Table(table.into_inner()), Span::default(), Span::default())
     }
 
-    fn convert(source: &Source, value: &DeValue, span: Span, key_span: Span) -> Result<Self, Diagnostic> {
-        let mut node = Self { item: Item::Flag(false), source: source.clone(), span, key_span };
+    fn convert(origin: &Arc<Origin>, value: &DeValue, span: Span, key_span: Span) -> Result<Self, Diagnostic> {
+        let mut node = Self { item: Item::Flag(false), origin: Arc::clone(origin), span, key_span };
         let absurd = || node.fault("this is not a usable number", "give a finite number between -1e12 and 1e12");
         node.item = match value {
             DeValue::Boolean(flag) => Item::Flag(*flag),
@@ -83,7 +108,7 @@ impl Node {
             ),
             DeValue::Array(items) => {
                 let items =
-                    items.iter().map(|item| Self::convert(source, item.get_ref(), item.span().into(), key_span));
+                    items.iter().map(|item| Self::convert(origin, item.get_ref(), item.span().into(), key_span));
                 Item::List(items.collect::<Result<_, _>>()?)
             }
             DeValue::Table(entries) if entries.len() > MOST_KEYS => {
@@ -94,7 +119,7 @@ impl Node {
                 let mut entries: Vec<_> = entries.iter().collect();
                 entries.sort_by_key(|(key, _)| key.span().start);
                 let entries = entries.into_iter().map(|(key, value)| {
-                    let value = Self::convert(source, value.get_ref(), value.span().into(), key.span().into())?;
+                    let value = Self::convert(origin, value.get_ref(), value.span().into(), key.span().into())?;
                     Ok((key.get_ref().to_string(), value))
                 });
                 Item::Table(entries.collect::<Result<_, Diagnostic>>()?)
@@ -106,31 +131,41 @@ impl Node {
     /// Another value at this one's place.
     #[must_use]
     pub fn with(&self, item: Item) -> Self {
-        Self { item, source: self.source.clone(), span: self.span, key_span: self.key_span }
+        Self { item, origin: Arc::clone(&self.origin), span: self.span, key_span: self.key_span }
     }
 
     /// The text that the value came from.
     pub fn source(&self) -> &Source {
-        &self.source
+        &self.origin.source
+    }
+
+    /// The version of the format that the value follows.
+    pub(crate) fn version(&self) -> usize {
+        self.origin.version
+    }
+
+    /// For a value on the command line, the name of the scenario file that it changes.
+    pub(super) fn changed_file(&self) -> Option<&str> {
+        self.origin.changed_file.as_deref()
     }
 
     /// An error that points at this value.
     pub fn fault(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-        Diagnostic::error("scenario::bad_value", message).at(&self.source, self.span, "").with_help(help)
+        Diagnostic::error("scenario::bad_value", message).at(self.source(), self.span, "").with_help(help)
     }
 
     /// A warning that points at a value which can be used, but hardly as it was meant.
     pub(crate) fn doubt(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-        Diagnostic::warning("scenario::doubtful", message).at(&self.source, self.span, "").with_help(help)
+        Diagnostic::warning("scenario::doubtful", message).at(self.source(), self.span, "").with_help(help)
     }
 
     /// An error that points at a value which passes a limit.
     pub(crate) fn too_large(&self, message: String, help: &str) -> Diagnostic {
-        Diagnostic::error("scenario::too_large", message).at(&self.source, self.span, "").with_help(help)
+        Diagnostic::error("scenario::too_large", message).at(self.source(), self.span, "").with_help(help)
     }
 
     /// The values directly inside it.
-    fn parts(&self) -> impl Iterator<Item = &Self> {
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
         let items = if let Item::List(items) = &self.item { &items[..] } else { &[] };
         let entries = if let Item::Table(entries) = &self.item { Some(entries.values()) } else { None };
         items.iter().chain(entries.into_iter().flatten())
@@ -156,7 +191,7 @@ impl Node {
             _ => format!("choose from: {}, ...", known[..40].join(", ")),
         };
         Diagnostic::error("scenario::unknown_name", format!("there is no {what} `{name}`"))
-            .at(&self.source, self.span, "")
+            .at(self.source(), self.span, "")
             .with_help(did_you_mean(name, &known, &choices))
     }
 
@@ -223,6 +258,18 @@ impl Node {
     pub fn only(&self, known: &[&str]) -> Result<&Self, Diagnostic> {
         let strangers = self.table()?.iter().filter(|(key, _)| !known.contains(&key.as_str()));
         Diagnostic::combine(strangers.map(|(key, value)| value.key().unknown("key", key, known))).map_or(Ok(self), Err)
+    }
+
+    /// The entries of a table whose keys are names to a rule file, where letter case does not count.
+    pub(crate) fn named_entries(&self) -> Result<&IndexMap<String, Self>, Diagnostic> {
+        let (entries, mut seen) = (self.table()?, std::collections::HashMap::new());
+        for (name, value) in entries {
+            if let Some(earlier) = seen.insert(name.trim_start_matches(':').to_uppercase(), name) {
+                let message = format!("`{earlier}` and `{name}` are one name to a rule file");
+                return Err(value.key().fault(message, "remove or rename one of them; letter case does not count"));
+            }
+        }
+        Ok(entries)
     }
 
     /// The items of a list. Any other value counts as a list of one.
@@ -298,13 +345,13 @@ impl Node {
                 format!("{:?}", entries.iter().map(|(key, value)| (key, value.fingerprint())).collect::<Vec<_>>())
             }
             // Text may be a path, which depends on the file that it stands in.
-            Item::Text(text) => format!("{text}@{}", self.source.name()),
+            Item::Text(text) => format!("{text}@{}", self.source().name()),
             plain => format!("{plain:?}"),
         }
     }
 
     fn in_braces(&self) -> bool {
-        self.source.text().as_bytes().get(self.span.start as usize) == Some(&b'{')
+        self.source().text().as_bytes().get(self.span.start as usize) == Some(&b'{')
     }
 
     /// Lays `changes` over this table. Dotted keys and `[headers]` reach into tables; any other value, a table

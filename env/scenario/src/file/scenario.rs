@@ -2,16 +2,17 @@
 //!
 //! Values are laid over each other in this order: the `base` file, the file, the condition, `--set`, `--vary`.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use mindfield_grammar::{Diagnostic, Source, did_you_mean};
 
-use super::{Files, Item, Node};
-use crate::{Library, Seed, Simulation, setup};
+use super::dependencies::dependencies;
+use super::files::BUNDLED;
+use super::{FORMAT_VERSION, Files, Item, Node};
+use crate::{Facts, Library, Seed, Simulation, Template, setup};
 
-/// The newest version of the scenario format.
-pub const FORMAT_VERSION: usize = 1;
 /// The most trials of one condition in a comparison.
 pub const MOST_TRIALS: usize = 1_000_000;
 const MOST_CONDITIONS: usize = 10_000;
@@ -34,7 +35,8 @@ pub struct Condition {
 /// An experiment: a world, its agents, the conditions to compare and the metrics to compare them by.
 #[derive(Clone)]
 pub struct Scenario {
-    source: Source,
+    /// A value that stands for its own file, where the conditions may come from a base.
+    top: Node,
     description: String,
     conditions: Vec<Condition>,
     library: Arc<Library>,
@@ -56,8 +58,11 @@ impl Scenario {
 
     /// Reads a scenario's text. The files that it names come from `files`.
     pub fn read(source: Source, files: Files) -> Result<Self, Diagnostic> {
+        files.adopt([source.clone()]);
         let library = Library::new(files);
-        let mut root = with_bases(&source, &library, 0)?;
+        let own = Node::read(&source)?;
+        let top = own.with(Item::Flag(true));
+        let mut root = with_bases(own, &library, 0)?;
         let description = root.optional("description", Node::text)?.unwrap_or_default().to_owned();
         let listed = root.take("conditions");
         let condition = |name: &str, changes: Option<&Node>| {
@@ -75,18 +80,18 @@ impl Scenario {
         if conditions.is_empty() {
             conditions.push(condition("default", None)?);
         }
-        Ok(Self { source, description, conditions, library: Arc::new(library) })
+        Ok(Self { top, description, conditions, library: Arc::new(library) })
     }
 
     /// The file's name without folder or extension.
     pub fn name(&self) -> &str {
-        let file = self.source.name().rsplit(['/', '\\', ':']).next().unwrap_or_default();
+        let file = self.source().name().rsplit(['/', '\\', ':']).next().unwrap_or_default();
         file.rsplit_once('.').map_or(file, |(stem, _)| stem)
     }
 
     /// The file's text.
     pub fn source(&self) -> &Source {
-        &self.source
+        self.top.source()
     }
 
     /// What the file says that it is about.
@@ -102,6 +107,23 @@ impl Scenario {
     /// The files, maps and minds that have been loaded for it.
     pub fn library(&self) -> &Arc<Library> {
         &self.library
+    }
+
+    /// Every file on disk that it has read so far, or that any condition or draw would read: what no output may
+    /// replace. The files that rule files load are among them.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let files = self.library.files();
+        let settings: Vec<_> = self.conditions.iter().map(Condition::settings).collect();
+        let on_disk = |name: &String| !name.starts_with(BUNDLED);
+        let mut names: IndexSet<_> =
+            dependencies(files, files.sources(), &settings).into_iter().filter(on_disk).collect();
+        // A rule file may work out what to load, so each is tried. One that fails alone has read something by then.
+        let others = files.nested();
+        for source in names.iter().filter(|name| name.ends_with(".lisp")).filter_map(|name| files.peek(name)?.ok()) {
+            _ = Template::load_through(&others, &[source], &Facts::default());
+        }
+        names.extend(others.sources().iter().map(|source| source.name().to_owned()).filter(on_disk));
+        names.into_iter().map(PathBuf::from).collect()
     }
 
     /// How many trials the file asks for. All conditions have as many as the first.
@@ -146,7 +168,7 @@ impl Scenario {
         }
         let changed = self.conditions.iter_mut().filter(|known| only.is_none_or(|(name, _)| name == known.base));
         let key = only.map_or(key, |(_, key)| key);
-        let missed = changed.map(|condition| condition.set(key, value)).collect::<Result<Vec<_>, _>>()?;
+        let missed = changed.map(|condition| condition.set(key, value, &self.top)).collect::<Result<Vec<_>, _>>()?;
         // A key that only some conditions have is worth removing.
         if let Some(missed) = missed.into_iter().reduce(Option::and).flatten() {
             self.library.warn(missed);
@@ -166,7 +188,7 @@ impl Scenario {
             self.conditions.iter().flat_map(|known| values.iter().map(move |value| (known, *value)))
         {
             let mut variant = condition.clone();
-            variant.set(key, value)?;
+            variant.set(key, value, &self.top)?;
             variant.name = if unnamed { format!("{key}={value}") } else { format!("{} {key}={value}", variant.name) };
             variant.varied.push((key.to_owned(), value.to_owned()));
             split.push(variant);
@@ -182,13 +204,18 @@ impl Scenario {
 }
 
 impl Condition {
+    /// Its keys and sections, before any value is drawn.
+    pub(crate) fn settings(&self) -> &Node {
+        &self.settings
+    }
+
     /// Whether it has a key or a section.
     pub(crate) fn has(&self, key: &str) -> bool {
         self.settings.get(key).is_some()
     }
 
     /// Changes a key, and gives any warning of [`Node::apply`].
-    fn set(&mut self, key: &str, value: &str) -> Result<Option<Diagnostic>, Diagnostic> {
+    fn set(&mut self, key: &str, value: &str, top: &Node) -> Result<Option<Diagnostic>, Diagnostic> {
         let keys = match key.strip_prefix(':') {
             Some(name) => {
                 let groups = self.settings.entries("agents")?;
@@ -198,7 +225,8 @@ impl Condition {
         };
         let mut missed = None;
         for key in keys {
-            let read = |value: &str| Node::read(&Source::new("command line", &format!("{key} = {value}")));
+            let read =
+                |value: &str| Node::read_change(&Source::new("command line", &format!("{key} = {value}")), Some(top));
             // A shell strips quotes, so a bare word is text.
             let is_word = !value.starts_with(['[', '{', '"', '\'']);
             let quoted = || toml::Value::from(value).to_string();
@@ -219,16 +247,15 @@ fn check_room(conditions: usize, size: usize) -> Result<(), Diagnostic> {
         .with_help("list or vary fewer, or use `mindfield sweep`"))
 }
 
-fn with_bases(source: &Source, library: &Library, depth: usize) -> Result<Node, Diagnostic> {
-    let mut root = Node::read(source)?;
+fn with_bases(mut root: Node, library: &Library, depth: usize) -> Result<Node, Diagnostic> {
     let version = root.get("version").ok_or_else(|| {
         root.fault("the scenario has no `version`", format!("start the file with `version = {FORMAT_VERSION}`"))
     })?;
     if version.number().is_ok_and(|number| number > FORMAT_VERSION as f64) {
-        let help = format!("this mindfield reads version {FORMAT_VERSION}: install a newer one");
+        let help = format!("this mindfield reads versions up to {FORMAT_VERSION}: install a newer one");
         return Err(version.fault("the scenario was written for a later version", help));
     }
-    if version.number() != Ok(FORMAT_VERSION as f64) {
+    if version.count().is_none_or(|version| version == 0) {
         return Err(version.expected(&format!("the number {FORMAT_VERSION}")));
     }
     let Some(base) = root.take("base") else { return Ok(root) };
@@ -236,7 +263,7 @@ fn with_bases(source: &Source, library: &Library, depth: usize) -> Result<Node, 
         let message = format!("the `base` files go round in a circle, or are over {MOST_BASES} deep");
         return Err(base.fault(message, "remove one `base` line"));
     }
-    let mut merged = with_bases(&library.files().named_by(&base)?, library, depth + 1)?;
+    let mut merged = with_bases(Node::read(&library.files().named_by(&base)?)?, library, depth + 1)?;
     if root.get("conditions").is_some() {
         merged.take("conditions");
     }

@@ -10,7 +10,7 @@ use mindfield_world::{BodyId, Vec2};
 use super::predictor::Predictor;
 use super::settings::Settings;
 use crate::embodied::words::{AGE, GROUP, INDEX, KIND, LEADER, NAME, SIZE, UNIT, VISIBLE};
-use crate::embodied::{Ask, Refusal, Situation, Slots, answer, keep_out_of_memory, metres};
+use crate::embodied::{Ask, Embodiment, Refusal, Situation, Slots, answer, keep_out_of_memory, metres};
 use crate::plane::on_map;
 use crate::{Observation, Simulation, symbol_of};
 
@@ -76,8 +76,11 @@ fn reply(session: &mut Session, found: Option<Slots>) {
 
 /// Lets the side's minds ask, and teaches them the words of the answers.
 pub(super) fn connect(settings: &Settings, simulation: &mut Simulation) {
+    let askers = simulation.users_of("intent");
     for own in &settings.own {
         let session = simulation.agents_mut()[own.agent].session_mut();
+        // An answer names an opponent, whom the asker may then make for.
+        session.module_mut::<Embodiment>().uses.sight |= askers.binary_search(&own.agent).is_ok();
         session.module_mut::<Question>().is_served = true;
         for (category, name) in settings.combinations.iter().flat_map(|combination| &combination.choices) {
             [category, name].into_iter().for_each(|word| _ = session.symbols.read(word));

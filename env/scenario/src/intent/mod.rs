@@ -62,14 +62,14 @@ impl Extension for Intent {
     }
 
     fn after_tick(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
-        let has_lost = self.lose_targets(simulation);
+        self.lose_targets(simulation);
         let settings = Arc::clone(&self.predictor.settings);
         let Some(observations) = simulation.observations(settings.side) else { return Ok(()) };
         let bodies = simulation.world().bodies();
         let own = |agent: usize| (bodies[agent].position(), bodies[agent].heading, bodies[agent].alive());
         let news = self.predictor.update(&Briefing { time: simulation.time(), observations, own: &own })?;
         self.audit.follow(&self.predictor, &news, simulation);
-        if simulation.is_recording() && (has_lost || !news.is_empty()) {
+        if simulation.is_recording() {
             self.replay.add(&self.predictor, &news, simulation.time());
         }
         Ok(())
@@ -89,11 +89,10 @@ impl Extension for Intent {
 }
 
 impl Intent {
-    /// Lets each target fall that an opponent has come within reach of, and tells the opponents. True if any fell.
-    fn lose_targets(&mut self, simulation: &mut Simulation) -> bool {
+    /// Lets each target fall that an opponent has come within reach of, and tells the opponents.
+    fn lose_targets(&mut self, simulation: &mut Simulation) {
         let settings = Arc::clone(&self.predictor.settings);
-        let Some(reach) = settings.reach else { return false };
-        let mut has_lost = false;
+        let Some(reach) = settings.reach else { return };
         for (index, target) in settings.targets.iter().enumerate() {
             if !self.predictor.standing[index] {
                 continue;
@@ -104,10 +103,9 @@ impl Intent {
             };
             let Some(unit) = (0..settings.contacts.len()).find(is_there) else { continue };
             self.audit.arrive(&self.predictor, unit, index, simulation);
-            (self.predictor.standing[index], has_lost) = (false, true);
+            self.predictor.standing[index] = false;
             let message = Facts::default().with("message", "fallen").with("place", target.name.as_str());
             settings.contacts.iter().for_each(|contact| simulation.agents_mut()[contact.agent].tell(&message));
         }
-        has_lost
     }
 }

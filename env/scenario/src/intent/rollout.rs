@@ -8,6 +8,7 @@ use mindfield_world::{BodyId, UnitKind, Vec2, direction};
 
 use super::predictor::Briefing;
 use super::settings::{Combination, Settings};
+use crate::embodied::concerns_strangers;
 use crate::plane::{in_plane, on_map};
 use crate::{Cast, Facts, Recruit, Senses, Simulation};
 
@@ -64,7 +65,9 @@ impl Rollout {
                 ..Recruit::new(&format!("observed-{rank}"), "observed", scene.kind.clone(), combination.mind.clone())
             });
         }
-        for own in settings.own.iter().filter(|_| combination.mind.uses.sight) {
+        let mut given = std::iter::once(&goal).chain(&combination.memories).flat_map(Facts::words);
+        let notices_strangers = combination.mind.needs.uses.sight || given.any(concerns_strangers);
+        for own in settings.own.iter().filter(|_| notices_strangers) {
             cast.recruits.push(Recruit {
                 position: free((scene.briefing.own)(own.agent).0, &own.kind),
                 side: ours,

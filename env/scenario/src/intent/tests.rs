@@ -8,7 +8,7 @@ use crate::{Files, Scenario, Simulation, symbol_of};
 
 /// `red` starts in the west. `near` and `far` lie due east of it, and `north` does not.
 const FIELD: &str = r#"
-version = 1
+version = 2
 tick = 0.25
 map.size = [400, 400]
 places = { near = [200, 100], far = [380, 100], north = [20, 380] }
@@ -17,15 +17,15 @@ metrics = { accuracy = "intent.accuracy", correct = "intent.correct", saved = "i
 end.time = 1000
 
 [agents.red]
-rules = ["rules/intent/unit.lisp", "rules/intent/go-to.lisp"]
+rules = ["bundled:rules/intent/unit.lisp", "bundled:rules/intent/go-to.lisp"]
 at = [20, 100]
 goal = { task = "go-to", target = "near" }
 
 [intent]
 side = "blue"
 targets = ["near", "far", "north"]
-rules = "rules/intent/unit.lisp"
-models.manoeuvre.go-to = { rules = "rules/intent/go-to.lisp", goal = { task = "go-to" }, target = true }
+rules = "bundled:rules/intent/unit.lisp"
+models.manoeuvre.go-to = { rules = "bundled:rules/intent/go-to.lisp", goal = { task = "go-to" }, target = true }
 "#;
 
 fn begin(mut scenario: Scenario, condition: Option<&str>, changes: &[&str]) -> Result<Simulation, Diagnostic> {
@@ -115,7 +115,7 @@ fn units_are_regrouped_when_they_part() {
 #[test]
 fn a_users_rule_file_becomes_a_hypothesis_by_being_listed() {
     let own = "(p head-south =goal> doing nil ==> =goal> doing move +body> isa move x 20 y 1)";
-    let plays = "agents.red.rules=['rules/intent/unit.lisp', 'own.lisp']";
+    let plays = "agents.red.rules=['bundled:rules/intent/unit.lisp', 'own.lisp']";
     let plays = [plays, "agents.red.goal={}"];
     assert_eq!(verdicts(&after(10.0, field(&plays, own))), ["red-1: unknown"]);
     let listed = after(20.0, field(&[plays[0], plays[1], "intent.models.manoeuvre.south.rules='own.lisp'"], own));

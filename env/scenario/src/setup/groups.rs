@@ -10,7 +10,7 @@ use mindfield_world::{Stance, UnitKind, Vec2, direction};
 use super::placement::{Crowd, Placer, station};
 use super::terrain::Turn;
 use crate::file::Draws;
-use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Seed, Senses, Watch};
+use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Seed, Senses, Watch, stream};
 
 /// The most minds that are loaded for one engagement. Agents with the same rule files and parameters share one.
 const MOST_MINDS: usize = 1024;
@@ -189,7 +189,7 @@ impl Group<'_> {
             let radius = Some(recruit.kind.radius).filter(|_| !recruit.kind.flies);
             let (bodies, empty_groups) = (&cast.recruits[..first], &cast.empty_groups);
             let placer = Placer { ground: &cast.ground, turn, library, bodies, empty_groups, radius, member };
-            let mut random = seed.of("where").stream();
+            let mut random = stream(seed.of("where"));
             let (mut wanted, heading) = match whole.get("formation").zip(cast.recruits.get(first)) {
                 Some((shape, leader)) => {
                     let offset = station(shape, member, count)? * spacing;

@@ -32,6 +32,9 @@ pub(crate) fn start(
     settings.only(&SHARED.into_iter().chain(OTHERS).chain(sections).collect::<Vec<_>>())?;
     settings.count_or("version", 1..=FORMAT_VERSION, 1)?;
     settings.count_or("trials", 1..=MOST_TRIALS, 1)?;
+    for key in ["places", "routes", "sides", "kinds", "agents"] {
+        settings.optional(key, Node::named_entries)?;
+    }
     let mut simulation = engagement(settings, library, seed, trial)?;
     let count = settings.count_or("engagements", 1..=100_000, 1)?;
     if count > 1 {
@@ -58,7 +61,7 @@ pub(crate) fn engagement(root: &Node, library: &Library, seed: Seed, trial: usiz
 
     let (map, turn) = terrain::map(settled.require("map")?, library, seed.of("terrain"))?;
     let mut ground = Ground::new(map);
-    terrain::check_marks(settled.require("map")?, &ground, library);
+    terrain::check_marks(settled.require("map")?, &ground, library)?;
     terrain::name_places(root, &draws, seed, turn, library, &mut ground)?;
 
     let mut cast = Cast::new(Arc::new(ground), seed);

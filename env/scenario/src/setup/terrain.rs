@@ -1,14 +1,16 @@
 //! The `[map]`, `[places]` and `[routes]` of one trial.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use mindfield_grammar::{Diagnostic, Source};
+use mindfield_runtime::Symbol;
 use mindfield_world::{Map, MapError, ReadOptions, Vec2, direction, generate};
 use rand::Rng;
 
 use super::placement::Placer;
 use crate::file::Draws;
-use crate::{Facts, Ground, Item, Library, Node, Path, Place, Seed, symbol_of};
+use crate::{Facts, Ground, Item, Library, Node, Path, Place, Seed, stream, symbol_of};
 
 /// The most places in one set, and in all, with the map's marks and the waypoints of routes.
 const LARGEST_SET: usize = 10_000;
@@ -68,9 +70,7 @@ pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Ma
     };
     let angle = match table.get("rotate") {
         None => return Ok((map, Turn::default())),
-        Some(node) if node.text() == Ok("random") => {
-            seed.of("rotate").stream().random_range(0.0..std::f32::consts::TAU)
-        }
+        Some(node) if node.text() == Ok("random") => stream(seed.of("rotate")).random_range(0.0..std::f32::consts::TAU),
         Some(_) => table.number_or("rotate", -360.0..=360.0, 0.0)?.to_radians() as f32,
     };
     let turned = map.rotated(angle);
@@ -134,14 +134,29 @@ fn check_room(places: usize, node: &Node) -> Result<(), Diagnostic> {
     Err(node.key().too_large(format!("with these, there are over {MOST_PLACES} places"), "name fewer"))
 }
 
-/// Warns of two marks that differ only in letter case. Rule files cannot tell them apart, so the later one stands.
-pub(super) fn check_marks(table: &Node, ground: &Ground, library: &Library) {
+/// Refuses two marks that differ only in letter case, which rule files cannot tell apart. In version 1 of the format
+/// the later one has the name, and a warning says so.
+pub(super) fn check_marks(table: &Node, ground: &Ground, library: &Library) -> Result<(), Diagnostic> {
     let later = |name: &str| ground.places().get(&symbol_of(name)).map(|place| &place.name).filter(|it| *it != name);
-    if let Some((name, later)) = ground.map().marks().keys().find_map(|name| Some((name, later(name)?))) {
-        let message =
-            format!("the map's `{later}` hides its mark `{name}`, since letter case does not count in a name");
-        library.warn(table.key().doubt(message, "rename one of them"));
+    let Some((name, later)) = ground.map().marks().keys().find_map(|name| Some((name, later(name)?))) else {
+        return Ok(());
+    };
+    let message = format!("the map's `{later}` hides its mark `{name}`, since letter case does not count in a name");
+    let doubt = table.key().doubt(message, "rename one of them");
+    if table.version() > 1 {
+        return Err(doubt.into_error());
     }
+    library.warn(doubt);
+    Ok(())
+}
+
+/// Refuses a name that one of the scenario's own places already has. It may move a mark of the map.
+fn claim_name(taken: &mut HashSet<Symbol>, name: &str, node: &Node) -> Result<(), Diagnostic> {
+    if taken.insert(symbol_of(name)) {
+        return Ok(());
+    }
+    let help = "rename one of them; the members of a set and the waypoints of a route are `NAME-1`, `NAME-2` and so on";
+    Err(node.key().fault(format!("there is already a place named `{name}`"), help))
 }
 
 /// Adds the scenario's places, then its routes, to the ground. Each may refer to those before it.
@@ -153,6 +168,7 @@ pub(super) fn name_places(
     library: &Library,
     ground: &mut Ground,
 ) -> Result<(), Diagnostic> {
+    let mut taken = HashSet::new();
     for (name, unsettled) in root.entries("places")? {
         super::check_name(name, unsettled)?;
         let seed = seed.of("places").of(name);
@@ -170,9 +186,10 @@ pub(super) fn name_places(
             let is_apart = |point: Vec2| apart == 0.0 || positions.iter().all(|other| other.distance(point) >= apart);
             let radius = Some(mindfield_world::PERSON_RADIUS);
             let placer = Placer { ground, turn, library, bodies: &[], empty_groups: &[], radius, member: index };
-            let position = placer.point_where(at, &mut seed.nth(index as u64).of("where").stream(), &is_apart)?;
+            let position = placer.point_where(at, &mut stream(seed.nth(index as u64).of("where")), &is_apart)?;
             positions.push(position);
             let own_name = if is_set { format!("{name}-{}", index + 1) } else { name.clone() };
+            claim_name(&mut taken, &own_name, unsettled)?;
             let slots = node.optional("slots", Facts::read)?.unwrap_or_default();
             ground.add_place(Place { name: own_name, set: name.clone(), position, slots });
         }
@@ -184,12 +201,13 @@ pub(super) fn name_places(
         let listed = node.only(&["points", "closed"])?.require("points")?;
         check_room(ground.places().len() + listed.list().len(), &node)?;
         let placer = Placer { ground, turn, library, bodies: &[], empty_groups: &[], radius: None, member: 0 };
-        let mut random = seed.of("where").stream();
+        let mut random = stream(seed.of("where"));
         let points =
             listed.list().iter().map(|point| placer.point(point, &mut random)).collect::<Result<Vec<_>, _>>()?;
         if points.len() < 2 {
             return Err(listed.expected("a list of at least two places"));
         }
+        (1..=points.len()).try_for_each(|number| claim_name(&mut taken, &format!("{name}-{number}"), &node))?;
         ground.add_route(Path {
             name: name.clone(),
             points,

@@ -74,6 +74,9 @@ impl Agent {
         seed: Seed,
         moderators: &Moderators,
     ) -> Result<Self, Diagnostic> {
+        if recruit.mind.is_seeded {
+            session.override_seed(seed.of("lisp").0);
+        }
         session.mind.random = Random::new(seed.0 >> 32, 0);
         *session.module_mut() = embodiment;
         set_parameters(&mut session, &recruit.parameters)?;
@@ -159,7 +162,12 @@ impl Agent {
         self.epoch
     }
 
-    /// Computes every sense from now on, and not only those that its rule files mention. Call it before adding
+    /// Opens the senses that it would need if its rules came by these values.
+    pub(super) fn expect(&mut self, facts: &Facts) {
+        facts.words().for_each(|word| self.session.module_mut::<Embodiment>().expect(word));
+    }
+
+    /// Computes every sense from now on, and not only those that its productions need. Call it before adding
     /// productions by hand, or for a module that reads [`Situation::figures`].
     pub fn open_senses(&mut self) {
         self.session.module_mut::<Embodiment>().uses = Uses::ALL;
@@ -173,12 +181,14 @@ impl Agent {
 
     /// Changes slots of its goal, or with an `isa` replaces the goal. A production that has been chosen fires first.
     pub fn give_goal(&mut self, goal: &Facts) {
+        self.expect(goal);
         let session = &mut self.session;
         let mut contents = embodied::contents_of(session, goal);
         let declared = goal.get("isa").and_then(|name| session.mind.types.get(symbol_of(&name.to_string())));
-        for &(slot, default) in declared.iter().flat_map(|declared| &declared.slots) {
+        for (slot, default) in declared.iter().flat_map(|declared| &declared.slots).copied().collect::<Vec<_>>() {
             if default.is_true() && contents.get(slot).is_none() {
                 contents.set(slot, default);
+                default.symbol().inspect(|word| session.module_mut::<Embodiment>().expect(*word));
             }
         }
         let (delay, priority) = next_firing(session).map_or((0, FIRST), |time| (time - session.now(), AFTER_FIRING));
@@ -187,6 +197,7 @@ impl Agent {
 
     /// Adds a chunk to its memory.
     pub fn remember(&mut self, memory: &Facts) -> Result<(), Diagnostic> {
+        self.expect(memory);
         let session = &mut self.session;
         let declared = memory.get("isa").map(|name| [sym::ISA.into(), name.value(&mut session.symbols)]);
         let contents = embodied::contents_of(session, memory);

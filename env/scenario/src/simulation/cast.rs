@@ -10,7 +10,7 @@ use mindfield_world::{Stance, UnitKind, Vec2, World};
 
 use super::{Agent, Observations, Simulation, Stage, Watch};
 use crate::embodied::words::{ENEMY, FRIEND, NEUTRAL, SELF};
-use crate::embodied::{Embodiment, Situation};
+use crate::embodied::{Embodiment, Situation, concerns_strangers};
 use crate::{Facts, Ground, Moderators, Seed, Senses, Template, Timings, ground, symbol_of};
 
 /// The most agents in one simulation.
@@ -173,7 +173,9 @@ impl Cast {
         // Agents with the same mind share one table of the names in this cast.
         let mut vocabularies = HashMap::new();
         let mut agents = Vec::with_capacity(self.recruits.len());
-        for (index, recruit) in self.recruits.into_iter().enumerate() {
+        let is_telling = |word: &Symbol| concerns_strangers(*word) || roster.by_name.contains_key(word);
+        let told_by_places: Vec<_> = self.ground.slot_words().iter().copied().filter(is_telling).collect();
+        for (index, mut recruit) in self.recruits.into_iter().enumerate() {
             let Vec2 { x, y } = recruit.position;
             let id = world
                 .spawn(Arc::clone(&recruit.kind), recruit.side as u8, recruit.position, recruit.heading)
@@ -191,7 +193,10 @@ impl Cast {
             body.grenades = recruit.grenades.unwrap_or(body.grenades);
             let situation =
                 Situation::new(index, Arc::clone(&self.ground), Arc::clone(&roster), recruit.senses, self.timings);
-            let embodiment = Embodiment::new(situation, recruit.mind.uses, seed.of("senses"));
+            recruit.mind = recruit.mind.for_agent(seed.of("loading"))?;
+            let needs = &recruit.mind.needs;
+            let mut embodiment = Embodiment::new(situation, needs.uses, seed.of("senses"));
+            needs.words.iter().chain(&told_by_places).for_each(|word| embodiment.expect(*word));
             let mut session = recruit.mind.session.clone();
             session.symbols = (vocabularies.entry(Arc::as_ptr(&recruit.mind)))
                 .or_insert_with(|| {

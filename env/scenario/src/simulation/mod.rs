@@ -189,9 +189,9 @@ impl Simulation {
         self.stage.roster.by_name.get(&symbol_of(name)).copied()
     }
 
-    /// The agents whose rule files test or ask the buffer of this name.
+    /// The agents whose productions test or ask the buffer of this name.
     pub(crate) fn users_of(&self, buffer: &str) -> Vec<usize> {
-        let uses = |agent: &usize| self.agents[*agent].template().buffers.iter().any(|own| own == buffer);
+        let uses = |agent: &usize| self.agents[*agent].template().needs.buffers.contains(&symbol_of(buffer));
         (0..self.agents.len()).filter(uses).collect()
     }
 

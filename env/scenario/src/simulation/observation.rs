@@ -7,7 +7,7 @@ use mindfield_world::{Body, BodyId, SoundKind, Vec2, World, direction};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use crate::{Node, Seed, Stream};
+use crate::{Node, Seed, Stream, stream};
 
 /// How a side observes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,7 +112,7 @@ impl Observations {
     /// Adds a sighting that the side came by in another way, such as a briefing.
     pub fn add(&mut self, agent: usize, observation: Observation) {
         let seed = self.seed.nth(agent as u64);
-        self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), seed.stream())).0.push_back(observation);
+        self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), stream(seed))).0.push_back(observation);
     }
 
     pub(super) fn update(&mut self, world: &World, side: usize, time: f64) {
@@ -146,7 +146,7 @@ impl Observations {
         let Watch { noise, quantum, keep, .. } = self.watch;
         for &agent in &self.fresh {
             let (track, random) =
-                self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), self.seed.nth(agent as u64).stream()));
+                self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), stream(self.seed.nth(agent as u64))));
             let body = world.body(BodyId(agent as u32));
             let position =
                 body.position() + Vec2::new(random.sample(StandardNormal), random.sample(StandardNormal)) * noise;

@@ -1,7 +1,8 @@
 //! What a trial came to: its metrics, losses, figures and tracks.
 
 use super::Simulation;
-use crate::{Estimate, Loss, Outcome, Track};
+use crate::mean::mean;
+use crate::{Loss, Outcome, Track};
 
 impl Simulation {
     /// Keeps everyone's movement from now on, for [`Outcome::tracks`].
@@ -51,8 +52,7 @@ impl Simulation {
         let warnings = self.warnings.iter().cloned().collect();
         let Some(series) = &self.series else { return Outcome { warnings, ..latest } };
         let all = || series.finished.iter().map(|outcome| &**outcome).chain([&latest]);
-        let mean =
-            |name| Estimate::of(&all().filter_map(|outcome| *outcome.metrics.get(name)?).collect::<Vec<_>>()).mean;
+        let mean = |name| mean(all().filter_map(|outcome| *outcome.metrics.get(name)?));
         Outcome {
             metrics: latest.metrics.keys().map(|name| (name.clone(), mean(name))).collect(),
             engagements: all().map(|outcome| outcome.metrics.clone()).collect(),

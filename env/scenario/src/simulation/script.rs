@@ -145,7 +145,10 @@ impl Order {
             message: node.optional("message", Facts::read)?,
             parameters,
             reward: node.optional("reward", |reward| reader.measure(reward))?,
-            eval: node.optional("eval", Node::text)?.map(|text| Source::new("an order's `eval`", text)),
+            eval: node.optional("eval", |forms| {
+                // Its name says where a relative path in it starts from.
+                Ok(Source::new(&format!("{} (an order's `eval`)", forms.source().name()), forms.text()?))
+            })?,
             to,
         })
     }
@@ -160,7 +163,6 @@ impl Order {
             self.message.as_ref().inspect(|message| agent.tell(message));
             reward.map(|reward| agent.reward(reward as f32)).transpose()?;
             if let Some(source) = &self.eval {
-                agent.open_senses();
                 agent.session_mut().load_source(source)?;
                 agent.check()?;
             }
@@ -176,6 +178,13 @@ impl Simulation {
             given: vec![false; script.orders.len()],
             ..Progress::default()
         };
+        // An agent that will be told of someone must have been looking before then.
+        for order in &script.orders {
+            for &index in &order.to {
+                order.goal.iter().chain(&order.memories).for_each(|facts| self.agents[index].expect(facts));
+                order.eval.as_ref().inspect(|_| self.agents[index].open_senses());
+            }
+        }
         self.script = Arc::new(script);
         self.take_stock();
     }

@@ -10,8 +10,9 @@ use mindfield_grammar::Diagnostic;
 use super::lessons::Lessons;
 use super::trip::Mover;
 use crate::figure::{Figure, Series};
+use crate::mean::mean;
 use crate::plane::{in_plane, on_map};
-use crate::{Estimate, Node, Simulation};
+use crate::{Node, Simulation};
 
 /// Each is a mean over the judged agents that it applies to.
 pub(super) const METRICS: [&str; 8] = [
@@ -93,7 +94,7 @@ impl Judge {
     }
 
     pub fn metric(&self, name: &str, movers: &Movers, now: f64) -> Option<f64> {
-        Estimate::of(&self.cases(movers).filter_map(|case| self.measure(name, &case, now)).collect::<Vec<_>>()).mean
+        mean(self.cases(movers).filter_map(|case| self.measure(name, &case, now)))
     }
 
     fn measure(&self, name: &str, case: &Case, now: f64) -> Option<f64> {

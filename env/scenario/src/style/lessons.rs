@@ -5,12 +5,13 @@
 use std::sync::Arc;
 
 use mindfield_anticipation::geometry::{Point, distance};
-use mindfield_anticipation::style::{Forest, Method, Sample, Styles, Track, read_tracks};
+use mindfield_anticipation::style::{Forest, Method, Sample, Styles, Track, read_track_table};
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_world::Vec2;
+use rayon::prelude::*;
 
 use crate::plane::in_plane;
-use crate::{Files, Library, MOST_TRIALS, Node, Plan, Scenario, Seed};
+use crate::{Library, MOST_TRIALS, Node, Scenario, Seed};
 
 /// Metres within which two tracks begin or end at the same place.
 const SAME_PLACE: f64 = 5.0;
@@ -38,8 +39,12 @@ impl<'a> Lessons<'a> {
         let key = format!("{} {seed:?} {trials:?}", source.name());
         let tracks = match source.name().to_lowercase().rsplit('.').next() {
             Some("json") => None,
-            Some("toml") => Some(library.cached(&key, || run(node, &source, trials, seed, library.files()))?),
-            _ => Some(library.cached(&key, || read_tracks(&source))?),
+            Some("toml") => Some(library.cached(&key, || run(node, &source, trials, seed, library))?),
+            _ => Some(library.cached(&key, || {
+                let table = read_track_table(&source)?;
+                table.warning.into_iter().for_each(|warning| library.warn(warning));
+                Ok(table.tracks)
+            })?),
         };
         Ok(Self { node, source, library, key, seed, tracks, left_out: Vec::new() })
     }
@@ -98,19 +103,31 @@ fn run(
     source: &Source,
     trials: Option<usize>,
     seed: Seed,
-    files: &Files,
+    library: &Library,
 ) -> Result<Vec<Track>, Diagnostic> {
-    let scenario = Scenario::read(source.clone(), Files::holding(files.sources()))?;
+    let scenario = Scenario::read(source.clone(), library.files().nested())?;
     if scenario.conditions().iter().any(|condition| condition.has("style")) {
         let help = "name a scenario without a `[style]` section, or write this one's movement out with `--tracks`";
         return Err(node.fault("a scenario that is learned from cannot itself learn styles", help));
     }
-    let plan = Plan { trials: trials.map_or_else(|| scenario.trials(), Ok)?, seed: seed.0, tracks: true };
-    let comparison = scenario.compare(&plan, || Ok(()))?;
-    files.adopt(scenario.library().files().sources());
-    let outcomes = comparison.conditions.iter().flat_map(|condition| &condition.outcomes);
+    let trials = trials.map_or_else(|| scenario.trials(), Ok)?;
+    let mut outcomes = Vec::new();
+    for condition in scenario.conditions() {
+        let run = |trial| {
+            let mut simulation = scenario.start(condition, seed.0, trial)?;
+            simulation.keep_tracks();
+            simulation.run().map(|()| simulation.outcome())
+        };
+        // The first trial runs alone, so that what all share is loaded once.
+        outcomes.push(run(0)?);
+        for outcome in (1..trials).into_par_iter().map(run).collect::<Vec<_>>() {
+            outcomes.push(outcome?);
+        }
+    }
+    library.files().adopt(scenario.library().files().sources());
+    scenario.library().warnings().into_iter().for_each(|warning| library.warn(warning));
     let sample = |&[time, x, y]: &[f32; 3]| Sample { time: time.into(), at: Point::new(x.into(), y.into()) };
-    let tracks = outcomes.flat_map(|outcome| &outcome.tracks).map(|track| Track {
+    let tracks = outcomes.iter().flat_map(|outcome| &outcome.tracks).map(|track| Track {
         name: track.name.clone(),
         class: Some(track.class.to_lowercase()),
         samples: track.samples.iter().map(sample).collect(),

@@ -1,14 +1,13 @@
 //! Tests of the `style` buffer, of its judges, and of the bundled scenarios that use them.
 
-use mindfield_anticipation::style::{Method, Styles, read_tracks};
-use mindfield_grammar::Source;
+use mindfield_anticipation::style::{Method, Styles, WINDOWS, read_tracks};
+use mindfield_grammar::{Diagnostic, Source};
 
-use crate::figure::Figure;
-use crate::tests::{FLOOR, goal, mean, metric, run, scenario, start};
-use crate::{Comparison, Files, Plan, Scenario};
+use crate::tests::{FLOOR, curve_mean, goal, mean, metric, outcomes, run, scenario, start};
+use crate::{Files, Outcome, Scenario};
 
 const YARD: &str = "map.size = [100, 20]\nplaces.far = [65, 10]\nend = { time = 200, when = 'style.arrived' }
-                    style = { from = 'tracks/passers-by.csv', judge = 'a' }\nagents.a = { rules = 'a.lisp', at = [5, 10] }
+                    style = { from = 'bundled:tracks/passers-by.csv', judge = 'a' }\nagents.a = { rules = 'a.lisp', at = [5, 10] }
                     metrics = { time = 'time', both = 'style.both' }\n";
 
 /// Rules that make one request, and note how it ended.
@@ -21,14 +20,11 @@ fn asking(request: &str) -> String {
     )
 }
 
-fn compare(name: &str, changes: &[&str], trials: usize) -> Comparison {
-    let compared = Scenario::open(name).and_then(|mut scenario| {
-        changes.iter().try_for_each(|change| scenario.set(change))?;
-        scenario.compare(&Plan { trials, seed: 3, tracks: false }, || Ok(()))
-    });
-    let comparison = compared.unwrap_or_else(|fault| panic!("{}", fault.one_line()));
-    assert_eq!(comparison.warnings().first(), None);
-    comparison
+/// Some trials of each condition of a bundled scenario.
+fn compare(name: &str, changes: &[&str], trials: usize) -> Vec<Vec<Outcome>> {
+    let mut scenario = Scenario::open(name).expect("it is bundled");
+    changes.iter().for_each(|change| scenario.set(change).expect("it is an assignment"));
+    (0..scenario.conditions().len()).map(|condition| outcomes(&scenario, condition, 3, trials)).collect()
 }
 
 #[test]
@@ -46,7 +42,8 @@ fn a_style_sets_the_pace_and_alpha_trades_it_for_haste() {
 
 #[test]
 fn an_imitator_finds_its_way_through_doors_and_its_rules_hear_of_the_arrival() {
-    let text = format!("style.from = 'tracks/passers-by.csv'\nagents.a = {{ rules = 'a.lisp', at = 'B' }}\n{FLOOR}");
+    let text =
+        format!("style.from = 'bundled:tracks/passers-by.csv'\nagents.a = {{ rules = 'a.lisp', at = 'B' }}\n{FLOOR}");
     for style in ["shopper", "jogger", "nil"] {
         let simulation = run(&text, &[&asking(&format!("to d style {style}"))]);
         assert_eq!(goal(&simulation, 0, "note"), "there", "{style}");
@@ -67,7 +64,7 @@ fn a_request_to_the_body_takes_the_legs_back() {
 fn a_request_that_cannot_be_met_fails_and_a_malformed_one_is_explained() {
     let walled =
         "map.grid = '''\n#######\n#A.#.B#\n#######'''\nagents.a = { rules = 'a.lisp', at = 'A' }\nend.time = 2\n";
-    let learned = format!("{walled}style.from = 'tracks/passers-by.csv'");
+    let learned = format!("{walled}style.from = 'bundled:tracks/passers-by.csv'");
     for (text, request, warning) in [
         (learned.as_str(), "to b", ""),
         (&learned, "to a style dancer", "no style named `dancer`"),
@@ -86,10 +83,10 @@ fn a_request_that_cannot_be_met_fails_and_a_malformed_one_is_explained() {
 #[test]
 fn a_faulty_section_is_refused_with_its_cause() {
     for (section, cause) in [
-        ("from = 'imitate.toml'", "cannot itself learn styles"),
-        ("from = 'tracks/passers-by.csv', alpha = 1.5", "a number from 0 to 1"),
-        ("from = 'tracks/passers-by.csv', trade_off = 0.5", "nobody is judged"),
-        ("from = 'tracks/passers-by.csv', method = 'bets'", "bets"),
+        ("from = 'bundled:imitate.toml'", "cannot itself learn styles"),
+        ("from = 'bundled:tracks/passers-by.csv', alpha = 1.5", "a number from 0 to 1"),
+        ("from = 'bundled:tracks/passers-by.csv', trade_off = 0.5", "nobody is judged"),
+        ("from = 'bundled:tracks/passers-by.csv', method = 'bets'", "bets"),
         ("judge = 'everyone'", "`from` is missing"),
     ] {
         let started = scenario(&format!("map.size = [9, 9]\nstyle = {{ {section} }}"), &[])
@@ -107,7 +104,7 @@ fn a_style_file_serves_as_its_tracks_do() {
         let files = Files::holding([Source::new("saved.json", &styles.to_json())]);
         let mut scenario = Scenario::read(files.open("civilians", "toml")?, files)?;
         [change, "end.time=40"].into_iter().try_for_each(|change| scenario.set(change))?;
-        scenario.trial(scenario.condition(None)?, &Plan { trials: 1, seed: 1, tracks: false }, 0).map(|it| it.metrics)
+        Ok::<_, Diagnostic>(outcomes(&scenario, 0, 1, 1).remove(0).metrics)
     };
     let from_tracks = metrics("style.method=best").expect("the scenario is sound");
     assert!(from_tracks["in_style"] > Some(0.8) && from_tracks["errands"] > Some(0.0));
@@ -127,21 +124,17 @@ fn each_posture_takes_each_of_sixty_routes_once() {
 
 #[test]
 fn postures_are_told_apart_on_unseen_routes() {
-    let comparison = compare("postures", &["style.trials=40"], 10);
-    assert!(mean(&comparison, 0, "accuracy") >= 0.85 && mean(&comparison, 0, "published_accuracy") < 0.7);
-    let Figure::Curves { series, .. } = &comparison.figures[0] else { panic!("curves come first") };
-    assert!(series[0].points[0][1] + 0.1 < series[0].points[4][1]);
+    let trials = &compare("postures", &["style.trials=40"], 10)[0];
+    assert!(mean(trials, "accuracy") >= 0.85 && mean(trials, "published_accuracy") < 0.7);
+    let [short, long] = [0, 4].map(|window| curve_mean(trials, "best classifier", WINDOWS[window]));
+    assert!(short + 0.1 < long);
 }
 
 #[test]
 fn the_best_imitator_passes_for_each_posture_on_time_unless_it_hurries() {
-    let comparison = compare("imitate", &["style.trials=30", "style.trade_off=0"], 5);
-    assert!(mean(&comparison, 1, "both") >= 0.9 && mean(&comparison, 1, "second_opinion") >= 0.8);
-    assert!(mean(&comparison, 0, "both") <= 0.6);
-    let curves = comparison.figures.iter().flat_map(|figure| match figure {
-        Figure::Curves { series, .. } => &series[..],
-        Figure::Table { .. } => &[],
-    });
-    let in_haste = |label| curves.clone().find(|series| series.label == label).map(|series| series.points[0][1]);
-    assert!(in_haste("best: on time") == Some(1.0) && in_haste("best: in style") <= Some(0.4));
+    let conditions = compare("imitate", &["style.trials=30", "style.trade_off=0"], 5);
+    let (published, best) = (&conditions[0], &conditions[1]);
+    assert!(mean(best, "both") >= 0.9 && mean(best, "second_opinion") >= 0.8);
+    assert!(mean(published, "both") <= 0.6);
+    assert!(curve_mean(best, "on time", 0.0) == 1.0 && curve_mean(best, "in style", 0.0) <= 0.4);
 }

@@ -13,6 +13,7 @@ use super::buffer::{Order, StyleModule};
 use crate::Simulation;
 use crate::embodied::Situation;
 use crate::plane::{in_plane, on_map};
+use crate::stream;
 
 /// Absorbs rounding in seconds.
 const INSTANT: f64 = 1e-6;
@@ -48,7 +49,7 @@ impl Mover {
         simulation: &mut Simulation,
     ) -> Result<Self, Diagnostic> {
         let seed = simulation.seed().of("style").of(simulation.agents()[agent].name());
-        let style = order.style.unwrap_or_else(|| seed.of("own").stream().random_range(0..styles.styles().len()));
+        let style = order.style.unwrap_or_else(|| stream(seed.of("own")).random_range(0..styles.styles().len()));
         let imitator = match last.filter(|last| (last.style, last.alpha) == (style, alpha)) {
             Some(last) => last.imitator,
             None => Imitator::new(Arc::clone(styles), &styles.styles()[style].name, alpha, seed.0)?,

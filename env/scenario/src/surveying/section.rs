@@ -65,15 +65,14 @@ impl Extension for Surveyed {
 
 #[cfg(test)]
 mod tests {
-    use crate::tests::{FLOOR, goal, metric, run};
-    use crate::{Plan, Scenario};
+    use crate::Scenario;
+    use crate::tests::{FLOOR, goal, mean, metric, outcomes, run};
 
     #[test]
     fn the_bundled_scenario_finds_the_walls_and_doors_of_turned_floors() {
-        let plan = Plan { trials: 3, seed: 5, tracks: false };
-        let comparison = Scenario::open("survey").and_then(|it| it.compare(&plan, || Ok(()))).expect("it is sound");
+        let trials = outcomes(&Scenario::open("survey").expect("it is bundled"), 0, 5, 3);
         for name in ["wall_recall", "wall_precision", "door_recall", "door_precision"] {
-            assert!(comparison.conditions[0].metrics[name].mean >= Some(0.95), "{name}");
+            assert!(mean(&trials, name) >= 0.95, "{name}");
         }
     }
 

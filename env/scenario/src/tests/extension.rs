@@ -5,10 +5,10 @@ use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::module::BufferSpec;
 use mindfield_runtime::{Module, Session, Symbol};
 
-use super::{goal, metric, scenario, start};
+use super::{curve_mean, goal, metric, outcomes, scenario, start};
 use crate::embodied::{answer, keep_out_of_memory};
 use crate::figure::{Figure, Layer, Series};
-use crate::{Extension, Library, Node, Plan, Simulation};
+use crate::{Extension, Library, Node, Simulation};
 
 mindfield_runtime::symbols! { CENSUS = "CENSUS", STRANGERS = "STRANGERS" }
 
@@ -97,8 +97,7 @@ fn an_extension_answers_minds_and_adds_metrics_and_layers() {
 }
 
 #[test]
-fn its_figures_are_averaged_over_trials() {
-    let plan = Plan { trials: 2, seed: 1, tracks: false };
-    let comparison = scenario(TEXT, &[RULES]).and_then(|it| it.compare(&plan, || Ok(()))).expect("it is sound");
-    assert!(matches!(&comparison.figures[..], [Figure::Curves { series, .. }] if series[0].points[0] == [0.0, 3.0]));
+fn its_figures_reach_each_trials_outcome() {
+    let trials = outcomes(&scenario(TEXT, &[RULES]).expect("it is TOML"), 0, 1, 2);
+    assert_eq!(curve_mean(&trials, "", 0.0), 3.0);
 }

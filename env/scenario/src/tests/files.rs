@@ -2,15 +2,10 @@
 
 use mindfield_grammar::{Diagnostic, Source};
 
-use super::{FLOOR, goal, metric, run, scenario, start, start_seeded};
-use crate::figure::Figure;
-use crate::{Files, Plan, Scenario};
+use super::{FLOOR, final_mean, goal, mean, metric, outcomes, run, scenario, start, start_seeded};
+use crate::{Files, Scenario};
 
 const YARD: &str = "[map]\nsize = [100, 100]\n";
-
-fn compare(scenario: &Scenario, trials: usize) -> crate::Comparison {
-    scenario.compare(&Plan { trials, seed: 1, tracks: false }, || Ok(())).expect("the scenario is sound")
-}
 
 #[test]
 fn faults_name_their_line_and_a_way_out() {
@@ -53,7 +48,19 @@ fn faults_name_their_line_and_a_way_out() {
             "[agents.a]\nat = [1, 5]\nkind = 'k'\n[kinds.k]\nradius = 5.0\n[conditions.c]\nmap.size = [9, 9]",
             "too near a wall",
         ),
-        ("[agents.a]\nat = [5, 5]\nrules = 'attacker'", "(did you mean `rules/attacker.lisp`?)"),
+        ("[agents.a]\nat = [5, 5]\nrules = 'attacker'", "(did you mean `bundled:rules/attacker.lisp`?)"),
+        ("[agents.a]\nat = [5, 5]\nrules = 'rules/attacker.lisp'", "or write \"bundled:rules/attacker.lisp\""),
+        (
+            "[agents.a]\nat = [5, 5]\nrules = \"rules\\reactive.lisp\"",
+            "the backslash in the path `rules\\reactive.lisp`",
+        ),
+        ("[agents.a]\nat = [5, 5]\nrules = ['a.lisp', 'bundled:counting.lisp']", "take out its call of `run`"),
+        (&format!("{agent}speed = {{ integer = [3.2, 3.8] }}"), "7:21: no whole number lies in this range"),
+        (&format!("{agent}goal = {{ step = 1, Step = 2 }}"), "`step` and `Step` are one name"),
+        (&format!("{agent}parameters = {{ rt = 1, ':rt' = 2 }}"), "`rt` and `:rt` are one name"),
+        ("[places]\nhome = [1, 1]\nHome = [2, 2]", "6:1: `home` and `Home` are one name"),
+        ("[places]\np-2 = [1, 1]\np = { at = 'anywhere', count = 2 }", "6:1: there is already a place named `p-2`"),
+        ("[conditions.c]\nmap = { grid = 'a..A' }", "5:1: the map's `A` hides its mark `a`"),
         (&format!("{agent}speed = {{ unifrom = [1, 2] }}"), "but found a table (did you mean `uniform`?)"),
         (&format!("{agent}speed = {{ choose = 1 }}"), "(give `choose` a list"),
         ("[conditions.c]\nengagements = { choose = [1, 2] }", "this key cannot be drawn at random"),
@@ -76,8 +83,6 @@ fn a_value_that_cannot_do_what_it_says_gets_one_warning() {
         ("[places]\np = { near = [5, 5], share = 1 }", "5:22: `share` has no effect without `between`"),
         ("[places]\np = { room = 'hall', region = [1, 1, 9, 9] }", "5:7: `room` has no effect beside `region`"),
         ("[routes.r]\npoints = [[-9, 5], [5, 5]]\n[agents.a]\nat = 'r-1'", "7:6: `r-1` is in a wall or off the map"),
-        ("[agents.a]\nat = [5, 5]\nrules = ['a.lisp', 'counting.lisp']", "counting.lisp` runs the model"),
-        ("[conditions.c]\nmap = { grid = 'a..A' }", "5:1: the map's `A` hides its mark `a`"),
         ("[conditions.c]\nmap.szie = { remove = true }", "5:5: there is no `szie` to remove (did you mean `size`?)"),
         ("[conditions.c]\n[conditions.d]\ntrials = 5", "6:10: every condition runs as many trials as the first"),
         (&format!("{agent}[metrics]\nm = {{ goal = 'stpe' }}"), "have no slot `stpe` (did you mean `step`?)"),
@@ -106,14 +111,13 @@ fn removing_a_key_from_the_command_line_warns_only_if_no_condition_has_it() {
 
 #[test]
 fn a_whole_number_is_drawn_from_within_its_range() {
-    let simulation =
-        start(&format!("{YARD}[metrics]\nm = {{ integer = [1.5, 2.5] }}\nn = {{ integer = [3.2, 3.8] }}"), &[]);
-    assert_eq!(["m", "n"].map(|name| metric(&simulation, name)), [Some(2.0), Some(3.0)]);
+    let simulation = start(&format!("{YARD}[metrics]\nm = {{ integer = [1.5, 2.5] }}"), &[]);
+    assert_eq!(metric(&simulation, "m"), Some(2.0));
 }
 
 #[test]
 fn a_version_that_is_not_ours_is_explained() {
-    for (text, expected) in [("version = '1'", "expected the number 1"), ("version = 2", "for a later version")] {
+    for (text, expected) in [("version = '1'", "expected the number 2"), ("version = 3", "for a later version")] {
         let fault = Scenario::read(Source::new("s.toml", text), Files::default()).err().map(|fault| fault.one_line());
         assert!(fault.as_ref().is_some_and(|fault| fault.contains(expected)), "{fault:?}");
     }
@@ -127,20 +131,17 @@ fn conditions_then_set_then_vary_change_any_key() {
     );
     let mut scenario = scenario(&text, &[]).expect("it is TOML");
     scenario.set("end.time=1").and_then(|()| scenario.vary("agents.a.count=1,3")).expect("these are assignments");
-    let comparison = compare(&scenario, 2);
-    let means =
-        comparison.conditions.iter().map(|it| (it.name.as_str(), it.metrics["up"].mean, it.metrics["time"].mean));
+    let means = scenario.conditions().iter().enumerate().map(|(index, condition)| {
+        let trials = outcomes(&scenario, index, 1, 2);
+        (condition.name.as_str(), mean(&trials, "up"), mean(&trials, "time"))
+    });
     let expected = [
         ("both agents.a.count=1", 2),
         ("both agents.a.count=3", 4),
         ("one agents.a.count=1", 1),
         ("one agents.a.count=3", 3),
     ];
-    assert!(means.eq(expected.map(|(name, up)| (name, Some(up.into()), Some(1.0)))));
-    assert_eq!(comparison.differences[0].metrics["up"].mean, Some(2.0));
-    assert!(
-        matches!(&comparison.figures[0], Figure::Curves { series, .. } if series[1].points == [[1.0, 1.0], [3.0, 3.0]])
-    );
+    assert!(means.eq(expected.map(|(name, up)| (name, up.into(), 1.0))));
 }
 
 #[test]
@@ -222,14 +223,9 @@ fn a_mind_that_learns_carries_its_utilities_through_engagements() {
              [metrics]\ngood = {{ firings = 'good' }}\nall = {{ firings = '*' }}
              [orders.praise]\nto = 'a'\nat = 'end'\nreward = {{ product = [20, 'good'] }}"
         );
-        let comparison = compare(&scenario(&text, &[rules]).expect("it is TOML"), 30);
-        assert_eq!(
-            comparison.conditions[0].metrics["all"].mean,
-            Some(1.0),
-            "each engagement starts from the first goal"
-        );
-        let Figure::Curves { series, .. } = &comparison.figures[0] else { panic!("there is a learning curve") };
-        series[0].points[11][1]
+        let trials = outcomes(&scenario(&text, &[rules]).expect("it is TOML"), 0, 1, 30);
+        assert_eq!(mean(&trials, "all"), 1.0, "each engagement starts from the first goal");
+        final_mean(&trials, "good")
     };
     assert!(last(true) > 0.95 && last(false) < 0.8);
 }
@@ -288,4 +284,27 @@ fn an_order_that_takes_a_mind_out_of_its_body_is_refused() {
         let text = format!("{YARD}[agents.a]\nat = [5, 5]\n[orders.x]\nto = 'a'\nat = 0\neval = '{form}'");
         assert_eq!(start(&text, &[]).run().map_err(|fault| fault.code), Err("scenario::mind_replaced"), "{form}");
     }
+}
+
+#[test]
+fn sealed_files_are_all_that_a_scenario_and_its_minds_can_read() {
+    let on_disk = concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/rules/lookout.lisp");
+    let started = |rules: &str, own: &str| {
+        let text = format!("version = 2\n{YARD}[agents.a]\nat = [5, 5]\nrules = '{rules}'");
+        let carried = [Source::new("own.lisp", own), Source::new("helper.lisp", "(p help ?body> state free ==>)")];
+        let scenario = Scenario::read(Source::new("s.toml", &text), Files::sealed(carried))?;
+        scenario.start(&scenario.conditions()[0], 1, 0).map(|it| it.agents()[0].template().productions().len())
+    };
+    assert_eq!(started("./sub/../own.lisp", "(load \"helper.lisp\")"), Ok(1));
+    assert!(started(on_disk, "").is_err_and(|fault| fault.message.contains("there is no file")));
+    assert!(started("own.lisp", &format!("(load {on_disk:?})")).is_err());
+}
+
+#[test]
+fn a_mind_is_loaded_for_each_agent_only_if_loading_draws() {
+    let is_shared = |rules| {
+        let simulation = start(&format!("{YARD}[agents.a]\ncount = 2\nat = [5, 5]\nrules = 'a.lisp'"), &[rules]);
+        std::sync::Arc::ptr_eq(simulation.agents()[0].template(), simulation.agents()[1].template())
+    };
+    assert!(is_shared("(sgp :seed (1 0)) (defun draw () (random 2))") && !is_shared("(defvar *trait* (random 2))"));
 }

@@ -6,11 +6,14 @@ pub(crate) mod extension;
 mod files;
 mod limits;
 mod properties;
+mod senses;
 mod tactics;
 
 use mindfield_grammar::{Diagnostic, Source};
+use rayon::prelude::*;
 
-use crate::{Comparison, Files, Scenario, Simulation, symbol_of};
+use crate::figure::Figure;
+use crate::{Files, Outcome, Scenario, Simulation, symbol_of};
 
 /// Two rooms off an L-shaped hall. `A` is in the hall, `B` behind a closed door and `C` behind an open one.
 pub(crate) const FLOOR: &str = r#"
@@ -42,7 +45,7 @@ pub(crate) fn scenario(text: &str, rules: &[&str]) -> Result<Scenario, Diagnosti
         let start = "(chunk-type task step note other) (goal-focus (isa task step 1))";
         Source::new(&format!("{name}.lisp"), &format!("(define-model agent (sgp :esc t) {start}\n{rules})"))
     });
-    Scenario::read(Source::new("test.toml", &format!("version = 1\n{text}")), Files::holding(sources))
+    Scenario::read(Source::new("test.toml", &format!("version = 2\n{text}")), Files::holding(sources))
 }
 
 fn start_seeded(text: &str, rules: &[&str], seed: u64) -> Simulation {
@@ -76,7 +79,39 @@ pub(crate) fn metric(simulation: &Simulation, name: &str) -> Option<f64> {
     simulation.metrics()[name]
 }
 
-/// A metric's mean in one of a comparison's conditions.
-pub(crate) fn mean(comparison: &Comparison, condition: usize, name: &str) -> f64 {
-    comparison.conditions[condition].metrics[name].mean.expect("some trial has a value")
+/// The first trials of one of a scenario's conditions, which give no warning.
+pub(crate) fn outcomes(scenario: &Scenario, condition: usize, seed: u64, trials: usize) -> Vec<Outcome> {
+    let trial = |trial| {
+        let mut simulation = scenario.start(&scenario.conditions()[condition], seed, trial)?;
+        simulation.run().map(|()| simulation.outcome())
+    };
+    let all = trial(0).and_then(|first| {
+        let rest = (1..trials).into_par_iter().map(trial).collect::<Result<Vec<_>, _>>()?;
+        Ok([vec![first], rest].concat())
+    });
+    let all = all.unwrap_or_else(|fault: Diagnostic| panic!("{}", fault.one_line()));
+    assert_eq!(scenario.library().warnings(), []);
+    all.iter().for_each(|outcome| assert_eq!(outcome.warnings, [""; 0]));
+    all
+}
+
+/// A metric's mean over some trials.
+pub(crate) fn mean(outcomes: &[Outcome], name: &str) -> f64 {
+    crate::mean::mean(outcomes.iter().filter_map(|outcome| outcome.metrics[name])).expect("some trial has a value")
+}
+
+/// A metric's mean in the last engagement of some trials.
+pub(crate) fn final_mean(outcomes: &[Outcome], name: &str) -> f64 {
+    let last = outcomes.iter().filter_map(|outcome| outcome.engagements.last()?[name]);
+    crate::mean::mean(last).expect("there are several engagements")
+}
+
+/// The mean height of one point of a labelled curve, over some trials' figures.
+pub(crate) fn curve_mean(outcomes: &[Outcome], label: &str, x: f64) -> f64 {
+    let curves = outcomes.iter().flat_map(|outcome| &outcome.figures).flat_map(|figure| match figure {
+        Figure::Curves { series, .. } => &series[..],
+        Figure::Table { .. } => &[],
+    });
+    let points = curves.filter(|series| series.label == label).flat_map(|series| &series.points);
+    crate::mean::mean(points.filter(|point| point[0] == x).map(|point| point[1])).expect("the curve has that point")
 }

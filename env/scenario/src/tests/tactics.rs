@@ -3,29 +3,22 @@
 use mindfield_grammar::Diagnostic;
 use mindfield_world::BodyId;
 
-use super::{mean, run};
-use crate::{Comparison, Plan, Scenario, figure::Figure, symbol_of};
+use super::{final_mean, mean, outcomes, run};
+use crate::{Outcome, Scenario, symbol_of};
 
 /// Some trials of one condition of a bundled scenario, which must give no warning.
-fn trials(name: &str, condition: &str, trials: usize, settings: &[&str]) -> Comparison {
-    let compare = || {
-        let mut scenario = Scenario::open(name)?;
-        settings.iter().try_for_each(|setting| scenario.set(setting))?;
-        scenario.keep(&[condition.to_owned()])?;
-        let comparison = scenario.compare(&Plan { trials, seed: 1, tracks: false }, || Ok(()))?;
-        assert_eq!(scenario.library().warnings(), []);
-        Ok(comparison)
-    };
-    let comparison = compare().unwrap_or_else(|fault: Diagnostic| panic!("{}", fault.one_line()));
-    comparison.conditions[0].outcomes.iter().for_each(|outcome| assert_eq!(outcome.warnings, [""; 0]));
-    comparison
+fn trials(name: &str, condition: &str, trials: usize, settings: &[&str]) -> Vec<Outcome> {
+    let mut scenario = Scenario::open(name).expect("it is bundled");
+    settings.iter().for_each(|setting| scenario.set(setting).expect("it is an assignment"));
+    scenario.keep(&[condition.to_owned()]).expect("it has that condition");
+    outcomes(&scenario, 0, 1, trials)
 }
 
 #[test]
 fn an_empty_floor_is_cleared_by_a_team_of_any_size() {
     for count in [1, 2, 3, 4, 6] {
         let empty = trials("floors", "empty", 2, &[&format!("agents.attackers.count={count}")]);
-        assert_eq!(mean(&empty, 0, "cleared"), 1.0, "{count} attackers");
+        assert_eq!(mean(&empty, "cleared"), 1.0, "{count} attackers");
     }
 }
 
@@ -33,28 +26,27 @@ fn an_empty_floor_is_cleared_by_a_team_of_any_size() {
 fn the_defenders_differ_and_both_sides_take_losses() {
     let [reactive, doctrinal] = ["reactive", "doctrinal"].map(|kind| trials("hallway", kind, 20, &[]));
     for kind in [&reactive, &doctrinal] {
-        assert!(mean(kind, 0, "attacker_losses") > 0.0 && mean(kind, 0, "defender_losses") > 0.0);
-        assert_eq!(mean(kind, 0, "stalled"), 0.0);
+        assert!(mean(kind, "attacker_losses") > 0.0 && mean(kind, "defender_losses") > 0.0);
+        assert_eq!(mean(kind, "stalled"), 0.0);
     }
-    let withdrawals = |kind: &Comparison| kind.conditions[0].metrics["withdrawals"];
-    assert!(withdrawals(&reactive).low > withdrawals(&doctrinal).high);
+    assert!(mean(&reactive, "withdrawals") > mean(&doctrinal, "withdrawals") + 1.0);
 }
 
 #[test]
 fn a_high_retrieval_threshold_has_attackers_clear_rooms_twice() {
-    let entries = |settings| mean(&trials("hallway", "empty", 4, settings), 0, "entries");
+    let entries = |settings| mean(&trials("hallway", "empty", 4, settings), "entries");
     assert_eq!(entries(&[]), 5.0, "there are five rooms");
     assert!(entries(&[":rt=2"]) > 6.0);
 }
 
 #[test]
 fn utility_noise_changes_the_mix_of_choices() {
-    let left = |noise| mean(&trials("hallway", "empty", 10, &[noise]), 0, "entered_left");
+    let left = |noise| mean(&trials("hallway", "empty", 10, &[noise]), "entered_left");
     assert!([0.0, 1.0].contains(&left(":egs=0")), "without noise, a tie always goes the same way");
     assert!((0.3..0.7).contains(&left(":egs=0.5")));
 
     let share = "metrics.hasty={ firings = 'fire-hastily', out_of = { firings = ['fire-hastily', 'fire-aimed'] } }";
-    let hasty = |noise| mean(&trials("hallway", "reactive", 12, &[share, noise]), 0, "hasty");
+    let hasty = |noise| mean(&trials("hallway", "reactive", 12, &[share, noise]), "hasty");
     assert!(hasty(":egs=0.1") < 0.05 && hasty(":egs=2") > 0.2);
 }
 
@@ -63,7 +55,7 @@ fn a_longer_action_time_slows_the_first_shot() {
     // The defenders are in view from the start, so the time is all perceiving, deciding and aiming.
     let first_shot = |time| {
         let duel = ["agents.defenders.at=[9, 6]", "agents.defenders.facing=0", "end.time=4", time];
-        mean(&trials("hallway", "reactive", 4, &duel), 0, "first_shot")
+        mean(&trials("hallway", "reactive", 4, &duel), "first_shot")
     };
     assert!(first_shot(":dat=0.25") > first_shot(":dat=0.05") + 0.3);
 }
@@ -110,7 +102,7 @@ fn doctrinal_defenders_withdraw_by_turns() -> Result<(), Diagnostic> {
 fn a_grenade_goes_into_each_room_and_harms_no_attacker() {
     let settings = ["agents.attackers.grenades=9", "metrics.thrown={ firings = 'throw-grenade' }"];
     let empty = trials("hallway", "empty", 4, &settings);
-    assert_eq!(["thrown", "cleared", "attacker_losses"].map(|name| mean(&empty, 0, name)), [5.0, 1.0, 0.0]);
+    assert_eq!(["thrown", "cleared", "attacker_losses"].map(|name| mean(&empty, name)), [5.0, 1.0, 0.0]);
 }
 
 #[test]
@@ -123,8 +115,8 @@ fn civilians_are_fired_at_only_by_mistake() {
             "metrics.fled={ firings = 'flee' }",
         ];
         let bystanders = trials("hallway", "civilians", 4, &settings);
-        assert!(mean(&bystanders, 0, "hid") > 0.0 && mean(&bystanders, 0, "fled") > 0.0);
-        mean(&bystanders, 0, "civilian_harm")
+        assert!(mean(&bystanders, "hid") > 0.0 && mean(&bystanders, "fled") > 0.0);
+        mean(&bystanders, "civilian_harm")
     };
     assert_eq!(harm("agents.attackers.senses.mistakes=0"), 0.0);
     assert!(harm("agents.attackers.senses.mistakes=0.3") > 0.0);
@@ -136,11 +128,8 @@ fn adaptive_defenders_come_to_prefer_whichever_repertoire_is_rewarded() {
         let reward = format!("orders.outcome.reward={{ product = [400, {{ firings = 'choose-{rewarded}' }}] }}");
         let settings = [&reward, "agents.defenders.count=1", "engagements=15", "end.time=0.5"];
         let learned = trials("adaptive", "adaptive", 10, &settings);
-        let last = learned.figures.iter().find_map(|figure| match figure {
-            Figure::Curves { y, series, .. } if y == "chose_doctrine" => Some(series[0].points[14][1]),
-            _ => None,
-        });
-        assert!(doctrine.contains(&last.expect("there is a learning curve")), "{rewarded}: {last:?}");
+        let last = final_mean(&learned, "chose_doctrine");
+        assert!(doctrine.contains(&last), "{rewarded}: {last}");
     }
 }
 
