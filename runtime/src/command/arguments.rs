@@ -91,12 +91,15 @@ impl Session {
         self.fault_at(None, "command::argument", message, format!("give it {wanted}")).into()
     }
 
-    /// The symbol that a string spells, since code outside Lisp gives names as strings. Other values stay.
+    /// The symbol that a string spells, since code outside Lisp gives names as strings. As in ACT-R, a string whose
+    /// first word is a number stands for that number. Other values stay.
     pub fn name_from_text(&mut self, value: Value) -> Value {
-        match self.str(value).map(|text| text.to_uppercase()) {
-            Some(name) if name == "NIL" => Value::Nil,
-            Some(name) => self.symbols.intern(&name).into(),
-            None => value,
+        let Some(name) = self.str(value).map(|text| text.to_uppercase()) else { return value };
+        let word = name.trim_start().split(|it: char| it.is_whitespace() || "\"'(),;`".contains(it)).next();
+        match word.and_then(|word| self.read_number(word)) {
+            Some(number) => number,
+            None if name == "NIL" => Value::Nil,
+            None => self.symbols.intern(&name).into(),
         }
     }
 

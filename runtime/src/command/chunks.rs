@@ -148,8 +148,12 @@ pub(super) const COMMANDS: &[Command] = &[
         "&optional prefix",
         "A name that no chunk has: the prefix and a number.",
         |session, given| {
-            let prefix = given.first().map_or(sym::CHUNK.into(), |&prefix| session.name_from_text(prefix));
-            Ok(session.new_name(session.symbol_argument(prefix)?).into())
+            let prefix = given.first().copied().unwrap_or(sym::CHUNK.into());
+            let prefix = match session.str(prefix).map(|text| text.to_uppercase()) {
+                Some(text) => session.symbols.intern(&text),
+                None => session.symbol_argument(prefix)?,
+            };
+            Ok(session.new_name(prefix).into())
         },
     )
     .quoting(),
