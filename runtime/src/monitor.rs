@@ -94,6 +94,20 @@ impl Session {
         let known = self.monitors.named.keys().map(|&known| self.symbols.name(known).into_owned());
         let help = did_you_mean(name, known, "name a function first, with `add-act-r-command`");
         self.fault_at(None, "command::unknown", format!("there is no command \"{name}\""), help)
+            .with_undefined("command", name)
+    }
+
+    /// The same refusal of a hook, saying which command is missing if the hook is a string.
+    pub(crate) fn blame_command(&self, refusal: Diagnostic, hook: Value) -> Diagnostic {
+        match self.str(hook) {
+            Some(name) => refusal.with_undefined("command", name),
+            None => refusal,
+        }
+    }
+
+    /// As [`Session::expected`], where a hook is needed.
+    pub(crate) fn expected_hook(&self, wanted: &str, found: Value) -> Error {
+        self.blame_command(self.expected(wanted, found).into(), found).into()
     }
 
     /// Whether a string is the name of a command or a signal.

@@ -64,6 +64,12 @@ impl Check {
         }
     }
 
+    /// Whether it takes a name because that is a function's. A custom check can only be tried.
+    fn takes_hooks(self, session: &Session) -> bool {
+        let takes = |name| self.accepts(session, Symbol::of(name).into());
+        takes("CAR") && !takes("%NO-FUNCTION%")
+    }
+
     /// The values that it takes, in words.
     pub fn describe(self) -> String {
         match self {
@@ -177,7 +183,11 @@ impl Session {
         if entry.declared.check.accepts(self, value) {
             return Ok(name);
         }
-        Err(self.refusal(name, value, places[1], &entry.declared.check.describe()))
+        let mut refusal = self.refusal(name, value, places[1], &entry.declared.check.describe());
+        if entry.declared.check.takes_hooks(self) {
+            refusal.warning = self.blame_command(refusal.warning, value);
+        }
+        Err(refusal)
     }
 
     /// What a parameter takes, if its module's own test refuses this value.

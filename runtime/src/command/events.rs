@@ -181,7 +181,7 @@ pub(super) fn action_name(session: &Session, event: &Event) -> String {
 
 fn add_hook(session: &mut Session, function: Value, before: bool) -> Result<Value> {
     if !session.is_hook(function) {
-        return Err(session.expected("a defined function or a command's name", function));
+        return Err(session.expected_hook("a defined function or a command's name", function));
     }
     if session.tracing.hooks.iter().any(|hook| hook.before == before && hook.function == function) {
         return Ok(Value::Nil);

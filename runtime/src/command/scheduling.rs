@@ -167,7 +167,7 @@ fn call_event<'a>(session: &mut Session, given: &'a [Value]) -> Result<(Event, K
     let keys = Keys::parse(session, &given[1..], KEYS)?;
     let [parameters, details, precondition] = [":PARAMS", ":DETAILS", ":PRECONDITION"].map(|key| keys.value(key));
     if let Some(action) = [given[0], precondition].into_iter().find(|&it| it.is_true() && !session.is_hook(it)) {
-        return Err(session.expected("a defined function or a command's name", action));
+        return Err(session.expected_hook("a defined function or a command's name", action));
     }
     if !matches!(parameters, Value::Nil | Value::Cons(_)) {
         return Err(session.expected("a list, after `:params`", parameters));

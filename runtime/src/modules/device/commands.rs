@@ -131,7 +131,7 @@ fn definition(session: &mut Session, title: Value, taken: &[Symbol], commands: [
         return Err(session.expected("a name that is not yet defined", title));
     }
     if let Some(&unknown) = commands.iter().find(|&&command| command.is_true() && !session.is_hook(command)) {
-        return Err(session.expected("the name of a command from `add-act-r-command`", unknown));
+        return Err(session.expected_hook("the name of a command from `add-act-r-command`", unknown));
     }
     let [install, remove, notify, arrived, left] = commands;
     Ok(Definition { name, install, remove, notify, hands: [left, arrived], single: false })
