@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._native import Error
-from .values import keywords
+from .values import keyword, keywords
 
 
 class Mind:
@@ -17,6 +17,9 @@ class Mind:
         raise NotImplementedError
 
     def _call(self, name: str, arguments: Iterable[Any]) -> list[Any]:
+        raise NotImplementedError
+
+    def _parameter_name(self, name: str) -> str:
         raise NotImplementedError
 
     def eval(self, text: str) -> Any:
@@ -48,12 +51,18 @@ class Mind:
         return self.call("all-productions") or []
 
     def parameter(self, name: str) -> Any:
-        """The value of a parameter, such as `:rt`. As in ACT-R, an unknown one gives `":bad-parameter-name"`."""
-        return self.call("get-parameter-value", *keywords({name: None})[:1])
+        """The value of a parameter, such as `:rt`."""
+        return self.call("get-parameter-value", self._parameter_name(keyword(name)))
 
     def set_parameters(self, **values: Any) -> None:
-        """Set parameters as `sgp` does, such as `set_parameters(rt=-1, trace_detail="low")`."""
-        pairs = keywords(values)
-        for name, value in zip(pairs[::2], pairs[1::2], strict=True):
-            if self.call("set-parameter-value", name, value) in (":invalid-value", ":bad-parameter-name"):
-                raise Error(f"`{name}` cannot be set to {value!r}")
+        """Set parameters as `sgp` does, such as `set_parameters(rt=-1, trace_detail="low")`.
+
+        A value takes the place of one that `set=` gave.
+        """
+        names = [self._parameter_name(keyword(name)) for name in values]
+        for name, value in zip(names, values.values(), strict=True):
+            self._set_parameter(name, value)
+
+    def _set_parameter(self, name: str, value: Any) -> None:
+        if self.call("set-parameter-value", name, value) == ":invalid-value":
+            raise Error(f"`{name}` cannot be set to {value!r}")

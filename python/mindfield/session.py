@@ -1,16 +1,21 @@
 """A session: models, their clock and their Lisp, as one Python object."""
 
+import math
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any, TextIO, TypeVar
 
+from ._collecting import note_session
 from ._native import Core, Error
 from .mind import Mind
 from .results import Table, parsed
-from .values import File, Text, assignments, warn, whole
+from .values import File, Text, assignments, keyword, pairs, warn, whole, whole_steps
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Self = TypeVar("_Self", bound="Session")
+# The monitor that keeps a task's reset from undoing `set_parameters`, and the commands that it watches.
+_KEEPER = Text("keep the values of set_parameters")
+_RESETS = (Text("reset"), Text("reload"))
 
 
 class Session(Core, Mind):
@@ -24,6 +29,16 @@ class Session(Core, Mind):
     output: TextIO | bool
     """Where the trace and all else that is printed goes: a stream, `True` for `sys.stdout`, or `False` for nowhere."""
 
+    # These are replaced and never changed, so a fork can share them.
+    _carried = 0.0
+    """The fraction of a millisecond that `run` has left over."""
+    _fixed: frozenset[str] = frozenset()
+    """The parameters that `set=` has fixed."""
+    _unused: tuple[float, Mapping[str, Any]] | None = None
+    """When `set_parameters` was last called, and the values that it gave at that time."""
+    _kept: frozenset[str] = frozenset()
+    """The parameters that were fixed because a task's reset would have undone them before they had any effect."""
+
     def __init__(
         self,
         file: File | None = None,
@@ -36,17 +51,26 @@ class Session(Core, Mind):
     ) -> None:
         """Start a session, and load a model file or a bundled model if one is named.
 
-        `seed` replaces the model's own `:seed`, and `set` fixes parameters whatever its `sgp` says. `record` fills
-        `firings`, `retrievals` and `responses`. With `real_time`, a run that asks for real time waits for it.
+        `seed` and `set` are the command line's `--seed` and `--set`: `set` fixes parameters and `*variables*`,
+        whatever the file says. `record` fills `firings`, `retrievals` and `responses`. With `real_time`, a run that
+        asks for real time waits for it.
         """
         if output not in (True, False, None) and not hasattr(output, "write"):
             raise TypeError(f"`output` must be an open file, `True` or `False`, not {output!r}")
         self.output = False if output is None else output
-        self._open(None if seed is None else whole("seed", seed, least=0), assignments(set, model=True), real_time)
+        note_session(self)
+        self._open(real_time)
+        self._apply(seed, set)
         if record:
             self.record()
         if file is not None:
             self.load(file)
+            self._check_settings()
+
+    def _apply(self, seed: int | None, set: Mapping[str, Any] | None) -> None:
+        self._change(None if seed is None else whole("seed", seed, least=0), assignments(set, model=True))
+        names = {keyword(name) for name, _ in pairs("set", set)}
+        self._fixed, self._kept = self._fixed | names, self._kept - names
 
     def _print(self, text: str) -> None:
         if self.output is not False:
@@ -57,31 +81,82 @@ class Session(Core, Mind):
 
     def load(self, file: File) -> None:
         """Load a file as ACT-R would, or else the bundled model of that name."""
+        self._forget_parameters()
         self._load(file)
 
     def run(self, seconds: float, full_time: bool = False) -> float:
-        """Run until the time is up or, without `full_time`, nothing is left to do. Return the time that passed."""
-        elapsed: float | None = self._call("run-full-time" if full_time else "run", (seconds,))[0]
+        """Run until the time is up or, without `full_time`, nothing is left to do. Return the time that passed.
+
+        The clock counts whole milliseconds. What is left over counts towards the next call, so small steps add up.
+        """
+        wanted, left = whole_steps(seconds, self._carried, 0.001)
+        if math.isinf(seconds):
+            raise ValueError("cannot run for ever: give a time limit")
+        elapsed = self._run(wanted / 1000, full_time) if wanted or not seconds else 0
         if elapsed is None:
             raise Error(f"cannot run for {seconds!r} seconds")
-        return elapsed
+        self._carried = left if elapsed == wanted else 0.0
+        return elapsed / 1000
 
     def reset(self) -> None:
-        """Set the clock to zero and build every model again. Random streams carry on."""
+        """Set the clock to zero and build every model again, which undoes `set_parameters`. Random streams carry on."""
+        self._forget_parameters()
         self.call("reset")
+        self._carried = 0.0
+
+    def _set_parameter(self, name: str, value: Any) -> None:
+        is_alone = len(self.call("mp-models") or []) == 1
+        if name in self._fixed | self._kept:
+            if not is_alone:
+                raise Error(f"`{name}` is fixed for every model: to change it, use `fork(set=...)`")
+            self._fix(name, value)
+            return
+        super()._set_parameter(name, value)
+        if is_alone and name != ":seed" and not self.call("act-r-running-p"):
+            if self._unused is None:
+                self.command(_KEEPER)(Session._keep_unused)
+                for command in _RESETS:
+                    self.call("monitor-act-r-command", command, _KEEPER, ":before")
+            time, values = self._unused or (self.time, {})
+            self._unused = self.time, {**(values if time == self.time else {}), name: value}
+
+    def _take_unused(self) -> Mapping[str, Any]:
+        """The values that `set_parameters` has given since the clock last moved."""
+        if self._unused is None:
+            return {}
+        (time, values), self._unused = self._unused, None
+        self.call("remove-act-r-command", _KEEPER)
+        return values if time == self.time else {}
+
+    def _keep_unused(self, *_: Any) -> None:
+        for name, value in self._take_unused().items():
+            if name not in self._fixed:
+                self._fix(name, value)
+                self._kept |= {name}
+
+    def _forget_parameters(self) -> None:
+        self._take_unused()
+        for name in self._kept:
+            self._release(name)
+        self._kept = frozenset()
 
     @property
     def time(self) -> float:
         """The simulated time, in seconds."""
         return int(self.call("mp-time-ms")) / 1000
 
-    def fork(self: _Self, seed: int | None = None) -> _Self:
-        """A cheap, independent copy that runs on to the same future, or with a `seed` to another."""
+    def fork(self: _Self, seed: int | None = None, *, set: Mapping[str, Any] | None = None) -> _Self:
+        """A cheap, independent copy that runs on to the same future.
+
+        `seed` restarts all its random streams, and `set` fixes parameters and `*variables*` in it from now on.
+        """
         fork = type(self).__new__(type(self))
         vars(fork).update(vars(self))
+        note_session(fork)
         self._copy_to(fork)
-        if seed is not None:
-            fork._reseed(whole("seed", seed, least=0, most=2**32 - 1))
+        fork._apply(seed, set)
+        if set:
+            fork._check_settings()
         return fork
 
     __copy__ = fork
@@ -109,9 +184,11 @@ class Session(Core, Mind):
         """Decorate a function to be called after every call of a command or a signal, such as `output-key`."""
 
         def add(function: _Function) -> _Function:
-            # A lambda has no name of its own, and must not replace another.
+            # A function that is defined again replaces its old self. A lambda, a closure and another object's
+            # method are each a monitor of their own.
             name = getattr(function, "__qualname__", "<")
-            name = f"{name} on {command}" + (f" {id(function)}" if "<" in name else "")
+            owner = getattr(function, "__self__", function if "<" in name else None)
+            name = f"{name} on {command}" + ("" if owner is None else f" {id(owner)}")
             self.command(name)(function)
             if not self.call("monitor-act-r-command", Text(command), Text(name)):
                 raise Error(f'there is no command "{command}" to monitor')

@@ -9,7 +9,7 @@ from typing import Any
 from . import _native
 from .mind import Mind
 from .results import Table, framed
-from .values import File, assignments, entry, hyphenated, warn, whole
+from .values import File, Text, assignments, entry, hyphenated, warn, whole, whole_steps
 
 
 class Simulation:
@@ -28,6 +28,7 @@ class Simulation:
         """Set up a trial of a scenario file or a bundled scenario. Without `record` there is no replay."""
         changes, seed, trial = assignments(set, model=False), whole("seed", seed, least=0), whole("trial", trial)
         self._inner = _native.Simulation(os.fspath(scenario), changes, condition, seed, trial, record)
+        self._carried = 0.0
         for warning in self._inner.warnings:
             warn(warning)
 
@@ -46,10 +47,14 @@ class Simulation:
             sys.stdout.write(self._inner.take_text())
 
     def run(self, seconds: float | None = None) -> dict[str, float | None]:
-        """Run for a time, or else to the end of the trial. Return the metrics."""
-        if seconds is not None and not seconds >= 0:
-            raise ValueError(f"cannot run for {seconds!r} seconds")
-        self.step(sys.maxsize if seconds is None else round(min(seconds / self._inner.clock()[1], sys.maxsize)))
+        """Run for a time, or else to the end of the trial. Return the metrics.
+
+        The world moves in whole ticks. What is left over counts towards the next call, so small steps add up.
+        """
+        ticks = sys.maxsize
+        if seconds is not None:
+            ticks, self._carried = whole_steps(seconds, self._carried, self._inner.clock()[1])
+        self.step(ticks)
         return self.metrics
 
     def fork(self) -> "Simulation":
@@ -122,10 +127,6 @@ class Simulation:
         return agents[0]
 
 
-def _table(slots: Mapping[str, Any]) -> str:
-    return "\n".join(entry(hyphenated(slot), value) for slot, value in slots.items())
-
-
 class Agent(Mind):
     """A mind in a body. Slots are given as keywords, with `_` for `-`."""
 
@@ -148,6 +149,25 @@ class Agent(Mind):
     def _call(self, name: str, arguments: Iterable[Any]) -> list[Any]:
         return self._passing_on_output(self._inner.call(self._index, name, arguments))
 
+    def _parameter_name(self, name: str) -> str:
+        return self._inner.parameter_name(self._index, name)
+
+    def _set_parameter(self, name: str, value: Any) -> None:
+        # The scenario may have fixed the parameter.
+        self._inner.release(self._index, name)
+        super()._set_parameter(name, value)
+
+    def _read(self, value: Any) -> Any:
+        """A value, with text that stands for a number or a string made one."""
+        read = self.call("identity", value) if isinstance(value, str) else value
+        return read if type(read) in (int, float, Text) else value
+
+    def _table(self, slots: Mapping[str, Any]) -> tuple[str, list[tuple[str, str]]]:
+        """Slots as a TOML table, and those of them that hold strings."""
+        read = {hyphenated(slot): self._read(value) for slot, value in slots.items()}
+        strings = [(slot, value) for slot, value in read.items() if isinstance(value, Text)]
+        return "\n".join(entry(slot, value) for slot, value in read.items()), strings
+
     @property
     def position(self) -> tuple[float, float]:
         """Where it truly is, in metres."""
@@ -161,15 +181,15 @@ class Agent(Mind):
 
     def give_goal(self, **slots: Any) -> None:
         """Change slots of its goal, or with `isa` replace the goal."""
-        self._inner.give_goal(self._index, _table(slots))
+        self._inner.give_goal(self._index, *self._table(slots))
 
     def remember(self, **slots: Any) -> None:
         """Add a chunk to its memory."""
-        self._inner.remember(self._index, _table(slots))
+        self._inner.remember(self._index, *self._table(slots))
 
     def tell(self, **slots: Any) -> None:
         """Put a message in its `inbox`."""
-        self._inner.tell(self._index, _table(slots))
+        self._inner.tell(self._index, *self._table(slots))
 
     def request(self, buffer: str, /, **slots: Any) -> None:
         """Make a request as one of its productions would, such as `request("body", isa="move", x=3, y=4)`."""

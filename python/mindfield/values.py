@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from types import FrameType
 from typing import Any, TypeAlias
 
@@ -12,7 +13,7 @@ File: TypeAlias = str | os.PathLike[str]
 
 
 class Text(str):
-    """A Lisp string. A plain `str` that is handed to a model is a name, such as a chunk's or a slot's."""
+    """A Lisp string. A plain `str` that is handed to a model is a name, or a number if it spells one."""
 
     __slots__ = ()
 
@@ -30,17 +31,24 @@ def warn(message: str) -> None:
     warnings.warn(message, ModelWarning, stacklevel=level)
 
 
-def whole(name: str, number: float | str, least: int = 1, most: int = 2**64 - 1) -> int:
-    """An argument that must be a whole number within bounds, or its digits."""
-    complaint = f"`{name}` must be a whole number from {least} to {most:_}, not {number!r}"
-    try:
-        value = int(number) if isinstance(number, str) else number
-        is_fit = least <= value <= most and value == int(value)
-    except (TypeError, ValueError):
-        raise TypeError(complaint) from None
-    if not is_fit:
-        raise ValueError(complaint)
-    return int(value)
+def whole(name: str, number: float, least: int = 1, most: int = 2**64 - 1) -> int:
+    """An argument that must be a whole number within bounds."""
+    is_number = isinstance(number, Real)
+    if not is_number or not least <= number <= most or number != int(number):
+        kind = ValueError if is_number else TypeError
+        raise kind(f"`{name}` must be a whole number from {least} to {most:_}, not {number!r}")
+    return int(number)
+
+
+def whole_steps(seconds: float, carried: float, step: float) -> tuple[int, float]:
+    """The number of steps that is nearest to a time and what earlier calls left over, and what is left over now."""
+    if not isinstance(seconds, Real):
+        raise TypeError(f"`seconds` must be a number, not {seconds!r}")
+    if not seconds >= 0:
+        raise ValueError(f"cannot run for {seconds!r} seconds")
+    exact = min((float(seconds) + carried) / step, sys.maxsize)
+    count = max(round(exact), 0) if seconds else 0
+    return count, (exact - count) * step
 
 
 def pairs(name: str, given: Mapping[str, Any] | None) -> Iterable[tuple[str, Any]]:
@@ -55,9 +63,14 @@ def hyphenated(name: str) -> str:
     return name.replace("_", "-")
 
 
+def keyword(name: str) -> str:
+    """A Lisp keyword, from its name as Python or Lisp spells it."""
+    return ":" + hyphenated(name).lstrip(":").lower()
+
+
 def keywords(given: Mapping[str, Any]) -> list[Any]:
     """Keyword arguments as Lisp takes them."""
-    return [part for key, value in given.items() for part in (":" + hyphenated(key).lstrip(":"), value)]
+    return [part for key, value in given.items() for part in (keyword(key), value)]
 
 
 def spelled(value: Any, lisp: bool) -> str:

@@ -5,6 +5,7 @@
 
 mod session;
 mod simulation;
+mod slots;
 mod study;
 mod values;
 

@@ -2,22 +2,27 @@
 //!
 //! A call takes the session out of its [`Core`], so that no lock is held while it runs. A callback lends it back, by
 //! swapping it with a spare, so that Python can use the same object in the middle of a run.
+//!
+//! Invariant: the Lisp heap, which forks share, holds no Python object. Each `Core` has references of its own to the
+//! functions that its session may call, and shows them to Python's garbage collector.
 
 use std::cell::RefCell;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
-use mindfield::model::{ModelOptions, read_model};
+use mindfield::model::{apply_setting, fresh_seed, read_model};
 use mindfield::tidy::{Kind, Recorder};
 use mindfield_runtime::lisp::External;
-use mindfield_runtime::{Diagnostic, Error, Host, Random, Session, Value};
+use mindfield_runtime::{Diagnostic, Error, Host, Millis, Random, Session, Symbol, Value};
 use pyo3::exceptions::PyRuntimeError;
+use pyo3::gc::{PyTraverseError, PyVisit};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 
-use crate::values::{self, Callbacks};
+use crate::slots::{Key, Slots};
+use crate::values::{self, Owner};
 use crate::{PATIENCE, raise};
 
 type Table = Arc<Recorder<Vec<Vec<String>>>>;
@@ -37,11 +42,38 @@ struct Home {
     user: Option<ThreadId>,
     spares: Vec<Session>,
     tables: Vec<Table>,
+    /// Whether it is a fork, whose open files are its original's to finish.
+    is_fork: bool,
+    has_failed: bool,
+}
+
+impl Drop for Home {
+    fn drop(&mut self) {
+        if let Some(session) = self.session.as_mut().filter(|_| !self.is_fork && !self.has_failed) {
+            // There is nobody left to tell, and the text of a file that cannot be finished stays beside it.
+            _ = session.commit_files();
+        }
+    }
 }
 
 /// The base of `mindfield.Session`, which must define `_print` and `_warn`.
 #[pyclass(subclass, frozen, module = "mindfield._native")]
-pub struct Core(Mutex<Home>);
+#[derive(Default)]
+pub struct Core {
+    home: Mutex<Home>,
+    functions: Slots<Py<PyAny>>,
+    objects: Slots<()>,
+}
+
+impl Owner for Core {
+    fn objects(&self) -> &Slots<()> {
+        &self.objects
+    }
+
+    fn function(&self, function: &Bound<PyAny>) -> Option<Arc<dyn External>> {
+        Some(Arc::new(Callback(self.functions.insert(function.clone().unbind()))))
+    }
+}
 
 /// A session that is out of its home, and goes back however the work ends.
 struct Taken<'a> {
@@ -61,7 +93,7 @@ impl Drop for Taken<'_> {
 
 impl Core {
     fn home(&self) -> MutexGuard<'_, Home> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.home.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn with<T>(this: &Bound<Self>, work: impl FnOnce(&mut Session) -> PyResult<T>) -> PyResult<T> {
@@ -74,10 +106,18 @@ impl Core {
         let mut taken = Taken { core, session: None, earlier_user: home.user.replace(thread) };
         drop(home);
         CALLERS.with_borrow_mut(|callers| callers.push(this.clone().unbind()));
+        let is_outermost = taken.earlier_user.is_none();
         let session = taken.session.insert(session);
-        let result = work(session);
+        let start = session.now();
+        let mut result = work(session);
+        if is_outermost && session.now() > start {
+            // The model has run, so a variable that was fixed has had its chance.
+            result = result.and_then(|value| session.check_overrides().map(|()| value).map_err(raise));
+        }
         session.console.flush();
-        RAISED.take().map_or(result, Err)
+        let result = RAISED.take().map_or(result, Err);
+        core.home().has_failed = result.is_err();
+        result
     }
 }
 
@@ -86,13 +126,22 @@ impl Core {
     #[new]
     #[pyo3(signature = (*_arguments, **_keywords))]
     fn new(_arguments: &Bound<PyTuple>, _keywords: Option<&Bound<PyDict>>) -> Self {
-        Self(Mutex::default())
+        Self::default()
     }
 
-    fn _open(&self, seed: Option<u64>, set: Vec<String>, real_time: bool) -> PyResult<()> {
-        let mut session = Box::new(Session::new());
-        ModelOptions { seed, set }.apply(&mut session).map_err(raise)?;
-        session.options.real_time = real_time;
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        self.functions.try_for_each(|function| visit.call(function))
+    }
+
+    fn __clear__(&self) {
+        self.functions.clear();
+    }
+
+    fn _open(&self, real_time: bool) -> PyResult<()> {
+        // Copies share all that they do not change, which is most of a session.
+        static EMPTY: LazyLock<Mutex<Session>> = LazyLock::new(Mutex::default);
+        let mut session = Box::new(EMPTY.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        (session.options.default_seed, session.options.real_time) = (fresh_seed(), real_time);
         session.console.set_host(Some(Arc::new(Interpreter { real_time, looked: Mutex::new(Instant::now()) })));
         let mut home = self.home();
         if home.user.is_some() {
@@ -110,7 +159,10 @@ impl Core {
         let tables: Vec<Table> = this.get().home().tables.iter().map(|table| Arc::new((**table).clone())).collect();
         session.clear_sinks();
         tables.iter().for_each(|table| session.add_sink(table.clone()));
-        *fork.home() = Home { session: Some(session), tables, ..Home::default() };
+        fork.functions.copy_from(&this.get().functions, |function| function.clone_ref(this.py()));
+        fork.objects.copy_from(&this.get().objects, |()| ());
+        let mut home = fork.home();
+        (home.session, home.tables, home.is_fork) = (Some(session), tables, true);
         Ok(())
     }
 
@@ -119,14 +171,45 @@ impl Core {
     }
 
     fn _eval<'py>(this: &Bound<'py, Self>, text: &str) -> PyResult<Bound<'py, PyList>> {
-        Self::with(this, |session| values::evaluate(this.py(), session, |session| session.eval(text)))
+        Self::with(this, |session| values::evaluate(this.py(), session, this.get(), |session| session.eval(text)))
     }
 
     fn _call<'py>(this: &Bound<'py, Self>, name: &str, arguments: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
         Self::with(this, |session| {
-            let result = values::call(session, name, arguments, Callbacks::Allowed);
+            let result = values::call(session, name, arguments, this.get());
             session.flush_files().map_err(raise).and(result)
         })
+    }
+
+    /// Runs for a time that is not first cut to a single float. Gives the milliseconds that passed, if it ran.
+    fn _run(this: &Bound<Self>, seconds: f64, full_time: bool) -> PyResult<Option<Millis>> {
+        Self::with(this, |session| {
+            let (command, start) = (Symbol::of(if full_time { "RUN-FULL-TIME" } else { "RUN" }), session.now());
+            let ran = this.py().detach(|| session.call(command.into(), &[Value::Double(seconds)]));
+            let ran = session.flush_files().and(ran).map_err(raise)?;
+            Ok(ran.is_true().then(|| session.now() - start))
+        })
+    }
+
+    /// Fixes a parameter in every model, as `set=` does.
+    fn _fix(this: &Bound<Self>, name: &str, value: &Bound<PyAny>) -> PyResult<()> {
+        Self::with(this, |session| {
+            let (name, value) = (session.symbols.read(name), values::to_lisp(session, value, this.get(), 0)?);
+            session.check_parameter(name.into(), value, [None; 2]).map_err(|refusal| raise(refusal.warning))?;
+            session.override_parameter(name, value).map_err(raise)
+        })
+    }
+
+    fn _release(this: &Bound<Self>, name: &str) -> PyResult<()> {
+        Self::with(this, |session| {
+            let name = session.symbols.read(name);
+            session.release_override(name);
+            Ok(())
+        })
+    }
+
+    fn _parameter_name(this: &Bound<Self>, name: String) -> PyResult<String> {
+        Self::with(this, |session| values::parameter_name(session, name))
     }
 
     fn _choose(this: &Bound<Self>, model: Option<&str>) -> PyResult<()> {
@@ -138,17 +221,30 @@ impl Core {
         })
     }
 
-    fn _reseed(this: &Bound<Self>, seed: u32) -> PyResult<()> {
+    fn _change(this: &Bound<Self>, seed: Option<u64>, set: Vec<String>) -> PyResult<()> {
         Self::with(this, |session| {
-            let mut next = u64::from(seed);
-            session.override_seed(next);
-            session.lisp.seed_random(next);
-            let reseed = |session: &mut Session| {
-                session.mind.random = Random::new(next, 0);
-                next += 1;
+            seed.into_iter().for_each(|seed| session.override_seed(seed));
+            set.iter().try_for_each(|setting| apply_setting(session, setting)).map_err(raise)
+        })
+    }
+
+    fn _check_settings(this: &Bound<Self>) -> PyResult<()> {
+        Self::with(this, |session| session.check_overrides().map_err(raise))
+    }
+
+    /// Gives other streams to the models, present and to come, whose seeds were left to chance.
+    fn _renew_chance(this: &Bound<Self>) -> PyResult<()> {
+        Self::with(this, |session| {
+            let fresh = fresh_seed();
+            let earlier = std::mem::replace(&mut session.options.default_seed, fresh);
+            let renew = |session: &mut Session| {
+                // Such seeds count up from the default, which is too long for a file to have named by accident.
+                if let Ok(number) = u32::try_from(session.mind.random.position().0.wrapping_sub(earlier)) {
+                    session.mind.random = Random::new(fresh + u64::from(number), 0);
+                }
                 Ok(())
             };
-            session.for_each_model(reseed).map_err(raise)
+            session.for_each_model(renew).map_err(raise)
         })
     }
 
@@ -230,7 +326,7 @@ impl Host for Interpreter {
 }
 
 /// A Python function as a Lisp one. It is given the session, and then its arguments.
-pub struct Callback(pub Py<PyAny>);
+struct Callback(Key);
 
 impl External for Callback {
     fn call(&self, session: &mut Session, arguments: &[Value]) -> mindfield_runtime::Result<Value> {
@@ -245,21 +341,21 @@ impl External for Callback {
 
 impl Callback {
     fn call_in(&self, core: &Bound<Core>, session: &mut Session, arguments: &[Value]) -> PyResult<Vec<Value>> {
-        let arguments = values::all_to_python(core.py(), session, arguments)?;
+        let function = core.get().functions.get(&self.0, |function| function.bind(core.py()).clone());
+        let function = function.ok_or_else(|| PyRuntimeError::new_err("the function belongs to another session"))?;
+        let arguments = values::all_to_python(core.py(), session, arguments, core.get())?;
         arguments.insert(0, core)?;
         let spare = core.get().home().spares.pop().unwrap_or_else(|| session.clone());
         core.get().home().session = Some(Box::new(std::mem::replace(session, spare)));
-        let result = self.0.bind(core.py()).call1(arguments.to_tuple());
+        let result = function.call1(arguments.to_tuple());
         {
             let mut home = core.get().home();
             let spare = home.session.take().map(|lent| std::mem::replace(session, *lent));
             home.spares.extend(spare);
         }
         match result? {
-            several if several.is_instance_of::<PyTuple>() => {
-                values::all_to_lisp(session, &several, Callbacks::Allowed)
-            }
-            one => Ok(vec![values::to_lisp(session, &one, Callbacks::Allowed, 0)?]),
+            several if several.is_instance_of::<PyTuple>() => values::all_to_lisp(session, &several, core.get()),
+            one => Ok(vec![values::to_lisp(session, &one, core.get(), 0)?]),
         }
     }
 }

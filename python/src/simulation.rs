@@ -1,15 +1,18 @@
 //! One trial of a scenario, to step through and to steer.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use mindfield::{pages, results};
+use mindfield_runtime::lisp::External;
 use mindfield_runtime::{Diagnostic, Session, Source};
-use mindfield_scenario::{Agent, Facts, Node, Scenario};
+use mindfield_scenario::{Agent, Atom, Facts, Node, Scenario};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use crate::values::{self, Callbacks};
+use crate::slots::Slots;
+use crate::values::{self, Owner};
 use crate::{PATIENCE, raise};
 
 /// What `mindfield.Simulation` wraps.
@@ -22,6 +25,22 @@ pub struct Simulation {
     /// What loading the rule files warned of.
     #[pyo3(get)]
     warnings: Vec<String>,
+    /// One for each agent, up to the last whose mind has been used.
+    owners: Vec<AgentOwner>,
+}
+
+#[derive(Clone, Default)]
+struct AgentOwner(Slots<()>);
+
+impl Owner for AgentOwner {
+    fn objects(&self) -> &Slots<()> {
+        &self.0
+    }
+
+    /// An agent's mind runs on any thread, and takes none.
+    fn function(&self, _: &Bound<PyAny>) -> Option<Arc<dyn External>> {
+        None
+    }
 }
 
 impl Simulation {
@@ -30,10 +49,11 @@ impl Simulation {
     }
 
     /// Works in an agent's mind, and undoes the work if it took the mind out of its body or ahead of its world.
-    fn in_mind<T>(&mut self, index: usize, work: impl FnOnce(&mut Session) -> PyResult<T>) -> PyResult<T> {
-        let agent = self.agent(index)?;
-        let before = agent.session().clone();
-        let result = work(agent.session_mut());
+    fn in_mind<T>(&mut self, index: usize, work: impl FnOnce(&mut Session, &AgentOwner) -> PyResult<T>) -> PyResult<T> {
+        let before = self.agent(index)?.session().clone();
+        self.owners.resize_with(self.owners.len().max(index + 1), AgentOwner::default);
+        let agent = &mut self.inner.agents_mut()[index];
+        let result = work(agent.session_mut(), &self.owners[index]);
         let in_step = match agent.session().now() > before.now() {
             true => Err(Diagnostic::error("python::agent_run", "one agent cannot be run by itself")
                 .with_help("use the simulation's `run` or `step`")),
@@ -45,6 +65,15 @@ impl Simulation {
 
 fn table(toml: &str) -> PyResult<Node> {
     Node::read(&Source::new("<python>", toml)).map_err(raise)
+}
+
+/// The same facts, with a string in each of these slots. In a table, a single word can only be a name.
+fn with_strings(mut facts: Facts, strings: Vec<(String, String)>) -> Facts {
+    for (slot, text) in strings {
+        let values = facts.0.iter_mut().filter(|(name, _)| name.eq_ignore_ascii_case(&slot));
+        values.for_each(|(_, value)| *value = Atom::Text(text.clone()));
+    }
+    facts
 }
 
 #[pymethods]
@@ -69,7 +98,8 @@ impl Simulation {
                 inner.record();
             }
             let title = results::trial_title(&scenario, &condition.name, seed, trial.get());
-            Ok(Self { inner, title, warnings: scenario.library().warnings().iter().map(|it| it.one_line()).collect() })
+            let warnings = scenario.library().warnings().iter().map(|it| it.one_line()).collect();
+            Ok(Self { inner, title, warnings, owners: Vec::new() })
         };
         py.detach(start).map_err(raise)
     }
@@ -137,11 +167,23 @@ impl Simulation {
     }
 
     fn eval<'py>(&mut self, py: Python<'py>, index: usize, text: &str) -> PyResult<Bound<'py, PyList>> {
-        self.in_mind(index, |session| values::evaluate(py, session, |session| session.eval(text)))
+        self.in_mind(index, |session, owner| values::evaluate(py, session, owner, |session| session.eval(text)))
     }
 
     fn call<'py>(&mut self, index: usize, name: &str, arguments: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
-        self.in_mind(index, |session| values::call(session, name, arguments, Callbacks::Refused))
+        self.in_mind(index, |session, owner| values::call(session, name, arguments, owner))
+    }
+
+    fn parameter_name(&mut self, index: usize, name: String) -> PyResult<String> {
+        values::parameter_name(self.agent(index)?.session_mut(), name)
+    }
+
+    /// Lets an agent's parameter be set, though the scenario has fixed it.
+    fn release(&mut self, index: usize, name: &str) -> PyResult<()> {
+        let session = self.agent(index)?.session_mut();
+        let name = session.symbols.read(name);
+        session.release_override(name);
+        Ok(())
     }
 
     /// What an agent's mind has printed and warned of since it was last asked.
@@ -150,20 +192,21 @@ impl Simulation {
         Ok((console.take_text(), console.take_warnings().iter().map(|warning| warning.one_line()).collect()))
     }
 
-    fn give_goal(&mut self, index: usize, slots: &str) -> PyResult<()> {
+    fn give_goal(&mut self, index: usize, slots: &str, strings: Vec<(String, String)>) -> PyResult<()> {
         let agent = self.agent(index)?;
         let goal = agent.template().check_chunk(&table(slots)?).map_err(raise)?;
-        agent.give_goal(&goal);
+        agent.give_goal(&with_strings(goal, strings));
         Ok(())
     }
 
-    fn remember(&mut self, index: usize, slots: &str) -> PyResult<()> {
+    fn remember(&mut self, index: usize, slots: &str, strings: Vec<(String, String)>) -> PyResult<()> {
         let agent = self.agent(index)?;
-        agent.template().check_chunk(&table(slots)?).and_then(|memory| agent.remember(&memory)).map_err(raise)
+        let memory = agent.template().check_chunk(&table(slots)?).map_err(raise)?;
+        agent.remember(&with_strings(memory, strings)).map_err(raise)
     }
 
-    fn tell(&mut self, index: usize, slots: &str) -> PyResult<()> {
-        self.agent(index)?.tell(&Facts::read(&table(slots)?).map_err(raise)?);
+    fn tell(&mut self, index: usize, slots: &str, strings: Vec<(String, String)>) -> PyResult<()> {
+        self.agent(index)?.tell(&with_strings(Facts::read(&table(slots)?).map_err(raise)?, strings));
         Ok(())
     }
 }

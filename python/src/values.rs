@@ -1,12 +1,12 @@
 //! Values and calls between Python and Lisp.
 //!
-//! A `str` is a name, unless it is a `Text` or stands in single quotes. Nothing here collects garbage, so a value
-//! that is being built needs no protection.
+//! A `str` is a number if it spells one and otherwise a name, unless it is a `Text` or stands in single quotes.
+//! Nothing here collects garbage, so a value that is being built needs no protection.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
-use mindfield_runtime::{Session, Symbol, Value};
+use mindfield_runtime::lisp::External;
+use mindfield_runtime::{Diagnostic, Session, Symbol, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -14,17 +14,21 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyType};
 
 use crate::raise;
-use crate::session::Callback;
+use crate::slots::{Key, Slots};
 
-const MOST_DEPTH: usize = 100;
-const MOST_ITEMS: usize = 10_000_000;
+const MAX_DEPTH: usize = 100;
+const MAX_ITEMS: usize = 10_000_000;
 
 /// A Lisp object that Python has no equal of, such as a hash table. It can be handed back to its session.
 #[pyclass(frozen, module = "mindfield")]
 pub struct LispObject {
-    /// The variable that keeps it alive. No other session has one of that name, except the forks of its own.
-    variable: Symbol,
+    key: Key,
     printed: String,
+}
+
+/// The Lisp variable that keeps a [`LispObject`]'s value alive, until its key is given to another.
+fn variable(session: &mut Session, key: &Key) -> Symbol {
+    session.symbols.intern(&format!("%PYTHON-{}%", key.index()))
 }
 
 #[pymethods]
@@ -40,23 +44,37 @@ fn text_type(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
 }
 
 fn too_large() -> PyErr {
-    PyValueError::new_err(format!("a list is circular, over {MOST_DEPTH} deep or over {MOST_ITEMS} long"))
+    PyValueError::new_err(format!("a list is circular, over {MAX_DEPTH} deep or over {MAX_ITEMS} long"))
 }
 
-/// Whether a Python function may be handed to Lisp. An agent's mind runs on any thread, and takes none.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Callbacks {
-    Allowed,
-    Refused,
+/// What keeps, for one session, the values that cannot be copied between Python and Lisp.
+pub trait Owner {
+    /// The session's [`LispObject`]s.
+    fn objects(&self) -> &Slots<()>;
+
+    /// A Python function as a Lisp one, if the session takes any.
+    fn function(&self, function: &Bound<PyAny>) -> Option<Arc<dyn External>>;
+}
+
+/// Text that is not marked as a string, as ACT-R's remote interface reads it.
+fn read_text(session: &mut Session, text: &str) -> Value {
+    let string = session.lisp.string(text);
+    let value = session.decode_text(string);
+    if session.real(value).is_some() && session.read_number(text.trim()).is_none() {
+        let message = format!("{text:?} is read as the number {}, as in ACT-R", session.shown(value));
+        let help = format!("for a string, write \"'{text}'\"; for another number, give it as one");
+        session.warn(Diagnostic::warning("python::partial_number", message).with_help(help));
+    }
+    value
 }
 
 /// Each item of something iterable as a Lisp value.
-pub fn all_to_lisp(session: &mut Session, items: &Bound<PyAny>, callbacks: Callbacks) -> PyResult<Vec<Value>> {
-    items.try_iter()?.map(|item| to_lisp(session, &item?, callbacks, 0)).collect()
+pub fn all_to_lisp(session: &mut Session, items: &Bound<PyAny>, owner: &dyn Owner) -> PyResult<Vec<Value>> {
+    items.try_iter()?.map(|item| to_lisp(session, &item?, owner, 0)).collect()
 }
 
 /// A Python value as a Lisp one.
-pub fn to_lisp(session: &mut Session, value: &Bound<PyAny>, callbacks: Callbacks, depth: usize) -> PyResult<Value> {
+pub fn to_lisp(session: &mut Session, value: &Bound<PyAny>, owner: &dyn Owner, depth: usize) -> PyResult<Value> {
     if value.is_none() {
         Ok(Value::Nil)
     } else if let Ok(truth) = value.cast::<PyBool>() {
@@ -67,48 +85,67 @@ pub fn to_lisp(session: &mut Session, value: &Bound<PyAny>, callbacks: Callbacks
         let single = Some(number.value() as f32).filter(|single| single.is_finite());
         single.map(Value::Float).ok_or_else(|| PyValueError::new_err(format!("{number} is not a finite single float")))
     } else if let Ok(text) = value.cast::<PyString>() {
-        let string = session.lisp.string(text.to_str()?);
         let is_text = !value.is_exact_instance_of::<PyString>() && value.is_instance(text_type(value.py())?)?;
-        Ok(if is_text { string } else { session.decode_text(string) })
+        Ok(if is_text { session.lisp.string(text.to_str()?) } else { read_text(session, text.to_str()?) })
     } else if let Ok(object) = value.cast::<LispObject>() {
-        let kept = session.lisp.variable(object.get().variable);
+        let key = &object.get().key;
+        let name = owner.objects().get(key, |()| variable(session, key));
+        let kept = name.and_then(|name| session.lisp.variable(name));
         kept.ok_or_else(|| PyValueError::new_err(format!("{value} belongs to another session")))
-    } else if depth == MOST_DEPTH {
+    } else if depth == MAX_DEPTH {
         Err(too_large())
-    } else if value.is_callable() && callbacks == Callbacks::Allowed {
-        Ok(session.lisp.external(Arc::new(Callback(value.clone().unbind()))))
+    } else if value.is_callable()
+        && let Some(function) = owner.function(value)
+    {
+        Ok(session.lisp.external(function))
     } else if let Ok(table) = value.cast::<PyDict>() {
         let parts = table.copy()?.into_iter().flat_map(|(key, value)| [key, value]);
-        let parts = parts.map(|part| to_lisp(session, &part, callbacks, depth + 1)).collect::<PyResult<Vec<_>>>()?;
+        let parts = parts.map(|part| to_lisp(session, &part, owner, depth + 1)).collect::<PyResult<Vec<_>>>()?;
         Ok(session.lisp.list(parts))
     } else if let Some(plain) = value.getattr_opt("tolist")? {
         // The numbers and arrays of NumPy and pandas.
-        to_lisp(session, &plain.call0()?, callbacks, depth + 1)
+        to_lisp(session, &plain.call0()?, owner, depth + 1)
     } else if let Ok(items) = value.try_iter() {
-        let items = items.take(MOST_ITEMS + 1).map(|item| to_lisp(session, &item?, callbacks, depth + 1));
+        let items = items.take(MAX_ITEMS + 1).map(|item| to_lisp(session, &item?, owner, depth + 1));
         let items = items.collect::<PyResult<Vec<_>>>()?;
-        if items.len() > MOST_ITEMS { Err(too_large()) } else { Ok(session.lisp.list(items)) }
+        if items.len() > MAX_ITEMS { Err(too_large()) } else { Ok(session.lisp.list(items)) }
     } else {
         Err(PyTypeError::new_err(format!("a {} cannot be handed to this model", value.get_type().name()?)))
     }
 }
 
 /// Lisp values as a Python list.
-pub fn all_to_python<'py>(py: Python<'py>, session: &mut Session, values: &[Value]) -> PyResult<Bound<'py, PyList>> {
-    list(py, session, values, 0)
+pub fn all_to_python<'py>(
+    py: Python<'py>,
+    session: &mut Session,
+    values: &[Value],
+    owner: &dyn Owner,
+) -> PyResult<Bound<'py, PyList>> {
+    list(py, session, values, owner, 0)
 }
 
-fn list<'py>(py: Python<'py>, session: &mut Session, values: &[Value], depth: usize) -> PyResult<Bound<'py, PyList>> {
-    if depth > MOST_DEPTH || values.len() > MOST_ITEMS {
+fn list<'py>(
+    py: Python<'py>,
+    session: &mut Session,
+    values: &[Value],
+    owner: &dyn Owner,
+    depth: usize,
+) -> PyResult<Bound<'py, PyList>> {
+    if depth > MAX_DEPTH || values.len() > MAX_ITEMS {
         return Err(too_large());
     }
     let list = PyList::empty(py);
-    values.iter().try_for_each(|&value| list.append(to_python(py, session, value, depth)?))?;
+    values.iter().try_for_each(|&value| list.append(to_python(py, session, value, owner, depth)?))?;
     Ok(list)
 }
 
-fn to_python<'py>(py: Python<'py>, session: &mut Session, value: Value, depth: usize) -> PyResult<Bound<'py, PyAny>> {
-    static OBJECTS: AtomicU32 = AtomicU32::new(0);
+fn to_python<'py>(
+    py: Python<'py>,
+    session: &mut Session,
+    value: Value,
+    owner: &dyn Owner,
+    depth: usize,
+) -> PyResult<Bound<'py, PyAny>> {
     match value {
         Value::Nil => return Ok(py.None().into_bound(py)),
         _ if value == Value::T => return true.into_bound_py_any(py),
@@ -119,12 +156,12 @@ fn to_python<'py>(py: Python<'py>, session: &mut Session, value: Value, depth: u
         Value::Char(letter) => return text_type(py)?.call1((letter,)),
         Value::Cons(_) => {
             let (mut items, mut rest) = (Vec::new(), value);
-            while let Some((first, others)) = session.lisp.uncons(rest).filter(|_| items.len() <= MOST_ITEMS) {
+            while let Some((first, others)) = session.lisp.uncons(rest).filter(|_| items.len() <= MAX_ITEMS) {
                 items.push(first);
                 rest = others;
             }
             items.extend(rest.filled());
-            return list(py, session, &items, depth + 1).map(Bound::into_any);
+            return list(py, session, &items, owner, depth + 1).map(Bound::into_any);
         }
         _ => {}
     }
@@ -133,11 +170,21 @@ fn to_python<'py>(py: Python<'py>, session: &mut Session, value: Value, depth: u
     } else if let Some(number) = session.real(value) {
         py.get_type::<PyInt>().call1((session.princ(value),)).or_else(|_| number.into_bound_py_any(py))
     } else if let Some(items) = session.lisp.vector_items(value).map(<[Value]>::to_vec) {
-        list(py, session, &items, depth + 1).map(Bound::into_any)
+        list(py, session, &items, owner, depth + 1).map(Bound::into_any)
     } else {
-        let variable = session.symbols.intern(&format!("%PYTHON-{}%", OBJECTS.fetch_add(1, Ordering::Relaxed)));
-        session.lisp.define_variable(variable, value);
-        LispObject { variable, printed: session.shown(value) }.into_bound_py_any(py)
+        let key = owner.objects().insert(());
+        let name = variable(session, &key);
+        session.lisp.define_variable(name, value);
+        LispObject { key, printed: session.shown(value) }.into_bound_py_any(py)
+    }
+}
+
+/// The name as it was given, if it is a parameter's.
+pub fn parameter_name(session: &mut Session, name: String) -> PyResult<String> {
+    let symbol = session.symbols.read(&name);
+    match session.registry().parameters.contains_key(&symbol) {
+        true => Ok(name),
+        false => Err(raise(session.unknown_parameter(symbol.into(), None))),
     }
 }
 
@@ -145,11 +192,12 @@ fn to_python<'py>(py: Python<'py>, session: &mut Session, value: Value, depth: u
 pub fn evaluate<'py>(
     py: Python<'py>,
     session: &mut Session,
+    owner: &dyn Owner,
     work: impl FnOnce(&mut Session) -> mindfield_runtime::Result<Value> + Send,
 ) -> PyResult<Bound<'py, PyList>> {
     let first = py.detach(|| work(session)).map_err(raise)?;
     let values = session.lisp.all_values(first);
-    all_to_python(py, session, &values)
+    all_to_python(py, session, &values, owner)
 }
 
 /// Calls a command, or else a Lisp function, with evaluated arguments.
@@ -157,15 +205,15 @@ pub fn call<'py>(
     session: &mut Session,
     name: &str,
     arguments: &Bound<'py, PyAny>,
-    callbacks: Callbacks,
+    owner: &dyn Owner,
 ) -> PyResult<Bound<'py, PyList>> {
     const BY_NAME: Symbol = Symbol::of("CALL-ACT-R-COMMAND");
-    let mut values = all_to_lisp(session, arguments, callbacks)?;
+    let mut values = all_to_lisp(session, arguments, owner)?;
     let function = if session.is_command(name) {
         values.insert(0, session.lisp.string(name));
         BY_NAME
     } else {
         session.symbols.read(name)
     };
-    evaluate(arguments.py(), session, |session| session.call(function.into(), &values))
+    evaluate(arguments.py(), session, owner, |session| session.call(function.into(), &values))
 }

@@ -1,6 +1,7 @@
 """Bad numbers, kinds and paths, wherever the package takes one."""
 
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -66,7 +67,7 @@ def test_a_count_that_is_no_whole_number_in_range_is_refused_by_its_name(name: s
         with pytest.raises(ValueError, match=f"`{name}` must be a whole number"):
             call(number)
     with pytest.raises(TypeError, match=f"`{name}` must be a whole number"):
-        call("one")
+        call("1")
 
 
 def test_an_argument_of_the_wrong_kind_is_refused_by_its_name() -> None:
@@ -81,15 +82,22 @@ def test_an_argument_of_the_wrong_kind_is_refused_by_its_name() -> None:
             call(":lf=1")
 
 
-def test_an_unknown_parameter_gets_a_warning() -> None:
-    with pytest.warns(mindfield.ModelWarning, match="no parameter `:anss`"):
-        assert Session("forgetting").parameter("anss") == ":bad-parameter-name"
+def test_an_unknown_parameter_is_refused_before_anything_is_set() -> None:
+    for mind in (Session("forgetting"), Simulation("hallway").agent("attackers-1")):
+        before = mind.parameter(":rt")
+        with pytest.raises(mindfield.Error, match=r"no parameter `:anss`.*did you mean `:ans`"):
+            mind.parameter(":anss")
+        with pytest.raises(mindfield.Error, match="no parameter `:anss`"):
+            mind.set_parameters(rt=3, anss=1)
+        assert mind.parameter(":rt") == before
 
 
-def test_a_seed_may_come_as_text() -> None:
-    seeds: list[Any] = ["7", 7]
-    first, second = (mindfield.compare("hallway", **SHORT, seed=seed) for seed in seeds)
-    assert str(first) == str(second)
+@pytest.mark.parametrize("key", [":anss", "*delay*"])
+def test_a_setting_that_names_nothing_is_refused(key: str) -> None:
+    with pytest.raises(mindfield.Error, match=re.escape(key)):
+        Session("forgetting", set={key: 1})
+    with pytest.raises(mindfield.Error, match=re.escape(key)):
+        Session("forgetting").fork(set={key: 1})
 
 
 @pytest.mark.parametrize("call", TIMES)
@@ -107,5 +115,5 @@ def test_a_folder_or_a_path_that_leads_nowhere_is_refused_by_its_name(call: Call
 
 
 def test_the_largest_seeds_work() -> None:
-    assert len(Session("forgetting", seed=2**64 - 1).fork(2**32 - 1).call("experiment", 1)[1]) == 7
+    assert len(Session("forgetting", seed=2**64 - 1).fork(2**64 - 1).call("experiment", 1)[1]) == 7
     assert -2 < fit(seed=2**64 - 1).parameters[":rt"] < 0

@@ -71,8 +71,8 @@ def test_bad_values_and_faults_are_explained() -> None:
         session.eval("(resett)")
     with pytest.raises(mindfield.Error, match="cannot read"):
         Session("no-such-file.lisp")
-    with pytest.warns(mindfield.ModelWarning, match="did you mean `:ans`") as caught, pytest.raises(mindfield.Error):
-        session.set_parameters(anss=1)
+    with pytest.warns(mindfield.ModelWarning, match="a number above 0") as caught, pytest.raises(mindfield.Error):
+        session.set_parameters(ans=-1)
     assert caught[0].filename == __file__
 
 
@@ -160,3 +160,45 @@ def test_what_a_model_did_goes_into_pandas() -> None:
     assert list(fork.retrievals.to_pandas().requested) == [2.05, 4.05]
     assert fork.retrievals.to_pandas().activation.dtype == float
     assert list(session.responses.to_pandas().columns[:4]) == ["run", "model", "time", "kind"]
+
+
+def test_text_that_spells_a_number_is_that_number() -> None:
+    session = counter(lambda _, count: str(count + 1))
+    session.run(0.1)
+    assert session.buffer("goal") == {"count": 2}
+    assert session.call("list", "-1.5", Text("7"), "'7'", "7up") == [-1.5, "7", "7", "7up"]
+    with pytest.warns(mindfield.ModelWarning, match='"1,000" is read as the number 1,'):
+        session.call("identity", "1,000")
+
+
+@pytest.mark.parametrize(("step", "count"), [(1 / 60, 600), (0.0004, 25_000), (0.0015, 2000), (10_000.001, 2)])
+def test_small_steps_add_up(step: float, count: int) -> None:
+    session = Session("forgetting")
+    elapsed = sum(session.run(step, full_time=True) for _ in range(count))
+    assert session.time == round(elapsed, 3) == round(step * count, 3)
+
+
+def test_two_objects_monitor_with_the_same_method() -> None:
+    class Log(list[int]):
+        def note(self, _: Session, count: int) -> None:
+            self.append(count)
+
+    session, logs = counter(), [Log(), Log()]
+    for log in [*logs, *logs]:
+        session.monitor("next")(log.note)
+    session.run(0.01)
+    assert logs == [[0], [0]]
+
+
+def test_a_file_that_a_task_leaves_open_is_finished_with_its_session(tmp_path: Path) -> None:
+    file = tmp_path / "results.txt"
+    file.write_text("old")
+    session = Session()
+    session.eval(
+        "(defvar *out*) (defun start (path) (setf *out* (open path :direction :output :if-exists :supersede)))"
+    )
+    session.call("start", Text(file))
+    session.fork()
+    session.eval('(princ "new" *out*)')
+    del session
+    assert [it.read_text() for it in tmp_path.iterdir()] == ["new"]

@@ -85,3 +85,26 @@ def test_a_copy_runs_apart_from_its_original(simulation: mindfield.Simulation) -
         make(simulation).run(1)
         make(session).run(1, full_time=True)
     assert (simulation.time, session.time) == (0, 0)
+
+
+@pytest.mark.parametrize(("step", "count"), [(0.05, 100), (0.02, 250), (0.25, 20), (1 / 3, 15)])
+def test_small_steps_add_up(simulation: mindfield.Simulation, step: float, count: int) -> None:
+    for _ in range(count):
+        simulation.run(step)
+        simulation = simulation.fork()
+    assert simulation.time == 5
+
+
+def test_an_agent_reads_text_as_a_session_does(simulation: mindfield.Simulation) -> None:
+    walker = simulation.agent("walker")
+    walker.remember(isa="errand", x="3", y=mindfield.Text("Far"))
+    assert list(walker.memory().values()) == [{"x": 3, "y": "Far"}]
+    walker.give_goal(isa="errand", x="9", y="2.0")
+    simulation.run()
+    assert walker.position[0] == pytest.approx(9, abs=0.6)
+
+
+def test_an_agents_parameter_is_set_over_the_scenarios() -> None:
+    lead = mindfield.Simulation("hallway", set={":lf": 0.3, ":dat": 0.06}).agent("attackers-1")
+    lead.set_parameters(lf=0.6, dat=0.07)
+    assert (lead.parameter(":lf"), lead.parameter(":dat")) == (0.6, 0.07)

@@ -7,12 +7,13 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from ..values import File, Text
-from ._link import callback, session, value, values
+from ..values import File, Text, spelled
+from ._dispatch import evaluate, evaluate_single
+from ._link import callback, session, value
 
 _functions: dict[str, Callable[..., Any]] = {}
 
-current_connection = SimpleNamespace(evaluate=values, evaluate_single=value)
+current_connection = SimpleNamespace(evaluate=evaluate, evaluate_single=evaluate_single)
 """For scripts that call commands through the connection."""
 
 
@@ -32,7 +33,7 @@ def stop() -> None:
 
 def call_command(command: str, *parameters: Any) -> Any:
     """Call any command by its name. Its keywords come last, as a dictionary or a list of pairs."""
-    return value(command, *parameters)
+    return evaluate_single(command, *parameters)
 
 
 def add_command(
@@ -49,8 +50,10 @@ def add_command(
         return False
     _functions[name] = callback(function)
     if local_name:
+        passed = """(if (stringp it) (format nil "'~a'" it) it)""" if encoded else "it"
         session.eval(f"""(defmacro {local_name} (&rest given)
-                           `(call-act-r-command "{name}" ,@(mapcar (lambda (it) (list 'quote it)) given)))""")
+                           `(call-act-r-command {spelled(Text(name), lisp=True)}
+                                                ,@(mapcar (lambda (it) (list 'quote {passed})) given)))""")
     return name if is_new else True
 
 
@@ -72,22 +75,22 @@ def remove_command_monitor(original: str, monitor: str) -> Any:
 
 def print_warning(warning: Any) -> None:
     """Print a warning in the trace."""
-    value("print-warning", "~a", warning)
+    evaluate_single("print-warning", warning)
 
 
 def act_r_output(output: Any) -> None:
     """Print a line."""
-    value("act-r-output", "~a", output)
+    evaluate_single("act-r-output", output)
 
 
 def model_output(output_string: Any) -> Any:
     """Print a line in the model's trace, if `:v` is on."""
-    return value("model-output", "~a", output_string)
+    return evaluate_single("model-output", output_string)
 
 
 def command_output(string: Any) -> Any:
     """Print a line as a command's answer, if `:cmdt` is on."""
-    return value("command-output", "~a", string)
+    return evaluate_single("command-output", string)
 
 
 def hide_output() -> None:

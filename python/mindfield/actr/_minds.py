@@ -1,9 +1,9 @@
 """Chunks, buffers, memory, productions and parameters."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
+from ._dispatch import evaluate_single
 from ._link import bare, session, value
 from ._link import value as _first
 
@@ -235,12 +235,12 @@ def get_parameter_value(param: str) -> Any:
 
 def get_system_parameter_value(param: str) -> Any:
     """The value of a system parameter."""
-    return _quietly("ssp", param)
+    return evaluate_single("get-system-parameter-value", param)
 
 
 def set_system_parameter_value(param: str, value: Any) -> Any:
     """Set a system parameter."""
-    return _quietly("ssp", param, value)
+    return evaluate_single("set-system-parameter-value", param, value)
 
 
 def sorted_module_names() -> Any:
@@ -274,14 +274,6 @@ def _as_hook(given: Any) -> Any:
     return f"'{given}'" if is_command else given
 
 
-def _quietly(command: str, *arguments: Any) -> Any:
-    shown, session.shown = session.shown, False
-    try:
-        return (value(command, *arguments) or [None])[0]
-    finally:
-        session.shown = shown
-
-
 def printed_parameter_details(param: str) -> Any:
     """A parameter's value, default and meaning, as text."""
     for name, _, meaning in session._parameters():
@@ -293,9 +285,7 @@ def printed_parameter_details(param: str) -> Any:
 
 def used_production_buffers() -> Any:
     """The buffers that some production mentions."""
-    text = session.eval("(with-output-to-string (out) (with-parameters-fct (list :cmdt out) (pp)))")
-    mentioned = set(re.findall(r"[-=?+*@](\S+)>", text))
-    return [name for name in buffers() if name in mentioned]
+    return evaluate_single("used-production-buffers")
 
 
 def define_module(name: str, buffers: Any, params: Any, interface: Any = None) -> Any:
