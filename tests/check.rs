@@ -3,7 +3,9 @@
 use std::fs;
 
 use mindfield::check::check;
-use mindfield_grammar::Severity;
+use mindfield_grammar::{Severity, Source};
+use mindfield_language::session_for;
+use mindfield_runtime::Symbol;
 
 use crate::support::{mindfield, stdout_of};
 
@@ -26,7 +28,11 @@ fn saved(text: &str) -> (tempfile::TempDir, String) {
 }
 
 fn codes(text: &str) -> Vec<&'static str> {
-    check(&saved(text).1).findings.iter().map(|finding| finding.code).collect()
+    mindfield_language::check(&Source::new("model.lisp", text), &[])
+        .findings
+        .iter()
+        .map(|finding| finding.code)
+        .collect()
 }
 
 #[test]
@@ -64,6 +70,66 @@ fn a_check_runs_nothing_and_writes_nothing() {
         fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(),
         ["model.lisp"]
     );
+}
+
+#[test]
+fn a_check_of_a_scenario_writes_and_deletes_nothing() {
+    let (folder, _) = saved(
+        r#"(delete-file "notes.txt")
+           (with-open-file (out "made.txt" :direction :output) (print 1 out))
+           (rename-file "sent.toml" "moved.toml")
+           (define-model m)"#,
+    );
+    let scenario =
+        "version = 1\n[map]\nsize = [10, 10]\n[agents.a]\nrules = 'model.lisp'\nat = [5, 5]\n[end]\ntime = 1";
+    fs::write(folder.path().join("sent.toml"), scenario).unwrap();
+    fs::write(folder.path().join("notes.txt"), "mine").unwrap();
+    mindfield().current_dir(&folder).args(["check", "sent.toml"]).assert().stdout("sent.toml: nothing found\n");
+    let mut left: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    left.sort();
+    assert_eq!(left, ["model.lisp", "notes.txt", "sent.toml"]);
+}
+
+#[test]
+fn supplied_text_stands_in_for_the_disk() {
+    let (folder, path) = saved("(define-model m)");
+    let unsaved = [Source::new(&path, "(define-model m (p wait =gaol> ==>))")];
+    let scenario = "version = 1\n[map]\nsize = [9, 9]\n[agents.a]\nrules = 'model.lisp'\nat = [5, 5]";
+    for (name, text) in [("task.lisp", r#"(load "model.lisp")"#), ("room.toml", scenario)] {
+        let source = Source::new(&folder.path().join(name).display().to_string(), text);
+        let codes = |others| -> Vec<_> {
+            mindfield_language::check(&source, others).findings.iter().map(|it| it.code).collect()
+        };
+        assert_eq!([codes(&[]), codes(&unsaved)], [vec![], vec!["buffer::unknown"]], "{name}");
+    }
+}
+
+#[test]
+fn a_file_is_an_agents_only_if_its_productions_need_a_body() {
+    let walker = "(define-model m (p walk ==> +body> isa stop))";
+    let module = [Source::new("module.lisp", "(define-module limbs (body) nil :query identity)")];
+    for (text, is_embodied) in [
+        (walker.to_owned(), true),
+        (format!("; (define-module is not used\n(print \"a;b\") {walker}"), true),
+        (format!("(defun helpers () (load \"other.lisp\")) {walker}"), true),
+        ("(define-model m (p-fct '(walk ?BODY> - state busy ==>)))".to_owned(), true),
+        ("(define-model m (p rest \"no +body> here\" ==> !output! (\"or =body> here\")))".to_owned(), false),
+        (format!("#| {walker} |# (define-model m) (print '(=body> x))"), false),
+        (format!("{} {walker}", module[0].text()), false),
+        (format!("(load \"module.lisp\") {walker}"), false),
+    ] {
+        let session = session_for(&Source::new("model.lisp", &text), &module);
+        assert_eq!(session.find_buffer(Symbol::of("BODY")).is_some(), is_embodied, "{text}");
+    }
+}
+
+#[test]
+fn comments_and_strings_are_not_taken_for_code() {
+    assert_eq!(codes("; For (define-model ...) to (load).\n  (p\nrest ?goal> state free ==>)"), [""; 0]);
+    let hooked = r#"(define-model m (sgp :cycle-hook "say \"hi\""))"#;
+    let report = mindfield_language::check(&Source::new("m.lisp", &format!("; add-act-r-command\n{hooked}")), &[]);
+    assert_eq!(report.findings[0].message, r#"this needs the command "say "hi"", which the file does not add"#);
+    assert_eq!(codes(&format!(r#"(add-act-r-command "say" 'print) {hooked}"#)), ["parameter::value"]);
 }
 
 #[test]

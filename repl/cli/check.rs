@@ -1,10 +1,11 @@
 //! `mindfield check`: find the faults of model files and scenarios without running them.
 
 use mindfield_grammar::{Diagnostic, Severity};
+use mindfield_language::Report;
 use serde_json::json;
 
 use super::options::TimeLimit;
-use crate::check::{self, Report};
+use crate::check::check;
 use crate::output::layout::count;
 use crate::output::{self, Outcome};
 
@@ -58,7 +59,7 @@ pub fn run(args: Args) -> Outcome {
     let _watchdog = args.limit.watch()?;
     let (colour, mut listed, mut failed) = (output::wants_colour(&std::io::stderr()), Vec::new(), false);
     for file in &args.files {
-        let report = check::check(file);
+        let report = check(file);
         failed |= report.count(Severity::Error) > 0 || args.strict && report.count(Severity::Warning) > 0;
         if args.json {
             listed.extend(report.findings.iter().map(|finding| as_json(file, finding)));

@@ -3,13 +3,28 @@
 use mindfield_grammar::did_you_mean;
 use rustc_hash::FxHashSet;
 
-use super::Linter;
+use super::linter::Linter;
 use super::usage::{is_workspace, needs_value, plain_slot};
-use crate::Symbol;
 use crate::modules::procedural::{Part, Rule, Sign};
+use crate::{Session, Symbol};
+
+const STYLE_WARNINGS: Symbol = Symbol::of(":STYLE-WARNINGS");
+
+/// Warns of the style of a model that has just been defined.
+pub(crate) fn warn_of_style(session: &mut Session) {
+    if session.mind.settings.model_warnings && session.parameter(STYLE_WARNINGS).is_true() {
+        let mut linter = Linter::new(session, []);
+        linter.style();
+        linter.into_hints().into_iter().for_each(|hint| session.warn(hint));
+    }
+}
 
 impl Linter<'_> {
-    pub(super) fn style(&mut self) {
+    /// Adds the hints that `:style-warnings` asks for, if it is on.
+    pub fn style(&mut self) {
+        if self.session.parameter(STYLE_WARNINGS).is_nil() {
+            return;
+        }
         // A slot that no type declares has had a warning of its own.
         let mut said: FxHashSet<Symbol> = self.session.mind.types.extended_slots().collect();
         said.extend(&self.usage.task_words);

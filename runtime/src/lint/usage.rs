@@ -5,57 +5,61 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::buffer::BufferId;
 use crate::chunk::Op;
-use crate::modules::procedural::{Clause, Part, ProductionId, Rule, Sign};
+use crate::modules::procedural::{Clause, Part, Procedural, ProductionId, Rule, Sign};
 use crate::{Session, Symbol, Value, sym};
 
 /// What one slot of one buffer may be given.
 #[derive(Default)]
-pub(super) struct Given {
+pub struct Given {
     /// The constants, by their keys.
     pub constants: IndexMap<u64, Value, FxBuildHasher>,
     /// Whether it may be given anything else too.
     pub anything: bool,
 }
 
+/// What a model does with its buffers.
 #[derive(Default)]
-pub(super) struct Usage {
+pub struct Usage {
+    /// What each slot of each buffer may be given.
     pub given: IndexMap<(BufferId, Symbol), Given, FxBuildHasher>,
     /// The slots that some condition or retrieval request looks at, in any buffer.
-    pub read: FxHashSet<Symbol>,
+    pub(super) read: FxHashSet<Symbol>,
     /// Whether a variable names a slot that is read.
-    pub reads_any: bool,
-    pub declared: FxHashSet<(BufferId, Symbol)>,
+    pub(super) reads_any: bool,
+    /// The slots that `declare-buffer-usage` names.
+    pub(super) declared: FxHashSet<(BufferId, Symbol)>,
     /// The buffers that hold a chunk at the start, or that a task is declared to fill.
     pub preset: FxHashSet<BufferId>,
     /// The buffers that a production fills.
     pub filled: FxHashSet<BufferId>,
     /// The buffers that may be given slots that no production spells out.
     pub opaque: FxHashSet<BufferId>,
+    /// The names that code outside the productions mentions.
     pub task_words: FxHashSet<Symbol>,
 }
 
 /// Whether a buffer holds just what a model puts in it.
-pub(super) fn is_workspace(session: &Session, buffer: BufferId) -> bool {
+pub fn is_workspace(session: &Session, buffer: BufferId) -> bool {
     [sym::GOAL, sym::IMAGINAL].contains(&session.buffer(buffer).name)
 }
 
 /// A clause's slot, if it is written out and is no request parameter.
-pub(super) fn plain_slot(clause: &Clause) -> Option<Symbol> {
+pub fn plain_slot(clause: &Clause) -> Option<Symbol> {
     clause.slot.constant()?.symbol().filter(|slot| !slot.is_keyword())
 }
 
 /// Whether a test can pass only if its slot is filled.
-pub(super) fn needs_value(clause: &Clause) -> bool {
+pub fn needs_value(clause: &Clause) -> bool {
     (clause.op == Op::Not) == clause.value.written().is_nil()
 }
 
 /// Whether an action's slots go into its buffer as they are written.
-pub(super) fn writes(session: &Session, part: &Part) -> bool {
+pub fn writes(session: &Session, part: &Part) -> bool {
     part.sign != Sign::Request || is_workspace(session, part.buffer)
 }
 
 impl Usage {
-    pub fn of(session: &Session, rules: &[(ProductionId, &Rule)], task_words: FxHashSet<Symbol>) -> Self {
+    pub(super) fn of(session: &Session, rules: &[(ProductionId, &Rule)], task_words: FxHashSet<Symbol>) -> Self {
         let mut usage = Self { task_words, ..Self::default() };
         usage.note_start(session);
         for (_, rule) in rules {
@@ -74,7 +78,7 @@ impl Usage {
     }
 
     fn note_start(&mut self, session: &Session) {
-        for (buffer, slots) in session.mind.procedural.declared_usage() {
+        for (buffer, slots) in session.module::<Procedural>().declared_usage() {
             self.preset.insert(*buffer);
             for &slot in slots {
                 self.declared.insert((*buffer, slot));

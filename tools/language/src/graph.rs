@@ -2,18 +2,17 @@
 
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
-use mindfield_runtime::lint::{Flow, MOST_FOLLOWED};
 use petgraph::dot::{Config, Dot};
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::output::Outcome;
+use crate::flow::{Flow, MAX_FOLLOWED};
 
 /// The current model's graph. A production that no other can follow is drawn with a double border.
-pub(super) fn dot(name: &str, session: &Session) -> Outcome<String> {
+pub(crate) fn dot(name: &str, session: &Session) -> Result<String, Diagnostic> {
     let flow = Flow::of(session).ok_or_else(|| {
         Diagnostic::error(
             "check::too_large",
-            format!("model `{name}` has more than {MOST_FOLLOWED} productions, too many to draw"),
+            format!("model `{name}` has more than {MAX_FOLLOWED} productions, too many to draw"),
         )
         .with_help("draw a file that holds a part of them")
     })?;
