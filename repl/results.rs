@@ -31,14 +31,18 @@ pub(crate) fn spare_inputs(scenario: &Scenario, outputs: &[&Option<OutputFile>])
 
 /// A number to about three significant digits, or a dash for none.
 pub fn number(value: Option<f64>) -> String {
-    value.map_or_else(|| "-".to_owned(), |value| format!("{value:.*}", decimals(value)))
+    match value {
+        None => "-".to_owned(),
+        Some(value) if value != 0.0 && !(1e-4..1e15).contains(&value.abs()) => format!("{value:.2e}"),
+        Some(value) => format!("{value:.*}", decimals(value)),
+    }
 }
 
 fn decimals(size: f64) -> usize {
     match size.abs() {
         0.0 => 2,
         0.01..1.0 => 3,
-        size => (2.0 - size.log10().floor()).clamp(1.0, 5.0) as usize,
+        size => (2.0 - size.log10().floor()).clamp(1.0, 6.0) as usize,
     }
 }
 
@@ -47,7 +51,15 @@ pub fn interval(estimate: &Estimate) -> String {
     match (estimate.mean, estimate.low, estimate.high) {
         (Some(mean), Some(low), Some(high)) => {
             let places = decimals(low.abs().max(high.abs())).max(2);
-            format!("{mean:.places$} [{low:.places$}, {high:.places$}]")
+            // An interval much narrower than its mean needs more places to show.
+            let needed = if high > low { -(high - low).log10().floor() } else { 0.0 };
+            let places = places.max(needed.clamp(0.0, 6.0) as usize);
+            let spell = |value: f64| match value.abs() {
+                size if size > 0.0 && size < 10f64.powi(-(places as i32)) || size >= 1e15 => number(Some(value)),
+                _ if low.abs().max(high.abs()) < 1e-4 => number(Some(value)),
+                _ => format!("{value:.places$}"),
+            };
+            format!("{} [{}, {}]", spell(mean), spell(low), spell(high))
         }
         (mean, ..) => number(mean),
     }
@@ -169,4 +181,21 @@ pub fn write_tracks<'a>(
         }
     }
     table.flush()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_number_but_zero_prints_as_zero() {
+        let printed = [0.0, 0.000_001_2, -0.000_123, 0.5, 12.34].map(|value| number(Some(value)));
+        assert_eq!(printed, ["0.00", "1.20e-6", "-0.000123", "0.500", "12.3"]);
+        let spelt = |[mean, low, high]: [f64; 3]| {
+            interval(&Estimate { mean: Some(mean), low: Some(low), high: Some(high), n: 9 })
+        };
+        assert_eq!(spelt([1.2e-6, 1e-6, 1.4e-6]), "1.20e-6 [1.00e-6, 1.40e-6]");
+        assert_eq!(spelt([1.2e-6, 0.0, 0.161]), "1.20e-6 [0.000, 0.161]");
+        assert_eq!(spelt([60.0002, 60.0001, 60.0003]), "60.0002 [60.0001, 60.0003]");
+    }
 }

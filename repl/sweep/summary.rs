@@ -51,7 +51,11 @@ impl Summary {
         let estimates = |rows: Vec<&Row>| {
             let estimates = columns.iter().zip(&shares).map(|(&(column, yes_or_no), &is_share)| {
                 let values = numbers(rows.iter().map(|row| row.cells[column].as_str()), yes_or_no);
-                if is_share { Estimate::of_proportion(&values) } else { Estimate::of(&values) }
+                if is_share {
+                    Estimate::on(mindfield_scenario::Scale::YES_OR_NO, &values)
+                } else {
+                    Estimate::of(&values)
+                }
             });
             estimates.collect()
         };

@@ -4,6 +4,7 @@
 //! value other than zero. Measures form a list in which each refers only to earlier ones, so one pass settles all.
 
 mod read;
+mod scale;
 mod spatial;
 
 use mindfield_runtime::Symbol;

@@ -14,7 +14,7 @@ type Formula = fn(&[Option<f64>]) -> Option<f64>;
 const MOST_MENTIONS: usize = 10_000_000;
 
 /// The key that names each kind of measure, and the other keys that it takes.
-const KINDS: &[(&str, &[&str])] = &[
+pub(super) const KINDS: &[(&str, &[&str])] = &[
     ("standing", &[]),
     ("losses", &[]),
     ("shots", &[]),
@@ -278,7 +278,7 @@ impl Reader<'_> {
     }
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
+pub(super) fn fits(pattern: &str, name: &str) -> bool {
     let Some(((start, _), (before_end, end))) = pattern.split_once('*').zip(pattern.rsplit_once('*')) else {
         return pattern == name;
     };

@@ -7,8 +7,7 @@ use mindfield_grammar::Diagnostic;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::estimate::Scale;
-use super::{Estimate, Outcome, plots};
+use super::{Estimate, Outcome, Scale, plots};
 use crate::figure::Figure;
 use crate::recording::MapView;
 use crate::{Condition, Scenario};
@@ -64,6 +63,8 @@ pub struct ConditionResult {
     /// Whether all trials share that map, so that their losses can be drawn on it together.
     #[serde(skip)]
     pub same_map: bool,
+    #[serde(skip)]
+    scales: IndexMap<String, Scale>,
 }
 
 /// One condition less another, trial by trial.
@@ -140,17 +141,14 @@ impl Comparison {
                 outcomes,
                 map: MapView::of(&first),
                 same_map: first.has_fixed_map(),
+                scales: condition.scales(),
             });
         }
         let names: IndexSet<_> = conditions.iter().flat_map(ConditionResult::names).cloned().collect();
-        let mut scales = IndexMap::new();
-        for name in names {
-            let scale = Scale::of(conditions.iter().flat_map(|condition| condition.values(&name)));
-            for condition in conditions.iter_mut().filter(|condition| condition.names().any(|own| *own == name)) {
-                let estimate = scale.estimate(&condition.values(&name).collect::<Vec<_>>());
-                condition.metrics.insert(name.clone(), estimate);
-            }
-            scales.insert(name, scale);
+        for condition in &mut conditions {
+            let own = names.iter().filter(|name| condition.names().any(|own| own == *name));
+            let estimate = |name| Estimate::on(condition.scale(name), &condition.values(name).collect::<Vec<_>>());
+            condition.metrics = own.map(|name| (name.clone(), estimate(name))).collect();
         }
         let baselines = if conditions.len() > MOST_FOR_ALL_PAIRS { 1 } else { conditions.len() };
         let pairs = (0..baselines).flat_map(|first| (first + 1..conditions.len()).map(move |second| (first, second)));
@@ -159,7 +157,7 @@ impl Comparison {
             scenario: scenario.name().to_owned(),
             description: scenario.description().to_owned(),
             seed,
-            differences: pairs.map(|(first, second)| conditions[second].less(&conditions[first], &scales)).collect(),
+            differences: pairs.map(|(first, second)| conditions[second].less(&conditions[first])).collect(),
             figures: plots::gather(scenario.conditions(), &conditions),
             conditions,
         })
@@ -187,13 +185,17 @@ impl ConditionResult {
         self.outcomes.iter().filter_map(move |outcome| *outcome.metrics.get(metric)?)
     }
 
-    fn less(&self, baseline: &Self, scales: &IndexMap<String, Scale>) -> Difference {
+    pub(super) fn scale(&self, metric: &str) -> Scale {
+        self.scales.get(metric).copied().unwrap_or(Scale::ANY)
+    }
+
+    fn less(&self, baseline: &Self) -> Difference {
         let shared = self.metrics.keys().filter(|name| baseline.metrics.contains_key(*name));
         let metrics = shared.map(|name| {
             let pairs = self.outcomes.iter().zip(&baseline.outcomes);
-            let gaps: Vec<_> =
-                pairs.filter_map(|(a, b)| Some((*a.metrics.get(name)?)? - (*b.metrics.get(name)?)?)).collect();
-            (name.clone(), scales[name].estimate_gap(&gaps))
+            let pairs: Vec<_> =
+                pairs.filter_map(|(a, b)| Some([(*a.metrics.get(name)?)?, (*b.metrics.get(name)?)?])).collect();
+            (name.clone(), Estimate::of_difference([self.scale(name), baseline.scale(name)], &pairs))
         });
         Difference { condition: self.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() }
     }

@@ -3,12 +3,14 @@
 mod comparison;
 mod estimate;
 mod plots;
+mod scale;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub use comparison::{Comparison, ConditionResult, Difference, Plan};
 pub use estimate::Estimate;
+pub use scale::Scale;
 
 use crate::figure::Figure;
 

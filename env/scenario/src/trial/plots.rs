@@ -2,25 +2,24 @@
 
 use indexmap::IndexMap;
 
-use super::ConditionResult;
-use super::estimate::Scale;
+use super::{ConditionResult, Estimate, Scale};
 use crate::Condition;
 use crate::figure::{Figure, Series};
 
-/// The values at each x (as bits) of each labelled curve.
-type Samples = IndexMap<String, IndexMap<u64, Vec<f64>>>;
+/// The scale and the values at each x (as bits) of one curve.
+type Curve = IndexMap<u64, (Scale, Vec<f64>)>;
 
 /// Each labelled row of a table, as each trial gave it.
 type Rows<'a> = IndexMap<&'a str, Vec<&'a [f64]>>;
 
 /// Curves by (title, x axis, y axis).
 #[derive(Default)]
-struct Curves(IndexMap<[String; 3], Samples>);
+struct Curves(IndexMap<[String; 3], IndexMap<String, Curve>>);
 
 impl Curves {
-    fn add(&mut self, figure: [&str; 3], label: &str, [x, y]: [f64; 2]) {
+    fn add(&mut self, figure: [&str; 3], label: &str, scale: Scale, [x, y]: [f64; 2]) {
         let curves = self.0.entry(figure.map(str::to_owned)).or_default();
-        curves.entry(label.to_owned()).or_default().entry(x.to_bits()).or_default().push(y);
+        curves.entry(label.to_owned()).or_default().entry(x.to_bits()).or_insert((scale, Vec::new())).1.push(y);
     }
 
     fn averaged(self) -> impl Iterator<Item = Figure> {
@@ -33,12 +32,11 @@ impl Curves {
     }
 }
 
-fn averaged((label, mut samples): (String, IndexMap<u64, Vec<f64>>)) -> Series {
+fn averaged((label, mut samples): (String, Curve)) -> Series {
     samples.sort_by(|a, _, b, _| f64::from_bits(*a).total_cmp(&f64::from_bits(*b)));
     let mut series = Series { label, ..Series::default() };
-    let scale = Scale::of(samples.values().flatten().copied());
-    for (x, values) in samples {
-        let estimate = scale.estimate(&values);
+    for (x, (scale, values)) in samples {
+        let estimate = Estimate::on(scale, &values);
         let mean = estimate.mean.unwrap_or_default();
         series.points.push([f64::from_bits(x), mean]);
         series.intervals.push([estimate.low.unwrap_or(mean), estimate.high.unwrap_or(mean)]);
@@ -56,20 +54,21 @@ pub(super) fn gather(conditions: &[Condition], results: &[ConditionResult]) -> V
             _ => format!("{}: {label}", result.name),
         };
         over_varied_key(condition, result, &mut curves);
+        let scales = condition.engagement_scales();
         for outcome in &result.outcomes {
             for (metrics, number) in outcome.engagements.iter().zip(1..) {
                 for (name, value) in metrics.iter().filter_map(|(name, value)| Some((name, (*value)?))) {
                     let title = format!("{name} by engagement");
-                    curves.add([&title, "engagement", name], &result.name, [f64::from(number), value]);
+                    let scale = scales.get(name).copied().unwrap_or(Scale::ANY);
+                    curves.add([&title, "engagement", name], &result.name, scale, [f64::from(number), value]);
                 }
             }
             for figure in &outcome.figures {
                 match figure {
                     Figure::Curves { title, x, y, series } => series.iter().for_each(|series| {
-                        series
-                            .points
-                            .iter()
-                            .for_each(|point| curves.add([title, x, y], &qualified(&series.label), *point));
+                        series.points.iter().for_each(|point| {
+                            curves.add([title, x, y], &qualified(&series.label), Scale::named(y), *point)
+                        });
                     }),
                     Figure::Table { title, columns, rows } => {
                         let table = tables.entry((qualified(title), columns)).or_default();
@@ -98,6 +97,6 @@ fn over_varied_key(condition: &Condition, result: &ConditionResult, curves: &mut
     let label = earlier.iter().fold(condition.base.clone(), |label, (key, value)| format!("{label} {key}={value}"));
     for name in result.metrics.keys() {
         let title = format!("{name} by {key}");
-        result.values(name).for_each(|y| curves.add([&title, key, name], &label, [x, y]));
+        result.values(name).for_each(|y| curves.add([&title, key, name], &label, result.scale(name), [x, y]));
     }
 }
