@@ -1,32 +1,55 @@
 //! `mindfield sweep`: its rows, however they are come by, and what it refuses.
 
+mod intervals;
+mod keeping;
+#[cfg(unix)]
+mod stopping;
+
 use std::path::Path;
-use std::process::Stdio;
-use std::time::Duration;
 
 use assert_cmd::assert::Assert;
 use tempfile::TempDir;
 
 use crate::support::{Printed, mindfield};
 
-/// Each run adds a line to `log`. The runs with `*n*` at 3 wait for as long as there is a file `hold`.
+/// Each run adds a line to `log`. The runs with `*n*` at 3 read `hold`, if there is one.
 const MODEL: &str = r#"
 (defvar *n* 0)
 (define-model m (sgp :esc t :seed (5 0)))
 (defun trial ()
-  (loop while (and (= *n* 3) (probe-file "hold")))
+  (when (= *n* 3) (with-open-file (in "hold" :if-does-not-exist nil)))
   (with-open-file (out "log" :direction :output :if-exists :append :if-does-not-exist :create) (print *n* out))
-  (list :noise (act-r-noise (get-parameter-value :ans)) :draws (loop repeat *n* collect (random 1000))))"#;
+  (list :noise (act-r-noise (get-parameter-value :ans)) :draws (loop repeat *n* collect (random (with-open-file (in "limit.txt") (read in))))))"#;
 const GRID: &str = "model.lisp --eval (trial) --vary *n*=1:4:1 --vary :ans=0.1,0.5 --runs 2";
 
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("model.lisp"), MODEL).unwrap();
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sweeps/inputs")).unwrap().flatten() {
+        std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    write(&folder, "model.lisp", MODEL);
+    write(&folder, "limit.txt", "1000");
     folder
 }
 
+fn write(folder: &TempDir, file: &str, text: &str) {
+    std::fs::write(folder.path().join(file), text).unwrap();
+}
+
+fn command(folder: &TempDir, words: &str) -> assert_cmd::Command {
+    let mut command = mindfield();
+    command.current_dir(folder.path()).args(words.split(' '));
+    command
+}
+
+/// The cells under a heading, in rows that have no comma within a cell before it.
+fn column<'a>(rows: &'a str, heading: &str) -> Vec<&'a str> {
+    let place = rows.lines().next().unwrap().split(',').position(|it| it == heading).unwrap();
+    rows.lines().skip(1).map(|line| line.split(',').nth(place).unwrap()).collect()
+}
+
 fn sweep(folder: &TempDir, words: &str, more: &[&str]) -> Assert {
-    mindfield().current_dir(folder.path()).arg("sweep").args(words.split(' ')).args(more).assert()
+    command(folder, &format!("sweep {words}")).args(more).assert()
 }
 
 fn read(folder: &TempDir, file: &str) -> String {
@@ -51,39 +74,12 @@ fn one_thread_two_threads_and_three_shards_give_the_same_rows() {
     assert!(expected.starts_with("*n*,:ans,run,seed,noise,draws_1,draws_2,draws_3,draws_4,error,sweep\n1,0.1,1,"));
     assert_eq!(rows(&folder, GRID, &["--threads", "2"]), expected);
 
-    let shards = ["1/3", "2/3", "3/3"].map(|shard| rows(&folder, GRID, &["--shard", shard]));
+    let shards = ["1/3", "2/3", "3/3"].map(|shard| rows(&self::folder(), GRID, &["--shard", shard]));
     assert_eq!(shards.each_ref().map(|shard| shard.lines().count() - 1), [6, 5, 5]);
     std::fs::write(folder.path().join("rows.csv"), shards.concat()).unwrap();
     let log = read(&folder, "log");
     assert_eq!(rows(&folder, GRID, &["--resume"]), expected);
     assert_eq!(read(&folder, "log"), log);
-}
-
-/// Starts the sweep of `GRID` into `rows.csv`, and kills it once `watched` has eight rows.
-fn kill_midway(folder: &TempDir, watched: &str) {
-    std::fs::write(folder.path().join("hold"), "").unwrap();
-    let mut child = std::process::Command::new(env!("CARGO_BIN_EXE_mindfield"))
-        .current_dir(folder.path())
-        .args(format!("sweep {GRID} --csv rows.csv --threads 1").split(' '))
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
-    while read(folder, watched).lines().count() < 9 && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    child.kill().and_then(|()| child.wait()).unwrap();
-    ["hold", "log"].iter().for_each(|file| std::fs::remove_file(folder.path().join(file)).unwrap());
-}
-
-#[test]
-fn a_kill_leaves_the_file_that_was_being_replaced_and_resume_goes_on_beside_it() {
-    let (folder, other) = (folder(), folder());
-    let earlier = rows(&folder, "model.lisp --eval 1", &[]);
-    kill_midway(&folder, "rows.csv.part");
-    assert_eq!(read(&folder, "rows.csv"), earlier);
-    assert_eq!(rows(&folder, GRID, &["--resume"]), rows(&other, GRID, &[]));
-    assert_eq!(read(&folder, "log").split_whitespace().count(), 16 - 8);
-    assert!(!folder.path().join("rows.csv.part").exists());
 }
 
 #[test]
@@ -94,18 +90,6 @@ fn resume_knows_values_that_a_spreadsheet_has_spelt_again() {
     std::fs::write(folder.path().join("rows.csv"), saved).unwrap();
     assert_eq!(rows(&folder, words, &["--resume"]), expected);
     assert_eq!(read(&folder, "log").split_whitespace().count(), 2);
-}
-
-#[test]
-fn after_a_kill_resume_loses_nothing_and_repeats_nothing() {
-    let (folder, other) = (folder(), folder());
-    kill_midway(&folder, "rows.csv");
-    // As if the kill had come in the middle of writing the eighth row.
-    let cut = read(&folder, "rows.csv");
-    std::fs::write(folder.path().join("rows.csv"), &cut[..cut.len() - 4]).unwrap();
-
-    assert_eq!(rows(&folder, GRID, &["--resume"]), rows(&other, GRID, &[]));
-    assert_eq!(read(&folder, "log").split_whitespace().count(), 16 - 7);
 }
 
 #[test]
@@ -120,7 +104,7 @@ fn resume_extends_a_sweep_but_refuses_the_rows_of_another() {
     let resumed = |more: &[&str]| sweep(&folder, &format!("{large} --csv rows.csv --resume"), more).said(1);
     assert!(resumed(&["--seed", "2"]).contains("other sources, forms, settings or seed"));
     assert!(resumed(&["--vary", ":lf=1,2"]).contains("is not from a sweep that varies"));
-    std::fs::write(folder.path().join("model.lisp"), MODEL.replace("1000", "999")).unwrap();
+    std::fs::write(folder.path().join("model.lisp"), MODEL.replace(":esc t", ":esc nil")).unwrap();
     assert!(resumed(&[]).contains("other sources"));
     assert_eq!(read(&folder, "rows.csv"), expected);
 }
@@ -140,15 +124,26 @@ fn a_rows_seed_reproduces_it() {
     let [first, second] = [1, 2].map(|row| rows.lines().nth(row).unwrap().split(',').collect::<Vec<_>>());
     assert!(first[3] != second[3] && first[4] != second[4]);
     let mut run = mindfield();
-    run.current_dir(folder.path()).args(["run", "model.lisp", "--set", ":ans=0.3", "--seed", second[2]]);
-    run.args(["--eval", "(let ((*n* 1)) (princ (trial)))"]);
+    run.current_dir(folder.path()).args([
+        "run",
+        "model.lisp",
+        "--set",
+        ":ans=0.3",
+        "--set",
+        "*n*=1",
+        "--seed",
+        second[2],
+    ]);
+    run.args(["--eval", "(princ (trial))"]);
     run.assert().success().stdout(format!("(NOISE {} DRAWS ({}))", second[3], second[4]));
 }
 
 #[test]
 fn a_run_that_fails_or_hangs_is_recorded_and_the_rest_go_on() {
     let form = "(case *n* (1 (error \"no luck\")) (2 (loop)) (t 7))";
-    let rows = rows(&folder(), "model.lisp --vary *n*=1,2,3 --timeout 1", &["--eval", form]);
+    let here = folder();
+    sweep(&here, "model.lisp --vary *n*=1,2,3 --timeout 1 --csv rows.csv", &["--eval", form]).code(1);
+    let rows = read(&here, "rows.csv");
     let cells: Vec<_> = without_stamps(&rows).iter().map(|line| line.splitn(4, ',').last().unwrap()).collect();
     assert_eq!(cells, ["value,error", ",no luck (--eval:1)", ",\"stopped after 1 s, as `--timeout` asks\"", "7,"]);
     assert!(sweep(&folder(), "model.lisp --eval (trail)", &[]).said(1).contains("every run failed"));
@@ -161,6 +156,7 @@ fn results_are_named_by_their_shape_and_text_stays_text() {
         ("1/4", "value", "0.25"),
         ("'(1 (2 -3))", "value_1,value_2_1,value_2_2", "1,2,-3"),
         ("'(:hit t :rt nil :error 0.1 :by (:a 1))", "hit,rt,result_error,by_a", "t,,0.1,1"),
+        (r#"'(:id "007" :key "t")"#, "id,key", r#""007","t""#),
         ("'(:|=x| \"=1+1\" :said \"a,b\")", "'=x,said", "'=1+1,\"a,b\""),
     ] {
         let written = rows(&folder, "model.lisp", &["--eval", form]);
@@ -193,6 +189,9 @@ fn mistakes_are_refused_before_any_run() {
         ("model.lisp --eval (trial) --vary :ans=1,NaN", "`:ans` cannot be `nan`"),
         ("model.lisp --eval (trial) --vary :rt=1,-inf", "`:rt` cannot be `-inf`"),
         ("model.lisp --eval (trial) --vary :seed=1,2", "use --runs"),
+        ("model.lisp --eval (trial) --set :seed=1", "use --runs"),
+        ("model.lisp --eval (trial) --range noise=1", "a lower and a higher end"),
+        ("inside.lisp --eval (result) --vary *gain*=2,3", "the task gives it"),
         ("model.lisp --eval (trial) --vary *m*=1", "there is no variable `*m*`"),
         ("model.lisp --eval (trial) --vary :rt=1 --vary rt=2", "varied twice"),
         ("model.lisp --eval (trial) --vary :rt=0:1:1e-6 --runs 100", "over 10000000 runs"),
@@ -222,4 +221,62 @@ fn a_scenarios_rows_are_the_trials_of_compare() {
     assert!(rows.starts_with("condition,:egs,run,seed,") && rows.lines().count() == 5);
     assert_eq!(numbers(&rows, 4), numbers(&read(&folder, "trials.csv"), 3));
     assert!(read(&folder, "page.html").contains("<svg"));
+}
+
+#[test]
+fn a_variable_has_its_value_from_its_definition_on() {
+    let rows = rows(&folder(), "early.lisp --eval (result) --vary *noise*=0.2,0.8", &[]);
+    assert_eq!([column(&rows, "ans"), column(&rows, "twice")], [["0.2", "0.8"], ["0.4", "1.6"]]);
+}
+
+#[test]
+fn failure_is_as_plain_as_the_mean() {
+    let folder = folder();
+    let ended = sweep(&folder, "fail.lisp --eval (f) --runs 100 --csv rows.csv", &[]).code(1);
+    let printed = String::from_utf8_lossy(&ended.get_output().stdout).into_owned();
+    let failed = read(&folder, "rows.csv").matches("too slow").count();
+    assert!((80..100).contains(&failed) && printed.starts_with(&format!("fail: 100 runs, of which {failed} failed")));
+    let mean = printed.lines().find(|line| line.starts_with(&format!("{failed} of 100"))).unwrap();
+    assert!(mean.ends_with(&format!("n={}", 100 - failed)), "{printed}");
+}
+
+#[test]
+fn resume_runs_again_what_lacked_time_or_a_file_and_no_other_failure() {
+    let folder = folder();
+    let form = r#"(case *n* (1 (trial)) (2 (load "late.lisp")) (4 (error "no luck")) (t (trial)))"#;
+    let resume = || sweep(&folder, "model.lisp --set :ans=1 --vary *n*=1:4:1 --csv r.csv --resume", &["--eval", form]);
+    assert!(resume().said(1).contains("2 of 4 runs failed"));
+    let late = read(&folder, "r.csv").replace("no luck", "no luck at first");
+    let third = late.lines().nth(3).unwrap();
+    let stamp = third.rsplit_once(",,").unwrap();
+    write(
+        &folder,
+        "r.csv",
+        &late.replace(third, &format!("{},\"stopped after 1 s, as `--timeout` asks\",{}", stamp.0, stamp.1)),
+    );
+    write(&folder, "late.lisp", "");
+    assert!(resume().said(1).contains("1 of 4 runs failed, the first with: no luck at first"));
+    assert_eq!(read(&folder, "log").split_whitespace().collect::<Vec<_>>().iter().filter(|n| **n == "3").count(), 2);
+}
+
+#[test]
+fn two_seeds_share_no_run() {
+    let folder = folder();
+    let form = "(list :lisp (random 1000000000) :mind (act-r-random 1000000000))";
+    let seeds = ["0", "1", "2", "18446744073709551615"];
+    let all = seeds.map(|seed| rows(&folder, "model.lisp --runs 50", &["--seed", seed, "--eval", form]));
+    for heading in ["seed", "lisp", "mind"] {
+        let different: std::collections::BTreeSet<_> = all.iter().flat_map(|rows| column(rows, heading)).collect();
+        assert_eq!(different.len(), 200, "{heading}");
+    }
+}
+
+#[test]
+fn an_item_that_a_run_did_not_give_is_no_miss() {
+    let folder = folder();
+    let words = ["--eval", "(list :hit (make-list *n* :initial-element t))", "--csv", "rows.csv", "--resume"];
+    for _ in ["at first", "from the file"] {
+        let printed = sweep(&folder, "model.lisp --vary *n*=1,2", &words).printed();
+        assert!(printed.ends_with("1    1.00   -\n2    1.00   1.00\n"), "{printed}");
+    }
 }

@@ -72,11 +72,11 @@ class _Reported:
 
 
 class Sweep(_Reported, Table):
-    """The rows of a sweep, one for each run, as its CSV file has them."""
+    """The rows of a sweep, one for each run, under the columns of its CSV file."""
 
     def __init__(self, reply: str) -> None:
         result = self._read(reply)
-        Table.__init__(self, *parsed(result["rows"]))
+        Table.__init__(self, result["columns"], result["rows"])
         if result["failed"]:
             cause = next(row["error"] for row in self if row["error"])
             warn(f"{result['failed']} of {len(self)} runs failed, the first because: {cause}")

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import closing
 from functools import partial
 from typing import Any, Protocol
 
@@ -35,6 +36,7 @@ def sweep(
     set: Mapping[str, Any] | None = None,
     conditions: Sequence[str] = (),
     timeout: float | None = None,
+    range: Mapping[str, tuple[float, float] | str] | None = None,
     csv: File | None = None,
     resume: bool = False,
     shard: tuple[int, int] | str | None = None,
@@ -57,12 +59,14 @@ def sweep(
         "runs": whole("runs", runs),
         "csv": csv and os.fspath(csv),
         "resume": resume,
+        "range": [f"{name}={_joined(':', ends, str)}" for name, ends in pairs("range", range)],
         "shard": shard and _joined("/", shard, str),
     }
     study = _native.Study(True, json.dumps(design), report, progress)
-    _complete(study, executor, threads, job_size)
     given = {"vary": vary, "runs": runs, "seed": seed, "set": set, "conditions": conditions, "shard": shard}
-    return Sweep(study.finish(_call("sweep", file, eval=eval, **given)))
+    with closing(study):
+        _complete(study, executor, threads, job_size)
+        return Sweep(study.finish(_call("sweep", file, eval=eval, **given, range=range)))
 
 
 def compare(

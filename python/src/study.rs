@@ -4,17 +4,21 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mindfield::fit::Search;
-use mindfield::output::{Outcome, OutputFile, claim};
-use mindfield::sweep::{Batch, Sweep, Trials};
-use mindfield::workers::{Brake, Progress, on_threads};
+use mindfield::workers::{Brake, Progress};
 use mindfield::{pages, results};
+use mindfield_study::output::{OutputFile, claim};
+use mindfield_study::{Batch, Cancellation, Sweep, Trials, on_threads};
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::{PATIENCE, from_json, raise};
 
-/// Does work on another thread while this one looks for Ctrl-C, which pulls the brake.
-fn interruptibly<T: Send>(py: Python, brake: &Brake, work: impl FnOnce() -> Outcome<T> + Send) -> PyResult<T> {
+/// Does work on another thread while this one looks for Ctrl-C, which cancels the work.
+fn interruptibly<T: Send>(
+    py: Python,
+    cancellation: &Cancellation,
+    work: impl FnOnce() -> mindfield_study::Result<T> + Send,
+) -> PyResult<T> {
     let (waiter, is_done) = (std::thread::current(), AtomicBool::new(false));
     std::thread::scope(|scope| {
         let worker = scope.spawn(|| {
@@ -26,7 +30,7 @@ fn interruptibly<T: Send>(py: Python, brake: &Brake, work: impl FnOnce() -> Outc
         let mut signals = Ok(());
         while signals.is_ok() && !is_done.load(Ordering::Acquire) && !worker.is_finished() {
             py.detach(|| std::thread::park_timeout(PATIENCE));
-            signals = py.check_signals().inspect_err(|_| brake.pull());
+            signals = py.check_signals().inspect_err(|_| _ = cancellation.request());
         }
         let result = py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         signals.and_then(|()| result.map_err(raise))
@@ -55,7 +59,7 @@ impl Kind {
 #[pyclass(frozen, module = "mindfield._native")]
 pub struct Study {
     kind: Kind,
-    brake: Brake,
+    cancellation: Cancellation,
     progress: Progress,
     report: Option<OutputFile>,
 }
@@ -63,20 +67,19 @@ pub struct Study {
 #[pymethods]
 impl Study {
     #[new]
-    fn new(py: Python, is_sweep: bool, design: &str, report: Option<PathBuf>, progress: bool) -> PyResult<Self> {
-        let (brake, report) = (Brake::default(), claim(report).map_err(raise)?);
+    fn new(py: Python, is_sweep: bool, spec: &str, report: Option<PathBuf>, progress: bool) -> PyResult<Self> {
+        let (cancellation, report) = (Cancellation::default(), claim(report).map_err(raise)?);
         let kind = if is_sweep {
-            let design = from_json(design)?;
-            let sweep = interruptibly(py, &brake, || Sweep::open(design, brake.clone()))?;
-            sweep.spare_inputs(&report).map_err(raise)?;
+            let spec = from_json(spec)?;
+            let sweep = interruptibly(py, &cancellation, || Sweep::open(spec, report.clone(), cancellation.clone()))?;
             Kind::Sweep(Box::new(sweep))
         } else {
-            let request = from_json(design)?;
-            let trials = interruptibly(py, &brake, || Trials::open(request, brake.clone()))?;
-            trials.spare_inputs(&report).map_err(raise)?;
+            let request = from_json(spec)?;
+            let trials = interruptibly(py, &cancellation, || Trials::open(request, cancellation.clone()))?;
+            trials.runner().protect(&[&report]).map_err(raise)?;
             Kind::Compare(Box::new(trials))
         };
-        Ok(Self { progress: bar(progress, kind.batch().pending().len()), kind, brake, report })
+        Ok(Self { progress: bar(progress, kind.batch().pending().len()), kind, cancellation, report })
     }
 
     fn pending(&self) -> Vec<usize> {
@@ -84,7 +87,9 @@ impl Study {
     }
 
     fn run(&self, py: Python, numbers: Vec<usize>, threads: Option<u16>) -> PyResult<()> {
-        interruptibly(py, &self.brake, || on_threads(threads, || self.kind.batch().run(&numbers, &self.progress)))
+        interruptibly(py, &self.cancellation, || {
+            on_threads(threads, || self.kind.batch().run(&numbers, &self.progress))
+        })
     }
 
     fn job(&self, numbers: Vec<usize>) -> String {
@@ -92,28 +97,38 @@ impl Study {
     }
 
     fn accept(&self, py: Python, reply: &str) -> PyResult<()> {
-        interruptibly(py, &self.brake, || self.kind.batch().accept(reply, &self.progress))
+        interruptibly(py, &self.cancellation, || self.kind.batch().accept(reply, &self.progress))
+    }
+
+    /// Lets go of a sweep's file, which a traceback that holds the study would otherwise keep from the next sweep.
+    fn close(&self) {
+        if let Kind::Sweep(sweep) = &self.kind {
+            sweep.close();
+        }
     }
 
     /// Writes the files, and gives the result as JSON. The report says that `command` made it.
     fn finish(&self, py: Python, command: &str) -> PyResult<String> {
-        let finish = || -> Outcome<String> {
+        let finish = || -> mindfield_study::Result<String> {
             let (page, result) = match &self.kind {
                 Kind::Sweep(sweep) => {
-                    let (summary, sheet) = (sweep.finish()?, sweep.sheet());
-                    let rows: Vec<_> = std::iter::once(sheet.headings()).chain(sheet.records()).collect();
-                    let (text, warnings) = (summary.text(), sweep.subject().warnings());
-                    let result =
-                        json!({ "text": text, "warnings": warnings, "rows": rows, "failed": summary.failed() });
-                    (summary.page(command), result)
+                    let (summary, (columns, rows)) = (sweep.finish()?, sweep.cells());
+                    let mut warnings = [sweep.runner().warnings(), sweep.notes()].concat();
+                    warnings.extend(sweep.check_sources().err().map(|fault| fault.one_line()));
+                    let result = json!({
+                        "text": results::sweep_text(&summary), "warnings": warnings,
+                        "columns": columns, "rows": rows, "failed": summary.failed(),
+                    });
+                    (mindfield::sweep::page(&summary, command), result)
                 }
                 Kind::Compare(trials) => {
+                    trials.runner().protect(&[&self.report])?;
                     let comparison = trials.finish()?;
                     let metrics = comparison
                         .conditions
                         .iter()
                         .map(|condition| condition.outcomes.iter().map(|outcome| &outcome.metrics).collect::<Vec<_>>());
-                    let mut warnings = trials.warnings();
+                    let mut warnings = trials.runner().warnings();
                     warnings.extend(comparison.warnings().into_iter().map(str::to_owned));
                     let result = json!({
                         "text": results::comparison_text(&comparison), "warnings": warnings,
@@ -132,8 +147,8 @@ impl Study {
 /// Does a job that a [`Study`] made, and gives the reply.
 #[pyfunction]
 pub fn work(py: Python, job: &str) -> PyResult<String> {
-    let brake = Brake::default();
-    interruptibly(py, &brake, || mindfield::sweep::work(job, brake.clone()))
+    let cancellation = Cancellation::default();
+    interruptibly(py, &cancellation, || mindfield_study::work(job, cancellation.clone()))
 }
 
 /// Searches for a fit, and gives it as JSON.
@@ -146,9 +161,9 @@ pub fn fit(
     progress: bool,
     command: &str,
 ) -> PyResult<String> {
-    let (problem, report, brake) = (from_json(problem)?, claim(report).map_err(raise)?, Brake::default());
-    interruptibly(py, &brake, || {
-        let search = Search::open(problem, brake.clone())?;
+    let (problem, report, cancellation) = (from_json(problem)?, claim(report).map_err(raise)?, Cancellation::default());
+    interruptibly(py, &cancellation, || {
+        let search = Search::open(problem, Brake(cancellation.clone()))?;
         search.spare_inputs(&report)?;
         let fit = on_threads(threads, || search.run(&bar(progress, search.most_runs())))?;
         let page = fit.page(command);

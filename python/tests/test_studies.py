@@ -47,7 +47,7 @@ class Watched(Executor):
 
     def did_every_run(self) -> bool:
         """Whether no run was handed back to be done at home."""
-        return bool(self.futures) and not any(",null]" in future.result() for future in self.futures)
+        return bool(self.futures) and all('"returned":[]' in future.result() for future in self.futures)
 
 
 def test_a_sweep_gives_the_rows_of_its_file(model: Path, tmp_path: Path) -> None:
@@ -123,6 +123,14 @@ def test_ctrl_c_stops_a_sweep_and_resume_goes_on(tmp_path: Path) -> None:
     hold.unlink()
     rows = mindfield.sweep("forgetting", form, vary={"*n*": [1, 2, 3]}, csv=csv, resume=True)
     assert [row["value"] for row in rows] == [1, 2, 3]
+
+
+def test_a_sweeps_cells_keep_their_types_also_through_its_file(tmp_path: Path) -> None:
+    form = '(list :id "007" :hit (= *n* 1) :count *n* :rt (and (= *n* 1) 0.1) :name \'Red)'
+    for _ in ("at first", "from the file"):
+        rows = mindfield.sweep("counting", form, vary={"*n*": [1, 2]}, csv=tmp_path / "rows.csv", resume=True)
+        cells = [[row[name] for name in ("id", "hit", "count", "rt", "name")] for row in rows]
+        assert repr(cells) == "[['007', True, 1, 0.1, 'red'], ['007', False, 2, None, 'red']]"
 
 
 def test_failures_and_mistakes_are_reported() -> None:

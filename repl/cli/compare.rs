@@ -1,8 +1,10 @@
 //! `mindfield compare`: every condition of a scenario, on the same trial seeds.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use mindfield_scenario::{MOST_TRIALS, Plan};
+use mindfield_scenario::MOST_TRIALS;
+use mindfield_study::{Batch, Cancellation, CompareSpec, Trials, write_tracks, write_trials};
 
 use super::options::ScenarioArgs;
 use crate::output::{self, Outcome, claim};
@@ -37,30 +39,28 @@ pub fn run(args: Args) -> Outcome {
     let (tracks, csv) = (claim(args.scenario.tracks.as_ref())?, claim(args.csv.as_ref())?);
     let report = claim(args.report.as_ref())?;
     let watchdog = args.scenario.limit.watch()?;
-    let mut scenario = args.scenario.open()?;
-    scenario.keep(&args.condition)?;
-    args.vary.iter().try_for_each(|assignment| scenario.vary(assignment))?;
-    let trials = args.trials.map_or_else(|| scenario.trials(), |trials| Ok(trials as usize))?;
-    let plan = Plan { trials, seed: args.scenario.seed, tracks: tracks.is_some() };
-
-    let bar = Progress::new(trials * scenario.conditions().len(), "trials");
-    let advance = || {
-        bar.advance();
-        Ok(())
+    let spec = CompareSpec {
+        scenario: args.scenario.scenario.clone(),
+        trials: args.trials.and_then(|trials| NonZeroUsize::new(trials as usize)),
+        seed: args.scenario.seed,
+        set: args.scenario.set.clone(),
+        condition: args.condition,
+        vary: args.vary,
+        tracks: tracks.is_some(),
     };
-    let comparison = args.scenario.threads.run(|| {
-        // Setting a trial up reads the rule files and maps.
-        scenario.conditions().iter().try_for_each(|condition| scenario.start(condition, plan.seed, 0).map(drop))?;
-        results::spare_inputs(&scenario, &[&tracks, &csv, &report])?;
-        scenario.compare(&plan, advance)
-    });
+    let (trials, comparison) = args.scenario.threads.run(|| {
+        let trials = Trials::open(spec, Cancellation::default())?;
+        let (pending, outputs) = (trials.pending(), [&tracks, &csv, &report]);
+        trials.runner().protect(&outputs)?;
+        trials.run(&pending, &Progress::new(pending.len(), "trials"))?;
+        trials.runner().protect(&outputs)?;
+        trials.finish().map(|comparison| (trials, comparison))
+    })?;
     drop(watchdog);
-    drop(bar);
-    let comparison = comparison?;
 
-    results::warn(&scenario, comparison.warnings());
+    results::warn(trials.scenario(), comparison.warnings());
     if let Some(file) = csv {
-        file.write_with(|out| results::write_trials(out, &comparison))?;
+        file.write_with(|out| write_trials(out, &comparison))?;
     }
     if let Some(file) = report {
         file.write(pages::report(&comparison, &pages::command_line()))?;
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Outcome {
         let outcomes = comparison.conditions.iter().flat_map(|condition| {
             condition.outcomes.iter().zip(1..).map(|(outcome, trial)| (format!("{}/{trial}/", condition.name), outcome))
         });
-        file.write_with(|out| results::write_tracks(out, outcomes))?;
+        file.write_with(|out| write_tracks(out, outcomes))?;
     }
     if args.scenario.json {
         return output::print(&format!("{:#}\n", serde_json::json!(comparison)));

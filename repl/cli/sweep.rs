@@ -1,13 +1,13 @@
 //! `mindfield sweep`: a model or a scenario at every combination of some values.
 
 use mindfield_grammar::Diagnostic;
+use mindfield_study::{Batch, Runner, Sweep, SweepSpec};
 
 use super::options::StudyArgs;
 use crate::output::layout::count;
 use crate::output::{self, Outcome, claim};
-use crate::pages;
-use crate::sweep::{Batch, Design, Subject, Sweep};
-use crate::workers::{Brake, Progress};
+use crate::workers::{Progress, on_ctrl_c};
+use crate::{pages, results};
 
 /// Run a model or a scenario at every combination of some values
 #[derive(clap::Args)]
@@ -15,33 +15,39 @@ use crate::workers::{Brake, Progress};
                         --vary :rt=-2:0:0.5 --runs 5 --csv sweep.csv")]
 pub struct Args {
     #[command(flatten)]
-    design: Design,
+    spec: SweepSpec,
     #[command(flatten)]
     study: StudyArgs,
 }
 
 /// Reports what the runs warned of.
-pub(super) fn warn(subject: &Subject) {
-    subject.warnings().iter().for_each(|warning| output::note(&format!("warning: {warning}")));
+pub(super) fn warn(runner: &Runner) {
+    runner.warnings().iter().for_each(|warning| output::note(&format!("warning: {warning}")));
 }
 
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
-    let (report, is_kept) = (claim(args.study.report.as_ref())?, args.design.csv.is_some());
-    let sweep = Sweep::open(args.design, Brake::on_ctrl_c().or_exit())?;
-    sweep.spare_inputs(&report)?;
+    let (report, is_kept) = (claim(args.study.report.as_ref())?, args.spec.csv.is_some());
+    let sweep = Sweep::open(args.spec, report.clone(), on_ctrl_c())?;
     let pending = sweep.pending();
     let done = args.study.threads.run(|| sweep.run(&pending, &Progress::new(pending.len(), "runs")));
-    warn(sweep.subject());
-    done.map_err(|fault| match is_kept && sweep.subject().brake().check().is_err() {
-        true => fault.with_help(format!("{} saved: add --resume to go on", count(sweep.sheet().rows.len(), "run"))),
+    let summary = done.and_then(|()| sweep.finish());
+    warn(sweep.runner());
+    sweep.notes().iter().for_each(|note| output::note(note));
+    let summary = summary.map_err(|fault| match is_kept && sweep.runner().cancellation().check().is_err() {
+        true => fault.with_help(format!("{} done: add --resume to go on", count(sweep.count(), "run"))),
         false => fault,
     })?;
-    let summary = sweep.finish()?;
-    report.iter().try_for_each(|file| file.write(summary.page(&pages::command_line())))?;
-    match summary.failures.first().filter(|_| summary.failed() == summary.runs) {
-        Some((cause, _)) => Err(Diagnostic::error("sweep::failed", format!("every run failed: {cause}"))
-            .with_help("`mindfield run` or `mindfield sim` shows the fault in its place")),
-        None => output::print(&summary.text()),
+    let failure = |message: String| {
+        let help = "`mindfield run` or `mindfield sim` shows the fault in its place";
+        Err(Diagnostic::error("sweep::failed", message).with_help(help))
+    };
+    let (failed, cause) = (summary.failed(), summary.failures.keys().next());
+    if let Some(cause) = cause.filter(|_| failed == summary.runs) {
+        return failure(format!("every run failed: {cause}"));
     }
+    report.iter().try_for_each(|file| file.write(crate::sweep::page(&summary, &pages::command_line())))?;
+    output::print(&results::sweep_text(&summary))?;
+    sweep.check_sources()?;
+    cause.map_or(Ok(()), |cause| failure(format!("{failed} of {} runs failed, the first with: {cause}", summary.runs)))
 }

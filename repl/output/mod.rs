@@ -3,7 +3,6 @@
 //! Invariant: a closed pipe is no fault and ends nothing, so a command still writes its files. Any other failure to
 //! write is reported.
 
-mod file;
 pub(crate) mod layout;
 
 use std::io::{self, IsTerminal, Write};
@@ -13,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use miette::{GraphicalReportHandler, GraphicalTheme};
 use mindfield_grammar::Diagnostic;
 
-pub use self::file::{Draft, OutputFile, claim, keep_apart};
+pub use mindfield_study::output::{Draft, OutputFile, cannot_write, claim, keep_apart};
 
 /// What a command comes to: its result, or a fault in the user's input.
 pub type Outcome<T = ()> = Result<T, Diagnostic>;
@@ -98,10 +97,4 @@ pub fn report(fault: &Diagnostic) {
 pub fn note(text: &str) {
     // With standard error gone there is nowhere left to complain.
     let _ = writeln!(io::stderr(), "{text}");
-}
-
-/// The diagnostic for a failed write.
-pub fn cannot_write(path: &Path, cause: &io::Error) -> Diagnostic {
-    Diagnostic::error("file::unwritable", format!("cannot write `{}`: {cause}", path.display()))
-        .with_help("check that the folder exists, that you may write there, and that the disk has room")
 }

@@ -1,1 +1,37 @@
-//! Tables in and out, the runner, statistics, sweeps, comparisons and fits.
+//! Many runs of a model or a scenario: sweeps, comparisons and fits, with their tables and statistics.
+//!
+//! A [`RunSpec`] says what to run, and a [`Runner`] does any one run of it. [`Sweep`] and [`Trials`] are numbered runs
+//! over a runner, which can be done here or as a [`Batch`] on other machines. Nothing here prints, ends the process
+//! or knows of HTML.
+
+mod batch;
+mod cancellation;
+pub mod cell;
+mod compare;
+pub mod format;
+mod job;
+pub mod model;
+pub mod output;
+mod runner;
+pub mod sweep;
+
+pub use mindfield_scenario::{Comparison, ConditionResult, Difference, Estimate, Scale};
+
+pub use self::batch::{Batch, Progress, on_threads};
+pub use self::cancellation::{Cancellation, parse_timeout, timed_out};
+pub use self::cell::{Cell, Results};
+pub use self::compare::{CompareSpec, Trials, write_tracks, write_trials};
+pub use self::job::work;
+pub use self::runner::{CONDITION, Point, RunSpec, Runner};
+pub use self::sweep::{Sweep, SweepSpec};
+
+/// A result, or a fault in the user's input.
+pub type Result<T = ()> = std::result::Result<T, mindfield_grammar::Diagnostic>;
+
+/// The most runs in one sweep, over all its shards, or in one comparison.
+const MAX_RUNS: usize = 10_000_000;
+
+/// Locks data that stays sound even if a thread has panicked while holding it.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -3,7 +3,7 @@
 //! Invariant: a scale follows from what the quantity is, and never from the values that some trials happened to give.
 
 /// The last words of names that stand for a share, and of names that stand for something which is never negative.
-const SHARES: [&str; 6] = ["accuracy", "fraction", "probability", "proportion", "reliability", "share"];
+const SHARES: [&str; 7] = ["accuracy", "correct", "fraction", "probability", "proportion", "reliability", "share"];
 const AMOUNTS: [&str; 6] = ["count", "duration", "errors", "latency", "rt", "time"];
 
 /// The range of a quantity, and its grain.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use mindfield_grammar::Diagnostic;
 
-use super::{Outcome, cannot_write};
+use crate::Result;
 
 /// A stream even where the shell has sent it to a file, which may have earlier contents to keep.
 const STANDARD_OUTPUT: &str = "/dev/stdout";
@@ -22,13 +22,13 @@ pub struct OutputFile {
 }
 
 /// Claims a file that may not have been asked for.
-pub fn claim(path: Option<impl AsRef<Path>>) -> Outcome<Option<OutputFile>> {
+pub fn claim(path: Option<impl AsRef<Path>>) -> Result<Option<OutputFile>> {
     path.map(|path| OutputFile::claim(path.as_ref())).transpose()
 }
 
 impl OutputFile {
     /// Checks that `path` can be written, and leaves any file that is there as it is.
-    pub fn claim(path: &Path) -> Outcome<Self> {
+    pub fn claim(path: &Path) -> Result<Self> {
         if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(cannot_write(path, &io::ErrorKind::IsADirectory.into()));
         }
@@ -56,12 +56,12 @@ impl OutputFile {
     }
 
     /// Replaces the file with `contents`.
-    pub fn write(&self, contents: impl AsRef<[u8]>) -> Outcome {
+    pub fn write(&self, contents: impl AsRef<[u8]>) -> Result {
         self.write_with(|out| out.write_all(contents.as_ref()))
     }
 
     /// Replaces the file with what `fill` writes, once `fill` has succeeded.
-    pub fn write_with(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    pub fn write_with(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
         let fill = |file: &File| {
             let mut out = BufWriter::new(file);
             fill(&mut out).and_then(|()| out.flush())
@@ -81,7 +81,7 @@ impl OutputFile {
     }
 
     /// Starts the file's replacement, for contents that come a piece at a time.
-    pub fn begin(&self) -> Outcome<Draft> {
+    pub fn begin(&self) -> Result<Draft> {
         // Until it is finished a draft has no name, so a kill leaves nothing behind.
         let opened = if self.is_stream { self.open_stream() } else { tempfile::tempfile_in(self.folder()) };
         let out = BufWriter::new(opened.map_err(|cause| cannot_write(&self.path, &cause))?);
@@ -104,7 +104,7 @@ impl OutputFile {
         tempfile::Builder::new().prefix(".mindfield-").make_in(self.folder(), |path| File::create_new(path))
     }
 
-    fn settle(&self, written: io::Result<()>) -> Outcome {
+    fn settle(&self, written: io::Result<()>) -> Result {
         match written {
             // The file is a pipe whose reader has gone away, and wants nothing more.
             Err(cause) if is_closed_pipe(&cause) => Ok(()),
@@ -114,7 +114,7 @@ impl OutputFile {
 }
 
 /// Refuses outputs that would replace one of the files that the command reads, or each other.
-pub fn keep_apart(outputs: &[&Option<OutputFile>], inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Outcome {
+pub fn keep_apart(outputs: &[&Option<OutputFile>], inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result {
     let mut used: Vec<_> = inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()).collect();
     for file in outputs.iter().copied().flatten().filter(|file| !file.is_stream) {
         let folder = file.folder().canonicalize().map_err(|cause| cannot_write(&file.path, &cause))?;
@@ -144,7 +144,7 @@ impl Draft {
     }
 
     /// Puts the contents in place, if all of them were written.
-    pub fn finish(mut self) -> Outcome {
+    pub fn finish(mut self) -> Result {
         match self.written.and_then(|()| self.out.flush()) {
             Ok(()) if !self.file.is_stream => {
                 let contents = self.out.get_mut();
@@ -161,4 +161,10 @@ fn is_closed_pipe(cause: &io::Error) -> bool {
         Some(csv::ErrorKind::Io(inner)) => is_closed_pipe(inner),
         _ => cause.kind() == io::ErrorKind::BrokenPipe,
     }
+}
+
+/// The diagnostic for a failed write.
+pub fn cannot_write(path: &Path, cause: &io::Error) -> Diagnostic {
+    Diagnostic::error("file::unwritable", format!("cannot write `{}`: {cause}", path.display()))
+        .with_help("check that the folder exists, that you may write there, and that the disk has room")
 }

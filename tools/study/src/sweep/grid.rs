@@ -4,15 +4,11 @@ use indexmap::IndexSet;
 use mindfield_grammar::Diagnostic;
 use serde::{Deserialize, Serialize};
 
-use super::MOST_RUNS;
-use crate::output::Outcome;
-
-/// Keys, each with the value that it has in a run.
-pub type Point = Vec<(String, String)>;
+use crate::{MAX_RUNS, Point, Result};
 
 /// A key and the values that it takes.
 #[derive(Clone, Debug)]
-pub struct Axis {
+pub(super) struct Axis {
     /// The key, such as `:rt`.
     pub key: String,
     /// Its values as text, each once.
@@ -21,7 +17,7 @@ pub struct Axis {
 
 impl Axis {
     /// Reads `KEY=A,B`, where any item may be a range `FROM:TO:STEP` that includes its end.
-    pub fn parse(text: &str) -> Outcome<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         let (key, items) = items(text)?;
         let mut values = IndexSet::new();
         for item in items {
@@ -36,7 +32,7 @@ impl Axis {
     }
 
     /// How many values the text lists, found without spelling them out.
-    pub(super) fn count(text: &str) -> Outcome<usize> {
+    pub(super) fn count(text: &str) -> Result<usize> {
         Ok(items(text)?.1.iter().map(|item| if let Item::Range { count, .. } = item { *count } else { 1 }).sum())
     }
 }
@@ -47,7 +43,7 @@ enum Item<'a> {
 }
 
 /// The key of `KEY=A,B`, and what stands between its commas.
-fn items(text: &str) -> Outcome<(&str, Vec<Item<'_>>)> {
+fn items(text: &str) -> Result<(&str, Vec<Item<'_>>)> {
     let fault = |message: String| {
         Diagnostic::error("usage::vary", message).with_help("write `:ans=0.1,0.2` or `:rt=-2:0:0.5` (from:to:step)")
     };
@@ -56,14 +52,14 @@ fn items(text: &str) -> Outcome<(&str, Vec<Item<'_>>)> {
         _ if item.is_empty() => Err(fault(format!("`{text}` has an empty value"))),
         None => Ok(Item::Value(item)),
         Some(&[from, to, step]) => match ((to - from) / step + 1e-9).floor() {
-            steps if (0.0..MOST_RUNS as f64).contains(&steps) && step.is_finite() => {
+            steps if (0.0..MAX_RUNS as f64).contains(&steps) && step.is_finite() => {
                 Ok(Item::Range { from, step, count: steps as usize + 1 })
             }
-            _ => Err(fault(format!("the range `{item}` does not reach its end within {MOST_RUNS} steps"))),
+            _ => Err(fault(format!("the range `{item}` does not reach its end within {MAX_RUNS} steps"))),
         },
         Some(_) => Err(fault(format!("the range `{item}` needs a start, an end and a step"))),
     });
-    Ok((key, items.collect::<Outcome<_>>()?))
+    Ok((key, items.collect::<Result<_>>()?))
 }
 
 /// The two sides of `KEY=VALUES`, if neither is empty.
@@ -86,7 +82,7 @@ pub fn spell(value: f64, precision: f64) -> String {
 }
 
 /// The combination of that number, in which the last axis changes fastest.
-pub fn point(axes: &[Axis], mut number: usize) -> Point {
+pub(super) fn point(axes: &[Axis], mut number: usize) -> Point {
     let mut point = Point::new();
     for axis in axes.iter().rev() {
         point.push((axis.key.clone(), axis.values[number % axis.values.len()].clone()));
@@ -114,7 +110,7 @@ impl Shard {
 impl TryFrom<String> for Shard {
     type Error = &'static str;
 
-    fn try_from(text: String) -> Result<Self, Self::Error> {
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
         let read = |(index, count): (&str, &str)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? });
         let shard = text.split_once('/').and_then(read).filter(|shard| (1..=shard.count).contains(&shard.index));
         shard.ok_or("write a shard as I/N, with I from 1 to N, such as 2/10")

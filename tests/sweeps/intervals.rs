@@ -1,0 +1,55 @@
+//! The intervals that `compare` and `sweep` give.
+
+use serde_json::Value;
+
+use super::*;
+
+fn compare(folder: &TempDir, words: &str) -> Value {
+    serde_json::from_str(&command(folder, &format!("compare {words} --json")).assert().printed()).unwrap()
+}
+
+fn ends(estimate: &Value) -> [f64; 2] {
+    ["low", "high"].map(|end| estimate[end].as_f64().unwrap())
+}
+
+/// The report of a sweep.
+fn page(folder: &TempDir, words: &str, more: &[&str]) -> String {
+    sweep(folder, &format!("{words} --report page.html"), more).success();
+    read(folder, "page.html")
+}
+
+#[test]
+fn the_paired_interval_of_a_rare_event_has_width_and_covers_it() {
+    let folder = folder();
+    let interval = |seed| {
+        ends(&compare(&folder, &format!("rare.toml --trials 20 --seed {seed}"))["differences"][0]["metrics"]["won"])
+    };
+    let intervals: Vec<_> = (1..=40).map(interval).collect();
+    assert!(intervals.iter().all(|[low, high]| high - low > 0.1));
+    assert!(intervals.iter().filter(|[low, high]| (low..=high).contains(&&0.05)).count() >= 36);
+}
+
+#[test]
+fn a_metrics_range_does_not_come_from_the_sample() {
+    let comparison = compare(&folder(), "coin.toml --seed 2 --trials 3");
+    assert_eq!(ends(&comparison["conditions"][0]["metrics"]["secs"])[1], 1.05);
+}
+
+#[test]
+fn a_sweep_gives_the_intervals_of_a_comparison() {
+    let (folder, shared) = (folder(), "coin.toml --set metrics.shots={shots='a'} --seed 2");
+    let page = page(&folder, shared, &["--runs", "12"]);
+    let text = command(&folder, &format!("compare {shared} --trials 12")).assert().printed();
+    let means = text.split("paired").next().unwrap().split("  ").map(str::trim).filter(|cell| cell.contains('['));
+    let means: Vec<_> = means.map(|cell| cell.lines().next().unwrap()).collect();
+    assert!(means.len() == 6 && means.iter().all(|mean| page.contains(mean)), "{means:?}");
+}
+
+#[test]
+fn a_models_results_have_the_range_of_their_type_their_name_or_the_option() {
+    let form = "(list :accuracy (if (= 0 (random 4)) 0.9 1.0) :lapse nil :errors 0 :hits 20 :size 1.2e-6)";
+    let page = page(&folder(), "model.lisp --runs 10 --range hits=0:20", &["--eval", form]);
+    for wanted in [", 1.00]<", "0.000 [0.000, 0.278]", ", 20.00]<", ">1.20e-6<"] {
+        assert!(page.contains(wanted), "{wanted}");
+    }
+}

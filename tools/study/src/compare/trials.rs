@@ -1,0 +1,149 @@
+//! The trials of a comparison, as a [`Batch`].
+//!
+//! Invariant: the result, or the fault that is reported, depends on the scenario, the seed and the number of trials,
+//! and never on the threads or the machines.
+
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mindfield_grammar::{Diagnostic, Source};
+use mindfield_scenario::{MOST_TRIALS, Outcome, Scenario};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::batch::{Job, read_json};
+use crate::{Batch, Cancellation, Comparison, MAX_RUNS, Progress, Result, RunSpec, Runner, lock};
+
+/// A comparison, in the words of `mindfield compare`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CompareSpec {
+    /// A TOML file, or the name of a bundled scenario.
+    pub scenario: String,
+    /// Trials of each condition, if not the scenario's own number.
+    pub trials: Option<NonZeroUsize>,
+    /// The seed that every random stream derives from.
+    pub seed: u64,
+    /// Changes, each as `KEY=VALUE`.
+    pub set: Vec<String>,
+    /// The conditions to keep; none keeps all.
+    pub condition: Vec<String>,
+    /// Keys to split the conditions by, each as `KEY=A,B`.
+    pub vary: Vec<String>,
+    /// Whether trials keep everyone's movement.
+    #[serde(default)]
+    pub tracks: bool,
+}
+
+/// A comparison under way.
+pub struct Trials {
+    spec: CompareSpec,
+    runner: Runner,
+    /// Trials of each condition.
+    count: usize,
+    /// Every trial of the first condition, then of the second, and so on.
+    done: Mutex<Vec<Option<Box<Outcome>>>>,
+}
+
+impl Trials {
+    /// Reads the scenario, and sets up each condition once so that its faults show before the long run.
+    pub fn open(spec: CompareSpec, cancellation: Cancellation) -> Result<Self> {
+        let trials = Self::holding(spec, Vec::new(), cancellation)?;
+        let scenario = trials.scenario();
+        let total = trials.count.saturating_mul(scenario.conditions().len());
+        if trials.count > MOST_TRIALS || total > MAX_RUNS {
+            let help = format!("ask for at most {MOST_TRIALS} of a condition, and {MAX_RUNS} in all");
+            return Err(Diagnostic::error("scenario::too_large", "these are too many trials").with_help(help));
+        }
+        scenario.conditions().iter().try_for_each(|it| scenario.start(it, trials.spec.seed, 0).map(drop))?;
+        lock(&trials.done).resize(total, None);
+        Ok(trials)
+    }
+
+    fn holding(spec: CompareSpec, sources: Vec<Source>, cancellation: Cancellation) -> Result<Self> {
+        let run = RunSpec { file: spec.scenario.clone(), set: spec.set.clone(), seed: spec.seed, ..RunSpec::default() };
+        let mut count = 0;
+        let runner = Runner::of_scenario(run, sources, cancellation, |scenario| {
+            scenario.keep(&spec.condition)?;
+            spec.vary.iter().try_for_each(|assignment| scenario.vary(assignment))?;
+            count = spec.trials.map_or_else(|| scenario.trials(), |trials| Ok(trials.get()))?;
+            Ok(())
+        })?;
+        Ok(Self { spec, runner, count, done: Mutex::default() })
+    }
+
+    /// What does the trials.
+    pub fn runner(&self) -> &Runner {
+        &self.runner
+    }
+
+    /// The scenario, with the conditions that are compared.
+    pub fn scenario(&self) -> &Scenario {
+        self.runner.scenario().expect("the runner was opened on a scenario")
+    }
+
+    /// Sums up the trials that are done, and lets go of them.
+    pub fn finish(&self) -> Result<Comparison> {
+        let outcomes =
+            |trials: &mut [Option<Box<Outcome>>]| trials.iter_mut().filter_map(|it| Some(*it.take()?)).collect();
+        let outcomes = lock(&self.done).chunks_mut(self.count).map(outcomes).collect();
+        Comparison::of(self.scenario(), self.spec.seed, outcomes)
+    }
+
+    fn attempt(&self, number: usize) -> Result<Outcome> {
+        let (condition, trial) = (&self.scenario().conditions()[number / self.count], number % self.count);
+        self.runner.trial(self.scenario(), condition, self.spec.seed, trial, self.spec.tracks).map_err(|mut fault| {
+            if trial > 0 && self.runner.cancellation().check().is_ok() {
+                fault.message += &format!(" (in trial {} of `{}`)", trial + 1, condition.name);
+            }
+            fault
+        })
+    }
+
+    fn record(&self, number: usize, outcome: Outcome, progress: &dyn Progress) {
+        if lock(&self.done)[number].replace(Box::new(outcome)).is_none() {
+            progress.advance();
+        }
+    }
+}
+
+impl Batch for Trials {
+    fn pending(&self) -> Vec<usize> {
+        lock(&self.done).iter().enumerate().filter(|(_, done)| done.is_none()).map(|(number, _)| number).collect()
+    }
+
+    fn run(&self, numbers: &[usize], progress: &dyn Progress) -> Result {
+        // Trials before a failed one still run, so that the fault reported is always the earliest.
+        let failed = AtomicUsize::new(usize::MAX);
+        let wanted = numbers.iter().take_while(|&&number| number < failed.load(Ordering::Relaxed));
+        let faults = wanted.par_bridge().filter_map(|&number| {
+            let fault = self.attempt(number).map(|outcome| self.record(number, outcome, progress)).err()?;
+            failed.fetch_min(number, Ordering::Relaxed);
+            Some((number, fault))
+        });
+        faults.min_by_key(|(number, _)| *number).map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+
+    fn job(&self, numbers: &[usize]) -> String {
+        Job::text(self.spec.clone(), &self.runner.sources(), numbers)
+    }
+
+    fn accept(&self, reply: &str, progress: &dyn Progress) -> Result {
+        for (number, outcome) in read_json::<Vec<(usize, serde_json::Value)>>(reply)? {
+            self.record(number, serde_json::from_value(outcome).or_else(|_| self.attempt(number))?, progress);
+        }
+        Ok(())
+    }
+}
+
+/// Does some trials for another machine. One that fails has no outcome: doing it again there gives the whole fault.
+pub(crate) fn work(
+    spec: &CompareSpec,
+    sources: Vec<Source>,
+    numbers: &[usize],
+    cancellation: Cancellation,
+) -> Result<String> {
+    let trials = Trials::holding(spec.clone(), sources, cancellation)?;
+    let outcomes: Vec<_> = numbers.iter().map(|&number| (number, trials.attempt(number).ok())).collect();
+    Ok(serde_json::json!(outcomes).to_string())
+}

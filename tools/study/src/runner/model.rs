@@ -1,0 +1,84 @@
+//! One run of a model: a fresh session that loads its file and evaluates the forms.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use mindfield_grammar::Source;
+use mindfield_runtime::lisp::{FileAccess, Inputs};
+use mindfield_runtime::{Session, Value};
+
+use super::RunSpec;
+use super::monitor::Monitor;
+use crate::Result;
+use crate::cell::{Results, results_of};
+use crate::model::{Location, ModelOptions, locate, parse_setting};
+
+pub(super) struct Model {
+    location: Location,
+    forms: Vec<Source>,
+    settings: Vec<String>,
+    /// A session without a model, whose changes to files stay within it.
+    blank: Session,
+    pub inputs: Inputs,
+}
+
+impl Model {
+    pub fn open(spec: &mut RunSpec, sources: Vec<Source>) -> Result<Self> {
+        let mut location = locate(Path::new(&spec.file));
+        // A job that goes to another machine must find the files that this one names, whatever its working folder.
+        if let Location::Path(path) = &mut location
+            && let Some(whole) = std::path::absolute(&path).ok().filter(|path| path.is_file())
+        {
+            (spec.file, *path) = (whole.display().to_string(), whole);
+        }
+        let forms: Vec<_> = spec.eval.iter().map(|form| Source::new("--eval", form)).collect();
+        forms.iter().try_for_each(|form| mindfield_grammar::read(form).map(drop))?;
+        let (mut blank, inputs) = (Session::new(), Inputs::default());
+        blank.options.file_access = FileAccess::Private;
+        blank.lisp.share_inputs(inputs.clone());
+        sources.into_iter().for_each(|source| blank.lisp.supply_file(source));
+        // Nobody would see the trace.
+        let settings = [":v=nil".to_owned()].into_iter().chain(spec.set.iter().cloned()).collect();
+        Ok(Self { location, forms, settings, blank, inputs })
+    }
+
+    pub fn bundled(&self) -> Option<&Source> {
+        if let Location::Bundled(source) = &self.location { Some(source) } else { None }
+    }
+
+    pub fn check_parameter(&self, key: &str, value: &str) -> Result {
+        parse_setting(&mut self.blank.clone(), &format!("{key}={value}")).map(drop)
+    }
+
+    pub fn check(&self, point: &[(String, String)], seed: u64, monitor: Monitor) -> Result {
+        self.load(&mut self.blank.clone(), point, seed, monitor)
+    }
+
+    /// A run's results, and the files that it read.
+    pub fn run(
+        &self,
+        point: &[(String, String)],
+        seed: u64,
+        monitor: Monitor,
+        keeps_files: bool,
+    ) -> (Result<Results>, Vec<Source>) {
+        let mut session = self.blank.clone();
+        let results = self.load(&mut session, point, seed, monitor).and_then(|()| {
+            let value = self.forms.iter().try_fold(Value::Nil, |_, form| session.load_source(form))?;
+            session.check_overrides()?;
+            let results = results_of(&session, value)?;
+            if keeps_files {
+                session.commit_files()?;
+            }
+            Ok(results)
+        });
+        (results, session.lisp.files_read().cloned().collect())
+    }
+
+    fn load(&self, session: &mut Session, point: &[(String, String)], seed: u64, monitor: Monitor) -> Result {
+        let varied = point.iter().map(|(key, value)| format!("{key}={value}"));
+        session.console.set_host(Some(Arc::new(monitor)));
+        ModelOptions { seed: Some(seed), set: self.settings.iter().cloned().chain(varied).collect() }.apply(session)?;
+        Ok(self.location.load(session)?)
+    }
+}
