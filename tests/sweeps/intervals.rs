@@ -47,9 +47,9 @@ fn a_sweep_gives_the_intervals_of_a_comparison() {
 
 #[test]
 fn a_models_results_have_the_range_of_their_type_their_name_or_the_option() {
-    let form = "(list :accuracy (if (= 0 (random 4)) 0.9 1.0) :lapse nil :errors 0 :hits 20 :size 1.2e-6)";
+    let form = "(list :accuracy (- 1 (expt (random 1.0) 20)) :lapse nil :errors 0 :hits 20 :size 1.2e-6)";
     let page = page(&folder(), "model.lisp --runs 10 --range hits=0:20", &["--eval", form]);
-    for wanted in [", 1.00]<", "0.000 [0.000, 0.278]", ", 20.00]<", ">1.20e-6<"] {
+    for wanted in [", 1.00]<", "0.000 [0.000, 0.278]", "0.000 [0.000, 0.384]", ", 20.00]<", ">1.20e-6<"] {
         assert!(page.contains(wanted), "{wanted}");
     }
 }

@@ -123,12 +123,11 @@ impl Sample {
         let (range, to_ends) = (scale.high - scale.low, [self.mean - scale.low, scale.high - self.mean]);
         let is_narrow = range.is_finite() && (scale.step == 0.0 || range <= MAX_STEPS_OF_A_JUMP * scale.step);
         let [down, mut up] = [0, 1].map(|side| {
-            let unseen = match (is_narrow, self.is_tied) {
-                (true, _) => to_ends[side],
-                (_, true) => rare[side].max(scale.step),
-                _ => scale.step,
-            };
-            student.max(self.reach(unseen.min(to_ends[side])))
+            if is_narrow {
+                return student.max(self.reach(to_ends[side]));
+            }
+            let unseen = if self.is_tied { rare[side].min(to_ends[side]) } else { 0.0 };
+            student.max(self.reach(unseen)).max(self.reach_by_events(scale.step))
         });
         if !is_narrow && to_ends[0].is_finite() && to_ends[0] > 0.0 && scale.low >= 0.0 {
             // Counts and times spread more as they grow: this is the score interval for a variance in proportion.
@@ -147,6 +146,13 @@ impl Sample {
         let (k, ratio) = (Z * Z / self.n, self.variance / distance.powi(2));
         let half = k * (1.0 - ratio) / 2.0;
         distance * (half + (half * half + (1.0 + k) * k * ratio).sqrt()) / (1.0 + k)
+    }
+
+    /// The same where any trial may have any number of further events, each of which adds `step`. For a count that is
+    /// always 0 this is Poisson's score interval.
+    fn reach_by_events(&self, step: f64) -> f64 {
+        let k = Z * Z / self.n;
+        k * step / 2.0 + ((k * step / 2.0).powi(2) + k * self.variance).sqrt()
     }
 }
 

@@ -39,6 +39,7 @@ fn intervals_agree_with_the_tables() {
     assert_eq!(ends(Estimate::of(&[1.0, 2.0, 3.0, 4.0, 5.0])), [1.037, 4.963]);
     assert_eq!(ends(Estimate::on(Scale::YES_OR_NO, &[1.0; 10])), [0.722, 1.0]);
     assert_eq!(ends(Estimate::on(Scale::YES_OR_NO, &[[1.0; 5], [0.0; 5]].concat())), [0.237, 0.763]);
+    assert_eq!(ends(Estimate::on(Scale::COUNT, &[0.0; 10])), [0.0, 0.384]);
     // With no pair that differs, Tango's interval is ±z² / (n + z²).
     assert_eq!(ends(Estimate::of_difference([Scale::YES_OR_NO; 2], &[[1.0; 2]; 20])), [-0.161, 0.161]);
 }
