@@ -1,6 +1,6 @@
 //! Intervals against published values, and their coverage in seeded simulations.
 
-use rand::Rng;
+use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 
 use super::*;
@@ -26,7 +26,7 @@ fn chance(stream: &mut Stream, of: f64) -> f64 {
 /// Checks, at each size, how many of the intervals that are given hold the truth.
 fn check<T>(name: &str, truth: f64, draw: Draw<T>, estimate: impl Fn(&[T]) -> Estimate) {
     for size in SIZES {
-        let mut stream = Seed(1).of(name).nth(size as u64).stream();
+        let mut stream = Stream::seed_from_u64(Seed(1).of(name).nth(size as u64).0);
         let studies = (0..STUDIES).map(|_| estimate(&(0..size).map(|_| draw(&mut stream)).collect::<Vec<_>>()));
         let covered = studies.filter(|it| (it.low.unwrap()..=it.high.unwrap()).contains(&truth)).count();
         let least = if size > 5 { LEAST_COVERAGE } else { LEAST_WITH_FEW };
