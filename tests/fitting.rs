@@ -1,5 +1,8 @@
 //! `mindfield fit`: what it recovers, and the shapes of data that it reads.
 
+mod pairing;
+mod samples;
+
 use assert_cmd::assert::Assert;
 use serde_json::Value;
 
@@ -44,6 +47,8 @@ fn data_of_every_shape_are_matched_with_the_results() {
     let (list, named) = ("(list *a* (* 2 *a*))", "(list :near *a* :far (* 2 *a*))");
     for (form, data, more) in [
         (list, "distance,seconds\nnear,3\nfar,6\n", &[][..]),
+        (list, "seconds\n3\n6\n", &[]),
+        (list, "x,y\n1,3\n2,6\n", &[]),
         (list, "mean,sd\n3,1\n6,1\n", &["--column", "Mean"]),
         (list, "\u{feff}distance;seconds\r\nnear;3,0\r\nfar;6,0\r\n", &[]),
         (list, "subject,distance,value\n1,near,2\n1,far,5\n2,near,4\n2,far,7\n3,near,NA\n3,far,\n", &[]),
@@ -85,4 +90,63 @@ fn data_that_do_not_go_with_the_model_are_refused() {
         let said = fit("(list *a* 1)", data, more).said(1);
         assert!(said.contains(expected), "{data}: {said}");
     }
+}
+
+#[test]
+fn a_key_without_an_effect_gets_no_value() {
+    let more = ["--vary", "*x*=0:1"];
+    let form = "(list :used *a* :other *x*)";
+    let result = found(form, "used\n3\n", &more);
+    assert_eq!((&result["parameters"]["*x*"], &result["no_effect"]), (&Value::Null, &serde_json::json!(["*x*"])));
+    assert!((result["parameters"]["*a*"].as_f64().unwrap() - 3.0).abs() < 0.1, "{result:#}");
+    assert_eq!(result["at_bound"], serde_json::json!([]));
+    assert!(fit(form, "used\n3\n", &more).printed().contains("`*x*` has no effect"));
+    assert_eq!(found("1", "value\n3\n", &[])["settled"], false);
+}
+
+#[test]
+fn a_stretch_over_which_a_key_changes_nothing_is_reported() {
+    let result = found("(max *a* 5.5)", "value\n5.5\n", &[]);
+    let [low, high] = [0, 1].map(|end| result["equally_good"]["*a*"][end].as_f64().unwrap());
+    assert!(low < 0.1 && (5.0..=5.5).contains(&high), "{result:#}");
+}
+
+#[test]
+fn a_result_that_is_always_nil_is_false_unless_it_is_a_number_elsewhere() {
+    let result = found("(list :rt *a* :lapse (> *a* 20))", "rt,lapse\n3,0\n", &[]);
+    assert_eq!(result["measures"][1]["points"][0]["model"]["mean"], 0.0, "{result:#}");
+    let result = found("(list :recalled (> *a* 2))", "recalled\nFALSE\n", &[]);
+    assert!(result["parameters"]["*a*"].as_f64().unwrap() <= 2.0 && result["rmse"] == 0.0, "{result:#}");
+    // No answer is not an answer in no time.
+    let result = found("(list :rt (if (> *a* 6) (/ *a* 10)))", "rt\n0.1\n", &[]);
+    assert!((6.0..6.2).contains(&result["parameters"]["*a*"].as_f64().unwrap()), "{result:#}");
+}
+
+#[test]
+fn a_fit_whose_runs_mostly_fail_says_so_and_fails() {
+    let form = "(if (< (random 1.0) 0.8) (error \"no answer\") *a*)";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.lisp"), "(defvar *a* 0)").unwrap();
+    std::fs::write(folder.path().join("a.csv"), "value\n3\n").unwrap();
+    let arguments = ["fit", "a.lisp", "--eval", form, "--data", "a.csv", "--vary", "*a*=0:9", "--generations", "1"];
+    let ended = mindfield().current_dir(folder.path()).args(arguments).assert();
+    assert!(String::from_utf8_lossy(&ended.get_output().stdout).contains("fresh runs, of which"));
+    assert!(ended.said(1).contains("most runs fail"));
+}
+
+#[test]
+fn a_scenario_s_columns_are_its_keys_or_its_metrics() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.lisp"), "(define-model m)").unwrap();
+    let scenario = "version = 1\nmap.size = [9, 9]\nend.time = 1\nagents.a = { rules = 'a.lisp', at = [2, 3] }\n\
+                    [metrics]\n'run.length' = { kind = 'duration' }";
+    std::fs::write(folder.path().join("s.toml"), scenario).unwrap();
+    let fit = |data: &str| {
+        std::fs::write(folder.path().join("a.csv"), data).unwrap();
+        let arguments = ["fit", "s.toml", "--data", "a.csv", "--vary", "end.time=1:5:1", "--runs", "1", "--json"];
+        mindfield().current_dir(folder.path()).args(arguments).args(["--generations", "3"]).assert()
+    };
+    let result: Value = serde_json::from_str(&fit("agents.a.count,run.length\n1,3\n2,3\n").printed()).unwrap();
+    assert_eq!((&result["parameters"]["end.time"], &result["pairing"][1]["labels"]["agents.a.count"]), (&3.0.into(), &"2".into()));
+    assert!(fit("agents.a.cuont,run.length\n1,3\n2,3\n").said(1).contains("cuont"));
 }

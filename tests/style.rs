@@ -56,6 +56,24 @@ fn unlabelled_tracks_are_labelled_and_short_ones_counted() {
 }
 
 #[test]
+fn iso_times_give_the_same_labels_and_a_missing_position_is_reported() {
+    let (header, rows) = TEXT.split_once('\n').unwrap();
+    let time = header.split(',').position(|name| name == "t").unwrap();
+    let dated = rows.lines().map(|row| {
+        let mut cells: Vec<_> = row.split(',').map(str::to_owned).collect();
+        let seconds: f64 = cells[time].parse().unwrap();
+        cells[time] = format!("2024-01-31T10:{:02}:{:06.3}Z", (seconds / 60.0).floor(), seconds % 60.0);
+        cells.join(",") + "\n"
+    });
+    let text = format!("{header}\n{}lost,jog,2024-01-31T10:00:00Z,NA,NA\n", dated.collect::<String>());
+    let (_folder, [styles, tracks]) = folder_with(&text);
+    let mut report = json(&["classify", &styles, &tracks]);
+    assert_eq!(std::mem::replace(&mut report["incomplete_rows"], 0.into()), 1);
+    assert_eq!(report, json(&["classify", &styles, GAITS]));
+    assert!(mindfield().args(["style", "learn", &tracks]).assert().said(0).contains("left out 1 row"));
+}
+
+#[test]
 fn faults_say_what_to_change() {
     let (_folder, [styles, tracks]) = folder_with("track,t,x,y\na,0,0,0\na,1,far,0\n");
     for (arguments, expected) in [

@@ -30,5 +30,6 @@ pub fn run(args: Args) -> Outcome {
     warn(search.subject());
     let fit = fit?;
     report.iter().try_for_each(|file| file.write(fit.page(&pages::command_line())))?;
-    output::print(&if args.json { format!("{:#}\n", serde_json::json!(fit)) } else { fit.text() })
+    output::print(&if args.json { format!("{:#}\n", serde_json::json!(fit)) } else { fit.text() })?;
+    fit.fault().map_or(Ok(()), Err)
 }

@@ -1,0 +1,70 @@
+//! The few runs before a search that show what a model's results are.
+
+use std::cell::RefCell;
+
+use indexmap::IndexSet;
+use mindfield_grammar::Diagnostic;
+
+use super::data::{Model, Setting, list_of};
+use super::problem::Bounds;
+use crate::sweep::measures::number;
+use crate::sweep::{CONDITION, Subject};
+
+/// Where in the ranges the runs are made. The first three always are, and the others until one has not failed.
+const SHARES: [f64; 10] = [0.5, 0.2, 0.8, 0.0, 1.0, 0.35, 0.65, 0.1, 0.9, 0.5];
+const MIN_RUNS: usize = 3;
+
+/// Learns a model's results by running it.
+pub struct TrialRuns<'a> {
+    pub subject: &'a Subject,
+    pub bounds: &'a [Bounds],
+    pub seed: u64,
+    /// The results, or their lists, that have been a number.
+    pub numeric: RefCell<IndexSet<String>>,
+}
+
+impl Model for TrialRuns<'_> {
+    fn key(&self, heading: &str, value: &str) -> Result<Option<String>, Diagnostic> {
+        let is_key = match self.subject.scenario() {
+            None => heading.starts_with([':', '*']),
+            Some(_) if heading.eq_ignore_ascii_case(CONDITION) => return Ok(Some(CONDITION.to_owned())),
+            // Metrics have dots in their names too.
+            Some(_) if heading.contains([':', '.']) => {
+                self.subject.check(&[(heading.to_owned(), value.to_owned())])?;
+                true
+            }
+            Some(_) => false,
+        };
+        Ok(is_key.then(|| self.subject.key(heading)))
+    }
+
+    fn is_fitted(&self, key: &str) -> bool {
+        self.bounds.iter().any(|bounds| bounds.key == key)
+    }
+
+    fn results(&self, setting: &Setting) -> Result<Vec<String>, Diagnostic> {
+        setting.iter().try_for_each(|(key, value)| self.subject.check_value(key, value))?;
+        let (mut runs, mut first_fault) = (Vec::new(), None);
+        for (run, share) in SHARES.into_iter().enumerate() {
+            if run >= MIN_RUNS && !runs.is_empty() {
+                break;
+            }
+            let point: Setting = self.bounds.iter().map(|bounds| bounds.at(share)).chain(setting.clone()).collect();
+            match self.subject.run(&point, self.seed, run) {
+                Ok(results) => runs.push(results),
+                Err(fault) => first_fault = first_fault.or(Some(fault)),
+            }
+        }
+        if let Some(fault) = first_fault.filter(|_| runs.is_empty()) {
+            return Err(fault);
+        }
+        let numbers = runs.iter().flatten().filter(|(_, cell)| number(cell).is_some());
+        self.numeric.borrow_mut().extend(numbers.map(|(name, _)| list_of(name).to_owned()));
+        let mut names: IndexSet<&str> = runs.iter().flatten().map(|(name, _)| name.as_str()).collect();
+        // An empty list is `nil`, which is no result of its own.
+        let lists: IndexSet<_> = names.iter().filter(|name| list_of(name) != **name).map(|name| list_of(name)).collect();
+        let has_value = |name: &str| runs.iter().any(|results| results.get(name).is_some_and(|cell| !cell.is_empty()));
+        names.retain(|name| !lists.contains(name) || has_value(name));
+        Ok(names.into_iter().map(str::to_owned).collect())
+    }
+}
