@@ -139,7 +139,7 @@ fn a_scenario_s_columns_are_its_keys_or_its_metrics() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.lisp"), "(define-model m)").unwrap();
     let scenario = "version = 1\nmap.size = [9, 9]\nend.time = 1\nagents.a = { rules = 'a.lisp', at = [2, 3] }\n\
-                    [metrics]\n'run.length' = { kind = 'duration' }";
+                    [metrics]\n'run.length' = 'time'";
     std::fs::write(folder.path().join("s.toml"), scenario).unwrap();
     let fit = |data: &str| {
         std::fs::write(folder.path().join("a.csv"), data).unwrap();
@@ -147,6 +147,9 @@ fn a_scenario_s_columns_are_its_keys_or_its_metrics() {
         mindfield().current_dir(folder.path()).args(arguments).args(["--generations", "3"]).assert()
     };
     let result: Value = serde_json::from_str(&fit("agents.a.count,run.length\n1,3\n2,3\n").printed()).unwrap();
-    assert_eq!((&result["parameters"]["end.time"], &result["pairing"][1]["labels"]["agents.a.count"]), (&3.0.into(), &"2".into()));
+    assert_eq!(
+        (&result["parameters"]["end.time"], &result["pairing"][1]["labels"]["agents.a.count"]),
+        (&3.0.into(), &"2".into())
+    );
     assert!(fit("agents.a.cuont,run.length\n1,3\n2,3\n").said(1).contains("cuont"));
 }

@@ -9,8 +9,8 @@ mod page;
 mod problem;
 mod report;
 mod search;
-mod trial_runs;
 mod text;
+mod trial_runs;
 
 pub use self::data::{Selection, Unused};
 pub use self::problem::Problem;

@@ -25,7 +25,12 @@ impl Sample {
 
     /// The results, or their lists, that have been a number.
     pub fn numeric(&self) -> impl Iterator<Item = &str> {
-        self.results.iter().flatten().flatten().filter(|(_, cell)| number(cell).is_some()).map(|(name, _)| list_of(name))
+        self.results
+            .iter()
+            .flatten()
+            .flatten()
+            .filter(|(_, cell)| number(cell).is_some())
+            .map(|(name, _)| list_of(name))
     }
 }
 
@@ -58,7 +63,8 @@ impl Objective {
     pub fn given(&self, sample: &Sample, datum: &Datum) -> Given {
         let cells = || sample.results[datum.setting].iter().filter_map(|results| results.get(&datum.result));
         let may_be_share = !self.numeric.contains(list_of(&datum.result)) && (0.0..=1.0).contains(&datum.value);
-        let is_yes_or_no = cells().all(|cell| cell.is_empty() || cell == "t") && (may_be_share || cells().any(|it| it == "t"));
+        let is_yes_or_no =
+            cells().all(|cell| cell.is_empty() || cell == "t") && (may_be_share || cells().any(|it| it == "t"));
         let read = |cell: &String| match cell.as_str() {
             "t" => Some(1.0),
             _ if is_yes_or_no => Some(0.0),

@@ -75,4 +75,3 @@ impl Bounds {
         (self.key.clone(), value)
     }
 }
-

@@ -68,8 +68,15 @@ impl Search {
         for (key, value) in bounds.iter().flat_map(|bounds| [bounds.at(0.0), bounds.at(1.0)]) {
             subject.check_value(&key, &value)?;
         }
-        let model = TrialRuns { subject: &subject, bounds: &bounds, seed: problem.recipe.seed, numeric: Default::default() };
-        let objective = Objective { data: Data::pair(&source, &problem.selection, &model)?, numeric: model.numeric.into_inner() };
+        let model = TrialRuns {
+            subject: &subject,
+            bounds: &bounds,
+            seed: problem.recipe.seed,
+            numeric: Default::default(),
+            values: Default::default(),
+        };
+        let objective =
+            Objective { data: Data::pair(&source, &problem.selection, &model)?, numeric: model.numeric.into_inner() };
         Ok(Self { problem, subject, bounds, objective, failed: AtomicUsize::new(0), numeric: Mutex::default() })
     }
 
@@ -122,11 +129,16 @@ impl Search {
         Ok(Fit {
             name: self.subject.name().to_owned(),
             seed,
-            parameters: (0..shares.len()).map(|key| (name(key), has_effect(&key).then(|| value(key, shares[key])))).collect(),
+            parameters: (0..shares.len())
+                .map(|key| (name(key), has_effect(&key).then(|| value(key, shares[key]))))
+                .collect(),
             bounds: self.bounds.iter().map(|bounds| (bounds.key.clone(), [bounds.low, bounds.high])).collect(),
             at_bound: effective.iter().copied().filter(is_at_bound).map(name).collect(),
             no_effect: idle.into_iter().map(name).collect(),
-            equally_good: effective.iter().filter_map(|&key| Some((name(key), flat[key]?.map(|end| value(key, end))))).collect(),
+            equally_good: effective
+                .iter()
+                .filter_map(|&key| Some((name(key), flat[key]?.map(|end| value(key, end)))))
+                .collect(),
             candidates,
             settled: !effective.is_empty() && effective.iter().all(|&key| settled[key]),
             runs,
@@ -167,9 +179,12 @@ impl Search {
         };
         // Where the best values lie at the edge of those that fail, the centre may be just over it.
         let centre = self.sample(optimiser.mean().as_slice(), seed, runs, progress);
-        let falls_short = centre.failed > 0 || self.objective.data().any(|it| self.objective.given(&centre, it).numbers.is_empty());
-        let better = optimiser.overall_best_individual().filter(|it| falls_short && it.value < self.objective.cost(&centre));
-        let shares = better.map_or(optimiser.mean(), |it| &it.point).iter().map(|share| share.clamp(0.0, 1.0)).collect();
+        let falls_short =
+            centre.failed > 0 || self.objective.data().any(|it| self.objective.given(&centre, it).numbers.is_empty());
+        let better =
+            optimiser.overall_best_individual().filter(|it| falls_short && it.value < self.objective.cost(&centre));
+        let shares =
+            better.map_or(optimiser.mean(), |it| &it.point).iter().map(|share| share.clamp(0.0, 1.0)).collect();
         Ok(End { shares, settled, candidates: optimiser.function_evals() })
     }
 
@@ -179,7 +194,10 @@ impl Search {
         for setting in &self.objective.data.settings {
             let values = self.bounds.iter().zip(shares).map(|(bounds, &share)| bounds.at(share));
             let point: Setting = values.chain(setting.clone()).collect();
-            let all = (0..runs).into_par_iter().map(|run| self.subject.run(&point, seed, run)).inspect(|_| progress.advance());
+            let all = (0..runs)
+                .into_par_iter()
+                .map(|run| self.subject.run(&point, seed, run))
+                .inspect(|_| progress.advance());
             let mut results = Vec::new();
             for run in all.collect::<Vec<_>>() {
                 match run {
@@ -203,7 +221,13 @@ impl Search {
     }
 
     /// The stretch of a key's range around the answer over which nothing changes, if it is more than one step.
-    fn flat_range(&self, shares: &[f64], key: usize, best: &(usize, Vec<Option<f64>>), progress: &Progress) -> Option<[f64; 2]> {
+    fn flat_range(
+        &self,
+        shares: &[f64],
+        key: usize,
+        best: &(usize, Vec<Option<f64>>),
+        progress: &Progress,
+    ) -> Option<[f64; 2]> {
         let is_same = |&share: &f64| {
             let mut other = shares.to_vec();
             other[key] = share;
@@ -224,9 +248,15 @@ impl Search {
             // The search met numbers that the first few runs did not, so `nil` was no answer after all.
             given.numbers.clear();
         }
-        let model = if given.is_yes_or_no { Estimate::of_proportion(&given.numbers) } else { Estimate::of(&given.numbers) };
+        let model =
+            if given.is_yes_or_no { Estimate::of_proportion(&given.numbers) } else { Estimate::of(&given.numbers) };
         let labels: Vec<_> = datum.labels.iter().map(|(_, label)| label.as_str()).collect();
         let label = if labels.is_empty() { datum.result.clone() } else { labels.join(" ") };
-        Prediction { label, data: datum.value, model, without_value: fresh.results[datum.setting].len() - given.numbers.len() }
+        Prediction {
+            label,
+            data: datum.value,
+            model,
+            without_value: fresh.results[datum.setting].len() - given.numbers.len(),
+        }
     }
 }

@@ -60,10 +60,12 @@ impl Fit {
             let (runs, share) = (count(failed, "fresh run"), 100.0 * self.fresh_failure_rate);
             format!("{runs} failed ({share:.0}%), and the figures are of the others. The first: {cause}")
         }));
-        cautions.extend(self.no_effect.iter().map(|key| format!("`{key}` has no effect on the results that have data.")));
+        cautions
+            .extend(self.no_effect.iter().map(|key| format!("`{key}` has no effect on the results that have data.")));
         let flat = self.equally_good.iter();
         cautions.extend(flat.map(|(key, [low, high])| format!("`{key}` fits equally well from {low} to {high}.")));
-        cautions.extend(self.at_bound.iter().map(|key| format!("`{key}` ended at a bound: a wider range may fit better.")));
+        cautions
+            .extend(self.at_bound.iter().map(|key| format!("`{key}` ended at a bound: a wider range may fit better.")));
         cautions.extend(self.measures.iter().filter(|score| score.is_on_another_scale()).map(|score| {
             format!("The data for `{}` seem to be in another unit: `--column NAME/1000` divides them.", score.name)
         }));
@@ -71,9 +73,22 @@ impl Fit {
         let partial = self.points().filter(|point| point.model.mean.is_some() && point.without_value > 0).count();
         let (keys, data) = (self.parameters.len() - self.no_effect.len(), self.pairing.len() - missing);
         cautions.extend(applying([
-            (!self.settled && keys > 0, "The search had not settled: more --generations or --runs may fit better.".to_owned()),
-            (keys > data, format!("{} cannot be told from {}: other values fit as well.", count(keys, "key"), count(data, "number"))),
-            (elsewhere > 0, format!("In the search {} failed, which counted against those values.", count(elsewhere, "run"))),
+            (
+                !self.settled && keys > 0,
+                "The search had not settled: more --generations or --runs may fit better.".to_owned(),
+            ),
+            (
+                keys > data,
+                format!(
+                    "{} cannot be told from {}: other values fit as well.",
+                    count(keys, "key"),
+                    count(data, "number")
+                ),
+            ),
+            (
+                elsewhere > 0,
+                format!("In the search {} failed, which counted against those values.", count(elsewhere, "run")),
+            ),
             (missing > 0, format!("The model gave no number for {missing} of the data; the figures leave them out.")),
             (partial > 0, format!("For {partial} of the data some runs gave no number; the means are of the others.")),
         ]));
@@ -93,7 +108,11 @@ impl Fit {
             "{name}: {candidates} candidates of {} each, seed {seed}\n\n{}\non {fresh_runs} fresh runs{}\n\n{}\n{}{}",
             count(*runs, "run"),
             columns(&headed(&PARAMETERS, self.parameter_rows().collect())),
-            if self.failure.is_some() { format!(", of which {:.0}% failed", 100.0 * self.fresh_failure_rate) } else { String::new() },
+            if self.failure.is_some() {
+                format!(", of which {:.0}% failed", 100.0 * self.fresh_failure_rate)
+            } else {
+                String::new()
+            },
             columns(&headed(&SCORES, self.measures.iter().map(Score::row).collect())),
             words_then_numbers(&headed(&PAIRS, self.pair_rows().take(MAX_PAIRS).collect()), 3),
             notes.map(|lines| format!("\n{}\n", lines.join("\n"))).collect::<String>(),

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use mindfield_grammar::Diagnostic;
 
 use super::data::{Model, Setting, list_of};
@@ -21,6 +21,8 @@ pub struct TrialRuns<'a> {
     pub seed: u64,
     /// The results, or their lists, that have been a number.
     pub numeric: RefCell<IndexSet<String>>,
+    /// The different values of each result.
+    pub values: RefCell<IndexMap<String, IndexSet<String>>>,
 }
 
 impl Model for TrialRuns<'_> {
@@ -42,6 +44,10 @@ impl Model for TrialRuns<'_> {
         self.bounds.iter().any(|bounds| bounds.key == key)
     }
 
+    fn constant(&self, result: &str) -> Option<String> {
+        self.values.borrow().get(result).filter(|values| values.len() == 1).map(|values| values[0].clone())
+    }
+
     fn results(&self, setting: &Setting) -> Result<Vec<String>, Diagnostic> {
         setting.iter().try_for_each(|(key, value)| self.subject.check_value(key, value))?;
         let (mut runs, mut first_fault) = (Vec::new(), None);
@@ -58,11 +64,15 @@ impl Model for TrialRuns<'_> {
         if let Some(fault) = first_fault.filter(|_| runs.is_empty()) {
             return Err(fault);
         }
+        for (name, cell) in runs.iter().flatten() {
+            self.values.borrow_mut().entry(name.clone()).or_default().insert(cell.clone());
+        }
         let numbers = runs.iter().flatten().filter(|(_, cell)| number(cell).is_some());
         self.numeric.borrow_mut().extend(numbers.map(|(name, _)| list_of(name).to_owned()));
         let mut names: IndexSet<&str> = runs.iter().flatten().map(|(name, _)| name.as_str()).collect();
         // An empty list is `nil`, which is no result of its own.
-        let lists: IndexSet<_> = names.iter().filter(|name| list_of(name) != **name).map(|name| list_of(name)).collect();
+        let lists: IndexSet<_> =
+            names.iter().filter(|name| list_of(name) != **name).map(|name| list_of(name)).collect();
         let has_value = |name: &str| runs.iter().any(|results| results.get(name).is_some_and(|cell| !cell.is_empty()));
         names.retain(|name| !lists.contains(name) || has_value(name));
         Ok(names.into_iter().map(str::to_owned).collect())

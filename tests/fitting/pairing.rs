@@ -28,25 +28,42 @@ fn each_datum_goes_with_the_result_that_its_names_and_labels_give() {
         (LIST, "size,rt / 4,8 / 1,5", "--items size=1,2,4", "rt_1 5, rt_3 8"),
         (LIST, "size,rt / 4,8 / 2,6 / 1,5", "--in-order", "rt_1 8, rt_2 6, rt_3 5"),
         (LIST, "size,ms / 1,500 / 2,600 / 4,800", "--column rt=ms/1000", "rt_1 0.5, rt_2 0.6, rt_3 0.8"),
-        (LIST, "size,ok,rt / 1,TRUE,5 / 2,TRUE,6 / 2,FALSE,1 / 4,TRUE,8 / 4,TRUE,99", "--where ok=1 --where rt<10", "rt_1 5, rt_2 6, rt_3 8"),
+        (
+            LIST,
+            "size,ok,rt / 1,TRUE,5 / 2,TRUE,6 / 2,FALSE,1 / 4,TRUE,8 / 4,TRUE,99",
+            "--where ok=1 --where rt<10",
+            "rt_1 5, rt_2 6, rt_3 8",
+        ),
         (LIST, "id,rt_0,rt_1,rt_2 / a,5,6,8", "", "rt_1 5, rt_2 6, rt_3 8"),
         (LIST, "id,1,2,4 / a,5,6,8 / b,5,6,8", "", "rt_1 5, rt_2 6, rt_3 8"),
         (LIST, "rt_3,rt_1 / 8,5", "", "rt_1 5, rt_3 8"),
         (LIST, "big,small,mid / 8,5,6", "--column rt=small,mid,big", "rt_1 5, rt_2 6, rt_3 8"),
         (TWO_LISTS, "measure,size,value / acc,1,1 / rt,1,5 / acc,2,0 / rt,2,6", "", "rt_1 5, rt_2 6, acc_1 1, acc_2 0"),
-        (TWO_LISTS, "size,time,acc / 1,5,1 / 2,6,0", "--column rt=time --column acc", "rt_1 5, rt_2 6, acc_1 1, acc_2 0"),
+        (
+            TWO_LISTS,
+            "size,time,acc / 1,5,1 / 2,6,0",
+            "--column rt=time --column acc",
+            "rt_1 5, rt_2 6, acc_1 1, acc_2 0",
+        ),
         (NAMED, "measure,mean,sd / Far,6,1 / :near,3,1", "", "near 3, far 6"),
         (NAMED, "distance,seconds / long,6 / short,3", "--items distance=short,long", "near 3, far 6"),
         (NAMED, "seconds / 3 / 6", "--in-order", "near 3, far 6"),
+        ("(list :size '(4 1) :rt (list *a* 2))", "size,rt / 1,5 / 4,8", "", "rt_1 8, rt_2 5"),
         (NESTED, "task,rt / hard,6 / easy,3", "", "rt_easy 3, rt_hard 6"),
         (GRID, "load,size,rt / low,1,1 / low,2,2 / high,1,3 / high,2,4", "", "rt_1_1 1, rt_1_2 2, rt_2_1 3, rt_2_2 4"),
-        (GRID, "load,size,rt / high,2,4 / low,2,2 / high,1,3", "--items load=low,high --items size=1,2", "rt_1_2 2, rt_2_1 3, rt_2_2 4"),
+        (
+            GRID,
+            "load,size,rt / high,2,4 / low,2,2 / high,1,3",
+            "--items load=low,high --items size=1,2",
+            "rt_1_2 2, rt_2_1 3, rt_2_2 4",
+        ),
         ("(list :hit (> *a* 1))", "run,hit,error,sweep / 1,t,,v1 / 2,,,v1 / 3,,crashed,v1", "", "hit 0.5"),
     ] {
         let fit: Value = serde_json::from_str(&run(form, table, options).printed()).unwrap();
         let points = fit["measures"].as_array().unwrap().iter().flat_map(|score| score["points"].as_array().unwrap());
         let pairs = fit["pairing"].as_array().unwrap().iter().zip(points);
-        let pairs = pairs.map(|(pair, point)| format!("{} {}", pair["result"].as_str().unwrap(), point["data"].as_f64().unwrap()));
+        let pairs = pairs
+            .map(|(pair, point)| format!("{} {}", pair["result"].as_str().unwrap(), point["data"].as_f64().unwrap()));
         assert_eq!(pairs.collect::<Vec<_>>().join(", "), expected, "{table}");
     }
 }
@@ -63,11 +80,17 @@ fn a_doubt_is_named_with_the_way_to_settle_it() {
         (LIST, "subject,rt / 1,5 / 2,6 / 3,8", "", "differ by `subject`"),
         (LIST, "group,size,rt / a,1,5 / a,2,5 / b,1,6 / b,2,6 / c,1,8 / c,2,8", "", "`size` has 2"),
         (LIST, "size,rt / 1,5 / 2,6 / Total,11", "", "--where 'size!=total'"),
-        (LIST, "size,rt / 1,5 / 2,6 / 4,8 / 6,9", "--items size=1,2,4", "row 5, column `size`: `6` is none of the items"),
+        (
+            LIST,
+            "size,rt / 1,5 / 2,6 / 4,8 / 6,9",
+            "--items size=1,2,4",
+            "row 5, column `size`: `6` is none of the items",
+        ),
         (LIST, "size,rt / 1,5 / ,5 / 2,6 / 4,8", "", "row 3, column `size`: an empty cell"),
         (LIST, "size,Probe.RT,Mask.RT / 1,5,1 / 2,6,1 / 4,8,1", "", "--column"),
         (LIST, "size,rt,RT / 1,5,1 / 2,6,1 / 4,8,1", "", "are both for `rt_1`"),
         (LIST, "size,time,errors / 1,5,1 / 2,6,1 / 4,8,2", "", "which column holds the data for rt?"),
+        (LIST, "size,seconds / 1, / 2, / 4,", "", "which column holds the data"),
         (LIST, "rt_4,rt_2,rt_1 / 8,6,5", "", "--column rt=A,B"),
         (LIST, "size,rt / 1,5 / 2,6 / 4,8", "--column rtt=rt", "no result `rtt`"),
         (LIST, "kind,rt / test,5", "--where kind=tset", "did you mean `test`?"),

@@ -9,7 +9,12 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fitting/data");
 
 fn fit(file: &str, form: &str, more: &[&str]) -> Assert {
     let search = ["--runs", "1", "--vary", "*base*=0:1", "--vary", "*slope*=-0.5:0.5"];
-    mindfield().current_dir(FOLDER).args(["fit", "sizes.lisp", "--eval", form, "--data", file]).args(search).args(more).assert()
+    mindfield()
+        .current_dir(FOLDER)
+        .args(["fit", "sizes.lisp", "--eval", form, "--data", file])
+        .args(search)
+        .args(more)
+        .assert()
 }
 
 #[track_caller]
@@ -69,7 +74,10 @@ fn a_workbook_s_sheet_is_chosen_by_name_and_its_faults_have_its_row_numbers() {
 #[test]
 fn the_pairing_and_what_is_left_out_are_printed() {
     let result = line_of("r-summary-se.csv", "(task2)", &[]);
-    assert_eq!(result["pairing"][2], json!({"column": "mean_rt", "labels": {"size": "4"}, "rows": 1, "result": "rt_3"}));
+    assert_eq!(
+        result["pairing"][2],
+        json!({"column": "mean_rt", "labels": {"size": "4"}, "rows": 1, "result": "rt_3"})
+    );
     assert_eq!((&result["unused_columns"], &result["unused_results"]), (&json!(["se"]), &json!(["acc"])));
     let text = fit("r-na-header.csv", "(task)", &[]).printed();
     let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -80,7 +88,8 @@ fn the_pairing_and_what_is_left_out_are_printed() {
 
 #[test]
 fn runs_that_crash_count_against_a_candidate() {
-    let arguments = ["fit", "survivors.lisp", "--eval", "(one)", "--data", "survivors.csv", "--vary", "*x*=0:1", "--json"];
+    let arguments =
+        ["fit", "survivors.lisp", "--eval", "(one)", "--data", "survivors.csv", "--vary", "*x*=0:1", "--json"];
     let fit: Value = serde_json::from_str(&mindfield().current_dir(FOLDER).args(arguments).assert().printed()).unwrap();
     assert!(fit["parameters"]["*x*"].as_f64() < Some(0.4) && fit["rmse"].as_f64() > Some(0.4), "{fit:#}");
     assert!(fit["failed_runs"].as_u64() > Some(0));

@@ -1,5 +1,7 @@
 //! What the text of one cell spells: a number, a truth value, or that there is no value.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// What R, pandas, SPSS, PsychoPy, jsPsych, E-Prime, spreadsheets and people write where there is no value.
 const MISSING: [&str; 17] = [
     "",
@@ -30,6 +32,11 @@ pub fn is_missing(cell: &str) -> bool {
 pub fn truth(cell: &str) -> Option<bool> {
     let is_among = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
     (is_among(["true", "t"]) || is_among(["false", "nil"])).then(|| is_among(["true", "t"]))
+}
+
+/// What names share that differ only by a slip: in letter case, the width of their letters or a final stop.
+pub fn look_of(name: &str) -> String {
+    name.nfkc().collect::<String>().trim_end_matches(['.', ',', ';']).to_lowercase()
 }
 
 /// Whether a cell holds a measurement, or the lack of one, and so cannot be a word for a column.

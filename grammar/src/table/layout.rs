@@ -106,7 +106,14 @@ impl Layout {
             let cells = || body.iter().flat_map(|row| row.filled());
             let share_of_values = 1000 * cells().filter(|cell| is_value(cell)).count() / cells().count().max(1);
             // Spaces also part the words of a cell, so they are the last resort.
-            let rank = (found(header, required), is_parted, separator != b' ', is_parted || fits, share_of_values, header.names());
+            let rank = (
+                found(header, required),
+                is_parted,
+                separator != b' ',
+                is_parted || fits,
+                share_of_values,
+                header.names(),
+            );
             Some((rank, Self { separator, headings, header: header.bytes.clone() }))
         });
         layouts.max_by_key(|(rank, _)| *rank).map(|(_, layout)| layout)

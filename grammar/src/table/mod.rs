@@ -8,8 +8,10 @@ mod layout;
 #[cfg(test)]
 mod tests;
 
+use unicode_normalization::UnicodeNormalization;
+
 use self::cell::{clean, number};
-pub use self::cell::{is_missing, truth};
+pub use self::cell::{is_missing, look_of, truth};
 use self::layout::{Layout, Record, goes_by, records};
 use crate::{Diagnostic, Source, did_you_mean};
 
@@ -164,6 +166,11 @@ impl Row<'_> {
     /// A cell without the space around it; empty if the row stops short.
     pub fn text(&self, column: usize) -> &str {
         self.record.text(column)
+    }
+
+    /// A cell as a name: its text, with each accented letter in one spelling.
+    pub fn label(&self, column: usize) -> String {
+        self.text(column).nfc().collect()
     }
 
     /// A cell as a finite number.

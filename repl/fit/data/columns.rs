@@ -86,7 +86,8 @@ impl Columns<'_> {
     /// Whether a column is named as a result, as a list of them, or as some that another column tells apart.
     fn is_named(&self, column: usize) -> bool {
         let found = named(&self.results, self.name(column));
-        let tells_apart = |&other: &usize| self.frame.columns[other].levels.iter().any(|it| !named(&found, it).is_empty());
+        let tells_apart =
+            |&other: &usize| self.frame.columns[other].levels.iter().any(|it| !named(&found, it).is_empty());
         is_list(&found) || !found.is_empty() && self.free.iter().any(tells_apart)
     }
 
@@ -159,15 +160,28 @@ impl Columns<'_> {
         let numeric: Vec<_> = self.free.iter().copied().filter(|&column| columns[column].is_numeric).collect();
         let is_mean = |column: &usize| [UNNAMED, "mean", "average"].contains(&key(self.name(*column)).as_str());
         let is_last = |column: usize| numeric.last() == Some(&column);
-        let counts_up = |column: usize| columns[column].levels.iter().zip(1..).all(|(it, n): (_, u32)| *it == n.to_string());
+        let counts_up =
+            |column: usize| columns[column].levels.iter().zip(1..).all(|(it, n): (_, u32)| *it == n.to_string());
         let measures = self.measures();
+        let is_plain = |column: usize| columns[column].role == Role::Plain;
+        let means: Vec<_> = measures.iter().copied().filter(is_mean).collect();
         let found = match measures[..] {
+            _ if means.len() == 1 => only(&means),
             [] => only(&numeric).filter(|&column| columns[column].role == Role::Grouping),
-            [column] => Some(column).filter(|&it| is_last(it) || is_mean(&it) || columns[it].has_fractions()),
+            [column] if columns[column].has_fractions() => Some(column),
+            // Whole numbers may be the labels of a later column, even of one that was left empty.
+            [column] => {
+                let is_empty = |&it: &usize| {
+                    it > column
+                        && columns[it].levels.is_empty()
+                        && matches!(columns[it].role, Role::Plain | Role::Response)
+                };
+                Some(column).filter(|&it| is_last(it) && !self.free.iter().any(is_empty))
+            }
             // Whole numbers that label the rows, and then what was measured.
-            [label, column] if !columns[label].has_fractions() && columns[label].role == Role::Plain => {
-                let has_words = self.free.iter().any(|&it| !columns[it].is_numeric && columns[it].role == Role::Plain);
-                Some(column).filter(|&it| is_mean(&it) || counts_up(label) || !has_words && columns[it].has_fractions())
+            [label, column] if !columns[label].has_fractions() && is_plain(label) => {
+                let has_words = self.free.iter().any(|&it| it < column && !columns[it].is_numeric && is_plain(it));
+                Some(column).filter(|&it| counts_up(label) || !has_words && columns[it].has_fractions())
             }
             _ => None,
         };
@@ -176,7 +190,9 @@ impl Columns<'_> {
         let likely: Vec<_> = measures.iter().copied().filter(speaks_of_one).collect();
         match found {
             Some(column) if likely.is_empty() || likely == [column] => Ok(column),
-            _ if numeric.is_empty() => Err(self.frame.fault("has no column of numbers", "put numbers below the headings")),
+            _ if numeric.is_empty() => {
+                Err(self.frame.fault("has no column of numbers", "put numbers below the headings"))
+            }
             _ => {
                 let suspects = [likely, measures, numeric].into_iter().find(|it| !it.is_empty()).unwrap_or_default();
                 Err(self.which_column(&suspects, only(&Vec::from_iter(kinds))))
@@ -190,19 +206,30 @@ impl Columns<'_> {
         left.retain(|&column| self.frame.columns[column].levels.len() > 1 || self.frame.rows.len() == 1);
         let (Some(&column), Some(first)) = (left.last(), unpaired.first()) else { return Ok(()) };
         let result = mindfield_grammar::nearest(self.name(column), unpaired).unwrap_or(first);
-        let question = format!("{} may hold data for {}, which no column is named for", self.frame.quoted(&left), some(unpaired));
+        let question =
+            format!("{} may hold data for {}, which no column is named for", self.frame.quoted(&left), some(unpaired));
         let option = typed(&format!("{result}={}", self.name(column)));
         Err(self.frame.doubt(&question, &format!("name each column to use with --column, as in --column {option}")))
     }
 
     fn which_column(&self, suspects: &[usize], result: Option<&str>) -> Diagnostic {
-        let (example, kinds) = (self.name(suspects[suspects.len() - 1]), self.kinds());
-        let question = format!("which column holds the data for {}?", result.map_or_else(|| some(&kinds), str::to_owned));
+        let likeliest = suspects.iter().max_by_key(|&&column| self.frame.columns[column].has_fractions());
+        let (example, kinds) = (likeliest.map_or("", |&column| self.name(column)), self.kinds());
+        let question =
+            format!("which column holds the data for {}?", result.map_or_else(|| some(&kinds), str::to_owned));
         let option = if kinds.len() == 1 { "NAME" } else { "RESULT=NAME" };
-        let example = if kinds.len() == 1 { example.to_owned() } else { format!("{}={example}", result.unwrap_or(kinds[0])) };
-        let help = format!("choose among {} with --column {option}, as in --column {}", self.frame.quoted(suspects), typed(&example));
+        let example =
+            if kinds.len() == 1 { example.to_owned() } else { format!("{}={example}", result.unwrap_or(kinds[0])) };
+        let help = format!(
+            "choose among {} with --column {option}, as in --column {}",
+            self.frame.quoted(suspects),
+            typed(&example)
+        );
         let is_wide = kinds.len() == 1 && self.results.len() > 1 && suspects.len() >= self.results.len();
-        self.frame.doubt(&question, &(help + if is_wide { "; or list a column for each item, as in --column A,B" } else { "" }))
+        self.frame.doubt(
+            &question,
+            &(help + if is_wide { "; or list a column for each item, as in --column A,B" } else { "" }),
+        )
     }
 }
 

@@ -27,7 +27,7 @@ impl Column {
         let level = |(at, row): (usize, &Row)| {
             let text = Some(row.text(index)).filter(|text| !is_missing(text) || is_word(text) && numbers.is_none())?;
             let number = numbers.as_ref().and_then(|numbers| numbers[at]).filter(|_| truth(text).is_none());
-            Some(levels.insert_full(number.map_or_else(|| text.to_lowercase(), |it| it.to_string())).0)
+            Some(levels.insert_full(number.map_or_else(|| row.label(index).to_lowercase(), |it| it.to_string())).0)
         };
         let level_of: Vec<_> = rows.iter().enumerate().map(level).collect();
         let like_numbers = level_of.iter().flatten().filter(|&&level| loose_number(&levels[level]).is_some()).count();
@@ -114,7 +114,7 @@ impl<'a> Frame<'a> {
         let (name, rest) = filter.split_at(filter.find(['=', '!', '<', '>']).ok_or_else(unreadable)?);
         let (column, given) = (self.column(name)?, rest.trim_start_matches(['=', '!', '<', '>']));
         let has = |row: &Row, value: &str| {
-            is_same(row.text(column), value) || is_missing(value) && !is_word(value) && is_missing(row.text(column))
+            is_same(&row.label(column), value) || is_missing(value) && !is_word(value) && is_missing(row.text(column))
         };
         let values: Vec<_> = given.split(',').map(str::trim).collect();
         let is_listed = |row| values.iter().any(|value| has(row, value));

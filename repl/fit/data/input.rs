@@ -6,7 +6,9 @@ use std::path::Path;
 use calamine::{Data, Range, Reader, SheetType, SheetVisible, open_workbook_auto_from_rs};
 use mindfield_grammar::{Diagnostic, Source, did_you_mean, read_bytes};
 
-/// Reads a text file, or a sheet of a workbook. Without a name, that is its one sheet with anything in it.
+use super::frame::loose_number;
+
+/// Reads a text file, or a sheet of a workbook. Without a name, that is its one sheet with numbers on it.
 pub fn read(path: &Path, sheet: Option<&str>) -> Result<Source, Diagnostic> {
     let (name, bytes) = (path.display().to_string(), read_bytes(path)?);
     let fault = |complaint: &str, help: &str| {
@@ -30,6 +32,9 @@ pub fn read(path: &Path, sheet: Option<&str>) -> Result<Source, Diagnostic> {
             filled.extend((!cells.is_empty()).then_some((about.name.as_str(), cells)));
         }
     }
+    if filled.iter().any(|(_, cells)| has_numbers(cells)) {
+        filled.retain(|(_, cells)| has_numbers(cells));
+    }
     let names = || all.iter().map(|about| about.name.as_str());
     let choose = format!("choose one with --sheet: {}", names().collect::<Vec<_>>().join(", "));
     match (filled.as_slice(), sheet) {
@@ -41,6 +46,11 @@ pub fn read(path: &Path, sheet: Option<&str>) -> Result<Source, Diagnostic> {
         ([], None) => Err(fault("is empty", "put the data on a visible sheet, below a row of headings")),
         (several, _) => Err(fault(&format!("has data on {} sheets", several.len()), &choose)),
     }
+}
+
+/// A sheet of notes has none.
+fn has_numbers(cells: &Range<Data>) -> bool {
+    cells.used_cells().any(|(_, _, cell)| loose_number(&cell.to_string()).is_some())
 }
 
 fn csv_text(cells: &Range<Data>) -> String {

@@ -21,7 +21,7 @@ use self::columns::Columns;
 use self::frame::Frame;
 pub use self::input::read;
 pub use self::names::list_of;
-use self::names::Candidate;
+use self::names::{Candidate, key};
 use self::rows::{Items, Rows};
 use self::settings::Keys;
 pub use self::settings::{Model, Setting};
@@ -87,7 +87,21 @@ impl Data {
         let results = settings.keys().map(|setting| model.results(setting)).collect::<Result<Vec<_>, _>>()?;
         let free: Vec<_> = (0..frame.columns.len()).filter(|column| !keys.columns.contains_key(column)).collect();
         let all: IndexSet<_> = results.iter().flatten().collect();
-        let columns = Columns { frame: &frame, free: free.clone(), results: Candidate::all(all) };
+        let mut all = Candidate::all(all);
+        let mut items =
+            selection.items.iter().map(|option| Items::parse(option, &frame)).collect::<Result<Vec<_>, _>>()?;
+        if items.is_empty() && !selection.in_order {
+            items.extend(free.iter().find_map(|&column| Items::of_model(column, &frame, &all, model)));
+        }
+        let is_label = |name: &str| items.iter().any(|items| key(&frame.columns[items.column].name) == key(name));
+        all.retain(|result| !is_label(list_of(result.name)));
+        let others = free.iter().copied().filter(|&column| items.iter().all(|items| items.column != column));
+        let columns = Columns { frame: &frame, free: others.collect(), results: all };
+        if columns.results.is_empty() {
+            return Err(
+                frame.fault("has labels for the model's only result", "name that column with --column, not --items")
+            );
+        }
         let chosen = match selection.column.as_slice() {
             [] => columns.found()?,
             given => given.iter().map(|option| columns.given(option)).collect::<Result<Vec<_>, _>>()?.concat(),
@@ -96,7 +110,7 @@ impl Data {
         let mut rows = Rows {
             frame: &frame,
             free: free.into_iter().filter(|column| !used.contains(column)).collect(),
-            items: selection.items.iter().map(|option| Items::parse(option, &frame)).collect::<Result<_, _>>()?,
+            items,
             in_order: selection.in_order,
             orders: Default::default(),
         };
@@ -116,19 +130,25 @@ impl Data {
             columns.check_none_is_dropped(&used, &unpaired)?;
         }
         if kinds.is_empty() {
-            return Err(frame.fault(&format!("has no data under {}", frame.quoted(&Vec::from_iter(used))), "put numbers below the headings"));
+            return Err(frame.fault(
+                &format!("has no data under {}", frame.quoted(&Vec::from_iter(used))),
+                "put numbers below the headings",
+            ));
         }
         let is_unused = |&index: &usize| {
             !used.contains(&index) && !(table.headings()[index].is_empty() && frame.columns[index].levels.is_empty())
         };
+        let with_data: IndexSet<_> = kinds.values().flatten().map(|datum| datum.result.as_str()).collect();
+        let names = columns.results.iter().map(|result| result.name);
+        let items_without_data = names.filter(|name| paired.contains(list_of(name)) && !with_data.contains(name));
         let unused = Unused {
             columns: (0..frame.columns.len()).filter(is_unused).map(|it| frame.columns[it].name.clone()).collect(),
-            results: unpaired,
-            missing_cells: chosen.len() * frame.rows.len() - kinds.values().flatten().map(|datum| datum.rows).sum::<usize>(),
+            results: unpaired.into_iter().chain(items_without_data.map(str::to_owned)).collect(),
+            missing_cells: chosen.len() * frame.rows.len()
+                - kinds.values().flatten().map(|datum| datum.rows).sum::<usize>(),
             filtered_rows: frame.filtered_rows,
             lines_above_header: table.header_line() - 1,
         };
         Ok(Self { kinds, settings: settings.into_keys().collect(), unused })
     }
 }
-

@@ -75,7 +75,9 @@ impl Role {
             Self::Participant
         } else if has("keys corr correct acc accuracy response resp") {
             Self::Response
-        } else if has("trial trials block run session group age sex gender unnamed") || is(" n count index row order rep") {
+        } else if has("trial trials block run session group age sex gender unnamed")
+            || is(" n count index row order rep")
+        {
             Self::Grouping
         } else {
             Self::Plain

@@ -8,6 +8,7 @@ use mindfield_grammar::{Diagnostic, did_you_mean, nearest};
 use super::frame::{Column, Frame, is_same};
 use super::names::{Candidate, Role, UNNAMED, is_list, key, list_of, named, some, typed};
 use super::order::{Disorder, likely_order};
+use super::settings::Model;
 
 /// What a spreadsheet's last rows start with, when they sum up the others.
 const SUMMARIES: [&str; 11] =
@@ -32,6 +33,17 @@ impl Items {
                 .with_help("list each item's label once, in the model's order, as in --items size=1,2,4"));
         }
         Ok(Self { column: frame.column(name)?, labels: Some(labels) })
+    }
+
+    /// The labels that a model gives itself, as in `(:size (1 2 4) :rt ...)`, if a column has that name and just those.
+    pub fn of_model(column: usize, frame: &Frame, results: &[Candidate], model: &impl Model) -> Option<Self> {
+        let Column { name, levels, role: Role::Plain, .. } = &frame.columns[column] else { return None };
+        let list =
+            Some(named(results, name)).filter(|list| is_list(list) && (2..results.len()).contains(&list.len()))?;
+        let labels: IndexSet<_> = list.iter().map(|item| model.constant(item.name)).collect::<Option<_>>()?;
+        let are_labels =
+            labels.len() == list.len() && levels.iter().all(|it| labels.iter().any(|label| is_same(label, it)));
+        are_labels.then(|| Self { column, labels: Some(labels.into_iter().collect()) })
     }
 }
 
@@ -96,14 +108,19 @@ impl<'a> Rows<'a> {
         let count = results.len();
         let in_turn = || rows.iter().copied().zip((0..count).cycle()).collect();
         if self.in_order && count > 1 {
-            return if rows.len().is_multiple_of(count) { paired(in_turn(), &[]) } else { Err(self.misfit(values, rows, results)) };
+            return if rows.len().is_multiple_of(count) {
+                paired(in_turn(), &[])
+            } else {
+                Err(self.misfit(values, rows, results))
+            };
         }
         let given = self.given(rows, count);
         let is_listed = !given.is_empty() && given.iter().all(|items| items.labels.is_some());
         if !is_listed && let Some(naming) = self.naming_column(rows, results)? {
             return self.by_name(values, rows, results, naming);
         }
-        let is_one_list = is_list(results) || results.iter().all(|it| it.name == it.rest && list_of(it.name) == list_of(results[0].name));
+        let is_one_list = is_list(results)
+            || results.iter().all(|it| it.name == it.rest && list_of(it.name) == list_of(results[0].name));
         if !is_listed {
             self.check_no_summary(rows)?;
             if !is_one_list {
@@ -124,7 +141,9 @@ impl<'a> Rows<'a> {
 
     /// The `--items` that make `count` items: all of them crossed, or the one that does so alone.
     fn given(&self, rows: &[usize], count: usize) -> Vec<Items> {
-        let size = |items: &Items| items.labels.as_ref().map_or_else(|| self.column(items.column).levels_in(rows).len(), Vec::len);
+        let size = |items: &Items| {
+            items.labels.as_ref().map_or_else(|| self.column(items.column).levels_in(rows).len(), Vec::len)
+        };
         let free = Vec::from_iter(self.items.iter().filter(|items| self.free.contains(&items.column)).cloned());
         if free.iter().map(size).fold(1, usize::saturating_mul) == count {
             return free;
@@ -135,7 +154,8 @@ impl<'a> Rows<'a> {
 
     /// The column whose cells name results, or are meant to.
     fn naming_column(&self, rows: &[usize], results: &[Candidate]) -> Result<Option<usize>, Diagnostic> {
-        let names: IndexSet<_> = results.iter().map(|it| list_of(it.rest)).filter(|it| it.contains(char::is_alphabetic)).collect();
+        let names: IndexSet<_> =
+            results.iter().map(|it| list_of(it.rest)).filter(|it| it.contains(char::is_alphabetic)).collect();
         if results.iter().all(|result| result.rest.is_empty()) {
             return Ok(None);
         }
@@ -159,7 +179,8 @@ impl<'a> Rows<'a> {
             }
         }
         let chosen = whole.iter().copied().find(|&column| self.items.iter().any(|items| items.column == column));
-        let differ = |a: usize, b: usize| rows.iter().any(|&row| self.column(a).label(row) != self.column(b).label(row));
+        let differ =
+            |a: usize, b: usize| rows.iter().any(|&row| self.column(a).label(row) != self.column(b).label(row));
         if chosen.is_none() && exact.iter().any(|&other| differ(exact[0], other)) {
             let question = format!("{} each name results", self.frame.quoted(&exact));
             let help = format!("choose one, as in --items {}", typed(&self.column(exact[0]).name));
@@ -211,17 +232,24 @@ impl<'a> Rows<'a> {
             let (column, levels) = (self.column(column), self.column(column).levels_in(rows));
             Vec::from_iter(rows.iter().map(|&row| levels.get_index_of(&column.level_of[row]?)))
         };
-        let with_role = |role| Vec::from_iter(rivals.iter().copied().filter(|&column| self.column(column).role == role));
+        let with_role =
+            |role| Vec::from_iter(rivals.iter().copied().filter(|&column| self.column(column).role == role));
         let plain = with_role(Role::Plain);
         let Some(&first) = plain.first().or(rivals.first()) else { return Ok(None) };
         let taken = places(first);
-        let disagrees = |&other: &usize| places(other).iter().zip(&taken).any(|(a, b)| a.zip(*b).is_some_and(|(a, b)| a != b));
+        let disagrees =
+            |&other: &usize| places(other).iter().zip(&taken).any(|(a, b)| a.zip(*b).is_some_and(|(a, b)| a != b));
         if rivals.iter().any(disagrees) {
             let question = format!("{} could each label the {}", self.frame.quoted(&rivals), items_of(results));
-            return Err(self.frame.doubt(&question, &format!("choose one with --items, as in {}", self.option(first, rows))));
+            return Err(self
+                .frame
+                .doubt(&question, &format!("choose one with --items, as in {}", self.option(first, rows))));
         }
         if plain.is_empty() {
-            return Ok(with_role(Role::Grouping).first().copied().filter(|_| self.varying(rows, &[Role::Plain]).is_empty()));
+            return Ok(with_role(Role::Grouping)
+                .first()
+                .copied()
+                .filter(|_| self.varying(rows, &[Role::Plain]).is_empty()));
         }
         // They all part the rows alike. One that may be the design's own factor, out of order, raises the doubt.
         let is_orderly = |column: &usize| Disorder::of(self.column(*column), rows).is_none();
@@ -239,11 +267,18 @@ impl<'a> Rows<'a> {
             return Err(self.misfit(values, rows, results));
         }
         let factors = self.varying(rows, &[Role::Plain]);
-        let cells: IndexSet<Vec<_>> = rows.iter().map(|&row| factors.iter().map(|&it| self.column(it).level_of[row]).collect()).collect();
-        let others = if factors.is_empty() { self.varying(rows, &[Role::Participant, Role::Grouping]) } else { factors.clone() };
+        let cells: IndexSet<Vec<_>> =
+            rows.iter().map(|&row| factors.iter().map(|&it| self.column(it).level_of[row]).collect()).collect();
+        let others =
+            if factors.is_empty() { self.varying(rows, &[Role::Participant, Role::Grouping]) } else { factors.clone() };
         if cells.len() < rows.len() && !others.is_empty() {
-            let question = format!("the rows number as many as the {}, but differ by {}", items_of(results), self.frame.quoted(&others));
-            let help = "name the column that labels the items with --items, or if the rows are the items add --in-order";
+            let question = format!(
+                "the rows number as many as the {}, but differ by {}",
+                items_of(results),
+                self.frame.quoted(&others)
+            );
+            let help =
+                "name the column that labels the items with --items, or if the rows are the items add --in-order";
             return Err(self.frame.doubt(&question, help));
         }
         factors.iter().try_for_each(|&column| self.order(column, rows).map(drop))?;
@@ -273,7 +308,9 @@ impl<'a> Rows<'a> {
             let mut place_of = BTreeMap::new();
             for (row, place) in &mut places {
                 let label = column.label(*row);
-                let find = || labels.iter().position(|it| it == label).or_else(|| labels.iter().position(|it| is_same(it, label)));
+                let find = || {
+                    labels.iter().position(|it| it == label).or_else(|| labels.iter().position(|it| is_same(it, label)))
+                };
                 let found = place_of.entry(label).or_insert_with(find).ok_or_else(|| {
                     let filter = typed(&format!("{}!={label}", column.name));
                     self.frame.rows[*row]
@@ -287,7 +324,9 @@ impl<'a> Rows<'a> {
     }
 
     fn check_no_summary(&self, rows: &[usize]) -> Result<(), Diagnostic> {
-        for (&row, &index) in rows.iter().rev().take(SUMMARIES.len()).flat_map(|row| self.free.iter().map(move |it| (row, it))) {
+        for (&row, &index) in
+            rows.iter().rev().take(SUMMARIES.len()).flat_map(|row| self.free.iter().map(move |it| (row, it)))
+        {
             let is_summary = |row: usize| SUMMARIES.contains(&key(self.column(index).label(row)).as_str());
             if is_summary(row) && !is_summary(rows[0]) {
                 let filter = typed(&format!("{}!={}", self.column(index).name, self.column(index).label(row)));
@@ -305,7 +344,8 @@ impl<'a> Rows<'a> {
     }
 
     fn unnamed(&self, values: Cells, rows: &[usize], results: &[Candidate]) -> Diagnostic {
-        let (name, kinds) = (&self.column(values.column).name, IndexSet::<_>::from_iter(results.iter().map(|it| list_of(it.name))));
+        let (name, kinds) =
+            (&self.column(values.column).name, IndexSet::<_>::from_iter(results.iter().map(|it| list_of(it.name))));
         let question = format!("nothing says which of the results {} the rows of `{name}` are for", some(&kinds));
         let fits = |&&column: &&usize| self.column(column).levels_in(rows).len() == results.len();
         let labels = self.varying(rows, &[Role::Plain]).iter().find(fits).map(|&column| self.option(column, rows));
@@ -320,9 +360,12 @@ impl<'a> Rows<'a> {
     fn misfit(&self, values: Cells, rows: &[usize], results: &[Candidate]) -> Diagnostic {
         let mut columns: IndexSet<_> = self.items.iter().map(|items| items.column).collect();
         columns.extend(self.varying(rows, &[Role::Plain]));
-        let counts = columns.iter().map(|&it| format!("`{}` has {}", self.column(it).name, self.column(it).levels_in(rows).len()));
+        let counts = columns
+            .iter()
+            .map(|&it| format!("`{}` has {}", self.column(it).name, self.column(it).levels_in(rows).len()));
         let counts = if columns.is_empty() { String::new() } else { format!(" ({})", some(counts)) };
-        let complaint = format!("has {} rows of `{}` for {} results", rows.len(), self.column(values.column).name, results.len());
+        let complaint =
+            format!("has {} rows of `{}` for {} results", rows.len(), self.column(values.column).name, results.len());
         let help = format!(
             "give a label for each of the {} with --items COLUMN=A,B{counts}, and leave other rows out with --where",
             items_of(results)

@@ -19,6 +19,9 @@ pub trait Model {
 
     /// The names of the results under a setting.
     fn results(&self, setting: &Setting) -> Result<Vec<String>, Diagnostic>;
+
+    /// The value of a result, if it was the same in every run that [`Self::results`] made.
+    fn constant(&self, result: &str) -> Option<String>;
 }
 
 /// The columns that give the settings of their rows.
@@ -54,7 +57,8 @@ impl Keys {
             let assign = |(&column, key): (&usize, &String)| {
                 let filter = || typed(&format!("{}!=", frame.columns[column].name));
                 let help = || format!("give every row its setting, or leave such rows out with --where {}", filter());
-                let value = value(frame, index, column).ok_or_else(|| row.cell_fault(column, "sets no value").with_help(help()));
+                let value = value(frame, index, column)
+                    .ok_or_else(|| row.cell_fault(column, "sets no value").with_help(help()));
                 // To Lisp, `false` would be a name, and so true.
                 let is_lisp = key.starts_with('*') || key.contains(':');
                 let value = match value?.as_str() {
@@ -64,7 +68,10 @@ impl Keys {
                 };
                 Ok((key.clone(), value))
             };
-            settings.entry(self.columns.iter().map(assign).collect::<Result<_, Diagnostic>>()?).or_default().push(index);
+            settings
+                .entry(self.columns.iter().map(assign).collect::<Result<_, Diagnostic>>()?)
+                .or_default()
+                .push(index);
         }
         Ok(settings)
     }
@@ -76,4 +83,3 @@ fn value(frame: &Frame, row: usize, column: usize) -> Option<String> {
     let is_plain = label.parse::<f64>().is_ok() || ["true", "false"].contains(&label);
     Some(if is_plain { label } else { frame.rows[row].text(column) }.to_owned())
 }
-

@@ -60,7 +60,8 @@ impl<'a> Tally<'a> {
             let results = values.result.as_ref().map_or_else(|| all.clone(), |name| named(&all, name));
             let paired = match results[..] {
                 [] => {
-                    let fault = frame.rows[first].cell_fault(values.column, "is for a result that this row's settings do not give");
+                    let fault = frame.rows[first]
+                        .cell_fault(values.column, "is for a result that this row's settings do not give");
                     return Err(fault.with_help(format!("they give: {}", some(all.iter().map(|it| it.name)))));
                 }
                 _ => pairing.pair(Cells { column: values.column, numbers: &numbers }, rows, &results)?,
@@ -89,13 +90,22 @@ impl<'a> Tally<'a> {
         Ok(numbers)
     }
 
-    fn add(&mut self, setting: usize, column: usize, family: Option<&str>, paired: &Paired, number: f64) -> Result<(), Diagnostic> {
+    fn add(
+        &mut self,
+        setting: usize,
+        column: usize,
+        family: Option<&str>,
+        paired: &Paired,
+        number: f64,
+    ) -> Result<(), Diagnostic> {
         let (columns, list) = (&self.frame.columns, list_of(paired.result));
         let sum = self.sums.entry((setting, paired.result.to_owned())).or_insert_with(|| {
             let naming = paired.named_by.iter().filter(|_| family.is_some());
             let by = self.shown_keys.iter().chain(naming).chain(&paired.labelled_by);
-            let mut labels: Vec<_> = by.map(|&it| (columns[it].name.clone(), columns[it].label(paired.row).to_owned())).collect();
-            if let Some(place) = paired.result[list.len()..].strip_prefix('_').filter(|_| paired.labelled_by.is_empty()) {
+            let mut labels: Vec<_> =
+                by.map(|&it| (columns[it].name.clone(), columns[it].label(paired.row).to_owned())).collect();
+            if let Some(place) = paired.result[list.len()..].strip_prefix('_').filter(|_| paired.labelled_by.is_empty())
+            {
                 labels.push(("item".to_owned(), place.to_owned()));
             }
             let (result, name) = (paired.result.to_owned(), columns[column].name.clone());

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use mindfield_grammar::table::{Row, Table, is_missing};
+use mindfield_grammar::table::{Row, Table, is_missing, look_of};
 use mindfield_grammar::{Diagnostic, Severity, Source};
 
 use super::tracks::{Sample, Track};
@@ -36,6 +36,9 @@ pub struct TrackTable {
     pub warning: Option<Diagnostic>,
 }
 
+/// For each name and class, the samples and the bytes at which their rows start.
+type Found = BTreeMap<(String, Option<String>), Vec<(Sample, u32)>>;
+
 /// How a time is written. Times of different kinds have different origins.
 #[derive(Clone, Copy, PartialEq)]
 enum Clock {
@@ -54,7 +57,7 @@ pub fn read_track_table(source: &Source) -> Result<TrackTable, Diagnostic> {
     let table = Table::parse(source, &[TRACK, TIME, X, Y])?;
     let [name, time, x, y] = [TRACK, TIME, X, Y].map(|names| table.column(names).unwrap_or_default());
     let class = table.column(CLASS);
-    let mut found: BTreeMap<_, Vec<(Sample, u32)>> = BTreeMap::new();
+    let mut found = Found::new();
     let (mut incomplete_rows, mut first_incomplete, mut first_clock) = (0, None, None);
     for row in table.rows() {
         let row = row?;
@@ -74,8 +77,8 @@ pub fn read_track_table(source: &Source) -> Result<TrackTable, Diagnostic> {
         }
         let sample = Sample { time: seconds, at };
         // `none` may well be the name of a style.
-        let label = class.map(|class| row.text(class).to_lowercase()).filter(|it| it == "none" || !is_missing(it));
-        found.entry((row.text(name).to_owned(), label)).or_default().push((sample, row.offset()));
+        let label = class.map(|class| row.label(class).to_lowercase()).filter(|it| it == "none" || !is_missing(it));
+        found.entry((row.label(name), label)).or_default().push((sample, row.offset()));
         if found.len() > MAX_TRACKS {
             let fault = row.cell_fault(name, &format!("is one more than the limit of {MAX_TRACKS} tracks"));
             return Err(fault.with_help("check that this column names individuals, or keep fewer"));
@@ -88,6 +91,7 @@ pub fn read_track_table(source: &Source) -> Result<TrackTable, Diagnostic> {
         let message = format!("`{}` has a header and no rows", source.name());
         return Err(Diagnostic::error("tracks::empty", message).with_help("add a row for each position of each track"));
     }
+    check_no_stray_row(source, &found)?;
     let warning = first_incomplete.map(|mut fault| {
         let rows = if incomplete_rows == 1 { "row" } else { "rows" };
         fault.message =
@@ -97,6 +101,24 @@ pub fn read_track_table(source: &Source) -> Result<TrackTable, Diagnostic> {
     });
     let tracks = found.into_iter().map(|((name, class), rows)| in_order(source, name, class, rows));
     Ok(TrackTable { tracks: tracks.collect::<Result<_, _>>()?, incomplete_rows, warning })
+}
+
+/// Refuses a track of one row whose name or class is a slip away from another's, since that row was meant for the other.
+fn check_no_stray_row(source: &Source, found: &Found) -> Result<(), Diagnostic> {
+    let look = |(name, class): &(String, Option<String>)| (look_of(name), class.as_deref().map(look_of));
+    let longer: BTreeMap<_, _> =
+        found.iter().filter(|(_, rows)| rows.len() > 1).map(|(key, _)| (look(key), key)).collect();
+    let mut single = found.iter().filter(|(_, rows)| rows.len() == 1);
+    let Some((meant, offset)) = single.find_map(|(key, rows)| Some((longer.get(&look(key))?, rows[0].1))) else {
+        return Ok(());
+    };
+    let line = source.line_and_column(offset).0;
+    Err(Diagnostic::error(
+        "tracks::stray_row",
+        format!("row {line} is alone in how it spells track `{}` or its class", meant.0),
+    )
+    .at(source, source.line_span(line), "")
+    .with_help("spell it as the other rows do, or give it a name of its own"))
 }
 
 /// A time in seconds: a number, or an ISO 8601 date and time counted from 1970.
@@ -179,6 +201,7 @@ mod tests {
     fn impossible_rows_are_refused() {
         let fault = |rows: &str| read(&format!("track,t,x,y\n{rows}")).unwrap_err();
         assert_eq!(fault("a,0,0,0\na,0,1,0"), "rows 2 and 3 put track `a` in two places at t = 0");
+        assert!(fault("é.,0,0,0\né,1,1,0\ne\u{301},2,2,0").starts_with("row 2 is alone in how it spells track `é`"));
         assert_eq!(fault("a,0,1e300,0"), "row 2, column `x`: `1e300` is beyond the limit of 1e8");
     }
 
