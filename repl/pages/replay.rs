@@ -8,7 +8,9 @@ use super::palette::side_colours;
 
 /// The player's modules, each after those that it imports. They share one scope in the page, where their imports,
 /// each of which must fit on one line, are left out.
-const PLAYER: [&str; 12] = [
+const PLAYER: [&str; 15] = [
+    include_str!("player/colours.js"),
+    include_str!("player/upgrade.js"),
     include_str!("player/dom.js"),
     include_str!("player/run.js"),
     include_str!("player/camera.js"),
@@ -18,6 +20,7 @@ const PLAYER: [&str; 12] = [
     include_str!("player/action.js"),
     include_str!("player/inspector.js"),
     include_str!("player/timeline.js"),
+    include_str!("player/plot.js"),
     include_str!("player/panels.js"),
     include_str!("player/controls.js"),
     include_str!("player/main.js"),

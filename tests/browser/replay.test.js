@@ -212,13 +212,16 @@ test("each kind of layer is drawn from its time on, and has a switch", async (t)
   await flip(page, "paths");
   assert.ok((await picture(page)) === empty);
   assert.equal(await page.textContent(".plot li"), `${HOSTILE}0.25`);
-  await page.keyboard.press("End");
+  await page.evaluate(() => (location.hash = "t=2.5"));
   for (const name of ["paths", "rings", "warmth"]) {
     const before = await picture(page);
     await flip(page, name);
     assert.ok((await picture(page)) !== before, name);
   }
   assert.equal(await page.textContent(".plot li b"), "0.75");
+  await page.keyboard.press("End");
+  await drawn(page);
+  assert.equal(await page.textContent(".plot li b"), "–");
   await flip(page, HOSTILE);
   await drawn(page);
   assert.ok((await page.isHidden(".plot")) && !(await isBroken(page)));

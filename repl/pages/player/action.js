@@ -11,7 +11,7 @@ import { spoken } from "./run.js";
 const CROWD = 40;
 /** Seconds for which each is shown, at normal speed. */
 const LASTS = { shot: 0.6, hit: 0.7, blast: 1.2, signal: 1.8, trail: 8, flight: 0.7 };
-const MOST_EFFECTS = 1500;
+const MAX_EFFECTS = 1500;
 
 /** One moment of the run, as the camera sees it. */
 export class Action {
@@ -203,7 +203,7 @@ export class Action {
     // At speed, an event would otherwise come and go between two frames.
     const stretch = playing ? Math.max(1, speed / 4) : 1;
     this.drawGrenades(pen);
-    for (const event of this.run.events(time - LASTS.signal * stretch, time).slice(-MOST_EFFECTS)) {
+    for (const event of this.run.events(time - LASTS.signal * stretch, time).slice(-MAX_EFFECTS)) {
       if (event.event === "door" || event.event === "throw") continue;
       const age = Math.max(time - event.time, 0) / (LASTS[event.event] * stretch);
       if (age >= 1) continue;

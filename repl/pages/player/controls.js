@@ -1,6 +1,7 @@
 // The viewer's hands: buttons, switches, keys, the mouse and touch.
+import { coloured } from "./colours.js";
 import { byId, clamp, make, setText, typed } from "./dom.js";
-import { HAIR, countBy, firstField } from "./run.js";
+import { TIME_TOLERANCE, countBy, firstField } from "./run.js";
 /** @import { Player } from "./main.js" */
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64];
@@ -71,7 +72,8 @@ export class Controls {
     const { choices, run } = this.player;
     const firings = choices.agent === null ? undefined : run.agents[choices.agent].mind?.firings;
     const times = firings?.map(firstField) ?? run.recording.frames.map(({ time }) => time);
-    const index = way > 0 ? countBy(times, choices.time, Number) : countBy(times, choices.time - 3 * HAIR, Number) - 1;
+    const index =
+      way > 0 ? countBy(times, choices.time, Number) : countBy(times, choices.time - 3 * TIME_TOLERANCE, Number) - 1;
     this.player.choose({ time: times[index] ?? choices.time, playing: false });
   }
 
@@ -135,12 +137,12 @@ export class Controls {
         set(box.checked);
         player.choose({});
       });
-      byId("switches").append(make("label", `switch ${colour}`, box, name));
+      byId("switches").append(coloured(make("label", "switch", box, name), colour));
     };
     for (const part of /** @type {(keyof Choices["shown"])[]} */ (Object.keys(shown)))
       add(part, "c7", (on) => (shown[part] = on));
     player.layers.layers.forEach(({ name }, layer) =>
-      add(name, player.layers.colour(layer), (on) => (layers[layer] = on)),
+      add(name, player.layers.colours[layer], (on) => (layers[layer] = on)),
     );
   }
 

@@ -40,7 +40,7 @@ export function setText(element, text) {
 }
 
 /**
- * A number to about three digits, or a dash for none.
+ * A number to about three significant digits, or a dash for none.
  * @param {number | null | undefined} value
  */
 export function brief(value) {

@@ -5,7 +5,7 @@ import { FULL_TURN, circleOf, pathOf } from "./pen.js";
 /** @import { Camera } from "./camera.js" */
 
 /** With more places than this in view, their names would hide the map. */
-const MOST_PLACES_NAMED = 16;
+const MAX_PLACES_NAMED = 16;
 
 /**
  * The largest round number that is at most `limit`.
@@ -132,7 +132,7 @@ export class Ground {
     pen.stroke(this.routes, "muted", 1, 0.5, [6, 5]);
     const dots = new Path2D();
     const inView = this.map.places.filter(([, at]) => camera.shows(at, 0));
-    const few = inView.length <= MOST_PLACES_NAMED;
+    const few = inView.length <= MAX_PLACES_NAMED;
     for (const [text, at] of inView) {
       circleOf(at, (few ? 3.5 : 2.5) * pen.pixel, dots);
       if (few) pen.label({ text, at, colour: "muted", rank: 5, offset: 14 });

@@ -1,10 +1,11 @@
 // The layers that modules add to the map: lines, circles and heat.
+import { numberedColour } from "./colours.js";
 import { clamp } from "./dom.js";
 import { circleOf, pathOf } from "./pen.js";
 import { latest, timeField } from "./run.js";
 /** @import { Pen } from "./pen.js" */
 
-/** Colours in the order that layers and their series take them, with the sides' usual two last. */
+/** Colours in the order that series and then layers take them, with the sides' usual two last. */
 const LAYER_COLOURS = [1, 0, 2, 3, 5, 7, 4, 6];
 /** Heat is drawn in this many shades. */
 const SHADES = 16;
@@ -13,18 +14,24 @@ export class Layers {
   /** @param {Layer[]} layers */
   constructor(layers) {
     this.layers = layers;
-    this.labels = [...new Set(layers.flatMap(({ series }) => series.map(({ label }) => label)))];
+    const labels = [...new Set(layers.flatMap(({ series }) => series.map(({ label }) => label)))];
+    /** No two labels share a colour. */
+    this.seriesColours = new Map(labels.map((label, index) => [label, numberedColour(LAYER_COLOURS[index] ?? index)]));
+    // What belongs to no series must not look as if it did.
+    const free = LAYER_COLOURS.slice(labels.length, labels.length ? -2 : undefined);
+    /** For each layer, the colour of its switch and of the shapes that name no series. */
+    this.colours = layers.map(({ frames }) => (frames.length && free.length ? `c${free.shift()}` : "ink"));
   }
 
   /**
-   * A layer's colour. A shape whose label starts with a series' label has that series', so a path matches its curve.
+   * A shape whose label starts with a series' label has that series' colour, so a path matches its curve.
    * @param {number} layer
-   * @param {string} [label]
+   * @param {string} label
    */
   colour(layer, label) {
-    const exact = label ? this.labels.indexOf(label) : -1;
-    const index = exact < 0 ? this.labels.findIndex((known) => label?.startsWith(`${known} `)) : exact;
-    return `c${LAYER_COLOURS[(index < 0 ? layer : index) % LAYER_COLOURS.length]}`;
+    const starts = [...label.matchAll(/[\s,:;]|$/g)].map(({ index }) => label.slice(0, index));
+    const longest = starts.findLast((start) => start && this.seriesColours.has(start));
+    return (longest && this.seriesColours.get(longest)) || this.colours[layer];
   }
 
   /**
@@ -35,17 +42,18 @@ export class Layers {
   draw(pen, choices, kinds) {
     this.layers.forEach(({ frames }, layer) => {
       const shapes = (choices.layers[layer] && latest(frames, choices.time, timeField)?.shapes) || [];
-      const named = new Set();
+      const namedLines = new Set();
       for (const shape of shapes.filter(({ shape }) => kinds.includes(shape))) {
         if (shape.shape === "heat") {
-          drawHeat(pen, shape.cells, this.colour(layer));
+          drawHeat(pen, shape.cells, this.colours[layer]);
           continue;
         }
         const colour = this.colour(layer, shape.label);
-        const at =
-          shape.shape === "line" ? drawLine(pen, shape.points, shape.weight, colour) : drawCircle(pen, shape, colour);
-        if (at && !named.has(shape.label)) pen.label({ text: shape.label, at, colour, rank: 4, offset: 13 });
-        named.add(shape.label);
+        const isLine = shape.shape === "line";
+        const at = isLine ? drawLine(pen, shape.points, shape.weight, colour) : drawCircle(pen, shape, colour);
+        if (at && !(isLine && namedLines.has(shape.label)))
+          pen.label({ text: shape.label, at, colour, rank: 4, offset: 13 });
+        if (isLine) namedLines.add(shape.label);
       }
     });
   }

@@ -10,6 +10,7 @@ import { Panels } from "./panels.js";
 import { Pen } from "./pen.js";
 import { Run } from "./run.js";
 import { Timeline } from "./timeline.js";
+import { upgraded } from "./upgrade.js";
 
 /** After a longer gap between frames, as in a hidden tab, the run goes on from where it was. */
 const LONGEST_FRAME = 0.5;
@@ -46,14 +47,17 @@ export class Player {
   start() {
     new ResizeObserver(() => this.redraw()).observe(byId("stage"));
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
-    addEventListener("hashchange", () => this.readAddress());
-    this.readAddress();
+    addEventListener("hashchange", ({ newURL }) => this.readAddress(newURL));
+    this.readAddress(location.href);
     this.frame(0);
   }
 
-  /** An address such as `run.html#t=12.5&agent=red-1` opens at that moment. */
-  readAddress() {
-    const asked = new URLSearchParams(location.hash.slice(1));
+  /**
+   * An address such as `run.html#t=12.5&agent=red-1` opens at that moment.
+   * @param {string} address
+   */
+  readAddress(address) {
+    const asked = new URLSearchParams(new URL(address).hash.slice(1));
     const agent = this.run.agents.findIndex(({ name }) => name === asked.get("agent"));
     this.choose({ time: Number(asked.get("t")) || 0, agent: agent < 0 ? null : agent });
   }
@@ -129,4 +133,4 @@ export class Player {
   }
 }
 
-new Player(JSON.parse(byId("recording").textContent ?? "")).start();
+new Player(upgraded(JSON.parse(byId("recording").textContent ?? ""))).start();

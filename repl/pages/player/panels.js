@@ -1,80 +1,12 @@
-// What stands around the map: the tally, the marks on the scrubber, the layers' plots, the events and the metrics.
+// What stands around the map: the tally, the marks on the scrubber, the plots, the events and the metrics.
 import { brief, byId, make, setText, typed } from "./dom.js";
 import { Pen, circleOf, pathOf } from "./pen.js";
-import { countBy, firstField, latest, spoken, timeField } from "./run.js";
+import { Plot } from "./plot.js";
+import { countBy, spoken, timeField } from "./run.js";
 /** @import { Layers } from "./layers.js" */
 /** @import { Run } from "./run.js" */
 
 const EVENTS_LISTED = 7;
-
-/** One layer's series against time, with each one's present value. */
-class Plot {
-  /**
-   * @param {Run} run
-   * @param {Layers} layers
-   * @param {number} layer
-   */
-  constructor(run, layers, layer) {
-    const { name, series } = layers.layers[layer];
-    this.run = run;
-    this.layer = layer;
-    this.curves = series.map(({ label, points, intervals }) => {
-      const [colour, value] = [layers.colour(layer, label), make("b", "")];
-      const known = points.filter((point) => point.every(Number.isFinite));
-      return {
-        colour,
-        value,
-        points: known,
-        intervals: (known.length === points.length && intervals) || [],
-        row: make("li", colour, make("span", "", label), value),
-      };
-    });
-    const values = this.curves.flatMap(({ points, intervals }) => [...points.map(([, y]) => y), ...intervals.flat()]);
-    this.low = values.reduce((low, value) => Math.min(low, value), 0);
-    const high = values.reduce((high, value) => Math.max(high, value), this.low);
-    this.high = high === this.low || (high > 0.3 && high < 1) ? Math.max(high, 1) : high;
-    if (this.low < -0.3 && this.low > -1) this.low = -1;
-    const canvas = make("canvas", "");
-    this.section = make(
-      "section",
-      "plot",
-      make("h2", "", name),
-      canvas,
-      make("ul", "legend", ...this.curves.map(({ row }) => row)),
-    );
-    byId("plots").append(this.section);
-    this.pen = new Pen(canvas);
-  }
-
-  /** @param {Choices} choices */
-  draw({ time, layers }) {
-    this.section.hidden = !layers[this.layer];
-    if (this.section.hidden) return;
-    const { pen, run, low, high } = this;
-    pen.begin();
-    const left = Math.max(pen.measure(brief(low)), pen.measure(brief(high))) + 7;
-    /** @type {(time: number, value: number) => Point} */
-    const at = (time, value) => [
-      left + ((time - run.start) / (run.end - run.start || 1)) * (pen.width - left - 4),
-      7 + ((high - value) / (high - low)) * (pen.height - 14),
-    ];
-    for (const level of [low, high]) {
-      pen.stroke(pathOf([[at(run.start, level), at(run.end, level)]]), "line", 1);
-      pen.text(brief(level), [left - 6, at(run.start, level)[1]], "muted", "right");
-    }
-    pen.stroke(pathOf([[at(time, low), at(time, high)]]), "muted", 1);
-    for (const { colour, value, points, intervals } of this.curves) {
-      const edge = (/** @type {0 | 1} */ end) =>
-        intervals.slice(0, points.length).map((pair, index) => at(points[index][0], pair[end]));
-      pen.fill(pathOf([[...edge(0), ...edge(1).reverse()]]), colour, 0.15);
-      const [line, now] = [points.map((point) => at(...point)), latest(points, time, firstField)];
-      pen.stroke(pathOf([line]), colour, 1.5, 0.25);
-      pen.stroke(pathOf([line.slice(0, countBy(points, time, firstField))]), colour, 2);
-      if (now) pen.fill(circleOf(at(...now), 3), colour);
-      setText(value, brief(now?.[1]));
-    }
-  }
-}
 
 export class Panels {
   /**

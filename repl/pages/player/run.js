@@ -1,7 +1,7 @@
 // Questions about the recording: what was where, and what had happened, at a given time.
 
-/** Times in the recording are sums of ticks, so they may be a hair off. */
-export const HAIR = 1e-6;
+/** Times in the recording are sums of ticks, so they may be off by this much. */
+export const TIME_TOLERANCE = 1e-6;
 
 /**
  * How many items of a list in order of time have happened by `time`.
@@ -14,7 +14,7 @@ export function countBy(items, time, timeOf) {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (timeOf(items[middle]) <= time + HAIR) low = middle + 1;
+    if (timeOf(items[middle]) <= time + TIME_TOLERANCE) low = middle + 1;
     else high = middle;
   }
   return low;

@@ -1,4 +1,5 @@
 // The chosen agent's modules around the present moment: when each was busy, and which productions fired.
+import { THEME_COLOURS } from "./colours.js";
 import { byId, clamp, typed } from "./dom.js";
 import { roundStep } from "./ground.js";
 import { Pen, pathOf } from "./pen.js";
@@ -88,7 +89,7 @@ export class Timeline {
       }
       pen.text(module, [0, y + ROW / 2], "ink");
       pen.fill(lane, "line", 0.3);
-      pen.fill(bars, `c${(this.known.indexOf(module) + 1) % 8}`, 0.9);
+      pen.fill(bars, `c${(this.known.indexOf(module) + 1) % THEME_COLOURS}`, 0.9);
     });
     this.drawFirings(mind.firings, time, to);
     pen.stroke(

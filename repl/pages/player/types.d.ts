@@ -57,8 +57,9 @@ type Shape =
 
 interface Series {
   label: string;
-  points: Point[];
-  intervals?: [low: number, high: number][];
+  /** A value of `null` means none until the next point. */
+  points: [time: number | null, value: number | null][];
+  intervals?: [low: number | null, high: number | null][];
 }
 
 interface Layer {
@@ -68,6 +69,7 @@ interface Layer {
 }
 
 interface Recording {
+  version: number;
   title: string;
   map: MapView;
   sides: string[];

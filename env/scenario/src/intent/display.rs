@@ -1,4 +1,6 @@
 //! Predictions for people: as text, and as layers of the replay.
+//!
+//! Invariant: at any time, every confidence that the replay shows is one that the text lists, and the highest is the same.
 
 use std::sync::Arc;
 
@@ -10,11 +12,11 @@ use crate::figure::{Layer, LayerFrame, Series, Shape};
 use crate::plane::on_map;
 
 /// How many hypotheses the text lists for a group, and how many groups get a plot in the replay.
-const MOST_LISTED: usize = 12;
-const MOST_PLOTTED: usize = 12;
+const MAX_LISTED: usize = 12;
+const MAX_PLOTTED: usize = 12;
 /// Points that a drawn path is thinned to, and frames that a replay is thinned to.
 const PATH_POINTS: usize = 12;
-const MOST_FRAMES: usize = 2000;
+const MAX_FRAMES: usize = 2000;
 /// Metres of radius for the ring round a named target.
 const RING: f32 = 10.0;
 
@@ -23,9 +25,17 @@ fn label(hypothesis: Hypothesis, settings: &Settings) -> String {
     hypothesis.target.map_or(models.clone(), |target| format!("{models}, to {}", settings.targets[target].name))
 }
 
-fn group_name(prediction: &Prediction, settings: &Settings) -> String {
-    let first = &settings.contacts[prediction.units[0]].name;
-    if prediction.units.len() == 1 { first.clone() } else { format!("{first} and {} more", prediction.units.len() - 1) }
+/// Whether this is still a unit's latest prediction: it has neither fallen nor been judged with others since.
+fn applies_to(unit: usize, prediction: &Prediction, predictor: &Predictor) -> bool {
+    predictor.latest[unit].as_deref().is_some_and(|latest| std::ptr::eq(latest, prediction))
+}
+
+fn members(prediction: &Prediction, predictor: &Predictor) -> impl Iterator<Item = usize> {
+    prediction.units.iter().copied().filter(|unit| applies_to(*unit, prediction, predictor))
+}
+
+fn winner(prediction: &Prediction, predictor: &Predictor) -> Option<Hypothesis> {
+    Some(predictor.verdict(members(prediction, predictor).next()?)?.1)
 }
 
 /// Each group's hypotheses, the most confident first.
@@ -33,23 +43,23 @@ pub(super) fn describe(predictor: &Predictor, time: f64) -> String {
     let settings = &*predictor.settings;
     let mut text = String::new();
     for prediction in predictor.current() {
-        let names: Vec<_> = prediction.units.iter().map(|unit| settings.contacts[*unit].name.as_str()).collect();
-        let verdict = predictor.verdict(prediction.leader).map(|(_, winner)| label(winner, settings));
+        let names: Vec<_> = members(prediction, predictor).map(|unit| settings.contacts[unit].name.as_str()).collect();
+        let verdict = winner(prediction, predictor).map(|winner| label(winner, settings));
         text += &format!("{}: {}\n", names.join(" "), verdict.as_deref().unwrap_or("unknown"));
         text += &format!("  judged {:.1} s ago in {} rollouts", time - prediction.time, prediction.rollouts);
         if verdict.is_some() {
             if names.len() > 1 {
                 text += &format!("; leader {}", settings.contacts[prediction.leader].name);
             }
-            let dials = ["speed"].into_iter().chain(settings.varied.iter().map(String::as_str));
-            text.extend(dials.zip(&prediction.values).map(|(name, value)| format!("; {name} {value:.2}")));
+            let varied = ["speed"].into_iter().chain(settings.varied.iter().map(String::as_str));
+            text.extend(varied.zip(&prediction.values).map(|(name, value)| format!("; {name} {value:.2}")));
         }
-        let listed = prediction.ranking.iter().take(MOST_LISTED).map(|(one, score)| (label(*one, settings), *score));
+        let listed = prediction.ranking.iter().take(MAX_LISTED).map(|(one, score)| (label(*one, settings), *score));
         let mut rows: Vec<_> = listed.chain(prediction.unknown.map(|score| ("unknown".to_owned(), score))).collect();
         rows.sort_by(|a, b| b.1.total_cmp(&a.1));
         text.extend(rows.iter().map(|(label, score)| format!("\n  {score:6.3}  {label}")));
-        if prediction.ranking.len() > MOST_LISTED {
-            text += &format!("\n  and {} less likely", prediction.ranking.len() - MOST_LISTED);
+        if prediction.ranking.len() > MAX_LISTED {
+            text += &format!("\n  and {} less likely", prediction.ranking.len() - MAX_LISTED);
         }
         text.push('\n');
     }
@@ -64,67 +74,140 @@ pub(super) fn describe(predictor: &Predictor, time: f64) -> String {
 #[derive(Clone, Default)]
 pub(super) struct Replay {
     frames: Vec<LayerFrame>,
-    /// For each group, the points of each labelled curve.
-    curves: IndexMap<String, IndexMap<String, Vec<[f64; 2]>>>,
+    /// How many frames the last thinning left.
+    thinned: usize,
+    /// Each group's confidences, by its units.
+    plots: IndexMap<Vec<usize>, Plot>,
 }
 
 impl Replay {
+    /// Notes whatever has changed. `news` are the predictions that have just become known.
     pub fn add(&mut self, predictor: &Predictor, news: &[Arc<Prediction>], time: f64) {
-        let settings = &*predictor.settings;
-        for prediction in news {
-            let name = group_name(prediction, settings);
-            if self.curves.len() < MOST_PLOTTED || self.curves.contains_key(&name) {
-                let curves = self.curves.entry(name).or_default();
-                for (label, score) in plotted(prediction, settings) {
-                    curves.entry(label).or_default().push([time, (score * 1e3).round() / 1e3]);
-                }
-            }
+        self.add_confidences(predictor, news, time);
+        let shapes: Vec<_> = paths(predictor, time).chain(rings(predictor)).collect();
+        if self.frames.last().map_or(shapes.is_empty(), |last| last.shapes == shapes) {
+            return;
         }
-        let mut shapes = Vec::new();
-        for prediction in predictor.current().filter(|prediction| time - prediction.time <= settings.horizon) {
-            let Some((_, winner)) = predictor.verdict(prediction.leader) else { continue };
-            let weight = prediction.confidence_in(winner.combination).clamp(0.2, 1.0) as f32;
-            for (member, unit) in prediction.units.iter().enumerate() {
-                let then = |step| prediction.time + settings.horizon * step as f64 / PATH_POINTS as f64;
-                let points = (0..=PATH_POINTS).map(|step| on_map(prediction.position(member, then(step), settings)));
-                let label = if *unit == prediction.leader { label(winner, settings) } else { String::new() };
-                shapes.push(Shape::Line { points: points.map(|at| at.to_array()).collect(), weight, label });
-            }
-        }
-        for (index, target) in settings.targets.iter().enumerate() {
-            let is_named = (0..settings.contacts.len()).any(|unit| predictor.named(unit).any(|named| named == index));
-            let label = if is_named { "" } else { "fallen" }.to_owned();
-            let ring =
-                Shape::Circle { centre: target.position.to_array(), radius: settings.reach.unwrap_or(RING), label };
-            shapes.extend((is_named || !predictor.standing[index]).then_some(ring));
-        }
-        if self.frames.len() == MOST_FRAMES {
-            self.frames = std::mem::take(&mut self.frames).into_iter().step_by(2).collect();
+        if self.frames.len() >= MAX_FRAMES.max(self.thinned * 2) {
+            self.thin();
         }
         self.frames.push(LayerFrame { time, shapes });
     }
 
+    fn add_confidences(&mut self, predictor: &Predictor, news: &[Arc<Prediction>], time: f64) {
+        let settings = &*predictor.settings;
+        for prediction in news.iter().filter(|prediction| members(prediction, predictor).next().is_some()) {
+            if self.plots.len() < MAX_PLOTTED && !self.plots.contains_key(&prediction.units) {
+                let plot = Plot { name: self.new_name(&prediction.units, settings), ..Plot::default() };
+                self.plots.insert(prediction.units.clone(), plot);
+            }
+            if let Some(plot) = self.plots.get_mut(&prediction.units) {
+                plot.show(&plotted(prediction, settings), time);
+            }
+        }
+        for (units, plot) in &mut self.plots {
+            if !predictor.current().any(|prediction| prediction.units == *units) {
+                plot.show(&[], time);
+            }
+        }
+    }
+
+    /// A short name for a group, or all its units' names if another group has that one.
+    fn new_name(&self, units: &[usize], settings: &Settings) -> String {
+        let names: Vec<_> = units.iter().map(|unit| settings.contacts[*unit].name.as_str()).collect();
+        let short = format!("{} and {} more", names[0], names.len() - 1);
+        if names.len() == 1 || self.plots.values().any(|plot| plot.name == short) { names.join(" ") } else { short }
+    }
+
+    /// Drops every second frame, but none at which a winner or a target changes.
+    fn thin(&mut self) {
+        let mut index = 0;
+        self.frames.dedup_by(|later, kept| {
+            index += 1;
+            index % 2 == 1 && labels(later).eq(labels(kept))
+        });
+        self.thinned = self.frames.len();
+    }
+
     pub fn layers(&self) -> Vec<Layer> {
         let paths = Layer { name: "predicted paths".to_owned(), frames: self.frames.clone(), series: Vec::new() };
-        let plots = self.curves.iter().map(|(group, curves)| {
-            let series =
-                curves.clone().into_iter().map(|(label, points)| Series { label, points, ..Series::default() });
-            Layer { name: format!("confidence: {group}"), frames: Vec::new(), series: series.collect() }
-        });
-        [paths].into_iter().chain(plots).collect()
+        [paths].into_iter().chain(self.plots.values().map(Plot::layer)).collect()
     }
 }
 
-/// The confidence in each combination, or with only one of those in each target, and in none.
-fn plotted(prediction: &Prediction, settings: &Settings) -> Vec<(String, f64)> {
-    let mut scores = prediction.ranking.clone();
-    scores.sort_by_key(|(one, _)| (one.combination, one.target));
-    if scores.iter().any(|(one, _)| one.combination != scores[0].0.combination) {
-        scores.dedup_by_key(|(one, _)| one.combination);
-        for (one, score) in &mut scores {
-            (one.target, *score) = (None, prediction.confidence_in(one.combination));
+fn labels(frame: &LayerFrame) -> impl Iterator<Item = &String> {
+    frame.shapes.iter().filter_map(|shape| match shape {
+        Shape::Line { label, .. } | Shape::Circle { label, .. } => Some(label),
+        Shape::Heat { .. } => None,
+    })
+}
+
+/// Each unit's path under its group's winner, until the prediction runs out. The label gives it the winner's colour.
+fn paths(predictor: &Predictor, time: f64) -> impl Iterator<Item = Shape> {
+    let settings = &*predictor.settings;
+    let running = predictor.current().filter(move |prediction| time - prediction.time <= settings.horizon);
+    let decided = running.filter_map(|prediction| Some((prediction, winner(prediction, predictor)?)));
+    decided.flat_map(move |(prediction, winner)| {
+        let weight = prediction.confidence_in(winner.combination).clamp(0.2, 1.0) as f32;
+        let own = prediction.units.iter().enumerate().filter(|(_, unit)| applies_to(**unit, prediction, predictor));
+        own.map(move |(member, _)| {
+            let then = |step| prediction.time + settings.horizon * step as f64 / PATH_POINTS as f64;
+            let points = (0..=PATH_POINTS).map(|step| on_map(prediction.position(member, then(step), settings)));
+            Shape::Line { points: points.map(|at| at.to_array()).collect(), weight, label: label(winner, settings) }
+        })
+    })
+}
+
+/// A ring round each target that has fallen, or that a group is taken to head for.
+fn rings(predictor: &Predictor) -> impl Iterator<Item = Shape> {
+    let settings = &*predictor.settings;
+    settings.targets.iter().enumerate().filter_map(move |(index, target)| {
+        let label = if predictor.standing[index] {
+            let unit = (0..settings.contacts.len()).find(|unit| predictor.named(*unit).any(|named| named == index))?;
+            label(Hypothesis { target: Some(index), ..predictor.verdict(unit)?.1 }, settings)
+        } else {
+            "fallen".to_owned()
+        };
+        Some(Shape::Circle { centre: target.position.to_array(), radius: settings.reach.unwrap_or(RING), label })
+    })
+}
+
+/// One group's confidences over time.
+#[derive(Clone, Default)]
+struct Plot {
+    name: String,
+    curves: IndexMap<String, Vec<[f64; 2]>>,
+}
+
+impl Plot {
+    /// From `time` on, these hypotheses have these confidences, and all others have none.
+    fn show(&mut self, confidences: &[(String, f64)], time: f64) {
+        for (label, points) in &mut self.curves {
+            let is_dropped = confidences.iter().all(|(listed, _)| listed != label);
+            if is_dropped && points.last().is_some_and(|[_, confidence]| !confidence.is_nan()) {
+                points.push([time, f64::NAN]);
+            }
+        }
+        for (label, confidence) in confidences {
+            self.curves.entry(label.clone()).or_default().push([time, (confidence * 1e3).round() / 1e3]);
         }
     }
+
+    fn layer(&self) -> Layer {
+        let series = self.curves.clone().into_iter().map(|(label, points)| Series { label, points, ..Series::default() });
+        Layer { name: format!("confidence: {}", self.name), frames: Vec::new(), series: series.collect() }
+    }
+}
+
+/// The confidence in each combination at its likeliest target, or with only one combination in each target, and in none.
+fn plotted(prediction: &Prediction, settings: &Settings) -> Vec<(String, f64)> {
+    let mut scores = prediction.ranking.clone();
+    if scores.iter().any(|(one, _)| one.combination != scores[0].0.combination) {
+        scores.iter_mut().for_each(|(one, _)| one.target = None);
+    }
+    // The sort is stable, so of equal hypotheses the most confident stays.
+    scores.sort_by_key(|(one, _)| (one.combination, one.target));
+    scores.dedup_by_key(|(one, _)| *one);
     let labelled = scores.into_iter().map(|(one, score)| (label(one, settings), score));
     labelled.chain(prediction.unknown.map(|score| ("unknown".to_owned(), score))).collect()
 }

@@ -13,8 +13,8 @@ pub(crate) use recorder::{MindRecorder, Recorder};
 use crate::figure::Layer;
 use crate::{Metrics, Simulation};
 
-/// The version of the recording format.
-pub const VERSION: u32 = 1;
+/// The version of the recording format. Version 1 has the same keys, but does not mark where a curve has no value.
+pub const VERSION: u32 = 2;
 
 /// A point, as (x, y).
 pub type Point = [f32; 2];

@@ -9,10 +9,10 @@ use crate::embodied::Message;
 use crate::{Facts, Simulation};
 
 /// Past this many poses, every second frame is dropped.
-const MOST_POSES: usize = 300_000;
+const MAX_POSES: usize = 300_000;
 /// The most minds that are recorded, and the most buffer changes and firings of all of them together.
-const MOST_MINDS: usize = 32;
-const MOST_ENTRIES: usize = 200_000;
+const MAX_MINDS: usize = 32;
+const MAX_ENTRIES: usize = 200_000;
 
 /// The world's part. It is paged, so that the debugger's clones share it.
 #[derive(Clone, Default)]
@@ -109,9 +109,9 @@ impl Simulation {
     pub fn record_minds(&mut self, minds: &[usize]) {
         self.recorder = Some(Box::new(Recorder { asked_for: minds.to_vec(), ..Recorder::default() }));
         let count = self.agents().len();
-        let sample: Vec<_> = (0..count).step_by(count.div_ceil(MOST_MINDS).max(1)).collect();
+        let sample: Vec<_> = (0..count).step_by(count.div_ceil(MAX_MINDS).max(1)).collect();
         let minds = if minds.is_empty() { &sample } else { minds };
-        let room = MOST_ENTRIES / minds.len().max(1);
+        let room = MAX_ENTRIES / minds.len().max(1);
         for (index, agent) in self.agents_mut().iter_mut().enumerate() {
             agent.recorder = minds.contains(&index).then(|| Box::new(MindRecorder { room, ..MindRecorder::default() }));
         }
@@ -136,7 +136,7 @@ impl Simulation {
     fn record_frame(&mut self) {
         let frame = self.frame();
         let Some(recorder) = &mut self.recorder else { return };
-        if recorder.frames.len() * frame.bodies.len().max(1) > MOST_POSES {
+        if recorder.frames.len() * frame.bodies.len().max(1) > MAX_POSES {
             let all = std::mem::take(&mut recorder.frames);
             all.iter().step_by(2).for_each(|frame| _ = recorder.frames.push(frame.clone()));
             recorder.thinning += 1;

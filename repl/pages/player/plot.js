@@ -1,0 +1,95 @@
+// One layer's series against time, with each one's present value.
+import { coloured } from "./colours.js";
+import { brief, byId, make, setText } from "./dom.js";
+import { Pen, circleOf, pathOf } from "./pen.js";
+import { TIME_TOLERANCE, countBy, latest, timeField } from "./run.js";
+/** @import { Layers } from "./layers.js" */
+/** @import { Run } from "./run.js" */
+
+/** @typedef {{time: number, value: number, low: number, high: number}} Sample */
+
+/**
+ * A series as its unbroken stretches. Each lasts from its first sample until the series has no value.
+ * @param {Series} series
+ */
+function stretchesOf({ points, intervals }) {
+  /** @type {{time: number, until: number, samples: Sample[]}[]} */
+  const stretches = [];
+  points.forEach(([time, value], index) => {
+    if (time === null) return;
+    const open = stretches.at(-1)?.until === Infinity ? stretches.at(-1) : undefined;
+    if (value === null) return open && (open.until = time);
+    const [low, high] = intervals?.[index] ?? [];
+    const sample = { time, value, low: low ?? value, high: high ?? value };
+    if (open) open.samples.push(sample);
+    else stretches.push({ time, until: Infinity, samples: [sample] });
+  });
+  return stretches;
+}
+
+export class Plot {
+  /**
+   * @param {Run} run
+   * @param {Layers} layers
+   * @param {number} layer
+   */
+  constructor(run, layers, layer) {
+    const { name, series } = layers.layers[layer];
+    this.run = run;
+    this.layer = layer;
+    this.curves = series.map((one) => {
+      const [colour, figure] = [layers.seriesColours.get(one.label) ?? "ink", make("b", "")];
+      const row = coloured(make("li", "", make("span", "", one.label), figure), colour);
+      return { colour, figure, row, stretches: stretchesOf(one) };
+    });
+    const samples = this.curves.flatMap(({ stretches }) => stretches.flatMap(({ samples }) => samples));
+    this.low = samples.reduce((least, { value, low }) => Math.min(least, value, low), 0);
+    const high = samples.reduce((most, { value, high }) => Math.max(most, value, high), this.low);
+    this.high = high === this.low || (high > 0.3 && high < 1) ? Math.max(high, 1) : high;
+    if (this.low < -0.3 && this.low > -1) this.low = -1;
+    const canvas = make("canvas", "");
+    this.section = make(
+      "section",
+      "plot",
+      make("h2", "", name),
+      canvas,
+      make("ul", "legend", ...this.curves.map(({ row }) => row)),
+    );
+    byId("plots").append(this.section);
+    this.pen = new Pen(canvas);
+  }
+
+  /** @param {Choices} choices */
+  draw({ time, layers }) {
+    this.section.hidden = !layers[this.layer];
+    if (this.section.hidden) return;
+    const { pen, run, low, high } = this;
+    pen.begin();
+    const left = Math.max(pen.measure(brief(low)), pen.measure(brief(high))) + 7;
+    /** @type {(time: number, value: number) => Point} */
+    const at = (time, value) => [
+      left + ((time - run.start) / (run.end - run.start || 1)) * (pen.width - left - 4),
+      7 + ((high - value) / (high - low)) * (pen.height - 14),
+    ];
+    /** @type {(samples: Sample[], part: "value" | "low" | "high") => Point[]} */
+    const line = (samples, part) => samples.map((sample) => at(sample.time, sample[part]));
+    for (const level of [low, high]) {
+      pen.stroke(pathOf([[at(run.start, level), at(run.end, level)]]), "line", 1);
+      pen.text(brief(level), [left - 6, at(run.start, level)[1]], "muted", "right");
+    }
+    pen.stroke(pathOf([[at(time, low), at(time, high)]]), "muted", 1);
+    for (const { colour, figure, row, stretches } of this.curves) {
+      for (const { samples } of stretches) {
+        const points = line(samples, "value");
+        pen.fill(pathOf([[...line(samples, "low"), ...line(samples, "high").reverse()]]), colour, 0.15);
+        pen.stroke(pathOf([points]), colour, 1.5, 0.25);
+        pen.stroke(pathOf([points.slice(0, countBy(samples, time, timeField))]), colour, 2);
+      }
+      const begun = latest(stretches, time, timeField);
+      const now = begun && time + TIME_TOLERANCE < begun.until ? latest(begun.samples, time, timeField) : undefined;
+      if (now) pen.fill(circleOf(at(now.time, now.value), 3), colour);
+      setText(figure, brief(now?.value));
+      row.classList.toggle("absent", !now);
+    }
+  }
+}
