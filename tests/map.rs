@@ -51,6 +51,19 @@ fn info_lists_the_layers_of_a_tiled_map_that_has_no_walls() {
 }
 
 #[test]
+fn tilesets_are_read_from_beside_the_map_and_never_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = r#"<map orientation="orthogonal" width="4" height="4" tilewidth="8" tileheight="8">
+        <tileset firstgid="1" source="parts.tsx"/>
+        <objectgroup name="walls"><object gid="1" x="8" y="16" width="8" height="8"/></objectgroup></map>"#;
+    let map = saved(&folder, "a.tmx", text);
+    assert!(complaint(&["map", "info", &map], 0).contains("the tileset `parts.tsx` cannot be opened"));
+    let tileset = saved(&folder, "parts.tsx", r#"<tileset><tile id="0" type="door"/></tileset>"#);
+    assert!(complaint(&["map", "info", &map, "--svg", &tileset], 1).contains("would replace"));
+    assert_eq!(json_of(&["map", "info", &map, "--json"])["doors"], 1);
+}
+
+#[test]
 fn names_stay_text_in_the_picture() {
     let folder = tempfile::tempdir().unwrap();
     let map = saved(&folder, "a.txt", "mindfield-map 1\nsize 9 9\nmark </svg>& 1 1\n");

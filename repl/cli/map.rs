@@ -4,6 +4,7 @@ mod info;
 mod route;
 mod survey;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use clap::Subcommand;
@@ -48,7 +49,7 @@ struct MapArgs {
     /// The seed of whatever is random, such as a generated map
     #[arg(long, default_value_t = 1, value_name = "N")]
     seed: u64,
-    /// The Tiled layer, or class of objects, that holds the walls [default: walls]
+    /// The Tiled layer, or the class of tiles and objects, that holds the walls [default: walls]
     #[arg(long, value_name = "LAYER")]
     walls: Option<String>,
     /// The width of a cell or tile
@@ -60,28 +61,34 @@ struct MapArgs {
 }
 
 impl MapArgs {
-    /// Claims the file for a picture, which must not be the map's own.
-    fn claim(&self, picture: Option<&PathBuf>) -> Outcome<Option<OutputFile>> {
-        let picture = output::claim(picture)?;
-        output::keep_apart(&[&picture], [&self.map]).map(|()| picture)
-    }
-
-    /// The map, generated or read, and turned.
-    fn load(&self) -> Outcome<Map> {
+    /// The map, generated or read, and turned. Its `picture` must replace no file that is read.
+    fn load(&self, picture: &Option<OutputFile>) -> Outcome<Map> {
         let generated = match self.map.to_str().filter(|_| !self.map.is_file()) {
             Some("floor") => generate::floor(self.seed, &Default::default()),
             Some("maze") => generate::maze(self.seed, &Default::default()),
             Some("town") => generate::town(self.seed, &Default::default()),
-            _ => return self.read(|plan| plan.build().map(|map| self.turned(map))),
+            _ => return self.read(picture, |plan| plan.build().map(|map| self.turned(map))),
         };
         generated.map(|map| self.turned(map)).map_err(|fault| Diagnostic::error(INVALID, fault.cause))
     }
 
     /// Reads the file, and makes something of it.
-    fn read<T>(&self, make: impl FnOnce(Blueprint) -> Result<T, MapError>) -> Outcome<T> {
+    fn read<T>(&self, picture: &Option<OutputFile>, make: impl FnOnce(Blueprint) -> Result<T, MapError>) -> Outcome<T> {
         let source = Source::read(&self.map)?;
         let options = ReadOptions { wall_layer: self.walls.clone(), cell: self.cell };
-        Blueprint::parse(source.text(), &options).and_then(make).map_err(|fault| in_file(&source, fault))
+        let inputs = RefCell::new(vec![self.map.clone()]);
+        let open = |path: &str| {
+            let path = self.map.with_file_name(path);
+            inputs.borrow_mut().push(path.clone());
+            path.is_file().then(|| Source::read(&path).ok()).flatten().map(|linked| linked.text().to_owned())
+        };
+        let (plan, warnings) =
+            Blueprint::parse_linked(source.text(), &options, &open).map_err(|fault| in_file(&source, fault))?;
+        output::keep_apart(&[picture], inputs.take())?;
+        for MapError { cause, help, .. } in warnings {
+            output::report(&Diagnostic::warning("map::tileset", cause).with_help(help));
+        }
+        make(plan).map_err(|fault| in_file(&source, fault))
     }
 
     fn turned(&self, map: Map) -> Map {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{INVALID, MapArgs, pair, rounded};
 use crate::output::layout::columns;
-use crate::output::{self, Outcome};
+use crate::output::{self, Outcome, OutputFile};
 
 /// The most rows of a table that the text shows.
 const MAX_ROWS: usize = 40;
@@ -28,16 +28,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let picture = args.map.claim(args.svg.as_ref())?;
-    let map = args.map.load().or_else(|fault| without_walls(&args.map, fault))?;
+    let picture = output::claim(args.svg.as_ref())?;
+    let map = args.map.load(&picture).or_else(|fault| without_walls(&args.map, &picture, fault))?;
     picture.map_or(Ok(()), |file| file.write(map.to_svg(&[])))?;
     output::print(&if args.json { format!("{}\n", as_json(&map)) } else { as_text(&map) })
 }
 
 /// A Tiled map with no layer named `walls` is still described, since that is how one learns which to name.
-fn without_walls(args: &MapArgs, fault: Diagnostic) -> Outcome<Map> {
+fn without_walls(args: &MapArgs, picture: &Option<OutputFile>, fault: Diagnostic) -> Outcome<Map> {
     let bare = MapArgs { walls: Some(String::new()), ..args.clone() };
-    let Some(Ok(map)) = args.walls.is_none().then(|| bare.load()) else { return Err(fault) };
+    let Some(Ok(map)) = args.walls.is_none().then(|| bare.load(picture)) else { return Err(fault) };
     output::report(&Diagnostic::warning(INVALID, &fault.message).with_help(fault.help.clone().unwrap_or_default()));
     Ok(map)
 }

@@ -41,8 +41,8 @@ pub fn run(args: Args) -> Outcome {
     if let Some(tasks) = &args.scen {
         return grid_lengths(&args, tasks);
     }
-    let picture = args.map.claim(args.svg.as_ref())?;
-    let map = args.map.load()?;
+    let picture = output::claim(args.svg.as_ref())?;
+    let map = args.map.load(&picture)?;
     let [from, to] = [&args.from, &args.to].map(|name| name.as_deref().unwrap_or_default());
     let route = map.route(place(&map, from)?, place(&map, to)?, args.radius).ok_or_else(|| {
         let cause = format!("no route from `{from}` to `{to}` has room for a body of radius {} m", args.radius);
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn grid_lengths(args: &Args, tasks: &Path) -> Outcome {
-    let grid = args.map.read(|plan| {
+    let grid = args.map.read(&None, |plan| {
         plan.grid.ok_or_else(|| MapError {
             line: None,
             cause: "there is no grid of cells for --scen to refer to".into(),

@@ -33,8 +33,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let noise = Noise::new(args.jitter, args.wrong)?;
-    let file = args.map.claim(args.svg.as_ref())?;
-    let survey = MapSurvey::new(&args.map.load()?, noise, args.map.seed)?;
+    let file = output::claim(args.svg.as_ref())?;
+    let survey = MapSurvey::new(&args.map.load(&file)?, noise, args.map.seed)?;
     let MapSurvey { found, score, .. } = &survey;
     if !found.complete {
         let help = format!(

@@ -194,7 +194,8 @@ impl Plot {
     }
 
     fn layer(&self) -> Layer {
-        let series = self.curves.clone().into_iter().map(|(label, points)| Series { label, points, ..Series::default() });
+        let series =
+            self.curves.clone().into_iter().map(|(label, points)| Series { label, points, ..Series::default() });
         Layer { name: format!("confidence: {}", self.name), frames: Vec::new(), series: series.collect() }
     }
 }

@@ -5,17 +5,21 @@ mod native;
 mod sketch;
 mod svg;
 mod tmx;
-mod tmx_check;
+
+use mindfield_grammar::did_you_mean;
 
 use crate::{Blueprint, Map, MapError};
 
 /// The most bytes in a map file.
-const MOST_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
+
+/// Gives the text of a file that a map links to, by its path from the map's folder, if it can be read.
+type OpenLinked<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Choices that a map file leaves to its reader.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReadOptions {
-    /// The layer of a Tiled map that holds the walls, or the class of the objects that are walls. The default
+    /// The layer of a Tiled map that holds the walls, or the class of the things that are walls. The default
     /// is `walls`, and an empty name says that the map has none.
     pub wall_layer: Option<String>,
     /// The width of a cell or tile, in metres. The default is what the file says, or else 1.
@@ -23,20 +27,30 @@ pub struct ReadOptions {
 }
 
 impl Blueprint {
-    /// Reads the text of a map file in any of the three formats.
+    /// Reads the text of a map file in any of the three formats, as if no other file lay beside it.
     pub fn parse(text: &str, options: &ReadOptions) -> Result<Self, MapError> {
+        Self::parse_linked(text, options, &|_| None).map(|(plan, _)| plan)
+    }
+
+    /// Reads a map with the tilesets and templates that it links to, which `open` gives by their paths from the map's
+    /// folder. With it comes a warning for each tileset that is used but could not be read.
+    pub fn parse_linked(
+        text: &str,
+        options: &ReadOptions,
+        open: OpenLinked,
+    ) -> Result<(Self, Vec<MapError>), MapError> {
         options.cell.map_or(Ok(()), check_cell)?;
-        if text.len() > MOST_BYTES {
-            let cause = format!("the map file is larger than {} MiB", MOST_BYTES >> 20);
+        if text.len() > MAX_BYTES {
+            let cause = format!("the map file is larger than {} MiB", MAX_BYTES >> 20);
             return Err(MapError::new(cause, "simplify it, or use a part of it"));
         }
         let text = text.trim_start_matches('\u{feff}');
         let (first, line) = (text.lines().zip(1..).find(|(line, _)| words(line).next().is_some()))
             .ok_or_else(|| MapError::new("the map file is empty", native::HOW_TO_START))?;
         match words(first).next().unwrap_or_default().to_ascii_lowercase().as_str() {
-            native::HEADER => native::parse(text, options),
-            "type" | "height" | "width" => moving_ai::parse(text, options),
-            word if word.starts_with('<') => tmx::parse(text, options),
+            native::HEADER => Ok((native::parse(text, options)?, Vec::new())),
+            "type" | "height" | "width" => Ok((moving_ai::parse(text, options)?, Vec::new())),
+            word if word.starts_with('<') => tmx::parse(text, options, open),
             word if word.starts_with('{') => {
                 Err(MapError::new("maps in JSON are not read", "in Tiled, save the map as a `.tmx` file").on(line))
             }
@@ -64,11 +78,7 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 
 /// Help that offers the known name nearest to `word`, or else lists them all.
 fn choose_from(word: &str, known: &[&str]) -> String {
-    let slips = |name: &&&str| strsim::osa_distance(&word.to_lowercase(), name);
-    match known.iter().filter(|name| word.len() < 40 && slips(name) <= 2).min_by_key(slips) {
-        Some(name) => format!("did you mean `{name}`?"),
-        None => format!("use one of: {}", known.join(", ")),
-    }
+    did_you_mean(word, known, &format!("use one of: {}", known.join(", ")))
 }
 
 /// A character as a message shows it, with its code if it might be invisible or look like another.

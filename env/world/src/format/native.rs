@@ -9,9 +9,9 @@ pub(super) const HEADER: &str = "mindfield-map";
 pub(super) const HOW_TO_START: &str =
     "start it with the line `mindfield-map 1`, or use a Moving AI `.map` or a Tiled `.tmx`";
 /// The most words on a line, and on all lines but those of heights: enough for the most segments, a line each.
-const MOST_WORDS: usize = 6 * MAX_SEGMENTS;
+const MAX_WORDS: usize = 6 * MAX_SEGMENTS;
 /// The most `name` lines. A grid has at most 62 marks.
-const MOST_RENAMES: usize = 1000;
+const MAX_RENAMES: usize = 1000;
 const VERSION: &str = "1";
 /// The steepest ground that can be crossed unless the file says otherwise: 45 degrees.
 const DEFAULT_SLOPE: f32 = 1.0;
@@ -55,16 +55,20 @@ pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapE
         return Err(MapError::new(format!("`{}` names no known version of the format", header.trim()), help).on(line));
     }
     while let Some((text, line)) = lines.next() {
-        let words: Vec<_> = words(text).take(MOST_WORDS + 1).collect();
+        let words: Vec<_> = words(text).take(MAX_WORDS + 1).collect();
         let is_heights = words.first().is_some_and(|word| word.eq_ignore_ascii_case("heights"));
         spent += if is_heights { 0 } else { words.len() };
-        if spent.max(words.len()) > MOST_WORDS {
-            let cause = format!("the map has more than {MOST_WORDS} words and numbers");
+        if spent.max(words.len()) > MAX_WORDS {
+            let cause = format!("the map has more than {MAX_WORDS} words and numbers");
             return Err(MapError::new(cause, "simplify it, or use a part of it").on(line));
         }
         match words[..] {
             [] => {}
             [word] if word.eq_ignore_ascii_case("grid") => {
+                if let Some((_, line)) = lines.clone().find(|(text, _)| is_statement(text)) {
+                    let help = "move it above the line `grid`, after which the rest of the file is the drawing";
+                    return Err(MapError::new("this line is in the drawing", help).on(line));
+                }
                 let cell = options.cell.or(reader.cell).unwrap_or(1.0);
                 let drawn = sketch::read(&mut lines, cell, &mut reader.plan).map_err(|fault| fault.on(line))?;
                 reader.size.get_or_insert(drawn);
@@ -88,8 +92,8 @@ impl<'a> Reader<'a> {
             MapError::new(format!("this `{keyword}` line has the wrong values"), format!("write it like `{example}`"))
         };
         let (name, rest) = match (keyword, rest) {
-            ("name", _) if self.renames.len() == MOST_RENAMES => {
-                let cause = format!("the map has more than {MOST_RENAMES} `name` lines");
+            ("name", _) if self.renames.len() == MAX_RENAMES => {
+                let cause = format!("the map has more than {MAX_RENAMES} `name` lines");
                 return Err(MapError::new(cause, "give each `mark` line its final name"));
             }
             ("name", &[letter, name]) => {
@@ -108,19 +112,17 @@ impl<'a> Reader<'a> {
         let points: Vec<_> = paired.map(Vec2::from_slice).collect();
         let chain = points.windows(2).map(|pair| Segment::new(pair[0], pair[1]));
         let polygon = || if let [a, b] = points[..] { rectangle(a.min(b), a.max(b)).to_vec() } else { points.clone() };
-        let fresh = |taken: bool| match taken {
-            true => Err(MapError::new(format!("there is already a {keyword} named `{name}`"), "rename one of them")),
-            false => Ok(()),
-        };
+        let fresh = |taken: bool| if taken { Err(named_twice(keyword, name)) } else { Ok(()) };
         let plan = &mut self.plan;
         match (keyword, &points[..], &numbers[..]) {
             ("size", &[size], _) => {
                 MapError::unless_within("size", size.min_element(), 1.0, MAX_COORDINATE)?;
-                self.size = Some(size);
+                set_once(&mut self.size, keyword, size)?;
             }
-            ("cell", _, &[cell]) => self.cell = check_cell(cell).map(|()| Some(cell))?,
+            ("cell", _, &[cell]) => check_cell(cell).and_then(|()| set_once(&mut self.cell, keyword, cell))?,
             ("slope", _, &[slope]) => {
-                self.slope = MapError::unless_within("slope", slope, 0.01, 1000.0).map(|()| Some(slope))?
+                MapError::unless_within("slope", slope, 0.01, 1000.0)?;
+                set_once(&mut self.slope, keyword, slope)?;
             }
             ("wall", [_, _, ..], _) => plan.walls.extend(chain),
             ("cover", [_, _, ..], _) => plan.cover.extend(chain),
@@ -158,11 +160,17 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Result<Blueprint, MapError> {
+        // All are taken out before any is put back, so that two marks can swap names.
+        let mut renamed = Vec::new();
         for (letter, name, line) in self.renames {
             let missing =
                 || MapError::new(format!("the grid has no mark `{letter}`"), "draw that letter in the grid").on(line);
-            let at = self.plan.marks.shift_remove(letter).ok_or_else(missing)?;
-            self.plan.marks.insert(name.into(), at);
+            renamed.push((name, self.plan.marks.shift_remove(letter).ok_or_else(missing)?, line));
+        }
+        for (name, at, line) in renamed {
+            if self.plan.marks.insert(name.into(), at).is_some() {
+                return Err(named_twice("mark", name).on(line));
+            }
         }
         if let (Some(heights), Some(slope)) = (&mut self.plan.heights, self.slope) {
             heights.max_slope = slope;
@@ -173,6 +181,24 @@ impl<'a> Reader<'a> {
         }
         Ok(self.plan)
     }
+}
+
+fn named_twice(what: &str, name: &str) -> MapError {
+    MapError::new(format!("there is already a {what} named `{name}`"), "rename one of them")
+}
+
+/// Sets what a map may say only once, or else say again alike.
+fn set_once<T: PartialEq + Copy>(setting: &mut Option<T>, keyword: &str, value: T) -> Result<(), MapError> {
+    if *setting.get_or_insert(value) == value {
+        return Ok(());
+    }
+    Err(MapError::new(format!("an earlier line gives another `{keyword}`"), "remove one of them"))
+}
+
+/// Whether a line is a keyword and its values, which in a drawing would be taken for marks.
+fn is_statement(line: &str) -> bool {
+    let words: Vec<_> = words(line).take(2).collect();
+    words.len() == 2 && KEYWORDS.iter().any(|(keyword, _)| keyword.eq_ignore_ascii_case(words[0]))
 }
 
 fn number(word: &str, example: &str) -> Result<f32, MapError> {

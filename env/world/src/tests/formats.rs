@@ -1,5 +1,7 @@
 //! Reading map files, sound and faulty.
 
+mod tiled;
+
 use super::*;
 
 const TILED: &str = r#"<?xml version="1.0" encoding="UTF-16"?>
@@ -35,12 +37,6 @@ fn our_format_holds_every_part() {
 }
 
 #[test]
-fn a_name_that_is_given_twice_goes_to_the_later_mark() {
-    let map = Map::parse("mindfield-map 1\nname A home\nname B home\ngrid\nA.B", &ReadOptions::default()).unwrap();
-    assert_eq!(map.mark("home"), Some(at(2.5, 0.5)));
-}
-
-#[test]
 fn a_tiled_map_loads_without_its_tileset() {
     let map = Map::parse(TILED, &ReadOptions::default()).unwrap();
     assert_eq!(map.routes()["guard-2"], [at(4.5, 3.5), at(4.5, 0.5)]);
@@ -52,6 +48,8 @@ fn a_tiled_map_loads_without_its_tileset() {
 #[test]
 fn faults_name_their_line_cause_and_way_out() {
     let own = |lines: &str| format!("mindfield-map 1\n{lines}");
+    let nested =
+        |depth| TILED.replace("</map>", &format!("{}{}</map>", "<group>".repeat(depth), "</group>".repeat(depth)));
     for (text, expected) in [
         (String::new(), "0: the map file is empty"),
         ("###\n#.#".into(), "1: this is not a map in a known format (start it with"),
@@ -63,16 +61,28 @@ fn faults_name_their_line_cause_and_way_out() {
         (own("terrain forrest 0 0 1 1"), "2: there is no terrain `forrest` (did you mean `forest`?)"),
         (own("grid\n#.#\n#?#"), "4: a grid cannot hold `?`"),
         (own("grid\nA.\n.A"), "4: the mark `A` appears twice"),
+        (own("name A home\nname B home\ngrid\nA.B"), "3: there is already a mark named `home`"),
+        (own("mark home 1 1\nname A home\ngrid\nA.B"), "3: there is already a mark named `home`"),
+        (own("size 9 9\nsize 8 9"), "3: an earlier line gives another `size`"),
+        (own("grid\n...\nsize 9 8"), "4: this line is in the drawing"),
         (own("grid\n##"), "0: the map has no free space"),
         (own("size 9 9\nheights 1 2"), "0: the heights do not fill a grid"),
         (own(""), "0: the map has no area"),
         ("type octile\nheight 2\nwidth 2\nmap\n..\n.".into(), "6: this row has 1 cells, but the width is 2"),
         ("type octile\nheight 99999\nwidth 2\nmap".into(), "4: the grid is 2 by 99999 cells"),
         (TILED.replace("Walls", "Floor"), "0: no layer is named `walls`; the layers are `Floor`, `things`, `people`"),
-        (TILED.replace("</group>", "</grop>"), "10: this Tiled map cannot be read"),
-        (TILED.replace("<group ", &"<group>".repeat(99)), "5: this Tiled map has too many layers"),
-        (TILED.replace(r#"x="15""#, r#"x="NaN""#), "0: the map reaches to (NaN"),
-        (TILED.replace("0,0 0,30", &"0,0 ".repeat(600_000)), "6: this Tiled map has more than 500000 tags and points"),
+        (TILED.replace("</group>", "</grop>"), "10: this Tiled file cannot be read"),
+        (nested(99), "11: this Tiled map has more than 64 levels of groups"),
+        (nested(100_000), "11: this Tiled map has more than 64 levels of groups"),
+        (TILED.replace("7,0,0<", "7,0<"), "4: this layer's data is not 5 by 4 tiles"),
+        (TILED.replace("</map>", ""), "10: this Tiled file ends too soon"),
+        (TILED.replace(r#"type="door""#, r#"template="a.tx""#), "9: the template `a.tx` cannot be opened"),
+        ("<tileset/>".into(), "1: this file holds a `tileset`, not a Tiled map"),
+        (TILED.replace(r#"x="15""#, r#"x="NaN""#), "9: `x` and `y` must be finite"),
+        (
+            TILED.replace("0,0 0,30", &"0,0 ".repeat(600_000)),
+            "6: this Tiled map has more than 500000 corners of objects",
+        ),
         (own(&"name A a\n".repeat(1001)), "1002: the map has more than 1000 `name` lines"),
         (own(&format!("grid\n{}", ".\n".repeat(9000))), "2: the grid is 1 by 4097 cells"),
         (own(&"heights 0 0\n".repeat(9000)), "4098: the grid is 2 by 4097 cells"),
