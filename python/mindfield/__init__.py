@@ -9,10 +9,11 @@
 import sys
 
 from ._native import VERSION, Error, LispObject
+from .fitting import fit
 from .results import Comparison, Fit, Sweep, Table
 from .session import Session
 from .simulation import Agent, Simulation
-from .studies import compare, fit, sweep
+from .studies import compare, sweep
 from .values import ModelWarning, Text
 
 __version__ = VERSION

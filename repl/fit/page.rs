@@ -1,6 +1,6 @@
 //! A fit as a page of HTML.
 
-use mindfield_scenario::Estimate;
+use mindfield_study::Estimate;
 
 use super::report::{Fit, Prediction, Score};
 use super::text::{PAIRS, PARAMETERS, SCORES};

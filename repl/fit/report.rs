@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use mindfield_grammar::Diagnostic;
-use mindfield_scenario::Estimate;
+use mindfield_study::Estimate;
 use serde::Serialize;
 
 use super::data::{Datum, Unused};

@@ -11,7 +11,8 @@ use std::sync::{Mutex, PoisonError};
 
 use cmaes::{CMAESOptions, DVector, TerminationReason};
 use mindfield_grammar::{Diagnostic, Source};
-use mindfield_scenario::{Estimate, Seed};
+use mindfield_scenario::Seed;
+use mindfield_study::Cell;
 use rayon::prelude::*;
 
 use super::data::{self, Data, Datum, Setting, list_of};
@@ -248,8 +249,10 @@ impl Search {
             // The search met numbers that the first few runs did not, so `nil` was no answer after all.
             given.numbers.clear();
         }
-        let model =
-            if given.is_yes_or_no { Estimate::of_proportion(&given.numbers) } else { Estimate::of(&given.numbers) };
+        let cell = |&number: &f64| if given.is_yes_or_no { Cell::Flag(number == 1.0) } else { Cell::Number(number) };
+        let cells: Vec<_> = given.numbers.iter().map(cell).collect();
+        let setting = &self.objective.data.settings[datum.setting];
+        let model = self.subject.estimate(setting, &datum.result, &Vec::from_iter(&cells));
         let labels: Vec<_> = datum.labels.iter().map(|(_, label)| label.as_str()).collect();
         let label = if labels.is_empty() { datum.result.clone() } else { labels.join(" ") };
         Prediction {
