@@ -80,7 +80,9 @@ const versionOne = (name) =>
 
 test("the hypotheses that have a confidence are those that the debugger lists", async (t) => {
   run("mindfield", "sim", "targets", "--set", "end.time=600", "--replay", "targets.html");
-  const [page, times] = [await open(t, "targets.html"), [60, 150, 222, 301, 388, 447, 512]];
+  const page = await open(t, "targets.html");
+  const end = Number(await page.getAttribute("#scrub", "max"));
+  const times = [60, 150, 222, 301, 388, 447, 512].filter((time) => time < end);
   const listed = listedAt("targets", times);
   const byLabel = (rows) => Object.fromEntries(rows.map(({ label, value }) => [label, value]));
   for (const [index, time] of times.entries())

@@ -6,7 +6,8 @@ use mindfield_grammar::Diagnostic;
 use mindfield_world::{Map, RoomKind, Vec2};
 use serde_json::{Value, json};
 
-use super::{INVALID, MapArgs, pair, rounded};
+use super::input::MapArgs;
+use super::json::{pair, rounded};
 use crate::output::layout::columns;
 use crate::output::{self, Outcome, OutputFile};
 
@@ -36,9 +37,10 @@ pub fn run(args: Args) -> Outcome {
 
 /// A Tiled map with no layer named `walls` is still described, since that is how one learns which to name.
 fn without_walls(args: &MapArgs, picture: &Option<OutputFile>, fault: Diagnostic) -> Outcome<Map> {
-    let bare = MapArgs { walls: Some(String::new()), ..args.clone() };
-    let Some(Ok(map)) = args.walls.is_none().then(|| bare.load(picture)) else { return Err(fault) };
-    output::report(&Diagnostic::warning(INVALID, &fault.message).with_help(fault.help.clone().unwrap_or_default()));
+    let Some(Ok(map)) = args.without_walls().map(|bare| bare.load(picture)) else { return Err(fault) };
+    output::report(
+        &Diagnostic::warning("map::no_walls", &fault.message).with_help(fault.help.clone().unwrap_or_default()),
+    );
     Ok(map)
 }
 

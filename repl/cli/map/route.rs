@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use mindfield_grammar::{Diagnostic, Source, did_you_mean};
-use mindfield_world::{GridRouter, GridTask, Map, MapError, PERSON_RADIUS, Vec2};
+use mindfield_grammar::{Diagnostic, Source};
+use mindfield_world::{GridRouter, GridTask, MapError, PERSON_RADIUS};
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::{MapArgs, finite, in_file, pair, rounded};
+use super::input::{MapArgs, finite};
+use super::json::{pair, rounded};
 use crate::output::{self, Outcome};
 
 /// Find the shortest route between two places, or for each row of a Moving AI .scen file
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Outcome {
     let picture = output::claim(args.svg.as_ref())?;
     let map = args.map.load(&picture)?;
     let [from, to] = [&args.from, &args.to].map(|name| name.as_deref().unwrap_or_default());
-    let route = map.route(place(&map, from)?, place(&map, to)?, args.radius).ok_or_else(|| {
+    let route = map.route(map.free_place(from)?, map.free_place(to)?, args.radius).ok_or_else(|| {
         let cause = format!("no route from `{from}` to `{to}` has room for a body of radius {} m", args.radius);
         Diagnostic::error("map::no_route", cause).with_help("`mindfield map info` with --svg shows the openings")
     })?;
@@ -66,7 +67,7 @@ fn grid_lengths(args: &Args, tasks: &Path) -> Outcome {
         })
     })?;
     let source = Source::read(tasks)?;
-    let tasks = GridTask::parse_all(source.text(), &grid).map_err(|fault| in_file(&source, fault))?;
+    let tasks = GridTask::parse_all(source.text(), &grid).map_err(|fault| fault.in_file(&source))?;
     let router = GridRouter::new(&grid);
     let lengths: Vec<_> = tasks.par_iter().map(|&task| router.length(task)).collect();
     if args.json {
@@ -78,21 +79,4 @@ fn grid_lengths(args: &Args, tasks: &Path) -> Outcome {
 
 fn radius(text: &str) -> Result<f32, &'static str> {
     finite(text).ok().filter(|radius| (0.0..=5.0).contains(radius)).ok_or("expected a number from 0 to 5")
-}
-
-fn place(map: &Map, text: &str) -> Outcome<Vec2> {
-    let typed = || text.split_once(',').and_then(|(x, y)| Some(Vec2::new(finite(x).ok()?, finite(y).ok()?)));
-    let point =
-        typed().or_else(|| map.place(text)).ok_or_else(|| {
-            let rooms = map.rooms().iter().map(|room| &room.name);
-            let known = map.marks().keys().chain(rooms).chain(map.openings().iter().map(|opening| &opening.name));
-            Diagnostic::error("map::unknown_place", format!("the map has no place named `{text}`"))
-                .with_help(did_you_mean(text, known, "give X,Y in metres, or a name that `mindfield map info` lists"))
-        })?;
-    if map.clearance(point) > 0.0 {
-        return Ok(point);
-    }
-    let free = map.nearest_free(point, PERSON_RADIUS).map(|free| format!("{:.1},{:.1} is free; ", free.x, free.y));
-    Err(Diagnostic::error("map::blocked_place", format!("`{text}` is in a wall or off the map"))
-        .with_help(format!("{}x runs east and y runs north", free.unwrap_or_default())))
 }

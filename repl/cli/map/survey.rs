@@ -8,7 +8,8 @@ use mindfield_grammar::Diagnostic;
 use mindfield_scenario::surveying::MapSurvey;
 use serde_json::{Value, json};
 
-use super::{MapArgs, rounded};
+use super::input::MapArgs;
+use super::json::rounded;
 use crate::output::{self, Outcome};
 
 /// Find a map's walls and doors by probing, and draw found against true

@@ -1,1 +1,21 @@
-//! Replays and reports as self-contained HTML pages.
+//! Pages that open in a browser: the replay of a run, and reports.
+//!
+//! Invariant: a page is one file that fetches nothing, and users' text reaches it only as text. Nothing here runs a
+//! model, prints, or touches a file.
+
+mod axis;
+mod chart;
+mod comparison;
+mod figure;
+mod html;
+mod page;
+mod palette;
+mod replay;
+mod sweep;
+
+pub use chart::{Chart, series};
+pub use comparison::report;
+pub use html::{Html, grid, table};
+pub use page::Page;
+pub use replay::replay;
+pub use sweep::sweep_report;

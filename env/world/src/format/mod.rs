@@ -2,29 +2,22 @@
 
 mod moving_ai;
 mod native;
+mod options;
+mod place;
 mod sketch;
 mod svg;
 mod tmx;
+mod words;
 
-use mindfield_grammar::did_you_mean;
+use mindfield_grammar::{Diagnostic, Source};
 
 use crate::{Blueprint, Map, MapError};
+pub use options::ReadOptions;
+use options::{OpenLinked, check_cell};
+use words::words;
 
 /// The most bytes in a map file.
 const MAX_BYTES: usize = 128 << 20;
-
-/// Gives the text of a file that a map links to, by its path from the map's folder, if it can be read.
-type OpenLinked<'a> = &'a dyn Fn(&str) -> Option<String>;
-
-/// Choices that a map file leaves to its reader.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ReadOptions {
-    /// The layer of a Tiled map that holds the walls, or the class of the things that are walls. The default
-    /// is `walls`, and an empty name says that the map has none.
-    pub wall_layer: Option<String>,
-    /// The width of a cell or tile, in metres. The default is what the file says, or else 1.
-    pub cell: Option<f32>,
-}
 
 impl Blueprint {
     /// Reads the text of a map file in any of the three formats, as if no other file lay beside it.
@@ -66,26 +59,13 @@ impl Map {
     }
 }
 
-fn check_cell(cell: f32) -> Result<(), MapError> {
-    MapError::unless_within("cell", cell, 0.1, 1000.0)
-}
-
-/// The words of a line, up to its comment.
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    let code = line.split(';').next().unwrap_or_default();
-    code.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty())
-}
-
-/// Help that offers the known name nearest to `word`, or else lists them all.
-fn choose_from(word: &str, known: &[&str]) -> String {
-    did_you_mean(word, known, &format!("use one of: {}", known.join(", ")))
-}
-
-/// A character as a message shows it, with its code if it might be invisible or look like another.
-fn quoted(character: char) -> String {
-    match character {
-        '\t' => "a tab".into(),
-        '!'..='~' => format!("`{character}`"),
-        _ => format!("`{}` (U+{:04X})", character.escape_debug(), u32::from(character)),
+impl MapError {
+    /// The fault as a message that points into the file.
+    pub fn in_file(self, source: &Source) -> Diagnostic {
+        match self.line {
+            Some(line) => Diagnostic::error("map::invalid", self.cause).at(source, source.line_span(line), ""),
+            None => Diagnostic::error("map::invalid", format!("in `{}`, {}", source.name(), self.cause)),
+        }
+        .with_help(self.help)
     }
 }

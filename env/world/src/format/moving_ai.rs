@@ -1,6 +1,7 @@
 //! The `.map` grids of the Moving AI path-finding benchmarks.
 
-use super::{ReadOptions, quoted, words};
+use super::options::ReadOptions;
+use super::words::{quoted, words};
 use crate::{Blueprint, Grid, MapError, Vec2};
 
 const HEADER: &str = "a Moving AI map starts with the lines `type octile`, `height N`, `width N` and `map`";

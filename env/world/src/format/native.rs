@@ -1,6 +1,8 @@
 //! Our own map format: a line for each wall, door or mark, and optionally a grid drawn in characters.
 
-use super::{ReadOptions, check_cell, choose_from, sketch, words};
+use super::options::{ReadOptions, check_cell};
+use super::sketch;
+use super::words::{choose_from, quoted, words};
 use crate::geometry::rectangle;
 use crate::map::MAX_SEGMENTS;
 use crate::{Blueprint, Door, Grid, Heights, MAX_COORDINATE, MapError, Segment, Terrain, Vec2};
@@ -208,7 +210,7 @@ fn number(word: &str, example: &str) -> Result<f32, MapError> {
             Err(MapError::new(format!("`{word}` is out of range"), format!("keep numbers within ±{MAX_COORDINATE}")))
         }
         Err(_) => {
-            let odd = word.chars().find(|c| !c.is_ascii()).map(|c| format!(": it holds {}", super::quoted(c)));
+            let odd = word.chars().find(|c| !c.is_ascii()).map(|c| format!(": it holds {}", quoted(c)));
             Err(MapError::new(
                 format!("`{word}` is not a number{}", odd.unwrap_or_default()),
                 format!("write the line like `{example}`"),

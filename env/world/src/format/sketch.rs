@@ -1,6 +1,6 @@
 //! The drawn grid of our own format: one character a cell.
 
-use super::quoted;
+use super::words::quoted;
 use crate::{Blueprint, Door, Grid, MapError, Segment, Terrain, Vec2};
 
 const TERRAIN: [(u8, Terrain); 4] =

@@ -8,12 +8,11 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::MAX_POINTS;
-use super::object::Object;
+use super::object::{MAX_POINTS, Object};
 use super::tiles::{self, Chunk, unflipped};
 use super::tileset::{Tile, Tileset};
 use super::xml::{Element, document, too_many};
-use crate::format::OpenLinked;
+use crate::format::options::OpenLinked;
 use crate::geometry::extent;
 use crate::{Grid, MapError, Vec2};
 

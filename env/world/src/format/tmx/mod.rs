@@ -12,8 +12,8 @@ mod xml;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::options::{OpenLinked, ReadOptions};
 use super::sketch::midlines;
-use super::{OpenLinked, ReadOptions};
 use crate::geometry::{Index, encloses, extent, rectangle, side, sides};
 use crate::map::MAX_SEGMENTS;
 use crate::{Blueprint, Door, Grid, MAX_COORDINATE, MapError, Segment, Terrain, Vec2};
@@ -21,8 +21,6 @@ use drawing::{Drawing, Layer};
 use object::Object;
 use tiles::{Chunk, MAX_TILES};
 
-/// The most corners of all objects together.
-const MAX_POINTS: usize = 500_000;
 /// The most classes that a message lists.
 const MAX_CLASSES_LISTED: usize = 20;
 

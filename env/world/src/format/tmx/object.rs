@@ -7,6 +7,8 @@ use super::xml::Element;
 use crate::geometry::rectangle;
 use crate::{MapError, Vec2, direction};
 
+/// The most corners of all objects together.
+pub(super) const MAX_POINTS: usize = 500_000;
 /// The corners that stand in for a round outline.
 const ROUND_CORNERS: u8 = 16;
 
@@ -112,5 +114,5 @@ fn points(element: Element) -> Result<Vec<Vec2>, MapError> {
         let point = pair.split_once(',').and_then(|(x, y)| Some(Vec2::new(x.parse().ok()?, y.parse().ok()?)));
         point.filter(|point| point.is_finite()).ok_or_else(|| element.fault(format!("`{pair}` is not a point")))
     };
-    element.text("points").unwrap_or_default().split_whitespace().take(super::MAX_POINTS + 1).map(point).collect()
+    element.text("points").unwrap_or_default().split_whitespace().take(MAX_POINTS + 1).map(point).collect()
 }

@@ -1,11 +1,11 @@
 //! Axes that end on round numbers.
 
 /// Further out than this, a value is drawn at the axis's end.
-const FURTHEST: f64 = 1e300;
+const MAX_VALUE: f64 = 1e300;
 
 /// A range of values, and the round step that divides it.
 #[derive(Clone, Copy, Debug)]
-pub struct Axis {
+pub(crate) struct Axis {
     pub low: f64,
     pub high: f64,
     pub step: f64,
@@ -15,7 +15,8 @@ impl Axis {
     /// An axis of about `parts` steps that holds every finite value. Whole numbers get whole steps.
     pub fn over(values: impl IntoIterator<Item = f64>, parts: u32) -> Self {
         let (mut low, mut high, mut whole) = (f64::INFINITY, f64::NEG_INFINITY, true);
-        for value in values.into_iter().filter(|value| value.is_finite()).map(|value| value.clamp(-FURTHEST, FURTHEST))
+        for value in
+            values.into_iter().filter(|value| value.is_finite()).map(|value| value.clamp(-MAX_VALUE, MAX_VALUE))
         {
             (low, high, whole) = (low.min(value), high.max(value), whole && value.fract() == 0.0);
         }
@@ -73,6 +74,7 @@ mod tests {
         assert_eq!(labels(&[0.03, 0.98]), "0 0.2 0.4 0.6 0.8 1.0");
         assert_eq!(labels(&[-12.5, 19.0]), "−20 −10 0 10 20");
         assert_eq!(labels(&[1.0, 2.0]), "1 2");
+        assert_eq!(labels(&[0.0, 1.2e-6]), "0 5.0e−7 1.0e−6 1.5e−6");
         assert_eq!(labels(&[1e7, 3e7]), "1.0e7 1.5e7 2.0e7 2.5e7 3.0e7");
     }
 

@@ -1,7 +1,22 @@
-//! Which colour goes to what. A colour is an index: `style/theme.css` defines the class `cN` for each.
+//! Which colour goes to what.
 
-/// How many colours there are.
-pub const COLOURS: usize = 8;
+/// How many colours `style/theme.css` defines, each with a class `cN`.
+const COLOURS: usize = 8;
+
+/// A colour by its number. Past the theme's own, each is a golden angle round the hues from the one before.
+#[derive(Clone, Copy)]
+pub(crate) struct Colour(pub usize);
+
+impl Colour {
+    pub fn class(self) -> String {
+        format!("c{}", self.0)
+    }
+
+    /// What its element's `style` must say, if the theme does not know its class.
+    pub fn style(self) -> Option<String> {
+        (self.0 >= COLOURS).then(|| format!("--c:oklch(var(--extra-lightness) 0.13 {})", self.0 as f64 * 137.5))
+    }
+}
 
 /// Words in a side's name that ask for a colour, the plainest first.
 const ASKED_FOR: [(&str, usize); 8] = [
@@ -18,7 +33,7 @@ const ASKED_FOR: [(&str, usize); 8] = [
 const FOR_SIDES: [usize; COLOURS] = [4, 6, 2, 5, 7, 3, 1, 0];
 
 /// A colour for each side, so that the side called `red` is never drawn in blue.
-pub fn side_colours(names: &[impl AsRef<str>]) -> Vec<usize> {
+pub(crate) fn side_colours(names: &[impl AsRef<str>]) -> Vec<usize> {
     let mut colours = vec![None; names.len()];
     for (word, colour) in ASKED_FOR {
         let says =

@@ -59,10 +59,14 @@ export class Ground {
     this.map = map;
     this.frame = pathOf([map.frame]);
     this.frame.closePath();
-    this.terrain = map.terrain.map(([kind, outline]) => ({
-      colour: kind === "open" ? "floor" : kind,
-      path: pathOf([outline]),
-    }));
+    /** @type {{colour: string, path: Path2D}[]} */
+    this.terrain = [];
+    for (const [kind, outline] of map.terrain) {
+      const [colour, last] = [kind === "open" ? "floor" : kind, this.terrain.at(-1)];
+      // Neighbouring patches are one path, so that no seam shows. Waters may run either way round, and cancel out.
+      if (last?.colour === colour && kind !== "water") pathOf([outline], last.path);
+      else this.terrain.push({ colour, path: pathOf([outline]) });
+    }
     this.solids = pathOf(map.solids);
     this.walls = pathOf(map.walls);
     this.cover = pathOf(map.cover);

@@ -1,14 +1,18 @@
 //! The report of a comparison.
 
-use mindfield_scenario::{Comparison, ConditionResult};
+mod losses;
+mod rows;
 
-use super::html::{Html, Page, Text, grid, markup, table};
-use super::palette::COLOURS;
-use super::rows::{self, Row};
-use super::{chart, losses};
-use crate::results::interval;
+use maud::html;
+use mindfield_study::{Comparison, ConditionResult};
 
-const MOST_WARNINGS: usize = 20;
+use crate::figure::figure;
+use crate::html::{Html, grid, table};
+use crate::page::Page;
+use crate::palette::Colour;
+use rows::{Row, counted_interval};
+
+const MAX_WARNINGS: usize = 20;
 
 /// The page that `compare --report` writes. `command` is shown as the way to reproduce it.
 pub fn report(comparison: &Comparison, command: &str) -> String {
@@ -45,15 +49,15 @@ pub fn report(comparison: &Comparison, command: &str) -> String {
         .section(
             "Figures",
             "Averaged over trials. A band is a 95% interval.",
-            grid(comparison.figures.iter().map(|figure| chart::figure_among(figure, &conditions))),
+            grid(comparison.figures.iter().map(|one| figure(one, &conditions))),
         )
-        .section("Distributions", "The share of trials at each value.", grid(spreads))
+        .section("Distributions", "Of the trials that have a value, the share at each.", grid(spreads))
         .section(
             "Where losses fell",
             "All trials together. A circle's area grows with the number who fell there.",
             losses::maps(comparison),
         )
-        .section("Table", "The means and intervals again, for copying.", numbers(comparison))
+        .section("Table", "The means and intervals again, for copying.", numbers(comparison, trials))
         .command(command)
         .finish()
 }
@@ -61,7 +65,7 @@ pub fn report(comparison: &Comparison, command: &str) -> String {
 /// A row for each condition that has a value.
 fn by_condition<T>(comparison: &Comparison, value: impl Fn(&ConditionResult) -> Option<T>) -> Vec<Row<T>> {
     let rows = comparison.conditions.iter().enumerate().filter_map(|(index, condition)| {
-        Some(Row { label: condition.name.clone(), class: format!("c{}", index % COLOURS), value: value(condition)? })
+        Some(Row { label: condition.name.clone(), colour: Colour(index), is_clear: None, value: value(condition)? })
     });
     rows.collect()
 }
@@ -70,19 +74,19 @@ fn differences(comparison: &Comparison, metric: &str, trials: usize) -> Html {
     let rows = comparison.differences.iter().filter_map(|pair| {
         let value = *pair.metrics.get(metric)?;
         let index = comparison.conditions.iter().position(|condition| condition.name == pair.condition)?;
-        let class = if value.excludes_zero() { format!("c{} clear", index % COLOURS) } else { "unclear".to_owned() };
-        Some(Row { label: format!("{} − {}", pair.condition, pair.baseline), class, value })
+        let label = format!("{} − {}", pair.condition, pair.baseline);
+        Some(Row { label, colour: Colour(index), is_clear: Some(value.excludes_zero()), value })
     });
     let rows: Vec<_> = rows.collect();
     if rows.is_empty() { Html::default() } else { rows::intervals(metric, &rows, trials) }
 }
 
-fn numbers(comparison: &Comparison) -> Html {
+fn numbers(comparison: &Comparison, trials: usize) -> Html {
     let conditions = &comparison.conditions;
     let headings: Vec<_> = ["metric"].into_iter().chain(conditions.iter().map(|condition| &*condition.name)).collect();
     let rows = comparison.metric_names().into_iter().map(|name| {
-        let cells =
-            conditions.iter().map(|condition| interval(&condition.metrics.get(name).copied().unwrap_or_default()));
+        let estimates = conditions.iter().map(|condition| condition.metrics.get(name).copied().unwrap_or_default());
+        let cells = estimates.map(|estimate| counted_interval(&estimate, trials));
         [name.to_owned()].into_iter().chain(cells).collect()
     });
     table(&headings, rows)
@@ -90,7 +94,12 @@ fn numbers(comparison: &Comparison) -> Html {
 
 fn warnings(comparison: &Comparison) -> Html {
     let warnings = comparison.warnings();
-    let items: Html =
-        warnings.iter().take(MOST_WARNINGS).map(|warning| markup!("<li>{}</li>", Text(warning))).collect();
-    if warnings.is_empty() { items } else { markup!("<ul class=\"card warnings\">{items}</ul>") }
+    Html::of(html! {
+        @if !warnings.is_empty() {
+            ul.card.warnings {
+                @for warning in warnings.iter().take(MAX_WARNINGS) { li { (warning) } }
+                @if warnings.len() > MAX_WARNINGS { li { "and " (warnings.len() - MAX_WARNINGS) " more" } }
+            }
+        }
+    })
 }

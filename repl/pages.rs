@@ -1,22 +1,8 @@
-//! Pages that open in a browser: the replay of a run, and reports.
-//!
-//! Invariant: a page is one file that fetches nothing, and users' text reaches it only as text.
-
-mod axis;
-mod chart;
-mod html;
-mod losses;
-mod palette;
-mod replay;
-mod report;
-mod rows;
+//! Pages that open in a browser, and the command that a report says it was made by.
 
 use std::borrow::Cow;
 
-pub use chart::{Chart, figure, heat};
-pub use html::{Html, Page, grid, table};
-pub use replay::replay;
-pub use report::report;
+pub use mindfield_pages::*;
 
 /// The command that started this process, as it can be pasted into a shell.
 pub fn command_line() -> String {
