@@ -1,36 +1,80 @@
 //! The debugger: its transcripts, going back, files, saved runs and a real terminal.
 
 mod files;
+mod replies;
 mod rewinding;
+mod saved;
 #[cfg(unix)]
 mod terminal;
 mod transcripts;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use mindfield::debugger::{Debugger, Link, Options};
+use mindfield::debugger::{Debugger, Link, Options, Renderer, Text};
 
 const FORAGER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/debugger/forager.lisp");
+
+/// The names and the bytes of a folder's files.
+fn contents(folder: &std::path::Path) -> Vec<(std::ffi::OsString, Vec<u8>)> {
+    let entries = folder.read_dir().unwrap().map(Result::unwrap);
+    let mut files: Vec<_> = entries.map(|it| (it.file_name(), std::fs::read(it.path()).unwrap_or_default())).collect();
+    files.sort();
+    files
+}
+
+/// The text that a debugger's messages and replies come to.
+#[derive(Default)]
+struct Screen(Mutex<(Renderer, String)>);
+
+impl Screen {
+    fn show(&self, render: impl FnOnce(&mut Renderer) -> Text) {
+        let (renderer, shown) = &mut *self.0.lock().unwrap();
+        let text = render(renderer);
+        shown.extend([text.output, text.errors]);
+    }
+
+    fn take(&self) -> String {
+        std::mem::take(&mut self.0.lock().unwrap().1)
+    }
+}
 
 /// A debugger whose output is kept.
 struct Desk {
     debugger: Debugger,
-    link: Arc<Link>,
+    screen: Arc<Screen>,
 }
 
 impl Desk {
     fn open(name: &str, seed: u64) -> Self {
-        let (link, options) = (Arc::new(Link::keeping()), Options { seed: Some(seed), ..Options::default() });
-        let mut debugger = Debugger::open(Some(name), options, link.clone()).unwrap();
+        let (screen, options) = (Arc::<Screen>::default(), Options { seed: Some(seed), ..Options::default() });
+        let listener = screen.clone();
+        let link = Link::new(move |message| listener.show(|renderer| renderer.message(&message)));
+        let mut debugger = Debugger::open(Some(name), options, link).unwrap();
         debugger.start().unwrap();
-        Self { debugger, link }
+        Self { debugger, screen }
+    }
+
+    /// Another debugger, which has opened this one's run as saved at `path`.
+    fn saved_and_opened(&mut self, path: &std::path::Path) -> Self {
+        self.tell(&[&format!("save \"{}\"", path.display())]);
+        let mut other = Self::open(FORAGER, 1);
+        let said = other.tell(&[&format!("open \"{}\"", path.display())]);
+        assert!(!said.contains("warning"), "{said}");
+        other
     }
 
     /// What some commands print, given that they succeed.
     fn tell(&mut self, commands: &[&str]) -> String {
-        self.link.take();
-        commands.iter().for_each(|command| self.debugger.execute(command).unwrap());
-        self.link.take()
+        self.screen.take();
+        for command in commands {
+            let reply = self.debugger.execute(command).unwrap();
+            self.screen.show(|renderer| renderer.reply(&reply));
+        }
+        self.screen.take()
+    }
+
+    fn firings(&self) -> u64 {
+        self.debugger.position().firings
     }
 
     /// All that the future depends on: every mind's buffers, memory, utilities, events and stream, and the bodies.

@@ -13,7 +13,8 @@ const COMPARE: &str = "mindfield compare hallway --set end.time=1 --condition em
 const SWEEP: &str = "mindfield sweep counting --eval 1";
 const FIT: &str = "mindfield fit counting --eval 1 --data data.csv --vary :lf=0:1 --runs 1 --generations 1";
 const ENDLESS: &str = "mindfield run counting --eval '(let ((line (format nil \"~9999a~%\" 1))) (loop (princ line)))'";
-const GOOD: &str = "{ \"a good file\": 1 }";
+/// A file that every command may replace, `save` included.
+const GOOD: &str = "{ \"format\": \"mindfield-run\" }";
 
 /// Every command that writes a file, with `FILE` for its name.
 fn writers() -> Vec<String> {

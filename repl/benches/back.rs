@@ -2,11 +2,10 @@
 //!
 //! Run it with `cargo bench --bench back`.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use mindfield::debugger::{Debugger, Link, Options};
-use mindfield::output::Outcome;
+use mindfield_grammar::Diagnostic;
 
 /// A noisy model that retrieves in every other firing, and never stops.
 const MODEL: &str = "
@@ -27,21 +26,26 @@ fn resident() -> String {
     status.lines().find_map(|line| line.strip_prefix("VmRSS:")).map_or("unknown", str::trim).to_owned()
 }
 
-fn main() -> Outcome {
-    let mut debugger = Debugger::open(None, Options::default(), Arc::new(Link::keeping()))?;
+fn main() -> Result<(), Diagnostic> {
+    let mut debugger = Debugger::open(None, Options::default(), Link::new(drop))?;
     debugger.execute(MODEL)?;
     let started = Instant::now();
     for milestone in [100_000, 1_000_000] {
-        while debugger.firings() < milestone {
+        while debugger.position().firings < milestone {
             debugger.execute("run 500")?;
         }
-        let (firings, kept, seconds) = (debugger.firings(), debugger.checkpoints(), started.elapsed().as_secs_f64());
+        let (firings, kept, seconds) =
+            (debugger.position().firings, debugger.checkpoints(), started.elapsed().as_secs_f64());
         println!("{firings} firings in {seconds:.1} s: {kept} checkpoints, {} resident", resident());
     }
     for command in ["back", "back", "back 1000", "back 100000", "back 500000", "goto 0"] {
         let started = Instant::now();
         debugger.execute(command)?;
-        println!("{command:12} {:8.1} ms, to firing {}", started.elapsed().as_secs_f64() * 1e3, debugger.firings());
+        println!(
+            "{command:12} {:8.1} ms, to firing {}",
+            started.elapsed().as_secs_f64() * 1e3,
+            debugger.position().firings
+        );
     }
     Ok(())
 }

@@ -21,10 +21,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::output::{self, Outcome};
-
-/// The code of a failure whose causes the command has already shown.
-const REPORTED: &str = "cli::reported";
+use crate::output::{self, Outcome, REPORTED};
 
 /// Runs ACT-R 7 models, alone or embodied in a 2D training world.
 #[derive(Parser)]

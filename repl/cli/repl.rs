@@ -1,11 +1,16 @@
 //! `mindfield repl`: the debugger.
 
+mod console;
+mod pipe;
+mod prompt;
+
 use std::io::IsTerminal;
-use std::sync::Arc;
 
 use mindfield_grammar::Diagnostic;
 
-use crate::debugger::{Debugger, Link, Options, prompt};
+use self::console::Console;
+use self::prompt::Prompt;
+use crate::debugger::{Debugger, Options};
 use crate::output::Outcome;
 
 /// Debug a model or a scenario: step, go back, and ask why
@@ -17,8 +22,18 @@ pub struct Args {
     /// A model file, a scenario, the name of a bundled one, or a saved run
     #[arg(value_name = "FILE | SCENARIO")]
     file: Option<String>,
-    #[command(flatten)]
-    options: Options,
+    /// Derive every random stream from this [default for a scenario: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 62))]
+    seed: Option<u64>,
+    /// Fix a :parameter or a Lisp *variable*, such as :ans=0.3, or change a key of a scenario
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// A scenario's condition [default: the first]
+    #[arg(long, value_name = "NAME")]
+    condition: Option<String>,
+    /// Which trial of `compare` with the same seed [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    trial: Option<u32>,
     /// Repeat each command that comes through a pipe, to make a transcript
     #[arg(long)]
     echo: bool,
@@ -28,16 +43,21 @@ pub struct Args {
 }
 
 /// Runs the command.
-pub fn run(args: Args) -> Outcome {
-    let link = Arc::new(Link::terminal().timeout(args.timeout));
-    let terminal = std::io::stdin().is_terminal().then(|| prompt::Prompt::new(link.clone())).transpose()?;
-    let mut debugger = link.in_time(|| Debugger::open(args.file.as_deref(), args.options, link.clone()))?;
-    let unloaded = link.in_time(|| debugger.start()).inspect_err(|fault| link.report(fault)).is_err();
-    if let Some(terminal) = terminal {
-        return prompt::converse(&mut debugger, terminal);
+pub fn run(Args { file, seed, set, condition, trial, echo, timeout }: Args) -> Outcome {
+    let (mut console, options) = (Console::new(timeout), Options { seed, set, condition, trial });
+    let prompt = std::io::stdin().is_terminal().then(|| Prompt::new(console.link())).transpose()?;
+    let mut debugger = console.in_time(|| Debugger::open(file.as_deref(), options, console.link()))?;
+    console.answer(|| debugger.start())?;
+    let is_piped = prompt.is_none();
+    match prompt {
+        Some(prompt) => prompt.read_commands(&mut debugger, &mut console)?,
+        None => pipe::read_commands(std::io::stdin().lock(), echo, &mut debugger, &mut console)?,
     }
-    match usize::from(unloaded) + prompt::obey(&mut debugger, std::io::stdin().lock(), args.echo)? {
-        0 => Ok(()),
-        failures => Err(Diagnostic::error(super::REPORTED, format!("{failures} commands failed"))),
+    debugger.close_files()?;
+    match console.failures() {
+        failures @ 1.. if is_piped => {
+            Err(Diagnostic::error(crate::output::REPORTED, format!("{failures} commands failed")))
+        }
+        _ => Ok(()),
     }
 }

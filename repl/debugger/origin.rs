@@ -1,32 +1,28 @@
 //! What a run starts from: a model file or a scenario, with its seed and settings.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mindfield_grammar::Source;
+use mindfield_runtime::Host;
 use mindfield_scenario::{Files, Scenario};
 use serde::{Deserialize, Serialize};
 
+use super::fault::{Result, usage_error};
+use super::history::{FileHistory, Period, Target, Timeline};
 use super::link::Link;
-use super::misuse;
-use super::moment::Subject;
-use super::timeline::Timeline;
-use crate::model::{ModelOptions, fresh_seed, model_source, session_for};
-use crate::output::Outcome;
+use crate::model::{apply_setting, fresh_seed, model_source, names_scenario, session_for};
 
 /// How to set up what is debugged.
-#[derive(clap::Args, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Options {
-    /// Seed a model with this in place of its own :seed, or a scenario [default for a scenario: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 62))]
+    /// The seed that every random stream derives from. A scenario's is 1 by default.
     pub seed: Option<u64>,
-    /// Fix a parameter, such as :ans=0.3, or change a key of a scenario
-    #[arg(long, value_name = "KEY=VALUE")]
+    /// Each `KEY=VALUE` fixes a parameter or a Lisp variable, or changes a key of a scenario.
     pub set: Vec<String>,
-    /// A scenario's condition [default: the first]
-    #[arg(long, value_name = "NAME")]
+    /// A scenario's condition, by default the first.
     pub condition: Option<String>,
-    /// Which trial of `compare` with the same seed [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    /// Which trial of `compare` with the same seed, counted from 1.
     pub trial: Option<u32>,
 }
 
@@ -40,21 +36,22 @@ pub(super) struct Origin {
     pub options: Options,
     /// The seed of a model that sets none.
     pub default_seed: u64,
+    /// Whether the run was first saved in version 1, whose random streams came from the seed in another way.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub version_1_streams: bool,
     #[serde(skip)]
-    pub scenario: Option<Scenario>,
+    scenario: Option<Scenario>,
 }
 
 impl Origin {
-    pub fn open(name: Option<&str>, options: Options, link: &Arc<Link>) -> Outcome<(Self, Timeline)> {
-        let is_scenario = name.is_some_and(crate::model::names_scenario);
+    pub fn new(name: Option<&str>, options: Options) -> Result<Self> {
+        let is_scenario = name.is_some_and(names_scenario);
         if !is_scenario && (options.condition.is_some() || options.trial.is_some()) {
-            return Err(misuse(
-                "`--condition` and `--trial` are for scenarios",
-                "leave them out, or give a .toml file",
-            ));
+            let help = "leave them out, or give a .toml file";
+            return Err(usage_error("`--condition` and `--trial` are for scenarios", help));
         }
-        Self { name: name.map(str::to_owned), is_scenario, options, default_seed: fresh_seed(), scenario: None }
-            .begin(Files::default(), link)
+        let (name, default_seed) = (name.map(str::to_owned), fresh_seed());
+        Ok(Self { name, is_scenario, options, default_seed, version_1_streams: false, scenario: None })
     }
 
     pub fn is_model_file(&self) -> bool {
@@ -68,31 +65,68 @@ impl Origin {
         crate::results::trial_title(scenario, condition, seed.unwrap_or(1), trial.unwrap_or(1) as usize)
     }
 
-    /// Sets up a run, reading through `files`. A model file is read, and not yet loaded.
-    pub fn begin(mut self, files: Files, link: &Arc<Link>) -> Outcome<(Self, Timeline)> {
+    /// The main file of a run, and all that its scenario has read.
+    pub fn starting_files(&self, timeline: &Timeline) -> Vec<Source> {
+        let named = self.scenario.iter().flat_map(|scenario| scenario.library().files().sources());
+        self.name.iter().map(|_| timeline.file.clone()).chain(named).collect()
+    }
+
+    /// The main file, and every file that a scenario names in any condition or has read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.name.iter().map(PathBuf::from).chain(self.scenario.iter().flat_map(Scenario::inputs)).collect()
+    }
+
+    /// Sets up a run from the disk. A model file is read, and not yet loaded.
+    pub fn begin(self, link: &Arc<Link>) -> Result<(Self, Timeline)> {
+        self.set_up(Files::default(), FileHistory::default(), link)
+    }
+
+    /// Sets up a run that sees no file but these.
+    pub fn begin_carried(
+        self,
+        starting: &[Source],
+        periods: Vec<Period>,
+        link: &Arc<Link>,
+    ) -> Result<(Self, Timeline)> {
+        let files = Files::sealed(starting.iter().cloned());
+        let files = if self.version_1_streams { files.with_version_1_streams() } else { files };
+        self.set_up(files, FileHistory::carrying(starting, periods), link)
+    }
+
+    fn set_up(mut self, files: Files, history: FileHistory, link: &Arc<Link>) -> Result<(Self, Timeline)> {
         let source = match self.name.as_deref() {
             Some(name) if self.is_scenario => files.open(name, "toml")?,
+            Some(name) if history.carried.is_some() => files.open(name, "lisp")?,
             Some(name) => model_source(name, &files)?,
             None => Source::new("", ""),
         };
         self.name = self.name.map(|_| source.name().to_owned());
         let Options { seed, set, condition, trial } = self.options.clone();
-        let subject = if self.is_scenario {
+        let target = if self.is_scenario {
             let mut scenario = Scenario::read(source.clone(), files)?;
             set.iter().try_for_each(|assignment| scenario.set(assignment))?;
             let trial = trial.map_or(0, |trial| trial.saturating_sub(1) as usize);
             let mut world = scenario.start(scenario.condition(condition.as_deref())?, seed.unwrap_or(1), trial)?;
             world.record();
-            scenario.library().warnings().iter().for_each(|warning| link.report(warning));
+            scenario.library().warnings().iter().for_each(|warning| link.warn(warning));
             self.scenario = Some(scenario);
-            Subject::World(Box::new(world))
+            Target::World(Box::new(world))
         } else {
             let mut session = session_for(&source);
             session.console.set_host(Some(link.clone()));
-            ModelOptions { seed, set }.apply(&mut session)?;
-            session.options.default_seed = seed.unwrap_or(self.default_seed);
-            Subject::Model(Box::new(session))
+            session.lisp.share_inputs(history.inputs.clone());
+            if history.carried.is_some() {
+                // Reading a setting may evaluate Lisp.
+                session.options.file_access = mindfield_runtime::FileAccess::Sealed;
+            }
+            match seed {
+                Some(seed) if self.version_1_streams => session.seed_as_version_1(seed),
+                Some(seed) => session.override_seed(seed),
+                None => session.options.default_seed = self.default_seed,
+            }
+            set.iter().try_for_each(|setting| apply_setting(&mut session, setting))?;
+            Target::Model(Box::new(session))
         };
-        Ok((self, Timeline::new(subject, source, link.clone())))
+        Ok((self, Timeline::new(target, source, history, link.clone())))
     }
 }

@@ -17,6 +17,9 @@ pub use mindfield_study::output::{Draft, OutputFile, cannot_write, claim, keep_a
 /// What a command comes to: its result, or a fault in the user's input.
 pub type Outcome<T = ()> = Result<T, Diagnostic>;
 
+/// The code of a failure whose causes the command has already shown.
+pub(crate) const REPORTED: &str = "cli::reported";
+
 /// Like standard output itself, this belongs to the process.
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 

@@ -1,9 +1,8 @@
-//! Reloading, saved runs, replay pages, and the files that a model writes.
+//! Reloading, replay pages, and the files that a model writes.
 
 use std::fs;
 
-use super::{Desk, FORAGER};
-use crate::support::mindfield;
+use super::{Desk, FORAGER, contents};
 
 #[test]
 fn reload_takes_an_edited_model_to_the_same_point() {
@@ -22,45 +21,7 @@ fn reload_takes_an_edited_model_to_the_same_point() {
     let meals = eaten(&mut desk);
     fs::write(&path, text.replace("(1+ =n)", "(+ 10 =n)")).unwrap();
     desk.tell(&["reload"]);
-    assert_eq!((desk.debugger.firings(), eaten(&mut desk), meals > 0), (6, 10 * meals, true));
-}
-
-#[test]
-fn a_saved_run_opens_without_its_files_and_has_the_same_past_and_future() {
-    let folder = tempfile::tempdir().unwrap();
-    let [model, main, saved] = ["model.lisp", "main.lisp", "my run.json"].map(|name| folder.path().join(name));
-    fs::copy(FORAGER, &model).unwrap();
-    fs::write(&main, "(load \"model.lisp\")").unwrap();
-    let mut desks = [Desk::open(main.to_str().unwrap(), 5), Desk::open("hallway", 5)];
-    desks[0].tell(&["step 3", "(spp go-south :u 3)", "break eat", "(experiment 3)", "unbreak"]);
-    desks[1].tell(&["run 1", "order attackers body isa stance to prone", "step 4"]);
-    [model, main].iter().for_each(|file| fs::remove_file(file).unwrap());
-    for mut desk in desks {
-        desk.tell(&[&format!("save \"{}\"", saved.display())]);
-        let mut other = Desk::open(FORAGER, 1);
-        assert!(!other.tell(&[&format!("open \"{}\"", saved.display())]).contains("warning"));
-        assert_eq!(other.state(), desk.state());
-        assert_eq!(other.tell(&["back 4", "run 2"]), desk.tell(&["back 4", "run 2"]));
-        assert_eq!(other.state(), desk.state());
-    }
-    fs::write(&saved, fs::read_to_string(&saved).unwrap().replace("\"version\": 1,", "\"version\": 2,")).unwrap();
-    let refused = mindfield().arg("repl").arg(&saved).assert().code(1);
-    assert!(String::from_utf8_lossy(&refused.get_output().stderr).contains("later mindfield"));
-}
-
-#[test]
-fn a_saved_run_opens_in_another_folder_and_without_an_installation() {
-    let [here, there] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    fs::copy(FORAGER, here.path().join("model.lisp")).unwrap();
-    fs::write(here.path().join("task.lisp"), "(defvar *task* 41)").unwrap();
-    let main = "(load \"ACT-R:model.lisp\") (load (merge-pathnames \"task.lisp\" *load-truename*))";
-    fs::write(here.path().join("main.lisp"), main).unwrap();
-    let (mut saver, mut opener, saved) = (mindfield(), mindfield(), there.path().join("run.json"));
-    saver.current_dir(&here).env("ACTR_HOME", here.path()).args(["repl", "main.lisp"]);
-    saver.write_stdin(format!("step 3\nsave \"{}\"", saved.display())).assert().success();
-    drop(here);
-    opener.current_dir(&there).env_remove("ACTR_HOME").args(["repl", "run.json"]).write_stdin("*task*");
-    opener.assert().success().stderr("").stdout("At 0.158, after firing 3 (go-north).\n41\n");
+    assert_eq!((desk.firings(), eaten(&mut desk), meals > 0), (6, 10 * meals, true));
 }
 
 #[test]
@@ -98,13 +59,77 @@ fn replay_writes_the_run_so_far() {
     assert!(fs::read_to_string(page).unwrap().contains(&recording.title));
 }
 
+/// A model whose every firing notes what it finds on the disk, and changes that.
+const BOOKKEEPER: &str = r#"
+(defvar *seen* nil)
+(defun lines (name)
+  (with-open-file (in name :if-does-not-exist nil)
+    (and in (loop for line = (read-line in nil) while line collect line))))
+(defun note ()
+  (push (list (lines "log.txt") (lines "stimulus.txt") (and (probe-file "flag") t) (length (directory "*.txt"))) *seen*)
+  (with-open-file (out "log.txt" :direction :output :if-exists :append) (format out "~a~%" (mp-time)))
+  (with-open-file (out (format nil "trial-~d.txt" (length *seen*)) :direction :output) (print 1 out))
+  (if (probe-file "flag") (delete-file "flag") (close (open "flag" :direction :output))))
+(define-model m (sgp :v nil) (p note ==> !eval! (note)))"#;
+
 #[test]
-fn a_saved_run_with_an_impossible_time_still_reloads() {
+fn a_replay_sees_the_files_as_they_first_were_and_changes_none() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("run.json").display().to_string();
-    Desk::open(FORAGER, 1).tell(&["step 2", "(mod-focus eaten 9)", "step", &format!("save \"{path}\"")]);
-    let mut saved: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    saved["commands"][1]["elapsed"] = i64::MAX.into();
-    fs::write(&path, saved.to_string()).unwrap();
-    assert!(Desk::open(&path, 1).tell(&["reload"]).contains("after firing 3"));
+    let write = |name, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    write("model.lisp", BOOKKEEPER);
+    write("log.txt", "earlier\n");
+    write("stimulus.txt", "a");
+    let mut desk = Desk::open(folder.path().join("model.lisp").to_str().unwrap(), 1);
+    desk.tell(&["step 3"]);
+    write("stimulus.txt", "b");
+    let first = desk.tell(&["(run 0.11)", "step 2", "*seen*"]);
+    assert!(first.contains("(\"a\")") && first.contains("(\"b\")"), "{first}");
+    let seen = desk.tell(&["*seen*"]);
+    write("stimulus.txt", "c");
+    let before = contents(folder.path());
+    for count in 1..=7 {
+        desk.tell(&[&format!("back {count}"), &format!("step {count}")]);
+        assert_eq!((desk.tell(&["*seen*"]), &contents(folder.path())), (seen.clone(), &before), "back {count}");
+    }
+    let elsewhere = tempfile::tempdir().unwrap();
+    let mut opened = desk.saved_and_opened(&elsewhere.path().join("run.json"));
+    assert_eq!(opened.tell(&["*seen*"]), seen);
+    opened.tell(&["step 3", "back 9", "(note)", "step 2", "reload"]);
+    assert_eq!(contents(folder.path()), before);
+
+    assert!(desk.tell(&["back 2", "step 3", "*seen*"]).contains("(\"c\")"));
+    assert_eq!(fs::read_to_string(folder.path().join("log.txt")).unwrap().lines().count(), 9);
+}
+
+#[test]
+fn an_experiment_that_is_gone_back_into_writes_its_file_once_and_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rows.txt");
+    fs::write(&path, "old").unwrap();
+    let form = format!(
+        "(with-open-file (out {path:?} :direction :output :if-exists :supersede) \
+         (dotimes (i 6) (reset) (run 0.2) (format out \"~d \" i)))"
+    );
+    let mut desk = Desk::open(FORAGER, 1);
+    desk.tell(&["break eat", &form, "run", "run", "back 5", "run", "run", "run", "unbreak", "back 4", "run"]);
+    desk.tell(&["back 8", "run"]);
+    assert_eq!(contents(folder.path()), [("rows.txt".into(), b"0 1 2 3 4 5 ".to_vec())]);
+}
+
+#[test]
+fn save_and_replay_replace_nothing_that_the_run_uses() {
+    let folder = tempfile::tempdir().unwrap();
+    let [data, run] = ["data.json", "run.json"].map(|name| folder.path().join(name));
+    fs::write(&data, "{\"results\": 1}").unwrap();
+    let mut desk = Desk::open(FORAGER, 1);
+    let mut refusal = |command: String| desk.debugger.execute(&command).err().map(|fault| fault.code);
+    assert_eq!(refusal(format!("save {data:?}")), Some("repl::usage"));
+    assert_eq!([refusal(format!("save {run:?}")), refusal(format!("save {run:?}"))], [None, None]);
+    let before = contents(folder.path());
+    assert_eq!(refusal(format!("(open {run:?} :direction :output :if-exists :append)")), Some("file::clash"));
+    let mut reader = Desk::open(FORAGER, 1);
+    reader.tell(&[&format!("(close (open {run:?}))")]);
+    assert_eq!(reader.debugger.execute(&format!("save {run:?}")).unwrap_err().code, "file::clash");
+    assert_eq!(Desk::open("hallway", 1).debugger.execute(&format!("replay {run:?}")).unwrap_err().code, "file::in_use");
+    assert_eq!(contents(folder.path()), before);
 }

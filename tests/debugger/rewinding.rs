@@ -1,6 +1,6 @@
 //! Going back and forward again changes nothing.
 
-use mindfield::debugger::MOST_CHECKPOINTS;
+use mindfield::debugger::MAX_CHECKPOINTS;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -21,11 +21,11 @@ fn wander(name: &str, seed: u64, moves: &[(String, u64)]) -> Result<(), TestCase
     let (mut straight, mut winding) = (Desk::open(name, seed), Desk::open(name, seed));
     for (command, count) in moves {
         prop_assert_eq!(straight.tell(&[command]), winding.tell(&[command]));
-        let firings = winding.debugger.firings();
+        let firings = winding.firings();
         let count = firings.min(*count);
         if count > 0 {
             winding.tell(&[&format!("back {count}")]);
-            prop_assert_eq!(winding.debugger.firings(), firings - count);
+            prop_assert_eq!(winding.firings(), firings - count);
             prop_assert_ne!(straight.state(), winding.state());
             winding.tell(&[&format!("step {count}")]);
         }
@@ -115,8 +115,8 @@ fn the_predictor_goes_back_with_the_world() {
 fn the_history_is_bounded() {
     let mut desk = Desk::open(FORAGER, 1);
     let first = desk.tell(&["step"]);
-    (0..2 * MOST_CHECKPOINTS).for_each(|_| drop(desk.tell(&["step", "(+ 1 1)"])));
-    assert_eq!(desk.debugger.checkpoints(), MOST_CHECKPOINTS);
+    (0..2 * MAX_CHECKPOINTS).for_each(|_| drop(desk.tell(&["step", "(+ 1 1)"])));
+    assert_eq!(desk.debugger.checkpoints(), MAX_CHECKPOINTS);
     desk.tell(&["goto 0"]);
     assert_eq!(desk.tell(&["step"]), first);
 }

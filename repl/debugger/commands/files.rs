@@ -1,0 +1,125 @@
+//! The commands that read and write files: `open`, `reload`, `save` and `replay`.
+
+use std::path::Path;
+
+use mindfield_runtime::Millis;
+
+use crate::debugger::fault::{Result, usage_error};
+use crate::debugger::history::{Action, Destination, Halt, StopConditions, Timeline, takes_over};
+use crate::debugger::origin::Options;
+use crate::debugger::reply::{Message, Reply};
+use crate::debugger::saved;
+use crate::debugger::state::{Debugger, TIME_LIMIT};
+use crate::output::{OutputFile, keep_apart};
+
+pub(super) fn open(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    let opened = Debugger::open(Some(words[0]), Options::default(), debugger.timeline.link.clone())?;
+    std::mem::replace(debugger, opened).close_files()?;
+    debugger.timeline.link.send(Message::Opened(debugger.origin.title()));
+    debugger.start()
+}
+
+/// Claims a file that is not among those that the run has read, nor `also`.
+fn claim(debugger: &Debugger, path: &Path, also: Option<&str>) -> Result<OutputFile> {
+    let file = OutputFile::claim(path)?;
+    keep_apart(&[&Some(file.clone())], debugger.origin.inputs().into_iter().chain(also.map(Into::into)))?;
+    Ok(file)
+}
+
+pub(super) fn save(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    let (name, path) = (words[0], Path::new(words[0]));
+    if path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0) && !saved::is_saved_run(path) {
+        let message = format!("`{name}` exists, and is not a saved run");
+        return Err(usage_error(message, "give another name, such as `run.json`"));
+    }
+    let (file, history) = (claim(debugger, path, None)?, &debugger.timeline.files);
+    if !file.is_stream() && history.carried.is_none() {
+        history.inputs.reserve(path)?;
+    }
+    let (run, left_out) = saved::pack(&debugger.origin, &debugger.timeline)?;
+    file.write_with(|out| {
+        serde_json::to_writer_pretty(&mut *out, &run).map_err(Into::into).and_then(|()| writeln!(out))
+    })?;
+    Ok(Reply::Saved { path: name.to_owned(), files: run.listing(), left_out, commands: run.typed_commands() })
+}
+
+pub(super) fn replay(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    let recording = debugger.world()?.recording(&debugger.origin.title());
+    let recording = recording.ok_or_else(|| usage_error("nothing has been recorded", "`reload` starts afresh"))?;
+    let path = Path::new(words[0]);
+    let file = claim(debugger, path, saved::is_saved_run(path).then_some(words[0]))?;
+    match words[0].to_lowercase().ends_with(".json") {
+        true => file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?))?,
+        false => file.write(crate::pages::replay(&recording))?,
+    }
+    Ok(Reply::Written(words[0].to_owned()))
+}
+
+/// Reads the files again, or in a saved run those that it carries, and takes the new model quietly to where the old one stood.
+pub(super) fn reload(debugger: &mut Debugger, _: &[&str]) -> Result<Reply> {
+    if debugger.origin.name.is_none() {
+        return Err(usage_error("no file has been opened", "open one with `open FILE`"));
+    }
+    debugger.close_files()?;
+    let (origin, old) = (debugger.origin.clone(), &debugger.timeline);
+    let (origin, mut fresh) = match &old.files.carried {
+        Some(carried) => {
+            let periods = vec![carried.clone()];
+            origin.begin_carried(&debugger.origin.starting_files(old), periods, &old.link)?
+        }
+        None => origin.begin(&old.link)?,
+    };
+    if origin.is_model_file() {
+        fresh.plan(Action::Load);
+        if let Halt::Fault(fault) = fresh.seek(1)? {
+            return Err(fault);
+        }
+    }
+    let old = std::mem::replace(&mut debugger.timeline, fresh);
+    debugger.followed = debugger.followed.filter(|&agent| agent < debugger.timeline.now.target.count());
+    old.link.send(Message::Reloaded(origin.title()));
+    debugger.origin = origin;
+    let halt = retrace(&old, &mut debugger.timeline)?;
+    debugger.stop(if matches!(halt, Halt::Idle | Halt::TimeLimit) { Halt::Reached } else { halt }).map(Reply::Stopped)
+}
+
+/// Repeats what was typed, each after as many firings as before, or in a world at the same time.
+fn retrace(old: &Timeline, new: &mut Timeline) -> Result<Halt> {
+    let is_world = new.now.target.world().is_some();
+    let catch_up = |new: &mut Timeline, count: u64, elapsed: Millis| {
+        let mut conditions = StopConditions::quiet(if is_world {
+            Destination::Time(elapsed)
+        } else {
+            Destination::Firings { who: None, count }
+        });
+        conditions.time_limit = elapsed.saturating_add(TIME_LIMIT);
+        new.advance(&mut conditions)
+    };
+    for entry in &old.journal[..old.now.progress.applied] {
+        // The file now says what the productions are.
+        let is_typed = match &entry.action {
+            Action::Load | Action::Abandon => false,
+            Action::Lisp { agent, text, .. } => {
+                let head = text.trim_start_matches('(').split_whitespace().next().unwrap_or_default().to_lowercase();
+                *agent < new.now.target.count() && !["p", "define-p", "reload"].contains(&&*head)
+            }
+            Action::Choose { .. } | Action::Order { .. } => true,
+        };
+        if !is_typed {
+            continue;
+        }
+        if let halt @ (Halt::Interrupted | Halt::Fault(_)) = catch_up(new, entry.firings, entry.elapsed)? {
+            return Ok(halt);
+        }
+        let displaces = match &entry.action {
+            Action::Lisp { text, .. } if new.now.progress.pending.is_some() => takes_over(new.copy(0), text, &new.link),
+            _ => Ok(false),
+        };
+        for action in displaces?.then_some(Action::Abandon).into_iter().chain([entry.action.clone()]) {
+            new.plan(action);
+            // A form that fails now is passed over, as it would be at the prompt.
+            new.seek(new.step() + 1)?;
+        }
+    }
+    catch_up(new, old.now.progress.counts(None).firings, old.now.elapsed())
+}

@@ -1,0 +1,205 @@
+//! The commands that explain: why a production does not match, why a model has stopped, why a chunk was retrieved.
+
+use mindfield_runtime::chunk::{ChunkId, Op};
+use mindfield_runtime::event::Detail;
+use mindfield_runtime::modules::declarative;
+use mindfield_runtime::modules::procedural::{Mismatch, Procedural, ProductionId, Sign, Term};
+use mindfield_runtime::{Session, Symbol, Value, sym};
+
+use super::conflict;
+use super::words::named;
+use crate::debugger::describe;
+use crate::debugger::fault::Result;
+use crate::debugger::reply::{
+    Activation, Activity, Candidate, ChunkVerdict, FailedTest, Listing, NearestChunk, ProductionMatch, Reply,
+    Retrieval, Slot, Time, Why,
+};
+use crate::debugger::state::Debugger;
+
+/// How many productions `why` explains, and how many candidates `why-retrieved` lists.
+const MAX_MISSES: usize = 3;
+const MAX_CANDIDATES: usize = 20;
+
+fn name(session: &Session, id: ProductionId) -> String {
+    session.shown(session.module::<Procedural>().rule(id).name)
+}
+
+fn miss(session: &Session, id: ProductionId, mismatch: &Mismatch) -> ProductionMatch {
+    let failed = FailedTest {
+        buffer: mismatch.buffer.map(|buffer| session.shown(session.buffer(buffer).name)),
+        slot: mismatch.slot.is_true().then(|| session.shown(mismatch.slot)),
+        wanted: session.shown(mismatch.wanted),
+        found: session.shown(mismatch.found),
+        place: mismatch.place.map(|place| session.place_text(place)),
+    };
+    let explanation = session.mismatch_text(id, mismatch);
+    ProductionMatch { name: name(session, id), bindings: None, failed: Some(failed), explanation }
+}
+
+fn production_match(session: &mut Session, id: ProductionId) -> Result<ProductionMatch> {
+    let name = name(session, id);
+    if session.module::<Procedural>().standing(id).disabled {
+        return Ok(ProductionMatch { explanation: format!("{name} is disabled."), name, bindings: None, failed: None });
+    }
+    Ok(match session.try_production(id)? {
+        Ok(instance) => {
+            let binding = |&(name, value)| Slot { name: session.shown(name), value: session.shown(value) };
+            let bindings = Some(instance.bindings.iter().map(binding).collect());
+            ProductionMatch { name, bindings, failed: None, explanation: session.match_text(id, &instance) }
+        }
+        Err(mismatch) => miss(session, id, &mismatch),
+    })
+}
+
+pub(super) fn why_not(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    let mut session = debugger.mind()?;
+    let asked = named(&mut session, words, |session, name| session.known_production(name, None))?;
+    let ids: Vec<_> =
+        session.module::<Procedural>().ids().filter(|id| asked.is_empty() || asked.contains(id)).collect();
+    ids.into_iter().map(|id| production_match(&mut session, id)).collect::<Result<_>>().map(Reply::Matches)
+}
+
+fn verdict(session: &Session, id: ChunkId) -> Option<ChunkVerdict> {
+    let explanation = session.retrieval_verdict(id)?.text(session);
+    Some(ChunkVerdict { chunk: session.princ(session.chunk(id).name.into()), explanation })
+}
+
+/// The last retrieval, with at most `max` of its candidates.
+fn last_retrieval(session: &Session, max: usize) -> Option<Retrieval> {
+    let last = session.last_retrieval()?;
+    let request = last.request.tests.iter().map(|test| {
+        let modifier = if test.op == Op::Equal { String::new() } else { session.shown(test.op.symbol()) + " " };
+        Slot { name: modifier + &session.shown(test.slot), value: session.shown(test.value) }
+    });
+    let candidates = Listing::first(&last.candidates, max, |candidate| Candidate {
+        chunk: session.shown(candidate.chunk),
+        activation: candidate.activation.map(|it| Activation {
+            total: it.total(),
+            base_level: it.base_level,
+            spreading: it.spreading,
+            mismatch: it.mismatch,
+            noise: it.noise,
+            offset: it.offset,
+        }),
+    });
+    Some(Retrieval {
+        time: Time(last.time),
+        request: request.collect(),
+        threshold: last.threshold,
+        candidates,
+        retrieved: last.outcome.chunk().map(|chunk| session.shown(chunk)),
+        verdicts: Vec::new(),
+        explanation: last.text(session, max),
+        nearest: nearest_chunk(session, &last),
+    })
+}
+
+/// The explanation is what ACT-R's own `whynot-dm` prints, even if the model has turned printing off.
+pub(super) fn why_not_retrieved(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    let mut session = debugger.mind()?;
+    let asked = named(&mut session, words, |session, name| session.known_chunk(name, None).map(|id| (id, name)))?;
+    let Some(last) = last_retrieval(&session, MAX_CANDIDATES) else { return Ok(Reply::Retrieval(None)) };
+    let verdicts = asked.iter().filter_map(|&(id, _)| verdict(&session, id)).collect();
+    (session.mind.settings.command_stream, session.mind.settings.hushed) = (Value::T, false);
+    session.silence(false);
+    session.console.set_host(None);
+    let names = session.lisp.list(asked.iter().map(|&(_, name)| name));
+    session.call(Symbol::of("WHYNOT-DM-FCT").into(), &[names])?;
+    Ok(Reply::Retrieval(Some(Retrieval { verdicts, explanation: session.console.take_text(), nearest: None, ..last })))
+}
+
+pub(super) fn why_retrieved(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    match words {
+        [] => Ok(Reply::Retrieval(last_retrieval(&debugger.mind()?, MAX_CANDIDATES))),
+        _ => why_not_retrieved(debugger, words),
+    }
+}
+
+/// For a request with no candidate, the chunk that came nearest.
+fn nearest_chunk(session: &Session, last: &declarative::Retrieval) -> Option<NearestChunk> {
+    let tests = || last.request.slot_tests().filter(|_| last.candidates.is_empty());
+    let memory = session.memory();
+    let unheard_of = |slot| memory.iter().all(|&id| session.chunk(id).get(slot).is_nil());
+    if let Some(test) = tests().find(|test| test.op == Op::Equal && test.value.is_true() && unheard_of(test.slot)) {
+        let slots =
+            memory.iter().take(1000).flat_map(|&id| session.chunk(id).slots.iter().map(|slot| session.shown(slot.0)));
+        let slot = session.shown(test.slot);
+        return Some(NearestChunk::UnknownSlot { similar: mindfield_grammar::nearest(&slot, slots), slot });
+    }
+    let distance = |id| {
+        let slots = &session.chunk(id).slots;
+        let failed = tests().filter(|test| !session.compare(slots.get(test.slot), test.op, test.value));
+        failed.map(|test| 2 + usize::from(slots.get(test.slot).is_nil())).sum::<usize>()
+    };
+    let nearest = memory.iter().copied().min_by_key(|&id| distance(id)).filter(|&id| distance(id) > 0)?;
+    verdict(session, nearest).map(NearestChunk::Chunk)
+}
+
+/// How far a production is from matching: its failing tests of constants, with those of the goal counting double,
+/// since a production for another state of the task is no near miss.
+fn distance(session: &Session, id: ProductionId) -> usize {
+    let failures = session.module::<Procedural>().rule(id).tests().map(|part| {
+        let chunk = session.buffer_chunk(part.buffer);
+        let fails = |clause: &&mindfield_runtime::modules::procedural::Clause| {
+            let Some(slot) = clause.slot.constant().and_then(Value::symbol) else { return false };
+            match (part.sign, clause.value, chunk) {
+                (Sign::Query, Term::Constant(value), _) => {
+                    session.peek(part.buffer, slot, value) == Some(clause.op != Op::Equal)
+                }
+                (Sign::Chunk, Term::Constant(value), Some(chunk)) => {
+                    !session.compare(chunk.get(slot), clause.op, value)
+                }
+                (Sign::Chunk, Term::Variable(_), Some(chunk)) => clause.op == Op::Equal && chunk.get(slot).is_nil(),
+                _ => false,
+            }
+        };
+        let failed =
+            part.clauses.iter().filter(fails).count() + usize::from(part.sign == Sign::Chunk && chunk.is_none());
+        failed * if session.buffer(part.buffer).name == sym::GOAL { 2 } else { 1 }
+    });
+    failures.sum::<usize>().max(1)
+}
+
+fn nearest_misses(session: &mut Session) -> Result<Vec<ProductionMatch>> {
+    let mut misses = Vec::new();
+    for id in session.module::<Procedural>().ids().collect::<Vec<_>>() {
+        if let Err(mismatch) = session.try_production(id)? {
+            let slip = usize::from(session.slip(&mismatch).is_some());
+            misses.push(((2 * distance(session, id)).saturating_sub(3 * slip), id, mismatch));
+        }
+    }
+    misses.sort_by_key(|(distance, _, mismatch)| (*distance, std::cmp::Reverse(mismatch.passed)));
+    let least = misses.first().map_or(0, |miss| miss.0);
+    Ok(misses
+        .into_iter()
+        .take_while(|it| it.0 <= least + 1)
+        .take(MAX_MISSES)
+        .map(|(_, id, mismatch)| miss(session, id, &mismatch))
+        .collect())
+}
+
+pub(super) fn why(debugger: &mut Debugger, _: &[&str]) -> Result<Reply> {
+    let mut session = debugger.mind()?;
+    let matching = conflict::matching(&mut session)?;
+    let (procedural, mut events) = (session.module::<Procedural>(), session.scheduled_events());
+    events.retain(|event| event.mind == session.mind.id);
+    let coming = events.iter().find(|event| event.detail != Detail::Hidden && !event.is_conflict_resolution());
+    let is_choosing = events.iter().any(|event| event.is_conflict_resolution());
+    let has_fallen = debugger.world().is_ok_and(|world| !world.is_up(debugger.followed.unwrap_or(0)));
+    let activity = match (procedural.selected(), matching.first(), coming) {
+        _ if has_fallen => Activity::Fallen,
+        (Some(selected), ..) => Activity::Selected(name(&session, selected)),
+        (None, Some(&(id, _)), _) if is_choosing => Activity::Selecting(name(&session, id)),
+        (None, Some(&(id, _)), _) => Activity::PassedOver(name(&session, id)),
+        (None, None, Some(coming)) => Activity::WaitingForEvent(describe::event(&session, coming)),
+        (None, None, None) if debugger.world().is_ok() => Activity::WaitingForWorld,
+        (None, None, None) => Activity::Stopped,
+    };
+    let disabled =
+        procedural.ids().filter(|&id| procedural.standing(id).disabled).map(|id| name(&session, id)).collect();
+    let is_stuck = matching.is_empty() && procedural.selected().is_none() && !has_fallen;
+    let nearest_misses = is_stuck.then(|| nearest_misses(&mut session)).transpose()?;
+    let has_failed = is_stuck && session.buffer(sym::RETRIEVAL).failed;
+    let failed_retrieval = has_failed.then(|| last_retrieval(&session, 1)).flatten();
+    Ok(Reply::Why(Box::new(Why { time: Time(session.now()), activity, disabled, nearest_misses, failed_retrieval })))
+}
