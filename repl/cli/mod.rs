@@ -15,6 +15,7 @@ mod run;
 mod sim;
 mod style;
 mod sweep;
+mod terminal;
 
 use std::io::Write;
 use std::process::ExitCode;

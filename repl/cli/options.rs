@@ -11,7 +11,7 @@ use crate::watchdog::Watchdog;
 #[derive(clap::Args)]
 pub struct TimeLimit {
     /// Stop with an error after this many seconds of real time
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = crate::terminal::parse_timeout)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = mindfield_study::parse_timeout)]
     pub timeout: Option<Duration>,
 }
 

@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     echo: bool,
     /// Stop a command, as Ctrl-C would, once it has taken this many seconds of real time
-    #[arg(long, value_name = "SECONDS", value_parser = crate::terminal::parse_timeout)]
+    #[arg(long, value_name = "SECONDS", value_parser = mindfield_study::parse_timeout)]
     timeout: Option<std::time::Duration>,
 }
 

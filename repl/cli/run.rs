@@ -11,12 +11,12 @@ use mindfield_runtime::{Inputs, Session};
 
 use super::closed_pipe::{self, ClosedPipe};
 use super::options::TimeLimit;
-use crate::model::{ModelOptions, read_model};
+use super::terminal::Terminal;
 use crate::output::{Draft, Outcome, OutputFile, claim, keep_apart};
-use crate::terminal::Terminal;
-use crate::tidy::Kind::{Firings, Responses, Retrievals};
-use crate::tidy::Recorder;
 use crate::watchdog::{GRACE, Watchdog};
+use mindfield_study::model::{ModelOptions, read_model};
+use mindfield_study::tidy::Kind::{Firings, Responses, Retrievals};
+use mindfield_study::tidy::Recorder;
 
 /// Load a model file as ACT-R would, then evaluate each --eval form
 #[derive(clap::Args)]
@@ -133,7 +133,7 @@ fn terminal(args: &Args, forms: &[Source], inputs: &Inputs, records: &Records) -
     let judge = move |bytes| {
         pipe.discard(bytes, &[given.clone(), inputs.sources()].concat(), events.as_ref().map(|events| events.get()))
     };
-    Terminal::new().strict(args.strict).real_time(args.real_time).timeout(args.limit.timeout).on_discard(judge)
+    Terminal::new(args.strict, args.limit.timeout, judge).real_time(args.real_time)
 }
 
 fn evaluate(session: &mut Session, file: &Path, forms: &[Source]) -> Outcome {

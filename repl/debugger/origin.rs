@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::fault::{Result, usage_error};
 use super::history::{FileHistory, Period, Target, Timeline};
 use super::link::Link;
-use crate::model::{apply_setting, fresh_seed, model_source, names_scenario, session_for};
+use mindfield_study::model::{apply_setting, fresh_seed, model_source, names_scenario};
 
 /// How to set up what is debugged.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,7 +112,7 @@ impl Origin {
             self.scenario = Some(scenario);
             Target::World(Box::new(world))
         } else {
-            let mut session = session_for(&source);
+            let mut session = mindfield_language::session_for(&source, &[]);
             session.console.set_host(Some(link.clone()));
             session.lisp.share_inputs(history.inputs.clone());
             if history.carried.is_some() {

@@ -9,8 +9,8 @@ use mindfield_grammar::Diagnostic;
 
 use crate::debugger::{Link, Renderer, Reply, Text};
 use crate::output::{self, Outcome, wants_colour};
-use crate::terminal::timed_out;
 use crate::watchdog::{GRACE, Watchdog};
+use mindfield_study::timed_out;
 
 struct Screen {
     renderer: Mutex<Renderer>,

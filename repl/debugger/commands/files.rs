@@ -10,7 +10,7 @@ use crate::debugger::origin::Options;
 use crate::debugger::reply::{Message, Reply};
 use crate::debugger::saved;
 use crate::debugger::state::{Debugger, TIME_LIMIT};
-use crate::output::{OutputFile, keep_apart};
+use mindfield_study::output::{OutputFile, keep_apart};
 
 pub(super) fn open(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
     let opened = Debugger::open(Some(words[0]), Options::default(), debugger.timeline.link.clone())?;

@@ -6,7 +6,7 @@ use super::mind::{contents, list};
 use crate::debugger::reply::{Agent, Listing, MapView, Marker, Metric};
 use crate::output::layout::columns;
 use crate::output::paint;
-use crate::results::number;
+use mindfield_study::format::number;
 
 const SIDE_COLOURS: [&str; 4] = ["1;34", "1;31", "1;32", "1;35"];
 

@@ -14,6 +14,7 @@ pub mod model;
 pub mod output;
 mod runner;
 pub mod sweep;
+pub mod tidy;
 
 pub use mindfield_scenario::{Comparison, ConditionResult, Difference, Estimate, Scale};
 
