@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 use mindfield_runtime::{Session, Symbol, Value};
 use rayon::prelude::*;
 
-const MODELS: u64 = 32;
+const MODELS: u64 = 320;
 
 /// What a case prints while it runs, and its final state.
-fn run(case: &generate::Case, traced: bool) -> (String, String) {
-    let mut session = Session::new();
+fn run(blank: &Session, case: &generate::Case, traced: bool) -> (String, String) {
+    let mut session = blank.clone();
     session.override_parameter(Symbol::of(":V"), traced.into()).expect("`:v` is a parameter");
     session.override_parameter(Symbol::of(":MODEL-WARNINGS"), Value::T).expect("so is `:model-warnings`");
     session.eval(&case.models).expect("the models load");
@@ -28,9 +28,10 @@ fn run(case: &generate::Case, traced: bool) -> (String, String) {
 
 #[test]
 fn random_models_load_cleanly_and_end_alike_with_the_trace_on_and_off() {
+    let blank = Session::new();
     let firings = (0..MODELS).into_par_iter().map(|seed| {
         let case = generate::case(seed);
-        let ((trace, traced), (_, untraced)) = (run(&case, true), run(&case, false));
+        let ((trace, traced), (_, untraced)) = (run(&blank, &case, true), run(&blank, &case, false));
         assert_eq!(traced, untraced, "model {seed}");
         trace.matches("PRODUCTION-FIRED").count()
     });
@@ -41,7 +42,7 @@ fn random_models_load_cleanly_and_end_alike_with_the_trace_on_and_off() {
 
 #[test]
 fn random_models_cover_every_module_and_depend_only_on_their_number() {
-    let used: BTreeSet<_> = (0..MODELS).flat_map(|seed| generate::case(seed).faculties).collect();
+    let used: BTreeSet<_> = (0..32).flat_map(|seed| generate::case(seed).faculties).collect();
     for module in ["declarative", "compilation", "blending", "window", "motor", "audio", "speech", "temporal"] {
         assert!(used.contains(module), "no model uses {module}");
     }

@@ -65,7 +65,7 @@ impl Tracing {
 /// The width of the module's column.
 const MODULE_WIDTH: usize = 22;
 /// The widest column of any table. `format!` panics at a width over 65,535.
-pub(crate) const MOST_WIDTH: usize = 1000;
+pub(crate) const MAX_WIDTH: usize = 1000;
 
 impl Session {
     /// Adds a reader of the trace.
@@ -131,7 +131,7 @@ impl Session {
         let mut line = format!("{:>10}  ", time::show(time));
         if self.models().len() > 1 {
             // Only the dashes that stand for no model can be longer than every name.
-            let _ = write!(line, "{model:<width$.width$} ", width = self.models.name_width.min(MOST_WIDTH));
+            let _ = write!(line, "{model:<width$.width$} ", width = self.models.name_width.min(MAX_WIDTH));
         }
         let _ = write!(line, " {module:<MODULE_WIDTH$} ");
         line

@@ -12,8 +12,8 @@ crate::symbols! {
 }
 
 static BUILD: EventKind = EventKind::new(sym::IMAGINAL, "GOAL-STYLE-REQUEST", Detail::Hidden, |session, event| {
-    if event.spec.is_plain() && session.may_run_at_once(-1000) {
-        return session.set_buffer_from(sym::IMAGINAL, &event.spec, true).map(drop);
+    if event.spec.is_plain() {
+        return session.schedule_step(Filling(&event.spec));
     }
     super::goal::set_from_request(session, sym::IMAGINAL, &event.spec);
     Ok(())
@@ -22,6 +22,24 @@ static FREE: EventKind =
     EventKind::new(sym::IMAGINAL, "SET-IMAGINAL-FREE", Detail::Hidden, |session, _| set_free(session, &[]).map(drop));
 static FAIL: EventKind =
     EventKind::new(sym::IMAGINAL, "SET-IMAGINAL-ERROR", Detail::Hidden, |session, _| set_error(session, &[]).map(drop));
+
+/// Puts a chunk with these contents in the buffer.
+struct Filling<'a>(&'a Spec);
+
+impl crate::run::Step for Filling<'_> {
+    type Output = ();
+
+    const PRIORITY: crate::event::Priority = -1000;
+
+    fn event(self, session: &mut Session) -> Event {
+        Event::set_buffer_from(sym::IMAGINAL, session.copy_spec(self.0)).by(sym::IMAGINAL)
+    }
+
+    #[inline(always)]
+    fn run(self, session: &mut Session) -> Result {
+        session.set_buffer_from(sym::IMAGINAL, self.0, true).map(drop)
+    }
+}
 
 /// The imaginal module.
 #[derive(Clone, Debug, Default)]

@@ -137,7 +137,7 @@ fn learn_from(session: &mut Session, first: &Firing, second: &Firing) -> Result 
         Some(known) if known.learned => {
             note(session, |session| format!("{} make {} again", pair(session), name(session, known.id)))?;
             if session.parameter(LEARNING).is_true() {
-                session.move_utility(known.id, session.mind.procedural.standing(first.id).learned())?;
+                session.move_utility(known.id, session.mind.procedural.parameters(first.id).learned())?;
             }
             Ok(())
         }
@@ -146,7 +146,7 @@ fn learn_from(session: &mut Session, first: &Firing, second: &Firing) -> Result 
         }),
         None => {
             let rule = Rule { documentation: origin(session, first, second), ..composed };
-            let Ok(id) = session.add_learned_production(rule)? else {
+            let Ok(id) = session.add_production(rule)? else {
                 return note(session, |session| format!("{} make a rule with an unbound variable", pair(session)));
             };
             identity::record_learned(session, identity, id);
@@ -208,10 +208,10 @@ fn origin(session: &mut Session, first: &Firing, second: &Firing) -> Value {
 
 /// A learned production starts at `:nu`, with the longer time and the larger reward of its parents.
 fn inherit(session: &mut Session, id: ProductionId, parents: [ProductionId; 2]) {
-    let [one, two] = parents.map(|parent| *session.mind.procedural.standing(parent));
+    let [one, two] = parents.map(|parent| *session.mind.procedural.parameters(parent));
     let rank = |reward: Value| (reward.number(), reward.is_true());
     let utility = session.parameter(NEW_UTILITY);
-    let standing = session.mind.procedural.standing_mut(id);
+    let standing = session.mind.procedural.parameters_mut(id);
     standing.u = utility;
     standing.action_time = one.action_time.max(two.action_time);
     standing.reward = if rank(two.reward) > rank(one.reward) { two.reward } else { one.reward };

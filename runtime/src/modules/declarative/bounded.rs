@@ -9,20 +9,20 @@
 use rustc_hash::FxHashMap;
 
 use super::activation::{self, Scorer};
+use super::best::Best;
 use super::history::SLACK;
 use super::hooks::Hook;
 use super::index::EntryId;
 use super::notes::Notes;
-use super::retrieval::Best;
 use super::score::{self, Activation};
 use super::traits;
 use crate::{Millis, Random, Result, Session, Shared, Symbol, Value};
 
 /// With fewer candidates than this, bounds save nothing.
-pub(super) const FEWEST: usize = 8;
+pub(super) const MIN_CANDIDATES: usize = 8;
 
 /// The least time for which ceilings are made to hold.
-const LEAST_HORIZON: Millis = 1_000_000;
+const MIN_HORIZON: Millis = 1_000_000;
 
 /// One slot of every entry, with its values numbered, so that each distinct value is compared only once.
 #[derive(Clone)]
@@ -71,7 +71,7 @@ pub(super) struct Scratch {
 /// Whether bounds may stand in for activations: there are enough candidates, and nobody watches the arithmetic.
 #[inline]
 pub(super) fn applies(session: &Session, scorer: &Scorer, candidates: usize) -> bool {
-    candidates >= FEWEST
+    candidates >= MIN_CANDIDATES
         && !scorer.notes.is_wanted()
         && ![Hook::BaseLevel, Hook::Noise, Hook::Offsets].iter().any(|hook| hook.is_set(session))
 }
@@ -113,7 +113,7 @@ fn horizon(session: &mut Session) -> Millis {
     if session.mind.declarative.horizon.is_some_and(|horizon| horizon < now) {
         score::settle_all(session);
     }
-    *session.mind.declarative.horizon.get_or_insert(4 * now + LEAST_HORIZON)
+    *session.mind.declarative.horizon.get_or_insert(4 * now + MIN_HORIZON)
 }
 
 /// Gives an entry a ceiling that starts from its base level now.

@@ -13,10 +13,10 @@ use crate::command::{Command, arg};
 use crate::{Error, Millis, Result, Session, Value, sym, time};
 
 /// The most uses that one command may give a chunk while the time of each is kept.
-const MOST_LISTED_USES: f64 = 1e6;
+const MAX_LISTED_USES: f64 = 1e6;
 
 /// The same, for all the chunks together.
-const MOST_LISTED_USES_IN_ALL: f64 = 2e7;
+const MAX_LISTED_USES_IN_ALL: f64 = 2e7;
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
@@ -41,11 +41,11 @@ pub(super) const COMMANDS: &[Command] = &[
     )
     .quoting_rest(),
     Command::new("merge-dm-chunks", "&rest chunks", "Merges existing chunks into memory.", |it, arguments| {
-        store_each(it, &named_chunks(it, arguments[0]), Session::merge_into_memory)
+        store_each(it, &named_chunks(it, arguments[0]), super::store::merge)
     })
     .quoting_rest(),
     Command::new("clear-dm", "", "Takes every chunk out of memory. The chunks remain defined.", |session, _| {
-        session.clear_memory();
+        super::store::clear(session);
         Ok(Value::T)
     }),
     Command::new("dm", "&rest chunks", "Prints these chunks in memory, or all of them. Gives their names.", dm)
@@ -246,7 +246,7 @@ fn merge_dm(session: &mut Session, arguments: &[Value]) -> Result<Value> {
         session.complain("memory::circular", message, "they are merged in the order written; split the call to choose");
         chunks.to_vec()
     });
-    store_each(session, &ordered, Session::merge_into_memory)
+    store_each(session, &ordered, super::store::merge)
 }
 
 /// Prints chunks, each as it was asked for, and gives their names.
@@ -299,7 +299,7 @@ pub(super) fn use_count(session: &Session, value: Value) -> Result<f64> {
     let learning = session.mind.declarative.tuning.learning;
     let count = number(session, value)?.number().filter(|&count| count >= 0.0);
     match count.ok_or_else(|| session.expected("a number of uses, 0 or more", value))? {
-        count if learning != Learning::Optimised && count.min(learning.kept() as f64) > MOST_LISTED_USES => {
+        count if learning != Learning::Optimised && count.min(learning.kept() as f64) > MAX_LISTED_USES => {
             Err(session.expected("at most a million uses (or any number with `:ol t`)", value))
         }
         count => Ok(count),
@@ -342,7 +342,7 @@ fn set_all_base_levels(session: &mut Session, arguments: &[Value]) -> Result<Val
     let (level, created) = (number(session, arguments[0])?, creation_time(session, arg(arguments, 1))?);
     let (tuning, everything) = (&session.mind.declarative.tuning, session.mind.declarative.all());
     let listed = level.number().unwrap_or_default().min(tuning.learning.kept() as f64) * everything.len() as f64;
-    if tuning.decay.is_some() && listed > MOST_LISTED_USES_IN_ALL {
+    if tuning.decay.is_some() && listed > MAX_LISTED_USES_IN_ALL {
         return Err(session.expected("at most 20 million uses in all (or any number with `:ol t`)", level));
     }
     for id in everything {
@@ -389,7 +389,7 @@ fn print_finsts(session: &mut Session, _: &[Value]) -> Result<Value> {
     let finsts = session.mind.declarative.finsts(session.now());
     let finsts: Vec<_> = finsts.map(|finst| (session.chunk(finst.chunk).name, finst.time)).collect();
     let width = finsts.iter().map(|&(name, _)| session.symbols.name(name).chars().count()).fold(11, usize::max);
-    let width = width.min(crate::trace::MOST_WIDTH);
+    let width = width.min(crate::trace::MAX_WIDTH);
     session.command_output(|_| format!("\n{:width$}    Time Stamp\n{}", "Chunk name", "-".repeat(width + 14)))?;
     let mut rows = Vec::new();
     for (name, at) in finsts {

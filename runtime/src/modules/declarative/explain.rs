@@ -3,9 +3,10 @@
 //! Invariant: explaining leaves the random stream where it was, so it never changes what the model does next.
 
 use super::activation::Scorer;
+use super::best::Best;
 use super::index::EntryId;
 use super::notes::{Notes, request_text, test_text};
-use super::retrieval::{self, Best};
+use super::retrieval;
 use super::score::{self, Activation};
 use super::search::{self, Entries, Terms};
 use crate::chunk::{ChunkId, Spec, Test};
@@ -14,7 +15,7 @@ use crate::{Millis, Result, Session, Symbol, Value, sym, time};
 /// How a request came out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum RetrievalOutcome {
     /// This chunk was the best candidate, and active enough.
     Retrieved(Symbol),
     /// There were candidates, but the best was below the threshold.
@@ -28,7 +29,7 @@ pub enum Outcome {
     Refused(&'static str),
 }
 
-impl Outcome {
+impl RetrievalOutcome {
     /// The chunk that is retrieved, if one is.
     #[inline]
     pub fn chunk(self) -> Option<Symbol> {
@@ -87,7 +88,7 @@ pub struct Retrieval {
     /// The candidates, the best first.
     pub candidates: Vec<Candidate>,
     /// How it came out.
-    pub outcome: Outcome,
+    pub outcome: RetrievalOutcome,
     /// How long after its start the result arrives, unless another request comes first.
     pub latency: Millis,
 }
@@ -99,7 +100,7 @@ impl Retrieval {
         let mut lines = vec![format!("Request at {}: {tests}", time::show(self.time))];
         let shown = &self.candidates[..self.candidates.len().min(most)];
         let width = shown.iter().map(|it| session.symbols.name(it.chunk).chars().count()).fold(9, usize::max);
-        let width = width.min(crate::trace::MOST_WIDTH);
+        let width = width.min(crate::trace::MAX_WIDTH);
         let columns = if shown.iter().filter_map(|it| it.activation).any(|parts| parts.offset != 0.0) { 6 } else { 5 };
         if shown.iter().any(|candidate| candidate.activation.is_some()) {
             let titles = ["activation", "base level", "spreading", "mismatch", "noise", "offset"];
@@ -220,24 +221,24 @@ impl Session {
         }
         let activation = last.best.activation.and_then(|_| score::last(self, id)).map(|parts| parts.total());
         Some(match (last.outcome, last.terms.recent, activation) {
-            (Outcome::Forced(_) | Outcome::Refused(_), ..) => Verdict::Overruled,
+            (RetrievalOutcome::Forced(_) | RetrievalOutcome::Refused(_), ..) => Verdict::Overruled,
             (_, Some(wanted), _) if !last.candidates.contains(&id) => Verdict::Recency(wanted),
             (.., Some(own)) if own < last.terms.threshold => Verdict::BelowThreshold(own, last.terms.threshold),
-            (Outcome::Retrieved(winner), ..) if activation == last.best.activation => Verdict::LostTie(winner),
-            (Outcome::Retrieved(winner), ..) => Verdict::Outscored(winner),
+            (RetrievalOutcome::Retrieved(winner), ..) if activation == last.best.activation => Verdict::LostTie(winner),
+            (RetrievalOutcome::Retrieved(winner), ..) => Verdict::Outscored(winner),
             _ => Verdict::AddedLater,
         })
     }
 }
 
 /// The most candidates, and the most other chunks, that `whynot-dm` lists unasked.
-const MOST_LISTED: usize = 50;
+const MAX_LISTED: usize = 50;
 
 pub(super) fn whynot_dm(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let Some(last) = session.last_retrieval() else {
         return session.command_output(|_| "There has been no retrieval request.".to_owned()).map(|()| Value::Nil);
     };
-    session.command_output(|session| last.text(session, MOST_LISTED))?;
+    session.command_output(|session| last.text(session, MAX_LISTED))?;
     let asked: Vec<_> = session.lisp.items(arguments[0]).collect();
     let mut chunks = Vec::new();
     for &name in &asked {
@@ -254,7 +255,7 @@ pub(super) fn whynot_dm(session: &mut Session, arguments: &[Value]) -> Result<Va
             let fails = |test: &&Test| !session.compare(session.chunk(chunk).get(test.slot), test.op, test.value);
             last.request.slot_tests().filter(fails).count()
         });
-        unlisted = chunks.drain(chunks.len().min(MOST_LISTED)..).count();
+        unlisted = chunks.drain(chunks.len().min(MAX_LISTED)..).count();
     }
     for chunk in chunks {
         let Some(verdict) = session.retrieval_verdict(chunk) else { continue };

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::{Millis, time};
 
 /// A use counts as at least this old, in milliseconds.
-const LEAST_AGE: f64 = 50.0;
+const MIN_AGE: f64 = 50.0;
 
 /// Room in a bound for the rounding of what it bounds.
 pub(super) const SLACK: f32 = 1e-4;
@@ -104,13 +104,13 @@ impl History {
 
     #[inline]
     fn decayed_uses(&self, now: Millis, decay: Decay) -> f32 {
-        self.times.iter().rev().fold(0.0, |sum, used| sum + power((now as f64 - used).max(LEAST_AGE), -decay.rate))
+        self.times.iter().rev().fold(0.0, |sum, used| sum + power((now as f64 - used).max(MIN_AGE), -decay.rate))
     }
 
     /// The time of the oldest use that is kept, and the divisor of the hybrid equation's term for older ones.
     fn forgotten_span(&self, decay: Decay) -> (f64, f32) {
         let oldest = self.times.first().copied().unwrap_or_default();
-        (oldest, (oldest - self.created as f64).max(LEAST_AGE) as f32 * (1.0 - decay.rate))
+        (oldest, (oldest - self.created as f64).max(MIN_AGE) as f32 * (1.0 - decay.rate))
     }
 
     fn hybrid_sum(&self, now: Millis, decay: Decay, kept: usize) -> f32 {

@@ -24,6 +24,7 @@
 
 mod accessors;
 pub(crate) mod activation;
+mod best;
 mod bounded;
 mod commands;
 mod explain;
@@ -32,15 +33,16 @@ pub(crate) mod hooks;
 pub(crate) mod index;
 pub(crate) mod notes;
 mod parameters;
-pub(crate) mod retrieval;
+mod retrieval;
 mod score;
 mod sdp;
 pub(crate) mod search;
 mod store;
+mod stuffing;
 pub(crate) mod traits;
 mod written;
 
-pub use explain::{Candidate, Outcome, Retrieval, Verdict};
+pub use explain::{Candidate, Retrieval, RetrievalOutcome, RetrievalOutcome as Outcome, Verdict};
 pub use retrieval::Retrieved;
 pub use score::Activation;
 use smallvec::SmallVec;
@@ -111,7 +113,7 @@ impl Module for Declarative {
     const WATCHES_CHUNKS: bool = true;
 
     fn defined(session: &mut Session) -> Result {
-        retrieval::begin_stuffing(session);
+        stuffing::begin(session);
         Ok(())
     }
 
@@ -121,8 +123,7 @@ impl Module for Declarative {
     }
 
     fn take_request(session: &mut Session, _: Symbol, request: Spec) -> Result {
-        retrieval::request(session, request);
-        Ok(())
+        retrieval::request(session, request)
     }
 
     fn query(session: &Session, buffer: Symbol, query: Symbol, value: Value) -> bool {
@@ -145,9 +146,9 @@ impl Module for Declarative {
             return Ok(());
         }
         if buffer == sym::RETRIEVAL {
-            retrieval::resume_stuffing(session);
+            stuffing::resume(session);
         }
-        session.merge_into_memory(chunk)
+        store::merge(session, chunk)
     }
 
     fn chunk_copied(session: &mut Session, from: ChunkId, to: ChunkId) -> Result {

@@ -3,11 +3,11 @@
 //! Steps are data, and become text only when they are printed.
 
 use super::activation::Source;
-use super::explain::Outcome;
+use super::best::Best;
+use super::explain::RetrievalOutcome;
 use super::history::{History, Learning};
 use super::hooks::Hook;
 use super::index::EntryId;
-use super::retrieval::Best;
 use super::score::{self, Activation};
 use super::search::{self, Terms};
 use crate::chunk::{Op, Spec, Test};
@@ -16,7 +16,7 @@ use crate::event::Detail;
 use crate::{Millis, Result, Session, Symbol, Value, time};
 
 /// The most times of use that a line lists.
-const MOST_USES_SHOWN: usize = 10;
+const MAX_USES_SHOWN: usize = 10;
 
 /// One step.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ pub(super) enum Note {
     Hooked(Hook, f32),
     Total(Activation),
     Result {
-        outcome: Outcome,
+        outcome: RetrievalOutcome,
         tied: usize,
         best: Option<f32>,
         threshold: f32,
@@ -64,7 +64,7 @@ impl Note {
             return Self::Fixed { level, given: score::given_base_level(session, entry).is_some() };
         }
         let History { created, count, ref times } = entry.history;
-        let shown = if memory.tuning.learning == Learning::Optimised { 0 } else { times.len().min(MOST_USES_SHOWN) };
+        let shown = if memory.tuning.learning == Learning::Optimised { 0 } else { times.len().min(MAX_USES_SHOWN) };
         Self::Learned {
             level,
             history: Box::new(History { created, count, times: times[times.len() - shown..].into() }),
@@ -262,7 +262,7 @@ pub(super) fn search(
 pub(super) fn conclude(
     session: &mut Session,
     notes: &mut Notes,
-    outcome: Outcome,
+    outcome: RetrievalOutcome,
     best: &Best,
     threshold: f32,
 ) -> Result {

@@ -131,87 +131,86 @@ impl Session {
         self.chunk(self.mind.declarative.entry(id).chunk)
     }
 
-    #[inline(never)]
-    fn twin_of(&self, chunk: ChunkId) -> Option<EntryId> {
-        let slots = &self.chunk(chunk).slots;
-        let index = &self.mind.declarative.catalogue.index;
-        index.with_contents(slots, |id| {
-            !self.mind.declarative.entry(id).misfiled && identical(self, &self.remembered(id).slots, slots)
-        })
-    }
-
     /// Puts a chunk in declarative memory as `add-dm` does, even if one with the same contents is there.
     /// A buffer's own chunk is copied first.
     pub fn add_to_memory(&mut self, chunk: ChunkId) -> Result {
         if self.is_in_memory(chunk) {
             return Ok(());
         }
-        if let Some(twin) = self.twin_of(chunk) {
+        if let Some(twin) = twin_of(self, chunk) {
             self.mind.declarative.entry_mut(twin).shadowed = true;
         }
-        self.enter(chunk)
+        enter(self, chunk)
     }
+}
 
-    #[inline(never)]
-    fn enter(&mut self, chunk: ChunkId) -> Result {
-        let chunk = if chunk.is_reusable() { self.copy_chunk(chunk)? } else { chunk };
-        let history = History::new(self.now());
-        let (chunks, memory) = (&mut self.mind.chunks, &mut self.mind.declarative);
-        let id = memory.entries.len() as EntryId;
-        let stored = &mut chunks[chunk];
-        (stored.immutable, stored.entry) = (true, Some(id));
-        let (catalogue, spreads) = (&mut *memory.catalogue, memory.tuning.max_strength.is_some());
-        let group = catalogue.join_group(id, &stored.slots);
-        if spreads {
-            catalogue.count_held(&stored.slots, 1);
-        }
-        let (score, name) = (Score::NONE, stored.name);
-        let entry = Entry {
-            chunk,
-            group,
-            spreads,
-            shadowed: false,
-            misfiled: false,
-            dormant: false,
-            float_count: false,
-            history,
-            score,
-            aside: None,
-        };
-        memory.entries.push(entry);
-        catalogue.index.add(id, |id| &chunks[memory.entries[id as usize].chunk].slots);
-        hooks::tell(self, Hook::Added, name.into())
-    }
+#[inline(never)]
+fn twin_of(session: &Session, chunk: ChunkId) -> Option<EntryId> {
+    let slots = &session.chunk(chunk).slots;
+    let index = &session.mind.declarative.catalogue.index;
+    index.with_contents(slots, |id| {
+        !session.mind.declarative.entry(id).misfiled && identical(session, &session.remembered(id).slots, slots)
+    })
+}
 
-    /// Puts a chunk in declarative memory as clearing a buffer does: if one with the same contents is there,
-    /// that one gains a use instead.
-    #[inline]
-    pub fn merge_into_memory(&mut self, chunk: ChunkId) -> Result {
-        // A chunk in memory never changes, so an unchanged copy of it needs no search.
-        let (memory, copy) = (&self.mind.declarative, self.chunk(chunk));
-        let original = copy.copied_from.map(|original| self.chunk(original));
-        let original =
-            original.and_then(|it| it.entry.filter(|&id| !memory.entry(id).shadowed && it.slots == copy.slots));
-        let name = copy.name;
-        let Some(twin) = original.or_else(|| self.twin_of(chunk)) else { return self.enter(chunk) };
-        let (now, learning) = (self.now(), self.mind.declarative.tuning.learning);
-        let entry = Declarative::entry_to_change(self, twin);
-        entry.history.add_use(now, learning);
-        entry.dormant = false;
-        let kept = entry.chunk;
-        self.merge_chunks(kept, chunk)?;
-        hooks::tell(self, Hook::Merged, name.into())
+#[inline(never)]
+fn enter(session: &mut Session, chunk: ChunkId) -> Result {
+    let chunk = if chunk.is_reusable() { session.copy_chunk(chunk)? } else { chunk };
+    let history = History::new(session.now());
+    let (chunks, memory) = (&mut session.mind.chunks, &mut session.mind.declarative);
+    let id = memory.entries.len() as EntryId;
+    let stored = &mut chunks[chunk];
+    (stored.immutable, stored.entry) = (true, Some(id));
+    let (catalogue, spreads) = (&mut *memory.catalogue, memory.tuning.max_strength.is_some());
+    let group = catalogue.join_group(id, &stored.slots);
+    if spreads {
+        catalogue.count_held(&stored.slots, 1);
     }
+    let (score, name) = (Score::NONE, stored.name);
+    let entry = Entry {
+        chunk,
+        group,
+        spreads,
+        shadowed: false,
+        misfiled: false,
+        dormant: false,
+        float_count: false,
+        history,
+        score,
+        aside: None,
+    };
+    memory.entries.push(entry);
+    catalogue.index.add(id, |id| &chunks[memory.entries[id as usize].chunk].slots);
+    hooks::tell(session, Hook::Added, name.into())
+}
 
-    /// Takes every chunk out of declarative memory. The chunks themselves remain.
-    pub fn clear_memory(&mut self) {
-        for chunk in self.memory() {
-            self.mind.chunks[chunk].entry = None;
-        }
-        let memory = &mut self.mind.declarative;
-        let index = Index::starting_at(memory.entries.len() as EntryId);
-        memory.catalogue = Shared::new(Catalogue { index, ..Catalogue::default() });
+/// Puts a chunk in declarative memory as clearing a buffer does: if one with the same contents is there,
+/// that one gains a use instead.
+#[inline]
+pub(super) fn merge(session: &mut Session, chunk: ChunkId) -> Result {
+    // A chunk in memory never changes, so an unchanged copy of it needs no search.
+    let (memory, copy) = (&session.mind.declarative, session.chunk(chunk));
+    let original = copy.copied_from.map(|original| session.chunk(original));
+    let original = original.and_then(|it| it.entry.filter(|&id| !memory.entry(id).shadowed && it.slots == copy.slots));
+    let name = copy.name;
+    let Some(twin) = original.or_else(|| twin_of(session, chunk)) else { return enter(session, chunk) };
+    let (now, learning) = (session.now(), session.mind.declarative.tuning.learning);
+    let entry = Declarative::entry_to_change(session, twin);
+    entry.history.add_use(now, learning);
+    entry.dormant = false;
+    let kept = entry.chunk;
+    session.merge_chunks(kept, chunk)?;
+    hooks::tell(session, Hook::Merged, name.into())
+}
+
+/// Takes every chunk out of declarative memory. The chunks themselves remain.
+pub(super) fn clear(session: &mut Session) {
+    for chunk in session.memory() {
+        session.mind.chunks[chunk].entry = None;
     }
+    let memory = &mut session.mind.declarative;
+    let index = Index::starting_at(memory.entries.len() as EntryId);
+    memory.catalogue = Shared::new(Catalogue { index, ..Catalogue::default() });
 }
 
 /// Files a chunk in memory again, after a merge changed a name in its slots.

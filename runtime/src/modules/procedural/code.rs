@@ -9,12 +9,29 @@ use smallvec::SmallVec;
 use super::program::Operand;
 use super::{CALL_COMMAND, Code, CodeKind};
 use crate::command::Syntax;
-use crate::event::{Detail, EventKind, FIRST, nothing};
+use crate::event::{Detail, Event, EventKind, FIRST, Priority, nothing};
 use crate::lisp::{Arithmetic, Compiled, Place};
+use crate::run::Step;
 use crate::{Result, Session, Symbol, Value, sym};
 
-/// Follows each `!output!`, since `run-n-events` counts one such event in ACT-R.
 static NOTE: EventKind = EventKind::new(sym::NONE, "RECORD-BUFFER-TRACE-NOTES", Detail::Hidden, nothing).maintenance();
+
+/// Follows each `!output!`, since `run-n-events` counts one such event in ACT-R.
+struct OutputNote;
+
+impl Step for OutputNote {
+    type Output = ();
+
+    const PRIORITY: Priority = FIRST;
+
+    fn event(self, _: &mut Session) -> Event {
+        NOTE.event()
+    }
+
+    fn run(self, _: &mut Session) -> Result {
+        Ok(())
+    }
+}
 
 /// How deep in a form variables are looked for. Forms that were read are far shallower.
 const MAX_DEPTH: usize = 200;
@@ -192,11 +209,7 @@ impl Script {
     }
 
     fn print(&self, session: &mut Session, value_of: &dyn Fn(Symbol) -> Option<Value>) -> Result {
-        if session.wants_every_event() {
-            session.schedule(0, FIRST, NOTE.event());
-        } else {
-            session.running.events += 1;
-        }
+        session.schedule_step(OutputNote)?;
         if !session.is_verbose() {
             return Ok(());
         }

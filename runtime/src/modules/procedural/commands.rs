@@ -1,6 +1,6 @@
 //! The commands that define, print and switch productions.
 
-use super::{ProductionId, Standing};
+use super::{ProductionId, ProductionParameters, explain, parse, print};
 use crate::command::{Command, arg};
 use crate::{Result, Session, Symbol, Value};
 
@@ -13,7 +13,7 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new("pp", "&rest productions", "Prints productions, or all of them.", |session, given| {
         let chosen = chosen(session, given[0]);
         for &id in &chosen {
-            if session.mind.procedural.standing(id).disabled {
+            if session.mind.procedural.parameters(id).disabled {
                 let name = session.mind.procedural.rule(id).name.into();
                 session.command_output(|session| format!(";;; Production {} is DISABLED", session.prin1(name)))?;
             }
@@ -34,20 +34,20 @@ pub(super) const COMMANDS: &[Command] = &[
     )
     .quoting_rest(),
     Command::new("pdisable", "&rest productions", "Keeps productions from matching.", |session, given| {
-        Ok(switch(session, given[0], true, |standing| &mut standing.disabled))
+        Ok(switch(session, given[0], true, |parameters| &mut parameters.disabled))
     })
     .quoting_rest(),
     Command::new("penable", "&rest productions", "Lets productions match again.", |session, given| {
-        Ok(switch(session, given[0], false, |standing| &mut standing.disabled))
+        Ok(switch(session, given[0], false, |parameters| &mut parameters.disabled))
     })
     .quoting_rest(),
     Command::new("pbreak", "&rest productions", "Stops the run when one of these is selected.", |session, given| {
-        let breaks: fn(&mut Standing) -> &mut bool = |standing| &mut standing.breaks;
+        let breaks: fn(&mut ProductionParameters) -> &mut bool = |parameters| &mut parameters.breaks;
         Ok(if given[0].is_nil() { switched_on(session, breaks) } else { switch(session, given[0], true, breaks) })
     })
     .quoting_rest(),
     Command::new("punbreak", "&rest productions", "Undoes `pbreak`.", |session, given| {
-        Ok(switch(session, given[0], false, |standing| &mut standing.breaks))
+        Ok(switch(session, given[0], false, |parameters| &mut parameters.breaks))
     })
     .quoting_rest(),
     Command::new("pmatches", "", "Prints the productions that match now, and gives their names.", |session, _| {
@@ -89,9 +89,10 @@ pub(super) const COMMANDS: &[Command] = &[
 ];
 
 fn define(session: &mut Session, given: &[Value]) -> Result<Value> {
-    let rule = session.parse_production(given[0])?;
+    let rule = parse::production(session, given[0])?;
     let name = rule.name;
-    session.add_production(rule).map(|_| name.into())
+    session.add_production(rule)??;
+    Ok(name.into())
 }
 
 fn declare_usage(session: &mut Session, given: &[Value]) -> Result<Value> {
@@ -123,16 +124,16 @@ fn names(session: &mut Session, productions: Vec<ProductionId>) -> Value {
     session.name_list(productions.into_iter().map(|id| session.mind.procedural.rule(id).name).collect())
 }
 
-fn switch(session: &mut Session, list: Value, on: bool, flag: fn(&mut Standing) -> &mut bool) -> Value {
+fn switch(session: &mut Session, list: Value, on: bool, flag: fn(&mut ProductionParameters) -> &mut bool) -> Value {
     for id in chosen(session, list) {
-        *flag(session.mind.procedural.standing_mut(id)) = on;
+        *flag(session.mind.procedural.parameters_mut(id)) = on;
     }
     switched_on(session, flag)
 }
 
-fn switched_on(session: &mut Session, flag: fn(&mut Standing) -> &mut bool) -> Value {
+fn switched_on(session: &mut Session, flag: fn(&mut ProductionParameters) -> &mut bool) -> Value {
     let procedural = &session.mind.procedural;
-    names(session, procedural.ids().rev().filter(|&id| *flag(&mut procedural.standing(id).clone())).collect())
+    names(session, procedural.ids().rev().filter(|&id| *flag(&mut procedural.parameters(id).clone())).collect())
 }
 
 /// Reports on the productions in `list`, and gives all those that match.
@@ -141,15 +142,15 @@ fn report(session: &mut Session, list: Value, explain: bool) -> Result<Value> {
     for id in chosen(session, Value::Nil) {
         let name = session.shown(session.mind.procedural.rule(id).name);
         let outcome =
-            if session.mind.procedural.standing(id).disabled { None } else { Some(session.try_production(id)?) };
+            if session.mind.procedural.parameters(id).disabled { None } else { Some(session.try_production(id)?) };
         matching.extend(matches!(outcome, Some(Ok(_))).then_some(id));
         let line = match outcome {
             _ if !asked.contains(&id) => continue,
             Some(Ok(instance)) if !explain => {
-                session.instance_text(session.mind.procedural.rule(id), &instance.bindings, &instance.near)
+                print::instance_text(session, session.mind.procedural.rule(id), &instance.bindings, &instance.near)
             }
             _ if !explain => continue,
-            Some(Ok(instance)) => session.match_text(id, &instance),
+            Some(Ok(instance)) => explain::match_text(session, id, &instance),
             Some(Err(mismatch)) => session.mismatch_text(id, &mismatch),
             None => format!("{name} is disabled."),
         };

@@ -5,7 +5,7 @@ use mindfield_grammar::nearest;
 use super::{Instance, Mismatch, ProductionId, Sign};
 use crate::buffer::{BufferId, Edit};
 use crate::lisp::Place;
-use crate::modules::declarative::Outcome;
+use crate::modules::declarative::RetrievalOutcome;
 use crate::{Session, sym, time};
 
 /// How much of a line of source is quoted.
@@ -18,32 +18,6 @@ impl Session {
         format!("{}:{}", source.name(), source.line_and_column(place.span.start).0)
     }
 
-    fn quoted_line(&self, place: Place) -> String {
-        let source = self.lisp.source(place);
-        let line = source.line_span(source.line_and_column(place.span.start).0);
-        let text = source.text()[line.start as usize..line.end as usize].trim();
-        format!("{}: {}", self.place_text(place), text.chars().take(MAX_LINE).collect::<String>())
-    }
-
-    /// What `whynot` says of a production that matches.
-    pub fn match_text(&self, id: ProductionId, instance: &Instance) -> String {
-        let procedural = &self.mind.procedural;
-        let values =
-            instance.bindings.iter().map(|&(name, value)| format!("{} {}", self.shown(name), self.shown(value)));
-        let values = values.collect::<Vec<_>>().join(", ");
-        let mut text = format!("{} matches", self.shown(procedural.rule(id).name));
-        if !values.is_empty() {
-            text += &format!(", with {values}");
-        }
-        let utility = procedural.standing(id).learned();
-        match (procedural.selected(), procedural.tuning.threshold) {
-            (Some(selected), _) if selected == id => text + ". It has been selected.",
-            (Some(other), _) => format!("{text}. But {} has been selected.", self.shown(procedural.rule(other).name)),
-            (_, Some(least)) if utility < least => format!("{text}. But its utility, {utility}, is below `:ut`."),
-            _ => text + ".",
-        }
-    }
-
     /// What `whynot` says of a production that does not match: the test, its place, and the buffer's last change.
     pub fn mismatch_text(&self, id: ProductionId, mismatch: &Mismatch) -> String {
         let rule = self.mind.procedural.rule(id);
@@ -53,7 +27,7 @@ impl Session {
             Some(_) => {
                 lines.push("Its request adds that query, since it has none of its own for the buffer.".to_owned())
             }
-            None => lines.extend(mismatch.place.map(|place| self.quoted_line(place))),
+            None => lines.extend(mismatch.place.map(|place| quoted_line(self, place))),
         }
         lines.extend(self.slip(mismatch));
         lines.extend(mismatch.buffer.map(|buffer| self.last_change_text(buffer)));
@@ -114,11 +88,37 @@ impl Session {
                 format!("{text}, which harvested it: `={name}>` among its actions would keep it.")
             }
             (Edit::Failed, _) if is_retrieval => match self.last_retrieval().map(|last| last.outcome) {
-                Some(Outcome::NoMatch) => text + ": no chunk matched the request.",
-                Some(Outcome::BelowThreshold) => text + ": no matching chunk was active enough.",
+                Some(RetrievalOutcome::NoMatch) => text + ": no chunk matched the request.",
+                Some(RetrievalOutcome::BelowThreshold) => text + ": no matching chunk was active enough.",
                 _ => text + ".",
             },
             _ => text + ".",
         }
+    }
+}
+
+fn quoted_line(session: &Session, place: Place) -> String {
+    let source = session.lisp.source(place);
+    let line = source.line_span(source.line_and_column(place.span.start).0);
+    let text = source.text()[line.start as usize..line.end as usize].trim();
+    format!("{}: {}", session.place_text(place), text.chars().take(MAX_LINE).collect::<String>())
+}
+
+/// What `whynot` says of a production that matches.
+pub(super) fn match_text(session: &Session, id: ProductionId, instance: &Instance) -> String {
+    let procedural = &session.mind.procedural;
+    let values =
+        instance.bindings.iter().map(|&(name, value)| format!("{} {}", session.shown(name), session.shown(value)));
+    let values = values.collect::<Vec<_>>().join(", ");
+    let mut text = format!("{} matches", session.shown(procedural.rule(id).name));
+    if !values.is_empty() {
+        text += &format!(", with {values}");
+    }
+    let utility = procedural.parameters(id).learned();
+    match (procedural.selected(), procedural.tuning.threshold) {
+        (Some(selected), _) if selected == id => text + ". It has been selected.",
+        (Some(other), _) => format!("{text}. But {} has been selected.", session.shown(procedural.rule(other).name)),
+        (_, Some(least)) if utility < least => format!("{text}. But its utility, {utility}, is below `:ut`."),
+        _ => text + ".",
     }
 }

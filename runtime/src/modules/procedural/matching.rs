@@ -1,7 +1,7 @@
 //! Testing one production against the buffers.
 
 use super::program::{Check, Operand};
-use super::{CodeKind, LEAST_SIMILARITY, ProductionId};
+use super::{CodeKind, MIN_SIMILARITY, ProductionId};
 use crate::buffer::BufferId;
 use crate::chunk::{NO_SLOTS, Op, Slots};
 use crate::lisp::Place;
@@ -209,7 +209,7 @@ fn is_near(session: &mut Session, id: ProductionId, at: usize, base: usize, near
         return Ok(false);
     }
     let similarity =
-        Some(similarity(session, wanted, found)?).filter(|&it| it > session.float_parameter(LEAST_SIMILARITY));
+        Some(similarity(session, wanted, found)?).filter(|&it| it > session.float_parameter(MIN_SIMILARITY));
     near.extend(similarity.map(|similarity| Near { buffer, slot, wanted, found, similarity }));
     Ok(similarity.is_some())
 }

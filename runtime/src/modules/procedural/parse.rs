@@ -22,35 +22,35 @@ enum Opening {
 
 impl Session {
     /// Whether a value is a production's variable: a name that begins with `=`.
-    pub fn is_variable(&self, value: Value) -> bool {
+    pub(crate) fn is_variable(&self, value: Value) -> bool {
         value.symbol().filter(|&name| name != sym::EQUAL).is_some_and(|name| self.symbols.stem(name).starts_with('='))
     }
+}
 
-    /// Reads the arguments of `p`. Slots that the model has not met are added, with a warning.
-    pub fn parse_production(&mut self, definition: Value) -> Parsed<Rule> {
-        let items: Vec<Item> = self.lisp.placed_items(definition).collect();
-        let Some(&(Value::Symbol(name), place)) = items.first() else {
-            let help = "write `(p NAME CONDITIONS ==> ACTIONS)`";
-            return Err(self.fault_at(
-                items.first().and_then(|it| it.1),
-                "rule::name",
-                "a production needs a name",
-                help,
-            ));
-        };
-        let documentation = items.get(1).map(|&(text, _)| text).filter(|&text| self.str(text).is_some());
-        let body = &items[1 + usize::from(documentation.is_some())..];
-        let Some(arrow) = body.iter().position(|(item, _)| item.is(ARROW)) else {
-            let help = "put `==>`, with spaces around it, between the conditions and the actions";
-            return Err(dropped(self, name, self.fault_at(place, "rule::no_arrow", "it has no `==>`", help)));
-        };
-        let mut rule = Rule { name, documentation: documentation.into(), conditions: vec![], actions: vec![], place };
-        let mut parser = Parser { session: self, faults: Vec::new() };
-        parser.read_side(&body[..arrow], &mut rule, false);
-        parser.read_side(&body[arrow + 1..], &mut rule, true);
-        let faults = parser.faults;
-        Diagnostic::combine(faults.into_iter().map(|fault| dropped(self, name, fault))).map_or(Ok(rule), Err)
-    }
+/// Reads the arguments of `p`. Slots that the model has not met are added, with a warning.
+pub(super) fn production(session: &mut Session, definition: Value) -> Parsed<Rule> {
+    let items: Vec<Item> = session.lisp.placed_items(definition).collect();
+    let Some(&(Value::Symbol(name), place)) = items.first() else {
+        let help = "write `(p NAME CONDITIONS ==> ACTIONS)`";
+        return Err(session.fault_at(
+            items.first().and_then(|it| it.1),
+            "rule::name",
+            "a production needs a name",
+            help,
+        ));
+    };
+    let documentation = items.get(1).map(|&(text, _)| text).filter(|&text| session.str(text).is_some());
+    let body = &items[1 + usize::from(documentation.is_some())..];
+    let Some(arrow) = body.iter().position(|(item, _)| item.is(ARROW)) else {
+        let help = "put `==>`, with spaces around it, between the conditions and the actions";
+        return Err(dropped(session, name, session.fault_at(place, "rule::no_arrow", "it has no `==>`", help)));
+    };
+    let mut rule = Rule { name, documentation: documentation.into(), conditions: vec![], actions: vec![], place };
+    let mut parser = Parser { session, faults: Vec::new() };
+    parser.read_side(&body[..arrow], &mut rule, false);
+    parser.read_side(&body[arrow + 1..], &mut rule, true);
+    let faults = parser.faults;
+    Diagnostic::combine(faults.into_iter().map(|fault| dropped(session, name, fault))).map_or(Ok(rule), Err)
 }
 
 /// A fault, as the reason that a production is not defined.

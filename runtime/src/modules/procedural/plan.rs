@@ -5,9 +5,9 @@
 
 use super::ProductionId;
 use super::code::Slot;
-use super::program::{Entry, Program};
-use crate::Symbol;
-use crate::buffer::BufferId;
+use super::program::{Action, Entry, Program};
+use crate::buffer::{BufferId, Edit};
+use crate::{Mind, Session, Symbol, sym};
 
 /// The outline of one production.
 #[derive(Clone, Copy, Debug)]
@@ -15,24 +15,23 @@ pub(super) struct Plan {
     pub name: Symbol,
     /// Where its writes begin and end.
     writes: [u32; 2],
-    pub steps: u32,
+    pub actions: u32,
     pub variables: Slot,
     pub forewarns: bool,
     pub has_scripts: bool,
-    /// Whether every step is a fixed list of slots, so that it may run without being scheduled.
-    pub is_simple: bool,
-    /// Whether every step only changes slots.
-    pub is_local: bool,
+    pub stops: bool,
+    /// Whether every action is a fixed list of slots, with nothing to work out as it is scheduled.
+    pub is_fixed: bool,
     /// Whether Lisp gives the value of any write.
-    pub computes: bool,
+    computes: bool,
 }
 
-/// One slot of one of a production's first steps, for as long as those only set slots.
+/// One slot of one of a production's first actions, for as long as those only set slots.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Write {
     pub entry: Entry,
     pub buffer: BufferId,
-    /// How many writes its step has.
+    /// How many writes its action has.
     pub count: u32,
 }
 
@@ -45,20 +44,20 @@ pub(super) struct Plans {
 impl Plans {
     /// Adds the next production.
     pub fn add(&mut self, name: Symbol, program: &Program) {
-        let (first, steps) = (self.writes.len(), &program.steps);
-        for step in steps.iter().take_while(|step| step.only_writes()) {
-            let (buffer, count) = (step.buffer, step.entries.len() as u32);
-            self.writes.extend(step.entries.iter().map(|&entry| Write { entry, buffer, count }));
+        let (first, actions) = (self.writes.len(), &program.actions);
+        for action in actions.iter().take_while(|action| action.only_writes()) {
+            let (buffer, count) = (action.buffer, action.entries.len() as u32);
+            self.writes.extend(action.entries.iter().map(|&entry| Write { entry, buffer, count }));
         }
         self.plans.push(Plan {
             name,
             writes: [first as u32, self.writes.len() as u32],
-            steps: steps.len() as u32,
+            actions: actions.len() as u32,
             variables: program.variable_count(),
             forewarns: !program.forewarned.is_empty(),
             has_scripts: !program.scripts.is_empty(),
-            is_simple: !program.stops && steps.iter().all(|step| step.is_fixed()),
-            is_local: steps.iter().all(|step| step.sign == super::Sign::Chunk),
+            stops: program.stops,
+            is_fixed: actions.iter().all(Action::is_fixed),
             computes: self.writes[first..].iter().any(|write| write.entry.computed),
         });
     }
@@ -72,4 +71,27 @@ impl Plans {
     pub fn writes(&self, plan: &Plan) -> &[Write] {
         &self.writes[plan.writes[0] as usize..plan.writes[1] as usize]
     }
+}
+
+/// Writes a production's first modifications straight into the buffers' own chunks, if their values need no looking
+/// at. Gives how many actions that took care of.
+#[inline(always)]
+pub(super) fn write_slots(session: &mut Session, id: ProductionId) -> usize {
+    let Session { mind, queue, .. } = session;
+    let Mind { procedural, chunks, buffers, .. } = &mut **mind;
+    let plan = procedural.plan(id);
+    let (bindings, mut writes, mut done) = (&procedural.bindings[..], procedural.productions.plans.writes(plan), 0);
+    if chunks.has_aliases() || plan.computes && writes.iter().any(|write| write.entry.is_doubtful(bindings)) {
+        return 0;
+    }
+    while let Some(first) = writes.first() {
+        let buffer = &mut buffers[first.buffer.index()];
+        let Some(chunk) = buffer.chunk.and_then(|held| chunks.reusable_mut(held)) else { break };
+        buffer.note(Edit::Modified, queue.now, sym::PROCEDURAL, Some(plan.name));
+        chunk.copied_from = None;
+        let (own, later) = writes.split_at(first.count as usize);
+        own.iter().for_each(|write| chunk.slots.set(write.entry.slot, write.entry.value.value(bindings)));
+        (writes, done) = (later, done + 1);
+    }
+    done
 }

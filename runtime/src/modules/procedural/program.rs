@@ -1,4 +1,4 @@
-//! Turning a [`Rule`] into flat lists of checks and steps, with its variables numbered.
+//! Turning a [`Rule`] into flat lists of checks and actions, with its variables numbered.
 //!
 //! Lisp in a condition may have effects, so the order of checks is ACT-R's wherever it could be seen: constant
 //! tests and queries, then bindings, then the other tests, then `!eval!`.
@@ -83,7 +83,7 @@ impl Entry {
 
 /// One action on a buffer.
 #[derive(Debug, PartialEq)]
-pub(super) struct Step {
+pub(super) struct Action {
     pub sign: Sign,
     pub buffer: BufferId,
     pub chunk: Option<Operand>,
@@ -97,14 +97,14 @@ pub(super) struct Step {
     computes: bool,
 }
 
-impl Step {
+impl Action {
     /// Whether its values, with these bindings, are fit for slots as they stand.
     #[inline(always)]
     pub fn is_settled(&self, bindings: &[Value]) -> bool {
         self.settled && !(self.computes && self.entries.iter().any(|entry| entry.is_doubtful(bindings)))
     }
 
-    /// Whether it is a fixed list of slots, so that it may run without being scheduled.
+    /// Whether it is a fixed list of slots, with nothing to work out as it is scheduled.
     pub fn is_fixed(&self) -> bool {
         !self.dynamic && self.chunk.is_none() && self.sign != Sign::Overwrite
     }
@@ -147,7 +147,7 @@ pub(super) struct Program {
     pub origins: Vec<Origin>,
     pub scripts: Vec<Arc<Script>>,
     /// In the order that they run.
-    pub steps: Vec<Step>,
+    pub actions: Vec<Action>,
     pub stops: bool,
     pub forewarned: Vec<BufferId>,
     pub implicit_clearings: Vec<BufferId>,
@@ -182,12 +182,12 @@ pub(super) fn compile(session: &mut Session, mut rule: Rule) -> Result<(Rule, Pr
             session.mind.buffers[buffer.index()].needs_copies = true;
         }
     }
-    for step in &mut program.steps {
+    for action in &mut program.actions {
         let fits = |entry: &Entry| match entry.value {
             Operand::Constant(Value::Symbol(name)) => name == sym::T || session.chunk_named(name).is_some(),
             _ => true,
         };
-        step.settled = !step.dynamic && step.entries.iter().all(fits);
+        action.settled = !action.dynamic && action.entries.iter().all(fits);
     }
     Ok((rule, program))
 }
@@ -374,13 +374,13 @@ impl Compiler<'_> {
         self.program.forewarned = forewarned.map(|part| part.buffer).collect();
         let clearings: Vec<_> = self.program.implicit_clearings.iter().map(|&it| Part::new(Sign::Clear, it)).collect();
         for part in rule.effects().chain(&clearings) {
-            let step = self.step(part);
-            self.program.steps.extend(step);
+            let action = self.action(part);
+            self.program.actions.extend(action);
         }
-        self.program.steps.sort_by_key(|step| -step.priority);
+        self.program.actions.sort_by_key(|action| -action.priority);
     }
 
-    fn step(&mut self, part: &Part) -> Option<Step> {
+    fn action(&mut self, part: &Part) -> Option<Action> {
         let chunk = part.chunk.map(|chunk| self.operand(chunk, part.place));
         let (mut entries, mut written, mut dynamic) = (Vec::new(), Spec::default(), false);
         for clause in &part.clauses {
@@ -404,7 +404,7 @@ impl Compiler<'_> {
         }
         let (sign, buffer, priority) = (part.sign, part.buffer, priority(part));
         let computes = entries.iter().any(|it| it.computed);
-        Some(Step { sign, buffer, chunk, priority, entries: entries.into(), dynamic, settled: false, computes })
+        Some(Action { sign, buffer, chunk, priority, entries: entries.into(), dynamic, settled: false, computes })
     }
 }
 

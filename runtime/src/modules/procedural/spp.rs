@@ -42,15 +42,15 @@ fn unknown(session: &mut Session, (name, place): Item) -> Value {
 }
 
 fn read(session: &Session, id: ProductionId, name: Symbol) -> Option<Value> {
-    let standing = session.mind.procedural.standing(id);
+    let parameters = session.mind.procedural.parameters(id);
     Some(match name {
         NAME => session.mind.procedural.rule(id).name.into(),
-        UTILITY if standing.last_utility == Some(standing.learned()) => standing.u,
-        UTILITY => standing.last_utility.into(),
-        U => standing.u,
-        AT => time::seconds(standing.action_time).into(),
-        REWARD => standing.reward,
-        FIXED => standing.fixed.into(),
+        UTILITY if parameters.last_utility == Some(parameters.learned()) => parameters.u,
+        UTILITY => parameters.last_utility.into(),
+        U => parameters.u,
+        AT => time::seconds(parameters.action_time).into(),
+        REWARD => parameters.reward,
+        FIXED => parameters.fixed.into(),
         _ => return None,
     })
 }
@@ -99,14 +99,14 @@ fn set(session: &mut Session, id: ProductionId, settings: &[Item]) -> Value {
         };
         let (number, switch) = (value.float().filter(|it| it.is_finite()), value.is_nil() || value.is(sym::T));
         let learning = session.mind.procedural.tuning.learning;
-        let standing = session.mind.procedural.standing_mut(id);
+        let parameters = session.mind.procedural.parameters_mut(id);
         let mut help = None;
         match pair[0].0.symbol() {
-            Some(U) if number.is_some() => standing.u = value,
-            Some(AT) if number >= Some(0.0) => standing.action_time = time::millis_of(value).unwrap_or_default(),
+            Some(U) if number.is_some() => parameters.u = value,
+            Some(AT) if number >= Some(0.0) => parameters.action_time = time::millis_of(value).unwrap_or_default(),
             Some(REWARD) if !learning => help = Some("set `:ul t` first"),
-            Some(REWARD) if number.is_some() || switch => standing.reward = value,
-            Some(FIXED) if switch => standing.fixed = value.is_true(),
+            Some(REWARD) if number.is_some() || switch => parameters.reward = value,
+            Some(FIXED) if switch => parameters.fixed = value.is_true(),
             Some(U) => help = Some("give it a number"),
             Some(AT) => help = Some("give it a number of seconds, 0 or more"),
             Some(REWARD) => help = Some("give it a number, `t` or `nil`"),

@@ -23,7 +23,7 @@ fn columns(features: &[&Feature]) -> Vec<Symbol> {
 }
 
 fn widest<'a>(cells: impl Iterator<Item = &'a String>) -> usize {
-    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(crate::trace::MOST_WIDTH)
+    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(crate::trace::MAX_WIDTH)
 }
 
 /// The table, with a line for each feature from left to right.

@@ -1,27 +1,35 @@
 //! The event queue: what happens next, and when.
 //!
 //! Invariant: events leave by time, then priority, then arrival. Nothing here reads a clock or holds a
-//! closure, so a cloned queue has the same future as its original.
+//! closure, so a cloned queue has the same future as its original. Nothing here knows what an event does.
 //!
 //! Each mind has a short sorted lane of its own, and a heap orders the lanes by their first events. A run of
 //! events in one mind therefore never touches the heap, however many minds there are. A lane that has nothing to do
 //! for a while waits in a wheel, so that the heap holds little besides the lanes of the present millisecond.
 
+mod event;
+mod lane;
+mod wheel;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
-use super::lane::{Lane, LaneCopy, NEVER, Wait};
-use super::wheel::Wheel;
-use super::{Event, EventId, FIRST, LAST, Priority, arrival_of, key, time_of};
+pub(crate) use self::event::Kind;
+pub use self::event::{Detail, Event, EventId, FIRST, LAST, Priority};
+use self::event::{arrival_of, key, time_of};
+pub(crate) use self::lane::LaneCopy;
+pub use self::lane::Wait;
+use self::lane::{Lane, NEVER};
+use self::wheel::Wheel;
 use crate::session::Spare;
-use crate::{Millis, MindId, Symbol, sym};
+use crate::{Millis, MindId, Symbol};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Queue {
+pub(crate) struct Queue<K> {
     pub now: Millis,
     arrivals: u64,
-    lanes: Vec<Lane>,
+    lanes: Vec<Lane<K>>,
     /// The lane that last gave an event. Every other lane's first event is in `heads`, among stale entries, or its
     /// time is in `wheel`.
     active: usize,
@@ -32,9 +40,14 @@ pub(crate) struct Queue {
     pub woken: Vec<u32>,
     /// No key in `heads` or `wheel` is less than this.
     rival: u128,
+    /// Whether the running event is a turn, and nothing but a turn has been scheduled since it came up.
+    is_undisturbed: bool,
     #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
-    spent: Spare<Vec<Box<Event>>>,
+    spent: Spare<Vec<Box<Event<K>>>>,
 }
+
+/// No turn has a higher priority.
+const MAX_TURN_PRIORITY: Priority = 0;
 
 /// The most boxes of spent events that are kept for new ones.
 const MAX_SPENT: usize = 4096;
@@ -50,23 +63,34 @@ const MANY_LANES: usize = 200;
 pub(crate) struct Next {
     pub time: Millis,
     pub mind: MindId,
-    /// Whether it is a firing or a conflict resolution in its lane's own place.
+    /// Whether it is a turn in its lane's own place.
     pub is_turn: bool,
 }
 
-impl Default for Queue {
+impl<K: Kind> Default for Queue<K> {
     fn default() -> Self {
         let (lanes, heads, spent) = (vec![Lane::default()], BinaryHeap::new(), Spare::default());
-        Self { now: 0, arrivals: 0, lanes, active: 0, heads, wheel: None, woken: Vec::new(), rival: NEVER, spent }
+        Self {
+            now: 0,
+            arrivals: 0,
+            lanes,
+            active: 0,
+            heads,
+            wheel: None,
+            woken: Vec::new(),
+            rival: NEVER,
+            is_undisturbed: false,
+            spent,
+        }
     }
 }
 
 #[cold]
-fn blank_event() -> Box<Event> {
-    Box::new(crate::modules::procedural::resolution())
+fn blank_event<K: Kind>() -> Box<Event<K>> {
+    Box::new(K::blank())
 }
 
-impl Queue {
+impl<K: Kind> Queue<K> {
     /// Goes back to time zero, with no events.
     pub fn reset(&mut self) {
         (self.now, self.arrivals, self.rival) = (0, 0, NEVER);
@@ -91,12 +115,12 @@ impl Queue {
     }
 
     /// A copy of a lane that was empty when the count of arrivals was `since`.
-    pub fn copy_lane(&self, mind: MindId, since: u64) -> LaneCopy {
+    pub fn copy_lane(&self, mind: MindId, since: u64) -> LaneCopy<K> {
         LaneCopy { lane: self.lanes[mind.index()].clone(), arrivals: [since, self.arrivals] }
     }
 
     /// Fills a lane from a copy. False, with nothing done, if its events would not get the same numbers now.
-    pub fn restore_lane(&mut self, mind: MindId, copy: &LaneCopy) -> bool {
+    pub fn restore_lane(&mut self, mind: MindId, copy: &LaneCopy<K>) -> bool {
         let lane = &mut self.lanes[mind.index()];
         if self.arrivals != copy.arrivals[0] || lane.first_key() != NEVER || !lane.waiting.is_empty() {
             return false;
@@ -125,7 +149,7 @@ impl Queue {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, mind: MindId, time: Millis, priority: Priority, mut event: Event) -> EventId {
+    pub fn add(&mut self, mind: MindId, time: Millis, priority: Priority, mut event: Event<K>) -> EventId {
         let id = EventId(self.arrivals + 1);
         (event.id, event.mind) = (id, mind);
         self.insert(time, priority, event);
@@ -134,8 +158,8 @@ impl Queue {
 
     /// Schedules an event that has its id and mind already.
     #[inline(always)]
-    pub fn insert(&mut self, time: Millis, priority: Priority, mut event: Event) {
-        self.arrivals += 1;
+    pub fn insert(&mut self, time: Millis, priority: Priority, mut event: Event<K>) {
+        (self.arrivals, self.is_undisturbed) = (self.arrivals + 1, false);
         event.key = key(time, priority, self.arrivals);
         let (index, module, maintenance) = (event.mind.index(), event.module, event.maintenance);
         let event = self.boxed(event);
@@ -149,7 +173,7 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn boxed(&mut self, event: Event) -> Box<Event> {
+    fn boxed(&mut self, event: Event<K>) -> Box<Event<K>> {
         let mut place = self.spent.0.pop().unwrap_or_else(blank_event);
         *place = event;
         place
@@ -157,7 +181,7 @@ impl Queue {
 
     /// Keeps the box of an event that has run, for a later one.
     #[inline(always)]
-    pub fn recycle(&mut self, event: Box<Event>) {
+    pub fn recycle(&mut self, event: Box<Event<K>>) {
         if self.spent.0.len() < MAX_SPENT {
             self.spent.0.push(event);
         }
@@ -180,27 +204,30 @@ impl Queue {
         let lane = &mut self.lanes[index];
         (lane.turn.0.key, lane.turn_follows) = (key(time, priority, self.arrivals), follows);
         if lane.has_followers() {
-            self.release(index, time, sym::PROCEDURAL, false);
+            let module = lane.turn.0.module;
+            self.release(index, time, module, false);
         }
         self.note_head(index);
     }
 
-    /// Makes an event of the procedural module a mind's turn. False if the turn is taken.
+    /// Makes an event a mind's turn. False if the turn is taken.
     #[inline(always)]
-    fn claim_turn(&mut self, mind: MindId, event: &Event) -> bool {
+    fn claim_turn(&mut self, mind: MindId, event: &Event<K>) -> bool {
         let lane = &mut self.lanes[mind.index()];
         let free = !lane.is_turn_taken();
         if free {
             let turn = &mut lane.turn.0;
             (turn.id, turn.mind, turn.kind) = (EventId(self.arrivals + 1), mind, event.kind);
-            (turn.detail, turn.data, turn.arguments[0]) = (event.detail, event.data, event.arguments[0]);
+            (turn.module, turn.detail) = (event.module, event.detail);
+            (turn.data, turn.arguments[0]) = (event.data, event.arguments[0]);
         }
         free
     }
 
-    /// As [`Queue::add`], for a firing or a conflict resolution.
+    /// As [`Queue::add`], for a turn.
     #[inline(always)]
-    pub fn add_turn(&mut self, mind: MindId, time: Millis, priority: Priority, event: Event) {
+    pub fn add_turn(&mut self, mind: MindId, time: Millis, priority: Priority, event: Event<K>) {
+        debug_assert!(priority <= MAX_TURN_PRIORITY);
         if self.claim_turn(mind, &event) {
             self.place_turn(mind.index(), time, priority, Millis::MIN);
         } else {
@@ -209,13 +236,13 @@ impl Queue {
     }
 
     #[cold]
-    fn add_beside_turn(&mut self, mind: MindId, time: Millis, priority: Priority, event: Event) {
+    fn add_beside_turn(&mut self, mind: MindId, time: Millis, priority: Priority, event: Event<K>) {
         self.add(mind, time, priority, event);
     }
 
-    /// As [`Queue::add_after`], for a conflict resolution that follows any change.
+    /// As [`Queue::add_after`], for a turn that follows any change.
     #[inline(always)]
-    pub fn add_turn_after_change(&mut self, mind: MindId, event: Event) -> EventId {
+    pub fn add_turn_after_change(&mut self, mind: MindId, event: Event<K>) -> EventId {
         let id = EventId(self.arrivals + 1);
         if !self.claim_turn(mind, &event) {
             return self.add_after(mind, self.lanes[mind.index()].turn.1, event);
@@ -228,7 +255,7 @@ impl Queue {
     }
 
     #[inline(never)]
-    pub fn add_after(&mut self, mind: MindId, wait: Wait, mut event: Event) -> EventId {
+    pub fn add_after(&mut self, mind: MindId, wait: Wait, mut event: Event<K>) -> EventId {
         let id = EventId(self.arrivals + 1);
         (event.id, event.mind) = (id, mind);
         match self.time_awaited(mind, wait) {
@@ -247,7 +274,7 @@ impl Queue {
         self.lanes[mind.index()].time_awaited(wait)
     }
 
-    fn follow(&mut self, time: Millis, event: Event, wait: Wait) {
+    fn follow(&mut self, time: Millis, event: Event<K>, wait: Wait) {
         let (id, lane) = (event.id, event.mind.index());
         self.insert(time, LAST, event);
         if wait.dynamic && time > self.now {
@@ -272,8 +299,9 @@ impl Queue {
         if !maintenance && time < lane.turn_follows {
             // From here on, none of the others can move it ahead of its place.
             lane.turn_follows = time;
-            let rank =
-                |event: &Event, is_scheduled| if is_scheduled { (0, arrival_of(event.key)) } else { (1, event.id.0) };
+            let rank = |event: &Event<K>, is_scheduled| {
+                if is_scheduled { (0, arrival_of(event.key)) } else { (1, event.id.0) }
+            };
             let own = rank(&lane.turn.0, lane.turn.0.key != NEVER);
             let ahead =
                 moved.iter().enumerate().take_while(|(at, (event, _))| rank(event, *at < scheduled) < own).count();
@@ -283,7 +311,7 @@ impl Queue {
         moved.into_iter().for_each(|(event, wait)| self.follow(time, event, wait));
     }
 
-    fn take(&mut self, index: usize, id: EventId) -> Option<Event> {
+    fn take(&mut self, index: usize, id: EventId) -> Option<Event<K>> {
         let lane = &mut self.lanes[index];
         let event = if lane.turn.0.id == id && lane.is_turn_taken() {
             let turn = lane.turn.0.clone();
@@ -328,7 +356,7 @@ impl Queue {
     }
 
     /// The next event.
-    pub fn peek(&mut self) -> Option<&Event> {
+    pub fn peek(&mut self) -> Option<&Event<K>> {
         self.next().and_then(|_| self.head())
     }
 
@@ -376,6 +404,9 @@ impl Queue {
     /// Whether an event of this priority, scheduled now, might have to wait for another.
     #[inline(always)]
     pub fn is_due_before(&self, priority: Priority) -> bool {
+        if self.is_undisturbed && priority > MAX_TURN_PRIORITY {
+            return false;
+        }
         let (lane, own) = (&self.lanes[self.active], key(self.now, priority, self.arrivals));
         lane.front <= own || self.rival <= own || lane.turn.0.key <= own
     }
@@ -389,25 +420,25 @@ impl Queue {
             && mind.index() == self.active
             && !(lane.is_turn_taken() || lane.has_followers());
         if is_clear {
-            (self.now, self.arrivals) = (time, self.arrivals + 1);
+            (self.now, self.arrivals, self.is_undisturbed) = (time, self.arrivals + 1, true);
         }
         is_clear
     }
 
-    /// Gives an event its id, as if it had been scheduled for now and come up, provided that the mind has nothing that
+    /// Uses up an id, as if an event had been scheduled for now and come up, provided that the mind has nothing that
     /// waits and no event of any mind comes first.
     #[inline(always)]
-    pub fn skip_event(&mut self, mind: MindId, priority: Priority) -> Option<EventId> {
+    pub fn skip_event(&mut self, mind: MindId, priority: Priority) -> bool {
         let lane = &self.lanes[self.active];
         let is_clear = mind.index() == self.active
             && lane.turn_follows == Millis::MIN
             && !(lane.has_followers() || self.is_due_before(priority));
         self.arrivals += u64::from(is_clear);
-        is_clear.then_some(EventId(self.arrivals))
+        is_clear
     }
 
     #[inline(always)]
-    pub fn head(&self) -> Option<&Event> {
+    pub fn head(&self) -> Option<&Event<K>> {
         let lane = &self.lanes[self.active];
         if lane.is_turn_first() { Some(&lane.turn.0) } else { lane.first() }
     }
@@ -419,34 +450,37 @@ impl Queue {
         if lane.is_turn_first() { Some(lane.turn.0.id) } else { lane.first().map(|event| event.id) }
     }
 
-    /// Removes the next event, which is a turn, and gives its `data`.
+    /// Removes the next event, which is a turn.
     #[inline(always)]
-    pub fn pop_turn(&mut self) -> u32 {
+    pub fn pop_turn(&mut self) -> &Event<K> {
         let lane = &mut self.lanes[self.active];
         lane.end_turn();
-        lane.turn.0.data
+        self.is_undisturbed = true;
+        &lane.turn.0
     }
 
-    /// Removes the next event if it is a conflict resolution of this mind's that is due now, and says whether it was.
+    /// Removes the next event if it is this mind's turn, has this `data` and is due now. Says whether it was.
     #[inline(always)]
-    pub fn pop_resolution(&mut self, mind: MindId) -> bool {
+    pub fn pop_turn_if(&mut self, mind: MindId, data: u32) -> bool {
         let lane = &mut self.lanes[self.active];
         let is_next = lane.is_turn_first()
             && lane.turn.0.key < self.rival
             && lane.turn.0.time() == self.now
-            && lane.turn.0.is_conflict_resolution()
+            && lane.turn.0.data == data
             && mind.index() == self.active;
         if is_next {
             lane.end_turn();
+            self.is_undisturbed = true;
         }
         is_next
     }
 
     /// Removes the next event, which is no turn.
     #[inline(always)]
-    pub fn pop_queued(&mut self) -> Option<Box<Event>> {
+    pub fn pop_queued(&mut self) -> Option<Box<Event<K>>> {
         let lane = &mut self.lanes[self.active];
         let event = lane.pop()?;
+        self.is_undisturbed = false;
         if !lane.movable.is_empty() {
             lane.movable.retain(|&(id, ..)| id != event.id);
         }
@@ -454,7 +488,7 @@ impl Queue {
     }
 
     /// Removes the next event, whatever it is.
-    pub fn pop(&mut self) -> Option<Box<Event>> {
+    pub fn pop(&mut self) -> Option<Box<Event<K>>> {
         let lane = &self.lanes[self.active];
         if !lane.is_turn_first() {
             return self.pop_queued();
@@ -465,27 +499,27 @@ impl Queue {
     }
 
     /// Returns an event that was popped but did not run to its place.
-    pub fn put_back(&mut self, event: Box<Event>) {
+    pub fn put_back(&mut self, event: Box<Event<K>>) {
         self.lanes[event.mind.index()].place(event);
     }
 
     /// Every scheduled event, in no useful order.
-    pub fn events(&self) -> impl Iterator<Item = &Event> {
+    pub fn events(&self) -> impl Iterator<Item = &Event<K>> {
         self.lanes.iter().flat_map(Lane::scheduled)
     }
 
     /// One mind's scheduled events, in order.
-    pub fn events_of(&self, mind: MindId) -> impl Iterator<Item = &Event> {
+    pub fn events_of(&self, mind: MindId) -> impl Iterator<Item = &Event<K>> {
         self.lanes[mind.index()].queued()
     }
 
-    pub fn scheduled(&self) -> Vec<&Event> {
+    pub fn scheduled(&self) -> Vec<&Event<K>> {
         let mut events: Vec<_> = self.events().collect();
         events.sort_by_key(|event| event.key);
         events
     }
 
-    pub fn waiting(&self) -> impl Iterator<Item = &(Event, Wait)> {
+    pub fn waiting(&self) -> impl Iterator<Item = &(Event<K>, Wait)> {
         self.lanes.iter().flat_map(Lane::unscheduled)
     }
 }
@@ -496,9 +530,10 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::event::{Detail, EventKind, FIRST, nothing};
 
-    static MARK: EventKind = EventKind::new(sym::NONE, "MARK", Detail::Low, nothing);
+    impl Kind for () {
+        const BLANK: Self = ();
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
@@ -507,7 +542,7 @@ mod tests {
         fn events_leave_by_time_then_priority_then_arrival(
             steps in prop::collection::vec((0..6_u8, 0..12_u32, 0..10_usize, 0..5_usize), 0..300),
         ) {
-            let mut queue = Queue::default();
+            let mut queue = Queue::<()>::default();
             let mut expected = Vec::new();
             for (action, mind, delay, pick) in steps {
                 (queue.lanes.len() as u32..=mind).for_each(|new| queue.open_lane(MindId(new)));
@@ -527,7 +562,7 @@ mod tests {
                     _ => {
                         let delay = [0, 0, 1, 1, 2, 63, 500, 1023, 1024, 3000][delay];
                         let (time, priority) = (queue.now + delay, [LAST, -5, 0, 10, FIRST][pick]);
-                        expected.push((time, Reverse(priority), queue.add(MindId(mind), time, priority, MARK.event()).0));
+                        expected.push((time, Reverse(priority), queue.add(MindId(mind), time, priority, <()>::blank()).0));
                     }
                 }
             }

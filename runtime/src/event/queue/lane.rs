@@ -1,17 +1,16 @@
 //! One mind's events, in order.
 //!
-//! The procedural module always has exactly one event outstanding: a firing, or a conflict resolution that is
-//! due or is waiting for a change. These are half of all events, so the lane keeps that one in a place of its own,
-//! the *turn*, where scheduling it writes only its key.
+//! A mind always has exactly one *turn* outstanding: an event of its cycle that is due, or is waiting for a change.
+//! These are half of all events, so the lane keeps that one in a place of its own, where scheduling it writes little
+//! besides its key.
 
 use std::collections::VecDeque;
 
-use super::{Event, EventId};
-use crate::modules::procedural::resolution;
+use super::event::{Event, EventId, Kind};
 use crate::{Millis, Symbol, Value};
 
 /// The key of a turn that is not scheduled, which is later than any event's.
-pub(crate) const NEVER: u128 = u128::MAX;
+pub(super) const NEVER: u128 = u128::MAX;
 
 /// Which events a waiting event follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,25 +33,25 @@ impl Wait {
 /// The fields that every event touches come first, so that they share as few lines of the cache as they can.
 #[derive(Clone, Debug)]
 #[repr(C)]
-pub(super) struct Lane {
+pub(super) struct Lane<K> {
     /// The key of `first`.
     pub front: u128,
     /// The first event besides the turn. Events are boxed, so that one is written once and its storage then serves
     /// whichever mind schedules next.
-    first: Option<Box<Event>>,
+    first: Option<Box<Event<K>>>,
     /// The turn moves up behind any change that is scheduled before this time.
     pub turn_follows: Millis,
     /// The turn, with what it waits for whenever it does.
-    pub turn: (Event, Wait),
-    later: VecDeque<Box<Event>>,
-    pub waiting: Vec<(Event, Wait)>,
+    pub turn: (Event<K>, Wait),
+    later: VecDeque<Box<Event<K>>>,
+    pub waiting: Vec<(Event<K>, Wait)>,
     /// Scheduled events that may still move up, with their present times.
     pub movable: Vec<(EventId, Millis, Wait)>,
 }
 
-impl Default for Lane {
+impl<K: Kind> Default for Lane<K> {
     fn default() -> Self {
-        let turn = (Event { key: NEVER, ..resolution() }, Wait { dynamic: true, ..Wait::default() });
+        let turn = (Event { key: NEVER, ..K::blank() }, Wait { dynamic: true, ..Wait::default() });
         Self {
             first: None,
             later: VecDeque::new(),
@@ -65,7 +64,7 @@ impl Default for Lane {
     }
 }
 
-impl Lane {
+impl<K: Kind> Lane<K> {
     pub fn clear(&mut self) {
         self.first = None;
         self.later.clear();
@@ -111,7 +110,7 @@ impl Lane {
     }
 
     #[inline(always)]
-    pub fn place(&mut self, event: Box<Event>) {
+    pub fn place(&mut self, event: Box<Event<K>>) {
         if self.first.is_none() {
             (self.front, self.first) = (event.key, Some(event));
         } else {
@@ -120,7 +119,7 @@ impl Lane {
     }
 
     #[inline(never)]
-    fn place_among_others(&mut self, event: Box<Event>) {
+    fn place_among_others(&mut self, event: Box<Event<K>>) {
         if event.key < self.front {
             self.front = event.key;
             self.first.replace(event).into_iter().for_each(|second| self.later.push_front(second));
@@ -133,19 +132,19 @@ impl Lane {
 
     /// The first event besides the turn.
     #[inline(always)]
-    pub fn first(&self) -> Option<&Event> {
+    pub fn first(&self) -> Option<&Event<K>> {
         self.first.as_deref()
     }
 
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<Box<Event>> {
+    pub fn pop(&mut self) -> Option<Box<Event<K>>> {
         let second = self.later.pop_front();
         self.front = second.as_ref().map_or(NEVER, |second| second.key);
         std::mem::replace(&mut self.first, second)
     }
 
     /// Removes an event besides the turn.
-    pub fn remove(&mut self, id: EventId) -> Option<Box<Event>> {
+    pub fn remove(&mut self, id: EventId) -> Option<Box<Event<K>>> {
         if self.first()?.id == id {
             return self.pop();
         }
@@ -154,22 +153,22 @@ impl Lane {
 
     /// The scheduled events besides the turn, in order.
     #[inline]
-    pub fn queued(&self) -> impl Iterator<Item = &Event> {
+    pub fn queued(&self) -> impl Iterator<Item = &Event<K>> {
         self.first.iter().chain(&self.later).map(|event| &**event)
     }
 
     /// The scheduled events, the turn last.
-    pub fn scheduled(&self) -> impl Iterator<Item = &Event> {
+    pub fn scheduled(&self) -> impl Iterator<Item = &Event<K>> {
         self.queued().chain(Some(&self.turn.0).filter(|turn| turn.key != NEVER))
     }
 
-    pub fn unscheduled(&self) -> impl Iterator<Item = &(Event, Wait)> {
+    pub fn unscheduled(&self) -> impl Iterator<Item = &(Event<K>, Wait)> {
         Some(&self.turn).filter(|_| self.turn_follows == Millis::MAX).into_iter().chain(&self.waiting)
     }
 
     /// The time of the first scheduled event that `wait` accepts.
     pub fn time_awaited(&self, wait: Wait) -> Option<Millis> {
-        let accepted = |event: &&Event| event.key != NEVER && wait.accepts(event.module, event.maintenance);
+        let accepted = |event: &&Event<K>| event.key != NEVER && wait.accepts(event.module, event.maintenance);
         self.queued().find(accepted).into_iter().chain(Some(&self.turn.0).filter(accepted)).map(Event::time).min()
     }
 
@@ -187,12 +186,12 @@ impl Lane {
 
 /// A mind's events as they stood at some moment of a reset, with the count of arrivals before and after them.
 #[derive(Clone, Debug)]
-pub(crate) struct LaneCopy {
-    pub(super) lane: Lane,
+pub(crate) struct LaneCopy<K> {
+    pub(super) lane: Lane<K>,
     pub(super) arrivals: [u64; 2],
 }
 
-impl LaneCopy {
+impl<K: Kind> LaneCopy<K> {
     pub fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         let waiting = self.lane.waiting.iter().map(|(event, _)| event);
         self.lane.queued().chain(waiting).for_each(|event| event.visit_values(visit));
