@@ -96,6 +96,21 @@ impl Mind {
         self.random.vary_seconds(time, self.settings.time_parts)
     }
 
+    /// Asks the processor for what a cycle reads first, of the parts that the mind points to.
+    #[inline]
+    pub(crate) fn fetch_parts(&self) {
+        self.chunks.fetch_parts();
+        self.procedural.fetch_parts();
+        self.declarative.fetch_parts();
+    }
+
+    /// Asks it for what those parts point to.
+    #[inline]
+    pub(crate) fn fetch_details(&self) {
+        self.chunks.fetch_slots();
+        self.procedural.fetch_parameters();
+    }
+
     /// Becomes a copy of another mind, in the storage that it has. A short experiment resets every few cycles.
     pub(crate) fn refill(&mut self, other: &Self) {
         let Self {

@@ -20,13 +20,8 @@ pub(super) fn fetch_minds(session: &mut Session) {
             fetch(buffer);
             used &= used - 1;
         }
-        mind.chunks.fetch_parts();
-        mind.procedural.fetch_parts();
-        mind.declarative.fetch_parts();
+        mind.fetch_parts();
     }
-    for mind in woken().map(|id| session.mind_of(id)) {
-        mind.chunks.fetch_slots();
-        mind.procedural.fetch_standings();
-    }
+    woken().for_each(|id| session.mind_of(id).fetch_details());
     session.queue.woken.clear();
 }

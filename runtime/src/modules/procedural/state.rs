@@ -83,13 +83,18 @@ impl Procedural {
         self.selected
     }
 
+    /// The production that is firing, or else that fired last.
+    pub fn last_fired(&self) -> Option<ProductionId> {
+        self.last_fired
+    }
+
     /// The variables of the production that is firing, with their values.
     pub(crate) fn firing_values(&self, id: ProductionId) -> impl Iterator<Item = (Symbol, Value)> {
         self.program(id).variables.iter().copied().zip(self.bindings.iter().copied())
     }
 
     /// The slots of each buffer that `declare-buffer-usage` has said that a task sets or reads.
-    pub fn declared_usage(&self) -> &[(crate::buffer::BufferId, Vec<Symbol>)] {
+    pub(crate) fn declared_usage(&self) -> &[(crate::buffer::BufferId, Vec<Symbol>)] {
         &self.productions.declared_usage
     }
 
@@ -134,7 +139,7 @@ impl Procedural {
 
     /// Asks for the productions' parameters, unless there are so many that most would go unread.
     #[inline]
-    pub(crate) fn fetch_standings(&self) {
+    pub(crate) fn fetch_parameters(&self) {
         if self.parameters.len() <= 16 {
             fetch(&self.parameters[..]);
         }
