@@ -82,8 +82,8 @@ pub(crate) trait Steps: Copy {
     /// Schedules one as an event, which does what [`Steps::run`] does.
     fn schedule(self, session: &mut Session, at: usize);
 
-    /// Does the work of one.
-    fn run(self, session: &mut Session, at: usize) -> Result;
+    /// Does the work of one. False if it makes no sense now, so that scheduling it would have given no event.
+    fn run(self, session: &mut Session, at: usize) -> Result<bool>;
 
     /// Does the work of the first few, for as long as it schedules nothing and calls nobody. Gives how many.
     fn run_silent(self, session: &mut Session) -> usize;
@@ -311,7 +311,7 @@ fn schedule_from(session: &mut Session, steps: impl Steps, first: usize) {
 #[inline(never)]
 fn run_from(session: &mut Session, steps: impl Steps, first: usize) -> Result {
     for at in first..steps.count() {
-        if !session.skips(Skip::LaterStep(steps.priority(session, at)), 1) {
+        if !session.skips(Skip::LaterStep(steps.priority(session, at)), 0) {
             cold_path();
             schedule_from(session, steps, at);
             break;
@@ -320,7 +320,7 @@ fn run_from(session: &mut Session, steps: impl Steps, first: usize) -> Result {
         session.running.last_addressee = addressee;
         let ran = steps.run(session, at);
         let is_answered = addressee.is_some() && session.running.last_addressee.take().is_none();
-        ran?;
+        session.count_skipped(u64::from(ran?));
         if is_answered {
             // The other steps came before the answer, and had nothing to do then.
             session.count_skipped((steps.count() - at - 1) as u64);

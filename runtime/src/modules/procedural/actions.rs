@@ -70,14 +70,14 @@ impl Steps for Actions {
     }
 
     #[inline(always)]
-    fn run(self, session: &mut Session, at: usize) -> Result {
+    fn run(self, session: &mut Session, at: usize) -> Result<bool> {
         let &Action { sign, buffer, .. } = action(session, self.id, at);
         match sign {
-            Sign::Clear => session.clear_buffer(buffer).map(drop),
+            Sign::Clear => session.clear_buffer(buffer).map(|_| true),
             Sign::Request => {
                 let request = instantiate(session, self.id, at);
                 let entry = &session.registry.buffers[buffer.index()];
-                (entry.handlers.take_request)(session, entry.name, request)
+                (entry.handlers.take_request)(session, entry.name, request).map(|()| true)
             }
             _ => modify(session, self.id, at),
         }
@@ -157,16 +157,20 @@ fn instantiate(session: &mut Session, id: ProductionId, at: usize) -> Spec {
     Spec { tests, settled: action.is_settled(bindings) }
 }
 
+/// False, with a warning, if the buffer is empty.
 #[inline(never)]
-fn modify(session: &mut Session, id: ProductionId, at: usize) -> Result {
+fn modify(session: &mut Session, id: ProductionId, at: usize) -> Result<bool> {
     let &Action { sign, buffer, .. } = action(session, id, at);
+    if session.chunk_to_modify(buffer).is_none() {
+        return Ok(false);
+    }
     let spec = instantiate(session, id, at);
     match sign {
         Sign::Modify => session.request_modification(buffer, &spec)?,
         _ => drop(session.modify_buffer(buffer, &spec)),
     }
     session.recycle(spec);
-    Ok(())
+    Ok(true)
 }
 
 fn level(session: &Session, shown: Detail) -> Detail {
