@@ -3,31 +3,19 @@
 //! Invariant: the GIL is released while anything runs, and Ctrl-C is looked for meanwhile. Structured data crosses
 //! as JSON. The package's Python files give all this its public shape; `_native.pyi` describes it.
 
+mod errors;
 mod session;
+mod signals;
 mod simulation;
 mod slots;
 mod study;
 mod values;
 
-use std::time::Duration;
-
-use mindfield_runtime::Diagnostic;
-use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-/// How long work goes on between two looks for Ctrl-C.
-const PATIENCE: Duration = Duration::from_millis(50);
-
-pyo3::create_exception!(mindfield, Error, PyException, "A fault in a model, a scenario, some data or a request.");
-
-/// The exception for a fault, with its source beside it.
-fn raise(fault: impl Into<Diagnostic>) -> PyErr {
-    let fault = fault.into();
-    Error::new_err(match fault.source {
-        Some(_) => format!("{}\n\n{}", fault.message, mindfield::output::render(&fault, false).trim_end()),
-        None => fault.one_line(),
-    })
-}
+use self::errors::{Error, raise};
+use self::signals::POLL_INTERVAL as PATIENCE;
 
 fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {
     let value = serde_json::from_str(text).and_then(serde_json::from_value);

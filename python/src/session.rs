@@ -21,9 +21,10 @@ use pyo3::gc::{PyTraverseError, PyVisit};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 
+use crate::errors::raise;
+use crate::signals::POLL_INTERVAL;
 use crate::slots::{Key, Slots};
 use crate::values::{self, Owner};
-use crate::{PATIENCE, raise};
 
 type Table = Arc<Recorder<Vec<Vec<String>>>>;
 
@@ -36,7 +37,7 @@ thread_local! {
 }
 
 #[derive(Default)]
-struct Home {
+struct State {
     session: Option<Box<Session>>,
     /// The thread that is using the session.
     user: Option<ThreadId>,
@@ -47,7 +48,7 @@ struct Home {
     has_failed: bool,
 }
 
-impl Drop for Home {
+impl Drop for State {
     fn drop(&mut self) {
         if let Some(session) = self.session.as_mut().filter(|_| !self.is_fork && !self.has_failed) {
             // There is nobody left to tell, and the text of a file that cannot be finished stays beside it.
@@ -60,7 +61,7 @@ impl Drop for Home {
 #[pyclass(subclass, frozen, module = "mindfield._native")]
 #[derive(Default)]
 pub struct Core {
-    home: Mutex<Home>,
+    state: Mutex<State>,
     functions: Slots<Py<PyAny>>,
     objects: Slots<()>,
 }
@@ -75,7 +76,7 @@ impl Owner for Core {
     }
 }
 
-/// A session that is out of its home, and goes back however the work ends.
+/// A session that is out of its [`Core`], and goes back however the work ends.
 struct Taken<'a> {
     core: &'a Core,
     session: Option<Box<Session>>,
@@ -85,26 +86,26 @@ struct Taken<'a> {
 impl Drop for Taken<'_> {
     fn drop(&mut self) {
         let caller = CALLERS.with_borrow_mut(Vec::pop);
-        let mut home = self.core.home();
-        (home.session, home.user) = (self.session.take(), self.earlier_user);
-        drop((home, caller));
+        let mut state = self.core.state();
+        (state.session, state.user) = (self.session.take(), self.earlier_user);
+        drop((state, caller));
     }
 }
 
 impl Core {
-    fn home(&self) -> MutexGuard<'_, Home> {
-        self.home.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn with<T>(this: &Bound<Self>, work: impl FnOnce(&mut Session) -> PyResult<T>) -> PyResult<T> {
         let (core, thread) = (this.get(), std::thread::current().id());
-        let mut home = core.home();
-        let is_free = home.user.is_none_or(|user| user == thread);
-        let session = home.session.take_if(|_| is_free);
+        let mut state = core.state();
+        let is_free = state.user.is_none_or(|user| user == thread);
+        let session = state.session.take_if(|_| is_free);
         let session =
             session.ok_or_else(|| PyRuntimeError::new_err("the session is in use; give each thread a fork"))?;
-        let mut taken = Taken { core, session: None, earlier_user: home.user.replace(thread) };
-        drop(home);
+        let mut taken = Taken { core, session: None, earlier_user: state.user.replace(thread) };
+        drop(state);
         CALLERS.with_borrow_mut(|callers| callers.push(this.clone().unbind()));
         let is_outermost = taken.earlier_user.is_none();
         let session = taken.session.insert(session);
@@ -116,7 +117,7 @@ impl Core {
         }
         session.console.flush();
         let result = RAISED.take().map_or(result, Err);
-        core.home().has_failed = result.is_err();
+        core.state().has_failed = result.is_err();
         result
     }
 }
@@ -142,27 +143,27 @@ impl Core {
         static EMPTY: LazyLock<Mutex<Session>> = LazyLock::new(Mutex::default);
         let mut session = Box::new(EMPTY.lock().unwrap_or_else(PoisonError::into_inner).clone());
         (session.options.default_seed, session.options.real_time) = (fresh_seed(), real_time);
-        session.console.set_host(Some(Arc::new(Interpreter { real_time, looked: Mutex::new(Instant::now()) })));
-        let mut home = self.home();
-        if home.user.is_some() {
+        session.console.set_host(Some(Arc::new(PythonHost { real_time, looked: Mutex::new(Instant::now()) })));
+        let mut state = self.state();
+        if state.user.is_some() {
             return Err(PyRuntimeError::new_err("the session is in use"));
         }
-        home.session = Some(session);
+        state.session = Some(session);
         Ok(())
     }
 
     fn _copy_to(this: &Bound<Self>, fork: &Self) -> PyResult<()> {
-        if this.get().home().user.is_some() {
+        if this.get().state().user.is_some() {
             return Err(PyRuntimeError::new_err("a session cannot be forked during a run; fork it before or after"));
         }
         let mut session = Self::with(this, |session| Ok(Box::new(session.clone())))?;
-        let tables: Vec<Table> = this.get().home().tables.iter().map(|table| Arc::new((**table).clone())).collect();
+        let tables: Vec<Table> = this.get().state().tables.iter().map(|table| Arc::new((**table).clone())).collect();
         session.clear_sinks();
         tables.iter().for_each(|table| session.add_sink(table.clone()));
         fork.functions.copy_from(&this.get().functions, |function| function.clone_ref(this.py()));
         fork.objects.copy_from(&this.get().objects, |()| ());
-        let mut home = fork.home();
-        (home.session, home.tables, home.is_fork) = (Some(session), tables, true);
+        let mut state = fork.state();
+        (state.session, state.tables, state.is_fork) = (Some(session), tables, true);
         Ok(())
     }
 
@@ -254,13 +255,13 @@ impl Core {
             let tables: Vec<Table> = kinds.map(|kind| Arc::new(Recorder::new(kind, Vec::new()))).into();
             session.clear_sinks();
             tables.iter().for_each(|table| session.add_sink(table.clone()));
-            this.get().home().tables = tables;
+            this.get().state().tables = tables;
             Ok(())
         })
     }
 
     fn _table(&self, index: usize) -> Option<Vec<Vec<String>>> {
-        self.home().tables.get(index).map(|table| table.filling().rows.clone())
+        self.state().tables.get(index).map(|table| table.filling().rows.clone())
     }
 
     fn _arguments(this: &Bound<Self>, command: &str) -> PyResult<Option<&'static str>> {
@@ -289,13 +290,13 @@ fn in_python<T>(work: impl FnOnce(&Bound<Core>) -> PyResult<T>) -> Option<T> {
 }
 
 /// Python as a session's host.
-struct Interpreter {
+struct PythonHost {
     real_time: bool,
-    /// When Ctrl-C was last looked for. Looking takes the GIL, which another thread may be slow to give up.
+    /// When Ctrl-C was last looked for.
     looked: Mutex<Instant>,
 }
 
-impl Host for Interpreter {
+impl Host for PythonHost {
     fn print(&self, text: &str) {
         // What was printed ahead of an exception is still worth seeing.
         let waiting = RAISED.take();
@@ -309,7 +310,7 @@ impl Host for Interpreter {
 
     fn interruption(&self) -> Option<Diagnostic> {
         let is_due = self.looked.lock().is_ok_and(|mut looked| {
-            Some(Instant::now()).filter(|&now| now > *looked + PATIENCE).map(|now| *looked = now).is_some()
+            Some(Instant::now()).filter(|&now| now > *looked + POLL_INTERVAL).map(|now| *looked = now).is_some()
         });
         if is_due {
             in_python(|core| core.py().check_signals());
@@ -320,7 +321,7 @@ impl Host for Interpreter {
     fn wait(&self, time: Duration) {
         let start = Instant::now();
         while self.real_time && start.elapsed() < time && self.interruption().is_none() {
-            std::thread::sleep(time.saturating_sub(start.elapsed()).min(PATIENCE));
+            std::thread::sleep(time.saturating_sub(start.elapsed()).min(POLL_INTERVAL));
         }
     }
 }
@@ -345,13 +346,13 @@ impl Callback {
         let function = function.ok_or_else(|| PyRuntimeError::new_err("the function belongs to another session"))?;
         let arguments = values::all_to_python(core.py(), session, arguments, core.get())?;
         arguments.insert(0, core)?;
-        let spare = core.get().home().spares.pop().unwrap_or_else(|| session.clone());
-        core.get().home().session = Some(Box::new(std::mem::replace(session, spare)));
+        let spare = core.get().state().spares.pop().unwrap_or_else(|| session.clone());
+        core.get().state().session = Some(Box::new(std::mem::replace(session, spare)));
         let result = function.call1(arguments.to_tuple());
         {
-            let mut home = core.get().home();
-            let spare = home.session.take().map(|lent| std::mem::replace(session, *lent));
-            home.spares.extend(spare);
+            let mut state = core.get().state();
+            let spare = state.session.take().map(|lent| std::mem::replace(session, *lent));
+            state.spares.extend(spare);
         }
         match result? {
             several if several.is_instance_of::<PyTuple>() => values::all_to_lisp(session, &several, core.get()),

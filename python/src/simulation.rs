@@ -11,9 +11,10 @@ use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
+use crate::errors::raise;
+use crate::signals::POLL_INTERVAL;
 use crate::slots::Slots;
 use crate::values::{self, Owner};
-use crate::{PATIENCE, raise};
 
 /// What `mindfield.Simulation` wraps.
 #[pyclass(module = "mindfield._native")]
@@ -113,14 +114,14 @@ impl Simulation {
         let inner = &mut self.inner;
         while ticks > 0 && !inner.is_over() {
             let start = Instant::now();
-            let stretch = || -> mindfield::output::Outcome {
-                while ticks > 0 && !inner.is_over() && start.elapsed() < PATIENCE {
+            let steps = || -> mindfield::output::Outcome {
+                while ticks > 0 && !inner.is_over() && start.elapsed() < POLL_INTERVAL {
                     ticks -= 1;
                     inner.step()?;
                 }
                 Ok(())
             };
-            py.detach(stretch).map_err(raise)?;
+            py.detach(steps).map_err(raise)?;
             py.check_signals()?;
         }
         Ok(())
@@ -206,7 +207,7 @@ impl Simulation {
     }
 
     fn tell(&mut self, index: usize, slots: &str, strings: Vec<(String, String)>) -> PyResult<()> {
-        self.agent(index)?.tell(&with_strings(Facts::read(&table(slots)?).map_err(raise)?, strings));
+        self.agent(index)?.tell(&with_strings(table(slots)?.facts().map_err(raise)?, strings));
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyType};
 
-use crate::raise;
+use crate::errors::raise;
 use crate::slots::{Key, Slots};
 
 const MAX_DEPTH: usize = 100;
