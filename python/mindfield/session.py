@@ -6,19 +6,16 @@ from collections.abc import Callable, Mapping
 from typing import Any, TextIO, TypeVar
 
 from ._collecting import note_session
-from ._native import Core, Error
-from .mind import Mind
+from ._native import Error
+from ._settings import Settings
 from .results import Table, parsed
-from .values import File, Text, assignments, keyword, pairs, warn, whole, whole_steps
+from .values import File, Text, warn, whole_steps
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Self = TypeVar("_Self", bound="Session")
-# The monitor that keeps a task's reset from undoing `set_parameters`, and the commands that it watches.
-_KEEPER = Text("keep the values of set_parameters")
-_RESETS = (Text("reset"), Text("reload"))
 
 
-class Session(Core, Mind):
+class Session(Settings):
     """A running simulation. Sessions share nothing, and each runs without the GIL.
 
     A Python function can stand wherever Lisp takes a function or a hook. It is called with the session that is
@@ -29,15 +26,8 @@ class Session(Core, Mind):
     output: TextIO | bool
     """Where the trace and all else that is printed goes: a stream, `True` for `sys.stdout`, or `False` for nowhere."""
 
-    # These are replaced and never changed, so a fork can share them.
     _carried = 0.0
     """The fraction of a millisecond that `run` has left over."""
-    _fixed: frozenset[str] = frozenset()
-    """The parameters that `set=` has fixed."""
-    _unused: tuple[float, Mapping[str, Any]] | None = None
-    """When `set_parameters` was last called, and the values that it gave at that time."""
-    _kept: frozenset[str] = frozenset()
-    """The parameters that were fixed because a task's reset would have undone them before they had any effect."""
 
     def __init__(
         self,
@@ -67,11 +57,6 @@ class Session(Core, Mind):
             self.load(file)
             self._check_settings()
 
-    def _apply(self, seed: int | None, set: Mapping[str, Any] | None) -> None:
-        self._change(None if seed is None else whole("seed", seed, least=0), assignments(set, model=True))
-        names = {keyword(name) for name, _ in pairs("set", set)}
-        self._fixed, self._kept = self._fixed | names, self._kept - names
-
     def _print(self, text: str) -> None:
         if self.output is not False:
             (sys.stdout if self.output is True else self.output).write(text)
@@ -81,7 +66,7 @@ class Session(Core, Mind):
 
     def load(self, file: File) -> None:
         """Load a file as ACT-R would, or else the bundled model of that name."""
-        self._forget_parameters()
+        self._forget_settings()
         self._load(file)
 
     def run(self, seconds: float, full_time: bool = False) -> float:
@@ -92,7 +77,7 @@ class Session(Core, Mind):
         wanted, left = whole_steps(seconds, self._carried, 0.001)
         if math.isinf(seconds):
             raise ValueError("cannot run for ever: give a time limit")
-        elapsed = self._run(wanted / 1000, full_time) if wanted or not seconds else 0
+        elapsed = self._run(wanted / 1000, full_time) if wanted else 0
         if elapsed is None:
             raise Error(f"cannot run for {seconds!r} seconds")
         self._carried = left if elapsed == wanted else 0.0
@@ -100,45 +85,8 @@ class Session(Core, Mind):
 
     def reset(self) -> None:
         """Set the clock to zero and build every model again, which undoes `set_parameters`. Random streams carry on."""
-        self._forget_parameters()
         self.call("reset")
         self._carried = 0.0
-
-    def _set_parameter(self, name: str, value: Any) -> None:
-        is_alone = len(self.call("mp-models") or []) == 1
-        if name in self._fixed | self._kept:
-            if not is_alone:
-                raise Error(f"`{name}` is fixed for every model: to change it, use `fork(set=...)`")
-            self._fix(name, value)
-            return
-        super()._set_parameter(name, value)
-        if is_alone and name != ":seed" and not self.call("act-r-running-p"):
-            if self._unused is None:
-                self.command(_KEEPER)(Session._keep_unused)
-                for command in _RESETS:
-                    self.call("monitor-act-r-command", command, _KEEPER, ":before")
-            time, values = self._unused or (self.time, {})
-            self._unused = self.time, {**(values if time == self.time else {}), name: value}
-
-    def _take_unused(self) -> Mapping[str, Any]:
-        """The values that `set_parameters` has given since the clock last moved."""
-        if self._unused is None:
-            return {}
-        (time, values), self._unused = self._unused, None
-        self.call("remove-act-r-command", _KEEPER)
-        return values if time == self.time else {}
-
-    def _keep_unused(self, *_: Any) -> None:
-        for name, value in self._take_unused().items():
-            if name not in self._fixed:
-                self._fix(name, value)
-                self._kept |= {name}
-
-    def _forget_parameters(self) -> None:
-        self._take_unused()
-        for name in self._kept:
-            self._release(name)
-        self._kept = frozenset()
 
     @property
     def time(self) -> float:

@@ -162,7 +162,7 @@ class Agent(Mind):
         read = self.call("identity", value) if isinstance(value, str) else value
         return read if type(read) in (int, float, Text) else value
 
-    def _table(self, slots: Mapping[str, Any]) -> tuple[str, list[tuple[str, str]]]:
+    def _table(self, slots: Mapping[str, Any]) -> tuple[str, list[tuple[str, Text]]]:
         """Slots as a TOML table, and those of them that hold strings."""
         read = {hyphenated(slot): self._read(value) for slot, value in slots.items()}
         strings = [(slot, value) for slot, value in read.items() if isinstance(value, Text)]

@@ -150,3 +150,23 @@ def test_a_reset_undoes_values_that_have_been_used() -> None:
     session.run(1, full_time=True)
     session.call("trial", 1)
     assert session.parameter(":ans") == 0.3
+
+
+@pytest.mark.parametrize("trials_between", [0, 1])
+def test_a_later_sgp_wins_over_set_parameters(trials_between: int) -> None:
+    session = Session("forgetting")
+    session.set_parameters(ans=0.6)
+    session.eval(f"(dotimes (i {trials_between}) (trial 1))")
+    session.eval("(sgp :ans 0.2)")
+    assert session.parameter(":ans") == 0.2
+    session.call("trial", 1)
+    assert session.parameter(":ans") == 0.3
+
+
+def test_a_hook_serves_every_trial_of_a_task() -> None:
+    fired: list[str] = []
+    sessions = [Session("forgetting", set={":cycle-hook": lambda _, name: fired.append(name)}), Session("forgetting")]
+    sessions[1].set_parameters(cycle_hook=lambda _, name: fired.append(name))
+    for session in sessions * 2:
+        session.eval("(trial 1) (trial 2)")
+    assert fired.count("ask-memory") == 8
