@@ -12,10 +12,10 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
-use mindfield::model::{apply_setting, fresh_seed, read_model};
 use mindfield::tidy::{Kind, Recorder};
 use mindfield_runtime::lisp::External;
 use mindfield_runtime::{Diagnostic, Error, Host, Millis, Random, Session, Symbol, Value};
+use mindfield_study::model::{apply_setting, fresh_seed, read_model};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::gc::{PyTraverseError, PyVisit};
 use pyo3::prelude::*;

@@ -89,7 +89,7 @@ impl Simulation {
         trial: std::num::NonZeroUsize,
         record: bool,
     ) -> PyResult<Self> {
-        let start = || -> mindfield::output::Outcome<Self> {
+        let start = || -> Result<Self, Diagnostic> {
             let mut scenario = Scenario::open(file)?;
             set.iter().try_for_each(|assignment| scenario.set(assignment))?;
             let condition = scenario.condition(condition)?;
@@ -114,7 +114,7 @@ impl Simulation {
         let inner = &mut self.inner;
         while ticks > 0 && !inner.is_over() {
             let start = Instant::now();
-            let steps = || -> mindfield::output::Outcome {
+            let steps = || -> Result<(), Diagnostic> {
                 while ticks > 0 && !inner.is_over() && start.elapsed() < POLL_INTERVAL {
                     ticks -= 1;
                     inner.step()?;
