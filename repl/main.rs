@@ -2,10 +2,10 @@
 
 use std::alloc::System;
 
-use mindfield::memory::Explained;
+use mindfield::cli::ExitWhenExhausted;
 
 #[global_allocator]
-static ALLOCATOR: Explained<System> = Explained(System);
+static ALLOCATOR: ExitWhenExhausted<System> = ExitWhenExhausted(System);
 
 fn main() -> std::process::ExitCode {
     mindfield::cli::main()

@@ -6,8 +6,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use mindfield_grammar::{Diagnostic, Kind, Source, string_contents};
-
-use crate::output::Outcome;
+use mindfield_study::Result;
 
 /// The code of the halt that ends, as a success, a run that has nothing to write.
 pub const NOTHING_TO_WRITE: &str = "cli::nothing_to_write";
@@ -71,7 +70,7 @@ pub struct ClosedPipe(Mutex<Progress>);
 impl ClosedPipe {
     /// Notes discarded output, and fails if the run should stop. `code` is all that it has been given or has read so
     /// far, and `events` counts those that have been recorded, if the command has files of its own to write.
-    pub fn discard(&self, bytes: usize, code: &[Source], events: Option<u64>) -> Outcome {
+    pub fn discard(&self, bytes: usize, code: &[Source], events: Option<u64>) -> Result {
         let mut progress = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if progress.sources != code.len() && progress.reach != Reach::Writes {
             *progress = Progress { reach: reach(code), sources: code.len(), events, idle_bytes: 0 };

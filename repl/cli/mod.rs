@@ -8,8 +8,10 @@ mod closed_pipe;
 mod compare;
 mod fit;
 mod map;
+mod memory;
 mod new;
 mod options;
+pub(crate) mod output;
 mod repl;
 mod run;
 mod sim;
@@ -21,8 +23,10 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use mindfield_study::Result;
 
-use crate::output::{self, Outcome, REPORTED};
+pub use self::memory::ExitWhenExhausted;
+use self::output::REPORTED;
 
 /// Runs ACT-R 7 models, alone or embodied in a 2D training world.
 #[derive(Parser)]
@@ -55,7 +59,7 @@ enum Command {
 }
 
 impl Command {
-    fn run(self) -> Outcome {
+    fn run(self) -> Result {
         match self {
             Self::Run(args) => run::run(args),
             Self::Check(args) => check::run(args),

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use mindfield_scenario::Scenario;
+use mindfield_study::Result;
 
-use crate::output::Outcome;
 use crate::watchdog::Watchdog;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct TimeLimit {
 
 impl TimeLimit {
     /// Starts the clock.
-    pub fn watch(&self) -> Outcome<Watchdog> {
+    pub fn watch(&self) -> Result<Watchdog> {
         Watchdog::start(self.timeout)
     }
 }
@@ -31,7 +31,7 @@ pub struct Threads {
 
 impl Threads {
     /// Does `work` on as many threads as were asked for.
-    pub fn run<T: Send>(&self, work: impl FnOnce() -> Outcome<T> + Send) -> Outcome<T> {
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         crate::workers::on_threads(self.threads, work)
     }
 }
@@ -61,7 +61,7 @@ pub struct ScenarioArgs {
 
 impl ScenarioArgs {
     /// Reads the scenario and makes the changes.
-    pub fn open(&self) -> Outcome<Scenario> {
+    pub fn open(&self) -> Result<Scenario> {
         let mut scenario = Scenario::open(&self.scenario)?;
         self.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
         Ok(scenario)

@@ -7,11 +7,11 @@ mod prompt;
 use std::io::IsTerminal;
 
 use mindfield_grammar::Diagnostic;
+use mindfield_study::Result;
 
 use self::console::Console;
 use self::prompt::Prompt;
 use crate::debugger::{Debugger, Options};
-use crate::output::Outcome;
 
 /// Debug a model or a scenario: step, go back, and ask why
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 /// Runs the command.
-pub fn run(Args { file, seed, set, condition, trial, echo, timeout }: Args) -> Outcome {
+pub fn run(Args { file, seed, set, condition, trial, echo, timeout }: Args) -> Result {
     let (mut console, options) = (Console::new(timeout), Options { seed, set, condition, trial });
     let prompt = std::io::stdin().is_terminal().then(|| Prompt::new(console.link())).transpose()?;
     let mut debugger = console.in_time(|| Debugger::open(file.as_deref(), options, console.link()))?;
@@ -56,7 +56,7 @@ pub fn run(Args { file, seed, set, condition, trial, echo, timeout }: Args) -> O
     debugger.close_files()?;
     match console.failures() {
         failures @ 1.. if is_piped => {
-            Err(Diagnostic::error(crate::output::REPORTED, format!("{failures} commands failed")))
+            Err(Diagnostic::error(super::output::REPORTED, format!("{failures} commands failed")))
         }
         _ => Ok(()),
     }

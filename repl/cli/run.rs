@@ -12,9 +12,10 @@ use mindfield_runtime::{Inputs, Session};
 use super::closed_pipe::{self, ClosedPipe};
 use super::options::TimeLimit;
 use super::terminal::Terminal;
-use crate::output::{Draft, Outcome, OutputFile, claim, keep_apart};
 use crate::watchdog::{GRACE, Watchdog};
+use mindfield_study::Result;
 use mindfield_study::model::{ModelOptions, read_model};
+use mindfield_study::output::{Draft, OutputFile, claim, keep_apart};
 use mindfield_study::tidy::Kind::{Firings, Responses, Retrievals};
 use mindfield_study::tidy::Recorder;
 
@@ -92,7 +93,7 @@ struct Records {
 }
 
 impl Records {
-    fn begin(args: &Args, inputs: &Inputs, session: &mut Session) -> Outcome<Self> {
+    fn begin(args: &Args, inputs: &Inputs, session: &mut Session) -> Result<Self> {
         let [json, firings, retrievals, responses] =
             [&args.trace_json, &args.firings, &args.retrievals, &args.responses].map(|path| claim(path.as_ref()));
         let files = [json?, firings?, retrievals?, responses?];
@@ -114,7 +115,7 @@ impl Records {
 
     /// The events up to a fault are worth keeping too. The files stay as they were after a fault ahead of the first
     /// event, when one of them is the task's own, and when a closed pipe has cut the run short.
-    fn finish(self, fault: Option<&Diagnostic>) -> Outcome {
+    fn finish(self, fault: Option<&Diagnostic>) -> Result {
         if fault.is_some_and(|fault| self.events.get() == 0 || [CLASH, closed_pipe::CUT_SHORT].contains(&fault.code)) {
             return Ok(());
         }
@@ -128,7 +129,8 @@ impl Records {
 fn terminal(args: &Args, forms: &[Source], inputs: &Inputs, records: &Records) -> Terminal {
     let settings = args.model.set.iter().map(|setting| Source::new("--set", &setting.replacen('=', " ", 1)));
     let given: Vec<_> = forms.iter().cloned().chain(settings).collect();
-    let events = records.files.iter().any(Option::is_some).then(|| records.events.clone());
+    let has_files = records.files.iter().flatten().any(|file| file.path() != "/dev/stdout");
+    let events = has_files.then(|| records.events.clone());
     let (pipe, inputs) = (ClosedPipe::default(), inputs.clone());
     let judge = move |bytes| {
         pipe.discard(bytes, &[given.clone(), inputs.sources()].concat(), events.as_ref().map(|events| events.get()))
@@ -136,7 +138,7 @@ fn terminal(args: &Args, forms: &[Source], inputs: &Inputs, records: &Records) -
     Terminal::new(args.strict, args.limit.timeout, judge).real_time(args.real_time)
 }
 
-fn evaluate(session: &mut Session, file: &Path, forms: &[Source]) -> Outcome {
+fn evaluate(session: &mut Session, file: &Path, forms: &[Source]) -> Result {
     read_model(session, file)?;
     forms.iter().try_for_each(|form| session.load_source(form).map(drop))?;
     session.commit_files()?;
@@ -144,7 +146,7 @@ fn evaluate(session: &mut Session, file: &Path, forms: &[Source]) -> Outcome {
 }
 
 /// Runs the command.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     // The terminal is asked about the time only between steps, and one step may wait without end, as for a pipe.
     let watchdog = args.limit.timeout.map(|limit| Watchdog::after_asking(limit, GRACE, || ())).transpose()?;
     let (mut session, inputs) = (Session::new(), Inputs::default());

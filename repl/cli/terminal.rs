@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Host;
+use mindfield_study::Result;
 use mindfield_study::timed_out;
 
-use crate::output::{self, Outcome};
+use super::output;
 
 /// How many different warnings are shown before the rest are left out.
 const MAX_WARNINGS: usize = 200;
@@ -21,7 +22,7 @@ pub struct Terminal {
     deadline: Option<(Instant, Duration)>,
     warned: Mutex<HashSet<(String, Option<u32>)>>,
     fault: OnceLock<Diagnostic>,
-    on_discard: Box<dyn Fn(usize) -> Outcome + Send + Sync>,
+    on_discard: Box<dyn Fn(usize) -> Result + Send + Sync>,
 }
 
 impl Terminal {
@@ -30,7 +31,7 @@ impl Terminal {
     pub fn new(
         strict: bool,
         limit: Option<Duration>,
-        on_discard: impl Fn(usize) -> Outcome + Send + Sync + 'static,
+        on_discard: impl Fn(usize) -> Result + Send + Sync + 'static,
     ) -> Self {
         let (deadline, on_discard) = (limit.map(|limit| (Instant::now(), limit)), Box::new(on_discard));
         Self { strict, real_time: false, deadline, warned: Mutex::default(), fault: OnceLock::new(), on_discard }
@@ -43,7 +44,7 @@ impl Terminal {
     }
 
     /// The fault that it met, if any: a failed write, or a warning when strict.
-    pub fn verdict(&self) -> Outcome {
+    pub fn verdict(&self) -> Result {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
 }

@@ -8,9 +8,11 @@ use std::time::Duration;
 use mindfield_grammar::Diagnostic;
 
 use crate::debugger::{Link, Renderer, Reply, Text};
-use crate::output::{self, Outcome, wants_colour};
 use crate::watchdog::{GRACE, Watchdog};
+use mindfield_study::Result;
 use mindfield_study::timed_out;
+
+use crate::cli::output::{self, wants_colour};
 
 struct Screen {
     renderer: Mutex<Renderer>,
@@ -70,13 +72,13 @@ impl Console {
     }
 
     /// Does some work, which is interrupted and fails at the time limit. If it does not stop, the process ends.
-    pub fn in_time<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    pub fn in_time<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let (outcome, late) = self.timed(work)?;
         late.map_or(outcome, Err)
     }
 
     /// What some work came to, and the fault if it was late.
-    fn timed<T>(&self, work: impl FnOnce() -> T) -> Outcome<(T, Option<Diagnostic>)> {
+    fn timed<T>(&self, work: impl FnOnce() -> T) -> Result<(T, Option<Diagnostic>)> {
         let Some(limit) = self.timeout else { return Ok((work(), None)) };
         let (link, is_late) = (self.link(), Arc::new(AtomicBool::new(false)));
         let flag = is_late.clone();
@@ -91,7 +93,7 @@ impl Console {
     }
 
     /// Carries out a command, and prints its reply or its fault. It fails only if nothing can be printed.
-    pub fn answer(&mut self, command: impl FnOnce() -> Outcome<Reply>) -> Outcome {
+    pub fn answer(&mut self, command: impl FnOnce() -> Result<Reply>) -> Result {
         let (reply, late) = self.timed(command)?;
         if let Ok(reply) = &reply {
             self.has_quit |= *reply == Reply::Quit;

@@ -3,10 +3,10 @@
 use std::io::BufRead;
 
 use mindfield_grammar::{MAX_NESTING, Source, is_unfinished};
+use mindfield_study::Result;
 
 use super::console::{Console, unreadable};
 use crate::debugger::{Debugger, Renderer};
-use crate::output::Outcome;
 
 /// The brackets and the quote that whole lines leave open, which stand in for them so that a long form is not read
 /// again at each line. Lists that nest too deeply count as closed, for the reader to refuse.
@@ -24,7 +24,7 @@ fn still_open(lines: String) -> String {
 }
 
 /// Takes commands to the end of the input, repeating each if `echo`.
-pub fn read_commands(mut input: impl BufRead, echo: bool, debugger: &mut Debugger, console: &mut Console) -> Outcome {
+pub fn read_commands(mut input: impl BufRead, echo: bool, debugger: &mut Debugger, console: &mut Console) -> Result {
     let (mut command, mut open, mut bytes) = (String::new(), String::new(), Vec::new());
     while !console.has_quit() {
         bytes.clear();

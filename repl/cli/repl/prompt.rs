@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use mindfield_grammar::is_unfinished;
+use mindfield_study::Result;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -13,8 +14,8 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor};
 
 use super::console::{Console, unreadable};
+use crate::cli::output;
 use crate::debugger::{Completion, Completions, Debugger, Link, Renderer};
-use crate::output::{self, Outcome};
 
 const HISTORY_LINES: usize = 5000;
 const GREETING: &str = "`help` lists the commands, Tab completes, Ctrl-C stops a run, and Ctrl-D leaves.";
@@ -46,7 +47,7 @@ impl Validator for Assistant {
 
 impl Highlighter for Assistant {
     fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
-        output::paint(self.colour, "1;34", prompt).into()
+        crate::text::paint(self.colour, "1;34", prompt).into()
     }
 }
 
@@ -67,7 +68,7 @@ pub struct Prompt(Editor<Assistant, DefaultHistory>);
 
 impl Prompt {
     /// Takes over the terminal, and has Ctrl-C interrupt `link` from now on.
-    pub fn new(link: Arc<Link>) -> Outcome<Self> {
+    pub fn new(link: Arc<Link>) -> Result<Self> {
         let config = Config::builder().completion_type(CompletionType::List).max_history_size(HISTORY_LINES);
         let editor = config.and_then(|config| Editor::with_config(config.auto_add_history(true).build()));
         let editor = editor.map_err(|cause| unreadable(&cause))?;
@@ -77,7 +78,7 @@ impl Prompt {
     }
 
     /// Takes commands until the person leaves, or nothing reads the replies.
-    pub fn read_commands(self, debugger: &mut Debugger, console: &mut Console) -> Outcome {
+    pub fn read_commands(self, debugger: &mut Debugger, console: &mut Console) -> Result {
         // The debugger is as useful without a history, so a file that cannot be used is no fault.
         let (Self(mut editor), history) = (self, history_file());
         history.iter().for_each(|file| _ = editor.load_history(file));

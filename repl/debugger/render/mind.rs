@@ -3,7 +3,7 @@
 use crate::debugger::reply::{
     Activity, Buffer, Chunk, ConflictSet, Contents, Edit, Listing, NearestChunk, Queue, Retrieval, Slot, Time, Why,
 };
-use crate::output::layout::columns;
+use crate::text::layout::columns;
 
 /// Some rows in columns and how many more there are, or `none` if there are none.
 pub(super) fn list(rows: impl Iterator<Item = Vec<String>>, more: usize, none: &str) -> String {

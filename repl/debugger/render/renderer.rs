@@ -7,8 +7,8 @@ use textwrap::WordSplitter::NoHyphenation;
 use super::run::status;
 use super::{mind, run, world};
 use crate::debugger::reply::{Message, Reply, SavedFile, Topic, Watched};
-use crate::output::layout::{columns, count};
-use crate::output::{paint, render_briefly};
+use crate::text::layout::{columns, count};
+use crate::text::{paint, render_briefly};
 
 /// Text to show: first the one part, then the other.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

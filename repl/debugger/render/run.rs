@@ -1,7 +1,7 @@
 //! The text of replies about where a run stands.
 
 use crate::debugger::reply::{Cause, Firing, Position, Stop, StopReason};
-use crate::output::paint;
+use crate::text::paint;
 
 /// A line that says where the run stands, or what has become of it.
 pub(super) fn status(text: &str, colour: bool) -> String {

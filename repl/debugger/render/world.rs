@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 
 use super::mind::{contents, list};
 use crate::debugger::reply::{Agent, Listing, MapView, Marker, Metric};
-use crate::output::layout::columns;
-use crate::output::paint;
+use crate::text::layout::columns;
+use crate::text::paint;
 use mindfield_study::format::number;
 
 const SIDE_COLOURS: [&str; 4] = ["1;34", "1;31", "1;32", "1;35"];

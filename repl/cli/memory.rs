@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 
 /// An allocator that ends the process with a message when the one inside it fails.
-pub struct Explained<A>(pub A);
+pub struct ExitWhenExhausted<A>(pub A);
 
 #[inline]
 fn checked(block: *mut u8) -> *mut u8 {
@@ -23,7 +23,7 @@ fn exhausted() -> ! {
 }
 
 // SAFETY: each call goes to the inner allocator as it came, and its result comes back as it was. Nothing unwinds.
-unsafe impl<A: GlobalAlloc> GlobalAlloc for Explained<A> {
+unsafe impl<A: GlobalAlloc> GlobalAlloc for ExitWhenExhausted<A> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         checked(unsafe { self.0.alloc(layout) })

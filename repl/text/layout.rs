@@ -1,7 +1,7 @@
 //! Text laid out for a terminal.
 
 /// A longer cell pushes the rest of its own row along, and leaves the other rows as they are.
-const MOST_WIDTH: usize = 120;
+const MAX_WIDTH: usize = 120;
 
 /// Lays rows out in columns, two spaces apart.
 pub fn columns(rows: &[Vec<String>]) -> String {
@@ -11,7 +11,7 @@ pub fn columns(rows: &[Vec<String>]) -> String {
 /// The same, with the first `words` columns set to the left and the rest to the right.
 pub fn words_then_numbers(rows: &[Vec<String>], words: usize) -> String {
     let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
-    let widths: Vec<_> = (0..).map_while(width).map(|width| width.min(MOST_WIDTH)).collect();
+    let widths: Vec<_> = (0..).map_while(width).map(|width| width.min(MAX_WIDTH)).collect();
     let cell = |(column, (text, &width)): (usize, (&String, &usize))| {
         let text = text.replace(char::is_control, " ");
         if column < words { format!("{text:<width$}  ") } else { format!("{text:>width$}  ") }
@@ -33,6 +33,6 @@ mod tests {
     fn a_cell_of_any_length_or_content_stays_on_its_line() {
         let long = "x".repeat(70_000);
         let rows = [["a\nb", "1"], [&long, "20"]].map(|row| row.map(str::to_owned).to_vec());
-        assert_eq!(words_then_numbers(&rows, 1), format!("{:MOST_WIDTH$}   1\n{long}  20\n", "a b"));
+        assert_eq!(words_then_numbers(&rows, 1), format!("{:MAX_WIDTH$}   1\n{long}  20\n", "a b"));
     }
 }
