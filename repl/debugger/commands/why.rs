@@ -24,6 +24,16 @@ fn name(session: &Session, id: ProductionId) -> String {
     session.shown(session.module::<Procedural>().rule(id).name)
 }
 
+/// What one of ACT-R's commands prints about some names, even if the model has turned printing off.
+fn printed_by(mut session: Session, function: &str, names: Vec<Value>) -> Result<String> {
+    (session.mind.settings.command_stream, session.mind.settings.hushed) = (Value::T, false);
+    session.silence(false);
+    session.console.set_host(None);
+    let names = session.lisp.list(names);
+    session.call(Symbol::of(function).into(), &[names])?;
+    Ok(session.console.take_text().trim_end().to_owned())
+}
+
 fn miss(session: &Session, id: ProductionId, mismatch: &Mismatch) -> ProductionMatch {
     let failed = FailedTest {
         buffer: mismatch.buffer.map(|buffer| session.shown(session.buffer(buffer).name)),
@@ -45,7 +55,9 @@ fn production_match(session: &mut Session, id: ProductionId) -> Result<Productio
         Ok(instance) => {
             let binding = |&(name, value)| Slot { name: session.shown(name), value: session.shown(value) };
             let bindings = Some(instance.bindings.iter().map(binding).collect());
-            ProductionMatch { name, bindings, failed: None, explanation: session.match_text(id, &instance) }
+            let rule = session.module::<Procedural>().rule(id).name;
+            let explanation = printed_by(session.clone(), "WHYNOT-FCT", vec![rule.into()])?;
+            ProductionMatch { name, bindings, failed: None, explanation }
         }
         Err(mismatch) => miss(session, id, &mismatch),
     })
@@ -94,18 +106,13 @@ fn last_retrieval(session: &Session, max: usize) -> Option<Retrieval> {
     })
 }
 
-/// The explanation is what ACT-R's own `whynot-dm` prints, even if the model has turned printing off.
 pub(super) fn why_not_retrieved(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
     let mut session = debugger.mind()?;
     let asked = named(&mut session, words, |session, name| session.known_chunk(name, None).map(|id| (id, name)))?;
     let Some(last) = last_retrieval(&session, MAX_CANDIDATES) else { return Ok(Reply::Retrieval(None)) };
     let verdicts = asked.iter().filter_map(|&(id, _)| verdict(&session, id)).collect();
-    (session.mind.settings.command_stream, session.mind.settings.hushed) = (Value::T, false);
-    session.silence(false);
-    session.console.set_host(None);
-    let names = session.lisp.list(asked.iter().map(|&(_, name)| name));
-    session.call(Symbol::of("WHYNOT-DM-FCT").into(), &[names])?;
-    Ok(Reply::Retrieval(Some(Retrieval { verdicts, explanation: session.console.take_text(), nearest: None, ..last })))
+    let explanation = printed_by(session, "WHYNOT-DM-FCT", asked.iter().map(|&(_, name)| name).collect())?;
+    Ok(Reply::Retrieval(Some(Retrieval { verdicts, explanation, nearest: None, ..last })))
 }
 
 pub(super) fn why_retrieved(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
