@@ -57,7 +57,7 @@ fn no_output_replaces_a_file_that_any_condition_or_draw_would_read() {
     let folder = tempfile::tempdir().unwrap();
     let scenario = "version = 2\nbase = 'base.toml'\n[conditions.first]
         [conditions.second]\nagents.a.rules = ['other.lisp', '${kind}.lisp', 'unit-${number}.lisp']
-        [conditions.third]\nmap = { file = 'yard.map' }\nstyle.from = 'lesson.toml'";
+        [conditions.third]\nmap = { file = 'yard.tmx' }\nstyle.from = 'lesson.toml'";
     let base = "version = 2\nmap.size = [9, 9]\nend.time = 1\ndraw.kind.choose = ['bold', 'shy']
         agents.a = { at = [2, 2], rules = 'own.lisp' }";
     let files = [
@@ -65,9 +65,10 @@ fn no_output_replaces_a_file_that_any_condition_or_draw_would_read() {
         ("base.toml", base),
         ("own.lisp", "(p go ?body> state free ==> !eval! (load (format nil \"la~a.lisp\" \"te\")))"),
         ("other.lisp", "(load \"helper\") (load (format nil \"part-~a.lisp\" 2))"),
+        ("yard.tmx", "<map><tileset source=\"tiles.tsx\"/></map>"),
         ("lesson.toml", "version = 2\nagents.t.rules = 'teacher.lisp'"),
     ];
-    let plain = ["late.lisp", "helper.lisp", "part-2.lisp", "shy.lisp", "unit-1.lisp", "yard.map", "teacher.lisp"];
+    let plain = ["late.lisp", "helper.lisp", "part-2.lisp", "shy.lisp", "unit-1.lisp", "tiles.tsx", "teacher.lisp"];
     let files: Vec<_> = files.into_iter().chain(plain.map(|name| (name, "; mine"))).collect();
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     for (name, text) in files {

@@ -55,3 +55,9 @@ fn an_empty_range_of_whole_numbers_is_refused() {
     let said = mindfield().args(["sim", &format!("{FOLDER}/no-integer.toml")]).assert().said(1);
     assert!(said.contains("no whole number lies in this range"), "{said}");
 }
+
+#[test]
+fn a_building_is_not_cleared_while_a_defender_stands_outside() {
+    let with = |defenders| metrics("outside", &["--set", &format!("agents.defenders.count={defenders}")]);
+    assert!(with(1)["cleared"] == 0.0 && with(1)["defenders_up"] == 1.0 && with(0)["cleared"] == 1.0);
+}

@@ -8,8 +8,9 @@ use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Instant;
 
+use mindfield_embodied::stream;
 use mindfield_grammar::Source;
-use mindfield_scenario::{Cast, Facts, Ground, Recruit, Seed, Senses, Template, stream};
+use mindfield_scenario::{Cast, Facts, Ground, Recruit, Seed, Senses, Template};
 use mindfield_world::{Map, UnitKind, Vec2};
 use rand::Rng;
 

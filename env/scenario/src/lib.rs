@@ -2,45 +2,61 @@
 //!
 //! A [`Scenario`] is a file. It starts [`Simulation`]s, one for each trial, and [`Scenario::compare`] runs many. A
 //! simulation can also be built from code, out of a [`Cast`]. To add a capability, implement [`Extension`].
+//!
+//! The modules are listed from the bottom up, and each uses only those before it.
 
-mod belief;
-pub mod embodied;
-mod extension;
-mod facts;
+// Plain data.
 pub mod figure;
-mod file;
-mod ground;
-pub mod intent;
-mod library;
 mod mean;
-mod measure;
-mod patrol;
+mod outcome;
 mod plane;
 pub mod recording;
-mod reel;
-mod seed;
-mod setup;
+mod scale;
+
+// Files, and the minds that are loaded from them.
+mod file;
+mod minds;
+
+// The tick.
 mod simulation;
+
+// What a scenario file adds to it.
+mod measure;
+mod script;
+
+mod setup;
+
+mod frames;
+mod scenario;
+
+// One folder for each capability.
+mod belief;
+pub mod intent;
+mod patrol;
 mod style;
 pub mod surveying;
-mod template;
-mod trial;
 
-pub use embodied::{Moderators, Senses, Timings};
-pub use extension::Extension;
-pub use facts::{Atom, Facts, symbol_of};
-pub use file::{
-    Condition, FORMAT_VERSION, Files, Item, MOST_TRIALS, Node, Scenario, bundled_with_dependencies, split_values,
-};
-pub use ground::{Ground, Path, Place};
-pub use library::Library;
-pub use mindfield_runtime::Seed;
-pub use seed::{Stream, stream};
-pub use simulation::{
-    Agent, Cast, Hit, MOST_AGENTS, Noise, Observation, Observations, Recruit, Side, Simulation, Watch,
-};
-pub use template::Template;
-pub use trial::*;
+mod capabilities;
+mod trial;
 
 #[cfg(test)]
 mod tests;
+
+pub use capabilities::session;
+pub use file::{Condition, FORMAT_VERSION, Files, Item, MAX_TRIALS, Node, bundled_with_dependencies, split_values};
+pub use mindfield_embodied::{Atom, Facts, Ground, Moderators, Path, Place, Senses, Timings, symbol_of};
+pub use mindfield_runtime::Seed;
+pub use minds::{Library, Template};
+pub use outcome::{Loss, Metrics, Outcome, Track};
+pub use scale::Scale;
+pub use scenario::Scenario;
+pub use simulation::{Agent, Cast, Extension, Hit, Observation, Observations, Recruit, Side, Simulation, Watch};
+pub use trial::*;
+
+/// The old place of [`session`].
+pub mod embodied {
+    pub use crate::session;
+}
+pub use file::MAX_TRIALS as MOST_TRIALS;
+#[cfg(test)]
+use mindfield_embodied::Stream;

@@ -32,7 +32,8 @@ impl MapError {
 }
 
 /// Why an order was not taken. The body carries on as before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Refusal {
     /// The body is out of action.
     #[error("the body is out of action")]

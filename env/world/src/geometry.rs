@@ -1,7 +1,6 @@
 //! Points, angles, segments and polygons, and parry's tree for finding them by place.
 
 use std::f32::consts::{PI, TAU};
-use std::sync::OnceLock;
 
 use rapier2d::parry::bounding_volume::Aabb;
 pub use rapier2d::parry::math::Vec2;
@@ -9,7 +8,27 @@ use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier2d::parry::query::PointQuery;
 use rapier2d::parry::shape;
 
-use crate::lattice::Lattice;
+/// The radius of a person, in metres.
+pub const PERSON_RADIUS: f32 = 0.25;
+/// Points of a map that are closer than this are one point.
+pub(crate) const WELD: f32 = 0.02;
+
+/// A point as `[x, y]`, for `#[serde(with = "serde_point")]`.
+pub mod serde_point {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Vec2;
+
+    /// Writes a point.
+    pub fn serialize<S: Serializer>(point: &Vec2, out: S) -> Result<S::Ok, S::Error> {
+        point.to_array().serialize(out)
+    }
+
+    /// Reads a point.
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec2, D::Error> {
+        <[f32; 2]>::deserialize(from).map(Vec2::from_array)
+    }
+}
 
 /// The heading that a vector points in.
 pub fn heading_of(vector: Vec2) -> f32 {
@@ -172,68 +191,5 @@ impl Index {
         let found =
             self.0.find_best(f32::MAX, |node, _| to_box(node.mins(), node.maxs()), |i, _| Some(distance(i as usize)));
         found.map(|(i, distance)| (i as usize, distance))
-    }
-}
-
-/// Segments with their index.
-#[derive(Clone, Debug)]
-pub(crate) struct Segments {
-    pub all: Vec<Segment>,
-    pub index: Index,
-    lattice: OnceLock<Option<Lattice>>,
-}
-
-impl Segments {
-    pub fn new(all: Vec<Segment>) -> Self {
-        Self { index: Index::new(all.iter().map(|segment| [segment.a, segment.b])), all, lattice: OnceLock::new() }
-    }
-
-    /// The segments that `line` meets, each with the share of the way at which it does, in no useful order.
-    pub fn crossings(&self, line: Segment) -> impl Iterator<Item = (usize, f32)> {
-        self.index.along(line, 0.0).filter_map(move |i| Some((i, line.crossing(&self.all[i])?)))
-    }
-
-    fn lattice(&self) -> Option<&Lattice> {
-        self.lattice.get_or_init(|| Lattice::new(&self.all)).as_ref()
-    }
-
-    /// Whether `line` meets any segment.
-    pub fn cross(&self, line: Segment) -> bool {
-        self.obstacle(line).is_some()
-    }
-
-    /// A segment that `line` meets: as a rule one of the first.
-    pub fn obstacle(&self, line: Segment) -> Option<usize> {
-        match self.lattice() {
-            Some(lattice) => lattice.obstacle(line),
-            None if self.all.is_empty() => None,
-            None => self.crossings(line).next().map(|(index, _)| index),
-        }
-    }
-
-    /// Calls `enough` once for each segment that `line` meets, until it says yes; and tells whether it did.
-    pub fn cross_until(&self, line: Segment, mut enough: impl FnMut() -> bool) -> bool {
-        let Some(lattice) = self.lattice() else { return self.crossings(line).any(|_| enough()) };
-        // A segment is filed in several cells, and counts in the one where the line meets it.
-        lattice.any_cell(line, |near, shares| {
-            lattice.filed[near]
-                .iter()
-                .any(|other| line.crossing(other).is_some_and(|share| shares.contains(&share.into())) && enough())
-        })
-    }
-
-    /// The share of `line` that lies before the first segment.
-    pub fn open_share(&self, line: Segment) -> f32 {
-        self.crossings(line).fold(1.0, |first, (_, share)| first.min(share))
-    }
-
-    /// Whether a disc can slide along `line` and touch nothing.
-    pub fn admit(&self, line: Segment, radius: f32) -> bool {
-        self.index.along(line, radius).all(|i| line.gap(&self.all[i]) > radius)
-    }
-
-    /// The nearest point on any segment.
-    pub fn nearest(&self, point: Vec2) -> Option<Vec2> {
-        self.index.nearest(point, |i| self.all[i].distance(point)).map(|(i, _)| self.all[i].nearest(point))
     }
 }

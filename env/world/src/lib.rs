@@ -25,25 +25,28 @@ mod format;
 pub mod generate;
 mod geometry;
 mod ids;
+mod kind;
 mod lattice;
-mod layout;
 mod map;
-mod route;
+mod segments;
+mod stance;
 #[cfg(test)]
 mod tests;
+mod viewpoint;
 mod world;
 
 pub use error::{MapError, Refusal};
 pub use format::ReadOptions;
-pub use geometry::{Segment, Vec2, direction, heading_of, wrap_angle};
+pub use geometry::{PERSON_RADIUS, Segment, Vec2, direction, heading_of, serde_point, wrap_angle};
 pub use ids::{BodyId, DoorId, OpeningId, RoomId};
-pub use layout::{Bend, Hand, Opening, Room, RoomKind};
-pub use map::{Blueprint, Door, FreeGrid, Grid, Heights, MAX_COORDINATE, Map, Terrain};
-pub use route::{GridRouter, GridTask, Route};
-pub use world::{
-    Body, ByTerrain, Event, Facing, FireMode, Grenade, Heard, Lookout, Motion, Pace, Sighting, Sound, SoundKind,
-    Stance, Target, UnitKind, Way, Weapon, World,
+pub use kind::{ByTerrain, UnitKind, Weapon};
+pub use map::{
+    Bend, Blueprint, DOORSTEP, Door, FreeGrid, Grid, GridRouter, GridTask, Hand, Heights, MAX_COORDINATE, Map, Opening,
+    Room, RoomKind, Route, Terrain,
 };
-
-/// The radius of a person, in metres.
-pub const PERSON_RADIUS: f32 = 0.25;
+pub use stance::Stance;
+pub use viewpoint::Viewpoint;
+pub use world::{
+    Body, Event, Facing, FireMode, Grenade, Heard, Motion, Pace, PlannedRoute, SightCache, Sound, SoundKind, Target,
+    World,
+};

@@ -1,43 +1,41 @@
 //! The `belief` buffer: where those whom an agent has lost from sight may be.
 //!
-//! Each mind has its own [`Hunt`], which it feeds itself. The extension configures those, passes on what a side has
+//! Each mind has its own [`Tracker`], which it feeds itself. The extension configures those, passes on what a side has
 //! observed, counts the work done, and draws the belief. `docs/belief.md` is the reference.
 
-mod hunt;
 mod places;
 mod requests;
+mod tracker;
 
 use mindfield_anticipation::belief::{Belief, Gait, HeatCell, Settings, Whom};
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
 
-pub(crate) use hunt::Hunt;
-pub(crate) use places::Places;
-pub(crate) use requests::BELIEF;
-
-use crate::embodied::Embodiment;
+use self::requests::Buffer;
+use self::tracker::{Method, Tracker};
 use crate::figure::{Layer, Shape};
-use crate::reel::{Reel, rough};
-use crate::{Extension, Library, Node, Simulation};
-use hunt::Method;
+use crate::file::Node;
+use crate::frames::{LayerFrames, rough};
+use crate::minds::Library;
+use crate::simulation::{Extension, Simulation};
 
 /// Cells that are cooler than this are left out of the replay, and only so many of the hottest are drawn.
 const COOL: f64 = 0.05;
-const MOST_CELLS: usize = 1500;
+const MAX_CELLS: usize = 1500;
 
 /// The `[belief]` section.
 #[derive(Clone)]
 pub(crate) struct Believing {
     /// The agents whose rules use the buffer.
-    hunters: Vec<usize>,
+    searchers: Vec<usize>,
     /// The replay shows the belief of the first of these who is up and has lost someone.
     shown: Vec<usize>,
-    heat: Reel,
-    levels: Reel,
+    heat: LayerFrames,
+    levels: LayerFrames,
 }
 
-fn hunt_of(simulation: &Simulation, agent: usize) -> Option<&Hunt> {
-    simulation.agents()[agent].session().module::<Embodiment>().hunt.as_deref()
+fn tracker_of(simulation: &Simulation, agent: usize) -> Option<&Tracker> {
+    simulation.agents()[agent].session().module::<Buffer>().0.as_deref()
 }
 
 impl Extension for Believing {
@@ -45,7 +43,7 @@ impl Extension for Believing {
     const METRICS: &'static [&'static str] = &["active_nodes", "places"];
 
     fn install(session: &mut Session) -> mindfield_runtime::Result {
-        session.install::<requests::Buffer>()
+        session.install::<Buffer>()
     }
 
     fn is_implied(simulation: &Simulation) -> bool {
@@ -71,22 +69,21 @@ impl Extension for Believing {
             sight: section.number_or("sight", 0.0..=usual.sight, usual.sight)?,
             team: section.optional("team", Node::flag)?.unwrap_or(usual.team),
         };
-        let hunters = simulation.users_of(Self::SECTION);
-        for &hunter in &hunters {
-            let own = simulation.agents_mut()[hunter].session_mut().module_mut::<Embodiment>();
-            (own.hunt, own.uses.sight) = (Some(Box::new(Hunt::new(method))), true);
+        let searchers = simulation.users_of(Self::SECTION);
+        for &searcher in &searchers {
+            Buffer::start(simulation.agents_mut()[searcher].session_mut(), method);
         }
-        let shown = section.optional("show", |who| simulation.select(who))?.unwrap_or_else(|| hunters.clone());
-        Ok(Self { hunters, shown, heat: Reel::every(1.0), levels: Reel::every(1.0) })
+        let shown = section.optional("show", |who| simulation.select(who))?.unwrap_or_else(|| searchers.clone());
+        Ok(Self { searchers, shown, heat: LayerFrames::every(1.0), levels: LayerFrames::every(1.0) })
     }
 
     fn before_tick(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
-        for &hunter in &self.hunters {
-            let Some(record) = simulation.observations(simulation.agents()[hunter].side()) else { continue };
-            let fresh = record.fresh().filter(|(other, _)| simulation.are_enemies(hunter, *other)).collect();
-            let own = simulation.agents_mut()[hunter].session_mut().module_mut::<Embodiment>();
-            if let Some(hunt) = &mut own.hunt {
-                hunt.briefing = fresh;
+        for &searcher in &self.searchers {
+            let Some(record) = simulation.observations(simulation.agents()[searcher].side()) else { continue };
+            let fresh = record.fresh().filter(|(other, _)| simulation.are_enemies(searcher, *other)).collect();
+            let own = simulation.agents_mut()[searcher].session_mut().module_mut::<Buffer>();
+            if let Some(tracker) = &mut own.0 {
+                tracker.briefing = fresh;
             }
         }
         Ok(())
@@ -95,7 +92,7 @@ impl Extension for Believing {
     fn after_tick(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         let belief = || {
             let up = self.shown.iter().filter(|agent| simulation.is_up(**agent));
-            up.filter_map(|agent| hunt_of(simulation, *agent)).find(|hunt| hunt.has_lost())?.belief.as_ref()
+            up.filter_map(|agent| tracker_of(simulation, *agent)).find(|tracker| tracker.has_lost())?.belief.as_ref()
         };
         self.heat.take(simulation, || belief().map(heat).into_iter().collect());
         self.levels.take(simulation, || belief().map(levels).unwrap_or_default());
@@ -103,11 +100,14 @@ impl Extension for Believing {
     }
 
     fn metric(&self, name: &str, simulation: &Simulation) -> Option<f64> {
-        let mut hunts = self.hunters.iter().filter_map(|agent| hunt_of(simulation, *agent));
+        let mut trackers = self.searchers.iter().filter_map(|agent| tracker_of(simulation, *agent));
         if name == "places" {
-            return hunts.find_map(|hunt| hunt.belief.as_ref()).map(|belief| belief.hierarchy().places() as f64);
+            return trackers
+                .find_map(|tracker| tracker.belief.as_ref())
+                .map(|belief| belief.hierarchy().places() as f64);
         }
-        let (updates, nodes) = hunts.fold((0, 0), |sum, hunt| (sum.0 + hunt.updates, sum.1 + hunt.nodes_updated));
+        let (updates, nodes) =
+            trackers.fold((0, 0), |sum, tracker| (sum.0 + tracker.updates, sum.1 + tracker.nodes_updated));
         (updates > 0).then(|| nodes as f64 / updates as f64)
     }
 
@@ -123,7 +123,7 @@ fn heat(belief: &Belief) -> Shape {
     cells.sort_by(|a, b| density(b).total_cmp(&density(a)));
     let highest = cells.first().map_or(1.0, density);
     let warmth = |cell: &HeatCell| (density(cell) / highest).sqrt();
-    let warm = cells.iter().take(MOST_CELLS).filter(|cell| warmth(cell) >= COOL);
+    let warm = cells.iter().take(MAX_CELLS).filter(|cell| warmth(cell) >= COOL);
     let square = |cell: &HeatCell| [cell.centre.x, cell.centre.y, cell.area.sqrt(), warmth(cell)].map(rough);
     Shape::Heat { cells: warm.map(square).collect() }
 }
@@ -131,7 +131,7 @@ fn heat(belief: &Belief) -> Shape {
 /// The box of every active cell above the finest level, bolder the higher it is.
 fn levels(belief: &Belief) -> Vec<Shape> {
     let top = belief.hierarchy().levels() as f64;
-    let coarse = belief.heat(Whom::Any).filter(|cell| cell.level > 0).take(MOST_CELLS);
+    let coarse = belief.heat(Whom::Any).filter(|cell| cell.level > 0).take(MAX_CELLS);
     let outline = |HeatCell { bounds, level, .. }| {
         let ([west, south], [east, north]) =
             ([bounds.min.x, bounds.min.y].map(rough), [bounds.max.x, bounds.max.y].map(rough));

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use mindfield_anticipation::belief::{self, Hierarchy, MOST_PLACES, Site};
+use mindfield_anticipation::belief::{self, Hierarchy, MAX_PLACES, Site};
 use mindfield_anticipation::geometry::Bounds;
 use mindfield_world::Map;
 
@@ -14,8 +14,8 @@ const USUAL_PLACES: f64 = 10_000.0;
 const CLEARANCE: f32 = 0.05;
 
 /// A map's hierarchy and its spacing. It is built when a mind first needs it, and then shared.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Places(OnceLock<(f64, Option<Arc<Hierarchy>>)>);
+#[derive(Debug, Default)]
+pub(super) struct Places(OnceLock<(f64, Option<Arc<Hierarchy>>)>);
 
 impl Places {
     /// The hierarchy over `map`, if the grid is within the limits.
@@ -35,7 +35,7 @@ fn area(map: &Map) -> f64 {
 
 /// The least spacing that a map allows, in whole decimetres.
 pub(super) fn finest(map: &Map) -> f64 {
-    ((2.0 * area(map) / MOST_PLACES as f64).sqrt() * 10.0).ceil() / 10.0
+    ((2.0 * area(map) / MAX_PLACES as f64).sqrt() * 10.0).ceil() / 10.0
 }
 
 fn build(map: &Map, spacing: f64) -> Option<Arc<Hierarchy>> {

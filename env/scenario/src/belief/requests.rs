@@ -1,14 +1,15 @@
 //! The requests and the query of the `belief` buffer.
 
 use mindfield_anticipation::belief::{Evidence, Searcher, Spot, Whom};
+use mindfield_embodied::words::{AGE, AT, FROM, HERE, KIND, NAME, ROOM, THREAT, VISIBLE, X};
+use mindfield_embodied::{ActiveSenses, Refusal, Request, RequestState, Situation, Slots, keep_out_of_memory, metres};
 use mindfield_runtime::chunk::Spec;
+use mindfield_runtime::event::{Detail, EventKind, nothing};
 use mindfield_runtime::module::BufferSpec;
 use mindfield_runtime::{Module, Session, Symbol, Value, sym};
 use mindfield_world::Vec2;
 
-use super::hunt::{Hunt, Method};
-use crate::embodied::words::{AGE, AT, FROM, HERE, KIND, NAME, ROOM, THREAT, VISIBLE, X};
-use crate::embodied::{Ask, Embodiment, Inquiry, Refusal, Situation, Slots, keep_out_of_memory, metres};
+use super::tracker::{Method, Tracker};
 use crate::plane::{in_plane, on_map};
 
 mindfield_runtime::symbols! {
@@ -20,8 +21,28 @@ mindfield_runtime::symbols! {
 /// Seconds for which a teammate's word on where it will look holds.
 const CLAIM_LASTS: f64 = 30.0;
 
+static LOST_OR_FOUND: EventKind = EventKind::new(BELIEF, "STATE-CHANGE", Detail::High, nothing);
+
+/// The module. It has a tracker only in a mind that uses it.
 #[derive(Clone, Default)]
-pub(super) struct Buffer;
+pub(super) struct Buffer(pub Option<Box<Tracker>>);
+
+impl Buffer {
+    /// Has a mind keep a belief from now on, on the map that it goes by at present.
+    pub fn start(session: &mut Session, method: Method) {
+        let map = Situation::of(session).ground.map().clone();
+        session.module_mut::<Self>().0 = Some(Box::new(Tracker::new(method, map)));
+        let needed = ActiveSenses { search: true, ..ActiveSenses::SIGHT };
+        mindfield_embodied::subscribe(session, BELIEF, needed, |session, percepts| {
+            let Some(mut tracker) = session.module_mut::<Self>().0.take() else { return };
+            // Conflict resolution runs again only after an event, so a changed answer needs one.
+            if tracker.perceive(Situation::of(session), percepts) {
+                session.schedule(0, 0, LOST_OR_FOUND.event());
+            }
+            session.module_mut::<Self>().0 = Some(tracker);
+        });
+    }
+}
 
 impl Module for Buffer {
     const NAME: &'static str = "BELIEF";
@@ -37,29 +58,31 @@ impl Module for Buffer {
     }
 
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> mindfield_runtime::Result {
-        let Embodiment { hunt, situation, uses, .. } = session.module_mut();
-        uses.sight = true;
-        let mut own = hunt.take().unwrap_or_else(|| Box::new(Hunt::new(Method::default())));
+        if !mindfield_embodied::is_subscribed(session, BELIEF) {
+            Self::start(session, Method::default());
+        }
+        let Some(mut own) = session.module_mut::<Self>().0.take() else { return Ok(()) };
+        let situation = Situation::of_mut(session);
         own.settle(situation, true);
-        let outcome = Question { hunt: &mut own, situation, ask: Ask(request) }.answer();
-        own.inquiry = own.inquiry.then(session, buffer, request, outcome);
-        session.module_mut::<Embodiment>().hunt = Some(own);
+        let outcome = Question { tracker: &mut own, situation, ask: Request(request) }.answer();
+        own.request = own.request.then(session, buffer, request, outcome);
+        session.module_mut::<Self>().0 = Some(own);
         Ok(())
     }
 
     fn query(session: &Session, _: Symbol, query: Symbol, value: Value) -> bool {
-        let hunt = session.module::<Embodiment>().hunt.as_ref();
+        let tracker = session.module::<Self>().0.as_ref();
         match query {
-            sym::STATE => hunt.map_or_else(Inquiry::default, |hunt| hunt.inquiry).is(session, value),
-            _ => hunt.is_some_and(|hunt| hunt.has_lost()) == value.is_true(),
+            sym::STATE => tracker.map_or_else(RequestState::default, |tracker| tracker.request).is(session, value),
+            _ => tracker.is_some_and(|tracker| tracker.has_lost()) == value.is_true(),
         }
     }
 }
 
 struct Question<'a> {
-    hunt: &'a mut Hunt,
+    tracker: &'a mut Tracker,
     situation: &'a mut Situation,
-    ask: Ask<'a>,
+    ask: Request<'a>,
 }
 
 fn chance(probability: f64) -> Value {
@@ -81,9 +104,9 @@ impl Question<'_> {
                 let teammate = self.situation.agent_called(self.ask.get(FROM));
                 let teammate =
                     self.situation.name_of(teammate.ok_or(Refusal::Malformed(FROM, "the name of an agent"))?);
-                self.hunt.claims.insert(teammate, (in_plane(self.point()?), self.situation.seconds()));
+                self.tracker.claims.insert(teammate, (in_plane(self.point()?), self.situation.seconds()));
             }
-            _ => self.concerned()?.into_iter().for_each(|name| self.hunt.forget(name)),
+            _ => self.concerned()?.into_iter().for_each(|name| self.tracker.forget(name)),
         }
         Ok(None)
     }
@@ -101,11 +124,11 @@ impl Question<'_> {
     /// The quarry in `about`, or else all of them.
     fn concerned(&self) -> Result<Vec<Symbol>, Refusal> {
         let about = self.about()?;
-        Ok(self.hunt.quarries.keys().copied().filter(|name| about.is_none_or(|about| about == *name)).collect())
+        Ok(self.tracker.quarries.keys().copied().filter(|name| about.is_none_or(|about| about == *name)).collect())
     }
 
     fn whom(&self) -> Result<Whom, Refusal> {
-        let one = |name| self.hunt.quarries.get(&name).map(|quarry| Whom::One(quarry.target)).ok_or(Refusal::Cannot);
+        let one = |name| self.tracker.quarries.get(&name).map(|quarry| Whom::One(quarry.target)).ok_or(Refusal::Cannot);
         self.about()?.map_or(Ok(Whom::Any), one)
     }
 
@@ -124,16 +147,17 @@ impl Question<'_> {
     }
 
     fn spot(&mut self, kind: Symbol) -> Result<Slots, Refusal> {
-        let (whom, belief) = (self.whom()?, self.hunt.belief.as_ref().ok_or(Refusal::Cannot)?);
+        let (whom, belief) = (self.whom()?, self.tracker.belief.as_ref().ok_or(Refusal::Cannot)?);
         let spot = if kind == LIKELIEST {
             belief.likeliest(whom)
         } else {
-            let standing = self.hunt.claims.values().filter(|(_, time)| self.situation.seconds() - time <= CLAIM_LASTS);
-            let searcher = Searcher { position: in_plane(self.situation.own.position), range: self.hunt.range };
+            let standing =
+                self.tracker.claims.values().filter(|(_, time)| self.situation.seconds() - time <= CLAIM_LASTS);
+            let searcher = Searcher { position: in_plane(self.situation.own.position), range: self.tracker.range };
             belief.where_to_look(whom, searcher, &standing.map(|(point, _)| *point).collect::<Vec<_>>())
         };
         let spot = spot.ok_or(Refusal::Cannot)?;
-        let mut slots = self.situation.spot_slots(kind, spot.position);
+        let mut slots = self.situation.spot_slots(kind, on_map(spot.position));
         slots.extend(self.describe(spot));
         slots.extend(self.about()?.map(|name| (ABOUT, name.into())));
         Ok(slots)
@@ -150,7 +174,8 @@ impl Question<'_> {
     }
 
     fn room(&self) -> Result<Slots, Refusal> {
-        let belief = self.hunt.belief.as_ref().filter(|_| !self.hunt.quarries.is_empty()).ok_or(Refusal::Cannot)?;
+        let belief =
+            self.tracker.belief.as_ref().filter(|_| !self.tracker.quarries.is_empty()).ok_or(Refusal::Cannot)?;
         let (whom, ground, here) = (self.whom()?, &self.situation.ground, self.situation.room());
         self.choose(ground.map().rooms().iter().map(|room| {
             let probability = chance(belief.room_probability(whom, room.id.index() as u32));
@@ -160,9 +185,9 @@ impl Question<'_> {
     }
 
     fn quarry(&self) -> Result<Slots, Refusal> {
-        let belief = self.hunt.belief.as_ref().ok_or(Refusal::Cannot)?;
+        let belief = self.tracker.belief.as_ref().ok_or(Refusal::Cannot)?;
         self.choose(self.concerned()?.into_iter().filter_map(|name| {
-            let quarry = &self.hunt.quarries[&name];
+            let quarry = &self.tracker.quarries[&name];
             let (spot, age) = (belief.likeliest(Whom::One(quarry.target))?, self.situation.seconds() - quarry.known_at);
             let own = [(VISIBLE, quarry.in_view.into()), (AGE, metres(age as f32))];
             Some((name, on_map(spot.position), self.describe(spot).into_iter().chain(own).collect()))
@@ -179,7 +204,7 @@ impl Question<'_> {
             is_given(ROOM).then(|| self.named_room().map(Evidence::InRoom)).transpose()?
         };
         let is_exact = error == 0.0 && age == 0.0 && self.trust()? == 1.0;
-        let quarry = self.hunt.quarry(name, self.situation).ok_or(Refusal::Cannot)?;
+        let quarry = self.tracker.quarry(name, self.situation).ok_or(Refusal::Cannot)?;
         if quarry.in_view {
             return Ok(());
         }
@@ -200,8 +225,8 @@ impl Question<'_> {
 
     fn weigh(&mut self, names: Vec<Symbol>, evidence: Evidence) -> Result<(), Refusal> {
         let trust = self.trust()?;
-        let Some(belief) = &mut self.hunt.belief else { return Ok(()) };
-        let mut lost = names.iter().map(|name| &self.hunt.quarries[name]).filter(|quarry| !quarry.in_view);
+        let Some(belief) = &mut self.tracker.belief else { return Ok(()) };
+        let mut lost = names.iter().map(|name| &self.tracker.quarries[name]).filter(|quarry| !quarry.in_view);
         lost.try_for_each(|quarry| belief.weigh(quarry.target, evidence, trust)).map_err(|_| Refusal::Cannot)
     }
 }

@@ -9,14 +9,14 @@ use super::node::{Item, Node};
 /// The keys whose values are paths, in any table.
 const PATH_KEYS: [&str; 5] = ["base", "file", "rules", "from", "second_opinion"];
 /// The extensions of files that name no others.
-const DATA: [&str; 7] = ["csv", "tsv", "txt", "xlsx", "json", "map", "tmx"];
+const DATA: [&str; 6] = ["csv", "tsv", "txt", "xlsx", "json", "map"];
 /// The most ways in which one path is spelt out.
 const MAX_SPELLINGS: usize = 10_000;
 /// What stands for the value of a variable that is not listed anywhere, such as `$number`.
 const ANY: char = '*';
 
 /// The names of `sources`, and of the files that are named by them, by `settings` or by any file that those name.
-pub(super) fn dependencies(files: &Files, sources: Vec<Source>, settings: &[&Node]) -> Vec<String> {
+pub(crate) fn dependencies(files: &Files, sources: Vec<Source>, settings: &[&Node]) -> Vec<String> {
     let mut found: IndexSet<_> = sources.iter().map(|source| source.name().to_owned()).collect();
     let (mut trees, mut examined, mut tried) = (Vec::new(), 0, IndexSet::new());
     loop {
@@ -27,6 +27,7 @@ pub(super) fn dependencies(files: &Files, sources: Vec<Source>, settings: &[&Nod
         {
             match Node::read(&source) {
                 Ok(tree) => trees.push(tree),
+                Err(_) if source.text().trim_start().starts_with('<') => names.extend(tiled_links(&source)),
                 Err(_) => names.extend(strings_as_paths(&source)),
             }
         }
@@ -98,6 +99,12 @@ fn matches(files: &Files, pattern: &str) -> Vec<String> {
         .filter(|name| !name.contains(ANY))
         .flat_map(|name| matches(files, &format!("{folder}{name}{rest}")))
         .collect()
+}
+
+/// The tilesets and templates that a file of Tiled's links to.
+fn tiled_links(source: &Source) -> Vec<String> {
+    let paths = source.text().split('"').filter(|text| text.ends_with(".tsx") || text.ends_with(".tx"));
+    paths.map(|path| beside(source.name(), path)).collect()
 }
 
 /// The files that a rule file's strings would name if it loaded or opened them.

@@ -6,17 +6,17 @@
 use std::cell::Cell;
 
 use indexmap::IndexMap;
-use mindfield_grammar::{Diagnostic, nearest};
+use mindfield_embodied::stream;
+use mindfield_grammar::Diagnostic;
+use mindfield_runtime::Seed;
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use super::{Item, Node};
-use crate::Seed;
-use crate::stream;
+use super::node::{Item, Node};
 
 /// The most values that are drawn or copied for one engagement. Variables that refer to each other can double in size
 /// with every line, and a group's values are copied for each of its agents.
-pub(crate) const MOST_VALUES: usize = 3_000_000;
+pub(crate) const MAX_VALUES: usize = 3_000_000;
 /// How deep the lists and tables of a variable may nest.
 const DEEPEST: usize = 100;
 
@@ -31,7 +31,7 @@ pub(crate) struct Draws<'a> {
     pub shared: &'a IndexMap<String, Node>,
     /// The variables that describe one agent.
     pub own: &'a [(&'static str, Item)],
-    /// How many of [`MOST_VALUES`] are left.
+    /// How many of [`MAX_VALUES`] are left.
     pub room: &'a Cell<usize>,
 }
 
@@ -169,7 +169,7 @@ impl Draws<'_> {
     fn spend(&self, node: &Node, values: usize) -> Result<(), Diagnostic> {
         let left = self.room.get().checked_sub(values).ok_or_else(|| {
             let message =
-                format!("the scenario comes to over {MOST_VALUES} values, counting each agent's and variable's");
+                format!("the scenario comes to over {MAX_VALUES} values, counting each agent's and variable's");
             node.too_large(
                 message,
                 "use fewer or smaller variables, or move what all agents share into their rule file",
@@ -178,14 +178,4 @@ impl Draws<'_> {
         self.room.set(left);
         Ok(())
     }
-}
-
-/// What to do about a table that was left as it is, if it looks meant for a draw.
-pub(super) fn advice(table: &IndexMap<String, Node>) -> Option<String> {
-    let (key, from) = table.first().filter(|_| table.len() == 1)?;
-    Some(match nearest(key, ["uniform", "integer", "normal", "choose", "cycle", "each"])? {
-        how if how != key => format!("did you mean `{how}`?"),
-        _ if matches!(from.item, Item::List(_)) => "this key cannot be drawn at random: give it one value".to_owned(),
-        how => format!("give `{how}` a list, as in `{{ {how} = [1, 2] }}`"),
-    })
 }

@@ -13,7 +13,7 @@ use mindfield_runtime::{FileAccess, Inputs, Session};
 use super::node::{FORMAT_VERSION, Node};
 
 /// How the name of a bundled file begins.
-pub(super) const BUNDLED: &str = "bundled:";
+pub(crate) const BUNDLED: &str = "bundled:";
 
 /// The files of one scenario, by the names that messages use.
 #[derive(Default)]
@@ -131,6 +131,12 @@ impl Files {
         Ok(source)
     }
 
+    /// The file that another links to by a path, if it is there and can be read.
+    pub(crate) fn linked_from(&self, source: &Source, path: &str) -> Option<Source> {
+        let name = beside(source.name(), path);
+        (self.is_sealed || self.has(&name)).then(|| self.fetch(&name)?.ok())?
+    }
+
     fn missing(&self, node: &Node, path: &str, places: &[String]) -> Diagnostic {
         let folder = places[0].rsplit_once('/').map_or("", |(folder, _)| &places[0][..=folder.len()]);
         let neighbours = self.list(folder).into_iter().map(|name| Path::new(path).with_file_name(name));
@@ -177,7 +183,7 @@ impl Files {
     }
 
     /// The same, without its counting as read.
-    pub(super) fn peek(&self, name: &str) -> Option<Result<Source, Diagnostic>> {
+    pub(crate) fn peek(&self, name: &str) -> Option<Result<Source, Diagnostic>> {
         if let Some(source) = lock(&self.read).get(name) {
             return Some(Ok(source.clone()));
         }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use mindfield_grammar::{Diagnostic, Source, Span, did_you_mean};
+use mindfield_grammar::{Diagnostic, Source, Span, did_you_mean, nearest};
 use toml::de::{DeTable, DeValue};
 
 /// The newest version of the scenario format.
@@ -15,8 +15,8 @@ pub const FORMAT_VERSION: usize = 2;
 /// No number in a scenario is larger than this.
 const LARGEST: f64 = 1e12;
 /// The most bytes in a scenario file, and the most keys in one of its tables.
-const MOST_BYTES: usize = 2 << 20;
-const MOST_KEYS: usize = 10_000;
+const MAX_BYTES: usize = 2 << 20;
+const MAX_KEYS: usize = 10_000;
 
 /// What a [`Node`] holds.
 #[derive(Clone, Debug)]
@@ -63,8 +63,8 @@ impl Node {
 
     /// Reads TOML text that changes the scenario whose root is `changed`.
     pub(super) fn read_change(source: &Source, changed: Option<&Self>) -> Result<Self, Diagnostic> {
-        if source.text().len() > MOST_BYTES {
-            let message = format!("`{}` is larger than {} MiB", source.name(), MOST_BYTES >> 20);
+        if source.text().len() > MAX_BYTES {
+            let message = format!("`{}` is larger than {} MiB", source.name(), MAX_BYTES >> 20);
             return Err(Diagnostic::error("scenario::too_large", message)
                 .with_help("keep a large map in a file of its own, and give many alike agents or places a `count`"));
         }
@@ -111,9 +111,9 @@ impl Node {
                     items.iter().map(|item| Self::convert(origin, item.get_ref(), item.span().into(), key_span));
                 Item::List(items.collect::<Result<_, _>>()?)
             }
-            DeValue::Table(entries) if entries.len() > MOST_KEYS => {
+            DeValue::Table(entries) if entries.len() > MAX_KEYS => {
                 let help = "give many alike agents or places one key and a `count`";
-                return Err(node.key().too_large(format!("this table has over {MOST_KEYS} keys"), help));
+                return Err(node.key().too_large(format!("this table has over {MAX_KEYS} keys"), help));
             }
             DeValue::Table(entries) => {
                 let mut entries: Vec<_> = entries.iter().collect();
@@ -215,7 +215,7 @@ impl Node {
             Item::List(items) => format!("a list of {}", items.len()),
             Item::Table(_) => "a table".to_owned(),
         };
-        let advice = if let Item::Table(entries) = &self.item { super::draw::advice(entries) } else { None };
+        let advice = if let Item::Table(entries) = &self.item { advice(entries) } else { None };
         self.fault(format!("expected {wanted}, but found {found}"), advice.unwrap_or_else(|| format!("give {wanted}")))
     }
 
@@ -325,7 +325,7 @@ impl Node {
     }
 
     /// The value, if it is a whole number and not negative.
-    pub(super) fn count(&self) -> Option<usize> {
+    pub(crate) fn count(&self) -> Option<usize> {
         self.number().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
     }
 
@@ -387,4 +387,14 @@ impl Node {
             _ => None,
         }
     }
+}
+
+/// What to do about a table that was left as it is, if it looks meant for a draw.
+fn advice(table: &IndexMap<String, Node>) -> Option<String> {
+    let (key, from) = table.first().filter(|_| table.len() == 1)?;
+    Some(match nearest(key, ["uniform", "integer", "normal", "choose", "cycle", "each"])? {
+        how if how != key => format!("did you mean `{how}`?"),
+        _ if matches!(from.item, Item::List(_)) => "this key cannot be drawn at random: give it one value".to_owned(),
+        how => format!("give `{how}` a list, as in `{{ {how} = [1, 2] }}`"),
+    })
 }

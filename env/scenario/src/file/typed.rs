@@ -4,7 +4,7 @@ use mindfield_grammar::Diagnostic;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
 
-use super::{Item, Node};
+use super::node::{Item, Node};
 
 impl Node {
     /// The value as a `T`. Mark `T` with `#[serde(deny_unknown_fields)]`, and a stray key is an error that

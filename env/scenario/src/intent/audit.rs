@@ -4,12 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use mindfield_anticipation::geometry::{Point, distance};
+use mindfield_embodied::symbol_of;
 
-use super::predictor::{Prediction, Predictor};
+use super::prediction::Prediction;
+use super::predictor::Predictor;
 use super::settings::Settings;
 use crate::figure::{Figure, Series};
 use crate::plane::in_plane;
-use crate::{Simulation, symbol_of};
+use crate::simulation::Simulation;
 
 pub(super) const METRICS: &[&str] = &[
     "accuracy",

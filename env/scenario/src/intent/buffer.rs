@@ -1,18 +1,20 @@
 //! The `intent` buffer: a find-style request over the opponents that the agent's side knows of.
 
 use mindfield_anticipation::geometry::Vector;
+use mindfield_embodied::words::{AGE, GROUP, INDEX, KIND, LEADER, NAME, SIZE, UNIT, VISIBLE};
+use mindfield_embodied::{
+    ActiveSenses, Refusal, Request, Situation, Slots, answer, keep_out_of_memory, metres, symbol_of,
+};
 use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::event::{Detail, EventId, EventKind};
 use mindfield_runtime::module::{BufferSpec, state_is};
 use mindfield_runtime::{Module, Session, Symbol, Value};
-use mindfield_world::{BodyId, Vec2};
+use mindfield_world::Vec2;
 
 use super::predictor::Predictor;
 use super::settings::Settings;
-use crate::embodied::words::{AGE, GROUP, INDEX, KIND, LEADER, NAME, SIZE, UNIT, VISIBLE};
-use crate::embodied::{Ask, Embodiment, Refusal, Situation, Slots, answer, keep_out_of_memory, metres};
 use crate::plane::on_map;
-use crate::{Observation, Simulation, symbol_of};
+use crate::simulation::{Observation, Simulation};
 
 mindfield_runtime::symbols! {
     INTENT = "INTENT", KNOWN = "KNOWN", TARGET = "TARGET", CHOICES = "CHOICES", CONFIDENCE = "CONFIDENCE",
@@ -80,7 +82,9 @@ pub(super) fn connect(settings: &Settings, simulation: &mut Simulation) {
     for own in &settings.own {
         let session = simulation.agents_mut()[own.agent].session_mut();
         // An answer names an opponent, whom the asker may then make for.
-        session.module_mut::<Embodiment>().uses.sight |= askers.binary_search(&own.agent).is_ok();
+        if askers.binary_search(&own.agent).is_ok() {
+            mindfield_embodied::open_senses(session, ActiveSenses::SIGHT);
+        }
         session.module_mut::<Question>().is_served = true;
         for (category, name) in settings.combinations.iter().flat_map(|combination| &combination.choices) {
             [category, name].into_iter().for_each(|word| _ = session.symbols.read(word));
@@ -92,7 +96,7 @@ pub(super) fn connect(settings: &Settings, simulation: &mut Simulation) {
 pub(super) fn serve(predictor: &Predictor, simulation: &mut Simulation) {
     for agent in predictor.settings.own.iter().map(|own| own.agent) {
         let Some(request) = simulation.agents()[agent].session().module::<Question>().asked.clone() else { continue };
-        let found = search(&Ask(&request), predictor, simulation, agent);
+        let found = search(&Request(&request), predictor, simulation, agent);
         let session = simulation.agents_mut()[agent].session_mut();
         session.module_mut::<Question>().asked = None;
         let found = found.inspect_err(|refusal| refusal.report(session, INTENT, &request)).ok();
@@ -100,7 +104,7 @@ pub(super) fn serve(predictor: &Predictor, simulation: &mut Simulation) {
     }
 }
 
-fn search(ask: &Ask, predictor: &Predictor, simulation: &Simulation, asker: usize) -> Result<Slots, Refusal> {
+fn search(ask: &Request, predictor: &Predictor, simulation: &Simulation, asker: usize) -> Result<Slots, Refusal> {
     let (settings, time) = (&*predictor.settings, simulation.time());
     let kind = ask.choice(KIND, &[UNIT, GROUP], "unit or group")?.unwrap_or(UNIT);
     let ahead = ask.number(KEY_AHEAD)?.map(f64::from);
@@ -108,7 +112,7 @@ fn search(ask: &Ask, predictor: &Predictor, simulation: &Simulation, asker: usiz
         return Err(Refusal::Malformed(KEY_AHEAD, "a number of seconds from now"));
     }
     let situation = Situation::of(simulation.agents()[asker].session());
-    let top_speed = simulation.world().body(BodyId(asker as u32)).kind.run_speed;
+    let top_speed = situation.kind_of(asker).run_speed;
     let name_of = |unit: usize| situation.name_of(settings.contacts[unit].agent);
     let place = |target: usize| symbol_of(&settings.targets[target].name);
     let describe = |unit: usize| {

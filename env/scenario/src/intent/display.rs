@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::predictor::{Hypothesis, Prediction, Predictor};
+use super::prediction::{Hypothesis, Prediction};
+use super::predictor::Predictor;
 use super::settings::Settings;
 use crate::figure::{Layer, LayerFrame, Series, Shape};
 use crate::plane::on_map;

@@ -1,16 +1,16 @@
 //! Judging one window of one group's movement: roll every hypothesis out, score it, and run the winner ahead.
 
 use mindfield_anticipation::geometry::{Point, Vector};
-use mindfield_anticipation::intent::{Dial, Motion, RecentMean, Sample, Switching, UNEXPLAINED, castings};
+use mindfield_anticipation::intent::{Motion, ParameterEstimate, RecentMean, Sample, Switching, UNEXPLAINED, castings};
+use mindfield_embodied::Facts;
 use mindfield_grammar::Diagnostic;
 use mindfield_world::direction;
 
-use super::predictor::{Briefing, Hypothesis, Prediction};
-use super::rollout::{Drill, Guess, Rollout, Scene};
+use super::prediction::{Evidence, Hypothesis, Prediction};
+use super::rollout::{Formation, Guess, Rollout, Scene};
 use super::round::{Attempt, Round};
 use super::search::Aim;
 use super::settings::{Method, Search, Settings};
-use crate::Facts;
 use crate::plane::{in_plane, on_map};
 
 /// Seconds for which an opponent is expected to keep to one intent.
@@ -33,11 +33,11 @@ pub(super) struct Group {
     /// The last window's rollouts, whose minds go on.
     attempts: Vec<Attempt>,
     /// One for each combination.
-    drills: Vec<Drill>,
+    formations: Vec<Formation>,
     /// The order of rank that last explained a window.
     order: Option<Vec<usize>>,
     course: f32,
-    dials: Vec<Dial>,
+    estimates: Vec<ParameterEstimate>,
     search: Search,
     mean: RecentMean,
     filter: Switching,
@@ -55,10 +55,10 @@ impl Group {
             units,
             hypotheses,
             attempts: Vec::new(),
-            drills: vec![Drill::default(); settings.combinations.len()],
+            formations: vec![Formation::default(); settings.combinations.len()],
             order: None,
             course: 0.0,
-            dials: settings.dials.clone(),
+            estimates: settings.estimates.clone(),
             search: settings.search.clone(),
             mean: RecentMean::new(settings.span),
             filter: Switching::new(DWELL),
@@ -69,12 +69,12 @@ impl Group {
     pub fn judge(
         &mut self,
         settings: &Settings,
-        briefing: &Briefing,
+        evidence: &Evidence,
         standing: &[bool],
         samples: &[Vec<Sample>],
         start: f64,
     ) -> Result<Prediction, Diagnostic> {
-        let (time, is_best) = (briefing.time, settings.method == Method::Best);
+        let (time, is_best) = (evidence.time, settings.method == Method::Best);
         let fits = |at, reach| samples.iter().filter_map(move |samples| Motion::fit(samples, at, reach));
         let straight: Vec<_> = fits(time, settings.window.max(5.0)).collect();
         let velocity = fits(time, time - start).map(|fit| fit.velocity).sum::<Vector>() / samples.len() as f64;
@@ -83,14 +83,14 @@ impl Group {
         }
         let smoothed = |at| fits(at, if is_best { SMOOTHING } else { 0.0 }).map(|fit| fit.at(at)).collect();
         let kind = &settings.contacts[self.units[0]].kind;
-        let mut scene = Scene { settings, briefing, kind, positions: smoothed(start), course: self.course };
+        let mut scene = Scene { settings, evidence, kind, positions: smoothed(start), course: self.course };
         let from = |samples: &[Sample]| samples.iter().rposition(|sample| sample.0 <= start + 1e-6).unwrap_or(0);
         let tracks: Vec<_> = samples.iter().map(|samples| &samples[from(samples)..]).collect();
 
         let mut round = Round::new(self.propose(&scene, standing)?, &scene, &tracks)?;
         if is_best {
             self.try_leaders(&mut round)?;
-            self.turn_dials(&mut round)?;
+            self.refine_estimates(&mut round)?;
         }
         let Round { attempts, rollouts, .. } = round;
         let scores = |of: fn(&Attempt) -> f64| -> Vec<_> {
@@ -141,7 +141,7 @@ impl Group {
     }
 
     fn values(&self) -> Vec<f64> {
-        self.dials.iter().map(Dial::value).collect()
+        self.estimates.iter().map(ParameterEstimate::value).collect()
     }
 
     /// One attempt for each combination and aim, not yet rolled out.
@@ -162,8 +162,8 @@ impl Group {
                 };
                 let mut guess = Guess { order: (0..self.units.len()).collect(), values: self.values() };
                 if self.units.len() > 1 {
-                    if scene.briefing.time >= self.drills[index].again_at {
-                        self.drills[index] = Drill::run(rollout.clone(), scene, &guess)?;
+                    if scene.evidence.time >= self.formations[index].again_at {
+                        self.formations[index] = Formation::run(rollout.clone(), scene, &guess)?;
                     }
                     guess.order = self.order.clone().unwrap_or_else(|| self.castings(index, scene).swap_remove(0).1);
                 }
@@ -173,13 +173,13 @@ impl Group {
         Ok(attempts)
     }
 
-    /// For each leader, the order of rank that best fits the formation of a combination that has been drilled.
+    /// For each leader, the order of rank that best fits the formation of a combination whose formation is known.
     fn castings(&self, combination: usize, scene: &Scene) -> Vec<(f64, Vec<usize>)> {
         let turned = |station: &Vector| in_plane(direction(scene.course).rotate(on_map((*station).into()))).coords;
-        castings(&scene.positions, &self.drills[combination].stations.iter().map(turned).collect::<Vec<_>>())
+        castings(&scene.positions, &self.formations[combination].stations.iter().map(turned).collect::<Vec<_>>())
     }
 
-    /// Unless something fits well already, spends what the dials will not need on other leaders, the likeliest first.
+    /// Unless something fits well already, spends what the estimates will not need on other leaders, the likeliest first.
     fn try_leaders(&mut self, round: &mut Round) -> Result<(), Diagnostic> {
         let mut others = Vec::new();
         if self.units.len() > 1 && round.attempts.iter().all(|attempt| attempt.misfit > DOUBTFUL) {
@@ -189,7 +189,7 @@ impl Group {
             }
         }
         others.sort_by(|a, b| a.1.0.total_cmp(&b.1.0));
-        others.truncate(round.spare().saturating_sub(2 * self.dials.len()));
+        others.truncate(round.spare().saturating_sub(2 * self.estimates.len()));
         let recast = |(index, (_, order)): &(usize, (f64, Vec<usize>))| {
             let mut attempt = round.fresh[*index].clone();
             attempt.guess.order.clone_from(order);
@@ -206,20 +206,22 @@ impl Group {
         Ok(())
     }
 
-    /// Rolls the best attempt out on either side of each dial, as far as the budget allows, and learns from it.
-    fn turn_dials(&mut self, round: &mut Round) -> Result<(), Diagnostic> {
+    /// Rolls the best attempt out on either side of each estimate, as far as the budget allows, and learns from it.
+    fn refine_estimates(&mut self, round: &mut Round) -> Result<(), Diagnostic> {
         let Some(best) = round.best() else { return Ok(()) };
-        let dials = self.dials.iter().enumerate().take(round.spare() / 2);
-        let probes = dials.flat_map(|(index, dial)| dial.probes().map(|value| (index, value))).map(|(index, value)| {
-            let mut probe = Attempt { guess: round.attempts[best].guess.clone(), ..round.fresh[best].clone() };
-            probe.guess.values[index] = value;
-            probe
-        });
+        let estimates = self.estimates.iter().enumerate().take(round.spare() / 2);
+        let probes = estimates.flat_map(|(index, estimate)| estimate.probes().map(|value| (index, value))).map(
+            |(index, value)| {
+                let mut probe = Attempt { guess: round.attempts[best].guess.clone(), ..round.fresh[best].clone() };
+                probe.guess.values[index] = value;
+                probe
+            },
+        );
         let probes = round.roll_out(probes.collect())?;
         let here = round.attempts[best].misfit;
         let least = probes.iter().map(|probe| probe.misfit).fold(here, f64::min);
-        for (dial, pair) in self.dials.iter_mut().zip(probes.chunks(2)).filter(|_| least < HOPELESS) {
-            dial.learn(here, [pair[0].misfit, pair[1].misfit]);
+        for (estimate, pair) in self.estimates.iter_mut().zip(probes.chunks(2)).filter(|_| least < HOPELESS) {
+            estimate.learn(here, [pair[0].misfit, pair[1].misfit]);
         }
         // Every attempt had the same wrong speed or spacing, so the gain must not favour the one that was probed.
         round.attempts.iter_mut().for_each(|attempt| attempt.misfit -= here - least);

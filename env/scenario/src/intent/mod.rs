@@ -8,6 +8,7 @@ mod audit;
 mod buffer;
 mod display;
 mod group;
+mod prediction;
 mod predictor;
 mod rollout;
 mod round;
@@ -18,15 +19,19 @@ mod tests;
 
 use std::sync::Arc;
 
+use mindfield_embodied::Facts;
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
 
+use self::audit::Audit;
+use self::display::Replay;
+use self::prediction::Evidence;
+use self::predictor::Predictor;
+use self::settings::Settings;
 use crate::figure::{Figure, Layer};
-use crate::{Extension, Facts, Library, Node, Simulation};
-use audit::Audit;
-use display::Replay;
-use predictor::{Briefing, Predictor};
-use settings::Settings;
+use crate::file::Node;
+use crate::minds::Library;
+use crate::simulation::{Extension, Simulation};
 
 /// The predictor's current hypotheses about each group that it has observed, with their confidence, as lines of
 /// text. `None` if the scenario has no `[intent]` section.
@@ -67,7 +72,7 @@ impl Extension for Intent {
         let Some(observations) = simulation.observations(settings.side) else { return Ok(()) };
         let bodies = simulation.world().bodies();
         let own = |agent: usize| (bodies[agent].position(), bodies[agent].heading, bodies[agent].alive());
-        let news = self.predictor.update(&Briefing { time: simulation.time(), observations, own: &own })?;
+        let news = self.predictor.update(&Evidence { time: simulation.time(), observations, own: &own })?;
         self.audit.follow(&self.predictor, &news, simulation);
         if simulation.is_recording() {
             self.replay.add(&self.predictor, &news, simulation.time());

@@ -3,88 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use mindfield_anticipation::geometry::{Point, distance};
-use mindfield_anticipation::intent::{Motion, Sample, groups, position_at};
+use mindfield_anticipation::geometry::distance;
+use mindfield_anticipation::intent::{Sample, groups};
 use mindfield_grammar::Diagnostic;
-use mindfield_world::Vec2;
 
 use super::group::Group;
+use super::prediction::{Evidence, Hypothesis, Prediction};
 use super::settings::Settings;
-use crate::Observations;
 use crate::plane::in_plane;
 
 /// Seconds of sightings before a window that go with it, for smoothing.
 const LEAD_IN: f64 = 5.0;
-/// A target is named beside the winner's if it has this share of its probability, or is this near its confidence.
-const NAMED_SHARE: f64 = 0.3;
-const NAMED_MARGIN: f64 = 1e-3;
-
-/// All that reaches the predictor from the running simulation.
-pub(super) struct Briefing<'a> {
-    pub time: f64,
-    pub observations: &'a Observations,
-    /// For an agent of its own side: the position, the heading, and whether it is up.
-    pub own: &'a (dyn Fn(usize) -> (Vec2, f32, bool) + Sync),
-}
-
-/// A combination of models, and its target if it takes one. Both are indices into the [`Settings`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Hypothesis {
-    pub combination: usize,
-    pub target: Option<usize>,
-}
-
-/// What was made of one group at the end of one window.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Prediction {
-    pub time: f64,
-    /// The group, and the unit that is taken to lead it, as indices into [`Settings::contacts`].
-    pub units: Vec<usize>,
-    pub leader: usize,
-    /// Each hypothesis with its confidence, highest first.
-    pub ranking: Vec<(Hypothesis, f64)>,
-    /// The probability that none is true, if the method gives probabilities.
-    pub unknown: Option<f64>,
-    /// The value of each of [`Settings::dials`].
-    pub values: Vec<f64>,
-    /// Each unit's path under the winner, if there is one, with a point for each tick of a rollout.
-    pub paths: Vec<Vec<Point>>,
-    /// Each unit's motion at constant velocity.
-    pub straight: Vec<Motion>,
-    /// How many hypotheses were rolled out, and how many rollouts that took with all their variants.
-    pub hypotheses: usize,
-    pub rollouts: usize,
-}
-
-impl Prediction {
-    /// The leading hypothesis, unless nothing fits.
-    pub fn winner(&self) -> Option<Hypothesis> {
-        let &(best, _) = self.ranking.first()?;
-        self.unknown.is_none_or(|unknown| self.confidence_in(best.combination) > unknown).then_some(best)
-    }
-
-    /// The confidence in a combination, whatever its target: probabilities add up, and otherwise the best counts.
-    pub fn confidence_in(&self, combination: usize) -> f64 {
-        let own = self.ranking.iter().filter(|(one, _)| one.combination == combination).map(|(_, score)| *score);
-        own.reduce(|a, b| if self.unknown.is_some() { a + b } else { a.max(b) }).unwrap_or(0.0)
-    }
-
-    /// The winner's target, then any that the evidence cannot tell from it.
-    pub fn named(&self) -> impl Iterator<Item = usize> {
-        let (winner, top) = (self.winner(), self.ranking.first().map_or(0.0, |(_, score)| *score));
-        let least = if self.unknown.is_some() { top * NAMED_SHARE } else { top - NAMED_MARGIN };
-        let close = self.ranking.iter().take_while(move |(_, score)| *score >= least).map(|(one, _)| one);
-        close.filter(move |one| Some(one.combination) == winner.map(|won| won.combination)).filter_map(|one| one.target)
-    }
-
-    /// Where the `member`th unit will be at a time: on the winner's path, or without a winner straight on.
-    pub fn position(&self, member: usize, time: f64, settings: &Settings) -> Point {
-        match self.paths.get(member) {
-            Some(path) => position_at(path, settings.tick, time - self.time),
-            None => self.straight[member].at(time.min(self.time + settings.horizon)),
-        }
-    }
-}
 
 /// One side's beliefs about what its opponents intend.
 #[derive(Clone)]
@@ -131,17 +60,17 @@ impl Predictor {
     }
 
     /// Takes in one tick's sightings. Gives the predictions that become known now.
-    pub fn update(&mut self, briefing: &Briefing) -> Result<Vec<Arc<Prediction>>, Diagnostic> {
-        let (settings, time) = (Arc::clone(&self.settings), briefing.time);
+    pub fn update(&mut self, evidence: &Evidence) -> Result<Vec<Arc<Prediction>>, Diagnostic> {
+        let (settings, time) = (Arc::clone(&self.settings), evidence.time);
         let mut in_view = Vec::new();
-        for (agent, sighting) in briefing.observations.fresh() {
+        for (agent, sighting) in evidence.observations.fresh() {
             let Ok(unit) = settings.contacts.binary_search_by_key(&agent, |contact| contact.agent) else { continue };
             let unbroken = self.watched[unit].filter(|(_, seen)| time - seen <= settings.gap + 1e-6);
             self.watched[unit] = sighting.up.then_some((unbroken.map_or(time, |(since, _)| since), time));
             if sighting.up { in_view.push(unit) } else { self.latest[unit] = None }
         }
         if in_view.iter().any(|unit| self.is_due(*unit, time)) {
-            self.judge(&in_view, briefing)?;
+            self.judge(&in_view, evidence)?;
         }
         let mut news = Vec::new();
         while let Some(ready) = self.delayed.pop_front_if(|next| next.time + settings.delay <= time + 1e-6) {
@@ -158,10 +87,10 @@ impl Predictor {
     }
 
     /// A contact's sightings since a little before the window that ends now, if they cover all of it.
-    fn samples(&self, unit: usize, briefing: &Briefing) -> Option<Vec<Sample>> {
-        let (settings, mut later) = (&self.settings, briefing.time);
-        let start = briefing.time - settings.window + 1e-6;
-        let track = briefing.observations.track(settings.contacts[unit].agent)?.iter().rev();
+    fn samples(&self, unit: usize, evidence: &Evidence) -> Option<Vec<Sample>> {
+        let (settings, mut later) = (&self.settings, evidence.time);
+        let start = evidence.time - settings.window + 1e-6;
+        let track = evidence.observations.track(settings.contacts[unit].agent)?.iter().rev();
         let unbroken = track.take_while(|seen| {
             later > start - LEAD_IN && std::mem::replace(&mut later, seen.time) - seen.time <= settings.gap + 1e-6
         });
@@ -170,9 +99,9 @@ impl Predictor {
         (samples.first()?.0 <= start).then_some(samples)
     }
 
-    fn judge(&mut self, in_view: &[usize], briefing: &Briefing) -> Result<(), Diagnostic> {
-        let (settings, time) = (Arc::clone(&self.settings), briefing.time);
-        let ready: Vec<_> = in_view.iter().filter_map(|unit| Some((*unit, self.samples(*unit, briefing)?))).collect();
+    fn judge(&mut self, in_view: &[usize], evidence: &Evidence) -> Result<(), Diagnostic> {
+        let (settings, time) = (Arc::clone(&self.settings), evidence.time);
+        let ready: Vec<_> = in_view.iter().filter_map(|unit| Some((*unit, self.samples(*unit, evidence)?))).collect();
         let linked = |a: usize, b: usize| {
             let [(a, at_a), (b, at_b)] =
                 [a, b].map(|index| (ready[index].0, ready[index].1[ready[index].1.len() - 1].1));
@@ -191,7 +120,7 @@ impl Predictor {
             self.groups.retain(|other| other.units.iter().all(|unit| !group.units.contains(unit)));
             let before = samples[0].iter().rfind(|sample| sample.0 <= time - settings.window + 1e-6);
             let start = before.map_or(time - settings.window, |sample| sample.0);
-            self.delayed.push_back(Arc::new(group.judge(&settings, briefing, &self.standing, &samples, start)?));
+            self.delayed.push_back(Arc::new(group.judge(&settings, evidence, &self.standing, &samples, start)?));
             self.groups.push(group);
         }
         Ok(())

@@ -3,24 +3,24 @@
 use std::sync::Arc;
 
 use mindfield_anticipation::geometry::{Point, Vector};
+use mindfield_embodied::{Facts, Senses, concerns_strangers};
 use mindfield_grammar::Diagnostic;
 use mindfield_world::{BodyId, UnitKind, Vec2, direction};
 
-use super::predictor::Briefing;
+use super::prediction::Evidence;
 use super::settings::{Combination, Settings};
-use crate::embodied::concerns_strangers;
 use crate::plane::{in_plane, on_map};
-use crate::{Cast, Facts, Recruit, Senses, Simulation};
+use crate::simulation::{Cast, Recruit, Simulation};
 
 /// Seconds that minds get to act on a new goal before they are compared with anything.
 const WARM_UP: f64 = 1.0;
 /// Seconds that a hypothesis is run to see what formation its rules take up.
-const DRILL: f64 = 30.0;
+const FORMING_TIME: f64 = 30.0;
 
 /// Where a group's units stand at the start of a rollout.
 pub(super) struct Scene<'a> {
     pub settings: &'a Settings,
-    pub briefing: &'a Briefing<'a>,
+    pub evidence: &'a Evidence<'a>,
     pub kind: &'a Arc<UnitKind>,
     pub positions: Vec<Point>,
     /// The way that they face, in radians.
@@ -32,7 +32,7 @@ pub(super) struct Scene<'a> {
 pub(super) struct Guess {
     /// The unit of the scene that has each rank.
     pub order: Vec<usize>,
-    /// The value of each of [`Settings::dials`].
+    /// The value of each of [`Settings::estimates`].
     pub values: Vec<f64>,
 }
 
@@ -48,7 +48,7 @@ impl Rollout {
     /// Fresh minds, whose goal has the slots of `aim` too.
     pub fn new(scene: &Scene, combination: &Combination, aim: &Facts) -> Result<Self, Diagnostic> {
         let settings = scene.settings;
-        let mut cast = Cast::new(Arc::clone(&settings.ground), settings.seed.nth(scene.briefing.time.to_bits()));
+        let mut cast = Cast::new(Arc::clone(&settings.ground), settings.seed.nth(scene.evidence.time.to_bits()));
         (cast.tick, cast.timings) = (settings.tick, settings.timings);
         let (theirs, ours) = (cast.side("observed"), cast.side("observing"));
         cast.set_hostile(theirs, ours);
@@ -66,10 +66,10 @@ impl Rollout {
             });
         }
         let mut given = std::iter::once(&goal).chain(&combination.memories).flat_map(Facts::words);
-        let notices_strangers = combination.mind.needs.uses.sight || given.any(concerns_strangers);
+        let notices_strangers = combination.mind.needs.senses.sight || given.any(concerns_strangers);
         for own in settings.own.iter().filter(|_| notices_strangers) {
             cast.recruits.push(Recruit {
-                position: free((scene.briefing.own)(own.agent).0, &own.kind),
+                position: free((scene.evidence.own)(own.agent).0, &own.kind),
                 side: ours,
                 ..Recruit::new(&own.name, "observing", own.kind.clone(), settings.idle.clone())
             });
@@ -79,7 +79,7 @@ impl Rollout {
 
     fn snap(&mut self, scene: &Scene, guess: &Guess) {
         let units = guess.order.iter().map(|unit| (on_map(scene.positions[*unit]), scene.course, true));
-        let own = scene.settings.own.iter().map(|own| (scene.briefing.own)(own.agent));
+        let own = scene.settings.own.iter().map(|own| (scene.evidence.own)(own.agent));
         for (agent, (position, heading, is_up)) in (0..self.simulation.agents().len()).zip(units.chain(own)) {
             self.simulation.place(agent, position, heading);
             // What wore a body down in the last rollout never happened.
@@ -119,20 +119,20 @@ impl Rollout {
 
 /// The formation that a hypothesis's own rules bring its units into.
 #[derive(Clone, Default)]
-pub(super) struct Drill {
+pub(super) struct Formation {
     /// For each rank, the offset ahead of and to the left of the leader.
     pub stations: Vec<Vector>,
     /// When to try again. A leader that has come to rest gives no sure direction, and one on the move does.
     pub again_at: f64,
 }
 
-impl Drill {
+impl Formation {
     pub fn run(mut rollout: Rollout, scene: &Scene, guess: &Guess) -> Result<Self, Diagnostic> {
-        rollout.run(scene, guess, DRILL)?;
+        rollout.run(scene, guess, FORMING_TIME)?;
         let (simulation, leader) = (&rollout.simulation, &rollout.simulation.world().bodies()[0]);
         let station = |rank| direction(-leader.heading).rotate(simulation.position(rank) - leader.position());
         let stations = (0..guess.order.len()).map(|rank| in_plane(station(rank)).coords).collect();
         let is_sure = leader.velocity.length() > leader.kind.walk_speed / 2.0;
-        Ok(Self { stations, again_at: if is_sure { f64::INFINITY } else { scene.briefing.time + DRILL } })
+        Ok(Self { stations, again_at: if is_sure { f64::INFINITY } else { scene.evidence.time + FORMING_TIME } })
     }
 }

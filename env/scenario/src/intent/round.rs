@@ -4,12 +4,12 @@ use mindfield_anticipation::intent::{Sample, confidence, misfit, position_at};
 use mindfield_grammar::Diagnostic;
 use rayon::prelude::*;
 
-use super::predictor::Hypothesis;
+use super::prediction::Hypothesis;
 use super::rollout::{Guess, Rollout, Scene};
 use super::search::Aim;
 
 /// With fewer units than this in all rollouts together, other threads cost more than they save.
-const SIDE_BY_SIDE_FROM: usize = 16;
+const PARALLEL_FROM: usize = 16;
 
 /// One rollout of one window.
 #[derive(Clone)]
@@ -66,7 +66,7 @@ impl<'a> Round<'a> {
     pub fn roll_out(&mut self, mut attempts: Vec<Attempt>) -> Result<Vec<Attempt>, Diagnostic> {
         self.rollouts += attempts.len();
         let score = |attempt: &mut Attempt| attempt.score(self.scene, self.tracks).err();
-        let faults: Vec<_> = if attempts.len() > SIDE_BY_SIDE_FROM.div_ceil(self.tracks.len()) {
+        let faults: Vec<_> = if attempts.len() > PARALLEL_FROM.div_ceil(self.tracks.len()) {
             attempts.par_iter_mut().filter_map(score).collect()
         } else {
             attempts.iter_mut().filter_map(score).collect()

@@ -1,11 +1,11 @@
 //! Which rollouts stand for the targets: one for each, one for each cluster of paths, or one for each heading.
 
 use mindfield_anticipation::intent::cluster_paths;
+use mindfield_embodied::Facts;
 use mindfield_world::{Vec2, direction, heading_of};
 
 use super::rollout::Scene;
 use super::settings::Search;
-use crate::Facts;
 use crate::plane::{in_plane, on_map};
 
 /// The goal slots that send a rollout somewhere, and the targets that share its score.

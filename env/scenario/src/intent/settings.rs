@@ -4,11 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use mindfield_anticipation::intent::{Dial, Headings, Tolerance};
+use mindfield_anticipation::intent::{Headings, ParameterEstimate, Tolerance};
+use mindfield_embodied::{Facts, Ground, Place, Timings};
 use mindfield_grammar::Diagnostic;
+use mindfield_runtime::Seed;
 use mindfield_world::UnitKind;
 
-use crate::{Facts, Ground, Item, Library, Node, Place, Seed, Simulation, Template, Timings};
+use crate::file::{Item, Node};
+use crate::minds::{Library, Template};
+use crate::simulation::Simulation;
 
 const KEYS: [&str; 23] = [
     "side",
@@ -35,9 +39,9 @@ const KEYS: [&str; 23] = [
     "parameters",
     "models",
 ];
-const MOST_COMBINATIONS: usize = 256;
-const MOST_TARGETS: usize = 100;
-const MOST_CONTACTS: usize = 1000;
+const MAX_COMBINATIONS: usize = 256;
+const MAX_TARGETS: usize = 100;
+const MAX_CONTACTS: usize = 1000;
 
 /// How rollouts are scored.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,7 +115,7 @@ pub(super) struct Settings {
     /// The longest break in a track that still counts as watching.
     pub gap: f64,
     /// The factor on speed, and then each slot of `vary`.
-    pub dials: Vec<Dial>,
+    pub estimates: Vec<ParameterEstimate>,
     pub varied: Vec<String>,
     pub combinations: Vec<Combination>,
     pub contacts: Vec<Contact>,
@@ -148,15 +152,16 @@ impl Settings {
             1 => Search::Clustered,
             _ => Search::Headings(headings),
         };
-        let mut dials = vec![section.optional("speed", |node| dial(node, 0.01))?.unwrap_or(Dial::new(0.85, 1.15))];
+        let mut estimates =
+            vec![section.optional("speed", |node| estimate(node, 0.01))?.unwrap_or(ParameterEstimate::new(0.85, 1.15))];
         for (_, node) in section.entries("vary")? {
-            dials.push(dial(node, f64::MIN)?);
+            estimates.push(estimate(node, f64::MIN)?);
         }
         let enemies = &simulation.sides()[side].enemies;
         let contacts =
             contacts_on(simulation, |other| other != side && (enemies.is_empty() || enemies.contains(&other)));
-        if contacts.len() > MOST_CONTACTS {
-            let message = format!("the predictor follows at most {MOST_CONTACTS} opponents");
+        if contacts.len() > MAX_CONTACTS {
+            let message = format!("the predictor follows at most {MAX_CONTACTS} opponents");
             return Err(section.key().fault(message, "give its side fewer `enemies`"));
         }
         let targets = section.optional("targets", |node| targets(node, simulation.ground()))?.unwrap_or_default();
@@ -179,7 +184,7 @@ impl Settings {
                 drift: section.number_or("tolerance", 0.0..=10.0, 0.1)?,
             },
             gap: (2.0 * every).max(1.0),
-            dials,
+            estimates,
             varied: section.entries("vary")?.map(|(slot, _)| slot.to_lowercase()).collect(),
             combinations: combinations(section, &search, !targets.is_empty(), library)?,
             search,
@@ -223,11 +228,11 @@ fn choice(section: &Node, key: &str, words: &[&str]) -> Result<usize, Diagnostic
     words.iter().position(|known| *known == word).ok_or_else(|| node.unknown(key, word, words))
 }
 
-fn dial(node: &Node, least: f64) -> Result<Dial, Diagnostic> {
+fn estimate(node: &Node, least: f64) -> Result<ParameterEstimate, Diagnostic> {
     match node.numbers()? {
         [low, high] if low > high => Err(node.fault("the range runs backwards", "put the smaller number first")),
         [low, high] if least > 0.0 && (low < least || high > 100.0) => Err(node.expected("factors from 0.01 to 100")),
-        [low, high] => Ok(Dial::new(low, high)),
+        [low, high] => Ok(ParameterEstimate::new(low, high)),
     }
 }
 
@@ -249,8 +254,8 @@ fn targets(node: &Node, ground: &Ground) -> Result<Vec<Place>, Diagnostic> {
         }
         found.extend(places.into_iter().map(|place| (&place.name, place)));
     }
-    if found.len() > MOST_TARGETS {
-        return Err(node.fault(format!("there are more than {MOST_TARGETS} targets"), "name a smaller set of places"));
+    if found.len() > MAX_TARGETS {
+        return Err(node.fault(format!("there are more than {MAX_TARGETS} targets"), "name a smaller set of places"));
     }
     Ok(found.into_values().cloned().collect())
 }
@@ -271,7 +276,7 @@ fn combinations(
             if let Some(flag) = node.get("target").filter(|flag| flag.flag() == Ok(true) && !has_targets) {
                 return Err(flag.fault("there are no targets to try", "name a set of places in `intent.targets`"));
             }
-            read.push(Model { category, name, node, least: node.count_or("least", 1..=MOST_CONTACTS, 1)? });
+            read.push(Model { category, name, node, least: node.count_or("least", 1..=MAX_CONTACTS, 1)? });
         }
         categories.push(read);
     }
@@ -283,8 +288,8 @@ fn combinations(
         let mut picks: Vec<Vec<&Model>> = vec![Vec::new()];
         for models in &categories {
             let applying: Vec<_> = models.iter().filter(|model| model.least <= band[0]).collect();
-            if all.len() + picks.len() * applying.len() > MOST_COMBINATIONS {
-                let message = format!("these models combine in more than {MOST_COMBINATIONS} ways");
+            if all.len() + picks.len() * applying.len() > MAX_COMBINATIONS {
+                let message = format!("these models combine in more than {MAX_COMBINATIONS} ways");
                 return Err(listed.key().fault(message, "list fewer models or categories"));
             }
             if !applying.is_empty() {

@@ -1,10 +1,13 @@
 //! The predictor in whole simulations, with the bundled rule files.
 
+use mindfield_embodied::symbol_of;
 use mindfield_grammar::{Diagnostic, Source};
 
-use super::predictor::Prediction;
+use super::prediction::Prediction;
 use super::{Intent, hypotheses};
-use crate::{Files, Scenario, Simulation, symbol_of};
+use crate::file::Files;
+use crate::scenario::Scenario;
+use crate::simulation::Simulation;
 
 /// `red` starts in the west. `near` and `far` lie due east of it, and `north` does not.
 const FIELD: &str = r#"

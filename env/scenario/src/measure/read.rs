@@ -1,17 +1,21 @@
 //! Reading measures from a scenario file.
 
 use indexmap::{IndexMap, IndexSet};
+use mindfield_embodied::symbol_of;
 use mindfield_grammar::{Diagnostic, did_you_mean};
 use mindfield_runtime::Symbol;
 use mindfield_world::Vec2;
 
-use super::{Fold, Id, Measure, Measures, Who, holds};
-use crate::{Atom, Item, Library, Node, Simulation, Template, symbol_of};
+use super::evaluate::{Fold, Id, Measure, Measures, holds};
+use super::spatial::Who;
+use crate::file::{Item, Node};
+use crate::minds::{Library, Template};
+use crate::simulation::Simulation;
 
 type Formula = fn(&[Option<f64>]) -> Option<f64>;
 
 /// The most agents and places that all measures and orders name, counting repeats.
-const MOST_MENTIONS: usize = 10_000_000;
+const MAX_MENTIONS: usize = 10_000_000;
 
 /// The key that names each kind of measure, and the other keys that it takes.
 pub(super) const KINDS: &[(&str, &[&str])] = &[
@@ -86,10 +90,10 @@ impl Reader<'_> {
     /// Counts agents or places that a measure or an order keeps a list of.
     pub fn mention(&mut self, count: usize, node: &Node) -> Result<(), Diagnostic> {
         self.mentions += count;
-        if self.mentions <= MOST_MENTIONS {
+        if self.mentions <= MAX_MENTIONS {
             return Ok(());
         }
-        let message = format!("the measures and orders name over {MOST_MENTIONS} agents, counting repeats");
+        let message = format!("the measures and orders name over {MAX_MENTIONS} agents, counting repeats");
         Err(node.too_large(message, "give a measure that is needed again a name, and refer to that"))
     }
 
@@ -176,7 +180,7 @@ impl Reader<'_> {
             }
             "goal" => {
                 let of = others("of")?;
-                Measure::Goal { slot: self.slot(value, &of)?, of, is: node.optional("is", Atom::read)? }
+                Measure::Goal { slot: self.slot(value, &of)?, of, is: node.optional("is", Node::atom)? }
             }
             "arrived" | "distance" => {
                 let (points, others) =
@@ -261,7 +265,7 @@ impl Reader<'_> {
             names.list().iter().map(|name| Ok(name.text()?.to_lowercase())).collect::<Result<Vec<_>, Diagnostic>>()?;
         let matching = known.iter().filter(|name| patterns.iter().any(|pattern| fits(pattern, name)));
         let found: Vec<_> = matching.map(|name| symbol_of(name)).collect();
-        if node.get("optional").is_some_and(|flag| flag.flag() == Ok(true)) || known.is_empty() {
+        if node.optional("optional", Node::flag)? == Some(true) || known.is_empty() {
             return Ok(found);
         }
         if found.is_empty() {

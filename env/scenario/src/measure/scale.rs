@@ -6,13 +6,13 @@
 use indexmap::IndexMap;
 
 use super::read::{KINDS, fits};
-use crate::trial::Scale;
-use crate::{Condition, Item, Node};
+use crate::file::{Condition, Item, Node};
+use crate::scale::Scale;
 
 impl Condition {
     /// The scale of each metric in one engagement.
     pub fn engagement_scales(&self) -> IndexMap<String, Scale> {
-        let root = self.settings();
+        let root = &self.settings;
         let mut known = Known { root, variables: IndexMap::new(), metrics: IndexMap::new() };
         for (name, node) in root.entries("draw").into_iter().flatten() {
             known.variables.insert(name.as_str(), known.scale(node));
@@ -28,7 +28,7 @@ impl Condition {
     /// The scale of each metric in a whole trial, where it is the mean over the engagements.
     pub fn scales(&self) -> IndexMap<String, Scale> {
         let mut scales = self.engagement_scales();
-        if self.settings().get("engagements").is_some_and(|count| count.number() != Ok(1.0)) {
+        if self.settings.get("engagements").is_some_and(|count| count.number() != Ok(1.0)) {
             scales.values_mut().for_each(|scale| *scale = scale.averaged());
         }
         scales

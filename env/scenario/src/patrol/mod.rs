@@ -1,26 +1,26 @@
 //! The `patrol` buffer: learning the routes of those whom an agent watches, and planning against them.
 //!
-//! Each mind has its own [`Watch`], which it feeds itself. The extension configures those, passes on what a side has
+//! Each mind has its own [`Learner`], which it feeds itself. The extension configures those, passes on what a side has
 //! observed, scores one watcher against the truth, and draws the tracks. `docs/patrol.md` is the reference.
 
+mod learner;
 mod requests;
 mod score;
-mod watch;
 
 use mindfield_anticipation::geometry::Point;
 use mindfield_anticipation::patrol::Settings;
+use mindfield_embodied::Situation;
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
-use mindfield_world::BodyId;
 
-pub(crate) use requests::PATROL;
-pub(crate) use watch::Watch;
-
-use crate::embodied::Embodiment;
+use self::learner::Learner;
+use self::requests::Buffer;
+use self::score::Score;
 use crate::figure::{Figure, Layer, Shape};
-use crate::reel::{Reel, rough};
-use crate::{Agent, Extension, Library, Node, Simulation};
-use score::Score;
+use crate::file::Node;
+use crate::frames::{LayerFrames, rough};
+use crate::minds::Library;
+use crate::simulation::{Extension, Simulation};
 
 /// The `[patrol]` section.
 #[derive(Clone)]
@@ -30,11 +30,7 @@ pub(crate) struct Patrolling {
     /// Those whose tracks the replay shows.
     shown: Vec<usize>,
     score: Option<Score>,
-    tracks: Reel,
-}
-
-fn watch_of(agent: &Agent) -> Option<&Watch> {
-    agent.session().module::<Embodiment>().watch.as_deref()
+    tracks: LayerFrames,
 }
 
 impl Extension for Patrolling {
@@ -42,7 +38,7 @@ impl Extension for Patrolling {
     const METRICS: &'static [&'static str] = &["reliability", "uncertainty", "period_error", "laps"];
 
     fn install(session: &mut Session) -> mindfield_runtime::Result {
-        session.install::<requests::Buffer>()
+        session.install::<Buffer>()
     }
 
     fn is_implied(simulation: &Simulation) -> bool {
@@ -61,25 +57,24 @@ impl Extension for Patrolling {
         watchers.extend(score.as_ref().map(|score| score.watcher).filter(|watcher| !watchers.contains(watcher)));
         for &watcher in &watchers {
             let is_briefed = simulation.observations(simulation.agents()[watcher].side()).is_some();
-            let own = simulation.agents_mut()[watcher].session_mut().module_mut::<Embodiment>();
-            (own.watch, own.uses.sight) = (Some(Box::new(Watch::new(settings, is_briefed))), true);
+            Buffer::start(simulation.agents_mut()[watcher].session_mut(), Learner::new(settings, is_briefed));
         }
         let shown = section.optional("show", |who| simulation.select(who))?;
         let shown = shown.unwrap_or_else(|| watchers.iter().copied().take(1).collect());
-        Ok(Self { watchers, shown, score, tracks: Reel::every(1.0) })
+        Ok(Self { watchers, shown, score, tracks: LayerFrames::every(1.0) })
     }
 
     fn before_tick(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         for &watcher in &self.watchers {
             let agent = &simulation.agents()[watcher];
             let Some(record) = simulation.observations(agent.side()) else { continue };
-            let (epoch, world) = (agent.epoch() as f64 / 1e3, simulation.world());
-            let kind = |guard: usize| world.body(BodyId(guard as u32)).kind.clone();
+            let (epoch, situation) = (agent.epoch() as f64 / 1e3, Situation::of(agent.session()));
+            let kind = |guard: usize| situation.kind_of(guard).clone();
             let fresh: Vec<_> = record.fresh().map(|(guard, seen)| (guard, kind(guard), seen)).collect();
-            let own = simulation.agents_mut()[watcher].session_mut().module_mut::<Embodiment>();
-            let Some(watch) = own.watch.as_mut().filter(|watch| watch.is_briefed) else { continue };
+            let own = simulation.agents_mut()[watcher].session_mut().module_mut::<Buffer>();
+            let Some(learner) = own.0.as_mut().filter(|learner| learner.is_briefed) else { continue };
             for (guard, kind, seen) in fresh {
-                watch.note(guard, &kind, epoch + seen.time, seen.up.then_some(seen.position));
+                learner.note(guard, &kind, epoch + seen.time, seen.up.then_some(seen.position));
             }
         }
         Ok(())
@@ -110,7 +105,9 @@ impl Extension for Patrolling {
 fn drawn(simulation: &Simulation, watcher: usize) -> Vec<Shape> {
     let at = |point: Point| [rough(point.x), rough(point.y)];
     let mut shapes = Vec::new();
-    for (index, guard) in watch_of(&simulation.agents()[watcher]).into_iter().flat_map(|watch| &watch.guards) {
+    for (index, guard) in
+        Buffer::learner(simulation.agents()[watcher].session()).into_iter().flat_map(|learner| &learner.guards)
+    {
         let (edges, name) = (guard.patrol.edges(), simulation.agents()[*index].name());
         for (number, (before, edge)) in edges.last().into_iter().chain(edges).zip(edges).enumerate() {
             let period = guard.patrol.period().filter(|_| number == 0);

@@ -4,15 +4,17 @@ use std::f64::consts::PI;
 
 use mindfield_anticipation::geometry::Point;
 use mindfield_anticipation::patrol::{Cone, Crossing, Forecast, Meeting, Settings, Verdict, ambush, pursue, reynolds};
+use mindfield_embodied::words::{AGE, ARC, CREEP, HEADING, KIND, NAME, PACE, RUN, SPEED, THREAT, TO, WALK, WITHIN};
+use mindfield_embodied::{
+    ActiveSenses, Refusal, Request, RequestState, Situation, Slots, degrees, keep_out_of_memory, metres,
+};
 use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::event::{Detail, EventKind, nothing};
 use mindfield_runtime::module::BufferSpec;
 use mindfield_runtime::{Millis, Module, Session, Symbol, Value, sym};
 use mindfield_world::{PERSON_RADIUS, Route, Vec2, heading_of};
 
-use super::watch::{Guard, Watch};
-use crate::embodied::words::{AGE, ARC, CREEP, HEADING, KIND, NAME, PACE, RUN, SPEED, THREAT, TO, WALK, WITHIN};
-use crate::embodied::{Ask, Embodiment, Inquiry, Refusal, Situation, Slots, degrees, keep_out_of_memory, metres};
+use super::learner::{Guard, Learner};
 use crate::plane::{in_plane, on_map};
 
 mindfield_runtime::symbols! {
@@ -36,8 +38,25 @@ const TOUCH: f64 = 1.5;
 
 static COMES_DUE: EventKind = EventKind::new(PATROL, "DUE", Detail::High, nothing);
 
+/// The module. It has a learner only in a mind that uses it.
 #[derive(Clone, Default)]
-pub(super) struct Buffer;
+pub(super) struct Buffer(pub Option<Box<Learner>>);
+
+impl Buffer {
+    /// Has a mind learn with this from now on.
+    pub fn start(session: &mut Session, learner: Learner) {
+        session.module_mut::<Self>().0 = Some(Box::new(learner));
+        mindfield_embodied::subscribe(session, PATROL, ActiveSenses::SIGHT, |session, _| {
+            let Some(mut learner) = session.module_mut::<Self>().0.take() else { return };
+            learner.perceive(Situation::of(session));
+            session.module_mut::<Self>().0 = Some(learner);
+        });
+    }
+
+    pub fn learner(session: &Session) -> Option<&Learner> {
+        session.module::<Self>().0.as_deref()
+    }
+}
 
 impl Module for Buffer {
     const NAME: &'static str = "PATROL";
@@ -55,27 +74,31 @@ impl Module for Buffer {
 
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> mindfield_runtime::Result {
         let now = session.now();
-        let Embodiment { watch, situation, uses, .. } = session.module_mut();
-        uses.sight = true;
-        let mut own = watch.take().unwrap_or_else(|| Box::new(Watch::new(Settings::default(), false)));
-        let outcome = Question { watch: &own, situation, ask: Ask(request), now: now as f64 / 1e3 }.answer();
+        if !mindfield_embodied::is_subscribed(session, PATROL) {
+            Self::start(session, Learner::new(Settings::default(), false));
+        }
+        let Some(mut own) = session.module_mut::<Self>().0.take() else { return Ok(()) };
+        let situation = Situation::of_mut(session);
+        let outcome = Question { learner: &own, situation, ask: Request(request), now: now as f64 / 1e3 }.answer();
         let lasts = (outcome.as_ref().map_or(SHELF_LIFE, |(_, lasts)| *lasts) * 1e3) as Millis;
         // Nothing is due before its answer has come.
         let lasts = lasts.max(situation.timings.space.into());
-        own.inquiry = own.inquiry.then(session, buffer, request, outcome.map(|(slots, _)| Some(slots)));
+        own.request = own.request.then(session, buffer, request, outcome.map(|(slots, _)| Some(slots)));
         if let Some((_, reminder)) = own.due.filter(|(time, _)| now < *time) {
             session.cancel(reminder);
         }
         own.due = Some((now + lasts, session.schedule(lasts, 0, COMES_DUE.event())));
-        session.module_mut::<Embodiment>().watch = Some(own);
+        session.module_mut::<Self>().0 = Some(own);
         Ok(())
     }
 
     fn query(session: &Session, _: Symbol, query: Symbol, value: Value) -> bool {
-        let watch = session.module::<Embodiment>().watch.as_ref();
+        let learner = Self::learner(session);
         match query {
-            sym::STATE => watch.map_or_else(Inquiry::default, |watch| watch.inquiry).is(session, value),
-            _ => watch.and_then(|watch| watch.due).is_none_or(|(time, _)| session.now() >= time) == value.is_true(),
+            sym::STATE => learner.map_or_else(RequestState::default, |learner| learner.request).is(session, value),
+            _ => {
+                learner.and_then(|learner| learner.due).is_none_or(|(time, _)| session.now() >= time) == value.is_true()
+            }
         }
     }
 }
@@ -84,9 +107,9 @@ impl Module for Buffer {
 type Answer = Result<(Slots, f64), Refusal>;
 
 struct Question<'a> {
-    watch: &'a Watch,
+    learner: &'a Learner,
     situation: &'a mut Situation,
-    ask: Ask<'a>,
+    ask: Request<'a>,
     now: f64,
 }
 
@@ -130,14 +153,15 @@ impl<'a> Question<'a> {
     fn guard(&self) -> Result<(usize, &'a Guard), Refusal> {
         let (named, here) = (self.named()?, self.situation.own.position);
         let range = |guard: &Guard| guard.patrol.last_seen().map_or(f32::INFINITY, |(_, at)| on_map(at).distance(here));
-        let fitting = self.watch.guards.iter().filter(|(index, _)| named.is_none_or(|named| named == **index));
+        let fitting = self.learner.guards.iter().filter(|(index, _)| named.is_none_or(|named| named == **index));
         let (index, guard) = fitting.min_by(|a, b| range(a.1).total_cmp(&range(b.1))).ok_or(Refusal::Cannot)?;
         Ok((*index, guard))
     }
 
     /// The agent's speed over open ground, at the request's `pace` or `speed`.
     fn speed(&self) -> Result<f64, Refusal> {
-        let [walk, run, factor] = self.watch.legs;
+        let kind = self.situation.kind_of(self.situation.me);
+        let (walk, run, factor) = (kind.walk_speed, kind.run_speed, self.situation.own.speed_factor);
         let paced = match self.ask.choice(PACE, &[CREEP, WALK, RUN], "creep, walk or run")? {
             Some(CREEP) => walk / 2.0,
             Some(RUN) => run,
@@ -157,7 +181,7 @@ impl<'a> Question<'a> {
 
     fn habit(&self) -> Answer {
         let named = self.named()?;
-        let fitting = self.watch.guards.iter().filter(|(index, _)| named.is_none_or(|named| named == **index));
+        let fitting = self.learner.guards.iter().filter(|(index, _)| named.is_none_or(|named| named == **index));
         let described = fitting.filter_map(|(index, Guard { patrol, .. })| {
             let (time, position) = patrol.last_seen()?;
             let verdict = match patrol.verdict() {
@@ -182,7 +206,7 @@ impl<'a> Question<'a> {
     }
 
     fn expected(&mut self, kind: Symbol, forecast: &Forecast, after: f64) -> Slots {
-        let mut slots = self.situation.spot_slots(kind, forecast.position);
+        let mut slots = self.situation.spot_slots(kind, on_map(forecast.position));
         slots.extend([
             (RADIUS, metres(forecast.radius as f32)),
             (AFTER, seconds(after)),
@@ -200,7 +224,7 @@ impl<'a> Question<'a> {
         let (map, here, aim) = (self.situation.ground.map(), self.situation.own.position, on_map(aim));
         let short = || here + (aim - here).clamp_length_max(map.ray(here, heading_of(aim - here), 1e6) - PERSON_RADIUS);
         let aim = if map.connected(here, aim) { aim } else { short() };
-        let mut slots = self.situation.spot_slots(EXTRAPOLATION, in_plane(aim));
+        let mut slots = self.situation.spot_slots(EXTRAPOLATION, aim);
         slots.push((AGE, seconds(self.now - time)));
         Ok((slots, 0.0))
     }
@@ -227,7 +251,7 @@ impl<'a> Question<'a> {
         let goal = self.situation.locate(self.situation.target(&self.ask, TO)?).ok_or(Refusal::Cannot)?;
         let named = self.named()?;
         let matters = |(index, guard): &(&usize, &Guard)| named.map_or(!guard.is_harmless, |named| named == **index);
-        let guards: Vec<_> = self.watch.guards.iter().filter(matters).map(|(_, guard)| guard).collect();
+        let guards: Vec<_> = self.learner.guards.iter().filter(matters).map(|(_, guard)| guard).collect();
         let keenest = |sense: fn(&Guard) -> f32| guards.iter().map(|guard| sense(guard)).fold(0.0, f32::max).into();
         let arc = self.ask.amount(ARC)?.map_or_else(|| keenest(|guard| guard.kind.field_of_view), f64::to_radians);
         let range = self.ask.amount(SIGHT)?.unwrap_or_else(|| keenest(|guard| guard.kind.sight_range));
@@ -249,7 +273,7 @@ impl<'a> Question<'a> {
         let patrols: Vec<_> = guards.iter().map(|guard| &guard.patrol).collect();
         let start = crossing.departure(&patrols, |from, to| self.is_clear(from, to));
         let after = start.ok().flatten().ok_or(Refusal::Cannot)? - crossing.earliest;
-        let mut slots = self.situation.spot_slots(CROSSING, in_plane(goal));
+        let mut slots = self.situation.spot_slots(CROSSING, goal);
         slots.extend([(AFTER, seconds(after)), (GUARDS, guards.len().into())]);
         Ok((slots, after))
     }

@@ -4,18 +4,20 @@ use std::collections::VecDeque;
 
 use mindfield_anticipation::geometry::{Bounds, distance};
 use mindfield_anticipation::patrol::{Forecast, Patrol};
+use mindfield_embodied::symbol_of;
 use mindfield_grammar::Diagnostic;
 use mindfield_world::Vec2;
 
-use super::watch_of;
+use super::requests::Buffer;
 use crate::figure::{Figure, Series};
+use crate::file::Node;
 use crate::plane::in_plane;
-use crate::{Node, Simulation, symbol_of};
+use crate::simulation::Simulation;
 
 /// A waypoint counts as passed within this share of the route's diagonal, or within a metre.
 const PASSING: f64 = 0.04;
 /// The most laps that are told apart. Later ones count towards the last of these.
-const MOST_LAPS: usize = 1000;
+const MAX_LAPS: usize = 1000;
 
 /// The forecasts of one lap.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,7 +85,7 @@ impl Score {
             waypoints,
             diagonal,
             horizon: node.number_or("horizon", 0.0..=1e4, 1.0)?,
-            from_lap: node.count_or("from_lap", 1..=MOST_LAPS, 3)?,
+            from_lap: node.count_or("from_lap", 1..=MAX_LAPS, 3)?,
             passed: 0,
             passes: [0.0; 2],
             open: VecDeque::new(),
@@ -92,7 +94,7 @@ impl Score {
     }
 
     fn patrol<'a>(&self, simulation: &'a Simulation) -> Option<&'a Patrol> {
-        Some(&watch_of(&simulation.agents()[self.watcher])?.guards.get(&self.guard)?.patrol)
+        Some(&Buffer::learner(simulation.agents()[self.watcher].session())?.guards.get(&self.guard)?.patrol)
     }
 
     /// Follows the guard, asks for one more forecast, and judges those whose time has come.
@@ -105,7 +107,7 @@ impl Score {
             }
             self.passed += 1;
         }
-        let lap = (self.passed / self.waypoints.len()).min(MOST_LAPS - 1);
+        let lap = (self.passed / self.waypoints.len()).min(MAX_LAPS - 1);
         let time = now + (self.horizon / simulation.tick()).round() * simulation.tick();
         let epoch = simulation.agents()[self.watcher].epoch() as f64 / 1e3;
         self.open.push_back((time, lap, self.patrol(simulation).and_then(|patrol| patrol.forecast(epoch + time))));

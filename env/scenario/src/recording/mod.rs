@@ -3,15 +3,12 @@
 //! Places are in metres with y to the north, headings in radians anticlockwise from east, and times in seconds.
 //! Agents are known by their index in [`Recording::agents`].
 
-mod recorder;
-mod rules;
+pub(crate) mod rules;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use recorder::{MindRecorder, Recorder};
-
 use crate::figure::Layer;
-use crate::{Metrics, Simulation};
+use crate::outcome::Metrics;
 
 /// The version of the recording format. Version 1 has the same keys, but does not mark where a curve has no value.
 pub const VERSION: u32 = 2;
@@ -68,42 +65,6 @@ pub struct MapView {
     pub places: Vec<(String, Point)>,
     /// Named routes. A closed one ends with its first point.
     pub routes: Vec<(String, Vec<Point>)>,
-}
-
-impl MapView {
-    /// The map of a simulation.
-    pub fn of(simulation: &Simulation) -> Self {
-        let (ground, map) = (simulation.ground(), simulation.ground().map());
-        let ends = |segment: &mindfield_world::Segment| [point(segment.a), point(segment.b)];
-        let outline = |corners: &[mindfield_world::Vec2]| corners.iter().copied().map(point).collect::<Vec<_>>();
-        let places = ground.places().values().filter(|place| place.slots.get("route").is_none());
-        let routes = ground.routes().values().map(|route| {
-            let points = route.points.iter().chain(route.points.first().filter(|_| route.closed));
-            (route.name.clone(), points.copied().map(point).collect())
-        });
-        let terrain = map.terrain_patches().iter().map(|(kind, patch)| (kind.name().to_owned(), outline(patch)));
-        Self {
-            bounds: [point(map.bounds().0), point(map.bounds().1)],
-            frame: outline(&map.frame()),
-            walls: map.walls().iter().map(ends).collect(),
-            solids: map.solids().iter().map(|solid| outline(solid)).collect(),
-            cover: map.cover().iter().map(ends).collect(),
-            doors: map.doors().iter().map(|door| (ends(&door.span), door.open)).collect(),
-            terrain: terrain.chain(map.blueprint().pits.iter().map(|pit| ("water".to_owned(), outline(pit)))).collect(),
-            rooms: map.rooms().iter().map(|room| (room.name.clone(), point(room.centre))).collect(),
-            places: places.map(|place| (place.name.clone(), point(place.position))).collect(),
-            routes: routes.collect(),
-        }
-    }
-}
-
-/// To the nearest centimetre, which keeps pages small.
-fn point(position: mindfield_world::Vec2) -> Point {
-    position.to_array().map(hundredths)
-}
-
-fn hundredths(value: f32) -> f32 {
-    (value * 100.0).round() / 100.0
 }
 
 /// One agent.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use mindfield_grammar::{Kind, Source, Token};
 
 /// Each production in the files, as its file, its name and its text.
-pub(super) fn productions<'a>(sources: impl Iterator<Item = &'a Source>) -> Vec<(String, String, String)> {
+pub(crate) fn productions<'a>(sources: impl Iterator<Item = &'a Source>) -> Vec<(String, String, String)> {
     let files: IndexMap<_, _> = sources.map(|source| (source.name(), source)).collect();
     let mut found = Vec::new();
     for (file, source) in files {

@@ -4,16 +4,19 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use mindfield_embodied::{Facts, stream};
 use mindfield_grammar::{Diagnostic, nearest};
+use mindfield_runtime::Seed;
 use mindfield_world::{Stance, UnitKind, Vec2, direction};
 
-use super::placement::{Crowd, Placer, station};
-use super::terrain::Turn;
-use crate::file::Draws;
-use crate::{Cast, Facts, Item, Library, MOST_AGENTS, Node, Recruit, Seed, Senses, Watch, stream};
+use super::placement::{Occupancy, Placer, Rotation, station};
+use super::settings::{self, check_name};
+use crate::file::{Draws, Item, Node};
+use crate::minds::Library;
+use crate::simulation::{Cast, MAX_AGENTS, Recruit, Watch};
 
 /// The most minds that are loaded for one engagement. Agents with the same rule files and parameters share one.
-const MOST_MINDS: usize = 1024;
+const MAX_MINDS: usize = 1024;
 const KEYS: [&str; 18] = [
     "side",
     "count",
@@ -40,19 +43,19 @@ pub(super) fn recruit(
     root: &Node,
     settled: &Node,
     draws: &Draws,
-    turn: Turn,
+    turn: Rotation,
     library: &Library,
     cast: &mut Cast,
 ) -> Result<(), Diagnostic> {
     let kinds = kinds(settled)?;
     for (name, node) in settled.entries("sides")? {
-        super::check_name(name, node)?;
+        check_name(name, node)?;
         let side = cast.side(name);
         cast.sides[side].watch = node.only(&["enemies", "observe"])?.optional("observe", Watch::read)?;
     }
     let mut groups = Vec::new();
     for (name, node) in root.entries("agents")? {
-        super::check_name(name, node)?;
+        check_name(name, node)?;
         if node.only(&KEYS)?.get("at").is_none() {
             let others = root.entries("agents")?.map(|(other, _)| other).filter(|other| *other != name);
             let help = nearest(name, others).map_or("say where it starts, as in `at = [2, 3]`".to_owned(), |other| {
@@ -62,11 +65,11 @@ pub(super) fn recruit(
         }
         let seed = cast.seed.of("agents").of(name);
         let whole = draws.settle_some(node, &["count", "side", "formation"], seed)?;
-        let (count, common) = (whole.count_or("count", 0..=MOST_AGENTS, 1)?, root.get("parameters"));
+        let (count, common) = (whole.count_or("count", 0..=MAX_AGENTS, 1)?, root.get("parameters"));
         groups.push(Group { name, node, whole, count, seed, common, draws, turn, library, kinds: &kinds });
     }
     check_limits(&groups)?;
-    let mut crowd = Crowd::default();
+    let mut crowd = Occupancy::default();
     groups.iter().try_for_each(|group| group.recruit(settled.get("sides").is_some(), cast, &mut crowd))?;
     for (name, node) in settled.entries("sides")? {
         for enemy in node.items("enemies") {
@@ -83,13 +86,13 @@ fn check_limits(groups: &[Group]) -> Result<(), Diagnostic> {
     let mut agents = 0;
     for group in groups {
         agents += group.count;
-        if agents > MOST_AGENTS {
-            let message = format!("with this group, there are over {MOST_AGENTS} agents");
+        if agents > MAX_AGENTS {
+            let message = format!("with this group, there are over {MAX_AGENTS} agents");
             return Err(group.node.key().too_large(message, "lower the `count` of some groups"));
         }
     }
     let mut minds = HashSet::new();
-    groups.iter().filter(|_| agents > MOST_MINDS).try_for_each(|group| group.count_minds(&mut minds))
+    groups.iter().filter(|_| agents > MAX_MINDS).try_for_each(|group| group.count_minds(&mut minds))
 }
 
 fn find_side(cast: &Cast, node: &Node, name: &str) -> Result<usize, Diagnostic> {
@@ -103,7 +106,7 @@ fn kinds(settled: &Node) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> 
         UnitKind::NAMES.iter().filter_map(|name| Some(((*name).to_owned(), Arc::new(UnitKind::named(name)?))));
     let mut kinds: IndexMap<_, _> = built_in.collect();
     for (name, node) in settled.entries("kinds")? {
-        super::check_name(name, node)?;
+        check_name(name, node)?;
         let mut changes = node.clone();
         let like = changes.take("like");
         let base = like.as_ref().map(Node::text).transpose()?.unwrap_or(if kinds.contains_key(name) {
@@ -142,7 +145,7 @@ struct Group<'a> {
     /// The parameters of every mind.
     common: Option<&'a Node>,
     draws: &'a Draws<'a>,
-    turn: Turn,
+    turn: Rotation,
     library: &'a Library,
     kinds: &'a IndexMap<String, Arc<UnitKind>>,
 }
@@ -157,9 +160,9 @@ impl Group<'_> {
             let node = draws.settle_some(self.node, &["rules", "parameters"], seed)?;
             let common = self.common.map(|common| draws.settle(common, seed.of("common"))).transpose()?;
             let tables: Vec<_> = common.iter().chain(node.get("parameters")).collect();
-            minds.insert(self.library.recipe(node.items("rules"), &tables)?.key());
-            if minds.len() > MOST_MINDS {
-                let message = format!("with this group, over {MOST_MINDS} different minds must be loaded");
+            minds.insert(self.library.mind_spec(node.items("rules"), &tables)?.key());
+            if minds.len() > MAX_MINDS {
+                let message = format!("with this group, over {MAX_MINDS} different minds must be loaded");
                 let help =
                     "each set of rule files and parameters is one: draw a parameter from a short list with `choose`";
                 return Err(self.node.key().too_large(message, help));
@@ -168,11 +171,11 @@ impl Group<'_> {
         Ok(())
     }
 
-    fn recruit(&self, sides_are_listed: bool, cast: &mut Cast, crowd: &mut Crowd) -> Result<(), Diagnostic> {
+    fn recruit(&self, sides_are_listed: bool, cast: &mut Cast, crowd: &mut Occupancy) -> Result<(), Diagnostic> {
         let Self { ref whole, count, seed, turn, library, .. } = *self;
         let side = match whole.get("side") {
             Some(side) if sides_are_listed && side.text()? != self.name => find_side(cast, side, side.text()?)?,
-            Some(side) => super::check_name(side.text()?, side).map(|()| cast.side(side.text().unwrap_or_default()))?,
+            Some(side) => check_name(side.text()?, side).map(|()| cast.side(side.text().unwrap_or_default()))?,
             None => cast.side(self.name),
         };
         cast.empty_groups.extend((count == 0).then(|| self.name.to_owned()));
@@ -260,7 +263,7 @@ impl Group<'_> {
             stance: stance.unwrap_or(Stance::Standing),
             ammunition: amount("ammunition")?,
             grenades: amount("grenades")?,
-            senses: node.optional("senses", Senses::read)?.unwrap_or_default(),
+            senses: node.optional("senses", settings::senses)?.unwrap_or_default(),
             learns: node.optional("learns", Node::flag)? == Some(true),
             class: node.optional("class", Node::text)?.map(str::to_owned),
             ..Recruit::new(&format!("{}-{}", self.name, member + 1), self.name, Arc::clone(kind), Arc::clone(&mind))

@@ -3,27 +3,42 @@
 use std::collections::HashSet;
 use std::f32::consts::TAU;
 
+use mindfield_embodied::{Ground, Stream, symbol_of};
 use mindfield_grammar::Diagnostic;
 use mindfield_world::{Map, PERSON_RADIUS, RoomKind, Vec2, direction, heading_of};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::terrain::Turn;
-use crate::{Ground, Item, Library, Node, Recruit, Stream, symbol_of};
+use crate::file::{Item, Node};
+use crate::minds::Library;
+use crate::simulation::Recruit;
 
 const ATTEMPTS: usize = 2000;
 /// The most tries for one point, counting those for the points that it is placed by.
 const NESTED_ATTEMPTS: usize = 50 * ATTEMPTS;
-const MOST_SQUEEZED: usize = 50;
+const MAX_SQUEEZED: usize = 50;
 const KEYS: [&str; 10] =
     ["region", "room", "near", "within", "beyond", "direction", "between", "share", "away_from", "hidden_from"];
 /// The keys that say where a point is drawn from. Only the first that is given counts.
 const AREAS: [&str; 4] = ["region", "near", "between", "room"];
 
+/// How coordinates typed in the file move when the map is turned.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rotation {
+    pub angle: f32,
+    pub shift: Vec2,
+}
+
+impl Rotation {
+    pub fn apply(self, point: Vec2) -> Vec2 {
+        direction(self.angle).rotate(point) + self.shift
+    }
+}
+
 /// Reads placements for one thing.
 pub(super) struct Placer<'a> {
     pub ground: &'a Ground,
-    pub turn: Turn,
+    pub turn: Rotation,
     /// Where warnings go.
     pub library: &'a Library,
     /// The agents that have been placed so far.
@@ -248,12 +263,12 @@ pub(super) fn station(shape: &Node, member: usize, count: usize) -> Result<Vec2,
 
 /// Keeps bodies from starting on top of each other.
 #[derive(Default)]
-pub(super) struct Crowd {
+pub(super) struct Occupancy {
     taken: HashSet<(i32, i32)>,
     squeezed: usize,
 }
 
-impl Crowd {
+impl Occupancy {
     /// `wanted` if nobody stands there; otherwise the nearest vacant spot that can be walked to from it. A few bodies
     /// that find none may squeeze in, and soon step apart; after those there is no room.
     pub fn admit(&mut self, map: &Map, wanted: Vec2, radius: f32) -> Option<Vec2> {
@@ -269,6 +284,6 @@ impl Crowd {
         self.squeezed += usize::from(vacant.is_none());
         let found = vacant.unwrap_or(wanted);
         self.taken.insert(cell(found));
-        (self.squeezed <= MOST_SQUEEZED).then_some(found)
+        (self.squeezed <= MAX_SQUEEZED).then_some(found)
     }
 }

@@ -3,33 +3,22 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use mindfield_embodied::{Ground, Path, Place, stream, symbol_of};
 use mindfield_grammar::{Diagnostic, Source};
-use mindfield_runtime::Symbol;
-use mindfield_world::{Map, MapError, ReadOptions, Vec2, direction, generate};
+use mindfield_runtime::{Seed, Symbol};
+use mindfield_world::{Blueprint, Map, MapError, ReadOptions, Vec2, direction, generate};
 use rand::Rng;
 
-use super::placement::Placer;
-use crate::file::Draws;
-use crate::{Facts, Ground, Item, Library, Node, Path, Place, Seed, stream, symbol_of};
+use super::placement::{Placer, Rotation};
+use super::settings::check_name;
+use crate::file::{Draws, Item, Node};
+use crate::minds::Library;
 
 /// The most places in one set, and in all, with the map's marks and the waypoints of routes.
 const LARGEST_SET: usize = 10_000;
-const MOST_PLACES: usize = 100_000;
+const MAX_PLACES: usize = 100_000;
 const SOURCES: [&str; 5] = ["file", "grid", "text", "size", "generate"];
 const COMMON: [&str; 5] = ["rotate", "scale", "seed", "cell", "wall_layer"];
-
-/// How coordinates typed in the file move when the map is turned.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Turn {
-    pub angle: f32,
-    shift: Vec2,
-}
-
-impl Turn {
-    pub fn apply(self, point: Vec2) -> Vec2 {
-        direction(self.angle).rotate(point) + self.shift
-    }
-}
 
 /// Whether every trial has the same map, given the table before its values are drawn.
 pub(super) fn is_fixed(table: &Node) -> bool {
@@ -45,7 +34,7 @@ pub(super) fn is_fixed(table: &Node) -> bool {
     !is_new_each_trial && table.table().is_ok_and(|entries| entries.values().all(is_plain))
 }
 
-pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Map>, Turn), Diagnostic> {
+pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Map>, Rotation), Diagnostic> {
     let given: Vec<_> = table.table()?.iter().filter(|(key, _)| SOURCES.contains(&key.as_str())).collect();
     if table.get("generate").is_none() {
         table.only(&[SOURCES, COMMON].concat())?;
@@ -69,13 +58,13 @@ pub(super) fn map(table: &Node, library: &Library, seed: Seed) -> Result<(Arc<Ma
         library.cached(&key, build)?
     };
     let angle = match table.get("rotate") {
-        None => return Ok((map, Turn::default())),
+        None => return Ok((map, Rotation::default())),
         Some(node) if node.text() == Ok("random") => stream(seed.of("rotate")).random_range(0.0..std::f32::consts::TAU),
         Some(_) => table.number_or("rotate", -360.0..=360.0, 0.0)?.to_radians() as f32,
     };
     let turned = map.rotated(angle);
     let shift = turned.frame()[0] - direction(angle).rotate(map.frame()[0]);
-    Ok((Arc::new(turned), Turn { angle, shift }))
+    Ok((Arc::new(turned), Rotation { angle, shift }))
 }
 
 fn unturned(table: &Node, how: &str, value: &Node, library: &Library, seed: u64) -> Result<Map, Diagnostic> {
@@ -91,7 +80,11 @@ fn unturned(table: &Node, how: &str, value: &Node, library: &Library, seed: u64)
     match how {
         "file" => {
             let source = library.files().named_by(value)?;
-            Map::parse(source.text(), &options()?).map_err(|fault| in_file(&source, fault))
+            let open = |path: &str| library.files().linked_from(&source, path).map(|linked| linked.text().to_owned());
+            let (plan, warnings) =
+                Blueprint::parse_linked(source.text(), &options()?, &open).map_err(|fault| in_file(&source, fault))?;
+            warnings.into_iter().for_each(|warning| library.warn(value.doubt(warning.cause, warning.help)));
+            plan.build().map_err(|fault| in_file(&source, fault))
         }
         "text" => Map::parse(value.text()?, &options()?).map_err(here),
         "grid" => Map::parse(&format!("mindfield-map 1\ngrid\n{}", value.text()?), &options()?).map_err(|fault| {
@@ -128,10 +121,10 @@ fn in_file(source: &Source, fault: MapError) -> Diagnostic {
 }
 
 fn check_room(places: usize, node: &Node) -> Result<(), Diagnostic> {
-    if places <= MOST_PLACES {
+    if places <= MAX_PLACES {
         return Ok(());
     }
-    Err(node.key().too_large(format!("with these, there are over {MOST_PLACES} places"), "name fewer"))
+    Err(node.key().too_large(format!("with these, there are over {MAX_PLACES} places"), "name fewer"))
 }
 
 /// Refuses two marks that differ only in letter case, which rule files cannot tell apart. In version 1 of the format
@@ -164,13 +157,13 @@ pub(super) fn name_places(
     root: &Node,
     draws: &Draws,
     seed: Seed,
-    turn: Turn,
+    turn: Rotation,
     library: &Library,
     ground: &mut Ground,
 ) -> Result<(), Diagnostic> {
     let mut taken = HashSet::new();
     for (name, unsettled) in root.entries("places")? {
-        super::check_name(name, unsettled)?;
+        check_name(name, unsettled)?;
         let seed = seed.of("places").of(name);
         let settle = |index| Draws { member: Some(index), ..*draws }.settle(unsettled, seed.nth(index as u64));
         let first = settle(0)?;
@@ -190,12 +183,12 @@ pub(super) fn name_places(
             positions.push(position);
             let own_name = if is_set { format!("{name}-{}", index + 1) } else { name.clone() };
             claim_name(&mut taken, &own_name, unsettled)?;
-            let slots = node.optional("slots", Facts::read)?.unwrap_or_default();
+            let slots = node.optional("slots", Node::facts)?.unwrap_or_default();
             ground.add_place(Place { name: own_name, set: name.clone(), position, slots });
         }
     }
     for (name, node) in root.entries("routes")? {
-        super::check_name(name, node)?;
+        check_name(name, node)?;
         let seed = seed.of("routes").of(name);
         let node = draws.settle(node, seed)?;
         let listed = node.only(&["points", "closed"])?.require("points")?;

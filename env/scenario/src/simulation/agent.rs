@@ -2,20 +2,24 @@
 
 use std::sync::Arc;
 
+use mindfield_embodied::{
+    self as embodied, ActiveSenses, Atom, BodySetup, Channel, Facts, Ground, Message, Moderators, Orders, Percepts,
+    Refusals, Roster, Senses, symbol_of,
+};
 use mindfield_grammar::{Diagnostic, Severity};
 use mindfield_runtime::event::{Detail, Event, EventKind, FIRST, LAST};
 use mindfield_runtime::modules::procedural::Procedural;
-use mindfield_runtime::{Millis, Random, Session, Stop, Symbol, Value, sym};
-use mindfield_world::World;
+use mindfield_runtime::{Millis, Random, Seed, Session, Stop, Symbol, Value, sym};
+use mindfield_world::{Body, SightCache, Stance, UnitKind, Vec2, World};
 
-use crate::embodied::{self, Channel, Embodiment, Message, Orders, Situation, Uses};
-use crate::recording::MindRecorder;
-use crate::{Atom, Facts, Ground, Moderators, Recruit, Seed, Template, symbol_of};
+use super::percepts::Sensor;
+use super::recorder::MindRecorder;
+use crate::minds::Template;
 
 /// The priority that comes after all that a firing does, and before the next production is chosen.
 const AFTER_FIRING: i32 = -2000;
 /// The most breaks that a mind may ask for in one tick.
-const MOST_BREAKS: u32 = 100_000;
+const MAX_BREAKS: u32 = 100_000;
 
 static NEW_GOAL: EventKind = EventKind::new(sym::GOAL, "ORDER", Detail::Low, |session, event| {
     if event.flag || session.buffer(sym::GOAL).chunk.is_none() {
@@ -25,6 +29,70 @@ static NEW_GOAL: EventKind = EventKind::new(sym::GOAL, "ORDER", Detail::Low, |se
     }
     Ok(())
 });
+
+/// One agent to be.
+#[derive(Clone)]
+pub struct Recruit {
+    /// The name that rule files know it by.
+    pub name: String,
+    /// Its group. Rank within a group follows the order of the cast.
+    pub group: String,
+    /// Its side, by index.
+    pub side: usize,
+    /// Its body.
+    pub kind: Arc<UnitKind>,
+    /// Its mind.
+    pub mind: Arc<Template>,
+    /// Where it starts.
+    pub position: Vec2,
+    /// Which way it faces, in radians.
+    pub heading: f32,
+    /// Its goal, as [`Agent::give_goal`] takes it.
+    pub goal: Option<Facts>,
+    /// Chunks to add to its memory.
+    pub memories: Vec<Facts>,
+    /// Parameters to set in its copy of the mind.
+    pub parameters: Facts,
+    /// A factor on all its speeds.
+    pub speed: f32,
+    /// Its stance.
+    pub stance: Stance,
+    /// Rounds, in place of its kind's.
+    pub ammunition: Option<u32>,
+    /// Grenades, in place of its kind's.
+    pub grenades: Option<u32>,
+    /// Its senses.
+    pub senses: Senses,
+    /// Whether its mind carries over to the next engagement.
+    pub learns: bool,
+    /// The class of its track.
+    pub class: Option<String>,
+}
+
+impl Recruit {
+    /// A recruit of the first side at the origin, with nothing but its rule files' own goal and memories.
+    pub fn new(name: &str, group: &str, kind: Arc<UnitKind>, mind: Arc<Template>) -> Self {
+        Self {
+            name: name.to_owned(),
+            group: group.to_owned(),
+            side: 0,
+            kind,
+            mind,
+            position: Vec2::ZERO,
+            heading: 0.0,
+            goal: None,
+            memories: Vec::new(),
+            parameters: Facts::default(),
+            speed: 1.0,
+            stance: Stance::Standing,
+            ammunition: None,
+            grenades: None,
+            senses: Senses::default(),
+            learns: false,
+            class: None,
+        }
+    }
+}
 
 /// What is counted for every agent.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +110,7 @@ struct Identity {
     side: usize,
     class: Option<String>,
     learns: bool,
+    senses: Senses,
     template: Arc<Template>,
     /// Each moderated parameter, with its value in a rested agent.
     rested: Vec<(Symbol, Value)>,
@@ -62,7 +131,11 @@ pub struct Agent {
     touched: bool,
     /// The breaks that its mind has asked for in this tick.
     breaks: u32,
-    pub(crate) recorder: Option<Box<MindRecorder>>,
+    pub(super) recorder: Option<Box<MindRecorder>>,
+    sight_cache: SightCache,
+    /// What its next percepts will hold: which of its last orders were not taken, and the messages that have come.
+    pub(crate) refusals: Refusals,
+    messages: Vec<Arc<Message>>,
 }
 
 impl Agent {
@@ -70,7 +143,7 @@ impl Agent {
     pub(super) fn new(
         recruit: Recruit,
         mut session: Session,
-        embodiment: Embodiment,
+        setup: BodySetup,
         seed: Seed,
         moderators: &Moderators,
     ) -> Result<Self, Diagnostic> {
@@ -78,12 +151,12 @@ impl Agent {
             session.override_seed(seed.of("lisp").0);
         }
         session.mind.random = Random::new(seed.0 >> 32, 0);
-        *session.module_mut() = embodiment;
+        embodied::embody(&mut session, &recruit.mind.needs, setup);
         set_parameters(&mut session, &recruit.parameters)?;
         let moderated = moderators.shifts.iter().map(|(name, _)| symbol_of(&format!(":{name}")));
         let rested = moderated.map(|name| (name, session.parameter(name))).collect();
-        let Recruit { name, group, side, class, learns, mind: template, goal, memories, .. } = recruit;
-        let identity = Arc::new(Identity { name, group, side, class, learns, template, rested });
+        let Recruit { name, group, side, class, learns, senses, mind: template, goal, memories, .. } = recruit;
+        let identity = Arc::new(Identity { name, group, side, class, learns, senses, template, rested });
         let mut agent = Self {
             identity,
             session,
@@ -94,6 +167,9 @@ impl Agent {
             touched: false,
             breaks: 0,
             recorder: None,
+            sight_cache: SightCache::default(),
+            refusals: Refusals::default(),
+            messages: Vec::new(),
         };
         memories.iter().try_for_each(|memory| agent.remember(memory))?;
         goal.inspect(|goal| agent.give_goal(goal));
@@ -139,7 +215,7 @@ impl Agent {
     /// Checks that the mind is still in its body, which a `reset`, a `clear-all` or a second model would end.
     /// Call it after evaluating a user's Lisp in the session; if it fails, the simulation cannot go on.
     pub fn check(&self) -> Result<(), Diagnostic> {
-        if self.session.has_module::<Embodiment>() && !Situation::of(&self.session).roster.by_name.is_empty() {
+        if embodied::has_body(&self.session) {
             return Ok(());
         }
         Err(Diagnostic::error(
@@ -163,20 +239,19 @@ impl Agent {
     }
 
     /// Opens the senses that it would need if its rules came by these values.
-    pub(super) fn expect(&mut self, facts: &Facts) {
-        facts.words().for_each(|word| self.session.module_mut::<Embodiment>().expect(word));
+    pub(crate) fn expect(&mut self, facts: &Facts) {
+        embodied::expect(&mut self.session, facts.words());
     }
 
     /// Computes every sense from now on, and not only those that its productions need. Call it before adding
-    /// productions by hand, or for a module that reads [`Situation::figures`].
+    /// productions by hand.
     pub fn open_senses(&mut self) {
-        self.session.module_mut::<Embodiment>().uses = Uses::ALL;
+        embodied::open_senses(&mut self.session, ActiveSenses::ALL);
     }
 
     /// Has `space` and the names of places go by another ground, such as a surveyed one.
-    pub fn believe(&mut self, ground: Arc<Ground>) {
-        ground.stems().iter().for_each(|stem| _ = self.session.symbols.intern(stem));
-        Situation::of_mut(&mut self.session).ground = ground;
+    pub(crate) fn go_by_ground(&mut self, ground: Arc<Ground>) {
+        embodied::go_by_ground(&mut self.session, ground);
     }
 
     /// Changes slots of its goal, or with an `isa` replaces the goal. A production that has been chosen fires first.
@@ -188,7 +263,7 @@ impl Agent {
         for (slot, default) in declared.iter().flat_map(|declared| &declared.slots).copied().collect::<Vec<_>>() {
             if default.is_true() && contents.get(slot).is_none() {
                 contents.set(slot, default);
-                default.symbol().inspect(|word| session.module_mut::<Embodiment>().expect(*word));
+                embodied::expect(session, default.symbol());
             }
         }
         let (delay, priority) = next_firing(session).map_or((0, FIRST), |time| (time - session.now(), AFTER_FIRING));
@@ -209,7 +284,15 @@ impl Agent {
 
     /// Puts a message in its `inbox`.
     pub fn tell(&mut self, message: &Facts) {
-        embodied::receive(&mut self.session, &Message { channel: Channel::Order, to: None, facts: message.clone() });
+        self.receive(Arc::new(Message { channel: Channel::Order, to: None, facts: message.clone() }));
+    }
+
+    pub(super) fn receive(&mut self, message: Arc<Message>) {
+        self.messages.push(message);
+    }
+
+    pub(super) fn senses(&self) -> Senses {
+        self.identity.senses
     }
 
     /// Gives it a reward, as `trigger-reward` does.
@@ -255,17 +338,37 @@ impl Agent {
     }
 
     /// How many chunks its declarative memory holds.
-    pub fn memory_size(&self) -> usize {
+    pub(crate) fn memory_size(&self) -> usize {
         self.session.memory().len()
     }
 
-    /// Takes in the world at the start of a tick.
-    pub(super) fn perceive(&mut self, world: &World, moderators: &Moderators) -> Result<(), Diagnostic> {
-        embodied::perceive(&mut self.session, world);
+    /// Has the processor fetch what [`Self::perceive`] will read of some agents.
+    pub(super) fn prefetch<'a>(agents: impl Iterator<Item = &'a Self> + Clone) {
+        embodied::prefetch(agents.clone().map(Self::session));
+        for agent in agents {
+            agent.sight_cache.prefetch();
+            std::hint::black_box((agent.identity.senses.linked, agent.messages.len(), agent.refusals));
+        }
+    }
+
+    /// Hands its mind the percepts of the tick that starts now. They are worked out in `percepts`.
+    pub(super) fn perceive(
+        &mut self,
+        (world, body): (&World, &Body),
+        roster: &Roster,
+        moderators: &Moderators,
+        percepts: &mut Percepts,
+    ) -> Result<(), Diagnostic> {
+        let (senses, active) = (self.identity.senses, embodied::active_senses(&self.session));
+        Sensor { world, body, roster, senses, active }.fill(percepts, &mut self.sight_cache);
+        percepts.refusals = std::mem::take(&mut self.refusals);
+        percepts.messages.clear();
+        percepts.messages.append(&mut self.messages);
+        embodied::perceive(&mut self.session, percepts);
         if moderators.shifts.is_empty() {
             return Ok(());
         }
-        let strain = Situation::of(&self.session).own.strain.map(|level| (level * 10.0).round() as u8);
+        let strain = percepts.own.strain.map(|level| (level * 10.0).round() as u8);
         if strain == self.strain { Ok(()) } else { self.moderate(strain, moderators) }
     }
 
@@ -320,7 +423,7 @@ impl Agent {
             Stop::Refused => self.breaks,
             Stop::NoEvents | Stop::TimeLimit => 0,
         };
-        if self.breaks > MOST_BREAKS {
+        if self.breaks > MAX_BREAKS {
             return Err(self.breaks_without_end());
         }
         Ok(matches!(run.stop, Stop::NoEvents | Stop::TimeLimit))
@@ -337,16 +440,12 @@ impl Agent {
             )
     }
 
-    /// Readies its orders, as agents can side by side.
-    pub(super) fn prepare(&mut self, world: &World) -> Orders {
+    /// The orders that its mind has come to in this tick.
+    pub(super) fn take_orders(&mut self) -> Orders {
         if !self.keeps_text {
             self.session.console.take_text();
         }
-        embodied::prepare(&mut self.session, world)
-    }
-
-    pub(super) fn act(&mut self, world: &mut World) -> Option<Message> {
-        embodied::act(&mut self.session, world)
+        embodied::take_orders(&mut self.session)
     }
 
     pub(super) fn take_warnings(&mut self) -> impl Iterator<Item = Diagnostic> + use<> {
@@ -372,19 +471,8 @@ impl Agent {
         session.run_observed(firing.max(session.now() + 1000), |_, event| {
             event.priority() != LAST || event.time() < firing
         })?;
-        embodied::cancel_events(session);
-        for buffer in session.registry().listed_buffers().collect::<Vec<_>>() {
-            session.erase_buffer(buffer);
-        }
-        *session.module_mut() = self.session.module::<Embodiment>().clone();
-        let situation = Situation::of(&self.session);
-        let names = situation.roster.members.iter().flat_map(|member| [member.name, member.unit]);
-        for name in names.chain(situation.roster.groups.iter().map(|(name, _)| *name)) {
-            session.symbols.intern(&self.session.symbols.name(name));
-        }
-        let ground = Arc::clone(&situation.ground);
+        embodied::change_body(session, &self.session);
         (self.epoch, self.session) = (veteran.session.now(), veteran.session);
-        self.believe(ground);
         if !goal.0.is_empty() {
             self.give_goal(&goal);
         }

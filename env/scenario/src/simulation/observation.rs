@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use mindfield_embodied::{Stream, stream};
 use mindfield_grammar::Diagnostic;
-use mindfield_world::{Body, BodyId, SoundKind, Vec2, World, direction};
+use mindfield_runtime::Seed;
+use mindfield_world::{Body, BodyId, SightCache, Vec2, World};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use crate::{Node, Seed, Stream, stream};
+use crate::file::Node;
 
 /// How a side observes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,19 +56,6 @@ pub struct Observation {
     pub up: bool,
 }
 
-/// A sound that someone of another side made.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Noise {
-    /// The agent that heard it.
-    pub listener: usize,
-    /// What it sounded like.
-    pub kind: SoundKind,
-    /// Where it seemed to come from.
-    pub position: Vec2,
-    /// Whether it came through a wall.
-    pub muffled: bool,
-}
-
 /// What one side has observed of the others.
 #[derive(Clone, Debug)]
 pub struct Observations {
@@ -75,13 +64,12 @@ pub struct Observations {
     /// Each agent's sightings, with a stream of its own, so that seeing one never changes the error in another.
     tracks: BTreeMap<usize, (VecDeque<Observation>, Stream)>,
     fresh: Vec<usize>,
-    heard: Vec<Noise>,
     taken_at: Option<f64>,
 }
 
 impl Observations {
     pub(super) fn new(watch: Watch, seed: Seed) -> Self {
-        Self { watch, seed, tracks: BTreeMap::new(), fresh: Vec::new(), heard: Vec::new(), taken_at: None }
+        Self { watch, seed, tracks: BTreeMap::new(), fresh: Vec::new(), taken_at: None }
     }
 
     /// How they are made.
@@ -104,28 +92,9 @@ impl Observations {
         self.fresh.iter().filter_map(|agent| Some((*agent, *self.track(*agent)?.back()?)))
     }
 
-    /// The sounds that were heard in the last tick.
-    pub fn heard(&self) -> &[Noise] {
-        &self.heard
-    }
-
-    /// Adds a sighting that the side came by in another way, such as a briefing.
-    pub fn add(&mut self, agent: usize, observation: Observation) {
-        let seed = self.seed.nth(agent as u64);
-        self.tracks.entry(agent).or_insert_with(|| (VecDeque::new(), stream(seed))).0.push_back(observation);
-    }
-
     pub(super) fn update(&mut self, world: &World, side: usize, time: f64) {
         let is_ours = |body: &Body| usize::from(body.side) == side;
         let watchers = || world.bodies().iter().filter(|body| is_ours(body) && body.alive());
-        self.heard.clear();
-        for sound in world.sounds().iter().filter(|sound| !is_ours(world.body(sound.source))) {
-            self.heard.extend(watchers().filter_map(|body| {
-                let heard = world.hears(body.id, sound)?;
-                let position = body.position() + direction(body.heading + heard.bearing) * heard.range;
-                Some(Noise { listener: body.id.index(), kind: heard.kind, position, muffled: heard.muffled })
-            }));
-        }
         self.fresh.clear();
         if self.taken_at.is_some_and(|last| time - last < self.watch.every - 1e-6) {
             return;
@@ -134,10 +103,9 @@ impl Observations {
         if self.watch.everywhere {
             self.fresh.extend(0..world.bodies().len());
         } else {
-            let mut sightings = Vec::new();
+            let mut cache = SightCache::default();
             for watcher in watchers() {
-                world.visible(watcher.id, &mut sightings);
-                self.fresh.extend(sightings.iter().map(|sighting| sighting.body.index()));
+                self.fresh.extend(world.look(watcher.id, &mut cache).map(|seen| seen.id.index()));
             }
             self.fresh.sort_unstable();
             self.fresh.dedup();

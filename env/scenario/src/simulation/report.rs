@@ -1,8 +1,8 @@
 //! What a trial came to: its metrics, losses, figures and tracks.
 
-use super::Simulation;
+use super::state::Simulation;
 use crate::mean::mean;
-use crate::{Loss, Outcome, Track};
+use crate::outcome::{Loss, Metrics, Outcome, Track};
 
 impl Simulation {
     /// Keeps everyone's movement from now on, for [`Outcome::tracks`].
@@ -14,12 +14,17 @@ impl Simulation {
     pub(super) fn sample_tracks(&mut self) {
         let time = self.time();
         let Some(tracks) = &mut self.tracks else { return };
-        let stride = (self.script.track_interval * 1e3 / self.stage.tick as f64).round().max(1.0) as i64;
+        let stride = (self.track_interval * 1e3 / self.constants.tick as f64).round().max(1.0) as i64;
         for (track, body) in
             tracks.iter_mut().zip(self.world.bodies()).filter(|(_, body)| body.alive() && self.ticks % stride == 0)
         {
             track.push([time as f32, body.position().x, body.position().y]);
         }
+    }
+
+    /// The scenario's metrics as they stand now, in this engagement.
+    pub fn metrics(&self) -> Metrics {
+        self.script.as_ref().map(|script| script.metrics(self)).unwrap_or_default()
     }
 
     pub(super) fn engagement_outcome(&self) -> Outcome {

@@ -1,52 +1,52 @@
 //! One tick, from percepts to the world's next state.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use mindfield_embodied::{Movement, Orders, Percepts, Situation};
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
 use mindfield_runtime::event::Event as MindEvent;
-use mindfield_world::{Body, BodyId, Event, Sound, SoundKind, World};
+use mindfield_world::{Body, BodyId, Event, PlannedRoute};
 use rayon::prelude::*;
 
-use super::{Agent, Hit, Simulation};
-use crate::embodied::{self, Channel, Message, Orders, Situation};
+use super::agent::Agent;
+use super::state::{Constants, Hit, Script, Simulation};
 
 /// With fewer agents than this, handing their minds to other threads costs more than it saves.
-const SIDE_BY_SIDE_FROM: usize = 64;
+const PARALLEL_FROM: usize = 64;
 /// The most agents in one piece of work. Small pieces keep one thread from waiting long for the other.
 const BATCH: usize = 32;
-/// Metres that a spoken message carries in the open.
-const VOICE_RANGE: f32 = 20.0;
-const MOST_WARNINGS: usize = 100;
+const MAX_WARNINGS: usize = 100;
 /// The most figures that all minds together hold, besides the first few of each.
-const MOST_FIGURES: usize = 2_000_000;
+const MAX_FIGURES: usize = 2_000_000;
 const UNCOUNTED_FIGURES: usize = 100;
 
 /// What comes of one agent's tick.
-struct News {
+struct TickResult {
     orders: Orders,
+    /// The route for its movement, if that was searched for side by side with others.
+    route: Option<PlannedRoute>,
     warnings: Vec<Diagnostic>,
 }
 
-impl News {
-    fn of(agent: &mut Agent, body: &Body, world: &World) -> Self {
-        let warnings = agent.take_warnings().collect();
-        Self { orders: if body.alive() { agent.prepare(world) } else { Orders::None }, warnings }
-    }
-
-    fn is_empty(&self) -> bool {
-        self.orders == Orders::None && self.warnings.is_empty()
+impl TickResult {
+    /// Nothing, where the agent simply carries on.
+    fn of(agent: &mut Agent, body: &Body) -> Option<Self> {
+        let warnings: Vec<_> = agent.take_warnings().collect();
+        let orders = if body.alive() { agent.take_orders() } else { Orders::default() };
+        (!orders.is_empty() || !warnings.is_empty()).then_some(Self { orders, route: None, warnings })
     }
 }
 
 /// The figures that all minds hold in one tick. Where everyone sees everyone, they grow as the square of the crowd.
 #[derive(Default)]
-struct Throng(AtomicUsize);
+struct FigureCount(AtomicUsize);
 
-impl Throng {
+impl FigureCount {
     fn count(&self, agent: &Agent) -> Result<(), Diagnostic> {
         // Small shares cannot add up to much, and would have the threads contend for the count.
-        let figures = Situation::of(agent.session()).figures.len().saturating_sub(UNCOUNTED_FIGURES);
+        let figures = Situation::of(agent.session()).figures().len().saturating_sub(UNCOUNTED_FIGURES);
         if figures == 0 { Ok(()) } else { Self::allow(self.0.fetch_add(figures, Ordering::Relaxed) + figures) }
     }
 
@@ -55,10 +55,10 @@ impl Throng {
     }
 
     fn allow(figures: usize) -> Result<(), Diagnostic> {
-        if figures <= MOST_FIGURES {
+        if figures <= MAX_FIGURES {
             return Ok(());
         }
-        let message = format!("the crowd is too dense: its agents keep track of each other over {MOST_FIGURES} times");
+        let message = format!("the crowd is too dense: its agents keep track of each other over {MAX_FIGURES} times");
         let help = "spread them out, shorten `sight_range` or `senses.memory`, or split up groups that are `linked`";
         Err(Diagnostic::error("scenario::too_large", message).with_help(help))
     }
@@ -86,38 +86,47 @@ impl Simulation {
 
     /// Runs one tick, or the rest of one that was stopped. After the trial's end it does nothing.
     pub fn step(&mut self) -> Result<(), Diagnostic> {
-        if self.thinking.is_some() || self.agents.len() < SIDE_BY_SIDE_FROM || self.progress.over {
+        if self.thinking.is_some() || self.agents.len() < PARALLEL_FROM || self.ended {
             while !self.step_observed(|_, _, _| true)? {}
             return Ok(());
         }
         self.check_minds()?;
         self.begin_tick()?;
-        let (world, moderators, until) = (&self.world, &self.stage.moderators, (self.ticks + 1) * self.stage.tick);
-        let throng = Throng::default();
+        let (world, Constants { roster, moderators, tick, .. }) = (&self.world, &*self.constants);
+        let (until, figures) = ((self.ticks + 1) * tick, FigureCount::default());
         let mut waiting: Vec<_> = self.agents.iter_mut().map(Some).collect();
         let mut turns: Vec<_> = world
             .bodies_by_place()
             .filter_map(|body| Some((waiting.get_mut(body.id.index())?.take()?, body)))
             .collect();
-        let live = |agent: &mut Agent, body: &Body| {
-            throng.check()?;
+        let live = |agent: &mut Agent, body: &Body, percepts: &mut Percepts| {
+            figures.check()?;
             if body.alive() {
-                agent.perceive(world, moderators)?;
-                throng.count(agent)?;
+                agent.perceive((world, body), roster, moderators, percepts)?;
+                figures.count(agent)?;
                 while !agent.think(until, |_, _| true)? {}
             }
-            Ok(News::of(agent, body, world))
+            let mut result = TickResult::of(agent, body);
+            if let Some(result) = &mut result
+                && let Some(Movement::GoTo { goal, .. }) = result.orders.movement
+            {
+                result.route = world.plan_route(body.id, goal).ok();
+            }
+            Ok(result)
         };
-        let batch = |turns: &mut [(&mut Agent, &Body)]| -> Vec<(BodyId, Result<News, Diagnostic>)> {
-            embodied::fetch(turns.iter().map(|(agent, _)| agent.session()));
-            turns.iter_mut().map(|(agent, body)| (body.id, live(agent, body))).collect()
+        let batch = |turns: &mut [(&mut Agent, &Body)]| -> Vec<(BodyId, Result<TickResult, Diagnostic>)> {
+            Agent::prefetch(turns.iter().map(|(agent, _)| &**agent));
+            let percepts = &mut Percepts::default();
+            turns
+                .iter_mut()
+                .filter_map(|(agent, body)| Some((body.id, live(agent, body, percepts).transpose()?)))
+                .collect()
         };
-        let mut news: Vec<_> = turns.par_chunks_mut(BATCH).with_max_len(1).flat_map_iter(batch).collect();
-        throng.check()?;
-        news.retain(|(_, news)| !news.as_ref().is_ok_and(News::is_empty));
-        news.sort_unstable_by_key(|(id, _)| *id);
-        for (id, news) in news {
-            self.take_news(id.index(), news?);
+        let mut results: Vec<_> = turns.par_chunks_mut(BATCH).with_max_len(1).flat_map_iter(batch).collect();
+        figures.check()?;
+        results.sort_by_cached_key(|(id, _)| *id);
+        for (id, result) in results {
+            self.take_result(id.index(), result?);
         }
         self.end_tick()
     }
@@ -132,18 +141,23 @@ impl Simulation {
             return Ok(true);
         }
         self.check_minds()?;
-        if self.progress.over {
+        if self.ended {
             return self.next_engagement().map(|()| true);
         }
         if self.thinking.is_none() {
             self.begin_tick()?;
-            let throng = Throng::default();
-            for (agent, _) in self.agents.iter_mut().zip(self.world.bodies()).filter(|(_, body)| body.alive()) {
-                agent.perceive(&self.world, &self.stage.moderators)?;
-                throng.count(agent)?;
+            let figures = FigureCount::default();
+            for (agent, body) in self.agents.iter_mut().zip(self.world.bodies()).filter(|(_, body)| body.alive()) {
+                agent.perceive(
+                    (&self.world, body),
+                    &self.constants.roster,
+                    &self.constants.moderators,
+                    &mut self.scratch.0,
+                )?;
+                figures.count(agent)?;
             }
         }
-        let until = (self.ticks + 1) * self.stage.tick;
+        let until = (self.ticks + 1) * self.constants.tick;
         for index in self.thinking.unwrap_or(0)..self.agents.len() {
             self.thinking = Some(index);
             if self.is_up(index) && !self.agents[index].think(until, |session, event| allow(index, session, event))? {
@@ -152,8 +166,9 @@ impl Simulation {
         }
         self.thinking = None;
         for index in 0..self.agents.len() {
-            let news = News::of(&mut self.agents[index], &self.world.bodies()[index], &self.world);
-            self.take_news(index, news);
+            if let Some(result) = TickResult::of(&mut self.agents[index], &self.world.bodies()[index]) {
+                self.take_result(index, result);
+            }
         }
         self.end_tick().map(|()| true)
     }
@@ -165,6 +180,17 @@ impl Simulation {
     fn begin_tick(&mut self) -> Result<(), Diagnostic> {
         self.give_orders()?;
         self.run_hooks(false)
+    }
+
+    fn with_script<T>(&mut self, work: impl FnOnce(&mut dyn Script, &mut Self) -> T) -> Option<T> {
+        let mut script = self.script.take()?;
+        let result = work(&mut *script, self);
+        self.script = Some(script);
+        Some(result)
+    }
+
+    fn give_orders(&mut self) -> Result<(), Diagnostic> {
+        self.with_script(|script, simulation| script.give_orders(simulation)).unwrap_or(Ok(()))
     }
 
     fn run_hooks(&mut self, after: bool) -> Result<(), Diagnostic> {
@@ -179,15 +205,11 @@ impl Simulation {
     }
 
     /// Hands an agent's orders to the world, and keeps what its mind warned of.
-    fn take_news(&mut self, index: usize, News { orders, warnings }: News) {
-        for warning in warnings.iter().take(MOST_WARNINGS.saturating_sub(self.warnings.len())) {
+    fn take_result(&mut self, index: usize, TickResult { orders, route, warnings }: TickResult) {
+        for warning in warnings.iter().take(MAX_WARNINGS.saturating_sub(self.warnings.len())) {
             self.warnings.insert(warning.one_line());
         }
-        match orders {
-            Orders::None => {}
-            Orders::Face(facing) => self.world.face(BodyId(index as u32), facing),
-            Orders::More => _ = self.agents[index].act(&mut self.world).inspect(|message| self.send(index, message)),
-        }
+        self.carry_out(index, orders, route);
     }
 
     fn end_tick(&mut self) -> Result<(), Diagnostic> {
@@ -207,10 +229,10 @@ impl Simulation {
                 _ => {}
             }
         }
-        self.observe();
+        self.observe(time);
         self.run_hooks(true)?;
-        self.take_stock();
-        if self.progress.over {
+        self.with_script(|script, simulation| script.review(simulation));
+        if self.ended {
             self.give_orders()?;
         }
         self.sample_tracks();
@@ -218,39 +240,29 @@ impl Simulation {
         Ok(())
     }
 
-    pub(super) fn observe(&mut self) {
-        let time = self.time();
-        for (side, observations) in self.observations.iter_mut().enumerate() {
-            if let Some(observations) = observations {
-                observations.update(&self.world, side, time);
-            }
-        }
+    /// Becomes the trial's next engagement.
+    fn next_engagement(&mut self) -> Result<(), Diagnostic> {
+        let outcome = Arc::new(self.engagement_outcome());
+        let Some(mut series) = self.series.take() else { return Ok(()) };
+        series.finished.push(outcome);
+        let next = (series.start)(series.finished.len(), self.agents.clone())?;
+        let last = std::mem::replace(self, next);
+        (self.series, self.warnings) = (Some(series), last.warnings);
+        last.tracks.inspect(|_| self.keep_tracks());
+        last.recorder.inspect(|recorder| self.record_minds(&recorder.asked_for));
+        Ok(())
     }
 
-    /// Passes a message to those that it is for and that it can reach.
-    fn send(&mut self, sender: usize, message: &Message) {
-        let (source, roster, position) = (BodyId(sender as u32), &self.stage.roster, self.position(sender));
-        let to = message.to.unwrap_or(roster.sides[self.agents[sender].side()]);
-        let voice = Sound { source, kind: SoundKind::Voice, position, range: VOICE_RANGE };
-        let reaches = |other: usize| match message.channel {
-            Channel::Gesture => {
-                let (there, near) = (self.position(other), Situation::of(self.agents[other].session()).senses.near);
-                self.world.sees(BodyId(other as u32), source)
-                    || there.distance(position) <= near && self.world.line_of_sight(there, position)
+    /// Has the agents that learn take over the minds of those of the last engagement, and keeps any trace on.
+    pub(crate) fn inherit(&mut self, veterans: Vec<Agent>) -> Result<(), Diagnostic> {
+        for veteran in veterans {
+            if let Some(index) = self.agent_called(veteran.name()) {
+                if veteran.keeps_text {
+                    self.trace(veteran.name())?;
+                }
+                self.agents[index].inherit(veteran, &self.constants.moderators)?;
             }
-            Channel::Voice => self.world.hears(BodyId(other as u32), &voice).is_some(),
-            Channel::Radio | Channel::Order => self.agents[other].side() == self.agents[sender].side(),
-        };
-        let addressed = (0..self.agents.len())
-            .filter(|other| *other != sender && roster.includes(to, *other) && self.is_up(*other));
-        let reached: Vec<_> = addressed.filter(|other| reaches(*other)).collect();
-        for &other in &reached {
-            embodied::receive(self.agents[other].session_mut(), message);
         }
-        if message.channel == Channel::Voice {
-            self.world.make_sound(source, SoundKind::Voice, VOICE_RANGE);
-        }
-        self.agents[sender].tally.signals += 1;
-        self.record_signal(sender, reached, message);
+        Ok(())
     }
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use mindfield_anticipation::style::Styles;
+use mindfield_embodied::words::{TO, WITHIN};
+use mindfield_embodied::{self as embodied, Refusal, Request, Situation};
 use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::module::{BufferSpec, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value};
 use mindfield_world::Vec2;
 
-use crate::Agent;
-use crate::embodied::words::{TO, WITHIN};
-use crate::embodied::{self, Ask, Refusal, Situation};
+use crate::simulation::Agent;
 
 mindfield_runtime::symbols! { STYLE = "STYLE", ALPHA = "ALPHA", IMITATE = "IMITATE" }
 
@@ -27,7 +27,7 @@ pub(super) struct Order {
     pub within: f32,
 }
 
-/// Takes requests. The extension carries them out, since it alone may move a body.
+/// Takes requests. The extension carries them out, by steering the legs that this borrows.
 #[derive(Clone, Default)]
 pub(super) struct StyleModule {
     styles: Option<Arc<Styles>>,
@@ -86,7 +86,7 @@ impl StyleModule {
             session.complain("buffer::request", "this request to `style` fails: no style has been learned", help);
             return None;
         };
-        let (ask, situation) = (Ask(request), Situation::of(session));
+        let (ask, situation) = (Request(request), Situation::of(session));
         let whither = || {
             let alpha = ask.number(ALPHA)?.map(f64::from);
             if alpha.is_some_and(|alpha| !(0.0..=1.0).contains(&alpha)) {

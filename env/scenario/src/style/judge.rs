@@ -7,12 +7,13 @@ use std::sync::Arc;
 use mindfield_anticipation::style::{Forest, Method, Sample, Styles, Track, WINDOWS};
 use mindfield_grammar::Diagnostic;
 
-use super::lessons::Lessons;
+use super::training::TrainingSet;
 use super::trip::Mover;
 use crate::figure::{Figure, Series};
+use crate::file::Node;
 use crate::mean::mean;
 use crate::plane::{in_plane, on_map};
-use crate::{Node, Simulation};
+use crate::simulation::Simulation;
 
 /// Each is a mean over the judged agents that it applies to.
 pub(super) const METRICS: [&str; 8] = [
@@ -26,7 +27,7 @@ pub(super) const METRICS: [&str; 8] = [
     "both",
 ];
 /// A track stops growing at this many samples, one a tick.
-const MOST_SAMPLES: usize = 100_000;
+const MAX_SAMPLES: usize = 100_000;
 
 type Movers = [Option<Box<Mover>>];
 
@@ -53,12 +54,12 @@ struct Case<'a> {
 impl Judge {
     pub fn new(
         section: &Node,
-        lessons: &Lessons,
+        training: &TrainingSet,
         styles: &Arc<Styles>,
         judged: &[usize],
         simulation: &Simulation,
     ) -> Result<Self, Diagnostic> {
-        let forest = |_| Lessons::read(section, "second_opinion", lessons.library)?.forest();
+        let forest = |_| TrainingSet::read(section, "second_opinion", simulation, training.library)?.forest();
         let track = |&index: &usize| {
             let agent = &simulation.agents()[index];
             let class = Some(agent.class().unwrap_or(agent.group()).to_lowercase());
@@ -66,7 +67,7 @@ impl Judge {
         };
         let mut judge = Self {
             styles: Arc::clone(styles),
-            published: lessons.styles(Some(Method::Published)).ok(),
+            published: training.styles(Some(Method::Published)).ok(),
             forest: section.optional("second_opinion", forest)?,
             allowance: section.number_or("allowance", 0.0..=1e6, 1.5)?,
             tracks: judged.iter().map(track).collect(),
@@ -78,7 +79,7 @@ impl Judge {
     /// Adds where everyone is now to their tracks.
     pub fn watch(&mut self, simulation: &Simulation) {
         for (agent, track) in &mut self.tracks {
-            if simulation.is_up(*agent) && track.samples.len() < MOST_SAMPLES {
+            if simulation.is_up(*agent) && track.samples.len() < MAX_SAMPLES {
                 track.samples.push(Sample { time: simulation.time(), at: in_plane(simulation.position(*agent)) });
             }
         }

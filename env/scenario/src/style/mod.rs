@@ -4,9 +4,9 @@
 
 mod buffer;
 mod judge;
-mod lessons;
 #[cfg(test)]
 mod tests;
+mod training;
 mod trip;
 
 use std::sync::Arc;
@@ -15,12 +15,14 @@ use mindfield_anticipation::style::{Imitator, Method, Styles};
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Session;
 
+use self::buffer::StyleModule;
+use self::judge::Judge;
+use self::training::TrainingSet;
+use self::trip::Mover;
 use crate::figure::{Figure, Layer, LayerFrame, Series, Shape};
-use crate::{Extension, Library, Node, Simulation};
-use buffer::StyleModule;
-use judge::Judge;
-use lessons::Lessons;
-use trip::Mover;
+use crate::file::Node;
+use crate::minds::Library;
+use crate::simulation::{Extension, Simulation};
 
 const KEYS: [&str; 10] =
     ["from", "trials", "seed", "method", "alpha", "judge", "unseen_routes", "second_opinion", "allowance", "trade_off"];
@@ -40,7 +42,7 @@ pub(crate) struct Styling {
     judge: Option<Judge>,
     /// The weights at which the report repeats the trial, and the state that each repeat starts from.
     trade_off: Vec<f64>,
-    outset: Option<Arc<Simulation>>,
+    start_state: Option<Arc<Simulation>>,
 }
 
 impl Extension for Styling {
@@ -65,12 +67,12 @@ impl Extension for Styling {
         let alpha = section.optional("alpha", weight)?;
         let trade_off = section.items("trade_off").iter().map(weight).collect::<Result<_, _>>()?;
 
-        let mut lessons = Lessons::read(section, "from", library)?;
+        let mut training = TrainingSet::read(section, "from", simulation, library)?;
         if section.optional("unseen_routes", Node::flag)? == Some(true) {
-            lessons.leave_out(judged.iter().flatten().map(|agent| simulation.position(*agent)))?;
+            training.leave_out(judged.iter().flatten().map(|agent| simulation.position(*agent)))?;
         }
-        let styles = lessons.styles(method)?;
-        let judge = judged.map(|judged| Judge::new(section, &lessons, &styles, &judged, simulation)).transpose()?;
+        let styles = training.styles(method)?;
+        let judge = judged.map(|judged| Judge::new(section, &training, &styles, &judged, simulation)).transpose()?;
         for agent in simulation.agents_mut() {
             *agent.session_mut().module_mut() = StyleModule::knowing(Arc::clone(&styles));
         }
@@ -78,7 +80,7 @@ impl Extension for Styling {
             alpha: alpha.unwrap_or(Imitator::default_alpha(styles.method())),
             overrules: false,
             movers: vec![None; simulation.agents().len()],
-            outset: None,
+            start_state: None,
             styles,
             judge,
             trade_off,
@@ -86,8 +88,8 @@ impl Extension for Styling {
     }
 
     fn before_tick(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
-        if !self.trade_off.is_empty() && self.outset.is_none() {
-            self.outset = Some(Arc::new(simulation.fork_with(self.clone())));
+        if !self.trade_off.is_empty() && self.start_state.is_none() {
+            self.start_state = Some(Arc::new(simulation.fork_with(self.clone())));
         }
         for (agent, mover) in self.movers.iter_mut().enumerate() {
             if let Some(order) = StyleModule::take_order(&mut simulation.agents_mut()[agent]) {
@@ -132,10 +134,10 @@ impl Extension for Styling {
 impl Styling {
     /// Repeats the trial at each other weight. A repeat in which a mind fails adds no point.
     fn trade_off_figure(&self) -> Option<Figure> {
-        let outset = self.outset.as_ref()?;
+        let start_state = self.start_state.as_ref()?;
         let mut series = TRADED.map(|(_, label)| Series { label: label.to_owned(), ..Series::default() });
         for &alpha in &self.trade_off {
-            let mut repeat = Simulation::clone(outset);
+            let mut repeat = Simulation::clone(start_state);
             let styling = repeat.extension_mut::<Self>()?;
             (styling.alpha, styling.overrules, styling.trade_off) = (alpha, true, Vec::new());
             if repeat.run().is_ok() {

@@ -3,8 +3,10 @@
 use mindfield_anticipation::style::{Method, Styles, WINDOWS, read_tracks};
 use mindfield_grammar::{Diagnostic, Source};
 
+use crate::file::Files;
+use crate::outcome::Outcome;
+use crate::scenario::Scenario;
 use crate::tests::{FLOOR, curve_mean, goal, mean, metric, outcomes, run, scenario, start};
-use crate::{Files, Outcome, Scenario};
 
 const YARD: &str = "map.size = [100, 20]\nplaces.far = [65, 10]\nend = { time = 200, when = 'style.arrived' }
                     style = { from = 'bundled:tracks/passers-by.csv', judge = 'a' }\nagents.a = { rules = 'a.lisp', at = [5, 10] }

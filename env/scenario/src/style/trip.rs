@@ -5,15 +5,14 @@
 use std::sync::Arc;
 
 use mindfield_anticipation::style::{Imitator, Styles};
+use mindfield_embodied::{Movement, Situation, stream};
 use mindfield_grammar::Diagnostic;
-use mindfield_world::{BodyId, Map, Pace, Vec2};
+use mindfield_world::{Map, Pace, Vec2};
 use rand::Rng;
 
 use super::buffer::{Order, StyleModule};
-use crate::Simulation;
-use crate::embodied::Situation;
 use crate::plane::{in_plane, on_map};
-use crate::stream;
+use crate::simulation::Simulation;
 
 /// Absorbs rounding in seconds.
 const INSTANT: f64 = 1e-6;
@@ -91,26 +90,24 @@ impl Mover {
         self.due = Some(due);
         let seconds = ((due - now) / tick - INSTANT).ceil() * tick;
         let pace = |next: Vec2| Pace::Speed(here.distance(next) / seconds as f32);
-        let (id, world) = (BodyId(self.agent as u32), simulation.world_mut());
-        match next {
-            Some(next) if next == here => world.stop(id),
-            Some(next) if world.go_to(id, next, pace(next)).is_ok() => {}
-            _ => self.finish(simulation, false),
-        }
+        let Some(goal) = next else { return self.finish(simulation, false) };
+        let movement = if goal == here { Movement::Stop } else { Movement::GoTo { goal, pace: pace(goal) } };
+        mindfield_embodied::steer_legs(simulation.agents_mut()[self.agent].session_mut(), movement);
     }
 
-    /// Notices an arrival.
+    /// Notices an arrival, or a step that the body could not take.
     pub fn review(&mut self, simulation: &mut Simulation) {
         let is_there = self.due.is_some() && simulation.position(self.agent).distance(self.goal) <= self.within;
-        if is_there && StyleModule::has_legs(&simulation.agents()[self.agent]) {
-            self.finish(simulation, true);
+        let agent = &simulation.agents()[self.agent];
+        if (is_there || agent.refusals.movement.is_some()) && StyleModule::has_legs(agent) {
+            self.finish(simulation, is_there);
         }
     }
 
     /// The map that the agent goes by, and its body's radius.
     fn surroundings(&self, simulation: &Simulation) -> (Arc<Map>, f32) {
-        let map = Situation::of(simulation.agents()[self.agent].session()).ground.map();
-        (Arc::clone(map), simulation.world().body(BodyId(self.agent as u32)).kind.radius)
+        let situation = Situation::of(simulation.agents()[self.agent].session());
+        (Arc::clone(situation.ground.map()), situation.kind_of(self.agent).radius)
     }
 
     fn plan(&mut self, map: &Map, from: Vec2, radius: f32) -> Option<()> {

@@ -3,7 +3,7 @@
 use mindfield_anticipation::geometry::{Bounds, Point, Vector};
 use mindfield_anticipation::survey::Segment;
 
-use super::MapSurvey;
+use super::map_survey::MapSurvey;
 
 /// The longer side of the plan, the margin round it and the height of the key above it, in pixels.
 const SIZE: f64 = 960.0;
@@ -34,8 +34,15 @@ fn layers(survey: &MapSurvey) -> [Layer; 8] {
     ]
 }
 
+impl MapSurvey {
+    /// What was found, drawn over what is true.
+    pub fn to_svg(&self) -> String {
+        draw(self, &self.summary())
+    }
+}
+
 /// The survey as SVG, under a caption that needs no escaping.
-pub(super) fn draw(survey: &MapSurvey, caption: &str) -> String {
+fn draw(survey: &MapSurvey, caption: &str) -> String {
     let layers = layers(survey);
     let ends = layers.iter().flat_map(|layer| &layer.lines).flat_map(|line| [line.a, line.b]);
     let Bounds { min, max } = Bounds::of(ends).unwrap_or(Bounds::at(Point::origin()));

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use mindfield_anticipation::survey::{Noise, Segment};
 use mindfield_grammar::Diagnostic;
 
-use super::MapSurvey;
+use super::map_survey::MapSurvey;
 use crate::figure::{Layer, LayerFrame, Shape};
+use crate::file::Node;
+use crate::minds::Library;
 use crate::plane::on_map;
-use crate::{Extension, Library, Node, Simulation};
+use crate::simulation::{Extension, Simulation};
 
 /// One trial's survey.
 #[derive(Clone)]
@@ -30,7 +32,7 @@ impl Extension for Surveyed {
             })?;
             let ground = Arc::new(simulation.ground().on(Arc::new(believed)));
             for agent in simulation.select(who)? {
-                simulation.agents_mut()[agent].believe(Arc::clone(&ground));
+                simulation.agents_mut()[agent].go_by_ground(Arc::clone(&ground));
             }
         }
         Ok(Self(Arc::new(survey)))

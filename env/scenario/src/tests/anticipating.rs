@@ -2,7 +2,8 @@
 
 use super::{FLOOR, IDENTIFY, goal, metric, run, scenario, start};
 use crate::figure::Shape;
-use crate::{Scenario, Simulation};
+use crate::scenario::Scenario;
+use crate::simulation::Simulation;
 
 /// A guard who walks a 10 m square in 20 s, and a watcher to the south of it.
 const SQUARE: &str = "map.size = [40, 40]

@@ -1,9 +1,10 @@
 //! What each embodied buffer does for a rule file.
 
+use mindfield_embodied::symbol_of;
 use mindfield_world::{BodyId, Vec2};
 
 use super::{FLOOR, IDENTIFY, goal, metric, run, start};
-use crate::{Simulation, symbol_of};
+use crate::simulation::Simulation;
 
 const YARD: &str = "[map]\nsize = [200, 200]\n";
 const FOES: &str = "[sides.a]\nenemies = 'b'\n";

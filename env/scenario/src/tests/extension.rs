@@ -1,14 +1,16 @@
 //! A whole extension in small: a section, a buffer, hooks, a metric, a layer and a figure.
 
+use mindfield_embodied::{answer, keep_out_of_memory};
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::module::BufferSpec;
 use mindfield_runtime::{Module, Session, Symbol};
 
 use super::{curve_mean, goal, metric, outcomes, scenario, start};
-use crate::embodied::{answer, keep_out_of_memory};
 use crate::figure::{Figure, Layer, Series};
-use crate::{Extension, Library, Node, Simulation};
+use crate::file::Node;
+use crate::minds::Library;
+use crate::simulation::{Extension, Simulation};
 
 mindfield_runtime::symbols! { CENSUS = "CENSUS", STRANGERS = "STRANGERS" }
 

@@ -3,7 +3,8 @@
 use mindfield_grammar::{Diagnostic, Source};
 
 use super::{FLOOR, final_mean, goal, mean, metric, outcomes, run, scenario, start, start_seeded};
-use crate::{Files, Scenario};
+use crate::file::Files;
+use crate::scenario::Scenario;
 
 const YARD: &str = "[map]\nsize = [100, 100]\n";
 
@@ -34,6 +35,7 @@ fn faults_name_their_line_and_a_way_out() {
             "there is no production `thinc` (did you mean `think`?",
         ),
         (&format!("{agent}[kinds.k]\nweapon.rnage = 3"), "8:8: there is no key `rnage` (did you mean `range`?)"),
+        (&format!("{agent}[metrics]\nm = {{ firings = 'think', optional = 'yes' }}"), "expected `true` or `false`"),
         ("seed = -1", "4:8: expected a whole number from 0 to"),
         ("[kinds.k]\nweapon.range = 0", "5:16: `weapon.range` cannot be 0"),
         ("[kinds.k]\nfield_of_view = 400", "5:17: expected a number from 0 to 360, but found 400"),
@@ -307,4 +309,15 @@ fn a_mind_is_loaded_for_each_agent_only_if_loading_draws() {
         std::sync::Arc::ptr_eq(simulation.agents()[0].template(), simulation.agents()[1].template())
     };
     assert!(is_shared("(sgp :seed (1 0)) (defun draw () (random 2))") && !is_shared("(defvar *trait* (random 2))"));
+}
+
+#[test]
+fn a_tiled_map_is_read_with_the_templates_beside_it() {
+    let map = r#"<map orientation="orthogonal" width="9" height="9" tilewidth="10" tileheight="10">
+        <objectgroup name="marks"><object id="1" template="start.tx" x="20" y="30"/></objectgroup></map>"#;
+    let template = r#"<template><object name="start"><point/></object></template>"#;
+    let files = Files::sealed([Source::new("maps/m.tmx", map), Source::new("maps/start.tx", template)]);
+    let text = "version = 2\nmap.file = 'maps/m.tmx'\nagents.a.at = 'start'";
+    let started = Scenario::read(Source::new("s.toml", text), files).and_then(|it| it.start(&it.conditions()[0], 1, 0));
+    assert_eq!(started.map(|it| it.position(0).to_array()).map_err(|fault| fault.one_line()), Ok([2.0, 6.0]));
 }

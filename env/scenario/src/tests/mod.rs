@@ -2,18 +2,28 @@
 
 mod anticipating;
 mod buffers;
-pub(crate) mod extension;
+mod extension;
 mod files;
 mod limits;
 mod properties;
 mod senses;
 mod tactics;
 
+use mindfield_embodied::symbol_of;
 use mindfield_grammar::{Diagnostic, Source};
 use rayon::prelude::*;
 
 use crate::figure::Figure;
-use crate::{Files, Outcome, Scenario, Simulation, symbol_of};
+use crate::file::Files;
+use crate::outcome::Outcome;
+use crate::scenario::Scenario;
+use crate::simulation::{Plugin, Simulation};
+
+/// The usual capabilities, and one that the tests add.
+const WITH_CENSUS: [Plugin; 6] = {
+    let [patrol, belief, survey, style, intent] = crate::capabilities::PLUGINS;
+    [patrol, belief, survey, style, intent, Plugin::of::<extension::Census>()]
+};
 
 /// Two rooms off an L-shaped hall. `A` is in the hall, `B` behind a closed door and `C` behind an open one.
 pub(crate) const FLOOR: &str = r#"
@@ -45,7 +55,11 @@ pub(crate) fn scenario(text: &str, rules: &[&str]) -> Result<Scenario, Diagnosti
         let start = "(chunk-type task step note other) (goal-focus (isa task step 1))";
         Source::new(&format!("{name}.lisp"), &format!("(define-model agent (sgp :esc t) {start}\n{rules})"))
     });
-    Scenario::read(Source::new("test.toml", &format!("version = 2\n{text}")), Files::holding(sources))
+    Scenario::read_with(
+        Source::new("test.toml", &format!("version = 2\n{text}")),
+        Files::holding(sources),
+        &WITH_CENSUS,
+    )
 }
 
 fn start_seeded(text: &str, rules: &[&str], seed: u64) -> Simulation {

@@ -1,11 +1,12 @@
 //! What holds for any seed: minds know only what they perceived, and neither threads nor clones change a run.
 
+use mindfield_embodied::symbol_of;
 use mindfield_world::{BodyId, Segment};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{IDENTIFY, metric, run, start_seeded};
-use crate::{Simulation, symbol_of};
+use crate::simulation::Simulation;
 
 fn cases(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() }

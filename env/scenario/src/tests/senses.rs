@@ -1,7 +1,8 @@
 //! A sense is left out only where that changes nothing.
 
+use mindfield_embodied::{ActiveSenses, active_senses};
+
 use super::{metric, start};
-use crate::embodied::{Embodiment, Uses};
 
 const FIELD: &str = "map.size = [40, 20]\nend.time = 10\nmetrics.walked.travelled = 'a-1'\nagents.b.at = [25, 10]
                      agents.a.rules = 'a.lisp'\nagents.a.at = [5, 10]\n";
@@ -48,11 +49,11 @@ fn an_agent_does_what_it_would_with_every_sense_open() {
 
 #[test]
 fn comments_and_strings_open_no_sense() {
-    let uses = |rules: &str| start(FIELD, &[rules]).agents()[0].session().module::<Embodiment>().uses;
+    let uses = |rules: &str| active_senses(start(FIELD, &[rules]).agents()[0].session());
     assert_eq!(
         uses("(p go \"a visual threat\" =goal> ==> +body> isa move ahead 1) ; inbox aural closed\n"),
-        Uses::default()
+        ActiveSenses::default()
     );
-    assert_eq!(uses("(p heed =aural-location> ==>)"), Uses { hearing: true, ..Uses::default() });
-    assert_eq!(uses("(defun peek () (buffer-read 'visual))"), Uses::ALL);
+    assert_eq!(uses("(p heed =aural-location> ==>)"), ActiveSenses { hearing: true, ..ActiveSenses::default() });
+    assert_eq!(uses("(defun peek () (buffer-read 'visual))"), ActiveSenses::ALL);
 }

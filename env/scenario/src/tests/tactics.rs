@@ -1,10 +1,12 @@
 //! The bundled attackers, defenders and civilians: that they do their jobs, and that the architecture matters to them.
 
+use mindfield_embodied::symbol_of;
 use mindfield_grammar::Diagnostic;
 use mindfield_world::BodyId;
 
 use super::{final_mean, mean, outcomes, run};
-use crate::{Outcome, Scenario, symbol_of};
+use crate::outcome::Outcome;
+use crate::scenario::Scenario;
 
 /// Some trials of one condition of a bundled scenario, which must give no warning.
 fn trials(name: &str, condition: &str, trials: usize, settings: &[&str]) -> Vec<Outcome> {

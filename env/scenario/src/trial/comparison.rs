@@ -13,7 +13,7 @@ use crate::recording::MapView;
 use crate::{Condition, Scenario};
 
 /// With more conditions than this, each is set against the first alone.
-const MOST_FOR_ALL_PAIRS: usize = 4;
+const MAX_FOR_ALL_PAIRS: usize = 4;
 
 /// How to run a comparison.
 #[derive(Clone, Copy, Debug)]
@@ -150,7 +150,7 @@ impl Comparison {
             let estimate = |name| Estimate::on(condition.scale(name), &condition.values(name).collect::<Vec<_>>());
             condition.metrics = own.map(|name| (name.clone(), estimate(name))).collect();
         }
-        let baselines = if conditions.len() > MOST_FOR_ALL_PAIRS { 1 } else { conditions.len() };
+        let baselines = if conditions.len() > MAX_FOR_ALL_PAIRS { 1 } else { conditions.len() };
         let pairs = (0..baselines).flat_map(|first| (first + 1..conditions.len()).map(move |second| (first, second)));
         Ok(Self {
             version: 1,

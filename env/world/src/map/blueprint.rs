@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::network::WELD;
 use super::{Grid, Heights, Map, Terrain};
-use crate::geometry::{Segments, extent, rectangle, signed_area};
+use crate::geometry::{WELD, extent, rectangle, signed_area};
+use crate::segments::Segments;
 use crate::{MapError, Segment, Vec2};
 
 /// No point of a map lies further than this from the origin along either axis, in metres.

@@ -7,7 +7,7 @@ use crate::geometry::extent;
 use crate::{MapError, Vec2};
 
 /// The bulk loader takes quadratic time over points in long rows, so it gets no more than this many.
-const MOST_IN_BULK: usize = 8_000;
+const MAX_IN_BULK: usize = 8_000;
 /// The most triangles at one point. A long row of corners makes a fan of slivers, which no index can tell apart.
 /// A row of the largest grid stays below this.
 const WIDEST_FAN: usize = 4_200;
@@ -31,7 +31,7 @@ pub(super) fn triangulate(points: &[Vec2]) -> Result<(Triangles, Vec<FixedVertex
     let exact = |point: &Vec2| spade::mitigate_underflow(Point2::new(point.x.into(), point.y.into()));
     let vertices: Vec<_> = points.iter().zip(0..).map(|(point, index)| Vertex(exact(point), index)).collect();
     let triangles = match points.len() {
-        ..=MOST_IN_BULK => Triangles::bulk_load_cdt(vertices, Vec::new()),
+        ..=MAX_IN_BULK => Triangles::bulk_load_cdt(vertices, Vec::new()),
         _ => one_by_one(vertices, points),
     };
     let triangles = triangles

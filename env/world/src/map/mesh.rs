@@ -8,8 +8,8 @@ use std::f32::consts::PI;
 use spade::Triangulation;
 
 use super::delaunay;
+use super::hint_grid::HintGrid;
 use super::network::{Line, Network, STRAIGHT};
-use super::signposts::Signposts;
 use crate::geometry::{Index, extent, rectangle, side};
 use crate::{MapError, Segment, Vec2};
 
@@ -35,7 +35,7 @@ pub(crate) struct Mesh {
     /// The triangles of each part, each with the area of the part up to and including it.
     parts: Vec<Vec<(u32, f32)>>,
     index: Index,
-    signposts: Signposts,
+    hints: HintGrid,
 }
 
 /// A place where an outline turns. Free space lies to the left of the way it runs.
@@ -103,8 +103,8 @@ impl Mesh {
         let index = Index::new(edges.chunks(3).map(|three| three.iter().map(|edge| points[edge.from as usize])));
         let centres =
             edges.chunks(3).map(|three| three.iter().map(|edge| points[edge.from as usize]).sum::<Vec2>() / 3.0);
-        let signposts = Signposts::new(low, high, centres);
-        Ok((Self { points, edges, part_of: Vec::new(), parts: Vec::new(), index, signposts }, whole))
+        let hints = HintGrid::new(low, high, centres);
+        Ok((Self { points, edges, part_of: Vec::new(), parts: Vec::new(), index, hints }, whole))
     }
 
     /// Groups the triangles into parts, afresh.
@@ -185,7 +185,7 @@ impl Mesh {
 
     /// The triangle that has a point strictly inside it, if a short walk gets there.
     fn walk_to(&self, point: Vec2) -> Option<usize> {
-        let mut triangle = self.signposts.near(point);
+        let mut triangle = self.hints.near(point);
         for _ in 0..LONGEST_WALK {
             let [a, b, c] = self.triangle(triangle);
             let sides = [side(a, b, point), side(b, c, point), side(c, a, point)];

@@ -7,9 +7,11 @@ mod blueprint;
 mod delaunay;
 mod grid;
 mod ground;
+mod hint_grid;
+mod layout;
 pub(crate) mod mesh;
 pub(crate) mod network;
-mod signposts;
+pub(crate) mod route;
 mod space;
 
 use std::collections::HashSet;
@@ -21,13 +23,16 @@ pub(crate) use blueprint::MAX_SEGMENTS;
 pub use blueprint::{Blueprint, Door, MAX_COORDINATE};
 pub use grid::Grid;
 pub use ground::{Heights, Terrain};
+use layout::Layout;
+pub use layout::{Bend, DOORSTEP, Hand, Opening, Room, RoomKind};
 use mesh::Mesh;
 use network::{Line, Network};
+use route::Routers;
+pub use route::{GridRouter, GridTask, Route};
 pub use space::FreeGrid;
 
-use crate::geometry::{Index, Segments, encloses, extent, least, sides};
-use crate::layout::Layout;
-use crate::route::Routers;
+use crate::geometry::{Index, WELD, encloses, extent, least, sides};
+use crate::segments::Segments;
 use crate::{MapError, Segment, Vec2};
 
 /// Walls, doors, cover and ground, with the rooms and routes that follow from them. Share it in an `Arc`.
@@ -83,7 +88,7 @@ impl Map {
         let unseen = |edge: &usize| mesh.edges[*edge].line.is_some() && mesh.parts_beside(*edge) == [None, None];
         let buried: HashSet<_> = (0..mesh.edges.len()).filter(unseen).map(|edge| mesh.ends(edge)).collect();
         let in_the_open = |wall: Segment| {
-            let beside = [1.0, -1.0].map(|hand| wall.middle() + wall.direction().perp() * hand * network::WELD);
+            let beside = [1.0, -1.0].map(|hand| wall.middle() + wall.direction().perp() * hand * WELD);
             let in_pit = |p: Vec2| index.near(p, 0.0).any(|i| i >= plan.solids.len() && encloses(filled[i], p));
             beside.into_iter().any(in_pit)
         };

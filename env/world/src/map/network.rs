@@ -7,11 +7,10 @@ use std::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::{Blueprint, MAX_SEGMENTS};
-use crate::geometry::Segments;
+use crate::geometry::WELD;
+use crate::segments::Segments;
 use crate::{MapError, Segment, Vec2};
 
-/// Points closer than this are one point.
-pub(crate) const WELD: f32 = 0.02;
 /// A vertex this close to a line lies on it. It exceeds [`WELD`], so that a gap too short to hold a piece closes.
 const TOUCH: f32 = 1.1 * WELD;
 /// How far from straight a joint may be and still lie within one wall.

@@ -121,11 +121,7 @@ fn a_closed_door_hides_and_muffles_until_someone_walks_through() {
 fn forest_and_low_cover_hide_but_walls_do_not_hide_from_the_air() {
     let map = typed("size 100 20\nterrain forest 50 0 100 20\ncover 9 0 9 20\nwall 0 15 40 15");
     let mut world = world_with(map, &[at(1.0, 5.0), at(10.0, 5.0), at(45.0, 5.0), at(55.0, 5.0)]);
-    let seen = |world: &World, id| {
-        let mut seen = Vec::new();
-        world.visible(id, &mut seen);
-        seen.iter().map(|sighting| sighting.body.0).collect::<Vec<_>>()
-    };
+    let seen = |world: &World, id| world.look(id, &mut SightCache::default()).map(|body| body.id.0).collect::<Vec<_>>();
     assert_eq!(seen(&world, A), [1, 2]);
     world.set_stance(B, Stance::Prone);
     assert_eq!(seen(&world, A), [2]);
@@ -140,14 +136,11 @@ fn a_crowd_sees_through_its_grid_what_it_sees_pair_by_pair_and_a_clone_has_the_s
     let mut world = world_with(map, &places);
     (0..200).for_each(|i| world.go_to(BodyId(i), places[199 - i as usize], Pace::Run).unwrap());
     run(&mut world, 3.0);
-    let mut seen = Vec::new();
     for id in (0..200).map(BodyId) {
-        world.visible(id, &mut seen);
-        assert!(
-            seen.iter().map(|sighting| sighting.body).eq((0..200).map(BodyId).filter(|&other| world.sees(id, other)))
-        );
-        if let Some(sighting) = seen.first() {
-            let _ = world.fire(id, Target::Body(sighting.body), FireMode::Aimed);
+        let seen: Vec<_> = world.look(id, &mut SightCache::default()).map(|body| body.id).collect();
+        assert!(seen.iter().copied().eq((0..200).map(BodyId).filter(|&other| world.sees(id, other))));
+        if let Some(other) = seen.first() {
+            let _ = world.fire(id, Target::Body(*other), FireMode::Aimed);
         }
     }
     let mut twin = world.clone();

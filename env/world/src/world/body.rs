@@ -8,43 +8,11 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::combat::Attack;
-use crate::{BodyId, Map, Terrain, UnitKind, Vec2, heading_of, wrap_angle};
-
-/// How a body holds itself. Lower is slower, steadier and harder to see and to hit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stance {
-    /// Upright.
-    #[default]
-    Standing,
-    /// Low, but able to see over low cover.
-    Crouching,
-    /// Flat on the ground: low cover hides it, and blinds it.
-    Prone,
-}
-
-impl Stance {
-    /// The height of the eyes, in metres.
-    pub fn height(self) -> f32 {
-        [1.7, 1.1, 0.3][self as usize]
-    }
-
-    pub(super) fn speed(self) -> f32 {
-        [1.0, 0.6, 0.25][self as usize]
-    }
-
-    /// A factor on how far away it is seen, and on the chance that a shot on its line hits it.
-    pub(super) fn exposure(self) -> f32 {
-        [1.0, 0.75, 0.4][self as usize]
-    }
-
-    pub(super) fn spread(self) -> f32 {
-        [1.0, 0.85, 0.7][self as usize]
-    }
-}
+use crate::{BodyId, Map, Stance, Terrain, UnitKind, Vec2, heading_of, serde_point, wrap_angle};
 
 /// How fast to move.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Pace {
     /// Half a walk, and silent.
     Creep,
@@ -58,7 +26,8 @@ pub enum Pace {
 }
 
 /// Which way to look.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Facing {
     /// The way the body moves.
     #[default]
@@ -66,11 +35,12 @@ pub enum Facing {
     /// A fixed heading.
     Heading(f32),
     /// Towards a point.
-    Point(Vec2),
+    Point(#[serde(with = "serde_point")] Vec2),
 }
 
 /// How the last order to move stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Motion {
     /// There is none, or it was stopped.
     #[default]
@@ -188,11 +158,6 @@ impl Body {
         self.motion
     }
 
-    /// Where the move under way will end.
-    pub fn destination(&self) -> Option<Vec2> {
-        self.path.first().copied()
-    }
-
     /// The points that it has still to pass, in order.
     pub fn waypoints(&self) -> impl Iterator<Item = Vec2> {
         self.path.iter().rev().copied()
@@ -212,18 +177,13 @@ impl Body {
         self.terrain = map.terrain_at(self.position);
     }
 
-    /// Whether it has yet to come round to the way that it should face.
-    pub fn is_turning(&self) -> bool {
-        self.alive() && self.turn_left().abs() > 0.01
-    }
-
     /// Whether a shot or a throw is under way, or the weapon is recovering from one.
     pub fn weapon_busy(&self) -> bool {
         self.attack.is_some() || self.weapon_delay > 0.0
     }
 
     /// The angle from its heading to a point, positive to the left.
-    pub fn bearing_to(&self, point: Vec2) -> f32 {
+    pub(super) fn bearing_to(&self, point: Vec2) -> f32 {
         if point == self.position { 0.0 } else { wrap_angle(heading_of(point - self.position) - self.heading) }
     }
 
@@ -238,7 +198,7 @@ impl Body {
 
     /// The height of its eyes above the ground.
     pub(super) fn height(&self) -> f32 {
-        if self.kind.flies && self.alive() { self.kind.altitude } else { self.stance.height() }
+        if self.alive() { self.kind.eye_height(self.stance) } else { self.stance.height() }
     }
 
     /// The speed that it was told to keep.

@@ -6,9 +6,9 @@
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use super::{Body, Event, Motion, Sound, SoundKind, Stance, Weapon, World};
+use super::{Body, Event, Motion, Sound, SoundKind, World};
 use crate::geometry::least;
-use crate::{BodyId, Refusal, Segment, Vec2, direction};
+use crate::{BodyId, Refusal, Segment, Stance, Vec2, Weapon, direction};
 
 /// A shooter fires past allies who are closer than this.
 const SHOULDER_TO_SHOULDER: f32 = 2.0;
@@ -28,7 +28,8 @@ const BLAST_RADIUS: f32 = 4.0;
 const BLAST_NOISE: f32 = 250.0;
 
 /// How much care a shot gets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum FireMode {
     /// Slow and accurate.
     Aimed,
@@ -95,14 +96,6 @@ impl World {
         self.begin(id, Attack { at, follows: None, shot: None }, THROW_TIME)
     }
 
-    /// Gives up a shot or a throw that has not yet left.
-    pub fn hold_fire(&mut self, id: BodyId) {
-        let body = self.body_mut(id);
-        if body.attack.take().is_some() {
-            body.weapon_delay = 0.0;
-        }
-    }
-
     fn begin(&mut self, id: BodyId, attack: Attack, delay: f32) -> Result<(), Refusal> {
         let body = self.body_mut(id);
         let (stock, range) = attack.shot.map_or((body.grenades, THROW_RANGE), |(_, gun)| (body.ammunition, gun.range));
@@ -113,19 +106,6 @@ impl World {
             () => (body.attack, body.weapon_delay) = (Some(attack), delay),
         }
         Ok(())
-    }
-
-    /// Whether a body sees no ally close to its line of fire at a point.
-    pub fn clear_shot(&self, id: BodyId, at: Vec2) -> bool {
-        let body = self.body(id);
-        let (line, mut clear) = (Segment::new(body.position, at), true);
-        self.crowd.near(&self.bodies, line.middle(), line.length() / 2.0 + self.crowd.widest, |other| {
-            clear &= !(other.side == body.side
-                && can_strike(body, other)
-                && line.distance(other.position) < 2.0 * other.kind.radius
-                && self.sees(id, other.id));
-        });
-        clear
     }
 
     pub(super) fn fight(&mut self, dt: f32) {

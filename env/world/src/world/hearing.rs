@@ -8,7 +8,8 @@ const THROUGH_WALL: f32 = 0.5;
 const THROUGH_DOOR: f32 = 0.7;
 
 /// What made a sound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum SoundKind {
     /// A body on the move.
     Footsteps,
@@ -78,12 +79,6 @@ impl World {
         }
         let (bearing, loudness) = (body.bearing_to(sound.position), (carries - range) / open);
         Some(Heard { kind: sound.kind, source: sound.source, bearing, range, loudness, muffled: carries < open })
-    }
-
-    /// Replaces `heard` with the sounds of the last step that a body hears.
-    pub fn heard(&self, id: BodyId, heard: &mut Vec<Heard>) {
-        heard.clear();
-        heard.extend(self.listen(id, |_| true));
     }
 
     /// The sounds of the last step that a body hears, of those that it `minds`.

@@ -7,7 +7,6 @@ mod body;
 mod combat;
 mod crowd;
 mod hearing;
-mod kind;
 mod motion;
 mod orders;
 mod sight;
@@ -16,15 +15,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use body::{Body, Facing, Motion, Pace, Stance};
+pub use body::{Body, Facing, Motion, Pace};
 pub use combat::{FireMode, Grenade, Target};
 use crowd::Crowd;
 pub use hearing::{Heard, Sound, SoundKind};
-pub use kind::{ByTerrain, UnitKind, Weapon};
-pub use orders::Way;
-pub use sight::{Lookout, Sighting};
+pub use orders::PlannedRoute;
+pub use sight::SightCache;
 
-use crate::{BodyId, DoorId, Map, Refusal, Vec2};
+use crate::{BodyId, DoorId, Map, Refusal, UnitKind, Vec2};
 
 /// Suppression halves in this many seconds.
 const SUPPRESSION_HALF_LIFE: f32 = 3.0;
@@ -93,7 +91,7 @@ pub enum Event {
 }
 
 #[derive(Clone, Debug, Default)]
-struct News {
+struct StepLog {
     events: Vec<Event>,
     sounds: Vec<Sound>,
 }
@@ -103,14 +101,13 @@ struct News {
 pub struct World {
     map: Arc<Map>,
     seed: u64,
-    time: f64,
     bodies: Vec<Body>,
     open_doors: Vec<bool>,
     grenades: Vec<Grenade>,
     crowd: Crowd,
     /// What the last step brought, and what has happened since.
-    last: News,
-    coming: News,
+    last: StepLog,
+    coming: StepLog,
 }
 
 impl World {
@@ -120,23 +117,17 @@ impl World {
             open_doors: map.doors().iter().map(|door| door.open).collect(),
             map,
             seed,
-            time: 0.0,
             bodies: Vec::new(),
             grenades: Vec::new(),
             crowd: Crowd::default(),
-            last: News::default(),
-            coming: News::default(),
+            last: StepLog::default(),
+            coming: StepLog::default(),
         }
     }
 
     /// The map.
     pub fn map(&self) -> &Arc<Map> {
         &self.map
-    }
-
-    /// The seconds that have been stepped through.
-    pub fn time(&self) -> f64 {
-        self.time
     }
 
     /// Gives every body a fresh random stream, derived from `seed` and its handle.
@@ -261,7 +252,6 @@ impl World {
         }
         self.crowd.sort(&self.bodies);
         self.fight(dt);
-        self.time += f64::from(dt);
         std::mem::swap(&mut self.last, &mut self.coming);
         self.coming.events.clear();
         self.coming.sounds.clear();

@@ -6,7 +6,7 @@
 
 use super::{Body, Event, Motion, SoundKind, World};
 use crate::geometry::least;
-use crate::route::SLACK;
+use crate::map::route::SLACK;
 use crate::{BodyId, DoorId, Segment, Vec2, wrap_angle};
 
 /// The seconds that it takes to open a door in passing.

@@ -1,8 +1,8 @@
 //! Orders to move, turn and work doors. They are carried out by the steps that follow.
 
-use super::{Body, Event, Facing, Motion, Pace, SoundKind, Stance, World};
-use crate::route::SLACK;
-use crate::{BodyId, DoorId, Refusal, Segment, Vec2, direction, wrap_angle};
+use super::{Body, Event, Facing, Motion, Pace, SoundKind, World};
+use crate::map::route::SLACK;
+use crate::{BodyId, DoorId, Refusal, Segment, Stance, Vec2, direction, wrap_angle};
 
 /// How far away a door can be worked from.
 const ARMS_REACH: f32 = 2.0;
@@ -13,7 +13,7 @@ const SMALL_SHIFT: f32 = 1.0;
 
 /// A route that was found ahead of the order to take it.
 #[derive(Clone, Debug)]
-pub struct Way {
+pub struct PlannedRoute {
     body: BodyId,
     from: Vec2,
     goal: Vec2,
@@ -58,11 +58,11 @@ impl World {
     }
 
     /// The same, but spared the search if `way` leads to this goal from where the body still is.
-    pub fn go_by(&mut self, id: BodyId, goal: Vec2, pace: Pace, way: Option<Way>) -> Result<(), Refusal> {
+    pub fn go_by(&mut self, id: BodyId, goal: Vec2, pace: Pace, way: Option<PlannedRoute>) -> Result<(), Refusal> {
         let body = self.able(id, goal.is_finite() && usable(pace))?;
         if body.goal != Some(goal) {
             let way = way.filter(|way| (way.body, way.from, way.goal) == (id, body.position, goal));
-            self.body_mut(id).path = way.map_or_else(|| self.way_to(id, goal), Ok)?.path;
+            self.body_mut(id).path = way.map_or_else(|| self.plan_route(id, goal), Ok)?.path;
         }
         let body = self.body_mut(id);
         (body.goal, body.pace, body.motion) = (Some(goal), pace, Motion::Moving);
@@ -70,7 +70,7 @@ impl World {
     }
 
     /// The route that [`Self::go_to`] would take now. Many bodies can look for theirs at once.
-    pub fn way_to(&self, id: BodyId, goal: Vec2) -> Result<Way, Refusal> {
+    pub fn plan_route(&self, id: BodyId, goal: Vec2) -> Result<PlannedRoute, Refusal> {
         let body = self.able(id, goal.is_finite())?;
         let end = self.spot(&body.kind, goal).ok_or(Refusal::InWall)?;
         let clear = |from: Vec2| self.map.barriers.admit(Segment::new(from, end), body.kind.radius - SLACK / 2.0);
@@ -84,7 +84,7 @@ impl World {
                 points[1..].iter().rev().copied().collect()
             }
         };
-        Ok(Way { body: id, from: body.position, goal, path })
+        Ok(PlannedRoute { body: id, from: body.position, goal, path })
     }
 
     /// Sends a body straight along a heading, until it is stopped or a wall blocks it.

@@ -1,42 +1,28 @@
 //! Sight. Every query takes `&World`, so all bodies can look at once.
 
-use std::f32::consts::PI;
-
 use smallvec::SmallVec;
 
 use super::crowd::{Member, bits, ones};
-use super::{Body, Stance, World};
-use crate::{BodyId, Segment, Vec2, direction};
+use super::{Body, World};
+use crate::viewpoint::{Cone, Viewpoint};
+use crate::{BodyId, Segment, Stance, Vec2};
 
 /// Low cover shields a body that is no further behind it than this.
 const BEHIND_COVER: f32 = 1.5;
-/// Into how many directions a [`Lookout`] parts the circle.
+/// Into how many directions a [`SightCache`] parts the circle.
 const SECTORS: usize = 128;
-
-/// A body that is in view.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sighting {
-    /// Who it is.
-    pub body: BodyId,
-    /// Where it is.
-    pub position: Vec2,
-    /// How far away it is, over the ground.
-    pub range: f32,
-    /// The angle from the observer's heading, positive to the left.
-    pub bearing: f32,
-}
 
 /// The wall that last hid someone from one body, in each direction.
 ///
 /// Among buildings nearly everyone in range is hidden, and by the same wall as a moment ago. Trying that wall first
 /// saves following the line of sight across the map. It never changes what is seen.
 #[derive(Clone, Debug, Default)]
-pub struct Lookout(Option<Box<[u32; SECTORS]>>);
+pub struct SightCache(Option<Box<[u32; SECTORS]>>);
 
-impl Lookout {
+impl SightCache {
     /// Reads a word from each of its cache lines, so that they arrive together and ahead of need.
     #[inline]
-    pub fn fetch(&self) {
+    pub fn prefetch(&self) {
         std::hint::black_box(self.0.as_ref().map(|walls| walls.iter().step_by(16).fold(0, |all, wall| all ^ wall)));
     }
 }
@@ -47,58 +33,28 @@ fn sector(offset: Vec2) -> usize {
     ((2.0 + half_turn.copysign(offset.y)) * (SECTORS / 4) as f32) as i32 as usize % SECTORS
 }
 
-/// A body's cone of view.
+/// What one body can see.
 struct View<'a> {
     body: &'a Body,
-    eye: Vec2,
-    ahead: Vec2,
-    /// The cosine of half the cone's width.
-    edge: f32,
-    range: f32,
+    cone: Cone,
 }
 
 impl View<'_> {
-    #[inline]
-    fn spans(&self, x: f32, y: f32) -> bool {
-        let (x, y) = (x - self.eye.x, y - self.eye.y);
-        let range = (x * x + y * y).sqrt();
-        (range <= self.range) & (x * self.ahead.x + y * self.ahead.y >= self.edge * range)
-    }
-
     fn covers(&self, point: Vec2) -> bool {
-        self.body.alive() && self.spans(point.x, point.y)
-    }
-
-    /// The lower left and upper right corners of a box around the cone.
-    fn bounds(&self) -> (Vec2, Vec2) {
-        let spread = (1.0 - self.edge * self.edge).max(0.0).sqrt();
-        // The cone reaches furthest along an axis on that axis if it holds it, and otherwise at its nearer edge.
-        let reach = |along: f32, across: f32| {
-            let share = if along >= self.edge { 1.0 } else { (along * self.edge + across.abs() * spread).max(0.0) };
-            (share + 0.01) * self.range + 0.01
-        };
-        let (Vec2 { x, y }, eye) = (self.ahead, self.eye);
-        (eye - Vec2::new(reach(-x, y), reach(-y, x)), eye + Vec2::new(reach(x, y), reach(y, x)))
+        self.body.alive() && self.cone.spans(point.x, point.y)
     }
 
     /// Whether a body is near enough to be made out, for its stance and the ground that it is on.
     fn resolves(&self, other: &Body) -> bool {
-        let terrain = other.kind.terrain_visibility.on(other.terrain);
-        other.id != self.body.id && self.eye.distance(other.position) <= self.range * terrain * other.stance.exposure()
+        let (Cone { eye, range, .. }, terrain) = (self.cone, other.kind.terrain_visibility.on(other.terrain));
+        other.id != self.body.id && eye.distance(other.position) <= range * terrain * other.stance.exposure()
     }
 }
 
 impl World {
     fn view(&self, id: BodyId) -> View<'_> {
         let body = self.body(id);
-        let half = body.kind.field_of_view / 2.0;
-        View {
-            body,
-            eye: body.position,
-            ahead: direction(body.heading),
-            edge: if half >= PI - 0.005 { -2.0 } else { half.cos() },
-            range: body.kind.sight_range * body.kind.terrain_sight.on(body.terrain),
-        }
+        View { body, cone: Cone::new(&body.kind, body.position, body.heading, body.terrain) }
     }
 
     /// Whether no wall and no closed door lies between two points.
@@ -113,7 +69,7 @@ impl World {
     }
 
     /// Whether low cover stands just in front of a body, as seen from a point.
-    pub fn behind_cover(&self, id: BodyId, from: Vec2) -> bool {
+    pub(super) fn behind_cover(&self, id: BodyId, from: Vec2) -> bool {
         let at = self.body(id).position;
         self.map.low_cover.cross(Segment::new(at, at + (from - at).clamp_length_max(BEHIND_COVER)))
     }
@@ -143,29 +99,17 @@ impl World {
 
     /// Whether a body would see a person who stood at a point on open ground.
     pub fn sees_point(&self, id: BodyId, point: Vec2) -> bool {
-        let (view, body) = (self.view(id), self.body(id));
-        view.covers(point)
-            && (body.kind.flies || self.unwalled(body.position, point))
-            && self.map.over_the_ground((body.position, body.height()), (point, Stance::Standing.height()))
+        let body = self.body(id);
+        let view = || Viewpoint::new(&self.map, &body.kind, body.position, body.heading, body.stance);
+        body.alive() && view().sees_point(point, |door| !self.door_open(door))
     }
 
-    /// Replaces `seen` with every body that this one sees, the fallen too, in the order of their handles.
-    pub fn visible(&self, id: BodyId, seen: &mut Vec<Sighting>) {
-        let eye = self.body(id);
-        seen.clear();
-        seen.extend(self.look(id, &mut Lookout::default()).map(|&Body { id, position, .. }| Sighting {
-            body: id,
-            position,
-            range: eye.position.distance(position),
-            bearing: eye.bearing_to(position),
-        }));
-    }
-
-    /// The bodies that [`Self::visible`] gives. It is quicker for a body that looks often and keeps its `lookout`.
-    pub fn look<'a>(&'a self, id: BodyId, lookout: &mut Lookout) -> impl Iterator<Item = &'a Body> + use<'a> {
+    /// Every body that this one sees, the fallen too, in the order of their handles. A body that looks often should keep
+    /// its `cache`.
+    pub fn look<'a>(&'a self, id: BodyId, cache: &mut SightCache) -> impl Iterator<Item = &'a Body> + use<'a> {
         let (view, mut seen) = (self.view(id), SmallVec::<[BodyId; 32]>::new());
         if self.crowd.is_sorted() && view.body.alive() {
-            self.look_into_crowd(&view, lookout, &mut seen);
+            self.look_into_crowd(&view, cache, &mut seen);
             seen.sort_unstable();
         } else {
             let in_cone = self.bodies.iter().filter(|other| view.covers(other.position) && view.resolves(other));
@@ -174,13 +118,13 @@ impl World {
         seen.into_iter().map(|id| self.body(id))
     }
 
-    fn look_into_crowd(&self, view: &View, lookout: &mut Lookout, seen: &mut SmallVec<[BodyId; 32]>) {
-        let (eye, screens, (low, high)) = (view.eye, &self.map.screens, view.bounds());
-        let walls = lookout.0.get_or_insert_with(|| Box::new([0; SECTORS]));
+    fn look_into_crowd(&self, view: &View, cache: &mut SightCache, seen: &mut SmallVec<[BodyId; 32]>) {
+        let (eye, screens, (low, high)) = (view.cone.eye, &self.map.screens, view.cone.bounds());
+        let walls = cache.0.get_or_insert_with(|| Box::new([0; SECTORS]));
         self.crowd.sift(
             low,
             high,
-            |x, y| view.spans(x, y),
+            |x, y| view.cone.spans(x, y),
             |in_cone| {
                 let may_show = |member: &Member| {
                     let wall = screens.all.get(walls[sector(member.position - eye)] as usize);
