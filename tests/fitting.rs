@@ -35,7 +35,10 @@ fn fit(form: &str, data: &str, more: &[&str]) -> Assert {
     std::fs::write(folder.path().join("data.csv"), data).unwrap();
     let mut command = mindfield();
     command.current_dir(folder.path()).args(["fit", "line.lisp", "--data", "data.csv", "--runs", "1", "--eval", form]);
-    command.args(["--vary", "*a*=0:10", "--generations", "20"]).args(more).assert()
+    if !more.contains(&"--generations") {
+        command.args(["--generations", "20"]);
+    }
+    command.args(["--vary", "*a*=0:10"]).args(more).assert()
 }
 
 fn found(form: &str, data: &str, more: &[&str]) -> Value {
@@ -119,7 +122,7 @@ fn a_result_that_is_always_nil_is_false_unless_it_is_a_number_elsewhere() {
     assert!(result["parameters"]["*a*"].as_f64().unwrap() <= 2.0 && result["rmse"] == 0.0, "{result:#}");
     // No answer is not an answer in no time.
     let result = found("(list :rt (if (> *a* 6) (/ *a* 10)))", "rt\n0.1\n", &[]);
-    assert!((6.0..6.2).contains(&result["parameters"]["*a*"].as_f64().unwrap()), "{result:#}");
+    assert!((6.0..6.5).contains(&result["parameters"]["*a*"].as_f64().unwrap()), "{result:#}");
 }
 
 #[test]

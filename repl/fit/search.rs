@@ -5,7 +5,6 @@
 //! population rather than its luckiest member, and it is judged on seeds that the search never saw.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -83,8 +82,8 @@ impl Search {
 
     /// Checks that a report would replace neither the data nor a file that the runs read.
     pub fn spare_inputs(&self, report: &Option<OutputFile>) -> Result<(), Diagnostic> {
-        let sources = self.subject.sources();
-        keep_apart(&[report], sources.iter().map(|source| Path::new(source.name())).chain([&*self.problem.data]))
+        keep_apart(&[report], [&self.problem.data])?;
+        self.subject.protect(&[report])
     }
 
     /// What it runs.

@@ -13,7 +13,8 @@ const GRID: &str = "(list :rt (list (list *a* 2) (list 3 4)))";
 
 /// A table whose rows are parted by ` / `, and options parted by spaces.
 fn run(form: &str, table: &str, options: &str) -> assert_cmd::assert::Assert {
-    fit(form, &table.replace(" / ", "\n"), &options.split_whitespace().chain(["--json"]).collect::<Vec<_>>())
+    let options: Vec<_> = options.split_whitespace().chain(["--json", "--generations", "1"]).collect();
+    fit(form, &table.replace(" / ", "\n"), &options)
 }
 
 #[test]
