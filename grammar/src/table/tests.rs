@@ -54,7 +54,7 @@ fn a_header_is_found_without_knowing_its_names() {
     for (text, headings) in [
         ("Mean times\nfan;rt\n1;1,1\n", "fan|rt"),
         ("Times, 2024\n\nfan,rt\n1,1.1\n", "fan|rt"),
-        ("Author,Ann\nVersion,2\n\nfan,rt\n1,1.1\n2,1.2\n", "fan|rt"),
+        ("Author,Ann\nSite,Lab\n\nfan,rt\n1,1.1\n2,1.2\n", "fan|rt"),
         ("Times,,\n,,\nDesign,Data,\nfan,rt,n\n1,1.1,9\n", "fan|rt|n"),
         ("sep=;\nRT (s, mean);acc, share\n0,5;0,7\n", "RT (s, mean)|acc, share"),
         ("\"\",\"rt\"\n\"one\",0.5\n\"two\",NA\n", "|rt"),
