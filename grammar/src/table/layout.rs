@@ -105,6 +105,10 @@ impl Layout {
             let fits = body.iter().all(|row| row.width() <= headings.len());
             let cells = || body.iter().flat_map(|row| row.filled());
             let share_of_values = 1000 * cells().filter(|cell| is_value(cell)).count() / cells().count().max(1);
+            // Rows that other separators would part, and that hold no value as they stand, are not one column.
+            if !is_parted && !body.is_empty() && share_of_values == 0 && header.text(0).contains([',', ';', '\t']) {
+                return None;
+            }
             // Spaces also part the words of a cell, so they are the last resort.
             let rank = (
                 found(header, required),
