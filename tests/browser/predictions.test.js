@@ -132,3 +132,23 @@ test("a shape takes the colour of the longest label that it starts with, and sma
   );
   assert.deepEqual(await pathColours(page), [rows[1].colour]);
 });
+
+test("a curve holds each value until the next", async (t) => {
+  const series = [
+    {
+      label: "step",
+      points: [
+        [0, 0],
+        [2, 1],
+      ],
+    },
+  ];
+  writeReplay("step.html", { layers: [{ name: "steps", frames: [], series }] });
+  const page = await open(t, "step.html#t=2");
+  await drawn(page);
+  const columnsAtHalfHeight = await page.$eval(".plot canvas", (canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, canvas.height / 2, canvas.width, 1);
+    return [...Array(canvas.width).keys()].filter((x) => data[4 * x + 3] > 0);
+  });
+  assert.ok(columnsAtHalfHeight.at(-1) - columnsAtHalfHeight[0] < 4, "it rises only at the mark of the present");
+});

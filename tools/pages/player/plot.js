@@ -71,23 +71,30 @@ export class Plot {
       left + ((time - run.start) / (run.end - run.start || 1)) * (pen.width - left - 4),
       7 + ((high - value) / (high - low)) * (pen.height - 14),
     ];
-    /** @type {(samples: Sample[], part: "value" | "low" | "high") => Point[]} */
-    const line = (samples, part) => samples.map((sample) => at(sample.time, sample[part]));
+    /**
+     * A value holds until the next, so the curve is a stair: a slope would show values that were never given.
+     * @type {(samples: Sample[], part: "value" | "low" | "high", end: number) => Point[]}
+     */
+    const line = (samples, part, end) =>
+      samples.flatMap((sample, index) => [
+        at(sample.time, sample[part]),
+        at(samples[index + 1]?.time ?? end, sample[part]),
+      ]);
     for (const level of [low, high]) {
       pen.stroke(pathOf([[at(run.start, level), at(run.end, level)]]), "line", 1);
       pen.text(brief(level), [left - 6, at(run.start, level)[1]], "muted", "right");
     }
     pen.stroke(pathOf([[at(time, low), at(time, high)]]), "muted", 1);
     for (const { colour, figure, row, stretches } of this.curves) {
-      for (const { samples } of stretches) {
-        const points = line(samples, "value");
-        pen.fill(pathOf([[...line(samples, "low"), ...line(samples, "high").reverse()]]), colour, 0.15);
-        pen.stroke(pathOf([points]), colour, 1.5, 0.25);
-        pen.stroke(pathOf([points.slice(0, countBy(samples, time, timeField))]), colour, 2);
+      for (const { samples, until } of stretches) {
+        const [end, past] = [Math.min(until, run.end), samples.slice(0, countBy(samples, time, timeField))];
+        pen.fill(pathOf([[...line(samples, "low", end), ...line(samples, "high", end).reverse()]]), colour, 0.15);
+        pen.stroke(pathOf([line(samples, "value", end)]), colour, 1.5, 0.25);
+        pen.stroke(pathOf([line(past, "value", Math.min(end, time))]), colour, 2);
       }
       const begun = latest(stretches, time, timeField);
       const now = begun && time + TIME_TOLERANCE < begun.until ? latest(begun.samples, time, timeField) : undefined;
-      if (now) pen.fill(circleOf(at(now.time, now.value), 3), colour);
+      if (now) pen.fill(circleOf(at(time, now.value), 3), colour);
       setText(figure, brief(now?.value));
       row.classList.toggle("absent", !now);
     }
