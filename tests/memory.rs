@@ -1,6 +1,6 @@
 //! Declarative memory and blending: what ACT-R's own output cannot check.
 
-use mindfield_runtime::modules::declarative::{Outcome, Verdict};
+use mindfield_runtime::modules::declarative::{RetrievalOutcome, Verdict};
 use mindfield_runtime::{Diagnostic, Session, Symbol};
 
 fn load(text: &str) -> Session {
@@ -137,7 +137,7 @@ fn each_chunk_has_its_verdict_and_the_result_is_an_event() {
     answer(&mut session, "(add-dm (late country peru size 3))");
     let (last, lima) = (session.last_retrieval().expect("there was a request"), Symbol::of("LIMA"));
     let best = last.candidates[0].activation.expect("activations count");
-    assert_eq!((last.outcome, best.base_level, best.mismatch), (Outcome::Retrieved(lima), 0.5, 0.0));
+    assert_eq!((last.outcome, best.base_level, best.mismatch), (RetrievalOutcome::Retrieved(lima), 0.5, 0.0));
     assert_eq!(
         results.iter().map(|it| (it.chunk, it.activation)).collect::<Vec<_>>(),
         [(Some(lima), Some(best.total()))]

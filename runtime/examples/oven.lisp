@@ -31,6 +31,10 @@
   (schedule-event-relative (oven-seconds oven) 'baked
                            :module 'oven :destination 'oven :output 'low :params (list (dish-of request))))
 
+(defun oven-warning (oven buffer request)
+  (declare (ignore oven buffer))
+  (format t "An order for ~a is coming.~%" (dish-of request)))
+
 (defun baked (oven dish)
   (setf (oven-busy oven) nil)
   (incf (oven-baked oven))
@@ -42,5 +46,6 @@
                      :warning "a number above 0" :documentation "How long a dish takes, in seconds."))
   :version "1" :documentation "Bakes a dish."
   :creation oven-create :reset oven-reset :params oven-params :query oven-query :request oven-request
+  :warning oven-warning
   :run-start (lambda (oven) (format t "The kitchen opens with ~a baked.~%" (oven-baked oven)))
   :run-end (lambda (oven) (format t "The kitchen closes with ~a baked.~%" (oven-baked oven))))

@@ -1,7 +1,7 @@
 //! Adding a module from outside the runtime: an oven that takes time to bake a dish.
 //!
-//! It is described here in Rust and in `oven.lisp` in Lisp, with a buffer, a parameter, a query, a request and hooks.
-//! The same model runs with each, and prints the same trace.
+//! It is described here in Rust and in `oven.lisp` in Lisp, with a buffer, a parameter, a query, requests, their warnings
+//! and hooks. The same model runs with each, and prints the same trace.
 
 use mindfield_runtime::chunk::Spec;
 use mindfield_runtime::event::{Detail, Event, EventKind};
@@ -51,7 +51,7 @@ fn report(moment: Moment, verb: &'static str) -> Hook {
 
 fn add_in_rust(session: &mut Session) -> Result {
     let mut buffer = BufferDescription::new(OVEN);
-    buffer.queries.push(USED);
+    (buffer.queries, buffer.forewarned) = (vec![USED], true);
     let time = ParameterDescription::new(BAKE_TIME, 2.into(), Check::Positive, "How long a dish takes, in seconds.");
     session.add_module(
         Description::new(OVEN)
@@ -61,6 +61,10 @@ fn add_in_rust(session: &mut Session) -> Result {
             .parameter(time)
             .mind_state(Oven::default())
             .on_request(request)
+            .on_warning(|session, _, request| {
+                let dish = session.princ(request.get(DISH).into());
+                session.general_output(format!("An order for {dish} is coming."))
+            })
             .on_query(query)
             .hook(Hook::at(Moment::Fresh, |session| session.general_output("The oven is cold.".to_owned())))
             .hook(report(Moment::RunStart, "opens"))
@@ -108,6 +112,7 @@ fn a_module_in_rust_and_its_twin_in_lisp_give_the_same_trace() -> Result {
     assert_eq!(text, transcript(add_in_lisp)?);
     for (line, times) in [
         ("The oven is cold.", 3),
+        ("An order for CAKE is coming.", 3),
         ("The kitchen opens with 0 baked.", 4),
         ("The kitchen closes with 2 baked.", 3),
         ("1.100   OVEN                   BAKED CAKE", 3),

@@ -21,47 +21,20 @@
 //! ```
 //!
 //! To give minds a new faculty, see [`module`].
+//!
+//! The source has five layers, and each uses only those before it: `support`, `lisp`, `core`, `modules`, `standard`.
 
-pub mod buffer;
-pub mod chunk;
-pub mod command;
-mod console;
-mod error;
-pub mod event;
-pub mod lint;
+mod core;
 pub mod lisp;
-mod logarithm;
-mod mind;
-mod model;
-pub mod module;
 pub mod modules;
-mod monitor;
-mod output;
-pub mod parameter;
-mod prefetch;
-mod random;
-pub mod registry;
-mod run;
-mod session;
-mod shared;
-mod stall;
 mod standard;
-pub mod sym;
-mod symbol;
-pub mod time;
-pub mod trace;
-mod value;
+mod support;
 
-pub use console::{Console, Host};
-pub use error::{Error, Result};
-pub use lisp::{FileAccess, FileKind, Inputs};
-pub use mind::{Mind, MindId, Settings};
 pub use mindfield_grammar::{Diagnostic, Source};
-pub use module::Module;
-pub use random::{Random, Seed};
-pub use run::{Run, Stop};
-pub use session::{Options, Session};
-pub use shared::{Layered, Paged, Shared};
-pub use symbol::{Symbol, Symbols};
-pub use time::Millis;
-pub use value::{Handle, Text, Value};
+
+pub use self::core::{
+    Console, Host, Millis, Mind, MindId, Module, Options, Run, Settings, Stop, buffer, chunk, command, declarative,
+    event, lint, module, parameter, procedural, registry, sym, time, trace,
+};
+pub use self::lisp::{Error, FileAccess, FileKind, Handle, Inputs, Result, Session, Symbol, Symbols, Text, Value};
+pub use self::support::{Layered, Paged, Random, Seed, Shared};

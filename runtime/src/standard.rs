@@ -1,11 +1,11 @@
 //! The sessions that come with modules: which modules those are, and in what order.
 
-use crate::module::{Hook, Moment};
+use crate::core::module::{Hook, Moment};
+use crate::core::{central, declarative, goal, imaginal, lint, procedural, sym};
+use crate::lisp::{Result, Session, Symbol};
 use crate::modules::{
-    audio, central, compilation, device, goal, history, imaginal, motor, procedural, properties, speech, temporal,
-    vision, window,
+    audio, compilation, device, extras, history, motor, properties, speech, temporal, vision, window,
 };
-use crate::{Result, Session, lint, sym};
 
 impl Default for Session {
     fn default() -> Self {
@@ -28,6 +28,7 @@ impl Session {
 /// The order of the modules is the one that makes buffers list as ACT-R's do.
 fn assemble(parts: &[fn(&mut Session) -> Result]) -> Session {
     let mut session = Session::without_modules();
+    session.add_commands(Symbol::of("MODELS"), extras::COMMANDS);
     parts.iter().try_for_each(|install| install(&mut session)).expect("the built-in modules fit an empty session");
     session
 }
@@ -35,12 +36,17 @@ fn assemble(parts: &[fn(&mut Session) -> Result]) -> Session {
 fn install_memories(session: &mut Session) -> Result {
     session.install::<central::Central>()?;
     session.install::<properties::Properties>()?;
-    crate::modules::install_declarative(session)?;
+    session.install::<declarative::Declarative>()?;
     session.install::<goal::Goal>()?;
     session.install::<compilation::Compilation>()?;
     session.install::<procedural::Procedural>()?;
-    session.add_hook(sym::PROCEDURAL, Hook::at(Moment::FirstDefined, |session| Ok(lint::warn_of_style(session))));
-    session.add_hook(sym::PROCEDURAL, Hook::at(Moment::Snapshot, |session| Ok(session.index_productions())));
+    session.add_hook(
+        sym::PROCEDURAL,
+        Hook::at(Moment::FirstDefined, |session| {
+            lint::warn_of_style(session);
+            Ok(())
+        }),
+    );
     Ok(())
 }
 

@@ -14,8 +14,7 @@ use super::names::{ALLOW_OTHER_KEYS, UNBOUND};
 use super::object::{Function, Object};
 use super::operator::{Action, Operator};
 use super::{Compiled, Lisp};
-use crate::command::Syntax;
-use crate::{Error, Handle, Result, Session, Value};
+use crate::lisp::{Embedding, Error, Handle, Result, Session, Syntax, Value};
 
 /// How deeply function calls may nest.
 pub const MAX_CALL_DEPTH: u32 = 50_000;
@@ -99,7 +98,7 @@ impl Session {
     #[inline]
     pub(super) fn count_step(&mut self) -> Result {
         self.lisp.steps = self.lisp.steps.wrapping_add(1);
-        if self.lisp.steps.is_multiple_of(STEPS_BETWEEN_POLLS) { self.poll() } else { Ok(()) }
+        if self.lisp.steps.is_multiple_of(STEPS_BETWEEN_POLLS) { self.check_interruption() } else { Ok(()) }
     }
 
     /// Evaluates a compiled form. It may collect garbage.
@@ -165,7 +164,7 @@ impl Session {
                 self.with_arguments(base, |s, arguments| s.operate(operator, arguments))
             }
             Some(&Function::Command(command)) => {
-                let result = self.with_arguments(base, |s, arguments| s.call_command(command, arguments));
+                let result = self.with_arguments(base, |s, arguments| s.run_command(command, arguments));
                 // Such a command's value is its body's, so the body's other values go with it.
                 self.lisp.many |= self.lisp.had_many && matches!(command.syntax, Syntax::Body { .. });
                 result
@@ -194,7 +193,7 @@ impl Session {
     }
 
     /// The function that a symbol names.
-    pub(super) fn global_function(&self, name: crate::Symbol) -> Result<Value> {
+    pub(super) fn global_function(&self, name: crate::lisp::Symbol) -> Result<Value> {
         let function = self.lisp.globals.function_of(name);
         self.lisp
             .function(function)
@@ -221,7 +220,7 @@ impl Session {
             Action::Function(_) => {
                 Err(wrong_count(operator.name, operator.arguments, (operator.least, operator.most), arguments.len()))
             }
-            _ => Err(self.undefined_function(crate::Symbol::of(&operator.name.to_uppercase()))),
+            _ => Err(self.undefined_function(crate::lisp::Symbol::of(&operator.name.to_uppercase()))),
         }
     }
 

@@ -2,12 +2,12 @@
 
 use super::heap::{Bits, CELL_BYTES};
 use super::{Lisp, fault};
-use crate::{Result, Session, Value};
+use crate::lisp::{Embedding, Result, Session, Value};
 
 /// How much memory a session's Lisp data may take.
 pub const MAX_HEAP_BYTES: usize = 384 << 20;
 /// The least that is allocated between two collections.
-pub(super) const LEAST_ALLOWANCE: usize = 1 << 20;
+pub(super) const MIN_ALLOWANCE: usize = 1 << 20;
 /// The same near the limit, where each collection is slow.
 const LAST_ALLOWANCE: usize = 48 << 20;
 
@@ -28,7 +28,7 @@ impl Lisp {
     }
 }
 
-fn full() -> crate::Error {
+fn full() -> crate::lisp::Error {
     let message = format!("the Lisp data would take more than {} MiB", MAX_HEAP_BYTES >> 20);
     fault::limit(
         "lisp::memory",
@@ -76,7 +76,7 @@ impl Session {
     pub(super) fn collect(&mut self) {
         let mut pending = self.lisp_roots();
         let mut held = pending.len();
-        self.visit_roots(&mut |value| {
+        self.visit_held_values(&mut |value| {
             held += 1;
             if matches!(value, Value::Cons(_) | Value::Object(_)) {
                 pending.push(value);
@@ -107,7 +107,7 @@ impl Session {
         heap.cells.keep(cells, heap.stressed);
         heap.objects.keep(objects, true);
         // Allowing as much as this collection had to visit keeps the total time linear.
-        let proportionate = (live + held * size_of::<Value>()).max(LEAST_ALLOWANCE);
+        let proportionate = (live + held * size_of::<Value>()).max(MIN_ALLOWANCE);
         let allowance = proportionate.min(MAX_HEAP_BYTES.saturating_sub(live).max(LAST_ALLOWANCE));
         (heap.live, heap.fresh, heap.allowance) = (live, 0, if heap.stressed { 0 } else { allowance });
     }

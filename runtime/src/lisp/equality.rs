@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::builtin::upcase;
 use super::object::{Object, Table};
-use crate::{Session, Value};
+use crate::lisp::{Session, Value};
 
 /// After this many pairs of parts, those already seen are remembered, in case the data is circular.
 const PATIENCE: usize = 100_000;
@@ -34,7 +34,7 @@ type Pending = SmallVec<[(Value, Value); 8]>;
 impl Session {
     /// Lisp's `eql`.
     #[inline]
-    pub fn eql(&self, a: Value, b: Value) -> bool {
+    pub(super) fn eql(&self, a: Value, b: Value) -> bool {
         match (a, b) {
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::Double(a), Value::Double(b)) => a.to_bits() == b.to_bits(),

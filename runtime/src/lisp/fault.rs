@@ -6,7 +6,7 @@ use mindfield_grammar::{Diagnostic, did_you_mean};
 
 use super::Place;
 use super::object::{Function, Object};
-use crate::{Error, Result, Session, Symbol, Value};
+use crate::lisp::{Error, Result, Session, Symbol, Value};
 
 /// The code of a fault in an argument, until the operator that was given it adds its name.
 const UNNAMED: &str = "lisp::argument";
@@ -42,7 +42,7 @@ pub(super) struct Cleanups {
 
 impl Cleanups {
     /// After this many, the others are skipped.
-    const MOST_HALTED: u32 = 8;
+    const MAX_HALTED: u32 = 8;
 
     /// Notes that a protected form begins. Outside a cleanup, that shows that any earlier halt is over.
     pub fn begin(&mut self) {
@@ -101,7 +101,7 @@ impl Session {
     /// Runs a cleanup for a halt, unless the halt arose in another such cleanup or too many of those have failed.
     #[cold]
     pub(super) fn clean_up_after_halt(&mut self, cleanup: impl FnOnce(&mut Self) -> Result<Value>) {
-        let Cleanups { is_running: false, halted: halted @ ..Cleanups::MOST_HALTED } = self.lisp.cleanups else {
+        let Cleanups { is_running: false, halted: halted @ ..Cleanups::MAX_HALTED } = self.lisp.cleanups else {
             return;
         };
         self.lisp.cleanups.is_running = true;

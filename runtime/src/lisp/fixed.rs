@@ -8,7 +8,7 @@ use mindfield_grammar::{Diagnostic, did_you_mean};
 use super::Lisp;
 use super::globals::{Cell, Declared};
 use super::names::{GENSYM, UNBOUND};
-use crate::{Error, Result, Session, Symbol, Value};
+use crate::lisp::{Error, Result, Session, Symbol, Value};
 
 /// How much of a form is searched for a variable; `#.` can make one that is circular.
 const MAX_SEARCHED: usize = 10_000;

@@ -6,7 +6,8 @@ use super::Lisp;
 use super::names::UNBOUND;
 use super::object::Object;
 use super::stream::Stream;
-use crate::{Paged, Result, Session, Shared, Symbol, Value};
+use crate::lisp::{Result, Session, Symbol, Value};
+use crate::support::{Paged, Shared};
 
 /// The position of a [`Global`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,7 +132,7 @@ const FEATURE_NAMES: [&str; 9] = [
 ];
 
 pub(super) fn install(session: &mut Session) {
-    session.lisp.heap.allowance = super::collect::LEAST_ALLOWANCE;
+    session.lisp.heap.allowance = super::collect::MIN_ALLOWANCE;
     let mut define = |declared, names: &[&str], make: fn(&mut Session) -> Value| {
         let value = make(session);
         for name in names {
@@ -228,7 +229,7 @@ impl Lisp {
 
 impl Session {
     /// Does some work while a special variable, such as `*standard-output*`, has another value.
-    pub fn with_variable<T>(
+    pub(super) fn with_variable<T>(
         &mut self,
         name: Symbol,
         value: Value,

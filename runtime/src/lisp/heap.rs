@@ -5,7 +5,8 @@
 
 use super::object::{Function, Object, Text};
 use super::{Lisp, Place};
-use crate::{Handle, Paged, Shared, Value};
+use crate::lisp::{Handle, Value};
+use crate::support::{Paged, Shared};
 
 const PAGE: usize = 64;
 /// The size of a list cell.

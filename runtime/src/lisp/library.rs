@@ -9,7 +9,7 @@ use mindfield_grammar::Source;
 
 use super::globals::{FLOAT_FORMAT, READ_BASE};
 use super::object::{Function, Object};
-use crate::{Result, Session, Value};
+use crate::lisp::{Result, Session, Value};
 
 /// Each holds `defun` and `defmacro` forms that begin a line, with the name and the lambda list on that line.
 const FILES: [&str; 7] = [

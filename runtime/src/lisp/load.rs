@@ -11,7 +11,7 @@ use super::globals::{LOAD_PATHNAME, LOAD_TRUENAME};
 use super::names::{EVAL_WHEN, IF, PROGN};
 use super::read::Reader;
 use super::{FileKind, Lisp, Place};
-use crate::{Result, Session, Symbol, Value};
+use crate::lisp::{Embedding, Result, Session, Symbol, Value};
 
 const SETQ: Symbol = Symbol::of("SETQ");
 
@@ -62,7 +62,7 @@ impl Session {
 
     fn checked_syntax(&mut self, source: &Source) -> Result<(Syntax, u32)> {
         let mut syntax = mindfield_grammar::read(source)?;
-        syntax.warnings.drain(..).for_each(|warning| self.warn(warning));
+        syntax.warnings.drain(..).for_each(|warning| self.report_warning(warning));
         Ok((syntax, self.lisp.number_source(source)))
     }
 
@@ -72,14 +72,18 @@ impl Session {
         self.within_source(source, |s| {
             let (mut reader, mut last) = (Reader::new(source, Some(number), &syntax.tokens), Value::Nil);
             while let Some((form, place)) = reader.next(s)? {
-                last = s.evaluate_top_level(form, place).or_else(|error| s.excuse(error))?;
+                last = s.evaluate_top_level(form, place).or_else(|error| s.recover(error))?;
             }
             Ok(last)
         })
     }
 
     /// Does some work as part of loading a source, with `*load-truename*` bound to it.
-    pub fn within_source(&mut self, source: &Source, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+    pub(super) fn within_source(
+        &mut self,
+        source: &Source,
+        work: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
         if self.lisp.loads.loading.len() >= MAX_LOAD_DEPTH {
             let message = format!("files load each other more than {MAX_LOAD_DEPTH} deep, at `{}`", source.name());
             return Err(limit(
@@ -100,7 +104,8 @@ impl Session {
         self.lisp.unbind(bindings);
         self.lisp.stack.truncate(top);
         self.lisp.loads.loading.pop();
-        if self.lisp.loads.loading.is_empty() && matches!(&last, Err(crate::Error::Halt(why)) if why.code == QUIT) {
+        if self.lisp.loads.loading.is_empty() && matches!(&last, Err(crate::lisp::Error::Halt(why)) if why.code == QUIT)
+        {
             last = Ok(Value::Nil);
         }
         let flushed = self.flush_files();

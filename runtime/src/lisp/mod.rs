@@ -4,14 +4,18 @@
 //! a frame slot or a global cell. `call` runs that tree on a stack of values. The operators are tables in
 //! `builtin`, and a `library` in Lisp whose entries are compiled when they are first used.
 //!
+//! It knows no mind: what it needs from above is the `Embedding` trait in `session`.
+//!
 //! Invariant: garbage is collected only as a function is entered or a loop goes round. Whatever Rust code holds
 //! across a call must be on the value stack: arguments are, and [`Lisp::protect`] puts anything else there.
 
 mod builtin;
 mod call;
 mod collect;
+mod command;
 mod compile;
 mod equality;
+mod error;
 mod fault;
 mod files;
 mod fixed;
@@ -27,10 +31,13 @@ mod operator;
 mod path;
 mod print;
 mod read;
+mod session;
 mod stream;
+mod symbol;
 mod template;
 #[cfg(test)]
 mod tests;
+mod value;
 
 use std::sync::{Arc, Weak};
 
@@ -38,7 +45,9 @@ use mindfield_grammar::{Diagnostic, Source, Span};
 
 pub use self::call::MAX_CALL_DEPTH;
 pub use self::collect::MAX_HEAP_BYTES;
+pub use self::command::{Command, Handler, Syntax, arg};
 use self::compile::{Lambda, Leaf, Node};
+pub use self::error::{Error, Result};
 pub use self::fault::Unwind;
 pub use self::files::{FileAccess, FileKind, Inputs};
 use self::globals::{Cell, Globals};
@@ -46,8 +55,13 @@ use self::heap::Heap;
 pub use self::load::MAX_LOAD_DEPTH;
 use self::object::{Function, Object};
 pub use self::operator::{Signature, operators};
-use crate::random::Seeding;
-use crate::{Handle, Paged, Result, Session, Shared, Value};
+pub(crate) use self::session::Embedding;
+pub use self::session::Session;
+pub(crate) use self::symbol::symbols;
+pub use self::symbol::{Symbol, Symbols, Text};
+pub use self::value::{Handle, Value};
+use crate::support::random::Seeding;
+use crate::support::{Paged, Shared};
 
 /// A stretch of one of the sources that the session has loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -4,9 +4,9 @@
 
 use std::borrow::Cow;
 
-use crate::{Session, Symbol, Value};
+use crate::lisp::{Session, Symbol, Value};
 
-crate::symbols! {
+crate::lisp::symbols! {
     QUOTE = "QUOTE", FUNCTION = "FUNCTION", LAMBDA = "LAMBDA", PROGN = "PROGN", IF = "IF", SETF = "SETF",
     EVAL_WHEN = "EVAL-WHEN", DECLARE = "DECLARE", SPECIAL = "SPECIAL", OTHERWISE = "OTHERWISE", VALUES = "VALUES",
     AND = "AND", OR = "OR", NOT = "NOT", EQL = "EQL", THE = "THE", GETF = "GETF", UNTIL = "%UNTIL", CATCHERS = "%*CATCHERS*",
@@ -75,7 +75,7 @@ impl Session {
     }
 
     /// The symbol for a function's name, which is a symbol or `(setf symbol)`.
-    pub(super) fn function_name(&mut self, name: Value) -> crate::Result<Symbol> {
+    pub(super) fn function_name(&mut self, name: Value) -> crate::lisp::Result<Symbol> {
         let symbol = match self.lisp.uncons(name) {
             Some((head, rest)) if head.is(SETF) => {
                 self.lisp.first(rest).symbol().map(|name| self.related_symbol("SETF", name))

@@ -11,8 +11,8 @@ use num_traits::{Num, ToPrimitive};
 
 use super::fault::limit;
 use super::object::Object;
-use crate::Value::{Double, Float, Int};
-use crate::{Error, Result, Session, Value};
+use crate::lisp::Value::{self, Double, Float, Int};
+use crate::lisp::{Embedding, Error, Result, Session};
 
 /// How many bits an integer may have.
 pub(super) const MAX_INTEGER_BITS: u64 = 400_000;
@@ -147,7 +147,7 @@ impl Session {
             _ => {
                 // Work on huge numbers is slow enough for the host to be asked at each step.
                 if number.numer().bits() > 4096 {
-                    self.poll()?;
+                    self.check_interruption()?;
                 }
                 Ok(self.lisp.add(Object::Rational(Arc::new(number))))
             }

@@ -14,8 +14,8 @@ use super::equality::Test;
 use super::operator::Operator;
 use super::path::Pathname;
 use super::stream::Stream;
-use crate::command::Command;
-use crate::{Handle, Shared, Symbol, Value};
+use crate::lisp::{Command, Handle, Symbol, Value};
+use crate::support::Shared;
 
 #[derive(Clone, Default)]
 pub(super) enum Object {

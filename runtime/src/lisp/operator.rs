@@ -4,11 +4,11 @@
 
 use std::sync::Arc;
 
+use super::command::Arity;
 use super::compile::{Compiler, Node};
 use super::object::{Function, Object};
 use super::{builtin, compile, library};
-use crate::command::{Arity, Command, Handler, Syntax};
-use crate::{Result, Session, Symbol, Value};
+use crate::lisp::{Command, Handler, Result, Session, Symbol, Syntax, Value};
 
 /// Turns the arguments of a form into another form.
 type Expander = fn(&mut Compiler, &[Value]) -> Result<Value>;

@@ -10,7 +10,7 @@ use super::files::{FileKind, absolute};
 use super::globals::DEFAULT_PATHNAME;
 use super::object::Object;
 use super::stream::Stream;
-use crate::{Error, Result, Session, Value};
+use crate::lisp::{Embedding, Error, Result, Session, Value};
 
 /// The logical host that stands for an ACT-R installation.
 const HOST: &str = "ACT-R:";
@@ -146,7 +146,7 @@ impl Session {
             let message = format!("`{written}` means `{}`, not the file in the working folder", path.display());
             let help = "a relative name starts from the file that holds it; to start from the working folder, put \
                         `(setf *default-pathname-defaults* (getcwd))` first";
-            self.warn(
+            self.report_warning(
                 self.lisp.locate(Diagnostic::warning("file::elsewhere", message).with_help(help), self.lisp.site),
             );
         }

@@ -23,7 +23,7 @@ use super::globals::{
 use super::names::{self, BACKQUOTE, COMMA, FUNCTION, QUOTE, SPLICE};
 use super::object::{Function, Instance, Object};
 use super::stream::column_after;
-use crate::{Handle, Result, Session, Symbol, Value};
+use crate::lisp::{Handle, Result, Session, Symbol, Value};
 
 const MAX_LEVELS: usize = 1000;
 /// The most text in one value that Lisp code prints, and in one that a message or a prompt shows.

@@ -11,7 +11,8 @@ use super::names::{BACKQUOTE, COMMA, FUNCTION, QUOTE, SPLICE};
 use super::object::{Array, Object};
 use super::path::Pathname;
 use super::{Place, call::with_stack};
-use crate::{Error, Result, Session, Shared, Value};
+use crate::lisp::{Error, Result, Session, Value};
+use crate::support::Shared;
 
 const MAX_DIGITS: usize = 100_000;
 /// How much of a feature expression is looked at; `#.` can make one that is circular.
@@ -310,7 +311,7 @@ impl Session {
     }
 
     pub(super) fn doubles_by_default(&self) -> bool {
-        self.lisp.globals[FLOAT_FORMAT].value.is(const { crate::Symbol::of("DOUBLE-FLOAT") })
+        self.lisp.globals[FLOAT_FORMAT].value.is(const { crate::lisp::Symbol::of("DOUBLE-FLOAT") })
     }
 
     fn has_lisp_feature(&self, feature: Value, budget: &mut std::ops::Range<usize>) -> bool {

@@ -10,7 +10,8 @@ use mindfield_grammar::{Diagnostic, Source};
 use super::files::Change;
 use super::globals::STANDARD_OUTPUT;
 use super::object::Object;
-use crate::{Result, Session, Shared, Value};
+use crate::lisp::{Embedding, Result, Session, Value};
+use crate::support::Shared;
 
 const FLUSH_BYTES: usize = 1 << 16;
 const WIDEST_LINE: usize = 1000;
@@ -97,10 +98,10 @@ impl Session {
     }
 
     /// Writes to a stream designator: `t` is the current `*standard-output*`.
-    pub fn write_to(&mut self, stream: Value, text: &str) -> Result {
+    pub(crate) fn write_to(&mut self, stream: Value, text: &str) -> Result {
         let stream = self.designated_output(stream);
         match self.stream(stream) {
-            Some(Stream::Console) => self.console.write(text),
+            Some(Stream::Console) => self.write_output(text),
             Some(Stream::Broadcast(targets)) => {
                 for target in targets.clone() {
                     self.deeper(|s| s.count_step().and_then(|()| s.write_to(target, text)))?;
@@ -126,7 +127,7 @@ impl Session {
                 line.push_str(text);
                 let whole: String = line.drain(..line.rfind('\n').map_or(0, |end| end + 1)).collect();
                 for line in whole.lines().filter(|line| !line.trim().is_empty()) {
-                    self.console.warn(Diagnostic::hint("lisp::error_output", line));
+                    self.write_error(Diagnostic::hint("lisp::error_output", line));
                 }
             }
             Some(Stream::File(file)) => {
@@ -154,7 +155,7 @@ impl Session {
             stream = last;
         }
         match self.stream(stream) {
-            Some(Stream::Console) => self.console.column(),
+            Some(Stream::Console) => self.output_column(),
             Some(Stream::File(file)) => file.column,
             Some(Stream::Text(text) | Stream::Errors(text)) => near_column_after(0, text),
             _ => 0,
@@ -162,12 +163,12 @@ impl Session {
     }
 
     /// Starts a new line on a stream, unless it is at the start of one.
-    pub fn fresh_line(&mut self, stream: Value) -> Result {
+    pub(crate) fn fresh_line(&mut self, stream: Value) -> Result {
         if self.column(stream) == 0 { Ok(()) } else { self.write_to(stream, "\n") }
     }
 
     /// The stream that a value of `:v` stands for: a stream is itself, a string or pathname is opened to append.
-    pub fn output_stream(&mut self, destination: Value) -> Result<Value> {
+    pub(crate) fn output_stream(&mut self, destination: Value) -> Result<Value> {
         if destination.is_nil() || destination == Value::T || self.stream(destination).is_some() {
             return Ok(destination);
         }

@@ -3,7 +3,7 @@
 //! In a template, `$0` stands for the first of the values, `@0` for the items of that list, and `'` quotes.
 
 use super::names::QUOTE;
-use crate::{Session, Value};
+use crate::lisp::{Session, Value};
 
 impl Session {
     /// The form that a template describes.

@@ -2,8 +2,8 @@
 
 use super::object::Function;
 use super::*;
-use crate::Error;
-use crate::command::tests::Impatient;
+use crate::core::command::tests::Impatient;
+use crate::lisp::Error;
 
 fn value(session: &mut Session, text: &str) -> String {
     match session.eval(text) {

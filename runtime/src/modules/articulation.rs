@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::command::{Command, arg};
-use crate::module::{Description, Hook, Moment, State};
-use crate::{Millis, MindId, Result, Session, Symbol, Text, Value, time};
+use crate::core::module::{Description, Hook, Moment, State};
+use crate::core::{Millis, MindId, time};
+use crate::lisp::{Command, Result, Session, Symbol, Text, Value, arg};
 
 const SPEECH: Symbol = Symbol::of("SPEECH");
 const SYLLABLE_RATE: Symbol = Symbol::of(":SYLLABLE-RATE");

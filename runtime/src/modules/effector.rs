@@ -5,8 +5,9 @@
 use std::collections::VecDeque;
 
 use super::stages::{CLEARED, Stages};
-use crate::event::{Detail, Event, EventKind};
-use crate::{Millis, Module, Result, Session, Symbol, time};
+use crate::core::event::{Detail, Event, EventKind};
+use crate::core::{Millis, Module, time};
+use crate::lisp::{Result, Session, Symbol};
 
 /// A module that prepares actions and then carries them out.
 pub(crate) trait Effector: Module {
@@ -17,7 +18,7 @@ pub(crate) trait Effector: Module {
     fn events() -> &'static StageEvents;
 
     /// Its actions in progress.
-    fn course(&mut self) -> &mut Course<Self::Action>;
+    fn pipeline(&mut self) -> &mut Pipeline<Self::Action>;
 
     /// The time to prepare one feature, in seconds.
     fn feature_time(session: &Session) -> f32;
@@ -37,7 +38,7 @@ pub(crate) trait Effector: Module {
 
 /// An effector's stages and the actions that are passing through them.
 #[derive(Clone, Debug)]
-pub(crate) struct Course<A> {
+pub(crate) struct Pipeline<A> {
     pub stages: Stages,
     /// The action that was prepared last, with the time of its request.
     prepared: Option<(A, Millis)>,
@@ -48,13 +49,13 @@ pub(crate) struct Course<A> {
     started: Option<Millis>,
 }
 
-impl<A> Default for Course<A> {
+impl<A> Default for Pipeline<A> {
     fn default() -> Self {
         Self { stages: Stages::default(), prepared: None, held: false, waiting: VecDeque::new(), started: None }
     }
 }
 
-impl<A> Course<A> {
+impl<A> Pipeline<A> {
     /// The action that was prepared last.
     pub fn prepared(&self) -> Option<&A> {
         self.prepared.as_ref().map(|(action, _)| action)
@@ -82,30 +83,30 @@ impl StageEvents {
         Self {
             clear: EventKind::new(module, "CLEAR", clear_detail, clear::<E>),
             cleared: EventKind::new(module, "CHANGE-STATE", Detail::High, |session, _| {
-                course::<E>(session).stages.finish_clearing();
+                pipeline::<E>(session).stages.finish_clearing();
                 Ok(())
             })
             .described(|_, _, line| line.push_str(CLEARED)),
             prepared: EventKind::new(module, "PREPARATION-COMPLETE", Detail::High, end_preparation::<E>),
             initiated: EventKind::new(module, "INITIATION-COMPLETE", Detail::High, |session, _| {
-                course::<E>(session).stages.processor = false;
+                pipeline::<E>(session).stages.processor = false;
                 Ok(())
             }),
             finished: EventKind::new(module, "FINISH-MOVEMENT", Detail::High, |session, _| {
-                course::<E>(session).stages.execution = false;
+                pipeline::<E>(session).stages.execution = false;
                 start_next::<E>(session)
             }),
         }
     }
 }
 
-fn course<E: Effector>(session: &mut Session) -> &mut Course<E::Action> {
-    session.module_mut::<E>().course()
+fn pipeline<E: Effector>(session: &mut Session) -> &mut Pipeline<E::Action> {
+    session.module_mut::<E>().pipeline()
 }
 
 /// Whether the module is still preparing, and so must drop a request. If it is, the model is warned.
 pub(crate) fn is_jammed<E: Effector>(session: &mut Session) -> bool {
-    let jammed = course::<E>(session).stages.preparation;
+    let jammed = pipeline::<E>(session).stages.preparation;
     if jammed {
         let (module, buffer) = (E::NAME.to_lowercase(), E::BUFFERS[0].name.to_lowercase());
         let message = format!("the {module} module is still preparing an action, so this request is ignored");
@@ -125,9 +126,9 @@ pub(crate) fn begin<E: Effector>(session: &mut Session, action: E::Action) {
 /// Prepares an action. One that is `held` then waits for [`execute`].
 pub(crate) fn prepare<E: Effector>(session: &mut Session, action: E::Action, held: bool) {
     let now = session.now();
-    let course = course::<E>(session);
-    (course.stages.preparation, course.stages.processor, course.held) = (true, true, held);
-    let last = course.prepared.replace((action, now));
+    let pipeline = pipeline::<E>(session);
+    (pipeline.stages.preparation, pipeline.stages.processor, pipeline.held) = (true, true, held);
+    let last = pipeline.prepared.replace((action, now));
     let features = E::features(session, &action, last.as_ref().map(|(last, _)| last));
     let mean = E::feature_time(session) * f32::from(features);
     let delay = time::millis(session.mind.vary_seconds(mean));
@@ -135,14 +136,14 @@ pub(crate) fn prepare<E: Effector>(session: &mut Session, action: E::Action, hel
 }
 
 fn end_preparation<E: Effector>(session: &mut Session, _: &mut Event) -> Result {
-    let course = course::<E>(session);
-    course.stages.preparation = false;
-    if !course.held {
+    let pipeline = pipeline::<E>(session);
+    pipeline.stages.preparation = false;
+    if !pipeline.held {
         return execute::<E>(session);
     }
-    let (prepared, started) = (course.prepared.is_some(), course.started);
+    let (prepared, started) = (pipeline.prepared.is_some(), pipeline.started);
     if prepared && started.is_none_or(|at| session.now() >= at + time::millis(E::initiation_time(session))) {
-        self::course::<E>(session).stages.processor = false;
+        self::pipeline::<E>(session).stages.processor = false;
     }
     start_next::<E>(session)
 }
@@ -150,8 +151,8 @@ fn end_preparation<E: Effector>(session: &mut Session, _: &mut Event) -> Result 
 /// Carries out the prepared action, as soon as those before it have finished.
 pub(crate) fn execute<E: Effector>(session: &mut Session) -> Result {
     let module = session.module_mut::<E>();
-    if let Some(prepared) = module.course().prepared {
-        module.course().waiting.push_back(prepared);
+    if let Some(prepared) = module.pipeline().prepared {
+        module.pipeline().waiting.push_back(prepared);
         module.committed(&prepared.0);
     }
     start_next::<E>(session)
@@ -159,12 +160,12 @@ pub(crate) fn execute<E: Effector>(session: &mut Session) -> Result {
 
 fn start_next<E: Effector>(session: &mut Session) -> Result {
     let now = session.now();
-    let course = course::<E>(session);
-    if course.stages.execution {
+    let pipeline = pipeline::<E>(session);
+    if pipeline.stages.execution {
         return Ok(());
     }
-    let Some((action, requested)) = course.waiting.pop_front() else { return Ok(()) };
-    (course.stages.processor, course.stages.execution, course.started) = (true, true, Some(now));
+    let Some((action, requested)) = pipeline.waiting.pop_front() else { return Ok(()) };
+    (pipeline.stages.processor, pipeline.stages.execution, pipeline.started) = (true, true, Some(now));
     let (events, stamp) = (E::events(), time::seconds(requested));
     session.schedule(time::millis(E::initiation_time(session)), 0, events.initiated.event().with(stamp));
     let finish = E::perform(session, &action, requested)?;
@@ -174,9 +175,9 @@ fn start_next<E: Effector>(session: &mut Session) -> Result {
 
 /// Forgets what was prepared and what waits. An action that is being executed goes on.
 fn clear<E: Effector>(session: &mut Session, _: &mut Event) -> Result {
-    let course = course::<E>(session);
-    (course.stages.preparation, course.prepared, course.started) = (true, None, None);
-    course.waiting.clear();
+    let pipeline = pipeline::<E>(session);
+    (pipeline.stages.preparation, pipeline.prepared, pipeline.started) = (true, None, None);
+    pipeline.waiting.clear();
     session.schedule(time::millis(E::feature_time(session)), 0, E::events().cleared.event());
     Ok(())
 }
@@ -200,7 +201,7 @@ pub(crate) fn tell_monitors(session: &mut Session, event: &mut Event) -> Result 
 }
 
 /// An [`announcement`] that gives the current model's name and then `arguments`.
-pub(crate) fn announce(session: &mut Session, kind: &'static EventKind, arguments: &[crate::Value]) -> Event {
+pub(crate) fn announce(session: &mut Session, kind: &'static EventKind, arguments: &[crate::lisp::Value]) -> Event {
     let model = session.current_model().into();
     kind.event().with(session.lisp.list(std::iter::once(model).chain(arguments.iter().copied())))
 }

@@ -1,26 +1,21 @@
-//! ACT-R's modules, each behind the [`Module`](crate::Module) trait.
+//! ACT-R's modules of perception, action, time and learning, and its extras.
+//!
+//! They use only the public interface of the core, so a module in another crate can do whatever these do.
 
 mod articulation;
-pub mod audio;
-pub mod blending;
-pub mod central;
-pub mod compilation;
-pub mod declarative;
+pub(crate) mod audio;
+pub(crate) mod blending;
+pub(crate) mod compilation;
 pub mod device;
 mod effector;
-pub mod goal;
-pub mod history;
-pub mod imaginal;
-mod listing;
-pub mod motor;
-pub mod procedural;
-pub mod properties;
-pub mod speech;
+pub(crate) mod extras;
+pub(crate) mod history;
+pub(crate) mod motor;
+pub(crate) mod properties;
+pub(crate) mod speech;
 pub mod stages;
-pub mod temporal;
-pub mod vision;
-pub mod window;
+pub(crate) mod temporal;
+pub(crate) mod vision;
+pub(crate) mod window;
 
-pub(crate) fn install_declarative(session: &mut crate::Session) -> crate::Result {
-    declarative::install(session)
-}
+pub use crate::core::{declarative, procedural};

@@ -2,10 +2,12 @@
 //!
 //! Each property gets a Lisp accessor, `chunk-NAME` or `production-NAME`, which works with `setf`.
 
-use crate::chunk::ChunkId;
-use crate::command::{Command, Keys};
-use crate::module::{Description, Hook, State};
-use crate::{Layered, Module, Paged, Result, Session, Symbol, Value};
+use crate::core::Module;
+use crate::core::chunk::ChunkId;
+use crate::core::command::Keys;
+use crate::core::module::{Description, Hook, State};
+use crate::lisp::{Command, Result, Session, Symbol, Value};
+use crate::support::{Layered, Paged};
 
 const MODULE: Symbol = Symbol::of(Properties::NAME);
 
@@ -167,7 +169,7 @@ fn extend(session: &mut Session, given: &[Value], of_chunks: bool) -> Result<Val
             && !session
                 .lisp
                 .uncons(*value)
-                .is_some_and(|(head, _)| session.lisp.is_callable(head) || head.is(crate::sym::QUOTE));
+                .is_some_and(|(head, _)| session.lisp.is_callable(head) || head.is(crate::core::sym::QUOTE));
         *value = if quoted { *value } else { session.evaluate_once(*value, None)? };
         session.lisp.protect(*value);
     }
@@ -178,7 +180,7 @@ fn extend(session: &mut Session, given: &[Value], of_chunks: bool) -> Result<Val
     let Declared(properties) = session.session_state_mut(MODULE);
     properties.retain(|earlier| earlier.accessor != accessor);
     properties.push(Property { accessor, of_chunks, given: values });
-    session.note_new_setting();
+    session.discard_snapshots();
     let name = session.prin1(accessor.into());
     session.eval(&format!(
         "(defun {name} (owner) (extended-property '{name} owner))

@@ -5,17 +5,17 @@ use std::fmt::Write;
 use super::articulation::{self, articulation_time};
 use super::audio::{self, Sound};
 use super::device::{self, Device, Driver, Interface};
-use super::effector::{self, Course, Effector, StageEvents};
+use super::effector::{self, Effector, Pipeline, StageEvents};
 use super::stages::{self, CMD, command_of, mentions, refuse, single_value};
-use crate::chunk::Spec;
-use crate::command::Command;
-use crate::event::{Detail, Event, EventKind, nothing};
-use crate::module::{BufferSpec, Description};
-use crate::parameter::{Check, Parameter};
-use crate::{Millis, Module, Result, Session, Symbol, Text, Value, time};
+use crate::core::chunk::Spec;
+use crate::core::event::{Detail, Event, EventKind, nothing};
+use crate::core::module::{BufferSpec, Description};
+use crate::core::parameter::{Check, Parameter};
+use crate::core::{Millis, Module, time};
+use crate::lisp::{Command, Result, Session, Symbol, Text, Value};
 
-crate::symbols! {
-    SPEECH = "SPEECH", VOCAL = "VOCAL", SPEAK = "SPEAK", SUBVOCALIZE = "SUBVOCALIZE", STRING = "STRING",
+crate::lisp::symbols! {
+    SPEECH = "SPEECH", SPEAK = "SPEAK", SUBVOCALIZE = "SUBVOCALIZE", STRING = "STRING",
     SELF = "SELF", INTERNAL = "INTERNAL", START = "START", END = "END", CHECK_SUBVOCALIZE = "CHECK-SUBVOCALIZE",
     INNER_DELAY = ":SUBVOCALIZE-DETECT-DELAY",
 }
@@ -47,7 +47,7 @@ pub(crate) struct Utterance {
 /// The speech module.
 #[derive(Clone, Debug, Default)]
 pub struct Speech {
-    course: Course<Utterance>,
+    pipeline: Pipeline<Utterance>,
     /// Whether the installed device asked to hear of silent speech too.
     reports_silent: bool,
 }
@@ -86,7 +86,7 @@ impl Module for Speech {
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
         let implied = request.tests.first().map(|test| test.slot).filter(|_| request.tests.len() == 1);
         let implied = implied.filter(|slot| matches!(*slot, SPEAK | SUBVOCALIZE));
-        session.module_mut::<Self>().course.stages.note_request(request, implied);
+        session.module_mut::<Self>().pipeline.stages.note_request(request, implied);
         let words = |slot| single_value(request, slot).filter(|words| matches!(words, Value::Text(_)));
         let event = match command_of(request) {
             _ if request.is_clear_request() => Some(STAGES.clear.event()),
@@ -107,11 +107,11 @@ impl Module for Speech {
     }
 
     fn query(session: &Session, _: Symbol, query: Symbol, value: Value) -> bool {
-        session.module::<Self>().course.stages.query(query, value)
+        session.module::<Self>().pipeline.stages.query(query, value)
     }
 
     fn status(session: &Session, _: Symbol) -> Vec<String> {
-        session.module::<Self>().course.stages.status(session)
+        session.module::<Self>().pipeline.stages.status(session)
     }
 }
 
@@ -122,8 +122,8 @@ impl Effector for Speech {
         &STAGES
     }
 
-    fn course(&mut self) -> &mut Course<Utterance> {
-        &mut self.course
+    fn pipeline(&mut self) -> &mut Pipeline<Utterance> {
+        &mut self.pipeline
     }
 
     fn feature_time(_: &Session) -> f32 {

@@ -1,10 +1,11 @@
 //! What the modules of perception and action share: three stages that are each free or busy, and `clear`.
 
-use crate::chunk::{Op, Spec};
-pub(crate) use crate::module::status_line;
-use crate::{Session, Symbol, Value, sym};
+use crate::core::chunk::{Op, Spec};
+use crate::core::module::status_line;
+use crate::core::sym;
+use crate::lisp::{Session, Symbol, Value};
 
-crate::symbols! {
+crate::lisp::symbols! {
     MODALITY = "MODALITY", PREPARATION = "PREPARATION", PROCESSOR = "PROCESSOR", EXECUTION = "EXECUTION",
     LAST_COMMAND = "LAST-COMMAND", CMD = "CMD", NONE = "NONE",
 }
@@ -40,7 +41,7 @@ impl Stages {
             LAST_COMMAND => return value.is(self.last_command.unwrap_or(NONE)),
             _ => return false,
         };
-        crate::module::state_is(value, busy, false)
+        crate::core::module::state_is(value, busy, false)
     }
 
     /// The lines that `buffer-status` prints about the stages.

@@ -6,13 +6,14 @@
 use std::fmt::Write;
 
 use super::stages::{refuse, single_value};
-use crate::chunk::Spec;
-use crate::event::{Detail, Event, EventId, EventKind, LAST, nothing};
-use crate::module::BufferSpec;
-use crate::parameter::{Check, Parameter};
-use crate::{Millis, Module, Result, Session, Symbol, Value};
+use crate::core::chunk::Spec;
+use crate::core::event::{Detail, Event, EventId, EventKind, LAST, nothing};
+use crate::core::module::BufferSpec;
+use crate::core::parameter::{Check, Parameter};
+use crate::core::{Millis, Module};
+use crate::lisp::{Result, Session, Symbol, Value};
 
-crate::symbols! {
+crate::lisp::symbols! {
     TEMPORAL = "TEMPORAL", TICKS = "TICKS",
     NOISE = ":TIME-NOISE", MULTIPLIER = ":TIME-MULT", START = ":TIME-MASTER-START-INCREMENT", RECORD = ":RECORD-TICKS",
 }

@@ -4,7 +4,8 @@ use super::super::object::{Array, Object};
 use super::super::operator::{Keys, Operator, function};
 use super::keys::{ELEMENT_TYPE, FILL_POINTER, INITIAL_CONTENTS, INITIAL_ELEMENT};
 use super::sequences::Shape;
-use crate::{Result, Session, Shared, Value};
+use crate::lisp::{Result, Session, Value};
+use crate::support::Shared;
 
 const MAX_RANK: usize = 128;
 

@@ -10,7 +10,7 @@ use super::super::object::Object;
 use super::super::operator::{Operator, function};
 use super::super::path::Pathname;
 use super::super::stream::Stream;
-use crate::{Result, Session, Value};
+use crate::lisp::{Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
     function("pathnamep", "value", |s, a| Ok(matches!(s.lisp.object(a[0]), Object::Pathname(_)).into())),

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 use super::super::fault::malformed;
 use super::super::heap::CELL_BYTES;
 use super::super::operator::{Keys, Operator, function};
-use crate::command::arg;
-use crate::{Error, Handle, Result, Session, Value};
+use crate::lisp::{Error, Handle, Result, Session, Value, arg};
 
 /// The table, with a reader and a setter for each `c[ad]+r` and each position.
 macro_rules! table {

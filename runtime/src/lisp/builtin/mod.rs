@@ -38,7 +38,7 @@ pub(super) const TABLES: &[&[Operator]] = &[
 pub(super) const SYMBOLS: [&[&str]; 2] = [keys::SYMBOLS, types::SYMBOLS];
 
 mod keys {
-    crate::symbols! {
+    crate::lisp::symbols! {
         KEY = ":KEY", TEST = ":TEST", TEST_NOT = ":TEST-NOT", FROM_END = ":FROM-END", COUNT = ":COUNT", START = ":START",
         END = ":END", START1 = ":START1", END1 = ":END1", START2 = ":START2", END2 = ":END2", RADIX = ":RADIX",
         INITIAL_VALUE = ":INITIAL-VALUE", INITIAL_ELEMENT = ":INITIAL-ELEMENT", INITIAL_CONTENTS = ":INITIAL-CONTENTS",

@@ -10,9 +10,8 @@ use num_traits::{Pow, Signed, Zero};
 use super::super::number::Operation::{self, Add, Divide, Multiply, Subtract};
 use super::super::number::{MAX_INTEGER_BITS, division_by_zero, float, is_double, is_float, small, too_large};
 use super::super::operator::{Operator, function};
-use crate::Value::{Double, Float, Int};
-use crate::command::arg;
-use crate::{Result, Session, Value};
+use crate::lisp::Value::{self, Double, Float, Int};
+use crate::lisp::{Result, Session, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     function("+", "&rest numbers", |s, a| fold(s, Add, Int(0), a)),
@@ -125,7 +124,7 @@ pub(super) const TABLE: &[Operator] = &[
             return Ok(a[0]);
         }
         let message = format!("this `loop` cannot step by {}", s.quoted_briefly(a[0]));
-        Err(crate::Error::new(
+        Err(crate::lisp::Error::new(
             "lisp::type",
             message,
             "give `by` a number above 0; to count down, write `downto` or `above`",
@@ -194,7 +193,7 @@ fn polar_log(s: &Session, number: Value) -> Result<(f64, f64)> {
 
 fn logarithm(s: &mut Session, a: &[Value]) -> Result<Value> {
     if a[0].number() == Some(0.0) {
-        return Err(crate::Error::new("lisp::division_by_zero", "zero has no logarithm", "test for zero first"));
+        return Err(crate::lisp::Error::new("lisp::division_by_zero", "zero has no logarithm", "test for zero first"));
     }
     let Some(&base) = a.get(1) else {
         let (size, angle) = polar_log(s, a[0])?;

@@ -3,8 +3,7 @@
 use super::super::operator::{Keys, Operator, function};
 use super::super::stream::Stream;
 use super::keys::{END, START};
-use crate::command::arg;
-use crate::{Result, Session, Value};
+use crate::lisp::{Embedding, Result, Session, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     function("format", "destination control &rest arguments", |s, a| {
@@ -71,6 +70,6 @@ fn write_string(s: &mut Session, a: &[Value]) -> Result<Value> {
 }
 
 fn flush(s: &mut Session, _: &[Value]) -> Result<Value> {
-    s.console.flush();
+    s.flush_output();
     s.flush_files().map(|()| Value::Nil)
 }

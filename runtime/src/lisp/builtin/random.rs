@@ -7,8 +7,8 @@ use super::super::Lisp;
 use super::super::globals::RANDOM_STATE;
 use super::super::object::{Object, RandomState};
 use super::super::operator::{Operator, function};
-use crate::command::arg;
-use crate::{Result, Seed, Session, Shared, Value};
+use crate::lisp::{Embedding, Result, Session, Value, arg};
+use crate::support::{Seed, Shared};
 
 pub(super) const TABLE: &[Operator] = &[
     function("random", "limit &optional state", random),
@@ -17,7 +17,7 @@ pub(super) const TABLE: &[Operator] = &[
         s.lisp.has_drawn = true;
         if arg(a, 0) == Value::T {
             s.lisp.fresh_states += 1;
-            let seed = Seed(s.options.default_seed).of("make-random-state").nth(s.lisp.fresh_states);
+            let seed = Seed(s.default_seed()).of("make-random-state").nth(s.lisp.fresh_states);
             return Ok(s.lisp.random_state(seed.0));
         }
         let copy = state(s, arg(a, 0))?.clone();

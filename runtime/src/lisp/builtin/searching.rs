@@ -9,7 +9,7 @@ use super::super::object::Function;
 use super::super::operator::{Keys, Operator, function};
 use super::keys::{COUNT, END, END1, END2, FROM_END, KEY, START, START1, START2, TEST, TEST_NOT};
 use super::sequences::Shape;
-use crate::{Result, Session, Value};
+use crate::lisp::{Result, Session, Value};
 
 /// The table, with `NAME`, `NAME-IF` and `NAME-IF-NOT` for each family.
 macro_rules! table {

@@ -7,8 +7,7 @@ use super::super::object::{Object, Text};
 use super::super::operator::{Keys, Operator, function};
 use super::keys::{END, END1, END2, FROM_END, INITIAL_VALUE, KEY, START, START1, START2};
 use super::lists::set_half;
-use crate::command::arg;
-use crate::{Error, Result, Session, Symbol, Value};
+use crate::lisp::{Error, Result, Session, Symbol, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     function("length", "sequence", |s, a| s.sequence_length(a[0]).map(Value::from)),

@@ -4,7 +4,7 @@
 use super::super::operator::{Keys, Operator, function};
 use super::keys::KEY;
 use super::sequences::Shape;
-use crate::{Result, Session, Value};
+use crate::lisp::{Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
     function("sort", "sequence predicate &key key", |s, a| sort(s, a, false)),

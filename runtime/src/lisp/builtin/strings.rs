@@ -7,8 +7,7 @@ use mindfield_grammar::{CHARACTER_NAMES, Source, character};
 use super::super::operator::{Keys, Operator, function};
 use super::keys::{END, END1, END2, JUNK_ALLOWED, RADIX, START, START1, START2};
 use super::{capitalize, downcase, upcase};
-use crate::command::arg;
-use crate::{Error, Result, Session, Value};
+use crate::lisp::{Error, Result, Session, Value, arg};
 
 /// The table, with each comparison for strings and characters, heeding case and not.
 macro_rules! table {

@@ -4,8 +4,7 @@ use super::super::globals::Declared;
 use super::super::names::{LAMBDA, UNBOUND};
 use super::super::object::{Function, Object};
 use super::super::operator::{Operator, function};
-use crate::command::arg;
-use crate::{Result, Session, Symbol, Value};
+use crate::lisp::{Result, Session, Symbol, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     function("not", "value", |_, a| Ok(a[0].is_nil().into())),

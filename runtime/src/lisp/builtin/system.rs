@@ -6,7 +6,7 @@ use mindfield_grammar::{Diagnostic, did_you_mean};
 
 use super::super::load::QUIT;
 use super::super::operator::{Operator, function};
-use crate::{Error, Value};
+use crate::lisp::{Embedding, Error, Value};
 
 /// The code of an error that Lisp code raised, and that its handlers have therefore seen.
 const SIGNALLED: &str = "lisp::error";
@@ -20,11 +20,11 @@ pub(super) const TABLE: &[Operator] = &[
     function("sleep", "seconds", |s, a| {
         let mut left = Duration::try_from_secs_f64(s.to_double(a[0])?)
             .map_err(|_| s.wrong_type("a number of seconds from 0 up", a[0]))?;
-        while let Some(host) = s.console.host().cloned().filter(|_| !left.is_zero()) {
-            s.poll()?;
+        while !left.is_zero() {
+            s.check_interruption()?;
             let started = std::time::Instant::now();
-            host.wait(left.min(NAP));
-            // A host that does not wait is not asked again.
+            s.wait(left.min(NAP));
+            // An embedding that does not wait is not asked again.
             left = if started.elapsed() < NAP / 2 { Duration::ZERO } else { left.saturating_sub(NAP) };
         }
         Ok(Value::Nil)
@@ -32,7 +32,7 @@ pub(super) const TABLE: &[Operator] = &[
     function("%quit", "", |_, _| Err(Error::Halt(Diagnostic::error(QUIT, "the program called `quit`")))),
     function("%fail", "message", |s, a| Err(Diagnostic::error(SIGNALLED, s.need_string(a[0])?).into())),
     function("%warn", "message", |s, a| {
-        s.warn(Diagnostic::warning("lisp::warning", s.need_string(a[0])?));
+        s.report_warning(Diagnostic::warning("lisp::warning", s.need_string(a[0])?));
         Ok(Value::Nil)
     }),
     // Fails with a message, offering the known name that is nearest to a word.

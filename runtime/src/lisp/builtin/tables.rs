@@ -4,8 +4,8 @@ use super::super::equality::Test;
 use super::super::object::{Object, Table};
 use super::super::operator::{Keys, Operator, function};
 use super::keys::TEST;
-use crate::command::arg;
-use crate::{Result, Session, Shared, Value};
+use crate::lisp::{Result, Session, Value, arg};
+use crate::support::Shared;
 
 /// Roughly what an entry takes.
 const ENTRY_BYTES: usize = 96;

@@ -6,10 +6,10 @@ use super::super::names::{AND, EQL, NOT, OR, UNBOUND};
 use super::super::object::{Class, Instance, Object};
 use super::super::operator::{Operator, function};
 use super::super::stream::Stream;
-use crate::command::arg;
-use crate::{Error, Result, Session, Shared, Symbol, Value};
+use crate::lisp::{Error, Result, Session, Symbol, Value, arg};
+use crate::support::Shared;
 
-crate::symbols! {
+crate::lisp::symbols! {
     MEMBER = "MEMBER", SATISFIES = "SATISFIES", ANY = "*", FIXNUM = "FIXNUM", BIGNUM = "BIGNUM", INTEGER = "INTEGER",
     RATIO = "RATIO", RATIONAL = "RATIONAL", REAL = "REAL", NUMBER = "NUMBER", COMPLEX = "COMPLEX", FLOAT = "FLOAT",
     SINGLE_FLOAT = "SINGLE-FLOAT", DOUBLE_FLOAT = "DOUBLE-FLOAT", NULL = "NULL", BOOLEAN = "BOOLEAN", KEYWORD = "KEYWORD",
@@ -132,7 +132,7 @@ fn set_slot(s: &mut Session, object: Value, at: usize, value: Value) -> Value {
 fn precedence(s: &Session, value: Value) -> &[Symbol] {
     match (value, s.lisp.object(value)) {
         (Value::Nil, _) => &[NULL, BOOLEAN, SYMBOL, LIST, SEQUENCE],
-        (Value::Symbol(crate::sym::T), _) => &[BOOLEAN, SYMBOL],
+        (Value::Symbol(crate::lisp::Symbol::T), _) => &[BOOLEAN, SYMBOL],
         (Value::Symbol(symbol), _) if symbol.is_keyword() => &[KEYWORD, SYMBOL],
         (Value::Symbol(_), _) => &[SYMBOL],
         (Value::Int(number), _) if number << 1 >> 1 == number => &[FIXNUM, INTEGER, RATIONAL, REAL, NUMBER],
@@ -168,7 +168,7 @@ fn has_type(s: &mut Session, value: Value, specifier: Value) -> Result<bool> {
         _ if specifier.is_nil() => return Ok(false),
         _ => (s.need_symbol(specifier)?, vec![]),
     };
-    if head == crate::sym::T || head == ANY || parts.is_empty() && precedence(s, value).contains(&head) {
+    if head == crate::lisp::Symbol::T || head == ANY || parts.is_empty() && precedence(s, value).contains(&head) {
         return Ok(true);
     }
     let inner =

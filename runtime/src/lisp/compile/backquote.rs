@@ -5,7 +5,7 @@ use super::super::names::{BACKQUOTE, COMMA, SPLICE};
 use super::super::object::Object;
 use super::super::operator::{Operator, expander};
 use super::Compiler;
-use crate::{Result, Symbol, Value};
+use crate::lisp::{Result, Symbol, Value};
 
 pub(super) const TABLE: &[Operator] = &[expander("%backquote", "template", |c, a| c.backquote(a[0]))];
 

@@ -5,8 +5,7 @@ use super::super::names::{DECLARE, SPECIAL, UNBOUND};
 use super::super::operator::{Operator, special};
 use super::scope::{Mark, Meaning, Space};
 use super::{Compiler, Node};
-use crate::command::arg;
-use crate::{Result, Session, Value};
+use crate::lisp::{Result, Session, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     special("let", "bindings &body body", |c, a, many| bind(c, a, many, false)),
@@ -143,7 +142,7 @@ impl Compiler<'_> {
     }
 
     /// The name of `(name lambda-list . body)`, and the rest.
-    fn definition(&mut self, definition: Value) -> Result<(crate::Symbol, Vec<Value>)> {
+    fn definition(&mut self, definition: Value) -> Result<(crate::lisp::Symbol, Vec<Value>)> {
         match &self.need_list(definition)?[..] {
             [name, rest @ ..] if !rest.is_empty() => Ok((self.function_name(*name)?, rest.to_vec())),
             _ => Err(self.wrong_type("a definition such as `(name (arguments) body)`", definition)),

@@ -8,8 +8,7 @@ use super::super::names::{CATCHERS, OTHERWISE, UNTIL};
 use super::super::operator::{Operator, special};
 use super::scope::Space;
 use super::{Compiler, Node};
-use crate::command::arg;
-use crate::{Error, Result, Session, Value};
+use crate::lisp::{Error, Result, Session, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     special("quote", "datum", |c, a, _| Ok(c.constant(a[0]))),

@@ -6,8 +6,8 @@
 use super::super::operator::Operator;
 use super::super::{Arithmetic, Place};
 use super::{Code, Compiler, Leaf, Node};
-use crate::Value::{Float, Int};
-use crate::{Result, Session, Value};
+use crate::lisp::Value::{self, Float, Int};
+use crate::lisp::{Result, Session};
 
 /// A quick operation whose operands are variables or constants.
 pub(in crate::lisp) struct Simple {
@@ -110,9 +110,9 @@ impl Compiler<'_> {
             ("eq" | "eql", &[a, b]) => Node::Code(binary(self.one(a)?, self.one(b)?, |s, a, b| Ok(s.eql(a, b).into()))),
             ("+" | "-" | "*" | "/", [first, others @ ..]) if (1..8).contains(&others.len()) => {
                 let first = self.one(*first)?;
-                others
-                    .iter()
-                    .try_fold(first, |left, &right| Ok::<_, crate::Error>(arithmetic(left, self.one(right)?, slow)))?
+                others.iter().try_fold(first, |left, &right| {
+                    Ok::<_, crate::lisp::Error>(arithmetic(left, self.one(right)?, slow))
+                })?
             }
             ("mod" | "=" | "<" | ">" | "<=" | ">=", &[a, b]) => arithmetic(self.one(a)?, self.one(b)?, slow),
             _ => return Ok(None),

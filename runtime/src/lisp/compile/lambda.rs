@@ -9,8 +9,7 @@ use super::super::operator::{Operator, expander, special};
 use super::binding::{Body, Step};
 use super::scope::{Capture, Frame, Space};
 use super::{Compiler, Node};
-use crate::command::arg;
-use crate::{Result, Symbol, Value};
+use crate::lisp::{Result, Symbol, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     special("lambda", "lambda-list &body body", |c, a, _| c.closure(LAMBDA, a[0], &a[1..], false)),

@@ -8,7 +8,7 @@ use mindfield_grammar::{MAX_NESTING, did_you_mean};
 use super::super::fault::malformed;
 use super::super::operator::{Operator, expander};
 use super::Compiler;
-use crate::{Error, Result, Value};
+use crate::lisp::{Error, Result, Value};
 
 pub(super) const TABLE: &[Operator] = &[expander("loop", "&rest clauses", expand)];
 

@@ -3,8 +3,7 @@
 use super::super::globals::Declared;
 use super::super::operator::{Operator, expander};
 use super::Compiler;
-use crate::command::arg;
-use crate::{Result, Value};
+use crate::lisp::{Result, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     expander("defun", "name lambda-list &body body", |c, a| c.whole("(%set-function '$0 (%named-lambda @1))", a)),

@@ -27,8 +27,7 @@ use super::names::{ALLOW_OTHER_KEYS, LAMBDA};
 use super::object::{Closure, Function, Object};
 use super::operator::{Action, Operator};
 use super::{Compiled, Place};
-use crate::command::{Command, Syntax};
-use crate::{Error, Result, Session, Symbol, Value};
+use crate::lisp::{Command, Embedding, Error, Result, Session, Symbol, Syntax, Value};
 
 pub(super) const TABLES: &[&[Operator]] =
     &[binding::TABLE, control::TABLE, lambda::TABLE, macros::TABLE, place::TABLE, looping::TABLE, backquote::TABLE];
@@ -237,7 +236,7 @@ impl Compiler<'_> {
                 if frames > 1 {
                     let mut warning = fault.clone();
                     warning.severity = Severity::Warning;
-                    self.warn(warning);
+                    self.report_warning(warning);
                 }
                 Ok(Node::new(move |_, _| Err(fault.clone().into())))
             }

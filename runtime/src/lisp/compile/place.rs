@@ -7,8 +7,7 @@ use super::super::fault::malformed;
 use super::super::names::{GETF, THE, VALUES};
 use super::super::operator::{Operator, expander};
 use super::Compiler;
-use crate::command::arg;
-use crate::{Result, Value};
+use crate::lisp::{Result, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
     expander("setf", "&rest places-and-values", |c, a| {
@@ -69,7 +68,7 @@ fn set_in_parallel(c: &mut Compiler, a: &[Value]) -> Result<Value> {
 }
 
 impl Compiler<'_> {
-    fn has_setf_macro(&mut self, name: crate::Symbol) -> Option<Value> {
+    fn has_setf_macro(&mut self, name: crate::lisp::Symbol) -> Option<Value> {
         let setter = self.related_symbol("SETF-MACRO", name);
         self.lisp.globals.function_of(setter).filled().map(|_| setter.into())
     }

@@ -9,7 +9,7 @@ use super::super::globals::{Cell, Declared, Global};
 use super::super::names::UNBOUND;
 use super::super::object::{Function, Object};
 use super::{Compiler, Node};
-use crate::{Handle, Result, Session, Symbol, Value};
+use crate::lisp::{Handle, Result, Session, Symbol, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Space {
@@ -173,7 +173,7 @@ impl Compiler<'_> {
         if let Some(index) = self.lexical(name.into()) {
             return self.reference(index);
         }
-        if name == crate::sym::T {
+        if name == crate::lisp::Symbol::T {
             return Node::Constant(Value::T);
         }
         let (cell, place) = (self.lisp.globals.cell(name), self.place);

@@ -19,7 +19,7 @@ pub use self::inputs::Inputs;
 use self::overlay::{Entry, Overlay};
 use super::Lisp;
 use super::fault::limit;
-use crate::{Error, Result, Session};
+use crate::lisp::{Embedding, Error, Result, Session};
 
 /// What Lisp may do to files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -145,13 +145,6 @@ impl Lisp {
 }
 
 impl Session {
-    fn file_access(&self) -> FileAccess {
-        match self.options.file_access {
-            FileAccess::Direct if self.options.read_only => FileAccess::Private,
-            access => access,
-        }
-    }
-
     fn own_change(&self, key: &Path) -> Option<&Entry> {
         self.lisp.files.overlay.entries.get(key).filter(|_| self.file_access() != FileAccess::Direct)
     }
@@ -199,7 +192,7 @@ impl Session {
     }
 
     /// A file's text, as this session may see it.
-    pub fn read_file(&mut self, path: &Path) -> Result<Source> {
+    pub(super) fn read_file(&mut self, path: &Path) -> Result<Source> {
         self.flush_files()?;
         let key = absolute(path);
         self.check_not_output(&key, "reads")?;

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::disk::{self, Change, FileKind};
-use crate::Paged;
+use crate::support::Paged;
 
 /// A file as the session has left it.
 #[derive(Clone, Default)]

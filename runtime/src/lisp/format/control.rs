@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::CharIndices;
 
-use crate::{Error, Result, Value};
+use crate::lisp::{Error, Result, Value};
 
 const MAX_NESTING: usize = 50;
 

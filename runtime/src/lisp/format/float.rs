@@ -1,6 +1,6 @@
 //! Floats as text: the shortest digits that read back, and the directives `~F`, `~E`, `~G` and `~$`.
 
-use crate::Value;
+use crate::lisp::Value;
 
 /// The shortest digits of a float's magnitude, and how many of them stand before the point.
 fn shortest(value: Value) -> (String, i32) {

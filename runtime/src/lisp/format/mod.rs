@@ -14,19 +14,19 @@ pub(super) use self::float::float_text;
 use super::builtin::capitalize;
 use super::number::{float, is_float};
 use super::stream::near_column_after;
-use crate::{Result, Session, Value};
+use crate::lisp::{Result, Session, Value};
 
 /// The largest width or count in a directive.
 const MAX_PARAMETER: i64 = 1 << 20;
 
 impl Session {
     /// What `(format nil control arguments...)` gives.
-    pub fn format(&mut self, control: &str, arguments: &[Value]) -> Result<String> {
+    pub(crate) fn format(&mut self, control: &str, arguments: &[Value]) -> Result<String> {
         self.format_from(0, control, arguments)
     }
 
     /// Does `(format stream control arguments...)`, in which `~&` and `~T` heed what the stream already holds.
-    pub fn format_to(&mut self, stream: Value, control: &str, arguments: &[Value]) -> Result {
+    pub(super) fn format_to(&mut self, stream: Value, control: &str, arguments: &[Value]) -> Result {
         let text = self.format_from(self.column(stream), control, arguments)?;
         self.write_to(stream, &text)
     }

@@ -2,8 +2,9 @@
 
 use super::sound::forget_decayed;
 use super::{AUDIO, AURAL, Audio, CONTENT, DIGIT_RECODE, ENCODING_HOOK, EVENT, FOR_SOUND, ID, KIND, given_time};
-use crate::event::{Detail, Event, EventKind};
-use crate::{Millis, Result, Session, Value};
+use crate::core::Millis;
+use crate::core::event::{Detail, Event, EventKind};
+use crate::lisp::{Result, Session, Value};
 
 pub(super) static ATTEND: EventKind = EventKind::new(AUDIO, "ATTEND-SOUND", Detail::Medium, attend);
 static COMPLETE: EventKind = EventKind::new(AUDIO, "AUDIO-ENCODING-COMPLETE", Detail::High, complete);

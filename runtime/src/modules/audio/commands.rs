@@ -2,9 +2,9 @@
 
 use super::sound::{Sound, add_sound, forget_decayed};
 use super::{Audio, EXTERNAL, FOR_BOTH, FOR_EVENT, FOR_SOUND, SPEECH, attend, search};
-use crate::command::{Command, arg};
+use crate::core::{Millis, time};
+use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
 use crate::modules::articulation::text_argument;
-use crate::{Millis, Result, Session, Symbol, Value, time};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(

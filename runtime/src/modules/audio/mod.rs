@@ -8,18 +8,18 @@ mod sound;
 pub(crate) use sound::{Sound, add_sound};
 
 use super::stages::{self, CLEARED, Stages, mentions, refuse, single_value};
-use crate::chunk::Spec;
-use crate::command::Command;
-use crate::event::{Detail, EventId, EventKind};
-use crate::module::{BufferSpec, status_line};
-use crate::parameter::{Check, Parameter};
-use crate::{Millis, Module, Result, Session, Symbol, Value, sym};
+use crate::core::chunk::Spec;
+use crate::core::event::{Detail, EventId, EventKind};
+use crate::core::module::{BufferSpec, status_line};
+use crate::core::parameter::{Check, Parameter};
+use crate::core::{Millis, Module, sym};
+use crate::lisp::{Command, Result, Session, Symbol, Value};
 
-crate::symbols! {
+crate::lisp::symbols! {
     AUDIO = "AUDIO", AURAL = "AURAL", AURAL_LOCATION = "AURAL-LOCATION", AUDIO_EVENT = "AUDIO-EVENT",
     SOUND = "SOUND", TONE = "TONE", DIGIT = "DIGIT", WORD = "WORD", SPEECH = "SPEECH", EXTERNAL = "EXTERNAL",
     ONSET = "ONSET", OFFSET = "OFFSET", DURATION = "DURATION", PITCH = "PITCH", KIND = "KIND", LOCATION = "LOCATION",
-    ID = "ID", CONTENT = "CONTENT", EVENT = "EVENT", MIDDLE = "MIDDLE", LOWEST = "LOWEST", HIGHEST = "HIGHEST",
+    ID = "ID", CONTENT = "CONTENT", EVENT = "EVENT", MIDDLE = "MIDDLE",
     ATTENDED = "ATTENDED", FINISHED = "FINISHED", IF_ATTENDED = ":ATTENDED", IF_FINISHED = ":FINISHED",
     FIND_SOUND = "FIND-SOUND", SET_DEFAULT = "SET-AUDLOC-DEFAULT",
     FOR_EVENT = ":EVT", FOR_SOUND = ":SOUND", FOR_BOTH = ":BOTH",
@@ -153,7 +153,7 @@ impl Module for Audio {
             (AURAL, _) => audio.stages.query(query, value),
             (_, ATTENDED) => located().is_some_and(|heard| value == heard.attended.into()),
             (_, FINISHED) => located().is_some_and(|heard| value == heard.has_ended(session.now()).into()),
-            _ => crate::module::state_is(value, false, audio.search_failed),
+            _ => crate::core::module::state_is(value, false, audio.search_failed),
         }
     }
 

@@ -5,10 +5,11 @@ use super::{
     AUDIO, AURAL_LOCATION, Audio, DECAY, DURATION, ID, IF_ATTENDED, IF_FINISHED, LOCATION_HOOK, OFFSET, OVERSTUFF,
     SET_DEFAULT, UNSTUFF, given_time,
 };
-use crate::chunk::{Chunk, ChunkId, Extreme, Op, Spec, Test};
-use crate::event::{Detail, Event, EventKind, FIRST, LAST};
+use crate::core::chunk::{Chunk, ChunkId, Extreme, Op, Spec, Test};
+use crate::core::event::{Detail, Event, EventKind, FIRST, LAST};
+use crate::core::{Millis, sym};
+use crate::lisp::{Result, Session, Value};
 use crate::modules::stages::{mentions, refuse};
-use crate::{Millis, Result, Session, Value, sym};
 
 pub(super) static STUFF: EventKind = EventKind::new(AUDIO, "STUFF-SOUND-BUFFER", Detail::Hidden, stuff);
 static FIND: EventKind =

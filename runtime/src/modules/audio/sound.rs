@@ -4,10 +4,11 @@ use super::{
     AUDIO, AUDIO_EVENT, Audio, DECAY, DIGIT, DIGIT_DELAY, DIGIT_DURATION, DIGIT_RECODE, DURATION, EXTERNAL, FOR_EVENT,
     FOR_SOUND, ID, KIND, LOCATION, MIDDLE, OFFSET, ONSET, PITCH, SOUND, TONE, TONE_DELAY, TONE_RECODE, WORD, search,
 };
-use crate::chunk::{ChunkId, Spec};
-use crate::event::{Detail, EventKind};
+use crate::core::chunk::{ChunkId, Spec};
+use crate::core::event::{Detail, EventKind};
+use crate::core::{Millis, sym, time};
+use crate::lisp::{Session, Symbol, Text, Value};
 use crate::modules::articulation::articulation_time;
-use crate::{Millis, Session, Symbol, Text, Value, sym, time};
 
 /// The frequencies of middle pitch, in hertz.
 const MIDDLE_PITCH: (f32, f32) = (900.0, 1500.0);

@@ -4,14 +4,13 @@
 
 use super::Log;
 use super::names::{IDENTITY, TO_MAGNITUDE, TO_VALUE};
-use crate::chunk::Spec;
-use crate::modules::declarative::index::EntryId;
-use crate::modules::declarative::{hooks, traits};
-use crate::{Result, Session, Symbol, Value};
+use crate::core::chunk::Spec;
+use crate::core::declarative::{self, EntryId};
+use crate::lisp::{Result, Session, Symbol, Value};
 
-/// A candidate, with its say in the blend.
+/// A memory that matches, with its weight in the blend.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Voice {
+pub(super) struct Candidate {
     pub entry: EntryId,
     pub activation: f32,
     pub probability: f32,
@@ -64,7 +63,7 @@ fn closest(session: &mut Session, options: &[Value], votes: &[Vote], log: &mut L
     for &option in options {
         let mut error = 0.0;
         for &(magnitude, probability) in votes {
-            let similarity = traits::similarity(session, option, magnitude)?;
+            let similarity = declarative::similarity(session, option, magnitude)?;
             error += probability * (similarity * similarity);
         }
         log.add(session, |session| format!("    {} would be off by {error:.3}", session.prin1(option)))?;
@@ -80,23 +79,23 @@ fn closest(session: &mut Session, options: &[Value], votes: &[Vote], log: &mut L
 pub(super) fn of_slot(
     session: &mut Session,
     request: &Spec,
-    voices: &[Voice],
+    candidates: &[Candidate],
     slot: Symbol,
     generalises: bool,
     log: &mut Log,
 ) -> Result<Option<Value>> {
     let (to_magnitude, to_value) = (session.parameter(TO_MAGNITUDE), session.parameter(TO_VALUE));
-    let (mut votes, mut converts_back) = (Vec::with_capacity(voices.len()), to_magnitude.is(IDENTITY));
-    for voice in voices {
-        let Some(value) = session.remembered(voice.entry).get(slot).filled() else { continue };
+    let (mut votes, mut converts_back) = (Vec::with_capacity(candidates.len()), to_magnitude.is(IDENTITY));
+    for candidate in candidates {
+        let Some(value) = session.remembered(candidate.entry).get(slot).filled() else { continue };
         let mut magnitude = value;
         if !to_magnitude.is(IDENTITY) {
-            magnitude = hooks::call(session, to_magnitude, &[value])?;
+            magnitude = declarative::call_hook(session, to_magnitude, &[value])?;
             magnitude = session.test_value(magnitude);
             session.lisp.protect(magnitude);
             converts_back |= !session.same(value, magnitude);
         }
-        votes.push((magnitude, voice.probability));
+        votes.push((magnitude, candidate.probability));
     }
     if votes.iter().all(|(magnitude, _)| magnitude.is_nil()) {
         return Ok(None);
@@ -114,7 +113,7 @@ pub(super) fn of_slot(
     };
     if converts_back && to_value.is_true() {
         let request = session.spec_value(request);
-        blend = hooks::call(session, to_value, &[blend, request])?;
+        blend = declarative::call_hook(session, to_value, &[blend, request])?;
     }
     log.add(session, |session| format!("    into {}", session.prin1(blend)))?;
     Ok(Some(blend))

@@ -6,16 +6,16 @@
 mod consensus;
 mod request;
 
-use crate::chunk::Spec;
-use crate::command::{Command, arg};
-use crate::event::{Detail, Event, EventId, EventKind, Wait};
-use crate::module::{BufferSpec, state_is};
-use crate::modules::declarative::hooks;
-use crate::parameter::{Check, Parameter};
-use crate::{Millis, Module, Paged, Result, Session, Symbol, Value, time};
+use crate::core::chunk::Spec;
+use crate::core::event::{Detail, Event, EventId, EventKind, Wait};
+use crate::core::module::{BufferSpec, state_is};
+use crate::core::parameter::{Check, Parameter};
+use crate::core::{Millis, Module, declarative, time};
+use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
+use crate::support::Paged;
 
 mod names {
-    crate::symbols! {
+    crate::lisp::symbols! {
         BLENDING = "BLENDING", IDENTITY = "IDENTITY", IGNORE_SLOTS = ":IGNORE-SLOTS",
         DO_NOT_GENERALIZE = ":DO-NOT-GENERALIZE", BLT = ":BLT", SBLT = ":SBLT", MIN_BL = ":MIN-BL", TMP = ":TMP",
         TO_MAGNITUDE = ":VALUE->MAG", TO_VALUE = ":MAG->VALUE", BLEND_ALL = ":BLEND-ALL-SLOTS",
@@ -41,7 +41,7 @@ static COMPLETE: EventKind = EventKind::new(BLENDING, "BLENDING-COMPLETE", Detai
 });
 
 static DELIVERED: EventKind = EventKind::new(BLENDING, "CALL-BLENDING-RESULT-HOOKS", Detail::Hidden, |session, _| {
-    hooks::tell_all(session, RESULT_HOOK, session.buffer_chunk(BLENDING).map(|chunk| chunk.name).into())
+    declarative::tell_hooks(session, RESULT_HOOK, session.buffer_chunk(BLENDING).map(|chunk| chunk.name).into())
 })
 .maintenance();
 
@@ -49,7 +49,7 @@ static FAILURE: EventKind = EventKind::new(BLENDING, "BLENDING-FAILURE", Detail:
     let state = session.module_mut::<Blending>();
     (state.pending, state.failed) = (None, true);
     session.fail_buffer(BLENDING, true);
-    hooks::tell_all(session, RESULT_HOOK, Value::Nil)
+    declarative::tell_hooks(session, RESULT_HOOK, Value::Nil)
 });
 
 /// The blending module.
@@ -129,7 +129,7 @@ impl Module for Blending {
             session.cancel(pending);
             let help = "query `?blending> state free` first, if the earlier one should finish";
             session.complain("blending::interrupted", "a new blending request cancels one that has not finished", help);
-            hooks::tell_all(session, RESULT_HOOK, Value::Nil)?;
+            declarative::tell_hooks(session, RESULT_HOOK, Value::Nil)?;
         }
         let request = session.copy_spec(request);
         let pending = session.schedule(0, -3000, START.event().spec(request));

@@ -1,15 +1,13 @@
 //! One blending request: its candidates, their probabilities, and the result with its latency.
 
-use super::consensus::{self, Voice};
+use super::consensus::{self, Candidate};
 use super::names::{BLEND_ALL, DO_NOT_GENERALIZE, IGNORE_SLOTS, MIN_BL, REQUEST_HOOK, RESULT_HOOK, SET_HOOK, TMP};
 use super::{COMPLETE, FAILURE, Log};
-use crate::chunk::{Op, Spec};
-use crate::event::{Detail, Event};
-use crate::modules::declarative::activation::Scorer;
-use crate::modules::declarative::history::{exp, ln};
-use crate::modules::declarative::search::{self, Entries};
-use crate::modules::declarative::{hooks, notes};
-use crate::{Millis, Result, Session, Symbol, Value};
+use crate::core::Millis;
+use crate::core::chunk::{Op, Spec};
+use crate::core::declarative::{self, Entries, Scorer, exp, ln, request_text};
+use crate::core::event::{Detail, Event};
+use crate::lisp::{Result, Session, Symbol, Value};
 
 /// The activation that stands in for one too large to take the exponential of.
 const GREATEST_ACTIVATION: f32 = 50.0;
@@ -28,10 +26,10 @@ fn listed_slots(session: &mut Session, request: &Spec, parameter: Symbol) -> Opt
 /// The entries that match, in the order that they draw their noise.
 fn matching(session: &Session, request: &Spec) -> Entries {
     let memory = &session.mind.declarative;
-    let partial = session.mind.settings.subsymbolic && memory.tuning.mismatch_penalty.is_some();
+    let partial = session.mind.settings.subsymbolic && memory.mismatch_penalty().is_some();
     let mut found = Entries::new();
-    search::matching(session, request, partial, &mut found);
-    found.retain(|id| !memory.entry(*id).dormant);
+    declarative::matching(session, request, partial, &mut found);
+    found.retain(|id| !memory.is_dormant(*id));
     if !partial || request.slot_tests().any(|test| test.op.is_ordering()) {
         found.reverse();
     }
@@ -39,7 +37,7 @@ fn matching(session: &Session, request: &Spec) -> Entries {
 }
 
 fn temperature(session: &mut Session) -> f32 {
-    let from_noise = session.mind.declarative.tuning.noise.map(|scale| std::f32::consts::SQRT_2 * scale);
+    let from_noise = session.mind.declarative.noise().map(|scale| std::f32::consts::SQRT_2 * scale);
     session.parameter(TMP).float().or(from_noise).unwrap_or_else(|| {
         let message = "blending has no temperature, so 1 is used";
         session.warn(session.fault_at(None, "blending::temperature", message, "set `:tmp` or `:ans`"));
@@ -48,22 +46,24 @@ fn temperature(session: &mut Session) -> f32 {
 }
 
 /// The matches that are active enough to count, each with its probability: `exp(A / t)`, scaled to sum to 1.
-fn voices(session: &mut Session, request: &Spec, matches: &Entries, temperature: f32) -> Result<Vec<Voice>> {
+fn candidates(session: &mut Session, request: &Spec, matches: &Entries, temperature: f32) -> Result<Vec<Candidate>> {
     let (least, mut scorer) = (session.parameter(MIN_BL).float(), Scorer::new(session, request));
-    let mut voices = Vec::with_capacity(matches.len());
+    let mut candidates = Vec::with_capacity(matches.len());
     for &entry in matches {
         let parts = scorer.aside(session, entry)?;
         if least.is_some_and(|least| parts.base_level < least) {
-            session.mind.declarative.entry_mut(entry).dormant = true;
+            session.mind.declarative.make_dormant(entry);
         } else {
-            voices.push(Voice { entry, activation: parts.total(), probability: 0.0 });
+            candidates.push(Candidate { entry, activation: parts.total(), probability: 0.0 });
         }
     }
-    let highest = voices.iter().map(|voice| voice.activation).fold(f32::NEG_INFINITY, f32::max);
-    voices.iter_mut().for_each(|voice| voice.probability = exp((voice.activation - highest) / temperature));
-    let sum: f32 = voices.iter().map(|voice| voice.probability).sum();
-    voices.iter_mut().for_each(|voice| voice.probability /= sum);
-    Ok(voices)
+    let highest = candidates.iter().map(|candidate| candidate.activation).fold(f32::NEG_INFINITY, f32::max);
+    candidates
+        .iter_mut()
+        .for_each(|candidate| candidate.probability = exp((candidate.activation - highest) / temperature));
+    let sum: f32 = candidates.iter().map(|candidate| candidate.probability).sum();
+    candidates.iter_mut().for_each(|candidate| candidate.probability /= sum);
+    Ok(candidates)
 }
 
 /// The slots that any match fills, but for those that are `fixed`, in the order that they are blended.
@@ -84,12 +84,12 @@ fn open_slots(session: &Session, matches: &Entries, fixed: &Spec) -> Vec<Symbol>
 fn tell_hooks(session: &mut Session, request: &Spec, matches: &Entries) -> Result {
     if session.parameter(REQUEST_HOOK).is_true() {
         let request = session.spec_value(request);
-        hooks::tell_all(session, REQUEST_HOOK, request)?;
+        declarative::tell_hooks(session, REQUEST_HOOK, request)?;
     }
     if session.parameter(SET_HOOK).is_true() {
         let names: Vec<_> = matches.iter().map(|&id| session.remembered(id).name.into()).collect();
         let names = session.lisp.list(names);
-        hooks::tell_all(session, SET_HOOK, names)?;
+        declarative::tell_hooks(session, SET_HOOK, names)?;
     }
     Ok(())
 }
@@ -99,18 +99,18 @@ fn tell_hooks(session: &mut Session, request: &Spec, matches: &Entries) -> Resul
 pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) -> Result<Option<(Millis, Event)>> {
     let Some(ignored) = listed_slots(session, request, IGNORE_SLOTS) else { return Ok(None) };
     let Some(literal) = listed_slots(session, request, DO_NOT_GENERALIZE) else { return Ok(None) };
-    search::normalise(session, request);
+    declarative::normalise(session, request);
     let (matches, temperature) = (matching(session, request), temperature(session));
-    let voices = voices(session, request, &matches, temperature)?;
-    log.add(session, |it| format!("Blending at temperature {temperature:.3}: {}", notes::request_text(it, request)))?;
+    let candidates = candidates(session, request, &matches, temperature)?;
+    log.add(session, |it| format!("Blending at temperature {temperature:.3}: {}", request_text(it, request)))?;
     tell_hooks(session, request, &matches)?;
-    let tuning = session.mind.declarative.tuning;
-    if voices.is_empty() {
+    let threshold = session.mind.declarative.threshold();
+    if candidates.is_empty() {
         log.add(session, |_| "The blend fails: no chunk matches.".to_owned())?;
-        hooks::tell_all(session, RESULT_HOOK, Value::Nil)?;
-        return Ok(Some((tuning.latency(tuning.threshold), FAILURE.event().shown(Detail::Low))));
+        declarative::tell_hooks(session, RESULT_HOOK, Value::Nil)?;
+        return Ok(Some((session.mind.declarative.latency(threshold), FAILURE.event().shown(Detail::Low))));
     }
-    for &Voice { entry, activation, probability } in &voices {
+    for &Candidate { entry, activation, probability } in &candidates {
         log.add(session, |session| {
             let name = session.symbols.name(session.remembered(entry).name);
             format!("  {name}: activation {activation:.3}, probability {probability:.3}")
@@ -122,18 +122,19 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
     }
     for slot in open_slots(session, &matches, &result).into_iter().filter(|slot| !ignored.contains(slot)) {
         let generalises = !literal.contains(&slot);
-        if let Some(value) = consensus::of_slot(session, request, &voices, slot, generalises, log)? {
+        if let Some(value) = consensus::of_slot(session, request, &candidates, slot, generalises, log)? {
             session.lisp.protect(value);
             result.set(slot, value);
         }
     }
-    let strength = |voice: &Voice| Some(exp(voice.activation)).filter(|it| it.is_finite());
-    let activation = ln(voices.iter().map(|voice| strength(voice).unwrap_or_else(|| exp(GREATEST_ACTIVATION))).sum());
-    let succeeds = activation >= tuning.threshold;
+    let strength = |candidate: &Candidate| Some(exp(candidate.activation)).filter(|it| it.is_finite());
+    let activation =
+        ln(candidates.iter().map(|candidate| strength(candidate).unwrap_or_else(|| exp(GREATEST_ACTIVATION))).sum());
+    let succeeds = activation >= threshold;
     log.add(session, |session| match succeeds {
-        true => format!("The blend has activation {activation:.3}: {}", notes::request_text(session, &result)),
-        false => format!("The blend fails: its activation, {activation:.3}, is below {:.3}.", tuning.threshold),
+        true => format!("The blend has activation {activation:.3}: {}", request_text(session, &result)),
+        false => format!("The blend fails: its activation, {activation:.3}, is below {threshold:.3}."),
     })?;
     let event = if succeeds { COMPLETE.event().spec(result) } else { FAILURE.event() };
-    Ok(Some((tuning.latency(activation.max(tuning.threshold)), event)))
+    Ok(Some((session.mind.declarative.latency(activation.max(threshold)), event)))
 }

@@ -8,9 +8,10 @@ use super::firing::{Pair, Role, codes, replace};
 use super::obstacle::same_clause;
 use super::style::Style;
 use super::unify::fix_unbound;
-use crate::chunk::Op;
-use crate::modules::procedural::{Clause, Code, CodeKind, Part, Rule, Sign, Statement, Term};
-use crate::{Session, Symbol, Value, sym};
+use crate::core::chunk::Op;
+use crate::core::procedural::{Clause, Code, CodeKind, Part, Rule, Sign, Statement, Term};
+use crate::core::sym;
+use crate::lisp::{Session, Symbol, Value};
 
 pub(super) fn compose(session: &mut Session, pair: &Pair, name: Symbol) -> Rule {
     let place = pair.first.rule.place;

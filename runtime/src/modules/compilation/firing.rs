@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use super::RETAIN_INDIRECT;
 use super::obstacle::Obstacle;
 use super::style::{Style, Usage};
-use crate::buffer::BufferId;
-use crate::chunk::Op;
-use crate::modules::procedural::{Clause, Code, Part, ProductionId, Rule, Sign, Statement, Term};
-use crate::{Millis, Session, Symbol, Value};
+use crate::core::Millis;
+use crate::core::buffer::BufferId;
+use crate::core::chunk::Op;
+use crate::core::procedural::{Clause, Code, Part, ProductionId, Rule, Sign, Statement, Term};
+use crate::lisp::{Session, Symbol, Value};
 
 /// A production that fired.
 #[derive(Clone, Debug)]

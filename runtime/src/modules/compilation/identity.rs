@@ -10,9 +10,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::Compilation;
 use super::firing::{codes, in_order};
-use crate::chunk::Op;
-use crate::modules::procedural::{ProductionId, Rule, Sign, Statement, Term};
-use crate::{Layered, Session, Symbol, Value};
+use crate::core::chunk::Op;
+use crate::core::procedural::{ProductionId, Rule, Sign, Statement, Term};
+use crate::lisp::{Session, Symbol, Value};
+use crate::support::Layered;
 
 /// A rule, less whatever makes no difference to it.
 pub(super) type Identity = Arc<[u64]>;

@@ -36,14 +36,15 @@ use self::firing::Firing;
 use self::identity::Catalogue;
 use self::obstacle::Obstacle;
 use self::style::Style;
-use super::procedural::{ProductionId, Rule};
-use crate::buffer::BufferId;
-use crate::command::Command;
-use crate::module::{Description, Hook};
-use crate::parameter::{Check, Parameter};
-use crate::{Layered, Module, Result, Session, Symbol, Value, sym};
+use crate::core::buffer::BufferId;
+use crate::core::module::{Description, Hook};
+use crate::core::parameter::{Check, Parameter};
+use crate::core::procedural::{ProductionId, Rule};
+use crate::core::{Module, sym};
+use crate::lisp::{Command, Result, Session, Symbol, Value};
+use crate::support::Layered;
 
-crate::symbols! {
+crate::lisp::symbols! {
     TRACE = ":PCT", THRESHOLD_TIME = ":TT", COMPILE_INDIRECT = ":CIA", RETAIN_INDIRECT = ":RIR",
     NEW_UTILITY = ":NU", LEARNING = ":UL", PARTIAL_MATCHING = ":PPM",
 }
@@ -88,8 +89,7 @@ impl Module for Compilation {
 
     fn describe(description: Description) -> Description {
         description.hook(Hook::production_fired(|session| {
-            let fired = session.mind.last_fired.and_then(|name| session.mind.procedural.find(name));
-            fired.map_or(Ok(()), |id| after_firing(session, id))
+            session.mind.procedural.last_fired().map_or(Ok(()), |id| after_firing(session, id))
         }))
     }
 
@@ -99,7 +99,7 @@ impl Module for Compilation {
 }
 
 /// Composes the production that is firing with the one before it. Its actions on buffers have not yet run.
-pub(crate) fn after_firing(session: &mut Session, id: ProductionId) -> Result {
+fn after_firing(session: &mut Session, id: ProductionId) -> Result {
     let previous = session.module_mut::<Compilation>().previous.take();
     let second = Firing::now(session, id);
     if let Some(reason) = obstacle::in_rule(session, second.rule(session)) {
@@ -161,7 +161,7 @@ fn composition(session: &mut Session, first: &Firing, second: &Firing) -> std::r
         return Err(Obstacle::Time);
     }
     let size = |rule: &Rule| rule.conditions.len() + rule.actions.len();
-    if size(first.rule(session)) + size(second.rule(session)) > obstacle::MOST_STATEMENTS {
+    if size(first.rule(session)) + size(second.rule(session)) > obstacle::MAX_STATEMENTS {
         return Err(Obstacle::Size);
     }
     let (key, known) = ((first.id, second.id), &session.module::<Compilation>().verdicts);
@@ -198,7 +198,7 @@ fn origin(session: &mut Session, first: &Firing, second: &Firing) -> Value {
         let skipped = style::Usage::of(one, buffer).requests && style::Usage::of(two, buffer).tests;
         // Something may have cleared the buffer since the second parent was selected.
         let buffer_state = session.buffer(buffer);
-        if let Some(held) = buffer_state.chunk.or(buffer_state.own_chunk).filter(|_| skipped) {
+        if let Some(held) = buffer_state.chunk.or(buffer_state.reused_chunk()).filter(|_| skipped) {
             let memory = session.chunk(session.original_of(held).unwrap_or(held)).name;
             text += &format!(" - {}", session.princ(memory.into()));
         }
@@ -228,6 +228,6 @@ mod tests {
         session.eval(model).expect("the model runs");
         let procedural = &session.mind.procedural;
         let longest = procedural.ids().map(|id| procedural.rule(id).actions.len()).max().unwrap_or_default();
-        assert!((obstacle::MOST_STATEMENTS / 2..=obstacle::MOST_STATEMENTS).contains(&longest), "{longest}");
+        assert!((obstacle::MAX_STATEMENTS / 2..=obstacle::MAX_STATEMENTS).contains(&longest), "{longest}");
     }
 }

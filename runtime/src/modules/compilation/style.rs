@@ -3,10 +3,9 @@
 use mindfield_grammar::did_you_mean;
 
 use super::Compilation;
-use crate::buffer::BufferId;
-use crate::command::Command;
-use crate::modules::procedural::{Rule, Sign};
-use crate::{Result, Session, Value};
+use crate::core::buffer::BufferId;
+use crate::core::procedural::{Rule, Sign};
+use crate::lisp::{Command, Result, Session, Value};
 
 /// What can be known in advance about the result of using a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +102,7 @@ pub(super) const COMMANDS: &[Command] = &[
                 let name = session.symbols.name(session.buffer(buffer).name);
                 format!("\n{name:23}{}", Style::of(session, buffer).name())
             };
-            format!("  {:23}Type", "Buffer") + &session.registry.listed_buffers().map(row).collect::<String>()
+            format!("  {:23}Type", "Buffer") + &session.registry().listed_buffers().map(row).collect::<String>()
         })?;
         Ok(Value::Nil)
     }),

@@ -7,9 +7,9 @@
 use super::PARTIAL_MATCHING;
 use super::firing::{Pair, Parent, Role, codes, replace};
 use super::style::Style;
-use crate::chunk::Op;
-use crate::modules::procedural::{Clause, Part, Rule, Sign, Term, variables};
-use crate::{Session, Symbol};
+use crate::core::chunk::Op;
+use crate::core::procedural::{Clause, Part, Rule, Sign, Term, variables};
+use crate::lisp::{Session, Symbol};
 
 /// That the first term is to be replaced by the second.
 type Link = (Term, Term);

@@ -2,8 +2,7 @@
 
 use super::custom::{Definition, catalogue, catalogue_mut};
 use super::{Device, Interface, angle_to_pixels, pixels_to_angle};
-use crate::command::{Command, arg};
-use crate::{Result, Session, Symbol, Value};
+use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
@@ -118,7 +117,7 @@ fn notify_interface(session: &mut Session, arguments: &[Value]) -> Result<Value>
     let built_in =
         Interface::of(session, interface).and_then(|it| it.notify).filter(|_| session.current_model().is_some());
     match (built_in, catalogue(session).interface(interface).and_then(|it| it.notify.filled())) {
-        (Some(notify), _) => session.holding_models(|session| notify(session, arguments[1])),
+        (Some(notify), _) => session.with_models_locked(|session| notify(session, arguments[1])),
         (_, Some(command)) => session.call_hook(command, &arguments[1..]),
         _ => Err(session.expected("an interface that takes notifications, with a current model", arguments[0])),
     }

@@ -1,8 +1,9 @@
 //! The interfaces and kinds of device that a task defines. They belong to the session, and outlive a reset.
 
 use super::{Device, Devices, Driver, Interface};
-use crate::module::State;
-use crate::{MindId, Module, Result, Session, Symbol, Value};
+use crate::core::module::State;
+use crate::core::{MindId, Module};
+use crate::lisp::{Result, Session, Symbol, Value};
 
 /// An interface or a kind of device, with the commands that work it. Any of them may be `nil`.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! Between pixels on the display and degrees at the eye.
 
 use super::{PIXELS_PER_INCH, VIEWING_DISTANCE};
-use crate::Session;
+use crate::lisp::Session;
 
 fn exact_distance(session: &Session) -> f32 {
     session.float_parameter(VIEWING_DISTANCE) * session.float_parameter(PIXELS_PER_INCH)

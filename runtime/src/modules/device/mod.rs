@@ -12,12 +12,12 @@ pub use geometry::{angle_to_pixels, pixels_to_angle, viewing_distance};
 use mindfield_grammar::did_you_mean;
 
 use self::custom::{Catalogue, catalogue, catalogue_mut};
-use crate::command::Command;
-use crate::module::{Description, Hook, Moment};
-use crate::parameter::{Check, Parameter};
-use crate::{Error, Module, Result, Session, Symbol, Value};
+use crate::core::Module;
+use crate::core::module::{Description, Hook, Moment};
+use crate::core::parameter::{Check, Parameter};
+use crate::lisp::{Command, Error, Result, Session, Symbol, Value};
 
-crate::symbols! {
+crate::lisp::symbols! {
     VISION = "VISION", MOTOR = "MOTOR", SPEECH = "SPEECH",
     KEYBOARD = "KEYBOARD", CURSOR = "CURSOR", MICROPHONE = "MICROPHONE",
     EXP_WINDOW = "EXP-WINDOW", OBJECT_CREATOR = "OBJECT-CREATOR",
@@ -190,7 +190,7 @@ pub fn add_interface(session: &mut Session, interface: Interface) {
 
 /// The current mind's devices, oldest first.
 pub fn installed(session: &Session) -> &[Device] {
-    Devices::of(&session.mind).map_or(&[], |devices| &devices.installed)
+    session.mind.state::<Devices>(const { Symbol::of(Devices::NAME) }).map_or(&[], |devices| &devices.installed)
 }
 
 /// Whether the current mind has this device.

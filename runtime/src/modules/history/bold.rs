@@ -1,10 +1,10 @@
 //! The BOLD response that a module's work predicts: that work convolved with a difference of two gamma curves.
 
 use super::demand::Span;
-use crate::parameter::{Check, Parameter};
-use crate::{Session, Symbol, Value};
+use crate::core::parameter::{Check, Parameter};
+use crate::lisp::{Session, Symbol, Value};
 
-crate::symbols! {
+crate::lisp::symbols! {
     EXPONENT = ":BOLD-EXP", SCALE = ":BOLD-SCALE", POSITIVE = ":BOLD-POSITIVE", NEGATIVE_EXPONENT = ":NEG-BOLD-EXP",
     NEGATIVE_SCALE = ":NEG-BOLD-SCALE", NEGATIVE = ":BOLD-NEGATIVE", STEP = ":BOLD-INC", SETTLE = ":BOLD-SETTLE",
     MODE = ":BOLD-PARAM-MODE", POINTS = ":POINT-PREDICT", ACT_R = "ACT-R", SPM = "SPM",
@@ -34,7 +34,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
     ),
     Parameter::new(
         ":point-predict",
-        Value::Symbol(crate::sym::GOAL),
+        Value::Symbol(crate::core::sym::GOAL),
         Check::Custom("a list of buffers", |session, it| session.lisp.items(it).all(|name| name.symbol().is_some())),
         "The buffers whose work counts as instants rather than as spans.",
     ),

@@ -4,8 +4,9 @@ use serde_json::{Value as Json, json};
 
 use super::demand::{self, Span};
 use super::{History, Moment, bold};
-use crate::command::{Command, Keys, arg};
-use crate::{Module, Result, Session, Symbol, Value, time};
+use crate::core::command::Keys;
+use crate::core::{Module, time};
+use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
 
 const SOURCE: &str = "buffer-trace";
 const PROCESSORS: [(&str, Processor); 4] = [
@@ -208,7 +209,7 @@ fn table(times: &[f32], columns: &[Vec<Json>]) -> String {
     sorted.sort_by_key(|column| column[0].to_string());
     sorted.insert(0, &time);
     let width = 2 + sorted.iter().filter_map(|column| column[0].as_str()).map(str::len).max().unwrap_or(0);
-    let width = width.min(crate::trace::MAX_WIDTH);
+    let width = width.min(crate::core::trace::MAX_WIDTH);
     let cell = |cell: &Json| match cell.as_f64() {
         Some(number) => format!("{number:>width$.3}"),
         None => format!("{:>width$}", cell.as_str().unwrap_or_default()),

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 
 use super::Moment;
-use crate::{Millis, Symbol, time};
+use crate::core::{Millis, time};
+use crate::lisp::Symbol;
 
 /// A start and an end, in seconds. Work that takes no time has them equal.
 pub(super) type Span = (f32, f32);

@@ -8,11 +8,12 @@ mod demand;
 
 use serde_json::{Value as Json, json};
 
-use crate::command::Command;
-use crate::event::Event;
-use crate::module::{Description, Hook};
-use crate::parameter::Parameter;
-use crate::{Millis, Module, Paged, Session, Symbol, Value, sym};
+use crate::core::event::Event;
+use crate::core::module::{Description, Hook};
+use crate::core::parameter::Parameter;
+use crate::core::{Millis, Module, sym};
+use crate::lisp::{Command, Session, Symbol, Value};
+use crate::support::Paged;
 
 /// One buffer over all the events of one millisecond.
 #[derive(Clone, Default)]
@@ -69,7 +70,7 @@ fn present(session: &mut Session) -> &mut [Summary] {
 }
 
 /// Adds an event that has just run.
-pub(crate) fn note(session: &mut Session, event: &Event) -> crate::Result {
+fn note(session: &mut Session, event: &Event) -> crate::lisp::Result {
     for at in 0..present(session).len() {
         let mut summary = std::mem::take(&mut present(session)[at]);
         let buffer = session.known_buffer(summary.buffer, None)?;

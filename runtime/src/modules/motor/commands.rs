@@ -3,8 +3,8 @@
 use super::cursor::Cursor;
 use super::hand::{self, Pose, Side, parse_place};
 use super::{FINGER, HAND, Motor, R, THETA, extension, keyboard, notices, requests};
-use crate::command::{Command, Keys, arg};
-use crate::{Result, Session, Value};
+use crate::core::command::Keys;
+use crate::lisp::{Command, Result, Session, Value, arg};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
@@ -130,6 +130,6 @@ fn prepare_motor(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let given = [HAND, FINGER, R, THETA].into_iter().zip(keywords);
     let slots = given.filter_map(|(slot, keyword)| Some((slot, keys.get(keyword)?))).collect();
     let (movement, now) = (requests::movement(session, arguments[0], &slots)?, session.now());
-    session.module_mut::<Motor>().course.preset(movement, now);
+    session.module_mut::<Motor>().pipeline.preset(movement, now);
     Ok(Value::T)
 }

@@ -6,11 +6,12 @@ use super::hand::{self, Finger, Place, Pose, Side, displaced, hand, polar};
 use super::keyboard::{REST_WIDTH, carry};
 use super::movement::{Movement, Style};
 use super::{CURSOR_NOISE, INCREMENTAL, JOYSTICK1, JOYSTICK2, MOUSE, Motor, impossible};
-use crate::event::{Event, EventKind};
+use crate::core::event::{Event, EventKind};
+use crate::core::{Millis, sym};
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::device::{self, CURSOR, Device};
 use crate::modules::vision::{self, FeatureId};
 use crate::modules::{effector, window};
-use crate::{Millis, Result, Session, Symbol, Value, sym};
 
 /// A target's width in pixels, over the scale of the noise in where a cursor lands.
 const WIDTH_OVER_NOISE: f32 = 7.8;
@@ -23,8 +24,7 @@ const MAX_STEPS: Millis = 10_000;
 
 static MOVED: EventKind = effector::announcement(MOUSE, "move-cursor").maintenance();
 static CLICKED: EventKind = effector::announcement(MOUSE, "click-cursor").maintenance();
-static MOUSE_CLICKED: EventKind =
-    EventKind { action: mouse_clicked, ..effector::announcement(MOUSE, "click-mouse").maintenance() };
+static MOUSE_CLICKED: EventKind = effector::announcement(MOUSE, "click-mouse").maintenance().doing(mouse_clicked);
 
 /// A pointing device, in rising order of control: it sets the cursor's position, speed or acceleration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,11 @@
 //! Requests that a task adds to `manual`, each answered by a Lisp function. They outlive models.
 
 use super::{MOTOR, MOTOR_COMMAND, requests};
-use crate::chunk::Spec;
-use crate::module::State;
+use crate::core::chunk::Spec;
+use crate::core::module::State;
+use crate::core::sym;
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::stages::CMD;
-use crate::{Result, Session, Symbol, Value, sym};
 
 /// A value of `cmd` that a task has added.
 #[derive(Clone, Copy, Debug)]

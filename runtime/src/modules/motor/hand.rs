@@ -1,8 +1,8 @@
 //! Where the hands and fingers are, on a grid of keys whose y grows downwards.
 
 use super::{INDEX, LEFT, MIDDLE, Motor, PINKIE, RIGHT, RING, THUMB};
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::device::{self, Device};
-use crate::{Result, Session, Symbol, Value};
 
 /// A place on the grid of keys, or a step across it.
 pub(super) type Place = [f32; 2];

@@ -5,10 +5,10 @@ use mindfield_grammar::did_you_mean;
 use super::hand::{self, Place, Pose, Side, hand, polar};
 use super::movement::{Movement, Style, default_width};
 use super::{Motor, STANDARD, impossible, layout};
-use crate::event::EventKind;
+use crate::core::event::EventKind;
+use crate::lisp::{Result, Session, Value};
 use crate::modules::device::{self, Device, KEYBOARD};
 use crate::modules::effector;
-use crate::{Result, Session, Value};
 
 /// How many keys wide a hand's resting place counts as.
 pub(super) const REST_WIDTH: f32 = 4.0;

@@ -13,18 +13,18 @@ mod requests;
 use std::collections::VecDeque;
 
 use super::device::{self, Driver, Interface};
-use super::effector::{Course, Effector, StageEvents};
+use super::effector::{Effector, Pipeline, StageEvents};
 use super::stages;
-use crate::chunk::Spec;
-use crate::command::Command;
-use crate::event::Detail;
-use crate::module::{BufferSpec, Description};
-use crate::parameter::{Check, Parameter};
-use crate::{Millis, Module, Result, Session, Symbol, Value};
+use crate::core::chunk::Spec;
+use crate::core::event::Detail;
+use crate::core::module::{BufferSpec, Description};
+use crate::core::parameter::{Check, Parameter};
+use crate::core::{Millis, Module};
+use crate::lisp::{Command, Result, Session, Symbol, Value};
 use hand::{Hand, Side};
 use movement::Movement;
 
-crate::symbols! {
+crate::lisp::symbols! {
     MOTOR = "MOTOR", MANUAL = "MANUAL", MOTOR_COMMAND = "MOTOR-COMMAND", LEFT = "LEFT", RIGHT = "RIGHT",
     INDEX = "INDEX", MIDDLE = "MIDDLE", RING = "RING", PINKIE = "PINKIE", THUMB = "THUMB",
     STYLE = "STYLE", HAND = "HAND", FINGER = "FINGER", R = "R", THETA = "THETA", OBJECT = "OBJECT", LOC = "LOC",
@@ -36,7 +36,7 @@ crate::symbols! {
     SET_HAND_POSITION = "SET-HAND-POSITION", GET_HAND_POSITION = "GET-HAND-POSITION",
     SET_FINGER_OFFSET = "SET-FINGER-OFFSET", GET_FINGER_POSITION = "GET-FINGER-POSITION",
     FEATURE_TIME = ":MOTOR-FEATURE-PREP-TIME", INITIATION_TIME = ":MOTOR-INITIATION-TIME",
-    BURST_TIME = ":MOTOR-BURST-TIME", CLOSURE_TIME = ":KEY-CLOSURE-TIME", LEAST_AIMED_TIME = ":MIN-FITTS-TIME",
+    BURST_TIME = ":MOTOR-BURST-TIME", CLOSURE_TIME = ":KEY-CLOSURE-TIME", MIN_AIMED_TIME = ":MIN-FITTS-TIME",
     PECK_COEFFICIENT = ":PECK-FITTS-COEFF", CURSOR_COEFFICIENT = ":CURSOR-FITTS-COEFF",
     CURSOR_NOISE = ":CURSOR-NOISE", INCREMENTAL = ":INCREMENTAL-MOUSE-MOVES",
 }
@@ -57,7 +57,7 @@ static STAGES: StageEvents = StageEvents::of::<Motor>(Detail::Medium);
 /// The motor module.
 #[derive(Clone, Debug)]
 pub struct Motor {
-    course: Course<Movement>,
+    pipeline: Pipeline<Movement>,
     /// Indexed by [`Side`].
     hands: [Hand; 2],
     /// Indexed by [`cursor::Cursor`]; `None` unless installed.
@@ -69,7 +69,7 @@ pub struct Motor {
 impl Default for Motor {
     fn default() -> Self {
         let hands = [Side::Left, Side::Right].map(Hand::at_home);
-        Self { course: Course::default(), hands, cursors: [None; 3], effects: VecDeque::new() }
+        Self { pipeline: Pipeline::default(), hands, cursors: [None; 3], effects: VecDeque::new() }
     }
 }
 
@@ -144,16 +144,16 @@ impl Module for Motor {
     }
 
     fn request(session: &mut Session, _: Symbol, request: &Spec) -> Result {
-        session.module_mut::<Self>().course.stages.note_request(request, None);
+        session.module_mut::<Self>().pipeline.stages.note_request(request, None);
         requests::accept(session, request)
     }
 
     fn query(session: &Session, _: Symbol, query: Symbol, value: Value) -> bool {
-        session.module::<Self>().course.stages.query(query, value)
+        session.module::<Self>().pipeline.stages.query(query, value)
     }
 
     fn status(session: &Session, _: Symbol) -> Vec<String> {
-        session.module::<Self>().course.stages.status(session)
+        session.module::<Self>().pipeline.stages.status(session)
     }
 }
 
@@ -164,8 +164,8 @@ impl Effector for Motor {
         &STAGES
     }
 
-    fn course(&mut self) -> &mut Course<Movement> {
-        &mut self.course
+    fn pipeline(&mut self) -> &mut Pipeline<Movement> {
+        &mut self.pipeline
     }
 
     fn feature_time(session: &Session) -> f32 {
@@ -192,6 +192,6 @@ impl Effector for Motor {
 }
 
 /// The warning for a movement that cannot be made.
-fn impossible(session: &Session, message: impl Into<String>, help: impl Into<String>) -> crate::Error {
+fn impossible(session: &Session, message: impl Into<String>, help: impl Into<String>) -> crate::lisp::Error {
     session.fault_at(None, "motor::impossible", message, help).into()
 }

@@ -4,12 +4,13 @@ use std::f64::consts::PI;
 
 use super::hand::{self, Finger, Place, Pose, Side, displaced, hand};
 use super::{
-    BURST_TIME, CLOSURE_TIME, CURSOR_COEFFICIENT, FINGER, HAND, INITIATION_TIME, LEAST_AIMED_TIME, MOTOR, MOVE_CURSOR,
+    BURST_TIME, CLOSURE_TIME, CURSOR_COEFFICIENT, FINGER, HAND, INITIATION_TIME, MIN_AIMED_TIME, MOTOR, MOVE_CURSOR,
     Motor, PECK, PECK_COEFFICIENT, PECK_RECOIL, PUNCH, R, THETA, cursor, notices,
 };
-use crate::event::{Detail, Event, EventKind, Priority, nothing};
+use crate::core::event::{Detail, Event, EventKind, Priority, nothing};
+use crate::core::{Millis, time};
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::device::{self, Device};
-use crate::{Millis, Result, Session, Symbol, Value, time};
 
 /// Distances that differ by less than this, in keys or degrees, are prepared alike.
 const SAME_DISTANCE: f32 = 2.0;
@@ -211,7 +212,7 @@ impl Movement {
             }
         };
         let width = [width, default_width].into_iter().find(|&width| width > 0.0).unwrap_or(1.0);
-        let time = fitts(slope, self.distance.float().unwrap_or(0.0), width, parameter(LEAST_AIMED_TIME));
+        let time = fitts(slope, self.distance.float().unwrap_or(0.0), width, parameter(MIN_AIMED_TIME));
         if matches!(self.style, Style::PeckRecoil) { time.max(parameter(BURST_TIME)) } else { time }
     }
 

@@ -8,9 +8,8 @@ use super::{
     LOC, MODEL, MOVE_CURSOR, NEW_LOC, PECK, PECK_RECOIL, PUNCH, SET_FINGER_OFFSET, SET_HAND_DEVICE, SET_HAND_POSITION,
     SET_POSITION, STYLE, impossible, keyboard,
 };
-use crate::command::arg;
+use crate::lisp::{Result, Session, Symbol, Value, arg};
 use crate::modules::device::{self, CURSOR, Device, KEYBOARD};
-use crate::{Result, Session, Symbol, Value};
 
 /// Tells a device what a hand did to it.
 pub(super) fn touch(session: &mut Session, device: Device, side: Side, contact: Contact) -> Result {

@@ -11,11 +11,11 @@ use super::{
     FINGER, HAND, HAND_PLY, KEY, LOC, MANUAL, MOTOR, Motor, OBJECT, OFFSETS, PECK, PECK_RECOIL, PLY, PUNCH, R, STAGES,
     STYLE, THETA, TO_KEY, extension, impossible, keyboard,
 };
-use crate::chunk::Spec;
-use crate::event::{Detail, Event, EventKind};
+use crate::core::chunk::Spec;
+use crate::core::event::{Detail, Event, EventKind};
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::effector;
 use crate::modules::stages::{command_of, mentions, refuse, single_value};
-use crate::{Result, Session, Symbol, Value};
 
 /// A value of `cmd`, and what it does.
 struct Request {
@@ -69,7 +69,7 @@ static REQUESTS: [Request; 14] = [
     }),
     {
         let plain = request("EXECUTE", &[], 0, execute);
-        Request { event: EventKind { detail: Detail::Medium, ..plain.event }, ..plain }
+        Request { event: plain.event.shown(Detail::Medium), ..plain }
     },
 ];
 
@@ -160,10 +160,10 @@ fn strike(session: &mut Session, style: Symbol, slots: &Spec) -> Result {
 }
 
 fn execute(session: &mut Session, _: &Spec) -> Result {
-    let course = &session.module::<Motor>().course;
-    let (fault, help) = match course.prepared() {
+    let pipeline = &session.module::<Motor>().pipeline;
+    let (fault, help) = match pipeline.prepared() {
         None => ("no movement has been prepared", "request `prepare` first"),
-        Some(_) if course.stages.preparation => ("preparation is not over", "wait for `?manual> preparation free`"),
+        Some(_) if pipeline.stages.preparation => ("preparation is not over", "wait for `?manual> preparation free`"),
         Some(movement) if !movement.is_complete() => ("the movement lacks features", "give `prepare` all of them"),
         Some(_) => return effector::execute::<Motor>(session),
     };

@@ -8,11 +8,12 @@ use super::locate::{self, FILLING};
 use super::names::*;
 use super::search::{Candidates, Found};
 use super::{Vision, parameters, place, signals, state};
-use crate::chunk::{ChunkId, Spec};
-use crate::event::{Detail, Event, EventKind, FIRST, nothing};
+use crate::core::chunk::{ChunkId, Spec};
+use crate::core::event::{Detail, Event, EventKind, FIRST, nothing};
+use crate::core::{Millis, sym, time};
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::device::{self, Device, Driver};
 use crate::modules::stages;
-use crate::{Millis, Result, Session, Symbol, Value, sym, time};
 
 /// How long after a search `:auto-attend` begins its shift: the time of the production that it stands in for.
 const AUTO_ATTEND_DELAY: Millis = 50;

@@ -8,8 +8,9 @@ use std::collections::VecDeque;
 use super::feature::{Feature, FeatureId};
 use super::names::*;
 use super::{Vision, parameters, state};
-use crate::chunk::{Chunk, ChunkId, Slots};
-use crate::{Session, Symbol, Value, sym};
+use crate::core::chunk::{Chunk, ChunkId, Slots};
+use crate::core::sym;
+use crate::lisp::{Session, Symbol, Value};
 
 /// How many of the latest objects keep their names. Only the last is ever on its way into the buffer.
 const OBJECTS_KEPT: usize = 4;

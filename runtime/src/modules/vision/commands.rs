@@ -1,11 +1,13 @@
 //! The commands of vision.
 
+use mindfield_grammar::Diagnostic;
+
 use super::attention::{self, Focus};
 use super::names::*;
 use super::{Vision, chunks, default_axes, description, locate, place, print, set_center, state, update};
-use crate::command::{Command, arg};
+use crate::core::time;
+use crate::lisp::{Command, Result, Session, Value, arg};
 use crate::modules::device;
-use crate::{Diagnostic, Result, Session, Value, time};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
@@ -58,7 +60,8 @@ pub(super) const COMMANDS: &[Command] = &[
         "Sets the search by which the `visual-location` buffer is stuffed: at first, `screen-x lowest :attended new`.",
         set_stuffing,
     )
-    .quoting_rest(),
+    .quoting_rest()
+    .self_contained(),
     Command::new(
         "remove-visual-finsts",
         "&optional make-new restuff",

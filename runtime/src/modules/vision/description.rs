@@ -1,9 +1,12 @@
 //! Reading the lists in which a task describes features and changes to them.
 
+use mindfield_grammar::Diagnostic;
+
 use super::feature::{Description, Entries, FeatureId, Given};
 use super::names::*;
 use super::{Vision, default_axes};
-use crate::{Diagnostic, Session, Symbol, Value, sym};
+use crate::core::sym;
+use crate::lisp::{Session, Symbol, Value};
 
 type Parsed<T> = Result<T, Diagnostic>;
 

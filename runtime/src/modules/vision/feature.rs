@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 
 use super::names::*;
 use super::place::{Axes, Point};
-use crate::chunk::ChunkId;
+use crate::core::Millis;
+use crate::core::chunk::ChunkId;
+use crate::lisp::{Session, Symbol, Value};
 use crate::modules::device;
-use crate::{Millis, Session, Symbol, Value};
 
 /// A feature of one mind's display, until the next reset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -171,7 +172,7 @@ impl Feature {
         }
         let plain = attributes.iter().all(|attribute| attribute.object.is_nil());
         let mut feature = Self {
-            location_name: session.new_name(types[0].unwrap_or(crate::sym::CHUNK)),
+            location_name: session.new_name(types[0].unwrap_or(crate::core::sym::CHUNK)),
             id: FeatureId(session.new_name(VISICON_ID).number().unwrap_or_default()),
             presence: Presence::Arriving,
             attributes,

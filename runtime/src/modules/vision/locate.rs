@@ -4,10 +4,11 @@ use super::feature::FeatureId;
 use super::names::*;
 use super::search::{Found, search};
 use super::{Vision, attention, chunks, parameters, state, update};
-use crate::chunk::{ChunkId, Op, Spec};
-use crate::event::{Detail, Event, EventKind, nothing};
+use crate::core::chunk::{ChunkId, Op, Spec};
+use crate::core::event::{Detail, Event, EventKind, nothing};
+use crate::core::time;
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::stages;
-use crate::{Result, Session, Symbol, Value, time};
 
 /// The priority at which vision fills its buffers.
 pub(super) const FILLING: i32 = 10;

@@ -23,23 +23,23 @@ mod visicon;
 pub use attention::OBJECT_CREATOR;
 pub use feature::FeatureId;
 pub(crate) use feature::{Description, Given};
-pub use place::{approach_width, object_location, position};
+pub use place::{approach_width, position};
 pub(crate) use update::{add_feature, modify_feature};
 pub use update::{delete_feature, move_cursor, show_cursor};
 
 use self::place::Point;
 use super::device::Interface;
 use super::stages::{self, Stages};
-use crate::chunk::{Op, Spec};
-use crate::command::Command;
-use crate::event::{Detail, Event, EventId, EventKind, LAST};
-use crate::module::{self, BufferSpec, status_line};
-use crate::parameter::Parameter;
-use crate::{Millis, Module, Result, Session, Symbol, Value, sym};
+use crate::core::chunk::{Op, Spec};
+use crate::core::event::{Detail, Event, EventId, EventKind, LAST};
+use crate::core::module::{self, BufferSpec, status_line};
+use crate::core::parameter::Parameter;
+use crate::core::{Millis, Module, sym};
+use crate::lisp::{Command, Result, Session, Symbol, Value};
 
 /// The names that vision uses.
 pub(crate) mod names {
-    crate::symbols! {
+    crate::lisp::symbols! {
         VISION = "VISION", VISUAL = "VISUAL", VISUAL_LOCATION = "VISUAL-LOCATION", VISUAL_OBJECT = "VISUAL-OBJECT",
         VISICON_ID = "VISICON-ID", SCREEN_X = "SCREEN-X", SCREEN_Y = "SCREEN-Y", DISTANCE = "DISTANCE",
         SCREEN_POS = "SCREEN-POS", KIND = "KIND", VALUE = "VALUE", COLOR = "COLOR", WIDTH = "WIDTH",
@@ -59,7 +59,7 @@ use names::*;
 
 /// The signals that a task may monitor.
 mod signals {
-    crate::symbols! {
+    crate::lisp::symbols! {
         VISICON_UPDATE = "visicon-update", VISUAL_CLEAR = "visual-clear", ATTENTION_MOVED = "update-attended-loc",
         INSTALLING = "installing-vision-device",
     }

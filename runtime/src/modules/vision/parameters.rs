@@ -1,9 +1,10 @@
 //! The parameters of vision.
 
 use super::state;
+use crate::core::parameter::{Check, Parameter};
+use crate::core::{sym, time};
+use crate::lisp::{Symbol, Value};
 use crate::modules::device::SWITCH_OR_COLOR;
-use crate::parameter::{Check, Parameter};
-use crate::{Symbol, Value, sym, time};
 
 pub(super) const LATENCY: Symbol = Symbol::of(":VISUAL-ATTENTION-LATENCY");
 pub(super) const TOLERANCE: Symbol = Symbol::of(":VISUAL-MOVEMENT-TOLERANCE");

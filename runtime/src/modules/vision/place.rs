@@ -5,9 +5,9 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use super::Vision;
 use super::chunks::{self, Tag};
 use super::names::*;
-use crate::chunk::ChunkId;
+use crate::core::chunk::ChunkId;
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::device;
-use crate::{Result, Session, Symbol, Value};
 
 /// The slots that hold x, y and the distance.
 pub(super) type Axes = [Symbol; 3];

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::feature::Feature;
 use super::visicon::Mark;
 use super::{Vision, chunks, state};
-use crate::{Session, Symbol};
+use crate::lisp::{Session, Symbol};
 
 /// The slots that get a column: those that most features fill come first, and then the last to be met.
 fn columns(features: &[&Feature]) -> Vec<Symbol> {
@@ -23,7 +23,7 @@ fn columns(features: &[&Feature]) -> Vec<Symbol> {
 }
 
 fn widest<'a>(cells: impl Iterator<Item = &'a String>) -> usize {
-    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(crate::trace::MAX_WIDTH)
+    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(crate::core::trace::MAX_WIDTH)
 }
 
 /// The table, with a line for each feature from left to right.

@@ -4,15 +4,16 @@
 //! `:nearest`, and then the latest onset. A draw picks among those that are left, so their order matters: it is
 //! the visicon's, turned round once by each of those steps, as it is in ACT-R.
 
+use mindfield_grammar::Diagnostic;
 use smallvec::SmallVec;
 
 use super::feature::{Feature, FeatureId};
 use super::names::*;
 use super::place::{self, Point};
 use super::{Vision, chunks};
-use crate::chunk::{Extreme, Op, Spec, Test};
+use crate::core::chunk::{Extreme, Op, Spec, Test};
+use crate::lisp::{Session, Symbol, Value};
 use crate::modules::device;
-use crate::{Diagnostic, Session, Symbol, Value};
 
 /// The features that are still in the running.
 pub(super) struct Candidates<'a> {

@@ -1,6 +1,6 @@
 //! What a trace cannot show: that vision stays small, survives cloning, and explains what it refuses.
 
-use crate::Session;
+use crate::lisp::Session;
 
 const READER: &str = r#"
     (define-model reader

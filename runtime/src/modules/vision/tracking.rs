@@ -5,9 +5,9 @@
 use super::feature::FeatureId;
 use super::names::*;
 use super::{Vision, attention, chunks, parameters, state, update};
-use crate::chunk::{ChunkId, Spec};
-use crate::event::{Detail, Event, EventKind};
-use crate::{Result, Session, Symbol, Value};
+use crate::core::chunk::{ChunkId, Spec};
+use crate::core::event::{Detail, Event, EventKind};
+use crate::lisp::{Result, Session, Symbol, Value};
 
 // The location buffer changes first, so that the object can then be pointed at its chunk.
 const LOCATION_PRIORITY: i32 = 15;

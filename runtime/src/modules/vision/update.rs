@@ -3,9 +3,9 @@
 use super::feature::{Description, Entries, Feature, FeatureId, Given, Presence};
 use super::names::*;
 use super::{Vision, attention, chunks, default_axes, locate, parameters, signals, state, tracking};
-use crate::event::{Detail, EventKind};
+use crate::core::event::{Detail, EventKind};
+use crate::lisp::{Result, Session, Value};
 use crate::modules::device::CURSOR;
-use crate::{Result, Session, Value};
 
 static UPDATE: EventKind = EventKind::new(VISION, "proc-display", Detail::High, |session, _| {
     state(session).pending.overdue = true;

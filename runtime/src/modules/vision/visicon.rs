@@ -2,7 +2,8 @@
 
 use super::feature::{Feature, FeatureId, Presence};
 use super::names::NEW;
-use crate::{Millis, Value};
+use crate::core::Millis;
+use crate::lisp::Value;
 
 /// Where a feature stands with attention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

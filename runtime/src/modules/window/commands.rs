@@ -5,9 +5,9 @@ use mindfield_grammar::did_you_mean;
 use super::item::Shape;
 use super::items::{self, create, modify, read_frame, read_text};
 use super::{Window, for_each_viewer, windows, windows_mut};
-use crate::command::{Command, Handler, Keys, arg};
+use crate::core::command::Keys;
+use crate::lisp::{Command, Handler, Result, Session, Value, arg};
 use crate::modules::device;
-use crate::{Result, Session, Value};
 
 /// The furthest from the corner of the display that anything may be, in pixels.
 const MAX_PIXELS: f64 = 1e9;
@@ -174,7 +174,7 @@ fn open(session: &mut Session, arguments: &[Value]) -> Result<Value> {
         close(session, old)?;
     }
     let first_number = windows(session).items_made;
-    let window = Window { title, frame, first_number, items: crate::Paged::default(), contents: Vec::new() };
+    let window = Window { title, frame, first_number, items: crate::support::Paged::default(), contents: Vec::new() };
     let list = window.device().to_list(session);
     windows_mut(session).open.push(window);
     Ok(list)

@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::text::{Font, words};
 use super::{BLACK, END1_X, END1_Y, END2_X, END2_Y, IMAGE, LINE, OVAL, TEXT};
+use crate::lisp::{Result, Session, Symbol, Text, Value};
 use crate::modules::vision::names::{COLOR, HEIGHT, VALUE, WIDTH};
 use crate::modules::vision::{self, Description, Given};
-use crate::{Result, Session, Symbol, Text, Value};
 
 const IMAGE_TYPE: &str = "(chunk-type (image (:include visual-object)) (image t))";
 
@@ -183,7 +183,7 @@ impl Item {
 /// Defines the type and the chunk `image`, which a model has only once it has seen one.
 fn define_image(session: &mut Session) -> Result {
     if session.chunk_named(IMAGE).is_none() {
-        session.create_chunk(IMAGE, [(crate::sym::NAME, IMAGE.into())]);
+        session.create_chunk(IMAGE, [(crate::core::sym::NAME, IMAGE.into())]);
     }
     if session.mind.types.get(IMAGE).is_none() {
         session.eval(IMAGE_TYPE)?;

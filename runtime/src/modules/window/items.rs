@@ -4,9 +4,9 @@ use super::commands::{length, pixels, window};
 use super::item::{Item, Shape};
 use super::text::Font;
 use super::{BLACK, GRAY, ItemId, Viewer, Window, for_each_viewer, hide, show, windows, windows_mut};
-use crate::command::{Keys, arg};
+use crate::core::command::Keys;
+use crate::lisp::{Result, Session, Symbol, Text, Value, arg};
 use crate::modules::vision;
-use crate::{Result, Session, Symbol, Text, Value};
 
 /// An item, and the index of its window.
 pub(super) type Handle = (usize, ItemId);

@@ -13,14 +13,16 @@ use smallvec::SmallVec;
 use self::item::{Item, Shape};
 use super::device::{self, Device, Driver};
 use super::vision::{self, FeatureId};
-use crate::command::Command;
-use crate::module::{Description, Hook, Moment, State};
-use crate::{MindId, Module, Result, Session, Symbol, Text, Value};
+use crate::core::module::{Description, Hook, Moment, State};
+use crate::core::{MindId, Module};
+use crate::lisp::{Command, Result, Session, Symbol, Text, Value};
 
-crate::symbols! {
+crate::lisp::symbols! {
     TEXT = "TEXT", OVAL = "OVAL", LINE = "LINE", IMAGE = "IMAGE", BLACK = "BLACK", GRAY = "GRAY",
     END1_X = "END1-X", END1_Y = "END1-Y", END2_X = "END2-X", END2_Y = "END2-Y",
 }
+
+const MODULE: Symbol = Symbol::of(Viewer::NAME);
 
 /// How a window is installed in a mind.
 pub const DRIVER: Driver = Driver { install, remove, ..Driver::plain(device::EXP_WINDOW) };
@@ -36,7 +38,7 @@ struct Window {
     /// The number in the name of its first item. Those of the others follow on, and then a later window's.
     first_number: usize,
     /// Every item that was made for it, since a task may show any of them again.
-    items: crate::Paged<Item>,
+    items: crate::support::Paged<Item>,
     /// Those that are in it now, in the order that they were added.
     contents: Vec<ItemId>,
 }
@@ -53,14 +55,14 @@ struct Windows {
     /// Oldest first.
     open: Vec<Window>,
     /// The minds that have installed one, in the order in which they see a change.
-    audience: Vec<MindId>,
+    viewers: Vec<MindId>,
     items_made: usize,
 }
 
 impl Windows {
     /// The window with this title, in any case.
     fn find(&self, title: Text) -> Option<usize> {
-        self.open.iter().position(|window| window.title.folded == title.folded)
+        self.open.iter().position(|window| window.title.eq_ignore_case(title))
     }
 }
 
@@ -71,11 +73,11 @@ impl State for Windows {
 }
 
 fn windows(session: &Session) -> &Windows {
-    session.session_state(const { Symbol::of(Viewer::NAME) })
+    session.session_state(MODULE)
 }
 
 fn windows_mut(session: &mut Session) -> &mut Windows {
-    session.session_state_mut(const { Symbol::of(Viewer::NAME) })
+    session.session_state_mut(MODULE)
 }
 
 /// The features that one mind has for one window's items.
@@ -106,8 +108,8 @@ impl Module for Viewer {
 
 /// Models are reset in order of definition, and from then on see changes in that order.
 fn move_to_back(session: &mut Session) -> Result {
-    if let Some(at) = windows(session).audience.iter().position(|&mind| mind == session.mind.id) {
-        windows_mut(session).audience[at..].rotate_left(1);
+    if let Some(at) = windows(session).viewers.iter().position(|&mind| mind == session.mind.id) {
+        windows_mut(session).viewers[at..].rotate_left(1);
     }
     Ok(())
 }
@@ -119,23 +121,23 @@ fn forget_windows(session: &mut Session) -> Result {
 
 impl Viewer {
     fn view(&self, title: Text) -> Option<&View> {
-        self.views.iter().find(|view| view.title.folded == title.folded)
+        self.views.iter().find(|view| view.title.eq_ignore_case(title))
     }
 
     fn view_mut(&mut self, title: Text) -> Option<&mut View> {
-        self.views.iter_mut().find(|view| view.title.folded == title.folded)
+        self.views.iter_mut().find(|view| view.title.eq_ignore_case(title))
     }
 }
 
 /// Does some work in each mind that has installed a window.
 fn for_each_viewer(session: &mut Session, title: Text, mut work: impl FnMut(&mut Session) -> Result) -> Result {
     let mut next = 0;
-    while let Some(&mind) = windows(session).audience.get(next) {
+    while let Some(&mind) = windows(session).viewers.get(next) {
         next += 1;
         if session.model_name(mind).is_some()
-            && Viewer::of(session.mind_of(mind)).is_some_and(|it| it.view(title).is_some())
+            && session.mind_of(mind).state::<Viewer>(MODULE).is_some_and(|it| it.view(title).is_some())
         {
-            session.with_mind(mind, |session| session.holding_models(&mut work))?;
+            session.with_mind(mind, |session| session.with_models_locked(&mut work))?;
         }
     }
     Ok(())
@@ -176,8 +178,8 @@ fn install(session: &mut Session, device: Device) -> Result<bool> {
     let [x, y, width, height] = frame;
     vision::set_center(session, x + item::half(width), y + item::half(height));
     let mind = session.mind.id;
-    if !windows(session).audience.contains(&mind) {
-        windows_mut(session).audience.push(mind);
+    if !windows(session).viewers.contains(&mind) {
+        windows_mut(session).viewers.push(mind);
     }
     let Window { title, ref items, ref contents, .. } = windows(session).open[window];
     let mut order: Vec<_> = contents.iter().rev().copied().collect();
@@ -194,7 +196,7 @@ fn install_controls(session: &mut Session, [x, y, ..]: [f64; 4]) -> Result {
     let supply = |session: &mut Session, device: Device| {
         let present =
             device::installed(session).iter().any(|it| (it.interface, it.kind) == (device.interface, device.kind));
-        Ok::<_, crate::Error>(!present && device::install(session, device)?)
+        Ok::<_, crate::lisp::Error>(!present && device::install(session, device)?)
     };
     supply(session, Device::new(device::MOTOR, device::KEYBOARD))?;
     supply(session, Device::new(device::SPEECH, device::MICROPHONE))?;
@@ -215,7 +217,7 @@ fn install_controls(session: &mut Session, [x, y, ..]: [f64; 4]) -> Result {
 fn remove(session: &mut Session, device: Device) -> Result {
     if let Value::Text(title) = device.detail {
         hide(session, title, |_| true);
-        session.module_mut::<Viewer>().views.retain(|view| view.title.folded != title.folded);
+        session.module_mut::<Viewer>().views.retain(|view| !view.title.eq_ignore_case(title));
     }
     Ok(())
 }
@@ -223,7 +225,8 @@ fn remove(session: &mut Session, device: Device) -> Result {
 /// Clicks at a point of the display, in each window that the current mind has installed. Of the buttons and
 /// images there, the one that was added last calls its action.
 pub fn click(session: &mut Session, at: [Value; 2]) -> Result {
-    let (Some(x), Some(y), Some(viewer)) = (at[0].number(), at[1].number(), Viewer::of(&session.mind)) else {
+    let (Some(x), Some(y), Some(viewer)) = (at[0].number(), at[1].number(), session.mind.state::<Viewer>(MODULE))
+    else {
         return Ok(());
     };
     let seen = windows(session).open.iter().rev().filter(|it| viewer.view(it.title).is_some());
