@@ -1,4 +1,4 @@
-//! Past each limit of `docs/limits.md` on a model file or a sweep, there is a refusal that names it, within a gigabyte.
+//! Past each limit of `docs/reference/limits.md` on a model file or a sweep, a refusal names it, within a gigabyte.
 #![cfg(target_os = "linux")]
 
 use std::path::Path;

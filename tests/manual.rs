@@ -12,8 +12,17 @@ const SHORTENED: [(&str, u32); 3] = [("--trials", 2), ("--runs", 2), ("--generat
 
 fn pages() -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let docs = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    docs.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([root.join("README.md")]).collect()
+    let (mut pages, mut folders) = (vec![root.join("README.md")], vec![root.join("docs")]);
+    while let Some(folder) = folders.pop() {
+        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else if path.extension().is_some_and(|it| it == "md") {
+                pages.push(path);
+            }
+        }
+    }
+    pages
 }
 
 fn commands(page: &str) -> Vec<String> {
@@ -62,10 +71,12 @@ fn every_command_that_is_shown_runs() {
 
 #[test]
 fn every_link_between_pages_leads_somewhere_and_the_readme_lists_every_page() {
-    let readme = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("README.md")).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let readme = std::fs::read_to_string(root.join("README.md")).unwrap();
     for page in pages() {
-        let (text, name) = (std::fs::read_to_string(&page).unwrap(), page.file_name().unwrap().to_string_lossy());
-        assert!(name == "README.md" || readme.contains(&format!("(docs/{name})")), "the README does not list {name}");
+        let text = std::fs::read_to_string(&page).unwrap();
+        let name = page.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
+        assert!(name == "README.md" || readme.contains(&format!("({name})")), "the README does not list {name}");
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
         for target in targets.filter(|target| !target.contains("://")) {
             let (file, anchor) = target.split_once('#').unwrap_or((target, ""));

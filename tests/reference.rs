@@ -27,7 +27,7 @@ fn tables(session: &Session, header: &str, rows: impl Iterator<Item = (Symbol, S
 }
 
 fn assert_current(page: &str, text: &str) {
-    let path = format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{}/docs/reference/{page}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(&path, text).unwrap();
     }

@@ -12,7 +12,7 @@ fn the_tutorial_leads_to_a_defender_that_fights() {
         file.and_then(|mut file| writeln!(file, "\n{text}")).expect("the folder is writable");
     };
     let mut last = Vec::new();
-    for block in include_str!("../docs/tutorial.md").split("```").skip(1).step_by(2) {
+    for block in include_str!("../docs/world/tutorial.md").split("```").skip(1).step_by(2) {
         match block.split_once('\n').expect("a block has a language and a body") {
             ("lisp", rules) => append("study/rules/ambusher.lisp", rules),
             ("toml", condition) => append("study/hallway.toml", condition),

@@ -59,7 +59,7 @@ fn every_transcript_is_repeated() {
 /// A block that begins with `>` goes on with the session of the block before it.
 #[test]
 fn the_walk_through_is_a_transcript() {
-    let path = project("docs/debugging.md");
+    let path = project("docs/modelling/debugging.md");
     let page = fs::read_to_string(&path).unwrap();
     let (mut pieces, mut session) = (page.split("```").map(str::to_owned).collect::<Vec<_>>(), String::new());
     for block in pieces.iter_mut().skip(1).step_by(2) {
@@ -79,7 +79,8 @@ fn the_walk_through_is_a_transcript() {
 
 #[test]
 fn every_short_command_is_in_a_test_and_in_the_manual() {
-    let (list, manual) = (play("$ mindfield repl\n> help"), fs::read_to_string(project("docs/debugging.md")).unwrap());
+    let list = play("$ mindfield repl\n> help");
+    let manual = fs::read_to_string(project("docs/modelling/debugging.md")).unwrap();
     let tested: String = transcripts().into_iter().map(|(_, text)| text).collect();
     for name in list.lines().skip(2).map_while(|line| line.split_whitespace().next()) {
         assert!(manual.contains(&format!("`{name}")), "the manual lacks `{name}`");
