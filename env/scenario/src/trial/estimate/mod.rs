@@ -45,8 +45,8 @@ impl Estimate {
             return sample.with(Some([wilson_low(ones, n), 1.0 - wilson_low(n - ones, n)]), scale);
         }
         let extent = sample.most - sample.least;
-        let fall = if scale.low.is_finite() { sample.mean - scale.low } else { extent };
-        sample.with(sample.ends(scale, [fall, extent]), scale)
+        let fall = if scale.low.is_finite() { sample.mean - scale.low } else { 0.0 };
+        sample.with(sample.ends(scale, extent.max(fall)), scale)
     }
 
     /// The mean of one quantity less another, from pairs of their values.
@@ -63,7 +63,7 @@ impl Estimate {
         // A pair that differs may differ by as much as any two values do.
         let values = pairs.as_flattened().iter().copied().chain(Some(either.low).filter(|low| low.is_finite()));
         let extent = values.clone().fold(f64::MIN, f64::max) - values.fold(f64::MAX, f64::min);
-        sample.with(sample.ends(scale, [extent; 2]), scale)
+        sample.with(sample.ends(scale, extent), scale)
     }
 
     /// Whether the interval leaves out zero.
@@ -116,8 +116,8 @@ impl Sample {
         }
     }
 
-    /// The interval, given how far below and above the mean a rare event would lie.
-    fn ends(&self, scale: Scale, rare: [f64; 2]) -> Option<[f64; 2]> {
+    /// The interval, given how far from the mean a rare event would lie.
+    fn ends(&self, scale: Scale, rare: f64) -> Option<[f64; 2]> {
         let t = StudentsT::new(0.0, 1.0, self.n - 1.0).ok()?.inverse_cdf(0.975);
         let student = t * (self.variance / (self.n - 1.0)).sqrt();
         let (range, to_ends) = (scale.high - scale.low, [self.mean - scale.low, scale.high - self.mean]);
@@ -126,7 +126,7 @@ impl Sample {
             if is_narrow {
                 return student.max(self.reach(to_ends[side]));
             }
-            let unseen = if self.is_tied { rare[side].min(to_ends[side]) } else { 0.0 };
+            let unseen = if self.is_tied { rare.min(to_ends[side]) } else { 0.0 };
             student.max(self.reach(unseen)).max(self.reach_by_events(scale.step))
         });
         if !is_narrow && to_ends[0].is_finite() && to_ends[0] > 0.0 && scale.low >= 0.0 {
