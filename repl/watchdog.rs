@@ -9,9 +9,9 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use mindfield_grammar::Diagnostic;
+use mindfield_study::timed_out;
 
 use crate::output::{self, Outcome};
-use crate::terminal::timed_out;
 
 /// How long work that looks at the time itself has to notice that it is up.
 pub const GRACE: Duration = Duration::from_secs(1);

@@ -6,7 +6,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use mindfield_study::Cancellation;
 pub use mindfield_study::on_threads;
 
-use crate::output::Outcome;
 use crate::watchdog::Watchdog;
 
 /// How long a late run has to stop. It is generous, because what follows ends the other runs too.
@@ -25,11 +24,6 @@ impl Progress {
     /// A bar that never shows.
     pub fn hidden() -> Self {
         Self(ProgressBar::hidden())
-    }
-
-    /// Counts one more as done.
-    pub fn advance(&self) {
-        self.0.inc(1);
     }
 }
 
@@ -61,23 +55,4 @@ pub(crate) fn on_ctrl_c() -> Cancellation {
         }
     });
     cancellation
-}
-
-/// A [`Cancellation`], as fits take it.
-#[derive(Clone, Debug, Default)]
-pub struct Brake(pub Cancellation);
-
-impl Brake {
-    pub(crate) fn or_exit(self) -> Self {
-        Self(watched())
-    }
-
-    pub(crate) fn backstop(&self, limit: Option<Duration>) -> Outcome<Option<Box<dyn Send>>> {
-        self.0.watch(limit)
-    }
-
-    /// An error once the work has been asked to stop.
-    pub fn check(&self) -> Outcome {
-        self.0.check()
-    }
 }

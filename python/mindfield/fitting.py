@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from . import _native
 from .results import Fit
-from .studies import _call, _joined, _recipe, _threads
+from .studies import _call, _joined, _run_spec, _threads
 from .values import File, pairs, warn, whole
 
 
@@ -35,6 +35,7 @@ def fit(
     seed: int = 1,
     set: Mapping[str, Any] | None = None,
     timeout: float | None = None,
+    range: Mapping[str, tuple[float, float] | str] | None = None,
     report: File | None = None,
     threads: int | None = None,
     progress: bool = True,
@@ -55,11 +56,11 @@ def fit(
         raise ValueError("`sheet` needs `data` to be the path of a workbook")
     choices = {"column": column, "items": items, "where": where}
     search = {"runs": whole("runs", runs), "generations": whole("generations", generations)}
-    problem = _recipe(file, eval, set, seed, timeout) | source | search
+    problem = _run_spec(file, eval, set, seed, timeout, range) | source | search
     problem |= {name: _options(given) for name, given in choices.items()}
     problem |= {"in_order": in_order, "vary": [f"{key}={_joined(':', ends, str)}" for key, ends in pairs("vary", vary)]}
     named = {"data": source["data"], "sheet": sheet, "in_order": in_order or None} | choices
-    call = _call("fit", file, eval=eval, vary=vary, seed=seed, set=set, **named, **search)
+    call = _call("fit", file, eval=eval, vary=vary, seed=seed, set=set, range=range, **named, **search)
     found = Fit(_native.fit(json.dumps(problem), _threads(threads), report, progress, call))
     if found.summary["failure"]:
         share, cause = found.summary["fresh_failure_rate"], found.summary["failure"]

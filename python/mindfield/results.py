@@ -106,7 +106,7 @@ class Fit(_Reported, Table):
 
     summary: dict[str, Any]
     """What `mindfield fit --json` prints."""
-    parameters: dict[str, float]
+    parameters: dict[str, float | None]
     rmse: float | None
     correlation: float | None
 

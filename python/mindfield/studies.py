@@ -1,4 +1,4 @@
-"""Sweeps, comparisons and fits, on this machine's cores or on any executor's workers."""
+"""Sweeps and comparisons, on this machine's cores or on any executor's workers."""
 
 import json
 import math
@@ -10,14 +10,14 @@ from functools import partial
 from typing import Any, Protocol
 
 from . import _native
-from .results import Comparison, Fit, Sweep
+from .results import Comparison, Sweep
 from .values import File, assignments, pairs, spelled, whole
 
 # More jobs than any one machine has cores, but few enough that sending them costs little.
 _JOBS = 2000
-_LEAST_JOB = 4
+_MIN_JOB = 4
 _JOBS_IN_FLIGHT = 1000
-_MOST_THREADS = 1024
+_MAX_THREADS = 1024
 
 
 class Client(Protocol):
@@ -53,16 +53,15 @@ def sweep(
     """
     if resume and csv is None:
         raise ValueError("`resume` needs a `csv` file")
-    design = _recipe(file, eval, set, seed, timeout) | {
+    spec = _run_spec(file, eval, set, seed, timeout, range) | {
         "vary": _varied(vary, model=bool(eval)),
         "condition": _listed(conditions),
         "runs": whole("runs", runs),
         "csv": csv and os.fspath(csv),
         "resume": resume,
-        "range": [f"{name}={_joined(':', ends, str)}" for name, ends in pairs("range", range)],
         "shard": shard and _joined("/", shard, str),
     }
-    study = _native.Study(True, json.dumps(design), report, progress)
+    study = _native.Study(True, json.dumps(spec), report, progress)
     given = {"vary": vary, "runs": runs, "seed": seed, "set": set, "conditions": conditions, "shard": shard}
     with closing(study):
         _complete(study, executor, threads, job_size)
@@ -98,43 +97,21 @@ def compare(
     return Comparison(study.finish(call))
 
 
-def fit(
-    file: File,
-    eval: str | Sequence[str] = (),
-    *,
-    data: File,
-    vary: Mapping[str, Sequence[float] | str],
-    column: str | None = None,
-    runs: int = 10,
-    generations: int = 60,
-    seed: int = 1,
-    set: Mapping[str, Any] | None = None,
-    timeout: float | None = None,
-    report: File | None = None,
-    threads: int | None = None,
-    progress: bool = True,
-) -> Fit:
-    """Search for the values that come closest to a CSV file of data, as `mindfield fit` does.
-
-    `vary` gives each key its bounds, as `(low, high)`, `(low, high, step)` or a text such as `"-2:0"`.
-    """
-    search = {"column": column, "runs": whole("runs", runs), "generations": whole("generations", generations)}
-    bounds = [f"{key}={_joined(':', ends, str)}" for key, ends in pairs("vary", vary)]
-    problem = _recipe(file, eval, set, seed, timeout) | search | {"data": os.fspath(data), "vary": bounds}
-    call = _call("fit", file, eval=eval, data=os.fspath(data), vary=vary, seed=seed, set=set, **search)
-    return Fit(_native.fit(json.dumps(problem), _threads(threads), report, progress, call))
-
-
 def _listed(texts: str | Sequence[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
 
 
 def _threads(count: int | None) -> int | None:
-    return count and whole("threads", count, most=_MOST_THREADS)
+    return count and whole("threads", count, most=_MAX_THREADS)
 
 
-def _recipe(
-    file: File, forms: str | Sequence[str], settings: Mapping[str, Any] | None, seed: int, timeout: float | None
+def _run_spec(
+    file: File,
+    forms: str | Sequence[str],
+    settings: Mapping[str, Any] | None,
+    seed: int,
+    timeout: float | None,
+    ranges: Mapping[str, tuple[float, float] | str] | None,
 ) -> dict[str, Any]:
     if timeout is not None and not 0 < timeout < math.inf:
         raise ValueError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
@@ -145,6 +122,7 @@ def _recipe(
         "set": changes,
         "seed": whole("seed", seed, least=0),
         "timeout": timeout,
+        "range": [f"{name}={_joined(':', ends, str)}" for name, ends in pairs("range", ranges)],
     }
 
 
@@ -183,7 +161,7 @@ def _complete(
         study.run(pending, _threads(threads))
         return
     pool = executor.get_executor() if hasattr(executor, "get_executor") else executor
-    size = whole("job_size", job_size) if job_size is not None else max(_LEAST_JOB, len(pending) // _JOBS)
+    size = whole("job_size", job_size) if job_size is not None else max(_MIN_JOB, len(pending) // _JOBS)
     # A first run here finds the files that the runs read, for the jobs to carry.
     study.run(pending[:1], 1)
     flying: set[Future[str]] = set()

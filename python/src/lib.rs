@@ -11,16 +11,9 @@ mod slots;
 mod study;
 mod values;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use self::errors::{Error, raise};
-use self::signals::POLL_INTERVAL as PATIENCE;
-
-fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {
-    let value = serde_json::from_str(text).and_then(serde_json::from_value);
-    value.map_err(|cause| PyValueError::new_err(cause.to_string()))
-}
+use self::errors::Error;
 
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {

@@ -3,15 +3,22 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mindfield::fit::Search;
-use mindfield::workers::{Brake, Progress};
-use mindfield::{pages, results};
+use mindfield::pages;
+use mindfield::workers::Progress;
+use mindfield_study::fit::Fitting;
 use mindfield_study::output::{OutputFile, claim};
-use mindfield_study::{Batch, Cancellation, Sweep, Trials, on_threads};
+use mindfield_study::{Batch, Cancellation, Sweep, Trials, comparison_text, on_threads};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::{PATIENCE, from_json, raise};
+use crate::errors::raise;
+use crate::signals::POLL_INTERVAL;
+
+fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {
+    let value = serde_json::from_str(text).and_then(serde_json::from_value);
+    value.map_err(|cause| PyValueError::new_err(cause.to_string()))
+}
 
 /// Does work on another thread while this one looks for Ctrl-C, which cancels the work.
 fn interruptibly<T: Send>(
@@ -29,7 +36,7 @@ fn interruptibly<T: Send>(
         });
         let mut signals = Ok(());
         while signals.is_ok() && !is_done.load(Ordering::Acquire) && !worker.is_finished() {
-            py.detach(|| std::thread::park_timeout(PATIENCE));
+            py.detach(|| std::thread::park_timeout(POLL_INTERVAL));
             signals = py.check_signals().inspect_err(|_| _ = cancellation.request());
         }
         let result = py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -116,10 +123,10 @@ impl Study {
                     let mut warnings = [sweep.runner().warnings(), sweep.notes()].concat();
                     warnings.extend(sweep.check_sources().err().map(|fault| fault.one_line()));
                     let result = json!({
-                        "text": results::sweep_text(&summary), "warnings": warnings,
+                        "text": summary.text(), "warnings": warnings,
                         "columns": columns, "rows": rows, "failed": summary.failed(),
                     });
-                    (mindfield::sweep::page(&summary, command), result)
+                    (pages::sweep_report(&summary, command), result)
                 }
                 Kind::Compare(trials) => {
                     trials.runner().protect(&[&self.report])?;
@@ -131,7 +138,7 @@ impl Study {
                     let mut warnings = trials.runner().warnings();
                     warnings.extend(comparison.warnings().into_iter().map(str::to_owned));
                     let result = json!({
-                        "text": results::comparison_text(&comparison), "warnings": warnings,
+                        "text": comparison_text(&comparison), "warnings": warnings,
                         "summary": comparison, "trials": metrics.collect::<Vec<_>>(),
                     });
                     (pages::report(&comparison, command), result)
@@ -163,11 +170,10 @@ pub fn fit(
 ) -> PyResult<String> {
     let (problem, report, cancellation) = (from_json(problem)?, claim(report).map_err(raise)?, Cancellation::default());
     interruptibly(py, &cancellation, || {
-        let search = Search::open(problem, Brake(cancellation.clone()))?;
-        search.spare_inputs(&report)?;
-        let fit = on_threads(threads, || search.run(&bar(progress, search.most_runs())))?;
-        let page = fit.page(command);
+        let fitting = Fitting::open(problem, report.clone(), cancellation.clone())?;
+        let fit = on_threads(threads, || fitting.run(&bar(progress, fitting.max_runs())))?;
+        let page = pages::fit_report(&fit, command);
         report.iter().try_for_each(|file| file.write(&page))?;
-        Ok(json!([page, { "text": fit.text(), "warnings": search.subject().warnings(), "summary": fit }]).to_string())
+        Ok(json!([page, { "text": fit.text(), "warnings": fitting.runner().warnings(), "summary": fit }]).to_string())
     })
 }

@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use mindfield_scenario::MOST_TRIALS;
-use mindfield_study::{Batch, Cancellation, CompareSpec, Trials, write_tracks, write_trials};
+use mindfield_scenario::MAX_TRIALS;
+use mindfield_study::{Batch, Cancellation, CompareSpec, Trials, comparison_text, write_tracks, write_trials};
 
 use super::options::ScenarioArgs;
 use crate::output::{self, Outcome, claim};
@@ -18,7 +18,7 @@ pub struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
     /// Trials of each condition [default: the scenario's, or 100]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_TRIALS as i64))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_TRIALS as i64))]
     trials: Option<u32>,
     /// Run only these conditions
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -74,5 +74,5 @@ pub fn run(args: Args) -> Outcome {
     if args.scenario.json {
         return output::print(&format!("{:#}\n", serde_json::json!(comparison)));
     }
-    output::print(&results::comparison_text(&comparison))
+    output::print(&comparison_text(&comparison))
 }

@@ -1,11 +1,12 @@
 //! `mindfield fit`: the parameter values with which a model comes closest to some data.
 
+use mindfield_study::fit::{FitSpec, Fitting};
+
 use super::options::StudyArgs;
 use super::sweep::warn;
-use crate::fit::{Problem, Search};
 use crate::output::{self, Outcome, claim};
 use crate::pages;
-use crate::workers::{Brake, Progress};
+use crate::workers::{Progress, watched};
 
 /// Search for the parameter values with which a model or a scenario comes closest to some data
 #[derive(clap::Args)]
@@ -13,7 +14,7 @@ use crate::workers::{Brake, Progress};
     mindfield fit forgetting --eval '(experiment 20)' --data data.csv --vary :rt=-3:0 --vary :lf=0.1:1")]
 pub struct Args {
     #[command(flatten)]
-    problem: Problem,
+    spec: FitSpec,
     #[command(flatten)]
     study: StudyArgs,
     /// Print the result as JSON
@@ -24,12 +25,11 @@ pub struct Args {
 /// Runs the subcommand.
 pub fn run(args: Args) -> Outcome {
     let report = claim(args.study.report.as_ref())?;
-    let search = Search::open(args.problem, Brake::default().or_exit())?;
-    search.spare_inputs(&report)?;
-    let fit = args.study.threads.run(|| search.run(&Progress::new(search.most_runs(), "runs")));
-    warn(search.subject());
+    let fitting = Fitting::open(args.spec, report.clone(), watched())?;
+    let fit = args.study.threads.run(|| fitting.run(&Progress::new(fitting.max_runs(), "runs")));
+    warn(fitting.runner());
     let fit = fit?;
-    report.iter().try_for_each(|file| file.write(fit.page(&pages::command_line())))?;
+    report.iter().try_for_each(|file| file.write(pages::fit_report(&fit, &pages::command_line())))?;
     output::print(&if args.json { format!("{:#}\n", serde_json::json!(fit)) } else { fit.text() })?;
     fit.fault().map_or(Ok(()), Err)
 }

@@ -6,8 +6,8 @@ use mindfield_study::{Batch, Runner, Sweep, SweepSpec};
 use super::options::StudyArgs;
 use crate::output::layout::count;
 use crate::output::{self, Outcome, claim};
+use crate::pages;
 use crate::workers::{Progress, on_ctrl_c};
-use crate::{pages, results};
 
 /// Run a model or a scenario at every combination of some values
 #[derive(clap::Args)]
@@ -46,8 +46,8 @@ pub fn run(args: Args) -> Outcome {
     if let Some(cause) = cause.filter(|_| failed == summary.runs) {
         return failure(format!("every run failed: {cause}"));
     }
-    report.iter().try_for_each(|file| file.write(crate::sweep::page(&summary, &pages::command_line())))?;
-    output::print(&results::sweep_text(&summary))?;
+    report.iter().try_for_each(|file| file.write(pages::sweep_report(&summary, &pages::command_line())))?;
+    output::print(&summary.text())?;
     sweep.check_sources()?;
     cause.map_or(Ok(()), |cause| failure(format!("{failed} of {} runs failed, the first with: {cause}", summary.runs)))
 }

@@ -53,3 +53,27 @@ fn a_models_results_have_the_range_of_their_type_their_name_or_the_option() {
         assert!(page.contains(wanted), "{wanted}");
     }
 }
+
+#[test]
+fn a_comparison_plots_metrics_over_a_varied_key_and_over_engagements() {
+    let folder = folder();
+    let words = "coin.toml --condition two --trials 4 --set engagements=2 --vary agents.a.count=1,3";
+    let figures = compare(&folder, words)["figures"].as_array().unwrap().clone();
+    let curve = |title: &str| figures.iter().find(|figure| figure["title"] == title).unwrap()["series"][0].clone();
+    assert_eq!(curve("up by agents.a.count")["points"], serde_json::json!([[1.0, 1.0], [3.0, 3.0]]));
+    let learning = curve("up by engagement");
+    assert_eq!(learning["points"], serde_json::json!([[1.0, 1.0], [2.0, 1.0]]));
+    // In one engagement it is a yes or no, with Wilson's interval for four of four.
+    assert!((learning["intervals"][0][0].as_f64().unwrap() - 0.510).abs() < 1e-3);
+}
+
+#[test]
+fn a_comparison_averages_the_figures_of_its_trials() {
+    let folder = folder();
+    let comparison = compare(&folder, "patrol --trials 2 --set end.time=200");
+    let figures = comparison["figures"].as_array().unwrap();
+    let curves = figures.iter().find(|figure| figure["title"] == "reliability by lap").unwrap()["series"].as_array();
+    let mut ends =
+        curves.unwrap().iter().filter_map(|it| it["intervals"].as_array()).flatten().flat_map(|it| [&it[0], &it[1]]);
+    assert!(ends.clone().count() > 0 && ends.all(|end| (0.0..=1.0).contains(&end.as_f64().unwrap())));
+}

@@ -10,7 +10,8 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use mindfield_grammar::Diagnostic;
-use mindfield_scenario::{Plan, Scenario};
+use mindfield_scenario::Scenario;
+use rayon::prelude::*;
 
 const REPEATS: usize = 3;
 const CLONES: u32 = 20_000;
@@ -50,9 +51,16 @@ fn town() -> Result<(), Diagnostic> {
 }
 
 fn compare_hallway() -> Result<(), Diagnostic> {
-    let plan = Plan { trials: 100, seed: 1, tracks: false };
-    let (seconds, comparison) = on_one_and_two(|| Scenario::open("hallway")?.compare(&plan, || Ok(())))?;
-    report("compare hallway", "trials", (plan.trials * comparison.conditions.len()) as f64, seconds);
+    let (seconds, outcomes) = on_one_and_two(|| {
+        let scenario = Scenario::open("hallway")?;
+        let trials = scenario.conditions().par_iter().flat_map(|it| (0..100).into_par_iter().map(move |at| (it, at)));
+        let outcomes = trials.map(|(condition, trial)| {
+            let mut simulation = scenario.start(condition, 1, trial)?;
+            simulation.run().map(|()| simulation.outcome())
+        });
+        outcomes.collect::<Result<Vec<_>, _>>()
+    })?;
+    report("compare hallway", "trials", outcomes.len() as f64, seconds);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Minds in a world: the embodied modules, scenario files, prediction, trials and metrics.
 //!
-//! A [`Scenario`] is a file. It starts [`Simulation`]s, one for each trial, and [`Scenario::compare`] runs many. A
-//! simulation can also be built from code, out of a [`Cast`]. To add a capability, implement [`Extension`].
+//! A [`Scenario`] is a file. It starts [`Simulation`]s, one for each trial. A simulation
+//! can also be built from code, out of a [`Cast`]. To add a capability, implement [`Extension`].
 //!
 //! The modules are listed from the bottom up, and each uses only those before it.
 
@@ -37,7 +37,6 @@ mod style;
 pub mod surveying;
 
 mod capabilities;
-mod trial;
 
 #[cfg(test)]
 mod tests;
@@ -51,12 +50,9 @@ pub use outcome::{Loss, Metrics, Outcome, Track};
 pub use scale::Scale;
 pub use scenario::Scenario;
 pub use simulation::{Agent, Cast, Extension, Hit, Observation, Observations, Recruit, Side, Simulation, Watch};
-pub use trial::*;
 
 /// The old place of [`session`].
 pub mod embodied {
     pub use crate::session;
 }
 pub use file::MAX_TRIALS as MOST_TRIALS;
-#[cfg(test)]
-use mindfield_embodied::Stream;

@@ -7,6 +7,7 @@ mod axis;
 mod chart;
 mod comparison;
 mod figure;
+mod fit;
 mod html;
 mod page;
 mod palette;
@@ -15,6 +16,7 @@ mod sweep;
 
 pub use chart::{Chart, series};
 pub use comparison::report;
+pub use fit::fit_report;
 pub use html::{Html, grid, table};
 pub use page::Page;
 pub use replay::replay;

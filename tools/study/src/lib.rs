@@ -1,27 +1,33 @@
 //! Many runs of a model or a scenario: sweeps, comparisons and fits, with their tables and statistics.
 //!
 //! A [`RunSpec`] says what to run, and a [`Runner`] does any one run of it. [`Sweep`] and [`Trials`] are numbered runs
-//! over a runner, which can be done here or as a [`Batch`] on other machines. Nothing here prints, ends the process
-//! or knows of HTML.
+//! over a runner, which can be done here or as a [`Batch`] on other machines, and a [`fit::Search`] minimises an
+//! objective over one. Nothing here prints, ends the process or knows of HTML.
 
 mod batch;
 mod cancellation;
 pub mod cell;
 mod compare;
+mod estimate;
+pub mod fit;
 pub mod format;
 mod job;
+pub mod layout;
 pub mod model;
 pub mod output;
 mod runner;
 pub mod sweep;
 pub mod tidy;
 
-pub use mindfield_scenario::{Comparison, ConditionResult, Difference, Estimate, Scale};
+pub use mindfield_scenario::Scale;
 
 pub use self::batch::{Batch, Progress, on_threads};
 pub use self::cancellation::{Cancellation, parse_timeout, timed_out};
 pub use self::cell::{Cell, Results};
-pub use self::compare::{CompareSpec, Trials, write_tracks, write_trials};
+pub use self::compare::{
+    CompareSpec, Comparison, ConditionResult, Difference, Trials, comparison_text, write_tracks, write_trials,
+};
+pub use self::estimate::Estimate;
 pub use self::job::work;
 pub use self::runner::{CONDITION, Point, RunSpec, Runner};
 pub use self::sweep::{Sweep, SweepSpec};

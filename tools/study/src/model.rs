@@ -137,22 +137,6 @@ pub fn names_scenario(name: &str) -> bool {
         || !Path::new(name).is_file() && !is_own("lisp") && (is_own("toml") || is_bundled())
 }
 
-/// An empty session for a file: an embodied one if its rules use a buffer or a query that only agents have.
-pub fn session_for(source: &Source) -> Session {
-    let (standard, embodied) = (Session::new(), mindfield_scenario::embodied::session());
-    let text = source.text().to_uppercase();
-    let code = text.lines().flat_map(|line| line.split(';').next());
-    let words: Vec<_> = code.flat_map(|line| line.split([' ', '\t', ')'])).filter(|word| !word.is_empty()).collect();
-    let knows = |session: &Session, pair: &[&str]| {
-        let name = pair[0].strip_prefix(['=', '?', '+']).and_then(|word| word.strip_suffix('>'));
-        let is_query = pair[0].starts_with('?') && pair[1] != "-";
-        let buffer = name.and_then(|name| session.find_buffer(Symbol::of(name)));
-        buffer.is_some_and(|buffer| !is_query || session.check_query(buffer, Symbol::of(pair[1]), None).is_ok())
-    };
-    let is_embodied = words.windows(2).any(|pair| !knows(&standard, pair) && knows(&embodied, pair));
-    if is_embodied && !text.contains("(DEFINE-MODULE") { embodied } else { standard }
-}
-
 /// The text of a model file, or else of the bundled model of that name.
 pub fn model_source(name: &str, files: &Files) -> Result<Source> {
     // What is plainly a path gets the system's reason, and not the list of bundled names.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use mindfield_scenario::Outcome;
 
-use crate::Comparison;
+use super::comparison::Comparison;
 use crate::format::inert;
 
 /// Writes one row for each trial. A metric without a value leaves its cell empty.

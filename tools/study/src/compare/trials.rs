@@ -8,12 +8,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mindfield_grammar::{Diagnostic, Source};
-use mindfield_scenario::{MOST_TRIALS, Outcome, Scenario};
+use mindfield_scenario::{MAX_TRIALS, Outcome, Scenario};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::comparison::Comparison;
 use crate::batch::{Job, read_json};
-use crate::{Batch, Cancellation, Comparison, MAX_RUNS, Progress, Result, RunSpec, Runner, lock};
+use crate::{Batch, Cancellation, MAX_RUNS, Progress, Result, RunSpec, Runner, lock};
 
 /// A comparison, in the words of `mindfield compare`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -51,8 +52,8 @@ impl Trials {
         let trials = Self::holding(spec, Vec::new(), cancellation)?;
         let scenario = trials.scenario();
         let total = trials.count.saturating_mul(scenario.conditions().len());
-        if trials.count > MOST_TRIALS || total > MAX_RUNS {
-            let help = format!("ask for at most {MOST_TRIALS} of a condition, and {MAX_RUNS} in all");
+        if trials.count > MAX_TRIALS || total > MAX_RUNS {
+            let help = format!("ask for at most {MAX_TRIALS} of a condition, and {MAX_RUNS} in all");
             return Err(Diagnostic::error("scenario::too_large", "these are too many trials").with_help(help));
         }
         scenario.conditions().iter().try_for_each(|it| scenario.start(it, trials.spec.seed, 0).map(drop))?;

@@ -4,7 +4,7 @@
 
 mod earlier;
 mod fingerprint;
-pub mod grid;
+pub(crate) mod grid;
 mod plan;
 mod row_writer;
 mod rows;

@@ -40,7 +40,7 @@ pub struct SweepSpec {
     pub resume: bool,
     /// Do only the Ith of N equal shares of the runs, with I from 1
     #[arg(long, value_name = "I/N", value_parser = |text: &str| Shard::try_from(text.to_owned()))]
-    pub shard: Option<Shard>,
+    pub(super) shard: Option<Shard>,
 }
 
 pub(super) struct Plan {

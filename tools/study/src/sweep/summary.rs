@@ -4,9 +4,13 @@ use indexmap::IndexMap;
 
 use super::table::{Row, Table};
 use crate::cell::stem;
+use crate::format::number;
+use crate::layout::{columns, count};
 use crate::runner::Column;
 use crate::{Cell, Estimate, Runner};
 
+const MAX_LINES_OF_TEXT: usize = 60;
+const MAX_COLUMNS_OF_TEXT: usize = 6;
 const MAX_CAUSES: usize = 10;
 
 /// The runs at one combination of values.
@@ -90,6 +94,22 @@ impl Summary {
     /// How many runs failed.
     pub fn failed(&self) -> usize {
         self.failures.values().sum()
+    }
+
+    /// The table of means, and the commonest causes of failure.
+    pub fn text(&self) -> String {
+        let (table, cut) = self.table(MAX_LINES_OF_TEXT, MAX_COLUMNS_OF_TEXT, |estimate| number(estimate.mean));
+        let (name, runs, seed) = (&self.name, count(self.runs, "run"), self.seed);
+        match self.failed() {
+            0 => format!("{name}: {runs}, seed {seed}; means{cut}\n\n{}", columns(&table)),
+            failed => format!(
+                "{name}: {runs}, of which {failed} failed, seed {seed}; means of the other {}{cut}\n\n{}\n{} failed\n{}",
+                self.runs - failed,
+                columns(&table),
+                count(failed, "run"),
+                columns(&self.causes()),
+            ),
+        }
     }
 
     /// The commonest causes of failure, each as a count and its words.

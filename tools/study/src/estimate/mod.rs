@@ -4,10 +4,9 @@
 //! which is too short where the trials may have missed a rare value. So each end is moved out to that of a score
 //! interval against such a value, which is Wilson's own argument applied to any distribution.
 
+use mindfield_scenario::Scale;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
-
-use super::Scale;
 
 /// The standard normal's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;

@@ -1,38 +1,15 @@
-//! How far a candidate's runs are from the data.
+//! The objective of a fit to a table: how far the means of a candidate's runs are from the data.
+
+use std::sync::Mutex;
 
 use indexmap::IndexSet;
-use mindfield_grammar::Diagnostic;
 
 use super::data::{Data, Datum, list_of};
-use crate::sweep::measures::{Measures, number};
+use super::objective::{Objective, Sample};
+use crate::{Cell, Point, lock};
 
 /// The cost of a candidate whose runs all fail, or that gives no number. It is above that of any error.
 const WORST: f64 = 100.0;
-
-/// The runs of one candidate.
-pub struct Sample {
-    /// For each of the data's settings, the results of the runs that did not fail.
-    pub results: Vec<Vec<Measures>>,
-    pub failed: usize,
-    pub first_fault: Option<Diagnostic>,
-}
-
-impl Sample {
-    /// How many runs there were.
-    pub fn runs(&self) -> usize {
-        self.failed + self.results.iter().map(Vec::len).sum::<usize>()
-    }
-
-    /// The results, or their lists, that have been a number.
-    pub fn numeric(&self) -> impl Iterator<Item = &str> {
-        self.results
-            .iter()
-            .flatten()
-            .flatten()
-            .filter(|(_, cell)| number(cell).is_some())
-            .map(|(name, _)| list_of(name))
-    }
-}
 
 /// What the runs gave for a datum.
 pub struct Given {
@@ -48,13 +25,19 @@ impl Given {
 }
 
 /// The data, and what is known of the results that they go with.
-pub struct Objective {
+pub struct SquaredError {
     pub data: Data,
     /// The results, or their lists, that are numbers. Where one is `nil` it has no value, and any other is false.
-    pub numeric: IndexSet<String>,
+    numeric: IndexSet<String>,
+    /// Those that have been a number in any run of the search. The cost cannot go by it, as it depends on the order.
+    numeric_in_search: Mutex<IndexSet<String>>,
 }
 
-impl Objective {
+impl SquaredError {
+    pub fn new(data: Data, numeric: IndexSet<String>) -> Self {
+        Self { data, numeric, numeric_in_search: Mutex::default() }
+    }
+
     /// Every datum.
     pub fn data(&self) -> impl Iterator<Item = &Datum> {
         self.data.kinds.values().flatten()
@@ -64,18 +47,47 @@ impl Objective {
         let cells = || sample.results[datum.setting].iter().filter_map(|results| results.get(&datum.result));
         let may_be_share = !self.numeric.contains(list_of(&datum.result)) && (0.0..=1.0).contains(&datum.value);
         let is_yes_or_no =
-            cells().all(|cell| cell.is_empty() || cell == "t") && (may_be_share || cells().any(|it| it == "t"));
-        let read = |cell: &String| match cell.as_str() {
-            "t" => Some(1.0),
+            cells().all(|cell| cell.is_yes_or_no()) && (may_be_share || cells().any(|cell| *cell == Cell::Flag(true)));
+        let read = |cell: &Cell| match cell {
+            Cell::Flag(true) => Some(1.0),
             _ if is_yes_or_no => Some(0.0),
-            other => number(other),
+            other => other.number(),
         };
         Given { numbers: cells().filter_map(read).collect(), is_yes_or_no }
     }
 
+    /// The same for the runs that judge the answer.
+    pub fn finally_given(&self, sample: &Sample, datum: &Datum) -> Given {
+        let mut given = self.given(sample, datum);
+        let was_number = lock(&self.numeric_in_search).contains(list_of(&datum.result));
+        if given.is_yes_or_no && given.mean() == Some(0.0) && was_number {
+            // The search met numbers that the first few runs did not, so `nil` was no answer after all.
+            given.numbers.clear();
+        }
+        given
+    }
+
+    pub fn note_numbers(&self, sample: &Sample) {
+        let numbers = sample.results.iter().flatten().flatten().filter(|(_, cell)| cell.number().is_some());
+        let names: IndexSet<_> = numbers.map(|(name, _)| list_of(name)).collect();
+        lock(&self.numeric_in_search).extend(names.into_iter().map(str::to_owned));
+    }
+}
+
+impl Objective for SquaredError {
+    fn settings(&self) -> &[Point] {
+        &self.data.settings
+    }
+
+    fn predictions(&self, sample: &Sample) -> Vec<Option<f64>> {
+        self.note_numbers(sample);
+        self.data().map(|datum| self.given(sample, datum).mean()).collect()
+    }
+
     /// `ln(1 + E) + 100 (F + M)`: `E` is the mean squared error with each kind of data on its own scale, `F` the
     /// share of runs that failed, and `M` the share of data that got no number.
-    pub fn cost(&self, sample: &Sample) -> f64 {
+    fn cost(&self, sample: &Sample) -> f64 {
+        self.note_numbers(sample);
         let mut errors = Vec::new();
         for data in self.data.kinds.values() {
             let scale = scale(data);

@@ -1,10 +1,11 @@
 //! A comparison's figures: learning curves, curves over a varied key, and modules' figures averaged over trials.
 
 use indexmap::IndexMap;
+use mindfield_scenario::figure::{Figure, Series};
+use mindfield_scenario::{Condition, Scale};
 
-use super::{ConditionResult, Estimate, Scale};
-use crate::Condition;
-use crate::figure::{Figure, Series};
+use super::condition::ConditionResult;
+use crate::Estimate;
 
 /// The scale and the values at each x (as bits) of one curve.
 type Curve = IndexMap<u64, (Scale, Vec<f64>)>;

@@ -1,19 +1,23 @@
 //! A fit in words and in rows of text, which the terminal and the page share.
 
 use super::report::{Fit, Score};
-use crate::output::layout::{columns, count, words_then_numbers};
-use crate::results::{interval, number};
+use crate::format::{interval, number};
+use crate::layout::{columns, count, words_then_numbers};
 
-pub(super) const PARAMETERS: [&str; 3] = ["parameter", "best", "searched"];
-pub(super) const SCORES: [&str; 4] = ["measure", "points", "RMSE", "correlation"];
-pub(super) const PAIRS: [&str; 6] = ["column", "at", "result", "rows", "data", "model"];
+/// The headings of [`Fit::parameter_rows`].
+pub const PARAMETERS: [&str; 3] = ["parameter", "best", "searched"];
+/// The headings of [`Score::row`].
+pub const SCORES: [&str; 4] = ["measure", "points", "RMSE", "correlation"];
+/// The headings of [`Fit::pair_rows`].
+pub const PAIRS: [&str; 6] = ["column", "at", "result", "rows", "data", "model"];
 /// The most pairs that the text lists.
 const MAX_PAIRS: usize = 60;
 /// A model that is this many times larger or smaller than the data may be in another unit.
 const OTHER_UNIT: f64 = 30.0;
 
 impl Score {
-    pub(super) fn row(&self) -> Vec<String> {
+    /// Its name, its number of points, its RMSE and its correlation.
+    pub fn row(&self) -> Vec<String> {
         let correlation = self.correlation.map_or_else(|| "-".to_owned(), |it| format!("{it:.3}"));
         vec![self.name.clone(), self.points.len().to_string(), number(self.rmse), correlation]
     }
@@ -26,14 +30,16 @@ impl Score {
 }
 
 impl Fit {
-    pub(super) fn parameter_rows(&self) -> impl Iterator<Item = Vec<String>> {
+    /// Each key with its best value and its bounds.
+    pub fn parameter_rows(&self) -> impl Iterator<Item = Vec<String>> {
         self.parameters.iter().zip(self.bounds.values()).map(|((key, value), [low, high])| {
             let best = value.map_or_else(|| "no effect".to_owned(), |value| value.to_string());
             vec![key.clone(), best, format!("{low} to {high}")]
         })
     }
 
-    pub(super) fn pair_rows(&self) -> impl Iterator<Item = Vec<String>> {
+    /// Each datum with its result.
+    pub fn pair_rows(&self) -> impl Iterator<Item = Vec<String>> {
         self.pairing.iter().zip(self.points()).map(|(pair, point)| {
             let labels: Vec<_> = pair.labels.iter().map(|(heading, label)| format!("{heading} {label}")).collect();
             let (rows, data) = (pair.rows.to_string(), number(Some(point.data)));
@@ -42,7 +48,7 @@ impl Fit {
     }
 
     /// What of the table and of the results the fit did not use.
-    pub(super) fn left_out(&self) -> Vec<String> {
+    pub fn left_out(&self) -> Vec<String> {
         let unused = &self.unused;
         applying([
             (!unused.columns.is_empty(), format!("Columns not used: {}.", unused.columns.join(", "))),
@@ -54,7 +60,7 @@ impl Fit {
     }
 
     /// What a reader should know before trusting the figures.
-    pub(super) fn cautions(&self) -> Vec<String> {
+    pub fn cautions(&self) -> Vec<String> {
         let (failed, elsewhere) = (self.failed_fresh_runs, self.failed_runs - self.failed_fresh_runs);
         let mut cautions = Vec::from_iter(self.failure.iter().map(|cause| {
             let (runs, share) = (count(failed, "fresh run"), 100.0 * self.fresh_failure_rate);

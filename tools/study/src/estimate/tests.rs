@@ -1,10 +1,11 @@
 //! Intervals against published values, and their coverage in seeded simulations.
 
+use mindfield_runtime::Seed;
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
+use rand_pcg::Pcg64Mcg as Stream;
 
 use super::*;
-use crate::{Seed, Stream};
 
 const STUDIES: usize = 500;
 /// The least coverage to accept: 95%, less three standard errors of that many studies.

@@ -1,8 +1,8 @@
 //! What a fit found, as plain data.
 
+use crate::Estimate;
 use indexmap::IndexMap;
 use mindfield_grammar::Diagnostic;
-use mindfield_study::Estimate;
 use serde::Serialize;
 
 use super::data::{Datum, Unused};

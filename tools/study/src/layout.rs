@@ -1,4 +1,4 @@
-//! Text laid out for a terminal.
+//! Text laid out in columns, and counted nouns.
 
 /// A longer cell pushes the rest of its own row along, and leaves the other rows as they are.
 const MAX_WIDTH: usize = 120;

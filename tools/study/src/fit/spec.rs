@@ -8,18 +8,18 @@ use serde::Deserialize;
 
 use super::data::Selection;
 use crate::sweep::grid::{halves, range, spell};
-use crate::sweep::{Recipe, Subject};
+use crate::{RunSpec, Runner};
 
 /// The finest step of the search, and how near it goes to a bound, as a share of a range.
 const RESOLUTION: f64 = 1e-3;
 
 /// A fit, as the command line gives it.
 #[derive(clap::Args, Clone, Debug, Deserialize)]
-pub struct Problem {
+pub struct FitSpec {
     /// What to run.
     #[command(flatten)]
     #[serde(flatten)]
-    pub recipe: Recipe,
+    pub run: RunSpec,
     /// The data: a table as text, or a workbook
     #[arg(long, value_name = "FILE")]
     pub data: PathBuf,
@@ -43,19 +43,19 @@ pub struct Problem {
 }
 
 /// A key and its bounds.
-pub(super) struct Bounds {
-    pub key: String,
-    pub low: f64,
-    pub high: f64,
+pub struct Bounds {
+    pub(super) key: String,
+    pub(super) low: f64,
+    pub(super) high: f64,
     step: Option<f64>,
 }
 
 impl Bounds {
-    pub fn parse(text: &str, subject: &Subject) -> Result<Self, Diagnostic> {
+    pub(super) fn parse(text: &str, runner: &Runner) -> Result<Self, Diagnostic> {
         let bounds = halves(text).and_then(|(key, numbers)| match *range(numbers)?.as_slice() {
-            [low, high] => Some(Self { key: subject.key(key), low, high, step: None }),
+            [low, high] => Some(Self { key: runner.key(key), low, high, step: None }),
             [low, high, step] if step > 0.0 && step <= high - low => {
-                Some(Self { key: subject.key(key), low, high, step: Some(step) })
+                Some(Self { key: runner.key(key), low, high, step: Some(step) })
             }
             _ => None,
         });

@@ -1,0 +1,3 @@
+//! Fits.
+
+pub use mindfield_study::fit::*;

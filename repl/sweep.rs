@@ -1,0 +1,3 @@
+//! Sweeps.
+
+pub use mindfield_study::sweep::*;

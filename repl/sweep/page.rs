@@ -1,3 +1,0 @@
-//! The report of a sweep, which `mindfield_pages` makes.
-
-pub use mindfield_pages::{series, sweep_report as page};
