@@ -122,3 +122,13 @@ fn a_line_that_resume_cannot_read_is_kept() {
     assert_eq!(rows(&folder, "model.lisp --eval 7 --runs 3", &["--resume"]), whole);
     assert_eq!(read(&folder, "rows.csv.bak"), edited);
 }
+
+#[test]
+fn a_fit_spares_a_file_that_only_some_candidates_read() {
+    let folder = folder();
+    write(&folder, "data.csv", "value\n0.3\n");
+    let mut fit = command(&folder, "fit task.lisp --data data.csv --vary *x*=0:1 --runs 1 --report stimuli.txt");
+    let said = fit.args(["--eval", "(if (< 0.22 *x* 0.28) (score) *x*)"]).assert().said(1);
+    assert!(said.contains("is an output of this command"), "{said}");
+    assert_eq!(read(&folder, "stimuli.txt").trim(), "42");
+}

@@ -187,13 +187,14 @@ impl Runner {
     }
 
     /// Refuses outputs that would replace each other or a file that has been read, and keeps a model's later runs
-    /// away from them. A scenario may come to further files in any trial, so ask again before writing.
+    /// away from them. Any run may come to further files, so ask again before writing.
     pub fn protect(&self, outputs: &[&Option<OutputFile>]) -> Result {
         let model = match &self.kind {
             _ if outputs.iter().all(|output| output.is_none()) => return Ok(()),
             Kind::Scenario(scenario) => return keep_apart(outputs, scenario.inputs()),
             Kind::Model(model) => model,
         };
+        model.clash.get().cloned().map_or(Ok(()), Err)?;
         keep_apart(outputs, self.sources().iter().map(Source::name))?;
         let mut files = outputs.iter().copied().flatten().filter(|file| !file.is_stream());
         files.try_for_each(|file| model.inputs.reserve(file.path()))

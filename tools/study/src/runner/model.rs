@@ -1,9 +1,9 @@
 //! One run of a model: a fresh session that loads its file and evaluates the forms.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use mindfield_grammar::Source;
+use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::lisp::{FileAccess, Inputs};
 use mindfield_runtime::{Session, Value};
 
@@ -20,6 +20,8 @@ pub(super) struct Model {
     /// A session without a model, whose changes to files stay within it.
     blank: Session,
     pub inputs: Inputs,
+    /// The fault of the first run that was kept from one of the outputs.
+    pub clash: OnceLock<Diagnostic>,
 }
 
 impl Model {
@@ -39,7 +41,7 @@ impl Model {
         sources.into_iter().for_each(|source| blank.lisp.supply_file(source));
         // Nobody would see the trace.
         let settings = [":v=nil".to_owned()].into_iter().chain(spec.set.iter().cloned()).collect();
-        Ok(Self { location, forms, settings, blank, inputs })
+        Ok(Self { location, forms, settings, blank, inputs, clash: OnceLock::new() })
     }
 
     pub fn bundled(&self) -> Option<&Source> {
@@ -72,6 +74,9 @@ impl Model {
             }
             Ok(results)
         });
+        if let Some(fault) = results.as_ref().err().filter(|fault| fault.code == "file::clash") {
+            self.clash.get_or_init(|| fault.clone());
+        }
         (results, session.lisp.files_read().cloned().collect())
     }
 

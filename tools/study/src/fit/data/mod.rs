@@ -136,7 +136,8 @@ impl Data {
             ));
         }
         let is_unused = |&index: &usize| {
-            !used.contains(&index) && !(table.headings()[index].is_empty() && frame.columns[index].levels.is_empty())
+            let is_blank = table.headings()[index].is_empty() && frame.columns[index].levels.is_empty();
+            !used.contains(&index) && !is_blank
         };
         let with_data: IndexSet<_> = kinds.values().flatten().map(|datum| datum.result.as_str()).collect();
         let names = columns.results.iter().map(|result| result.name);
