@@ -5,20 +5,9 @@ use mindfield_study::format::number;
 use mindfield_study::layout::columns;
 pub use mindfield_study::write_tracks;
 
-use crate::output;
+pub(crate) use crate::cli::warnings::of_scenario as warn;
 
-const MAX_WARNINGS: usize = 20;
 const MAX_AGENTS_LISTED: usize = 24;
-
-/// Reports what loading the scenario's rule files, and then running them, warned of.
-pub fn warn<'a>(scenario: &Scenario, while_running: impl IntoIterator<Item = &'a str>) {
-    scenario.library().warnings().iter().for_each(output::report);
-    let warnings: Vec<_> = while_running.into_iter().collect();
-    warnings.iter().take(MAX_WARNINGS).for_each(|warning| output::note(&format!("warning: {warning}")));
-    if warnings.len() > MAX_WARNINGS {
-        output::note(&format!("and {} more warnings", warnings.len() - MAX_WARNINGS));
-    }
-}
 
 /// What a trial is called, with `trial` counted from 1.
 pub fn trial_title(scenario: &Scenario, condition: &str, seed: u64, trial: usize) -> String {

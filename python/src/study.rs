@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use mindfield::cli::Progress;
 use mindfield::pages;
-use mindfield::workers::Progress;
 use mindfield_study::fit::Fitting;
 use mindfield_study::output::{OutputFile, claim};
 use mindfield_study::{Batch, Cancellation, Sweep, Trials, comparison_text, on_threads};

@@ -4,12 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use mindfield_scenario::MAX_TRIALS;
-use mindfield_study::{Batch, Cancellation, CompareSpec, Trials, comparison_text, write_tracks, write_trials};
+use mindfield_study::output::claim;
+use mindfield_study::{Batch, Cancellation, CompareSpec, Result, Trials, comparison_text, write_tracks, write_trials};
 
 use super::options::ScenarioArgs;
-use crate::output::{self, Outcome, claim};
-use crate::workers::Progress;
-use crate::{pages, results};
+use super::progress::Progress;
+use super::{output, warnings};
+use crate::pages;
 
 /// Run every condition of a scenario many times, and compare them
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub struct Args {
 }
 
 /// Runs the subcommand.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let (tracks, csv) = (claim(args.scenario.tracks.as_ref())?, claim(args.csv.as_ref())?);
     let report = claim(args.report.as_ref())?;
     let watchdog = args.scenario.limit.watch()?;
@@ -58,7 +59,7 @@ pub fn run(args: Args) -> Outcome {
     })?;
     drop(watchdog);
 
-    results::warn(trials.scenario(), comparison.warnings());
+    warnings::of_scenario(trials.scenario(), comparison.warnings());
     if let Some(file) = csv {
         file.write_with(|out| write_trials(out, &comparison))?;
     }

@@ -1,12 +1,14 @@
 //! `mindfield fit`: the parameter values with which a model comes closest to some data.
 
+use mindfield_study::Result;
 use mindfield_study::fit::{FitSpec, Fitting};
+use mindfield_study::output::claim;
 
 use super::options::StudyArgs;
-use super::sweep::warn;
-use crate::output::{self, Outcome, claim};
+use super::progress::Progress;
+use super::watchdog::watched;
+use super::{output, warnings};
 use crate::pages;
-use crate::workers::{Progress, watched};
 
 /// Search for the parameter values with which a model or a scenario comes closest to some data
 #[derive(clap::Args)]
@@ -23,11 +25,11 @@ pub struct Args {
 }
 
 /// Runs the subcommand.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let report = claim(args.study.report.as_ref())?;
     let fitting = Fitting::open(args.spec, report.clone(), watched())?;
     let fit = args.study.threads.run(|| fitting.run(&Progress::new(fitting.max_runs(), "runs")));
-    warn(fitting.runner());
+    warnings::of_runs(fitting.runner());
     let fit = fit?;
     report.iter().try_for_each(|file| file.write(pages::fit_report(&fit, &pages::command_line())))?;
     output::print(&if args.json { format!("{:#}\n", serde_json::json!(fit)) } else { fit.text() })?;

@@ -12,12 +12,15 @@ mod memory;
 mod new;
 mod options;
 pub(crate) mod output;
+mod progress;
 mod repl;
 mod run;
 mod sim;
 mod style;
 mod sweep;
 mod terminal;
+pub(crate) mod warnings;
+mod watchdog;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -27,6 +30,7 @@ use mindfield_study::Result;
 
 pub use self::memory::ExitWhenExhausted;
 use self::output::REPORTED;
+pub use self::progress::Progress;
 
 /// Runs ACT-R 7 models, alone or embodied in a 2D training world.
 #[derive(Parser)]

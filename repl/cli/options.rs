@@ -6,7 +6,7 @@ use std::time::Duration;
 use mindfield_scenario::Scenario;
 use mindfield_study::Result;
 
-use crate::watchdog::Watchdog;
+use super::watchdog::Watchdog;
 
 #[derive(clap::Args)]
 pub struct TimeLimit {
@@ -32,7 +32,7 @@ pub struct Threads {
 impl Threads {
     /// Does `work` on as many threads as were asked for.
     pub fn run<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        crate::workers::on_threads(self.threads, work)
+        mindfield_study::on_threads(self.threads, work)
     }
 }
 

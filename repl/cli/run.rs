@@ -12,7 +12,7 @@ use mindfield_runtime::{Inputs, Session};
 use super::closed_pipe::{self, ClosedPipe};
 use super::options::TimeLimit;
 use super::terminal::Terminal;
-use crate::watchdog::{GRACE, Watchdog};
+use super::watchdog::{GRACE, Watchdog};
 use mindfield_study::Result;
 use mindfield_study::model::{ModelOptions, read_model};
 use mindfield_study::output::{Draft, OutputFile, claim, keep_apart};

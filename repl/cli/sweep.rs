@@ -1,13 +1,15 @@
 //! `mindfield sweep`: a model or a scenario at every combination of some values.
 
 use mindfield_grammar::Diagnostic;
-use mindfield_study::{Batch, Runner, Sweep, SweepSpec};
+use mindfield_study::layout::count;
+use mindfield_study::output::claim;
+use mindfield_study::{Batch, Result, Sweep, SweepSpec};
 
 use super::options::StudyArgs;
-use crate::output::layout::count;
-use crate::output::{self, Outcome, claim};
+use super::progress::Progress;
+use super::watchdog::on_ctrl_c;
+use super::{output, warnings};
 use crate::pages;
-use crate::workers::{Progress, on_ctrl_c};
 
 /// Run a model or a scenario at every combination of some values
 #[derive(clap::Args)]
@@ -20,19 +22,14 @@ pub struct Args {
     study: StudyArgs,
 }
 
-/// Reports what the runs warned of.
-pub(super) fn warn(runner: &Runner) {
-    runner.warnings().iter().for_each(|warning| output::note(&format!("warning: {warning}")));
-}
-
 /// Runs the subcommand.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let (report, is_kept) = (claim(args.study.report.as_ref())?, args.spec.csv.is_some());
     let sweep = Sweep::open(args.spec, report.clone(), on_ctrl_c())?;
     let pending = sweep.pending();
     let done = args.study.threads.run(|| sweep.run(&pending, &Progress::new(pending.len(), "runs")));
     let summary = done.and_then(|()| sweep.finish());
-    warn(sweep.runner());
+    warnings::of_runs(sweep.runner());
     sweep.notes().iter().for_each(|note| output::note(note));
     let summary = summary.map_err(|fault| match is_kept && sweep.runner().cancellation().check().is_err() {
         true => fault.with_help(format!("{} done: add --resume to go on", count(sweep.count(), "run"))),

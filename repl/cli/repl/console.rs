@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use mindfield_grammar::Diagnostic;
 
+use crate::cli::watchdog::{GRACE, Watchdog};
 use crate::debugger::{Link, Renderer, Reply, Text};
-use crate::watchdog::{GRACE, Watchdog};
 use mindfield_study::Result;
 use mindfield_study::timed_out;
 

@@ -9,12 +9,14 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use mindfield_grammar::Diagnostic;
-use mindfield_study::timed_out;
+use mindfield_study::{Cancellation, Result, timed_out};
 
-use crate::output::{self, Outcome};
+use super::output;
 
 /// How long work that looks at the time itself has to notice that it is up.
 pub const GRACE: Duration = Duration::from_secs(1);
+/// How long one of many runs has to stop when it is late. It is generous, because what follows ends the others too.
+const GRACE_OF_A_RUN: Duration = Duration::from_secs(5);
 
 /// Ends the process with an error unless it is dropped in time.
 #[must_use]
@@ -22,12 +24,12 @@ pub struct Watchdog(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl Watchdog {
     /// Starts the clock. Without a limit it does nothing.
-    pub fn start(limit: Option<Duration>) -> Outcome<Self> {
+    pub fn start(limit: Option<Duration>) -> Result<Self> {
         limit.map_or(Ok(Self(None)), |limit| Self::after_asking(limit, Duration::ZERO, || ()))
     }
 
     /// For work that can stop by itself: at the limit it calls `ask`, and then allows it `grace` to do so.
-    pub fn after_asking(limit: Duration, grace: Duration, ask: impl FnOnce() + Send + 'static) -> Outcome<Self> {
+    pub fn after_asking(limit: Duration, grace: Duration, ask: impl FnOnce() + Send + 'static) -> Result<Self> {
         let (done, waiting) = mpsc::channel();
         let watch = move || {
             let outlasts = |time| waiting.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
@@ -60,4 +62,22 @@ impl Drop for Watchdog {
             let _ = thread.join();
         }
     }
+}
+
+/// A cancellation that ends the process when a run is late and does not stop, as one that waits on a pipe does not.
+pub fn watched() -> Cancellation {
+    Cancellation::default().with_watchdog(|limit| Ok(Box::new(Watchdog::after_asking(limit, GRACE_OF_A_RUN, || ())?)))
+}
+
+/// The same, which Ctrl-C requests. A second Ctrl-C ends the process.
+pub fn on_ctrl_c() -> Cancellation {
+    let cancellation = watched();
+    let shared = cancellation.clone();
+    // Without a handler Ctrl-C still stops the work, only more abruptly.
+    let _ = ctrlc::set_handler(move || {
+        if shared.request() {
+            std::process::exit(130);
+        }
+    });
+    cancellation
 }

@@ -1,3 +1,0 @@
-//! Fits.
-
-pub use mindfield_study::fit::*;

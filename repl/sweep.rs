@@ -1,3 +1,0 @@
-//! Sweeps.
-
-pub use mindfield_study::sweep::*;

@@ -1,3 +1,0 @@
-//! Time limits, which `mindfield_study` holds.
-
-pub use mindfield_study::timed_out;
