@@ -152,3 +152,16 @@ test("a curve holds each value until the next", async (t) => {
   });
   assert.ok(columnsAtHalfHeight.at(-1) - columnsAtHalfHeight[0] < 4, "it rises only at the mark of the present");
 });
+
+test("a hypothesis goes when its target falls, however long ago it was judged", async (t) => {
+  run("mindfield", "sim", "observers", "--set", "end.time=160", "--replay", "observers.html", "--record", "all.json");
+  /** @type {Recording} */
+  const { layers, map } = JSON.parse(read("all.json"));
+  const rings = layers[0].frames.findLast(({ time }) => time <= 150).shapes.filter(({ label }) => label === "fallen");
+  const isRinged = ([x, y]) => rings.some(({ centre }) => Math.hypot(centre[0] - x, centre[1] - y) < 1);
+  const fallen = map.places.filter(([, at]) => isRinged(at)).map(([name]) => `go-to, to ${name}`);
+  const [shown, [listed]] = [await shownAt(await open(t, "observers.html"), 150), listedAt("observers", [150])];
+  assert.ok(fallen.length > 0 && shown.length > 0 && shown.every(({ label }) => !fallen.includes(label)));
+  const spelt = (rows) => rows.map(({ label, value }) => `${label} ${value}`).sort();
+  assert.deepEqual(spelt(shown), spelt(listed));
+});

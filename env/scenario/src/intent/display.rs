@@ -39,6 +39,12 @@ fn winner(prediction: &Prediction, predictor: &Predictor) -> Option<Hypothesis> 
     Some(predictor.verdict(members(prediction, predictor).next()?)?.1)
 }
 
+/// A prediction's hypotheses, the most confident first, without those whose target has fallen since.
+fn still_possible(prediction: &Prediction, predictor: &Predictor) -> Vec<(Hypothesis, f64)> {
+    let stands = |hypothesis: &Hypothesis| hypothesis.target.is_none_or(|target| predictor.standing[target]);
+    prediction.ranking.iter().copied().filter(|(hypothesis, _)| stands(hypothesis)).collect()
+}
+
 /// Each group's hypotheses, the most confident first.
 pub(super) fn describe(predictor: &Predictor, time: f64) -> String {
     let settings = &*predictor.settings;
@@ -55,12 +61,16 @@ pub(super) fn describe(predictor: &Predictor, time: f64) -> String {
             let varied = ["speed"].into_iter().chain(settings.varied.iter().map(String::as_str));
             text.extend(varied.zip(&prediction.values).map(|(name, value)| format!("; {name} {value:.2}")));
         }
-        let listed = prediction.ranking.iter().take(MAX_LISTED).map(|(one, score)| (label(*one, settings), *score));
+        let ranking = still_possible(prediction, predictor);
+        let listed = ranking.iter().take(MAX_LISTED).map(|(one, score)| (label(*one, settings), *score));
         let mut rows: Vec<_> = listed.chain(prediction.unknown.map(|score| ("unknown".to_owned(), score))).collect();
         rows.sort_by(|a, b| b.1.total_cmp(&a.1));
         text.extend(rows.iter().map(|(label, score)| format!("\n  {score:6.3}  {label}")));
-        if prediction.ranking.len() > MAX_LISTED {
-            text += &format!("\n  and {} less likely", prediction.ranking.len() - MAX_LISTED);
+        if ranking.len() > MAX_LISTED {
+            text += &format!("\n  and {} less likely", ranking.len() - MAX_LISTED);
+        }
+        if prediction.ranking.len() > ranking.len() {
+            text += &format!("\n  and {} whose target has fallen since", prediction.ranking.len() - ranking.len());
         }
         text.push('\n');
     }
@@ -79,6 +89,8 @@ pub(super) struct Replay {
     thinned: usize,
     /// Each group's confidences, by its units.
     plots: IndexMap<Vec<usize>, Plot>,
+    /// Which targets stood when the plots were last looked at.
+    standing: Vec<bool>,
 }
 
 impl Replay {
@@ -97,13 +109,16 @@ impl Replay {
 
     fn add_confidences(&mut self, predictor: &Predictor, news: &[Arc<Prediction>], time: f64) {
         let settings = &*predictor.settings;
-        for prediction in news.iter().filter(|prediction| members(prediction, predictor).next().is_some()) {
+        let has_lost = self.standing != predictor.standing;
+        self.standing.clone_from(&predictor.standing);
+        let is_news = |prediction: &Prediction| news.iter().any(|new| std::ptr::eq(&**new, prediction));
+        for prediction in predictor.current().filter(|prediction| has_lost || is_news(prediction)) {
             if self.plots.len() < MAX_PLOTTED && !self.plots.contains_key(&prediction.units) {
                 let plot = Plot { name: self.new_name(&prediction.units, settings), ..Plot::default() };
                 self.plots.insert(prediction.units.clone(), plot);
             }
             if let Some(plot) = self.plots.get_mut(&prediction.units) {
-                plot.show(&plotted(prediction, settings), time);
+                plot.show(&plotted(prediction, predictor), time);
             }
         }
         for (units, plot) in &mut self.plots {
@@ -202,14 +217,14 @@ impl Plot {
 }
 
 /// The confidence in each combination at its likeliest target, or with only one combination in each target, and in none.
-fn plotted(prediction: &Prediction, settings: &Settings) -> Vec<(String, f64)> {
-    let mut scores = prediction.ranking.clone();
-    if scores.iter().any(|(one, _)| one.combination != scores[0].0.combination) {
+fn plotted(prediction: &Prediction, predictor: &Predictor) -> Vec<(String, f64)> {
+    let (mut scores, all) = (still_possible(prediction, predictor), &prediction.ranking);
+    if all.iter().any(|(one, _)| one.combination != all[0].0.combination) {
         scores.iter_mut().for_each(|(one, _)| one.target = None);
     }
     // The sort is stable, so of equal hypotheses the most confident stays.
     scores.sort_by_key(|(one, _)| (one.combination, one.target));
     scores.dedup_by_key(|(one, _)| *one);
-    let labelled = scores.into_iter().map(|(one, score)| (label(one, settings), score));
+    let labelled = scores.into_iter().map(|(one, score)| (label(one, &predictor.settings), score));
     labelled.chain(prediction.unknown.map(|score| ("unknown".to_owned(), score))).collect()
 }
