@@ -167,7 +167,7 @@ impl Chart {
 }
 
 /// A curve through estimates, from left to right. It has a gap where there is no mean.
-pub fn series(label: String, mut points: Vec<(f64, Estimate)>) -> Series {
+pub(crate) fn series(label: String, mut points: Vec<(f64, Estimate)>) -> Series {
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let each = points.iter().map(|(x, estimate)| {
         let mean = estimate.mean.unwrap_or(f64::NAN);

@@ -14,7 +14,7 @@ mod palette;
 mod replay;
 mod sweep;
 
-pub use chart::{Chart, series};
+pub use chart::Chart;
 pub use comparison::report;
 pub use fit::fit_report;
 pub use html::{Html, grid, table};
