@@ -1,5 +1,6 @@
 """A session: models, their clock and their Lisp, as one Python object."""
 
+import json
 import math
 import sys
 from collections.abc import Callable, Mapping
@@ -8,7 +9,7 @@ from typing import Any, TextIO, TypeVar
 from ._collecting import note_session
 from ._native import Error
 from ._settings import Settings
-from .results import Table, parsed
+from .results import Table
 from .values import File, Text, warn, whole_steps
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -159,7 +160,8 @@ class Session(Settings):
         cells = self._table(index)
         if cells is None:
             raise Error("nothing is being recorded: pass `record=True`, or call `record()` before the run")
-        return Table(*parsed(cells, texts=("request", "response")))
+        columns, *rows = json.loads(cells)
+        return Table(columns, rows)
 
     @property
     def firings(self) -> Table:

@@ -12,10 +12,11 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
-use mindfield::tidy::{Kind, Recorder};
 use mindfield_runtime::lisp::External;
 use mindfield_runtime::{Diagnostic, Error, Host, Millis, Random, Session, Symbol, Value};
+use mindfield_study::cell::Cell;
 use mindfield_study::model::{apply_setting, fresh_seed, read_model};
+use mindfield_study::tidy::{Kind, Recorder};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::gc::{PyTraverseError, PyVisit};
 use pyo3::prelude::*;
@@ -26,7 +27,7 @@ use crate::signals::POLL_INTERVAL;
 use crate::slots::{Key, Slots};
 use crate::values::{self, Owner};
 
-type Table = Arc<Recorder<Vec<Vec<String>>>>;
+type Table = Arc<Recorder<Vec<Vec<Cell>>>>;
 
 thread_local! {
     /// The sessions that this thread is inside, the innermost last. Forks share their callbacks, which learn from
@@ -260,8 +261,8 @@ impl Core {
         })
     }
 
-    fn _table(&self, index: usize) -> Option<Vec<Vec<String>>> {
-        self.state().tables.get(index).map(|table| table.filling().rows.clone())
+    fn _table(&self, index: usize) -> Option<String> {
+        self.state().tables.get(index).map(|table| serde_json::json!(table.filling().rows).to_string())
     }
 
     fn _arguments(this: &Bound<Self>, command: &str) -> PyResult<Option<&'static str>> {

@@ -99,12 +99,6 @@ impl Rows for Vec<Vec<Cell>> {
     }
 }
 
-impl Rows for Vec<Vec<String>> {
-    fn add(&mut self, row: Vec<Cell>) {
-        self.push(row.iter().map(Cell::to_string).collect());
-    }
-}
-
 impl Rows for Option<Draft> {
     fn add(&mut self, row: Vec<Cell>) {
         // A column has one type, so a key such as `7` or `t` needs no quotes to tell it from a number or a flag.
