@@ -4,8 +4,11 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::MapError;
+use crate::geometry::PERSON_RADIUS;
 use crate::map::route::MAX_RADIUS;
-use crate::{MAX_COORDINATE, MapError, PERSON_RADIUS, Stance, Terrain};
+use crate::map::{MAX_COORDINATE, Terrain};
+use crate::stance::Stance;
 
 /// A factor for each kind of terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

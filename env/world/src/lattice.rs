@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use crate::geometry::extent;
-use crate::{Segment, Vec2};
+use crate::geometry::{Segment, Vec2, extent};
 
 /// A segment is filed in every cell within this many metres of it, which absorbs rounding.
 const MARGIN: f32 = 0.05;

@@ -2,7 +2,11 @@
 
 use std::f32::consts::PI;
 
-use crate::{DoorId, Map, Segment, Stance, Terrain, UnitKind, Vec2, direction};
+use crate::geometry::{Segment, Vec2, direction};
+use crate::ids::DoorId;
+use crate::kind::UnitKind;
+use crate::map::{Map, Terrain};
+use crate::stance::Stance;
 
 /// A cone of view.
 #[derive(Clone, Copy, Debug)]

@@ -123,6 +123,7 @@ impl Group {
             straight,
             hypotheses: attempts.len(),
             rollouts,
+            warnings: attempts.iter().flat_map(|attempt| attempt.rollout.warnings()).collect(),
         };
         let winner = prediction.winner().and_then(|won| Some((won, attempts.iter().find(|one| one.covers(&won))?)));
         if let Some((hypothesis, attempt)) = winner {

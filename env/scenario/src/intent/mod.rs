@@ -73,6 +73,9 @@ impl Extension for Intent {
         let bodies = simulation.world().bodies();
         let own = |agent: usize| (bodies[agent].position(), bodies[agent].heading, bodies[agent].alive());
         let news = self.predictor.update(&Evidence { time: simulation.time(), observations, own: &own })?;
+        for (line, code) in news.iter().flat_map(|prediction| &prediction.warnings) {
+            simulation.warn(line.clone(), code);
+        }
         self.audit.follow(&self.predictor, &news, simulation);
         if simulation.is_recording() {
             self.replay.add(&self.predictor, &news, simulation.time());

@@ -46,6 +46,8 @@ pub(super) struct Prediction {
     /// How many hypotheses were rolled out, and how many rollouts that took with all their variants.
     pub hypotheses: usize,
     pub rollouts: usize,
+    /// What their minds warned of, each with its code.
+    pub warnings: Vec<(String, &'static str)>,
 }
 
 impl Prediction {

@@ -77,6 +77,12 @@ impl Rollout {
         Ok(Self { simulation: cast.build()?, values: None })
     }
 
+    /// What its minds have warned of. To have no route says nothing against rules whose bodies keep being moved.
+    pub fn warnings(&self) -> impl Iterator<Item = (String, &'static str)> {
+        let telling = self.simulation.warnings.iter().filter(|(_, code)| **code != "buffer::no_route");
+        telling.map(|(line, code)| (format!("in a hypothesis: {line}"), *code))
+    }
+
     fn snap(&mut self, scene: &Scene, guess: &Guess) {
         let units = guess.order.iter().map(|unit| (on_map(scene.positions[*unit]), scene.course, true));
         let own = scene.settings.own.iter().map(|own| (scene.evidence.own)(own.agent));

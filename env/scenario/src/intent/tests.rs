@@ -126,6 +126,18 @@ fn a_users_rule_file_becomes_a_hypothesis_by_being_listed() {
 }
 
 #[test]
+fn a_slip_in_a_hypothesis_is_reported() {
+    let own = "(p dawdle =goal> doing nil ==> =goal> doing move +body> isa move x 20 y 1 speed -1)";
+    let mut simulation = field(&["intent.models.manoeuvre.slow.rules='own.lisp'"], own).expect("it loads");
+    simulation.run_for(10.0).expect("a malformed request is no error");
+    let warnings = simulation.outcome().warnings;
+    assert!(
+        matches!(&warnings[..], [only] if only.starts_with("in a hypothesis:") && only.contains("`speed`")),
+        "{warnings:?}"
+    );
+}
+
+#[test]
 fn the_buffer_says_what_a_unit_does_and_where_it_will_be() {
     let own = "(define-model asker (chunk-type notes step what whither later) (goal-focus (isa notes step 1))
         (p ask =goal> step 1 ?intent> state free - buffer full ==> +intent> kind group known t :ahead 10)

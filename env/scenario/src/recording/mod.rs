@@ -32,7 +32,7 @@ pub struct Recording {
     /// The bodies over time: at every tick, or in a long or crowded run at every few.
     pub frames: Vec<Frame>,
     /// Shots, blasts, doors and signals, in order of time.
-    pub events: Vec<Happening>,
+    pub events: Vec<RecordedEvent>,
     /// What modules drew.
     pub layers: Vec<Layer>,
     /// The scenario's metrics when the recording was taken.
@@ -117,20 +117,20 @@ pub struct Frame {
 
 /// Something that happened at one moment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Happening {
+pub struct RecordedEvent {
     /// When.
     pub time: f64,
     /// Who did it.
     pub by: usize,
     /// What it was.
     #[serde(flatten)]
-    pub deed: Deed,
+    pub action: Action,
 }
 
 /// What an agent did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum Deed {
+pub enum Action {
     /// It fired.
     Shot {
         /// From the muzzle to where the round stopped.

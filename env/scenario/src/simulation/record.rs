@@ -5,7 +5,7 @@ use mindfield_world::{Event, FireMode, Stance};
 
 use super::recorder::{MindRecorder, Recorder};
 use super::state::Simulation;
-use crate::recording::{AgentView, Deed, Frame, Happening, MapView, Point, Recording, VERSION, rules};
+use crate::recording::{Action, AgentView, Frame, MapView, Point, RecordedEvent, Recording, VERSION, rules};
 
 /// Past this many poses, every second frame is dropped.
 const MAX_POSES: usize = 300_000;
@@ -62,17 +62,17 @@ impl Simulation {
     pub(super) fn record_tick(&mut self) {
         let Some(mut recorder) = self.recorder.take() else { return };
         for event in self.world().events() {
-            let (by, deed) = match *event {
+            let (by, action) = match *event {
                 Event::Shot { shooter, from, to, mode, .. } => {
-                    (shooter, Deed::Shot { line: [point(from), point(to)], aimed: mode == FireMode::Aimed })
+                    (shooter, Action::Shot { line: [point(from), point(to)], aimed: mode == FireMode::Aimed })
                 }
-                Event::Hit { by, victim, killed, .. } => (by, Deed::Hit { victim: victim.index(), fatal: killed }),
-                Event::Thrown { thrower, from, to } => (thrower, Deed::Throw { line: [point(from), point(to)] }),
-                Event::Blast { thrower, at, radius } => (thrower, Deed::Blast { at: point(at), radius }),
-                Event::Door { door, by, open } => (by, Deed::Door { door: door.index(), open }),
+                Event::Hit { by, victim, killed, .. } => (by, Action::Hit { victim: victim.index(), fatal: killed }),
+                Event::Thrown { thrower, from, to } => (thrower, Action::Throw { line: [point(from), point(to)] }),
+                Event::Blast { thrower, at, radius } => (thrower, Action::Blast { at: point(at), radius }),
+                Event::Door { door, by, open } => (by, Action::Door { door: door.index(), open }),
                 _ => continue,
             };
-            recorder.events.push(Happening { time: self.time(), by: by.index(), deed });
+            recorder.events.push(RecordedEvent { time: self.time(), by: by.index(), action });
         }
         recorder.ticks += 1;
         let is_due = recorder.ticks.trailing_zeros() >= recorder.thinning;
@@ -88,7 +88,7 @@ impl Simulation {
         let how = message.facts.get("how").map(ToString::to_string).unwrap_or_default();
         let said = message.facts.0.iter().filter(|(slot, _)| !["from", "how", "to"].contains(&slot.as_str()));
         let text = Facts(said.cloned().collect()).to_string();
-        recorder.events.push(Happening { time, by, deed: Deed::Signal { how, to, text } });
+        recorder.events.push(RecordedEvent { time, by, action: Action::Signal { how, to, text } });
     }
 
     /// The run so far, if it is being recorded.

@@ -3,13 +3,13 @@
 use mindfield_runtime::event::Event as MindEvent;
 use mindfield_runtime::{Millis, Paged, Session, Symbol, sym};
 
-use crate::recording::{Frame, Happening, MindLog};
+use crate::recording::{Frame, MindLog, RecordedEvent};
 
 /// The world's part. It is paged, so that the debugger's clones share it.
 #[derive(Clone, Default)]
 pub(super) struct Recorder {
     pub frames: Paged<Frame>,
-    pub events: Paged<Happening>,
+    pub events: Paged<RecordedEvent>,
     pub ticks: u64,
     /// Frames are taken every two to the power of this many ticks.
     pub thinning: u32,

@@ -54,7 +54,7 @@ impl Simulation {
     /// What the trial has come to so far.
     pub fn outcome(&self) -> Outcome {
         let latest = self.engagement_outcome();
-        let warnings = self.warnings.iter().cloned().collect();
+        let warnings = self.warnings.keys().cloned().collect();
         let Some(series) = &self.series else { return Outcome { warnings, ..latest } };
         let all = || series.finished.iter().map(|outcome| &**outcome).chain([&latest]);
         let mean = |name| mean(all().filter_map(|outcome| *outcome.metrics.get(name)?));

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use mindfield_embodied::{Ground, Moderators, Percepts, Roster, Timings};
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::{Millis, Seed, Session};
@@ -77,7 +77,8 @@ pub struct Simulation {
     pub(super) thinking: Option<usize>,
     pub(super) hits: Vec<Hit>,
     pub(super) observations: Vec<Option<Observations>>,
-    pub(super) warnings: IndexSet<String>,
+    /// What the minds have warned of, each on one line, with its code.
+    pub(crate) warnings: IndexMap<String, &'static str>,
     pub(super) tracks: Option<Vec<Vec<[f32; 3]>>>,
     pub(super) recorder: Option<Box<Recorder>>,
     pub(super) scratch: Scratch,
@@ -111,7 +112,7 @@ impl Simulation {
             thinking: None,
             hits: Vec::new(),
             observations,
-            warnings: IndexSet::new(),
+            warnings: IndexMap::new(),
             tracks: None,
             recorder: None,
             scratch: Scratch::default(),

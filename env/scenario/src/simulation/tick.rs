@@ -206,10 +206,15 @@ impl Simulation {
 
     /// Hands an agent's orders to the world, and keeps what its mind warned of.
     fn take_result(&mut self, index: usize, TickResult { orders, route, warnings }: TickResult) {
-        for warning in warnings.iter().take(MAX_WARNINGS.saturating_sub(self.warnings.len())) {
-            self.warnings.insert(warning.one_line());
-        }
+        warnings.iter().for_each(|warning| self.warn(warning.one_line(), warning.code));
         self.carry_out(index, orders, route);
+    }
+
+    /// Adds a warning to the trial's outcome, while there is room.
+    pub(crate) fn warn(&mut self, line: String, code: &'static str) {
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.insert(line, code);
+        }
     }
 
     fn end_tick(&mut self) -> Result<(), Diagnostic> {

@@ -6,8 +6,9 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::plot::{Plot, metres};
-use crate::geometry::least;
-use crate::{Blueprint, Door, Map, MapError, Segment, Vec2};
+use crate::error::MapError;
+use crate::geometry::{Segment, Vec2, least};
+use crate::map::{Blueprint, Door, Map};
 
 /// The width of the hall and the least width of a room, in decimetres.
 const HALL: i32 = 20;

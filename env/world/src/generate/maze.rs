@@ -6,8 +6,9 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::sides;
-use crate::{Blueprint, Map, MapError, Segment, Vec2};
+use crate::error::MapError;
+use crate::geometry::{Segment, Vec2, sides};
+use crate::map::{Blueprint, Map};
 
 /// What sort of maze to draw.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

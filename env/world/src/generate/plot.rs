@@ -3,8 +3,7 @@
 use rand::Rng;
 use rand_pcg::Pcg32;
 
-use crate::geometry::rectangle;
-use crate::{Segment, Vec2};
+use crate::geometry::{Segment, Vec2, rectangle};
 
 const DOOR_WIDTH: i32 = 12;
 /// The least wall that is left on each side of a door.

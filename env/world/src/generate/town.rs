@@ -6,7 +6,8 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::plot::{Plot, metres};
-use crate::{Blueprint, Map, MapError, Terrain};
+use crate::error::MapError;
+use crate::map::{Blueprint, Map, Terrain};
 
 /// The width of an alley and the least width of a building, in decimetres.
 const ALLEY: i32 = 30;

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::{Grid, Heights, Map, Terrain};
-use crate::geometry::{WELD, extent, rectangle, signed_area};
+use crate::error::MapError;
+use crate::geometry::{Segment, Vec2, WELD, extent, rectangle, signed_area};
 use crate::segments::Segments;
-use crate::{MapError, Segment, Vec2};
 
 /// No point of a map lies further than this from the origin along either axis, in metres.
 pub const MAX_COORDINATE: f32 = 20_000.0;

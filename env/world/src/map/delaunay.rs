@@ -3,8 +3,8 @@
 use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, HasPosition, InsertionError, Point2, Triangulation};
 
-use crate::geometry::extent;
-use crate::{MapError, Vec2};
+use crate::error::MapError;
+use crate::geometry::{Vec2, extent};
 
 /// The bulk loader takes quadratic time over points in long rows, so it gets no more than this many.
 const MAX_IN_BULK: usize = 8_000;

@@ -1,7 +1,7 @@
 //! Maps drawn as square cells, and the few rectangles that cover many cells.
 
-use crate::geometry::rectangle;
-use crate::{MapError, Vec2};
+use crate::error::MapError;
+use crate::geometry::{Vec2, rectangle};
 
 /// Which cells of a grid are blocked. Column 0, row 0 is the top left cell.
 #[derive(Clone, Debug, PartialEq, Eq)]

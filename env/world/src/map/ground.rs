@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Grid, Map};
-use crate::geometry::encloses;
-use crate::{MapError, Vec2};
+use crate::error::MapError;
+use crate::geometry::{Vec2, encloses};
 
 /// A kind of ground. What it does to speed and sight is part of each [`UnitKind`](crate::UnitKind).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! A grid that names, for any point, an item that lies near it: a place for a search to start.
 
-use crate::Vec2;
+use crate::geometry::Vec2;
 
 #[derive(Clone, Debug)]
 pub(super) struct HintGrid {

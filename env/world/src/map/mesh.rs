@@ -10,8 +10,8 @@ use spade::Triangulation;
 use super::delaunay;
 use super::hint_grid::HintGrid;
 use super::network::{Line, Network, STRAIGHT};
-use crate::geometry::{Index, extent, rectangle, side};
-use crate::{MapError, Segment, Vec2};
+use crate::error::MapError;
+use crate::geometry::{Index, Segment, Vec2, extent, rectangle, side};
 
 /// Stands for no edge, and for the part of a triangle that is not free space.
 const NONE: u32 = u32::MAX;

@@ -7,9 +7,9 @@ use std::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::{Blueprint, MAX_SEGMENTS};
-use crate::geometry::WELD;
+use crate::error::MapError;
+use crate::geometry::{Segment, Vec2, WELD};
 use crate::segments::Segments;
-use crate::{MapError, Segment, Vec2};
 
 /// A vertex this close to a line lies on it. It exceeds [`WELD`], so that a gap too short to hold a piece closes.
 const TOUCH: f32 = 1.1 * WELD;

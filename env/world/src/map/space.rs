@@ -5,8 +5,9 @@ use std::f32::consts::TAU;
 use rand::Rng;
 
 use super::Map;
-use crate::geometry::least;
-use crate::{MapError, Segment, Stance, Vec2, direction};
+use crate::error::MapError;
+use crate::geometry::{Segment, Vec2, direction, least};
+use crate::stance::Stance;
 
 /// The most points that a [`FreeGrid`] may span.
 const MAX_GRID_POINTS: f32 = 16e6;

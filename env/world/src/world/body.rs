@@ -8,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::combat::Attack;
-use crate::{BodyId, Map, Stance, Terrain, UnitKind, Vec2, heading_of, serde_point, wrap_angle};
+use crate::geometry::{Vec2, heading_of, serde_point, wrap_angle};
+use crate::ids::BodyId;
+use crate::kind::UnitKind;
+use crate::map::{Map, Terrain};
+use crate::stance::Stance;
 
 /// How fast to move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

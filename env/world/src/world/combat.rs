@@ -7,8 +7,11 @@ use rand::Rng;
 use rand_distr::StandardNormal;
 
 use super::{Body, Event, Motion, Sound, SoundKind, World};
-use crate::geometry::least;
-use crate::{BodyId, Refusal, Segment, Stance, Vec2, Weapon, direction};
+use crate::error::Refusal;
+use crate::geometry::{Segment, Vec2, direction, least};
+use crate::ids::BodyId;
+use crate::kind::Weapon;
+use crate::stance::Stance;
 
 /// A shooter fires past allies who are closer than this.
 const SHOULDER_TO_SHOULDER: f32 = 2.0;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::geometry::extent;
-use crate::{Body, BodyId, Vec2};
+use crate::Body;
+use crate::geometry::{Vec2, extent};
+use crate::ids::BodyId;
 
 /// With no more bodies than this, looking at them all is quicker.
 const FEW: usize = 32;

@@ -1,7 +1,8 @@
 //! Sounds, and how walls and doors muffle them. Listening takes `&World`, so all bodies can listen at once.
 
 use super::World;
-use crate::{BodyId, Segment, Vec2};
+use crate::geometry::{Segment, Vec2};
+use crate::ids::BodyId;
 
 /// A factor on a sound's range for each face of a wall that it passes, and for each closed door.
 const THROUGH_WALL: f32 = 0.5;

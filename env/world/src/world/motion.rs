@@ -5,9 +5,9 @@
 //! Other bodies slow a body down but never stop it, so there is no deadlock.
 
 use super::{Body, Event, Motion, SoundKind, World};
-use crate::geometry::least;
+use crate::geometry::{Segment, Vec2, least, wrap_angle};
+use crate::ids::{BodyId, DoorId};
 use crate::map::route::SLACK;
-use crate::{BodyId, DoorId, Segment, Vec2, wrap_angle};
 
 /// The seconds that it takes to open a door in passing.
 const DOOR_TIME: f32 = 0.5;

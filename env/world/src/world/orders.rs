@@ -1,8 +1,11 @@
 //! Orders to move, turn and work doors. They are carried out by the steps that follow.
 
 use super::{Body, Event, Facing, Motion, Pace, SoundKind, World};
+use crate::error::Refusal;
+use crate::geometry::{Segment, Vec2, direction, wrap_angle};
+use crate::ids::{BodyId, DoorId};
 use crate::map::route::SLACK;
-use crate::{BodyId, DoorId, Refusal, Segment, Stance, Vec2, direction, wrap_angle};
+use crate::stance::Stance;
 
 /// How far away a door can be worked from.
 const ARMS_REACH: f32 = 2.0;

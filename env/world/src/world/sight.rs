@@ -4,8 +4,10 @@ use smallvec::SmallVec;
 
 use super::crowd::{Member, bits, ones};
 use super::{Body, World};
+use crate::geometry::{Segment, Vec2};
+use crate::ids::BodyId;
+use crate::stance::Stance;
 use crate::viewpoint::{Cone, Viewpoint};
-use crate::{BodyId, Segment, Stance, Vec2};
 
 /// Low cover shields a body that is no further behind it than this.
 const BEHIND_COVER: f32 = 1.5;

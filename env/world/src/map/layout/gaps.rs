@@ -4,10 +4,11 @@
 //! passage, where a wall turns away and its line carries on across a narrow space. No test depends on which
 //! way the map is turned.
 
-use crate::geometry::{Index, least};
+use crate::geometry::{Index, Segment, Vec2, least};
+use crate::ids::DoorId;
+use crate::map::Map;
 use crate::map::mesh::Corner;
 use crate::segments::Segments;
-use crate::{DoorId, Map, Segment, Vec2};
 
 /// The widest opening between two wall ends or corners.
 const WIDEST: f32 = 2.7;

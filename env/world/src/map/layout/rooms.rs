@@ -4,10 +4,11 @@ use petgraph::unionfind::UnionFind;
 
 use super::gaps::{self, Gap, PILLAR};
 use super::{Bend, Layout, Opening, Room, RoomKind};
-use crate::geometry::{least, sides, signed_area};
+use crate::geometry::{PERSON_RADIUS, Segment, Vec2, least, sides, signed_area};
+use crate::ids::{OpeningId, RoomId};
+use crate::map::Map;
 use crate::map::mesh::{Corner, Mesh};
 use crate::map::network::{Line, Network};
-use crate::{Map, OpeningId, PERSON_RADIUS, RoomId, Segment, Vec2};
 
 /// A space smaller than this, in square metres, is a recess or a deep doorway and no room.
 const SMALLEST_ROOM: f32 = 2.5;

@@ -4,7 +4,9 @@
 
 use std::f32::consts::TAU;
 
-use crate::{Map, OpeningId, PERSON_RADIUS, RoomId, Segment, Vec2, direction};
+use crate::geometry::{PERSON_RADIUS, Segment, Vec2, direction};
+use crate::ids::{OpeningId, RoomId};
+use crate::map::Map;
 
 /// How far from a wall one stands when standing by it.
 const BY_THE_WALL: f32 = 0.4;

@@ -9,7 +9,8 @@ use std::f64::consts::SQRT_2;
 use std::sync::OnceLock;
 
 use super::search;
-use crate::{Grid, MapError};
+use crate::error::MapError;
+use crate::map::Grid;
 
 type Cell = (i32, i32);
 
