@@ -314,6 +314,7 @@ fn a_mind_is_loaded_for_each_agent_only_if_loading_draws() {
 #[test]
 fn a_tiled_map_is_read_with_the_templates_beside_it() {
     let map = r#"<map orientation="orthogonal" width="9" height="9" tilewidth="10" tileheight="10">
+        <objectgroup name="walls"><object id="2" x="70" y="70" width="10" height="10"/></objectgroup>
         <objectgroup name="marks"><object id="1" template="start.tx" x="20" y="30"/></objectgroup></map>"#;
     let template = r#"<template><object name="start"><point/></object></template>"#;
     let files = Files::sealed([Source::new("maps/m.tmx", map), Source::new("maps/start.tx", template)]);

@@ -4,8 +4,8 @@ use mindfield_embodied::{ActiveSenses, active_senses};
 
 use super::{metric, start};
 
-const FIELD: &str = "map.size = [40, 20]\nend.time = 10\nmetrics.walked.travelled = 'a-1'\nagents.b.at = [25, 10]
-                     agents.a.rules = 'a.lisp'\nagents.a.at = [5, 10]\n";
+const FIELD: &str = "map.size = [40, 20]\nend.time = 10\nmetrics.walked.travelled = 'a-1'
+                     agents.a.rules = 'a.lisp'\nagents.a.at = [5, 10]\nagents.b.at = [25, 10]\n";
 const APPROACH: &str = "(p go =goal> step 1 note =whom ==> =goal> step 2 +body> isa move to =whom) (spp go :at 0.3)";
 
 #[test]
