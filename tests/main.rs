@@ -1,5 +1,6 @@
 //! End-to-end tests of the `mindfield` command, in one binary so that they link once.
 
+mod architecture;
 mod check;
 mod command_line;
 mod conformance;

@@ -34,4 +34,6 @@ fn a_value_without_effect_is_refused() {
         let message = run_text(task, &["--set", "*x*=3"]).said(1);
         assert!(message.contains(said), "{task}: {message}");
     }
+    let typed = run_text("(defvar *x* 1)", &["--set", "*x*=3", "--eval", "(setf *x* 5)"]).said(1);
+    assert!(typed.contains("the task gives it `5`"));
 }

@@ -132,3 +132,47 @@ fn a_fit_spares_a_file_that_only_some_candidates_read() {
     assert!(said.contains("is an output of this command"), "{said}");
     assert_eq!(read(&folder, "stimuli.txt").trim(), "42");
 }
+
+#[test]
+fn resume_refuses_rows_that_found_other_files_than_there_are_now() {
+    for form in [r#"(if (probe-file "extra.dat") 9 1)"#, r#"(length (directory "*.dat"))"#] {
+        let folder = folder();
+        let go = |runs| sweep(&folder, "task.lisp --csv r.csv --resume", &["--eval", form, "--runs", runs]);
+        go("1").success();
+        go("2").success();
+        write(&folder, "extra.dat", "");
+        assert!(go("3").said(1).contains("has changed"), "{form}");
+    }
+}
+
+#[test]
+fn a_file_that_a_run_made_is_hidden_from_the_runs_that_resume() {
+    let folder = folder();
+    let task = r#"(defvar *x* 1)
+        (defun cached ()
+          (unless (probe-file "cache.txt") (with-open-file (s "cache.txt" :direction :output) (print *x* s)))
+          (with-open-file (s "cache.txt") (read s)))"#;
+    write(&folder, "cached.lisp", task);
+    for values in ["*x*=2,7", "*x*=2,7,9"] {
+        sweep(&folder, "cached.lisp --eval (cached) --csv r.csv --resume --vary", &[values]).success();
+    }
+    assert_eq!(column(&read(&folder, "r.csv"), "value"), ["2", "7", "9"]);
+}
+
+#[test]
+fn runs_that_each_take_a_name_for_free_all_keep_their_files() {
+    let folder = folder();
+    let form = r#"(with-open-file (s "subject.dat" :direction :output) (princ *x* s))"#;
+    let output = sweep(&folder, "slow.lisp --vary *x*=1:3:1 --eval", &[form]).success().get_output().clone();
+    let mut kept = ["subject.dat", "subject.2.dat", "subject.3.dat"].map(|file| read(&folder, file));
+    kept.sort();
+    assert_eq!(kept, ["1", "2", "3"]);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("several runs wrote"));
+}
+
+#[test]
+fn a_variable_that_nothing_reads_is_not_varied() {
+    let folder = folder();
+    write(&folder, "idle.lisp", "(defvar *x* 1)");
+    assert!(sweep(&folder, "idle.lisp --eval 1 --vary *x*=1,2", &[]).said(1).contains("never uses it"));
+}

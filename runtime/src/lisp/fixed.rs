@@ -19,6 +19,8 @@ pub(super) struct Fixed {
     pub value: Value,
     /// Whether any code defines or names the variable.
     is_known: bool,
+    /// Whether any code would read it.
+    is_used: bool,
     /// Whether code has read the fixed value, and whether it has read a `let`'s value in its place.
     was_read: bool,
     was_hidden: bool,
@@ -41,7 +43,7 @@ impl Lisp {
         let cell = self.globals.cell(name);
         let global = &mut self.globals[cell];
         (global.declared, global.value, global.is_fixed) = (Declared::Special, value, true);
-        self.fixed.push(Fixed { cell, value, is_known, was_read: false, was_hidden: false });
+        self.fixed.push(Fixed { cell, value, is_known, is_used: is_known, was_read: false, was_hidden: false });
     }
 
     /// Lets the task set a variable again, and says whether it was fixed.
@@ -51,9 +53,11 @@ impl Lisp {
         std::mem::take(&mut self.globals[cell].is_fixed)
     }
 
-    /// Notes that code names a variable.
-    pub(super) fn note_mention(&mut self, cell: Cell) {
-        self.fixed_mut(cell).into_iter().for_each(|fixed| fixed.is_known = true);
+    /// Notes that code names a variable, and whether that is to read it.
+    pub(super) fn note_mention(&mut self, cell: Cell, reads: bool) {
+        if let Some(fixed) = self.fixed_mut(cell) {
+            (fixed.is_known, fixed.is_used) = (true, fixed.is_used || reads);
+        }
     }
 
     /// Notes that a fixed variable is being read.
@@ -77,7 +81,12 @@ impl Lisp {
     /// The same for a `setq` at the top of a file, which counts as a definition until the value has been used.
     pub(super) fn set_as_fixed(&mut self, name: Symbol, form: Value) -> bool {
         let is_unread = |fixed: &Fixed| self.globals[fixed.cell].name == name && !fixed.was_read;
-        self.fixed.iter().any(is_unread) && !self.may_work_from(name, form) && self.define_as_fixed(name)
+        // A name such as `<input>` or `--eval` is not a file's.
+        let is_in_file = || self.loading().is_some_and(|source| !source.name().starts_with(['<', '-']));
+        self.fixed.iter().any(is_unread)
+            && is_in_file()
+            && !self.may_work_from(name, form)
+            && self.define_as_fixed(name)
     }
 
     /// Whether a form may compute its value from a variable's: it names it, or a temporary that a macro made.
@@ -112,6 +121,12 @@ impl Session {
             format!("`{name}` was given as {}, but the task gives it {instead}", self.quoted_briefly(fixed.value));
         let help = "move the task's value into the variable's `defvar` or `defparameter`, which a given value replaces";
         Err(Error::Halt(Diagnostic::error("usage::overwritten", message).with_help(help)))
+    }
+
+    /// The fixed variables that are defined, but that no code reads.
+    pub fn unused_overrides(&self) -> impl Iterator<Item = String> {
+        let unused = self.lisp.fixed.iter().filter(|fixed| !fixed.is_used && !fixed.was_read);
+        unused.map(|fixed| self.symbols.lower(self.lisp.globals[fixed.cell].name))
     }
 
     /// Refuses a fixed variable that no code knows, or that was only ever read inside a `let` of its own. Call it once

@@ -139,7 +139,7 @@ impl Session {
     /// folder, the user is told.
     pub(super) fn existing_file(&mut self, value: Value) -> Result<Option<PathBuf>> {
         let (path, written) = (self.resolve_path(value)?, self.full_name(value)?);
-        if self.file_kind(&path).is_some() {
+        if self.look_for(&path) {
             return Ok(Some(path));
         }
         if self.file_kind(Path::new(&written)).is_some() {

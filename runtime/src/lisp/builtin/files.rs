@@ -35,13 +35,16 @@ pub(super) const TABLE: &[Operator] = &[
         plain => Ok(s.new_pathname(plain)),
     }),
     function("probe-file", "file", |s, a| Ok(s.existing_file(a[0])?.map(|path| s.path_value(&path)).into())),
-    function("%exists", "file", |s, a| s.resolve_path(a[0]).map(|path| s.file_kind(&path).is_some().into())),
+    function("%exists", "file matters", |s, a| {
+        let path = s.resolve_path(a[0])?;
+        Ok(if a[1].is_true() { s.look_for(&path) } else { s.file_kind(&path).is_some() }.into())
+    }),
     function("getcwd", "", |s, _| {
         Ok(s.new_pathname(Pathname::parse(&format!("{}/", super::super::files::absolute(Path::new("")).display()))))
     }),
-    function("%folder-entries", "folder", |s, a| {
-        let folder = s.resolve_path(a[0])?;
-        let found: Vec<_> = s.folder_entries(&folder).iter().map(|path| s.path_value(path)).collect();
+    function("%folder-entries", "folder name", |s, a| {
+        let (folder, name) = (s.resolve_path(a[0])?, s.need_string(a[1])?.into_owned());
+        let found: Vec<_> = s.folder_entries(&folder, &name).iter().map(|path| s.path_value(path)).collect();
         Ok(s.list_of(&found))
     }),
     function("ensure-directories-exist", "file &key verbose", |s, a| {
@@ -61,7 +64,7 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     function("%load", "file must-exist", |s, a| {
         let path = s.resolve_source(a[0])?;
-        if a[1].is_nil() && s.source_file(&path).is_none() {
+        if a[1].is_nil() && !s.look_for(&path) {
             return Ok(Value::Nil);
         }
         s.load_file(&path).map(|_| Value::T)

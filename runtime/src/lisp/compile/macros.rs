@@ -59,7 +59,7 @@ impl Compiler<'_> {
         }
         let cell = self.lisp.globals.cell(symbol);
         self.lisp.globals[cell].declared = Declared::Special;
-        self.lisp.note_mention(cell);
+        self.lisp.note_mention(cell, false);
         Ok(())
     }
 

@@ -177,7 +177,7 @@ impl Compiler<'_> {
             return Node::Constant(Value::T);
         }
         let (cell, place) = (self.lisp.globals.cell(name), self.place);
-        self.lisp.note_mention(cell);
+        self.lisp.note_mention(cell, true);
         Node::new(move |s, _| match s.lisp.globals[cell] {
             Global { value: Value::Symbol(marker), .. } if UNBOUND.is(marker) => {
                 Err(s.with_place(s.unbound_variable(name), place))

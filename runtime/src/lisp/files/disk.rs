@@ -49,6 +49,15 @@ pub(super) fn real(path: &Path) -> PathBuf {
     path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
 }
 
+pub(super) fn holds(path: &Path, text: &str) -> bool {
+    size(path) == Some(text.len() as u64) && fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes())
+}
+
+/// The path with a number before its extension.
+pub(super) fn numbered(path: &Path, number: usize) -> PathBuf {
+    path.with_extension(number.to_string()).with_added_extension(path.extension().unwrap_or_default())
+}
+
 pub(super) fn check_writable(path: &Path) -> io::Result<()> {
     OpenOptions::new().append(true).open(path).map(drop)
 }

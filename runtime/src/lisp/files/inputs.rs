@@ -12,7 +12,8 @@ use mindfield_grammar::{Diagnostic, Source};
 
 use super::absolute;
 use super::disk::{self, FileKind};
-use super::overlay::Overlay;
+use super::overlay::{Entry, Overlay};
+use super::pattern;
 
 /// A path as it first was.
 struct Original {
@@ -20,6 +21,8 @@ struct Original {
     text: Option<Result<Source, Diagnostic>>,
     was_read: bool,
     was_written: bool,
+    /// How many runs have made a file here under another name, because one had made it already.
+    copies: usize,
 }
 
 #[derive(Default)]
@@ -31,7 +34,7 @@ struct Record {
 
 impl Record {
     fn original(&mut self, key: &Path) -> &mut Original {
-        let unseen = || Original { kind: disk::kind(key), text: None, was_read: false, was_written: false };
+        let unseen = || Original { kind: disk::kind(key), text: None, was_read: false, was_written: false, copies: 0 };
         self.paths.entry(key.to_owned()).or_insert_with(unseen)
     }
 
@@ -121,18 +124,66 @@ impl Inputs {
         known.chain(disk::entries(folder)).collect()
     }
 
-    /// Puts one run's changes on the disk, having kept what they replace for the other runs.
-    pub(super) fn write_out(&self, overlay: &Overlay) -> Result<(), (PathBuf, io::Error)> {
-        let mut record = self.record();
-        for path in overlay.entries.keys() {
-            let original = record.original(path);
-            original.was_written = true;
-            if original.kind == Some(FileKind::File) {
-                original.text.get_or_insert_with(|| Source::read(path));
-            }
-        }
-        overlay.write_out()
+    /// The names of the files that first answered to a path, which may have `*` in its last part.
+    pub fn matching(&self, path: &Path) -> Vec<String> {
+        let key = absolute(path);
+        let folder = key.parent().filter(|_| pattern::is_wild(&key));
+        let mut paths = folder.map_or_else(|| vec![key.clone()], |folder| self.entries(folder));
+        paths.sort();
+        paths.dedup();
+        paths.retain(|path| self.kind(path).is_some_and(|kind| folder.is_none() || pattern::fits(&key, path, kind)));
+        paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned()).collect()
     }
+
+    /// Has every run find nothing at a path, because an earlier run of the same work made what is there.
+    pub fn hide(&self, path: &Path) {
+        let mut record = self.record();
+        let original = record.original(&absolute(path));
+        (original.kind, original.was_written) = (None, true);
+    }
+
+    /// Puts one run's changes on the disk, having kept what they replace for the other runs. A file that it
+    /// `took_for_new` never replaces another run's. Gives a warning for each file that several runs have written.
+    pub(super) fn write_out(
+        &self,
+        mut overlay: Overlay,
+        took_for_new: impl Fn(&Path) -> bool,
+    ) -> Result<Vec<Diagnostic>, (PathBuf, io::Error)> {
+        let (mut record, mut warnings) = (self.record(), vec![]);
+        for (path, entry) in std::mem::take(&mut overlay.entries) {
+            let original = record.original(&path);
+            let was_written = std::mem::replace(&mut original.was_written, true);
+            if original.kind == Some(FileKind::File) {
+                original.text.get_or_insert_with(|| Source::read(&path));
+            }
+            let is_new = original.kind.is_none() && took_for_new(&path);
+            let (mut target, mut tell) = (path.clone(), |outcome: &str| warnings.push(shared(&path, outcome)));
+            match &entry {
+                // What another run made here is not this run's to delete.
+                Entry::Deleted if original.kind.is_none() => continue,
+                Entry::File(_) if !(was_written || is_new) || disk::kind(&path).is_none() => {}
+                Entry::File(file) if file.appends && is_new => tell("and each took it for a new file"),
+                Entry::File(file) if file.appends || file.base.is_none() && disk::holds(&path, &file.text()) => {}
+                Entry::File(_) if is_new => {
+                    while disk::kind(&target).is_some() {
+                        original.copies += 1;
+                        target = disk::numbered(&path, original.copies + 1);
+                    }
+                    tell(&format!("so the later ones are named like `{}`", disk::numbered(&path, 2).display()));
+                    record.original(&target).was_written = true;
+                }
+                Entry::File(_) => tell("and it holds only the last one's text"),
+                _ => {}
+            }
+            overlay.entries.insert(target, entry);
+        }
+        overlay.write_out().map(|()| warnings)
+    }
+}
+
+fn shared(path: &Path, outcome: &str) -> Diagnostic {
+    Diagnostic::warning("file::shared", format!("several runs wrote `{}`, {outcome}", path.display()))
+        .with_help("runs do not see each other's files: return the results, or give each run's file a name of its own")
 }
 
 fn clash(path: &Path, verb: &str) -> Diagnostic {

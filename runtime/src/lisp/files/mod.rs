@@ -5,11 +5,12 @@
 mod disk;
 mod inputs;
 mod overlay;
+mod pattern;
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use mindfield_grammar::{Diagnostic, MAX_FILE_BYTES, Source};
 use rustc_hash::FxBuildHasher;
 
@@ -55,6 +56,8 @@ pub(super) struct Files {
     supplied_home: Option<PathBuf>,
     read: ByPath<Source>,
     found: ByPath<FileKind>,
+    /// The paths and patterns whose existence the task has asked about.
+    looked_for: IndexSet<PathBuf, FxBuildHasher>,
     overlay: Overlay,
     inputs: Option<Inputs>,
     /// The drafts of open streams, each with the file that it is to replace.
@@ -137,6 +140,17 @@ impl Lisp {
         unread.map(|(path, &kind)| (path.as_path(), kind))
     }
 
+    /// The paths and patterns whose existence the task has asked about, other than of files that it read. With each is
+    /// whether it has made a file there that is yet to be committed.
+    pub fn files_looked_for(&self) -> impl Iterator<Item = (&Path, bool)> {
+        let files = &self.files;
+        let is_made = |path: &PathBuf| {
+            !files.found.contains_key(path) && files.overlay.entries.get(path).is_some_and(|it| it.kind().is_some())
+        };
+        let unread = files.looked_for.iter().filter(|path| !files.read.contains_key(*path));
+        unread.map(move |path| (path.as_path(), is_made(path)))
+    }
+
     /// The folder that `ACT-R:` stands for.
     pub(super) fn actr_home(&self) -> Option<PathBuf> {
         let set = || std::env::var_os("ACTR_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
@@ -175,8 +189,18 @@ impl Session {
         Some(kind)
     }
 
-    /// What a folder holds, in order of name.
-    pub(super) fn folder_entries(&mut self, folder: &Path) -> Vec<PathBuf> {
+    /// Whether a path exists, for a task that may act on the answer.
+    pub(super) fn look_for(&mut self, path: &Path) -> bool {
+        let key = absolute(path);
+        if self.own_change(&key).is_none() && !self.lisp.files.looked_for.contains(&key) {
+            self.lisp.files.looked_for.insert(key);
+        }
+        self.file_kind(path).is_some()
+    }
+
+    /// What in a folder answers to a name that may have `*` in it, in order.
+    pub(super) fn folder_entries(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
+        self.lisp.files.looked_for.insert(absolute(&folder.join(if name.is_empty() { "*" } else { name })));
         let (folder, files) = (absolute(folder), &self.lisp.files);
         let mut paths = match self.first_versions() {
             _ if self.file_access() == FileAccess::Sealed => vec![],
@@ -187,7 +211,12 @@ impl Session {
         paths.extend(known.filter(|path| path.parent() == Some(&folder)).cloned());
         paths.sort();
         paths.dedup();
-        paths.retain(|path| self.file_kind(path).is_some());
+        // Of other files than those that fit, not even the name is noted.
+        let fits = |path: &Path, kind| pattern::fits(Path::new(name), path, kind);
+        paths.retain(|path| {
+            [FileKind::File, FileKind::Folder].into_iter().any(|kind| fits(path, kind))
+                && self.file_kind(path).is_some_and(|kind| fits(path, kind))
+        });
         paths
     }
 
@@ -342,7 +371,11 @@ impl Session {
             return Ok(());
         }
         let overlay = std::mem::take(&mut self.lisp.files.overlay);
-        let written = self.lisp.files.inputs.clone().unwrap_or_default().write_out(&overlay);
-        written.map_err(|(path, cause)| refused(&path, Change::Empty, &cause))
+        let files = &self.lisp.files;
+        let written =
+            files.inputs.clone().unwrap_or_default().write_out(overlay, |path| files.looked_for.contains(path));
+        let warnings = written.map_err(|(path, cause)| refused(&path, Change::Empty, &cause))?;
+        warnings.into_iter().for_each(|warning| self.report_warning(warning));
+        Ok(())
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Written {
     /// The file outside the session whose text it begins with.
     pub base: Option<PathBuf>,
     /// Whether it has only been added to, so that what others add can stand too.
-    appends: bool,
+    pub appends: bool,
     pieces: Paged<Arc<str>>,
     pub bytes: usize,
 }

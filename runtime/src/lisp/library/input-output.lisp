@@ -10,7 +10,8 @@
   (values (truename file) nil nil))
 
 (defun open (file &key (direction :input) element-type (if-exists :error) (if-does-not-exist :default) external-format)
-  (let ((exists (if (member direction '(:input :probe)) (probe-file file) (%exists file))))
+  (let ((exists (if (member direction '(:input :probe)) (probe-file file)
+                    (%exists file (or (null if-does-not-exist) (not (member if-exists '(:supersede :append :overwrite))))))))
     (flet ((refuse (control) (error 'file-error :pathname file :message (format nil control (namestring file)))))
       (cond ((member (if (consp element-type) (car element-type) element-type) '(unsigned-byte signed-byte bit))
              (refuse "`~a` cannot be opened as bytes: files hold text here, so leave out `:element-type`"))
@@ -178,18 +179,5 @@
 (defun rename-file (file new-name)
   (%rename-file file (merge-pathnames new-name file)))
 
-(defun %fits (pattern text)
-  ;; Whether a text fits a pattern in which `*` stands for anything.
-  (destructuring-bind (first &rest others) (%split pattern #\*)
-    (let ((position (and (eql (search first text) 0) (length first))))
-      (loop for (part . more) on others
-            while position
-            do (setq position (search part text :start2 position :from-end (null more)))
-               (when position (incf position (length part))))
-      (eql position (length text)))))
-
 (defun directory (pattern &key &allow-other-keys)
-  (remove-if-not (lambda (file)
-                   (and (%fits (or (pathname-name pattern) "") (or (pathname-name file) ""))
-                        (%fits (or (pathname-type pattern) "") (or (pathname-type file) ""))))
-                 (%folder-entries (directory-namestring pattern))))
+  (%folder-entries (directory-namestring pattern) (file-namestring pattern)))

@@ -3,6 +3,7 @@
 //! Invariant: a run's result depends only on the sources, the values of its keys, the seed and its number. Each
 //! starts afresh, sees every file as it first was, and has the same seed whatever the values are.
 
+pub(crate) mod looks;
 mod model;
 mod monitor;
 mod scales;
@@ -166,6 +167,11 @@ impl Runner {
     /// The text of the model, if it is a bundled one, which is not among [`Self::sources`].
     pub(crate) fn bundled_model(&self) -> Option<&Source> {
         if let Kind::Model(model) = &self.kind { model.bundled() } else { None }
+    }
+
+    /// The record of a model's files.
+    pub(crate) fn inputs(&self) -> Option<&mindfield_runtime::Inputs> {
+        if let Kind::Model(model) = &self.kind { Some(&model.inputs) } else { None }
     }
 
     /// Every file that has been read so far, as it first was.

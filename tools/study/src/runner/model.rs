@@ -8,6 +8,7 @@ use mindfield_runtime::lisp::{FileAccess, Inputs};
 use mindfield_runtime::{Session, Value};
 
 use super::RunSpec;
+use super::looks;
 use super::monitor::Monitor;
 use crate::Result;
 use crate::cell::{Results, results_of};
@@ -56,7 +57,7 @@ impl Model {
         self.load(&mut self.blank.clone(), point, seed, monitor)
     }
 
-    /// A run's results, and the files that it read.
+    /// A run's results, and the files that it read or looked for.
     pub fn run(
         &self,
         point: &[(String, String)],
@@ -64,12 +65,15 @@ impl Model {
         monitor: Monitor,
         keeps_files: bool,
     ) -> (Result<Results>, Vec<Source>) {
-        let mut session = self.blank.clone();
+        let (mut session, mut looks) = (self.blank.clone(), Vec::new());
         let results = self.load(&mut session, point, seed, monitor).and_then(|()| {
-            let value = self.forms.iter().try_fold(Value::Nil, |_, form| session.load_source(form))?;
+            let value = self.forms.iter().try_fold(Value::Nil, |_, form| session.load_source(form));
+            looks = looks::of(&session, &self.inputs);
+            let value = value?;
             session.check_overrides()?;
             let results = results_of(&session, value)?;
             if keeps_files {
+                refuse_unused(&session, point)?;
                 session.commit_files()?;
             }
             Ok(results)
@@ -77,7 +81,7 @@ impl Model {
         if let Some(fault) = results.as_ref().err().filter(|fault| fault.code == "file::clash") {
             self.clash.get_or_init(|| fault.clone());
         }
-        (results, session.lisp.files_read().cloned().collect())
+        (results, session.lisp.files_read().cloned().chain(looks).collect())
     }
 
     fn load(&self, session: &mut Session, point: &[(String, String)], seed: u64, monitor: Monitor) -> Result {
@@ -86,4 +90,13 @@ impl Model {
         ModelOptions { seed: Some(seed), set: self.settings.iter().cloned().chain(varied).collect() }.apply(session)?;
         Ok(self.location.load(session)?)
     }
+}
+
+/// Refuses to label a row with the value of a variable that nothing reads.
+fn refuse_unused(session: &Session, point: &[(String, String)]) -> Result {
+    let Some(name) = session.unused_overrides().find(|name| point.iter().any(|(key, _)| key == name)) else {
+        return Ok(());
+    };
+    let message = format!("`{name}` is defined, but the task never uses it, so its values would have no effect");
+    Err(Diagnostic::error("usage::set", message).with_help("use it in the task; to repeat runs, give `--runs`"))
 }

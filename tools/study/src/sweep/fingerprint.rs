@@ -1,16 +1,17 @@
 //! What a row depends on besides its own values, and the stamp in its last cell that says so.
 //!
 //! A stamp such as `v2-1c9f03aa [inner.lisp=77b0e1d4]` holds the format's version, a hash of the seed, the forms, the
-//! settings and the files that loading reads, and then each file that the run read later, with the hash of its text.
+//! settings and the files that loading reads, and then each file that the run read later or looked for, with a hash.
 //! The grid is left out, so that it can be extended.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use mindfield_grammar::{Diagnostic, Source};
-use mindfield_runtime::Seed;
+use mindfield_runtime::{Inputs, Seed};
 
 use crate::model::BUNDLED;
+use crate::runner::looks::{self, LOOKED_FOR, MADE};
 use crate::{CONDITION, Result, Runner};
 
 /// The version of the CSV format. Runs had other seeds in version 1.
@@ -76,6 +77,7 @@ pub(super) struct Fingerprint {
     folder: PathBuf,
     /// The files that rows have read later.
     later: FileHashes,
+    inputs: Inputs,
 }
 
 impl Fingerprint {
@@ -113,6 +115,7 @@ impl Fingerprint {
             covered: sources.iter().map(|source| source.name().to_owned()).collect(),
             folder: whole(Path::new(main).parent().filter(|_| Path::new(main).is_file()).unwrap_or(Path::new("."))),
             later: FileHashes::new(),
+            inputs: runner.inputs().cloned().unwrap_or_default(),
         })
     }
 
@@ -142,16 +145,26 @@ impl Fingerprint {
     /// Takes in the files of an earlier row, or else gives the name of one that has changed since.
     pub fn adopt<'a>(&mut self, stamp: &'a Stamp) -> std::result::Result<(), &'a str> {
         for (name, then) in &stamp.files {
-            let now = self.later.get(name).copied().or_else(|| match name.strip_prefix(BUNDLED) {
-                Some(path) => Some(hash(&Source::decode(name, mindfield_models::get(path)?))),
-                None => Source::read(&self.path_of(name)).ok().map(|source| hash(&source)),
-            });
-            if now != Some(*then) {
-                return Err(name);
+            if self.later.get(name).copied().or_else(|| self.hash_now(name)) != Some(*then) {
+                return Err(name.trim_end_matches(LOOKED_FOR));
             }
             self.later.insert(name.clone(), *then);
         }
         Ok(())
+    }
+
+    /// The hash that a run would now give a name. A file that an earlier row made is hidden, as it was from that row.
+    fn hash_now(&self, name: &str) -> Option<u32> {
+        Some(hash(&if let Some(path) = name.strip_prefix(BUNDLED) {
+            Source::decode(name, mindfield_models::get(path)?)
+        } else if let Some(path) = name.strip_suffix(MADE) {
+            self.inputs.hide(&self.path_of(path));
+            Source::new(name, "")
+        } else if let Some(path) = name.strip_suffix(LOOKED_FOR) {
+            Source::new(name, &looks::answer(&self.inputs, &self.path_of(path)))
+        } else {
+            Source::read(&self.path_of(name)).ok()?
+        }))
     }
 
     /// The files that any row has read later.
