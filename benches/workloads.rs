@@ -54,7 +54,8 @@ fn measure(command: &[String], file: &Path) -> Result<Measure, String> {
     })
 }
 
-fn row(file: &Path, programs: &[Vec<String>], repeats: u32) -> Result<String, String> {
+/// A file's line of the table, and how many times faster than ACT-R it ran.
+fn row(file: &Path, programs: &[Vec<String>], repeats: u32) -> Result<(String, Option<f64>), String> {
     let mut best: Vec<Option<Measure>> = programs.iter().map(|_| None).collect();
     for _ in 0..repeats {
         for (program, best) in programs.iter().zip(&mut best) {
@@ -70,12 +71,11 @@ fn row(file: &Path, programs: &[Vec<String>], repeats: u32) -> Result<String, St
             return Err(format!("{}: the outputs differ at {difference}", file.display()));
         }
     }
-    let mut row = format!("{:<10}", file.file_stem().unwrap_or_default().to_string_lossy());
+    let mut row = format!("{:<12}", file.file_stem().unwrap_or_default().to_string_lossy());
     row.extend(best.iter().map(|run| format!("{:>12.3}{:>8.1}", run.seconds, run.megabytes)));
-    if let [ours, peer] = &best[..] {
-        row += &format!("{:>10.0}{:>9.2}", peer.seconds / ours.seconds, ours.megabytes / peer.megabytes);
-    }
-    Ok(row)
+    let [ours, peer] = &best[..] else { return Ok((row, None)) };
+    let speed = peer.seconds / ours.seconds;
+    Ok((format!("{row}{speed:>10.2}{:>9.2}", ours.megabytes / peer.megabytes), Some(speed)))
 }
 
 fn main() -> ExitCode {
@@ -87,19 +87,26 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
     let beside = if peer.is_some() { "     ACT-R s      MB     speed   memory" } else { "" };
-    println!("workload   mindfield s      MB{beside}");
+    println!("workload     mindfield s      MB{beside}");
     let programs: Vec<_> = [ours].into_iter().chain(peer).collect();
     let names = if args.files.is_empty() { WORKLOADS.map(str::to_owned).to_vec() } else { args.files };
-    let mut status = ExitCode::SUCCESS;
+    let (mut status, mut speeds) = (ExitCode::SUCCESS, Vec::new());
     for name in names {
         let own = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/workloads/{name}.lisp"));
         match row(&if own.exists() { own } else { PathBuf::from(name) }, &programs, args.repeats) {
-            Ok(row) => println!("{row}"),
+            Ok((row, speed)) => {
+                println!("{row}");
+                speeds.extend(speed);
+            }
             Err(fault) => {
                 eprintln!("{fault}");
                 status = ExitCode::FAILURE;
             }
         }
+    }
+    if speeds.len() > 1 {
+        let mean = speeds.iter().map(|speed| speed.ln()).sum::<f64>() / speeds.len() as f64;
+        println!("geometric mean of the speeds: {:.1}", mean.exp());
     }
     status
 }

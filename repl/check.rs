@@ -3,7 +3,7 @@
 use mindfield_language::Report;
 use mindfield_scenario::Files;
 
-use crate::model::{model_source, names_scenario};
+use mindfield_study::model::{model_source, names_scenario};
 
 /// Checks a model file, a rule file or a scenario, given by its path or its bundled name.
 pub fn check(name: &str) -> Report {

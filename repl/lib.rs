@@ -1,12 +1,9 @@
-//! What a person touches: the command line, the debugger, the reports and the replay page.
+//! What a person touches: the command line and the debugger.
 
 pub mod agreement;
 pub mod check;
 pub mod cli;
 pub mod debugger;
-pub mod model;
-pub mod output;
-pub mod pages;
-pub mod results;
 pub mod text;
-pub mod tidy;
+
+pub use mindfield_pages as pages;

@@ -1,6 +1,6 @@
 //! Declarative memory and blending: what ACT-R's own output cannot check.
 
-use mindfield_runtime::modules::declarative::{RetrievalOutcome, Verdict};
+use mindfield_runtime::declarative::{RetrievalOutcome, Verdict};
 use mindfield_runtime::{Diagnostic, Session, Symbol};
 
 fn load(text: &str) -> Session {

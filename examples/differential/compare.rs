@@ -14,7 +14,7 @@ const FAULT: &str = "<<fault>>";
 
 /// ACT-R counts as hung once it has printed nothing for this long, or has gone on for this long past that size.
 const PATIENCE: Duration = Duration::from_secs(45);
-const MOST_BYTES: u64 = 50_000_000;
+const MAX_BYTES: u64 = 50_000_000;
 
 /// What the two runtimes made of a file.
 pub struct Comparison {
@@ -95,7 +95,7 @@ impl ActR {
         while process.try_wait()?.is_none() {
             std::thread::sleep(Duration::from_millis(20));
             match out.metadata()?.len() {
-                grown if grown > size && grown < MOST_BYTES => (size, since) = (grown, Instant::now()),
+                grown if grown > size && grown < MAX_BYTES => (size, since) = (grown, Instant::now()),
                 _ if since.elapsed() > PATIENCE => process.kill()?,
                 _ => {}
             }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use mindfield_runtime::{Diagnostic, FileAccess, Host, Session, Source};
 
-const MOST_POLLS: u32 = 3;
+const MAX_POLLS: u32 = 3;
 
 #[derive(Default)]
 struct Impatient(AtomicU32);
@@ -19,7 +19,7 @@ impl Host for Impatient {
     }
 
     fn interruption(&self) -> Option<Diagnostic> {
-        (self.0.fetch_add(1, Ordering::Relaxed) >= MOST_POLLS).then(|| Diagnostic::error("fuzz::enough", "enough"))
+        (self.0.fetch_add(1, Ordering::Relaxed) >= MAX_POLLS).then(|| Diagnostic::error("fuzz::enough", "enough"))
     }
 }
 

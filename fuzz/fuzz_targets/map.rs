@@ -27,8 +27,8 @@ fn explore(map: Map) {
         world.step(0.5);
         for id in (0..world.bodies().len() as u32).map(BodyId) {
             assert!(world.body(id).position().is_finite());
-            world.visible(id, &mut Vec::new());
-            world.heard(id, &mut Vec::new());
+            world.look(id, &mut Default::default()).count();
+            world.listen(id, |_| true).count();
         }
     }
 }

@@ -10,7 +10,7 @@ pyo3::create_exception!(mindfield, Error, PyException, "A fault in a model, a sc
 pub fn raise(fault: impl Into<Diagnostic>) -> PyErr {
     let fault = fault.into();
     Error::new_err(match fault.source {
-        Some(_) => format!("{}\n\n{}", fault.message, mindfield::output::render(&fault, false).trim_end()),
+        Some(_) => format!("{}\n\n{}", fault.message, mindfield::text::render(&fault, false).trim_end()),
         None => fault.one_line(),
     })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use mindfield::{pages, results};
+use mindfield::{pages, text};
 use mindfield_runtime::lisp::External;
 use mindfield_runtime::{Diagnostic, Session, Source};
 use mindfield_scenario::{Agent, Atom, Facts, Node, Scenario};
@@ -98,7 +98,7 @@ impl Simulation {
             if record {
                 inner.record();
             }
-            let title = results::trial_title(&scenario, &condition.name, seed, trial.get());
+            let title = text::trial_title(&scenario, &condition.name, seed, trial.get());
             let warnings = scenario.library().warnings().iter().map(|it| it.one_line()).collect();
             Ok(Self { inner, title, warnings, owners: Vec::new() })
         };
@@ -141,7 +141,7 @@ impl Simulation {
     }
 
     fn states(&self) -> String {
-        serde_json::json!(results::final_states(&self.inner)).to_string()
+        serde_json::json!(text::final_states(&self.inner)).to_string()
     }
 
     fn replay(&self) -> Option<String> {

@@ -2,12 +2,13 @@
 
 use mindfield_grammar::{Diagnostic, Severity};
 use mindfield_language::Report;
+use mindfield_study::Result;
+use mindfield_study::layout::count;
 use serde_json::json;
 
 use super::options::TimeLimit;
 use crate::check::check;
-use crate::output::layout::count;
-use crate::output::{self, Outcome};
+use crate::cli::output;
 
 /// Find the mistakes in model files and scenarios, without running them
 #[derive(clap::Args)]
@@ -55,7 +56,7 @@ fn summary(report: &Report) -> String {
 }
 
 /// Runs the command.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let _watchdog = args.limit.watch()?;
     let (colour, mut listed, mut failed) = (output::wants_colour(&std::io::stderr()), Vec::new(), false);
     for file in &args.files {
@@ -65,7 +66,10 @@ pub fn run(args: Args) -> Outcome {
             listed.extend(report.findings.iter().map(|finding| as_json(file, finding)));
             continue;
         }
-        report.findings.iter().for_each(|finding| output::note(output::render_briefly(finding, colour).trim_end()));
+        report
+            .findings
+            .iter()
+            .for_each(|finding| output::note(crate::text::render_briefly(finding, colour).trim_end()));
         output::print(&if args.graph { report.graphs()? } else { format!("{file}: {}\n", summary(&report)) })?;
     }
     if args.json {

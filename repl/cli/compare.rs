@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result {
         file.write_with(|out| write_trials(out, &comparison))?;
     }
     if let Some(file) = report {
-        file.write(pages::report(&comparison, &pages::command_line()))?;
+        file.write(pages::report(&comparison, &super::shell::command_line()))?;
     }
     if let Some(file) = tracks {
         let outcomes = comparison.conditions.iter().flat_map(|condition| {

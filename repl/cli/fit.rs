@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result {
     let fit = args.study.threads.run(|| fitting.run(&Progress::new(fitting.max_runs(), "runs")));
     warnings::of_runs(fitting.runner());
     let fit = fit?;
-    report.iter().try_for_each(|file| file.write(pages::fit_report(&fit, &pages::command_line())))?;
+    report.iter().try_for_each(|file| file.write(pages::fit_report(&fit, &super::shell::command_line())))?;
     output::print(&if args.json { format!("{:#}\n", serde_json::json!(fit)) } else { fit.text() })?;
     fit.fault().map_or(Ok(()), Err)
 }

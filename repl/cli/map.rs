@@ -7,9 +7,9 @@ mod route;
 mod survey;
 
 use clap::Subcommand;
+use mindfield_study::Result;
 
 use super::options::TimeLimit;
-use crate::output::Outcome;
 
 /// Describe a map, find routes across it, or survey it
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ enum Command {
 }
 
 /// Runs the subcommand.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let _watchdog = args.limit.watch()?;
     match args.command {
         Command::Info(args) => info::run(args),

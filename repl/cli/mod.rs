@@ -11,15 +11,16 @@ mod map;
 mod memory;
 mod new;
 mod options;
-pub(crate) mod output;
+mod output;
 mod progress;
 mod repl;
 mod run;
+mod shell;
 mod sim;
 mod style;
 mod sweep;
 mod terminal;
-pub(crate) mod warnings;
+mod warnings;
 mod watchdog;
 
 use std::io::Write;

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use mindfield_grammar::Diagnostic;
+use mindfield_study::Result;
+use mindfield_study::output::OutputFile;
 
-use crate::output::{self, Outcome, OutputFile};
+use crate::cli::output;
 
 /// Copy a bundled scenario or model, with the files that it needs, into a folder
 #[derive(clap::Args)]
@@ -19,7 +21,7 @@ pub struct Args {
 }
 
 /// Runs the subcommand.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let files = mindfield_scenario::bundled_with_dependencies(&args.from)?;
     let files: Vec<_> = files.into_iter().map(|(path, contents)| (args.folder.join(path), contents)).collect();
     if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
@@ -37,17 +39,17 @@ pub fn run(args: Args) -> Outcome {
     if let Some((first, _)) = files.first() {
         let is_scenario = first.extension().is_some_and(|extension| extension == "toml");
         let path = first.display().to_string();
-        let path = crate::pages::quoted(&path);
+        let path = super::shell::quoted(&path);
         output::note(&format!("next: mindfield {} {path}", if is_scenario { "sim" } else { "check" }));
     }
     Ok(())
 }
 
 /// Writes a file, and adds it to `made` after any folders that it needed.
-fn write(path: &Path, contents: &[u8], made: &mut Vec<PathBuf>) -> Outcome {
+fn write(path: &Path, contents: &[u8], made: &mut Vec<PathBuf>) -> Result {
     let folders: Vec<_> = path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()).collect();
     for folder in folders.into_iter().rev().filter(|folder| !folder.is_dir()) {
-        std::fs::create_dir(folder).map_err(|cause| output::cannot_write(folder, &cause))?;
+        std::fs::create_dir(folder).map_err(|cause| mindfield_study::output::cannot_write(folder, &cause))?;
         made.push(folder.to_owned());
     }
     OutputFile::claim(path)?.write(contents)?;

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use mindfield_scenario::Simulation;
+use mindfield_study::Result;
+use mindfield_study::output::claim;
 
 use super::options::ScenarioArgs;
-use crate::output::{self, Outcome, claim};
-use crate::{pages, results};
+use crate::cli::output;
+use crate::{pages, text};
 
 /// Run one trial of a scenario
 #[derive(clap::Args)]
@@ -35,7 +37,7 @@ pub struct Args {
 }
 
 /// Runs the subcommand.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let (tracks, record) = (claim(args.scenario.tracks.as_ref())?, claim(args.record.as_ref())?);
     let replay = claim(args.replay.as_ref())?;
     let watchdog = args.scenario.limit.watch()?;
@@ -44,7 +46,7 @@ pub fn run(args: Args) -> Outcome {
     let (seed, trial) = (args.scenario.seed, args.trial as usize);
     let spare_inputs = || match [&tracks, &record, &replay] {
         [None, None, None] => Ok(()),
-        outputs => output::keep_apart(&outputs, scenario.inputs()),
+        outputs => mindfield_study::output::keep_apart(&outputs, scenario.inputs()),
     };
     let simulation = args.scenario.threads.run(|| {
         let mut simulation = scenario.start(condition, seed, trial - 1)?;
@@ -53,7 +55,7 @@ pub fn run(args: Args) -> Outcome {
             simulation.keep_tracks();
         }
         if record.is_some() || replay.is_some() {
-            let minds = args.mind.iter().map(|who| simulation.select_named(who)).collect::<Outcome<Vec<_>>>()?;
+            let minds = args.mind.iter().map(|who| simulation.select_named(who)).collect::<Result<Vec<_>>>()?;
             simulation.record_minds(&minds.concat());
         }
         play(&mut simulation, &args.trace)?;
@@ -63,14 +65,14 @@ pub fn run(args: Args) -> Outcome {
     drop(watchdog);
     // A mind may have read more files as it ran.
     spare_inputs()?;
-    results::warn(&scenario, outcome.warnings.iter().map(String::as_str));
-    let title = results::trial_title(&scenario, &condition.name, seed, trial);
+    super::warnings::of_scenario(&scenario, outcome.warnings.iter().map(String::as_str));
+    let title = text::trial_title(&scenario, &condition.name, seed, trial);
     let last = match outcome.engagements.len() {
         0 | 1 => String::new(),
         count => format!(", last of {count} engagements"),
     };
     if let Some(file) = tracks {
-        file.write_with(|out| results::write_tracks(out, [(String::new(), &outcome)]))?;
+        file.write_with(|out| mindfield_study::write_tracks(out, [(String::new(), &outcome)]))?;
     }
     if let Some(recording) = simulation.recording(&format!("{title}{last}")) {
         record.map_or(Ok(()), |file| file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?)))?;
@@ -80,15 +82,15 @@ pub fn run(args: Args) -> Outcome {
         let result = serde_json::json!({
             "version": 1, "scenario": scenario.name(), "condition": condition.name, "seed": seed, "trial": trial,
             "metrics": outcome.metrics, "engagements": outcome.engagements, "losses": outcome.losses,
-            "agents": results::final_states(&simulation),
+            "agents": text::final_states(&simulation),
         });
         return output::print(&format!("{result:#}\n"));
     }
-    output::print(&format!("{title}\n\n{}", results::trial_text(&simulation, &outcome)))
+    output::print(&format!("{title}\n\n{}", text::trial_text(&simulation, &outcome)))
 }
 
 /// Runs to the end, printing what the minds print as it comes.
-fn play(simulation: &mut Simulation, traced: &[String]) -> Outcome {
+fn play(simulation: &mut Simulation, traced: &[String]) -> Result {
     traced.iter().try_for_each(|who| simulation.trace(who))?;
     if traced.is_empty() {
         return simulation.run();

@@ -9,11 +9,12 @@ use std::path::Path;
 use clap::Subcommand;
 use mindfield_anticipation::style::{Confusion, Styles, TrackTable, read_track_table};
 use mindfield_grammar::{Diagnostic, Source, did_you_mean};
+use mindfield_study::Result;
+use mindfield_study::layout::{count, words_then_numbers};
 use serde_json::{Value, json};
 
 use super::options::TimeLimit;
-use crate::output::layout::{count, words_then_numbers};
-use crate::output::{self, Outcome};
+use crate::cli::output;
 
 /// Learn movement styles from tracks, and classify other tracks by them
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ enum Action {
 }
 
 /// Runs the command.
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let _watchdog = args.limit.watch()?;
     match args.action {
         Action::Learn(args) => learn::run(&args),
@@ -47,7 +48,7 @@ fn class_names(given: &[String]) -> Vec<String> {
 
 /// Reads a file's tracks, less those of a class that is not among `classes`, if any are given.
 /// It also gives the classes that the file has.
-fn read(path: &Path, classes: &[String]) -> Outcome<(TrackTable, BTreeSet<String>)> {
+fn read(path: &Path, classes: &[String]) -> Result<(TrackTable, BTreeSet<String>)> {
     let mut table = read_track_table(&Source::read(path)?)?;
     table.warning.iter().for_each(|warning| output::note(&format!("warning: {}", warning.one_line())));
     let present = table.tracks.iter().filter_map(|track| track.class.clone()).collect();
@@ -89,7 +90,7 @@ fn confusion_text(names: &[&str], confusion: &Confusion) -> String {
 }
 
 /// Prints the keys that both commands share, followed by the command's own.
-fn print_json(styles: &Styles, confusion: &Confusion, own: Value) -> Outcome {
+fn print_json(styles: &Styles, confusion: &Confusion, own: Value) -> Result {
     let mut report = json!({
         "method": styles.method().name(),
         "classes": style_names(styles),

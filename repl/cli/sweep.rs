@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result {
     if let Some(cause) = cause.filter(|_| failed == summary.runs) {
         return failure(format!("every run failed: {cause}"));
     }
-    report.iter().try_for_each(|file| file.write(pages::sweep_report(&summary, &pages::command_line())))?;
+    report.iter().try_for_each(|file| file.write(pages::sweep_report(&summary, &super::shell::command_line())))?;
     output::print(&summary.text())?;
     sweep.check_sources()?;
     cause.map_or(Ok(()), |cause| failure(format!("{failed} of {} runs failed, the first with: {cause}", summary.runs)))

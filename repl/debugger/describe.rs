@@ -2,7 +2,7 @@
 
 use mindfield_runtime::buffer::BufferId;
 use mindfield_runtime::chunk::Slots;
-use mindfield_runtime::modules::procedural::Procedural;
+use mindfield_runtime::procedural::Procedural;
 use mindfield_runtime::{Session, event};
 
 use super::reply::{Contents, Event, Slot};

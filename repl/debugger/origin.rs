@@ -62,7 +62,7 @@ impl Origin {
         let Some(scenario) = &self.scenario else { return self.name.clone().unwrap_or_default() };
         let Options { seed, trial, condition, .. } = &self.options;
         let condition = condition.as_deref().unwrap_or(&scenario.conditions()[0].name);
-        crate::results::trial_title(scenario, condition, seed.unwrap_or(1), trial.unwrap_or(1) as usize)
+        crate::text::trial_title(scenario, condition, seed.unwrap_or(1), trial.unwrap_or(1) as usize)
     }
 
     /// The main file of a run, and all that its scenario has read.

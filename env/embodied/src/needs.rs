@@ -4,7 +4,7 @@
 //! time, and changes nothing that the agent does.
 
 use indexmap::IndexSet;
-use mindfield_runtime::modules::procedural::{CodeKind, Procedural, Statement, Term};
+use mindfield_runtime::procedural::{CodeKind, Procedural, Statement, Term};
 use mindfield_runtime::{Session, Symbol};
 use serde::{Deserialize, Serialize};
 

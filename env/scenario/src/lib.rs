@@ -50,9 +50,3 @@ pub use outcome::{Loss, Metrics, Outcome, Track};
 pub use scale::Scale;
 pub use scenario::Scenario;
 pub use simulation::{Agent, Cast, Extension, Hit, Observation, Observations, Recruit, Side, Simulation, Watch};
-
-/// The old place of [`session`].
-pub mod embodied {
-    pub use crate::session;
-}
-pub use file::MAX_TRIALS as MOST_TRIALS;

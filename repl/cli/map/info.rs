@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use mindfield_grammar::Diagnostic;
+use mindfield_study::Result;
+use mindfield_study::layout::columns;
+use mindfield_study::output::OutputFile;
 use mindfield_world::{Map, RoomKind, Vec2};
 use serde_json::{Value, json};
 
 use super::input::MapArgs;
 use super::json::{pair, rounded};
-use crate::output::layout::columns;
-use crate::output::{self, Outcome, OutputFile};
+use crate::cli::output;
 
 /// The most rows of a table that the text shows.
 const MAX_ROWS: usize = 40;
@@ -28,15 +30,15 @@ pub struct Args {
     svg: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let picture = output::claim(args.svg.as_ref())?;
+pub fn run(args: Args) -> Result {
+    let picture = mindfield_study::output::claim(args.svg.as_ref())?;
     let map = args.map.load(&picture).or_else(|fault| without_walls(&args.map, &picture, fault))?;
     picture.map_or(Ok(()), |file| file.write(map.to_svg(&[])))?;
     output::print(&if args.json { format!("{}\n", as_json(&map)) } else { as_text(&map) })
 }
 
 /// A Tiled map with no layer named `walls` is still described, since that is how one learns which to name.
-fn without_walls(args: &MapArgs, picture: &Option<OutputFile>, fault: Diagnostic) -> Outcome<Map> {
+fn without_walls(args: &MapArgs, picture: &Option<OutputFile>, fault: Diagnostic) -> Result<Map> {
     let Some(Ok(map)) = args.without_walls().map(|bare| bare.load(picture)) else { return Err(fault) };
     output::report(
         &Diagnostic::warning("map::no_walls", &fault.message).with_help(fault.help.clone().unwrap_or_default()),

@@ -4,9 +4,11 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 
 use mindfield_grammar::{Diagnostic, Source};
+use mindfield_study::Result;
+use mindfield_study::output::OutputFile;
 use mindfield_world::{Blueprint, Map, MapError, ReadOptions, generate};
 
-use crate::output::{self, Outcome, OutputFile};
+use crate::cli::output;
 
 /// Which map to use, and how to read it.
 #[derive(Clone, clap::Args)]
@@ -29,7 +31,7 @@ pub struct MapArgs {
 
 impl MapArgs {
     /// The map, generated or read, and turned. Its `picture` must replace no file that is read.
-    pub fn load(&self, picture: &Option<OutputFile>) -> Outcome<Map> {
+    pub fn load(&self, picture: &Option<OutputFile>) -> Result<Map> {
         let generated = match self.map.to_str().filter(|_| !self.map.is_file()) {
             Some("floor") => generate::floor(self.seed, &Default::default()),
             Some("maze") => generate::maze(self.seed, &Default::default()),
@@ -43,8 +45,8 @@ impl MapArgs {
     pub fn read<T>(
         &self,
         picture: &Option<OutputFile>,
-        make: impl FnOnce(Blueprint) -> Result<T, MapError>,
-    ) -> Outcome<T> {
+        make: impl FnOnce(Blueprint) -> std::result::Result<T, MapError>,
+    ) -> Result<T> {
         let source = Source::read(&self.map)?;
         let options = ReadOptions { wall_layer: self.walls.clone(), cell: self.cell };
         let inputs = RefCell::new(vec![self.map.clone()]);
@@ -55,7 +57,7 @@ impl MapArgs {
         };
         let (plan, warnings) =
             Blueprint::parse_linked(source.text(), &options, &open).map_err(|fault| in_file(&source, fault))?;
-        output::keep_apart(&[picture], inputs.take())?;
+        mindfield_study::output::keep_apart(&[picture], inputs.take())?;
         for MapError { cause, help, .. } in warnings {
             output::report(&Diagnostic::warning("map::tileset", cause).with_help(help));
         }
@@ -81,10 +83,10 @@ fn in_file(source: &Source, fault: MapError) -> Diagnostic {
     MapError { help, ..fault }.in_file(source)
 }
 
-pub fn finite(text: &str) -> Result<f32, &'static str> {
+pub fn finite(text: &str) -> std::result::Result<f32, &'static str> {
     text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or("expected a finite number")
 }
 
-fn positive(text: &str) -> Result<f32, &'static str> {
+fn positive(text: &str) -> std::result::Result<f32, &'static str> {
     finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
 }

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use mindfield_grammar::{Diagnostic, Source};
+use mindfield_study::Result;
 use mindfield_world::{GridRouter, GridTask, MapError, PERSON_RADIUS};
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::input::{MapArgs, finite};
 use super::json::{pair, rounded};
-use crate::output::{self, Outcome};
+use crate::cli::output;
 
 /// Find the shortest route between two places, or for each row of a Moving AI .scen file
 #[derive(clap::Args)]
@@ -38,11 +39,11 @@ pub struct Args {
     svg: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     if let Some(tasks) = &args.scen {
         return grid_lengths(&args, tasks);
     }
-    let picture = output::claim(args.svg.as_ref())?;
+    let picture = mindfield_study::output::claim(args.svg.as_ref())?;
     let map = args.map.load(&picture)?;
     let [from, to] = [&args.from, &args.to].map(|name| name.as_deref().unwrap_or_default());
     let route = map.route(map.free_place(from)?, map.free_place(to)?, args.radius).ok_or_else(|| {
@@ -58,7 +59,7 @@ pub fn run(args: Args) -> Outcome {
     output::print(&format!("{:.2} m, by way of\n{points}", route.length))
 }
 
-fn grid_lengths(args: &Args, tasks: &Path) -> Outcome {
+fn grid_lengths(args: &Args, tasks: &Path) -> Result {
     let grid = args.map.read(&None, |plan| {
         plan.grid.ok_or_else(|| MapError {
             line: None,
@@ -77,6 +78,6 @@ fn grid_lengths(args: &Args, tasks: &Path) -> Outcome {
     output::print(&lengths.iter().map(line).collect::<String>())
 }
 
-fn radius(text: &str) -> Result<f32, &'static str> {
+fn radius(text: &str) -> std::result::Result<f32, &'static str> {
     finite(text).ok().filter(|radius| (0.0..=5.0).contains(radius)).ok_or("expected a number from 0 to 5")
 }

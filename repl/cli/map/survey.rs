@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use mindfield_anticipation::survey::{Noise, Segment, Survey};
 use mindfield_grammar::Diagnostic;
 use mindfield_scenario::surveying::MapSurvey;
+use mindfield_study::Result;
 use serde_json::{Value, json};
 
 use super::input::MapArgs;
 use super::json::rounded;
-use crate::output::{self, Outcome};
+use crate::cli::output;
 
 /// Find a map's walls and doors by probing, and draw found against true
 #[derive(clap::Args)]
@@ -32,9 +33,9 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> Result {
     let noise = Noise::new(args.jitter, args.wrong)?;
-    let file = output::claim(args.svg.as_ref())?;
+    let file = mindfield_study::output::claim(args.svg.as_ref())?;
     let survey = MapSurvey::new(&args.map.load(&file)?, noise, args.map.seed)?;
     let MapSurvey { found, score, .. } = &survey;
     if !found.complete {

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use mindfield_anticipation::style::{Confusion, Styles, Track, TrackTable, Verdict};
 use mindfield_grammar::{Diagnostic, Source};
+use mindfield_study::Result;
+use mindfield_study::layout::{count, words_then_numbers};
 use serde_json::{Value, json};
 
 use super::{absent_class, class_names, confusion_text, figure, left_out, print_json, read, style_names};
-use crate::output::layout::{count, words_then_numbers};
-use crate::output::{self, Outcome};
+use crate::cli::output;
 
 /// Label tracks with learned styles, and score their believability
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ pub struct Args {
     json: bool,
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
     text.parse().ok().filter(|value: &f64| value.is_finite() && *value > 0.0).ok_or("give a number of seconds above 0")
 }
 
@@ -61,7 +62,7 @@ impl Judged<'_> {
     }
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> Result {
     let classes = class_names(&args.classes);
     let styles = Styles::from_json(&Source::read(&args.styles)?)?.among(&classes)?;
     let names = style_names(&styles);

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use mindfield_anticipation::style::{Assessment, Method, Styles, TrackTable, assess};
+use mindfield_study::Result;
+use mindfield_study::layout::{count, words_then_numbers};
 use serde_json::{Value, json};
 
 use super::{absent_class, class_names, confusion_text, figure, left_out, print_json, read, style_names};
-use crate::output::layout::{count, words_then_numbers};
-use crate::output::{self, Outcome};
+use crate::cli::output;
 
 /// Learn a style for each class of track, and cross-validate
 #[derive(clap::Args)]
@@ -30,9 +31,9 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Outcome {
-    let file = output::claim(args.output.as_ref())?;
-    output::keep_apart(&[&file], [&args.tracks])?;
+pub fn run(args: &Args) -> Result {
+    let file = mindfield_study::output::claim(args.output.as_ref())?;
+    mindfield_study::output::keep_apart(&[&file], [&args.tracks])?;
     let classes = class_names(&args.classes);
     let (TrackTable { mut tracks, incomplete_rows, .. }, present) = read(&args.tracks, &classes)?;
     if let Some(name) = classes.iter().find(|name| !present.contains(*name)) {

@@ -1,7 +1,7 @@
 //! The conflict set: which productions match, and how likely each is to be selected.
 
 use mindfield_runtime::event::Event;
-use mindfield_runtime::modules::procedural::{Procedural, ProductionId};
+use mindfield_runtime::procedural::{Procedural, ProductionId};
 use mindfield_runtime::{MindId, Session, Symbol};
 
 use crate::debugger::fault::Result;
@@ -42,11 +42,11 @@ pub(super) fn matching(session: &mut Session) -> Result<Vec<(ProductionId, f64)>
     let penalty = session.parameter(Symbol::of(":PPM")).float().unwrap_or(0.0);
     let mut found = Vec::new();
     for id in session.module::<Procedural>().ids().collect::<Vec<_>>() {
-        let standing = *session.module::<Procedural>().standing(id);
-        if !standing.disabled
+        let parameters = *session.module::<Procedural>().parameters(id);
+        if !parameters.disabled
             && let Ok(instance) = session.try_production(id)?
         {
-            found.push((id, f64::from(standing.learned() + penalty * instance.similarity)));
+            found.push((id, f64::from(parameters.learned() + penalty * instance.similarity)));
         }
     }
     Ok(found)
@@ -82,7 +82,7 @@ pub(super) fn conflict(debugger: &mut Debugger, _: &[&str]) -> Result<Reply> {
     order.sort_by(|&a, &b| utilities[b].total_cmp(&utilities[a]));
     let productions = Listing::first(&order, MAX_LISTED, |&at| {
         let (id, utility) = found[at];
-        let drawn = procedural.selected().and(procedural.standing(id).last_utility);
+        let drawn = procedural.selected().and(procedural.parameters(id).last_utility);
         Contender {
             name: session.shown(procedural.rule(id).name),
             utility,

@@ -1,7 +1,7 @@
 //! Lisp at the prompt. A form that only looks is tried on a copy, and any other becomes part of the run.
 
 use mindfield_grammar::Source;
-use mindfield_runtime::modules::procedural::Procedural;
+use mindfield_runtime::procedural::Procedural;
 
 use super::moving;
 use super::words::split;

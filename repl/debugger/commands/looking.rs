@@ -2,7 +2,7 @@
 
 use mindfield_runtime::buffer::{self, BufferId};
 use mindfield_runtime::event::Detail;
-use mindfield_runtime::modules::procedural::Procedural;
+use mindfield_runtime::procedural::Procedural;
 use mindfield_runtime::{Session, sym};
 
 use super::words::named;

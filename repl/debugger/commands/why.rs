@@ -1,9 +1,9 @@
 //! The commands that explain: why a production does not match, why a model has stopped, why a chunk was retrieved.
 
 use mindfield_runtime::chunk::{ChunkId, Op};
+use mindfield_runtime::declarative;
 use mindfield_runtime::event::Detail;
-use mindfield_runtime::modules::declarative;
-use mindfield_runtime::modules::procedural::{Mismatch, Procedural, ProductionId, Sign, Term};
+use mindfield_runtime::procedural::{Mismatch, Procedural, ProductionId, Sign, Term};
 use mindfield_runtime::{Session, Symbol, Value, sym};
 
 use super::conflict;
@@ -48,7 +48,7 @@ fn miss(session: &Session, id: ProductionId, mismatch: &Mismatch) -> ProductionM
 
 fn production_match(session: &mut Session, id: ProductionId) -> Result<ProductionMatch> {
     let name = name(session, id);
-    if session.module::<Procedural>().standing(id).disabled {
+    if session.module::<Procedural>().parameters(id).disabled {
         return Ok(ProductionMatch { explanation: format!("{name} is disabled."), name, bindings: None, failed: None });
     }
     Ok(match session.try_production(id)? {
@@ -147,7 +147,7 @@ fn nearest_chunk(session: &Session, last: &declarative::Retrieval) -> Option<Nea
 fn distance(session: &Session, id: ProductionId) -> usize {
     let failures = session.module::<Procedural>().rule(id).tests().map(|part| {
         let chunk = session.buffer_chunk(part.buffer);
-        let fails = |clause: &&mindfield_runtime::modules::procedural::Clause| {
+        let fails = |clause: &&mindfield_runtime::procedural::Clause| {
             let Some(slot) = clause.slot.constant().and_then(Value::symbol) else { return false };
             match (part.sign, clause.value, chunk) {
                 (Sign::Query, Term::Constant(value), _) => {
@@ -203,7 +203,7 @@ pub(super) fn why(debugger: &mut Debugger, _: &[&str]) -> Result<Reply> {
         (None, None, None) => Activity::Stopped,
     };
     let disabled =
-        procedural.ids().filter(|&id| procedural.standing(id).disabled).map(|id| name(&session, id)).collect();
+        procedural.ids().filter(|&id| procedural.parameters(id).disabled).map(|id| name(&session, id)).collect();
     let is_stuck = matching.is_empty() && procedural.selected().is_none() && !has_fallen;
     let nearest_misses = is_stuck.then(|| nearest_misses(&mut session)).transpose()?;
     let has_failed = is_stuck && session.buffer(sym::RETRIEVAL).failed;

@@ -146,7 +146,6 @@ pub struct Lisp {
     pub(crate) has_drawn: bool,
     /// How many states `(make-random-state t)` has made.
     fresh_states: u64,
-    has_functions: bool,
     /// File streams that hold unwritten text.
     unflushed: Vec<Handle>,
 }
@@ -163,11 +162,6 @@ impl Lisp {
     /// A source that was loaded.
     pub fn source(&self, place: Place) -> &Source {
         &self.sources[place.source as usize]
-    }
-
-    /// Whether the program has made a function or a macro of its own.
-    pub fn has_functions(&self) -> bool {
-        self.has_functions
     }
 
     /// The call of the command that is running now.

@@ -17,5 +17,3 @@ pub mod stages;
 pub(crate) mod temporal;
 pub(crate) mod vision;
 pub(crate) mod window;
-
-pub use crate::core::{declarative, procedural};

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::{Session, Symbol};
-use mindfield_scenario::{Files, Item, Node, Scenario, embodied, symbol_of};
+use mindfield_scenario::{Files, Item, Node, Scenario, symbol_of};
 
 use crate::loading::{Loaded, NEEDS_TASK, load};
 use crate::outline::Outline;
@@ -42,7 +42,8 @@ fn load_model(source: &Source, others: &[Source]) -> Loaded {
         return load(session_for(source, others), source, others);
     }
     // Bare productions are for some model to take in, an agent's or not: try both.
-    let [standard, embodied] = [Session::new(), embodied::session()].map(|session| load(session, source, others));
+    let [standard, embodied] =
+        [Session::new(), mindfield_scenario::session()].map(|session| load(session, source, others));
     if embodied.findings.len() < standard.findings.len() { embodied } else { standard }
 }
 

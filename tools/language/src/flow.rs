@@ -7,7 +7,7 @@
 use mindfield_runtime::buffer::BufferId;
 use mindfield_runtime::chunk::Op;
 use mindfield_runtime::lint::{is_workspace, needs_value, plain_slot, productions};
-use mindfield_runtime::modules::procedural::{Part, Procedural, ProductionId, Rule, Sign};
+use mindfield_runtime::procedural::{Part, Procedural, ProductionId, Rule, Sign};
 use mindfield_runtime::{Session, Symbol, Value, sym};
 
 /// The most productions whose order is worked out, since that compares every pair.

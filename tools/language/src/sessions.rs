@@ -2,7 +2,6 @@
 
 use mindfield_grammar::Source;
 use mindfield_runtime::Session;
-use mindfield_scenario::embodied;
 
 use crate::loading::load;
 use crate::outline::{BufferUse, Outline};
@@ -11,7 +10,7 @@ use crate::outline::{BufferUse, Outline};
 ///
 /// `others` stand in for the files of their names, as in [`check`](crate::check()).
 pub fn session_for(source: &Source, others: &[Source]) -> Session {
-    let (outline, standard, embodied) = (Outline::of(source), Session::new(), embodied::session());
+    let (outline, standard, embodied) = (Outline::of(source), Session::new(), mindfield_scenario::session());
     let is_embodied_beside =
         |session: &Session| outline.buffer_uses.iter().any(|it| !serves(session, it) && serves(&embodied, it));
     // A module of the task's own may have a buffer of the same name, and only loading it can tell.

@@ -6,8 +6,8 @@
 use std::sync::{Mutex, MutexGuard};
 
 use mindfield_runtime::chunk::Op;
+use mindfield_runtime::declarative::Retrieved;
 use mindfield_runtime::event::Event;
-use mindfield_runtime::modules::declarative::Retrieved;
 use mindfield_runtime::trace::Sink;
 use mindfield_runtime::{Millis, Session, Value};
 

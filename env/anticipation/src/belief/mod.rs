@@ -31,7 +31,7 @@ mod spread;
 mod state;
 
 pub use evidence::Evidence;
-pub use ground::{Ground, MAX_PLACES, MAX_PLACES as MOST_PLACES, Site};
+pub use ground::{Ground, MAX_PLACES, Site};
 pub use hierarchy::Hierarchy;
 pub use query::{HeatCell, Spot, Whom};
 pub use state::{Belief, Gait, Searcher, Settings, TargetId};

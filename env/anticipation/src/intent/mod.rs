@@ -22,7 +22,7 @@ mod score;
 mod spectral;
 mod track;
 
-pub use estimate::{ParameterEstimate, ParameterEstimate as Dial};
+pub use estimate::ParameterEstimate;
 pub use evidence::{RecentMean, Switching, UNEXPLAINED};
 pub use headings::{Headings, Sector};
 pub use parts::{castings, groups};

@@ -8,7 +8,7 @@ use mindfield_embodied::{
 };
 use mindfield_grammar::{Diagnostic, Severity};
 use mindfield_runtime::event::{Detail, Event, EventKind, FIRST, LAST};
-use mindfield_runtime::modules::procedural::Procedural;
+use mindfield_runtime::procedural::Procedural;
 use mindfield_runtime::{Millis, Random, Seed, Session, Stop, Symbol, Value, sym};
 use mindfield_world::{Body, SightCache, Stance, UnitKind, Vec2, World};
 
@@ -334,7 +334,7 @@ impl Agent {
     /// The utility that a production has learned, without noise, if the agent has it.
     pub fn utility(&self, production: Symbol) -> Option<f64> {
         let procedural = self.session.module::<Procedural>();
-        Some(procedural.standing(procedural.find(production)?).learned().into())
+        Some(procedural.parameters(procedural.find(production)?).learned().into())
     }
 
     /// How many chunks its declarative memory holds.
@@ -504,7 +504,7 @@ fn set_parameter(session: &mut Session, name: Symbol, value: Value) -> Result<()
     if change != 0 {
         let procedural = session.module_mut::<Procedural>();
         for production in procedural.ids().collect::<Vec<_>>() {
-            let time = &mut procedural.standing_mut(production).action_time;
+            let time = &mut procedural.parameters_mut(production).action_time;
             *time = (*time + change).max(0);
         }
     }

@@ -69,16 +69,6 @@ impl Procedural {
         &mut self.parameters[id.index()]
     }
 
-    /// The same as [`Procedural::parameters`].
-    pub fn standing(&self, id: ProductionId) -> &ProductionParameters {
-        self.parameters(id)
-    }
-
-    /// The same as [`Procedural::parameters_mut`].
-    pub fn standing_mut(&mut self, id: ProductionId) -> &mut ProductionParameters {
-        self.parameters_mut(id)
-    }
-
     /// The production that has been selected and has not fired.
     pub fn selected(&self) -> Option<ProductionId> {
         self.selected

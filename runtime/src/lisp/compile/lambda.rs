@@ -104,7 +104,6 @@ fn instantiate((code, captures): Made) -> Node {
 
 impl Compiler<'_> {
     pub(super) fn closure(&mut self, name: Symbol, lambda_list: Value, forms: &[Value], block: bool) -> Result<Node> {
-        self.lisp.has_functions |= !self.in_library;
         self.lambda(name, lambda_list, forms, block).map(instantiate)
     }
 
@@ -228,7 +227,6 @@ impl Compiler<'_> {
 
     /// Compiles a macro's function, which takes the whole form.
     pub(super) fn macro_function(&mut self, name: Symbol, mut pattern: Value, forms: &[Value]) -> Result<Made> {
-        self.lisp.has_functions |= !self.in_library;
         let (form, mut bindings) = (self.gensym(), vec![]);
         if self.lisp.first(pattern).is(WHOLE) {
             let whole = self.lisp.first(self.lisp.rest(pattern));

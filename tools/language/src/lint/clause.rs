@@ -4,7 +4,7 @@ use mindfield_grammar::nearest;
 use mindfield_runtime::Symbol;
 use mindfield_runtime::chunk::Op;
 use mindfield_runtime::lint::Linter;
-use mindfield_runtime::modules::procedural::Clause;
+use mindfield_runtime::procedural::Clause;
 
 /// A clause as it is written.
 pub(super) fn clause_text(linter: &Linter, clause: &Clause) -> String {

@@ -3,7 +3,7 @@
 use mindfield_grammar::did_you_mean;
 use mindfield_runtime::chunk::Op;
 use mindfield_runtime::lint::{Linter, needs_value};
-use mindfield_runtime::modules::procedural::{Clause, Part, Rule, Sign};
+use mindfield_runtime::procedural::{Clause, Part, Rule, Sign};
 use mindfield_runtime::{Symbol, sym};
 
 use super::clause::clause_text;

@@ -3,7 +3,7 @@
 use mindfield_runtime::buffer::BufferId;
 use mindfield_runtime::chunk::Op;
 use mindfield_runtime::lint::Linter;
-use mindfield_runtime::modules::procedural::{Part, Sign};
+use mindfield_runtime::procedural::{Part, Sign};
 use mindfield_runtime::sym;
 
 use crate::flow::{Flow, ON_REQUEST, chunk_test, fills};

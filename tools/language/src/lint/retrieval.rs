@@ -2,7 +2,7 @@
 
 use mindfield_runtime::chunk::{ChunkId, Op};
 use mindfield_runtime::lint::{Linter, is_workspace, needs_value, plain_slot};
-use mindfield_runtime::modules::procedural::{Clause, Part, Sign};
+use mindfield_runtime::procedural::{Clause, Part, Sign};
 use mindfield_runtime::{Symbol, sym};
 use rustc_hash::FxHashMap;
 

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use mindfield_runtime::buffer::BufferId;
 use mindfield_runtime::chunk::Op;
 use mindfield_runtime::lint::{Linter, is_workspace, plain_slot, writes};
-use mindfield_runtime::modules::procedural::{Clause, Part, Sign};
+use mindfield_runtime::procedural::{Clause, Part, Sign};
 use mindfield_runtime::{Symbol, Value, sym};
 use rustc_hash::FxHashSet;
 

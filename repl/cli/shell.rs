@@ -1,8 +1,6 @@
-//! Pages that open in a browser, and the command that a report says it was made by.
+//! Commands as they can be pasted into a shell.
 
 use std::borrow::Cow;
-
-pub use mindfield_pages::*;
 
 /// The command that started this process, as it can be pasted into a shell.
 pub fn command_line() -> String {

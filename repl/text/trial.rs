@@ -3,9 +3,6 @@
 use mindfield_scenario::{Outcome, Scenario, Simulation};
 use mindfield_study::format::number;
 use mindfield_study::layout::columns;
-pub use mindfield_study::write_tracks;
-
-pub(crate) use crate::cli::warnings::of_scenario as warn;
 
 const MAX_AGENTS_LISTED: usize = 24;
 

@@ -1,3 +1,0 @@
-//! Opening a model.
-
-pub use mindfield_study::model::*;
