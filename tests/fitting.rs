@@ -81,10 +81,10 @@ fn a_step_keeps_values_on_it_and_a_bound_that_is_reached_is_reported() {
 #[test]
 fn data_that_do_not_go_with_the_model_are_refused() {
     for (data, more, expected) in [
-        ("seconds\n1\n2\n3\n", &[][..], "3 rows of `seconds` for 2 results"),
+        ("seconds\n1\n2\n4\n", &[][..], "3 rows of `seconds` for 2 results"),
         ("seconds\n1\nslow\n", &[], "slow"),
         ("seconds\n1\ninf\n", &[], "inf"),
-        ("seconds\n1\n2\n", &["--report", "data.csv"], "would replace"),
+        ("seconds\n1\n3\n", &["--report", "data.csv"], "would replace"),
         ("seconds\n", &[], "data.csv"),
         ("seconds\n1\n2\n", &["--column", "second"], "did you mean `seconds`?"),
         ("seconds\n1\n2\n", &["--vary", ":rt=1:0"], "a lower and a higher bound"),

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
 use super::frame::Frame;
+use super::labels::Labels;
 use super::names::{Candidate, Role, UNNAMED, is_list, is_variant_of, key, list_of, mentions, named, some, typed};
 
 /// A column of data.
@@ -29,6 +30,8 @@ pub struct Columns<'a> {
     pub free: Vec<usize>,
     /// The results under all settings.
     pub results: Vec<Candidate<'a>>,
+    /// The labels that the model gives its items.
+    pub labels: &'a [Labels],
 }
 
 impl Columns<'_> {
@@ -111,7 +114,33 @@ impl Columns<'_> {
                 ref several => return Err(self.which_column(several, Some(kind))),
             }
         }
-        if found.is_empty() { Ok(vec![Values::new(self.only_measure()?, None)]) } else { Ok(found) }
+        if found.is_empty() {
+            let column = self.only_measure()?;
+            self.check_is_data(column)?;
+            found.push(Values::new(column, None));
+        }
+        Ok(found)
+    }
+
+    /// Refuses the only column that can hold data, if it may be labels or another quantity than the one result.
+    fn check_is_data(&self, column: usize) -> Result<(), Diagnostic> {
+        let (columns, name) = (&self.frame.columns, self.name(column));
+        let others = || self.free.iter().filter(|&&it| it != column).map(|&it| &columns[it]);
+        let rows_name_it = others().flat_map(|it| &it.levels).any(|level| !named(&self.results, level).is_empty());
+        if rows_name_it {
+            return Ok(());
+        }
+        if let Some(kind) = only(&Vec::from_iter(self.kinds())).filter(|kind| *kind != UNNAMED) {
+            let option = typed(&format!("{kind}={name}"));
+            let help = format!("if it holds the data for `{kind}`, add --column {option}");
+            return Err(self.frame.doubt(&format!("`{name}` does not name the model's result, `{kind}`"), &help));
+        }
+        if columns[column].is_consecutive() && !others().any(|it| it.role == Role::Plain && it.levels.len() > 1) {
+            let question = format!("`{name}` holds consecutive whole numbers, as labels do, so where are the data?");
+            let help = format!("add a column of data, or if these are the data add --column {}", typed(name));
+            return Err(self.frame.doubt(&question, &help));
+        }
+        Ok(())
     }
 
     /// The kinds of result that none of these columns is named for.
@@ -122,6 +151,7 @@ impl Columns<'_> {
     }
 
     /// Columns such as `rt_1,rt_2,rt_4`, whose numbers are not places in the list `rt`, and so are labels.
+    /// Where the model gives labels they must be those, and may be words.
     fn numbered(&self, kind: &str) -> Result<Vec<Values>, Diagnostic> {
         let number = |&column: &usize| {
             let name = self.name(column);
@@ -131,10 +161,31 @@ impl Columns<'_> {
         };
         let (columns, numbers): (Vec<_>, Vec<_>) = self.free.iter().filter_map(number).unzip();
         let items = named(&self.results, kind);
-        if items.len() < 2 || columns.iter().all(|&column| self.is_named(column)) {
+        let are_places = columns.iter().all(|&column| self.is_named(column));
+        if items.len() < 2 || are_places && self.frame.column("sweep").is_ok() {
             return Ok(Vec::new());
         }
-        if columns.len() == items.len() && numbers.is_sorted_by(|a, b| a < b) {
+        let lists = Vec::from_iter(self.labels.iter().filter(|list| list.labels.len() == items.len()));
+        let by_label = |list: &&Labels| {
+            let one = |&column: &usize| {
+                let bare = || list.place_of(self.name(column), "").filter(|_| self.kinds().len() == 1);
+                Some(Values::new(column, Some(items[list.place_of(self.name(column), kind).or_else(bare)?].name)))
+            };
+            let found = Vec::from_iter(self.free.iter().filter_map(one));
+            let has_all = columns.iter().all(|&column| found.iter().any(|values| values.column == column));
+            (has_all && !found.is_empty()).then_some(found)
+        };
+        // `rt_2` may be the second item, or the one labelled 2.
+        let is_one_reading = |values: &Values| {
+            !columns.contains(&values.column)
+                || values.result.as_deref().map(key) == Some(key(self.name(values.column)))
+        };
+        match lists.iter().find_map(by_label) {
+            Some(found) if !are_places || found.iter().all(is_one_reading) => return Ok(found),
+            None if are_places => return Ok(Vec::new()),
+            _ => {}
+        }
+        if lists.is_empty() && columns.len() == items.len() && numbers.is_sorted_by(|a, b| a < b) {
             return Ok(in_order(&columns, &items));
         }
         let question = format!("which of the {} items of `{kind}` are {}?", items.len(), self.frame.quoted(&columns));
@@ -194,6 +245,12 @@ impl Columns<'_> {
                 Err(self.frame.fault("has no column of numbers", "put numbers below the headings"))
             }
             _ => {
+                // Whole numbers before a column that is no measure are its labels.
+                let measures = if measures.iter().any(|&it| columns[it].has_fractions() || is_last(it)) {
+                    measures
+                } else {
+                    Vec::new()
+                };
                 let suspects = [likely, measures, numeric].into_iter().find(|it| !it.is_empty()).unwrap_or_default();
                 Err(self.which_column(&suspects, only(&Vec::from_iter(kinds))))
             }

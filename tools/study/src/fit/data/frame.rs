@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use mindfield_grammar::table::{Row, Table, is_missing, truth};
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
-use super::names::{Role, some};
+use super::names::{Role, is_person, some};
 
 /// One column.
 pub struct Column {
@@ -32,7 +32,9 @@ impl Column {
         let level_of: Vec<_> = rows.iter().enumerate().map(level).collect();
         let like_numbers = level_of.iter().flatten().filter(|&&level| loose_number(&levels[level]).is_some()).count();
         let is_numeric = like_numbers > 0 && 2 * like_numbers >= level_of.iter().flatten().count();
-        Self { name: name_of(index, heading), role: Role::of(heading), levels, level_of, is_numeric }
+        let are_people = levels.len() > 1 && levels.iter().all(|it| it.contains(char::is_numeric) && is_person(it));
+        let role = if are_people { Role::Participant } else { Role::of(heading) };
+        Self { name: name_of(index, heading), role, levels, level_of, is_numeric }
     }
 
     /// The levels that some rows have, in order of appearance.
@@ -43,6 +45,15 @@ impl Column {
     /// A row's value, or nothing if it is missing.
     pub fn label(&self, row: usize) -> &str {
         self.level_of[row].map_or("", |level| &self.levels[level])
+    }
+
+    /// Whether it holds just a run of whole numbers, as a counter does. Many zeros and ones are answers.
+    pub fn is_consecutive(&self) -> bool {
+        let numbers = self.levels.iter().map(|level| level.parse().ok());
+        let Some(mut numbers) = numbers.collect::<Option<Vec<i64>>>() else { return false };
+        numbers.sort_unstable();
+        let are_answers = self.role == Role::Response || numbers == [0, 1] && self.level_of.len() > 2;
+        numbers.len() > 1 && numbers.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1) && !are_answers
     }
 
     pub fn has_fractions(&self) -> bool {

@@ -6,6 +6,7 @@
 mod columns;
 mod frame;
 mod input;
+mod labels;
 mod names;
 mod order;
 mod rows;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use self::columns::Columns;
 use self::frame::Frame;
 pub use self::input::read;
+use self::labels::Labels;
 pub use self::names::list_of;
 use self::names::{Candidate, key};
 use self::rows::{Items, Rows};
@@ -84,19 +86,23 @@ impl Data {
         let frame = Frame::new(source.name(), &table, &selection.filters)?;
         let keys = Keys::find(&frame, model)?;
         let settings = keys.settings(&frame)?;
-        let results = settings.keys().map(|setting| model.results(setting)).collect::<Result<Vec<_>, _>>()?;
+        let mut results = settings.keys().map(|setting| model.results(setting)).collect::<Result<Vec<_>, _>>()?;
         let free: Vec<_> = (0..frame.columns.len()).filter(|column| !keys.columns.contains_key(column)).collect();
+        let mut labels = Labels::find(results.iter().flatten(), model);
+        let as_data = selection.column.iter().flat_map(|option| option.split(['=', ',', '/']));
+        let as_data: IndexSet<_> = as_data.map(|name| key(list_of(name))).collect();
+        labels.retain(|list| !as_data.contains(&key(&list.name)));
+        labels.iter().try_for_each(|list| list.check_columns(&frame))?;
+        for results in &mut results {
+            results.retain(|result| labels.iter().all(|list| list.name != list_of(result)));
+        }
         let all: IndexSet<_> = results.iter().flatten().collect();
         let mut all = Candidate::all(all);
-        let mut items =
-            selection.items.iter().map(|option| Items::parse(option, &frame)).collect::<Result<Vec<_>, _>>()?;
-        if items.is_empty() && !selection.in_order {
-            items.extend(free.iter().find_map(|&column| Items::of_model(column, &frame, &all, model)));
-        }
+        let items = selection.items.iter().map(|option| Items::parse(option, &frame)).collect::<Result<Vec<_>, _>>()?;
         let is_label = |name: &str| items.iter().any(|items| key(&frame.columns[items.column].name) == key(name));
         all.retain(|result| !is_label(list_of(result.name)));
         let others = free.iter().copied().filter(|&column| items.iter().all(|items| items.column != column));
-        let columns = Columns { frame: &frame, free: others.collect(), results: all };
+        let columns = Columns { frame: &frame, free: others.collect(), results: all, labels: &labels };
         if columns.results.is_empty() {
             return Err(
                 frame.fault("has labels for the model's only result", "name that column with --column, not --items")
@@ -111,6 +117,7 @@ impl Data {
             frame: &frame,
             free: free.into_iter().filter(|column| !used.contains(column)).collect(),
             items,
+            labels: &labels,
             in_order: selection.in_order,
             orders: Default::default(),
         };

@@ -49,6 +49,29 @@ pub fn mentions(heading: &str, result: &str) -> bool {
     !result.is_empty() && words(heading).windows(result.len()).any(|run| run == result)
 }
 
+/// Whether a name is that of something measured, which labels nothing even where it never changes.
+pub fn is_measure(name: &str) -> bool {
+    matches!(Role::of(name), Role::Response | Role::Remark)
+        || words(name).iter().any(|word| ["rt", "latency", "error", "errors", "score"].contains(&word.as_str()))
+}
+
+/// Whether a heading or a label says who gave the data, as `worker`, `Student ID`, `name` and `P01` do.
+pub fn is_person(name: &str) -> bool {
+    const WHO: &str = "subject subj sub participant pid ppt pp person people who worker turker mturk prolific \
+        respondent user student pupil child patient volunteer player observer listener rater individual animal rat \
+        id name firstname lastname surname nickname username initials";
+    const BESIDE: [&str; 9] = ["id", "name", "number", "num", "no", "nr", "code", "first", "last"];
+    let (numbers, words): (Vec<_>, Vec<_>) = words(name).into_iter().partition(|it| it.starts_with(char::is_numeric));
+    let is_who = |word: &String| {
+        let word = word.strip_suffix("id").filter(|it| it.len() > 2).unwrap_or(word);
+        WHO.split(' ').any(|it| it == word || word.strip_suffix('s') == Some(it))
+    };
+    let is_code =
+        |word: &String| name.starts_with(word.as_str()) && !numbers.is_empty() && ["p", "s"].contains(&&**word);
+    words.iter().any(|word| is_who(word) || is_code(word))
+        && words.iter().all(|word| is_who(word) || is_code(word) || BESIDE.contains(&word.as_str()))
+}
+
 /// What a column with some heading is usually for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -71,7 +94,7 @@ impl Role {
         let is = |known: &str| known.split(' ').any(|word| word == key);
         if has("se sd sem std stdev stderr variance ci") || is("seed sweep error date framerate note notes comment") {
             Self::Remark
-        } else if has("subject subj participant") || is("id pid sub ppt pp person") {
+        } else if has("subject subj participant") || is_person(heading) && !heading.contains(char::is_numeric) {
             Self::Participant
         } else if has("keys corr correct acc accuracy response resp") {
             Self::Response

@@ -8,6 +8,7 @@ pub enum Disorder {
     NotRising,
     Shuffled,
     Alphabetical,
+    Words,
 }
 
 impl Disorder {
@@ -34,8 +35,14 @@ impl Disorder {
             Self::NotRising => "do not first appear in rising order",
             Self::Shuffled => "come in more than one order",
             Self::Alphabetical => "are in alphabetical order, as a program would sort them",
+            Self::Words => "are words that the model does not give",
         }
     }
+}
+
+/// Whether the labels of some rows are words, which have no order of their own as numbers have.
+pub fn are_words(column: &Column, rows: &[usize]) -> bool {
+    numbers(&Vec::from_iter(column.levels_in(rows).iter().map(|&level| column.levels[level].as_str()))).is_none()
 }
 
 /// The labels of some rows in their likeliest order, to suggest.
@@ -47,10 +54,14 @@ pub fn likely_order<'a>(column: &'a Column, rows: &[usize]) -> Vec<&'a str> {
     both.into_iter().map(|(_, label)| label).collect()
 }
 
-/// The numbers of labels that differ in nothing else, such as `4`, `size 4` or `4 items`.
+/// The numbers of labels that differ in nothing else, such as `4`, `four`, `size 4` or `4 items`.
 fn numbers(labels: &[&str]) -> Option<Vec<f64>> {
+    const SPELT: &str = "zero one two three four five six seven eight nine ten eleven twelve";
     let is_digit = |it: char| it.is_ascii_digit();
     let split = |label: &&str| {
+        if let Some((_, number)) = SPELT.split(' ').zip(0..).find(|(word, _)| word == label) {
+            return Some((String::new(), f64::from(number)));
+        }
         let (start, end) = (label.find(is_digit)?, label.rfind(is_digit)? + 1);
         let start = if label[..start] == *"-" { 0 } else { start };
         let around = [&label[..start], label[end..].trim_end_matches('s')].concat();

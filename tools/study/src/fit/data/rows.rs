@@ -6,9 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 use mindfield_grammar::{Diagnostic, did_you_mean, nearest};
 
 use super::frame::{Column, Frame, is_same};
+use super::labels::{Labels, place};
 use super::names::{Candidate, Role, UNNAMED, is_list, key, list_of, named, some, typed};
-use super::order::{Disorder, likely_order};
-use super::settings::Model;
+use super::order::{Disorder, are_words, likely_order};
 
 /// What a spreadsheet's last rows start with, when they sum up the others.
 const SUMMARIES: [&str; 11] =
@@ -33,17 +33,6 @@ impl Items {
                 .with_help("list each item's label once, in the model's order, as in --items size=1,2,4"));
         }
         Ok(Self { column: frame.column(name)?, labels: Some(labels) })
-    }
-
-    /// The labels that a model gives itself, as in `(:size (1 2 4) :rt ...)`, if a column has that name and just those.
-    pub fn of_model(column: usize, frame: &Frame, results: &[Candidate], model: &impl Model) -> Option<Self> {
-        let Column { name, levels, role: Role::Plain, .. } = &frame.columns[column] else { return None };
-        let list =
-            Some(named(results, name)).filter(|list| is_list(list) && (2..results.len()).contains(&list.len()))?;
-        let labels: IndexSet<_> = list.iter().map(|item| model.constant(item.name)).collect::<Option<_>>()?;
-        let are_labels =
-            labels.len() == list.len() && levels.iter().all(|it| labels.iter().any(|label| is_same(label, it)));
-        are_labels.then(|| Self { column, labels: Some(labels.into_iter().collect()) })
     }
 }
 
@@ -76,6 +65,8 @@ pub struct Rows<'a> {
     /// The columns that may label rows.
     pub free: Vec<usize>,
     pub items: Vec<Items>,
+    /// The labels that the model gives its items.
+    pub labels: &'a [Labels],
     pub in_order: bool,
     /// The order that was taken for each column's set of levels, which must be the same under every setting.
     pub orders: BTreeMap<(usize, Vec<usize>), IndexSet<usize>>,
@@ -127,16 +118,53 @@ impl<'a> Rows<'a> {
                 return Err(self.unnamed(values, rows, results));
             }
         }
+        if count > 1 && self.items.iter().all(|items| items.labels.is_none()) {
+            let filled = Vec::from_iter(rows.iter().copied().filter(|&row| values.has(row)));
+            let borne = self.model_s_labels(&filled, count)?;
+            if !borne.is_empty() {
+                let places = filled.iter().map(|&row| Ok((row, place(self.frame, row, &borne)?)));
+                let by = Vec::from_iter(borne.iter().map(|&(_, column)| column));
+                return paired(places.collect::<Result<_, Diagnostic>>()?, &by);
+            }
+        }
         let items = match given {
             _ if count == 1 => return paired(in_turn(), &[]),
             given if !given.is_empty() => given,
             _ if !self.items.is_empty() => return Err(self.misfit(values, rows, results)),
-            _ => match self.labelling_column(rows, results)? {
+            _ => match self.labelling_column(values, rows, results)? {
                 Some(column) => vec![Items { column, labels: None }],
                 None => return paired(in_turn(), &self.design(values, rows, results)?),
             },
         };
-        paired(self.places(values, rows, &items)?, &Vec::from_iter(items.iter().map(|items| items.column)))
+        paired(self.places(values, rows, results, &items)?, &Vec::from_iter(items.iter().map(|items| items.column)))
+    }
+
+    /// The model's labels for `count` items, each with its column. Where both sides have labels, they must match.
+    fn model_s_labels(&self, rows: &[usize], count: usize) -> Result<Vec<(&'a Labels, usize)>, Diagnostic> {
+        let lists = Vec::from_iter(self.labels.iter().filter(|list| count.is_multiple_of(list.labels.len())));
+        let are_chosen = !self.items.is_empty();
+        let columns =
+            if are_chosen { self.items.iter().map(|items| items.column).collect() } else { self.free.clone() };
+        let mut borne = Vec::new();
+        for &list in lists.iter().filter(|list| list.labels.len() == count) {
+            borne.extend(list.column(self.frame, &columns, are_chosen, rows)?.map(|column| (list, column)));
+        }
+        let mut others = [Role::Plain, Role::Grouping].map(|role| self.varying(rows, &[role])).concat();
+        others.retain(|column| columns.contains(column));
+        if !borne.is_empty() || lists.is_empty() || others.is_empty() {
+            return Ok(borne);
+        }
+        let question = format!(
+            "the labels of {} do not pair with the model's {}",
+            self.frame.quoted(&others),
+            some(lists.iter().map(|list| list.shown()))
+        );
+        let help = format!(
+            "use the same labels in both, or leave other rows out with --where; \
+             or list the label of each of the model's items in its order, as in --items {}",
+            typed(&format!("{}=A,B", self.column(others[0]).name))
+        );
+        Err(self.frame.doubt(&question, &help))
     }
 
     /// The `--items` that make `count` items: all of them crossed, or the one that does so alone.
@@ -225,7 +253,12 @@ impl<'a> Rows<'a> {
     }
 
     /// The column that has a label for each item of a list, if no other has as good a claim.
-    fn labelling_column(&self, rows: &[usize], results: &[Candidate]) -> Result<Option<usize>, Diagnostic> {
+    fn labelling_column(
+        &self,
+        values: Cells,
+        rows: &[usize],
+        results: &[Candidate],
+    ) -> Result<Option<usize>, Diagnostic> {
         let mut rivals = self.varying(rows, &[Role::Plain, Role::Grouping, Role::Participant]);
         rivals.retain(|&column| self.column(column).levels_in(rows).len() == results.len());
         let places = |column: usize| {
@@ -254,6 +287,11 @@ impl<'a> Rows<'a> {
         // They all part the rows alike. One that may be the design's own factor, out of order, raises the doubt.
         let is_orderly = |column: &usize| Disorder::of(self.column(*column), rows).is_none();
         let Some(orderly) = plain.iter().copied().find(is_orderly) else { return Ok(Some(first)) };
+        // Numbers that follow words or the data may be measurements that happen to rise.
+        let words = plain.iter().copied().find(|&it| has_name(results) && are_words(self.column(it), rows));
+        if let Some(words) = words.filter(|&words| words.min(values.column) <= orderly) {
+            return Ok(Some(words));
+        }
         let is_factor = |&index: &usize| {
             let column = self.column(index);
             column.is_numeric && (!column.has_fractions() || index < orderly && !self.column(orderly).is_numeric)
@@ -269,8 +307,12 @@ impl<'a> Rows<'a> {
         let factors = self.varying(rows, &[Role::Plain]);
         let cells: IndexSet<Vec<_>> =
             rows.iter().map(|&row| factors.iter().map(|&it| self.column(it).level_of[row]).collect()).collect();
-        let others =
-            if factors.is_empty() { self.varying(rows, &[Role::Participant, Role::Grouping]) } else { factors.clone() };
+        let mut others = factors.clone();
+        if factors.is_empty() {
+            others = self.varying(rows, &[Role::Response, Role::Remark]);
+            others.retain(|&column| has_name(results) && are_words(self.column(column), rows));
+            others.extend(self.varying(rows, &[Role::Participant, Role::Grouping]));
+        }
         if cells.len() < rows.len() && !others.is_empty() {
             let question = format!(
                 "the rows number as many as the {}, but differ by {}",
@@ -281,30 +323,44 @@ impl<'a> Rows<'a> {
                 "name the column that labels the items with --items, or if the rows are the items add --in-order";
             return Err(self.frame.doubt(&question, help));
         }
-        factors.iter().try_for_each(|&column| self.order(column, rows).map(drop))?;
+        factors.iter().try_for_each(|&column| self.order(column, rows, results).map(drop))?;
         Ok(factors)
     }
 
     /// A column's labels in the order in which they appear, if that can be taken for the model's.
-    fn order(&mut self, index: usize, rows: &[usize]) -> Result<Vec<String>, Diagnostic> {
+    fn order(&mut self, index: usize, rows: &[usize], results: &[Candidate]) -> Result<Vec<String>, Diagnostic> {
         let (column, levels) = (self.column(index), self.column(index).levels_in(rows));
         let mut set = Vec::from_iter(levels.iter().copied());
         set.sort_unstable();
         let is_as_before = self.orders.entry((index, set)).or_insert_with(|| levels.clone()).iter().eq(&levels);
-        let Some(disorder) = Disorder::of(column, rows).or((!is_as_before).then_some(Disorder::Shuffled)) else {
+        let disorder =
+            Disorder::of(column, rows)
+                .or((!is_as_before).then_some(Disorder::Shuffled))
+                .or((has_name(results) && are_words(column, rows)).then_some(Disorder::Words));
+        let Some(disorder) = disorder else {
             return Ok(levels.iter().map(|&level| column.levels[level].clone()).collect());
         };
         let question = format!("the labels of `{}` {}, so which item is which?", column.name, disorder.complaint());
-        Err(self.frame.doubt(&question, &format!("list them in the model's order, as in {}", self.option(index, rows))))
+        let mut help = format!("list them in the model's order, as in {}", self.option(index, rows));
+        if disorder == Disorder::Words && rows.len() == results.len() {
+            help += "; or if the rows are the items in order, add --in-order";
+        }
+        Err(self.frame.doubt(&question, &help))
     }
 
     /// The item of each row that has a value. The last of several columns changes fastest.
-    fn places(&mut self, values: Cells, rows: &[usize], items: &[Items]) -> Result<Vec<(usize, usize)>, Diagnostic> {
+    fn places(
+        &mut self,
+        values: Cells,
+        rows: &[usize],
+        results: &[Candidate],
+        items: &[Items],
+    ) -> Result<Vec<(usize, usize)>, Diagnostic> {
         let filled = rows.iter().filter(|&&row| values.has(row));
         let mut places: Vec<_> = filled.map(|&row| (row, 0)).collect();
         for items in items {
             let column = self.column(items.column);
-            let labels = items.labels.clone().map_or_else(|| self.order(items.column, rows), Ok)?;
+            let labels = items.labels.clone().map_or_else(|| self.order(items.column, rows, results), Ok)?;
             let mut place_of = BTreeMap::new();
             for (row, place) in &mut places {
                 let label = column.label(*row);
@@ -372,6 +428,11 @@ impl<'a> Rows<'a> {
         );
         self.frame.fault(&complaint, &help)
     }
+}
+
+/// Whether a list has a name. The items of one that has none are known only by their order.
+fn has_name(results: &[Candidate]) -> bool {
+    list_of(results[0].name) != UNNAMED
 }
 
 fn items_of(results: &[Candidate]) -> String {
