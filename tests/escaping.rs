@@ -21,8 +21,9 @@ fn reports_show_markup_in_names_values_labels_and_faults_as_text() {
     let data = format!("{cell},seconds\n{cell},1\nother,2\n");
     let values = format!("*x*=1,2,|{MARKUP}|");
     let sweep = ["sweep", "--vary", &values];
-    let fit = ["fit", "--vary", "*x*=0:1", "--data", "data.csv", "--in-order", "--runs", "1", "--generations", "1"];
-    for (command, code) in [(&sweep[..], 1), (&fit, 0)] {
+    let fit = "fit --vary *x*=0:1 --data data.csv --column seconds --in-order --runs 1 --generations 1";
+    let fit = Vec::from_iter(fit.split(' '));
+    for (command, code) in [(&sweep[..], 1), (&fit[..], 0)] {
         let page = made(&model, &data, &[command, &["model.lisp", "--eval", "(f)", "--report", "out"]].concat(), code);
         assert!(page.contains("&lt;/script&gt;&lt;i x=&quot;'&quot;&gt;"), "{page}");
         assert!(!page.contains("</script") && !page.contains("<i x"), "{page}");
