@@ -52,8 +52,8 @@ pub(super) fn near_misses(session: &Session, at: usize) -> &[Near] {
 /// Moves the values of a contender's variables to the bottom of the stack, where its firing reads them.
 #[inline(always)]
 pub(super) fn keep_bindings(procedural: &mut Procedural, Contender { id, base, .. }: Contender) {
-    let (base, variables) = (base as usize, usize::from(procedural.plan(id).variables));
-    if variables > 0 && base > 0 {
+    if base > 0 {
+        let (base, variables) = (base as usize, usize::from(procedural.plan(id).variables));
         let own = &mut procedural.bindings[..base + variables];
         (base..own.len()).for_each(|at| own[at - base] = own[at]);
     }

@@ -58,7 +58,7 @@ fn resolve_with_hooks(session: &mut Session) -> Result<Continuation> {
 #[inline(always)]
 fn resolve<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Continuation> {
     session.mind.procedural.waiting = None;
-    match recovering(choose::<HAS_HOOKS>(session), session, wait_for_change)? {
+    match choose::<HAS_HOOKS>(session).inspect_err(|_| wait_for_change(session))? {
         Choice::Production(winner) => return select(session, winner),
         Choice::Nothing => wait_for_change(session),
         Choice::Postponed => drop(session.schedule(session.time_parameter(ACTION_TIME), 0, resolution().event())),
@@ -99,8 +99,8 @@ fn draw_among_tied<'a>(contenders: &'a [Contender], utility: f32, random: &mut R
 /// Selects the winner, and tells the modules that want to know of its requests ahead.
 #[inline(always)]
 fn select(session: &mut Session, winner: Contender) -> Result<Continuation> {
-    let selection @ Selection { id, forewarns, breaks, .. } = Selection::of(session, winner.id);
     conflict_set::keep_bindings(&mut session.mind.procedural, winner);
+    let selection @ Selection { id, forewarns, breaks, .. } = Selection::of(session, winner.id);
     let continuation = session.schedule_step_to_turn(selection)?;
     if forewarns {
         actions::forewarn(session, id)?;
@@ -159,23 +159,15 @@ impl Step for Selection {
     }
 }
 
-/// A firing, which ends the selection whether or not it succeeds.
+/// Runs a production's Lisp. Then schedules its actions on buffers, its `!stop!`, its reward and the next conflict
+/// resolution, and tells the hooks before any of those happens. The selection ends whether or not that succeeds.
 #[inline(always)]
 fn fire(session: &mut Session, id: ProductionId) -> Result<Continuation> {
-    let events = act(session, id);
-    session.mind.procedural.selected = None;
-    events?.finish(session)
-}
-
-/// Runs a production's Lisp. Then schedules its actions on buffers, its `!stop!`, its reward and the next conflict
-/// resolution, and tells the hooks before any of those happens.
-#[inline(always)]
-fn act(session: &mut Session, id: ProductionId) -> Result<Batch<Actions>> {
     let mind = &mut *session.mind;
     let plan = *mind.procedural.plan(id);
     (mind.last_fired, mind.procedural.last_fired) = (Some(plan.name), Some(id));
     if plan.has_scripts {
-        recovering(actions::run_scripts(session, id), session, schedule_resolution)?;
+        actions::run_scripts(session, id).inspect_err(|_| abandon_firing(session))?;
     }
     let (reward, has_hooks) = (session.mind.procedural.parameters(id).reward, hooks::follow_firings(session));
     let mut events = Batch::schedule(session, Actions::new(id, &plan, has_hooks));
@@ -185,23 +177,21 @@ fn act(session: &mut Session, id: ProductionId) -> Result<Batch<Actions>> {
         session.schedule(0, LAST, Event::stop().with(reason));
     }
     if reward.is_true() {
-        recovering(events.schedule_step(session, Reward(reward)), session, schedule_resolution)?;
+        events.schedule_step(session, Reward(reward)).inspect_err(|_| abandon_firing(session))?;
     }
     events.schedule_turn(session, resolution());
     if has_hooks {
-        hooks::tell_of_firing(session)?;
+        hooks::tell_of_firing(session).inspect_err(|_| session.mind.procedural.selected = None)?;
     }
-    Ok(events)
+    session.mind.procedural.selected = None;
+    events.finish(session)
 }
 
-/// Passes a result on. After a fault, `resume` sees that the next run has a conflict resolution ahead of it.
-#[inline(always)]
-fn recovering<T>(result: Result<T>, session: &mut Session, resume: fn(&mut Session)) -> Result<T> {
-    if result.is_err() {
-        cold_path();
-        resume(session);
-    }
-    result
+/// After a fault, sees that the next run has a conflict resolution ahead of it.
+#[cold]
+fn abandon_firing(session: &mut Session) {
+    session.mind.procedural.selected = None;
+    schedule_resolution(session);
 }
 
 pub(super) fn schedule_resolution(session: &mut Session) {

@@ -43,7 +43,6 @@ pub(in crate::core) struct Queue<K> {
     rival: u128,
     /// Whether the running event is a turn, and nothing but a turn has been scheduled since it came up.
     is_undisturbed: bool,
-    #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
     spent: Spare<Vec<Box<Event<K>>>>,
 }
 
