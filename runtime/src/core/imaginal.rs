@@ -84,6 +84,7 @@ impl Module for Imaginal {
         Self::take_request(session, buffer, request)
     }
 
+    #[inline(always)]
     fn take_request(session: &mut Session, buffer: Symbol, request: Spec) -> Result {
         if !begin(session) {
             return Ok(());

@@ -201,7 +201,12 @@ impl<K: Clone + Eq + Hash, V: Clone> Layered<K, V> {
     /// The value for a key.
     #[inline]
     pub fn get(&self, key: &K) -> Option<&V> {
-        self.added.get(key).or_else(|| self.base.get(key))
+        if !self.added.is_empty()
+            && let found @ Some(_) = self.added.get(key)
+        {
+            return found;
+        }
+        self.base.get(key)
     }
 
     /// Sets the value for a key.

@@ -166,6 +166,7 @@ impl Module for Declarative {
         Self::take_request(session, buffer, request)
     }
 
+    #[inline(always)]
     fn take_request(session: &mut Session, _: Symbol, request: Spec) -> Result {
         retrieval::request(session, request)
     }
@@ -200,6 +201,7 @@ impl Module for Declarative {
     }
 }
 
+#[inline(always)]
 fn remember_cleared(session: &mut Session, buffer: Symbol, chunk: ChunkId) -> Result {
     if parameters::is_ignored(session, buffer) {
         return Ok(());

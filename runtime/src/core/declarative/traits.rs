@@ -77,12 +77,16 @@ pub(super) fn change(session: &mut Session, chunk: ChunkId, edit: impl FnOnce(&m
 }
 
 /// Gives a copy the traits of its original, and permanent noise of its own if the original has none yet.
-#[inline]
+#[inline(always)]
 pub(super) fn inherit(session: &mut Session, from: ChunkId, to: ChunkId) {
     let memory = &session.mind.declarative;
-    if memory.traits.is_none() && memory.tuning.permanent_noise.is_none() {
-        return;
+    if memory.traits.is_some() || memory.tuning.permanent_noise.is_some() {
+        pass_on(session, from, to);
     }
+}
+
+#[inline(never)]
+fn pass_on(session: &mut Session, from: ChunkId, to: ChunkId) {
     let (original, copy) = (session.chunk(from), session.chunk(to).name);
     let name = original.name;
     // A buffer's own chunk starts afresh whenever it is filled from a request.

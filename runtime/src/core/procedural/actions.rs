@@ -71,12 +71,18 @@ impl Steps for Actions {
     }
 
     #[inline(always)]
-    fn run(self, session: &mut Session, at: usize) -> Result<bool> {
-        let &Action { sign, buffer, .. } = action(session, self.id, at);
+    fn run(self, session: &mut Session, at: usize, last_request: impl FnOnce(&mut Session, Symbol)) -> Result<bool> {
+        let actions = &session.mind.procedural.program(self.id).actions;
+        let Action { sign, buffer, .. } = actions[at];
         match sign {
             Sign::Clear => session.clear_buffer(buffer).map(|_| true),
             Sign::Request => {
+                let is_idle = |it: &Action| it.sign == Sign::Clear && session.buffer(it.buffer).is(sym::EMPTY.into());
+                let is_last = actions[at + 1..].iter().all(is_idle);
                 let request = instantiate(session, self.id, at);
+                if is_last {
+                    last_request(session, session.kernel.registry.buffers[buffer.index()].module);
+                }
                 session.hand_request(buffer, request).map(|()| true)
             }
             _ => modify(session, self.id, at),
@@ -86,14 +92,6 @@ impl Steps for Actions {
     #[inline(always)]
     fn run_silent(self, session: &mut Session) -> usize {
         plan::write_slots(session, self.id)
-    }
-
-    #[inline(always)]
-    fn last_addressee(self, session: &Session, at: usize) -> Option<Symbol> {
-        let [action, later @ ..] = &session.mind.procedural.program(self.id).actions[at..] else { return None };
-        let is_idle = |it: &Action| it.sign == Sign::Clear && session.buffer(it.buffer).is(sym::EMPTY.into());
-        let is_last = action.sign == Sign::Request && later.iter().all(is_idle);
-        is_last.then(|| session.kernel.registry.buffers[action.buffer.index()].module)
     }
 }
 

@@ -119,11 +119,13 @@ fn look_up(session: &mut Session) -> bool {
         cold_path();
         found.consider_newer(session);
     }
-    if !found.contenders.is_sorted_by_key(|contender| contender.id) {
+    if found.contenders.len() > 1 && !found.contenders.is_sorted_by_key(|contender| contender.id) {
         found.contenders.sort_unstable_by_key(|contender| contender.id);
     }
     let procedural = &mut session.mind.procedural;
-    (procedural.contenders, procedural.bindings) = (found.contenders, found.bindings);
+    // What stood in for these is empty, and dropping it would cost a test in every cycle.
+    std::mem::forget(std::mem::replace(&mut procedural.contenders, found.contenders));
+    std::mem::forget(std::mem::replace(&mut procedural.bindings, found.bindings));
     found.any_doubtful
 }
 

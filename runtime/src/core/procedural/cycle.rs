@@ -54,25 +54,35 @@ fn resolve_with_hooks(session: &mut Session) -> Result<Continuation> {
     resolve::<true>(session)
 }
 
-/// Conflict resolution. If it selects nothing, the next waits for something to change.
+/// Conflict resolution: the highest utility wins, and hooks have the last word. If it selects nothing, the next waits
+/// for something to change.
 #[inline(always)]
 fn resolve<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Continuation> {
     session.mind.procedural.waiting = None;
-    match choose::<HAS_HOOKS>(session).inspect_err(|_| wait_for_change(session))? {
-        Choice::Production(winner) => return select(session, winner),
-        Choice::Nothing => wait_for_change(session),
-        Choice::Postponed => drop(session.schedule(session.time_parameter(ACTION_TIME), 0, resolution().event())),
+    let highest = draw::<HAS_HOOKS>(session).inspect_err(|_| wait_for_change(session))?;
+    let mut winner = winner(session, highest).copied();
+    if HAS_HOOKS {
+        winner = match review::review(session, winner).inspect_err(|_| wait_for_change(session))? {
+            Choice::Production(winner) => Some(winner),
+            Choice::Nothing => None,
+            Choice::Postponed => {
+                session.schedule(session.time_parameter(ACTION_TIME), 0, resolution().event());
+                return Ok(Continuation::SCHEDULED);
+            }
+        };
     }
-    Ok(Continuation::SCHEDULED)
+    let Some(winner) = winner else {
+        wait_for_change(session);
+        return Ok(Continuation::SCHEDULED);
+    };
+    select(session, winner)
 }
 
-/// Finds the productions that match, gives each its noisy utility, and takes the highest. Hooks have the last word.
+/// Finds the productions that match, and gives each its noisy utility.
 #[inline(always)]
-fn choose<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Choice> {
+fn draw<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Highest> {
     conflict_set::find::<HAS_HOOKS>(session)?;
-    let highest = utility::draw::<HAS_HOOKS>(session)?;
-    let winner = winner(session, highest).copied();
-    if HAS_HOOKS { review::review(session, winner) } else { Ok(winner.into()) }
+    utility::draw::<HAS_HOOKS>(session)
 }
 
 /// The contender with the highest utility, if that reaches the threshold. A tie goes to the last, or is drawn.

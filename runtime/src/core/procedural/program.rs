@@ -51,11 +51,11 @@ pub(super) enum Check {
     BindDynamic(BufferId, Slot, Slot),
     Query {
         buffer: BufferId,
-        query: Symbol,
-        value: Operand,
         expected: bool,
         /// Whether its module may run Lisp to answer.
         acts: bool,
+        query: Symbol,
+        value: Operand,
     },
     Script(Arc<Script>),
 }

@@ -1,7 +1,7 @@
 //! The short cuts: running an event's work without passing the event through the queue.
 //!
 //! Most events of a cycle are scheduled for now and are then the very next. A module describes such an event as a
-//! [`Step`], or several as [`Steps`], and hands it over without knowing which way it will go. [`Session::skips`] alone
+//! [`Step`], or several as [`Steps`], and hands it over without knowing which way it will go. [`skips`] alone
 //! decides that, and counts what it lets by.
 //!
 //! Invariant: work runs in the order that the queue would have given it, and a run counts the same number of events.
@@ -84,13 +84,12 @@ pub(in crate::core) trait Steps: Copy {
     fn schedule(self, session: &mut Session, at: usize);
 
     /// Does the work of one. False if it makes no sense now, so that scheduling it would have given no event.
-    fn run(self, session: &mut Session, at: usize) -> Result<bool>;
+    ///
+    /// Before it hands a module a request after which the other steps have nothing to do, it tells `last_request`.
+    fn run(self, session: &mut Session, at: usize, last_request: impl FnOnce(&mut Session, Symbol)) -> Result<bool>;
 
     /// Does the work of the first few, for as long as it schedules nothing and calls nobody. Gives how many.
     fn run_silent(self, session: &mut Session) -> usize;
-
-    /// The module that a step hands a request to, if the steps after it have nothing to do as things stand.
-    fn last_addressee(self, session: &Session, at: usize) -> Option<Symbol>;
 }
 
 /// The next event of a mind's cycle.
@@ -315,16 +314,20 @@ fn schedule_from(session: &mut Session, steps: impl Steps, first: usize) {
 /// Runs steps until one of them schedules something that comes before the next, and schedules the rest.
 #[inline(never)]
 fn run_from(session: &mut Session, steps: impl Steps, first: usize) -> Result {
+    let arrivals = session.kernel.queue.arrivals();
     for at in first..steps.count() {
-        if !skips(session, Skip::LaterStep(steps.priority(session, at)), 0) {
+        // Nothing was in the way of the batch, so only what has been scheduled since can be.
+        let is_disturbed = session.kernel.queue.arrivals() != arrivals;
+        if is_disturbed && !skips(session, Skip::LaterStep(steps.priority(session, at)), 0) {
             cold_path();
             schedule_from(session, steps, at);
             break;
         }
-        let addressee = steps.last_addressee(session, at);
-        session.kernel.running.last_addressee = addressee;
-        let ran = steps.run(session, at);
-        let is_answered = addressee.is_some() && session.kernel.running.last_addressee.take().is_none();
+        let mut is_last = false;
+        let ran = steps.run(session, at, |session, module| {
+            (is_last, session.kernel.running.last_addressee) = (true, Some(module));
+        });
+        let is_answered = is_last && session.kernel.running.last_addressee.take().is_none();
         count_skipped(session, u64::from(ran?));
         if is_answered {
             // The other steps came before the answer, and had nothing to do then.
