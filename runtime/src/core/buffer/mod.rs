@@ -209,12 +209,6 @@ impl Session {
         Some(answer(self, entry.name, query, value) == expected)
     }
 
-    /// As [`Session::peek`], taking a module that cannot be looked at to be free.
-    #[inline]
-    pub fn query(&self, buffer: impl BufferKey, query: Symbol, value: Value) -> bool {
-        self.peek(buffer, query, value).unwrap_or(query == sym::STATE && value.is(sym::FREE))
-    }
-
     #[inline]
     pub(super) fn note_edit(&mut self, id: BufferId, edit: Edit) -> &mut Buffer {
         let (time, module, production) = (self.now(), self.kernel.acting_module, self.mind.last_fired);

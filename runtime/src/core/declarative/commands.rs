@@ -1,19 +1,14 @@
 //! The commands of declarative memory.
 
-use mindfield_grammar::Severity;
-
-use super::history::Learning;
+use super::arguments::{as_given, entry, number, or_failed, use_count};
 use super::index::EntryId;
 use super::notes::{self, Notes};
 use super::score::{self, Latest};
 use super::search::{self, Entries};
-use super::{BLC, Declarative, MD, MS, activation, explain, sdp, traits, written};
+use super::{Declarative, MD, MS, activation, explain, sdp, traits, written};
 use crate::core::chunk::ChunkId;
-use crate::core::{Millis, sym, time};
-use crate::lisp::{Command, Error, Result, Session, Value, arg};
-
-/// The most uses that one command may give a chunk while the time of each is kept.
-const MAX_LISTED_USES: f64 = 1e6;
+use crate::core::{Millis, time};
+use crate::lisp::{Command, Result, Session, Value, arg};
 
 /// The same, for all the chunks together.
 const MAX_LISTED_USES_IN_ALL: f64 = 2e7;
@@ -157,17 +152,6 @@ pub(super) const COMMANDS: &[Command] = &[
     ),
 ];
 
-/// One result among several: a warning is reported, and stands as `:error`.
-pub(super) fn or_failed(session: &mut Session, result: Result<Value>) -> Result<Value> {
-    match result {
-        Err(Error::Fault(fault)) if fault.severity < Severity::Error => {
-            session.warn(fault);
-            Ok(sym::FAILED.into())
-        }
-        result => result.inspect(|&value| session.lisp.protect(value)),
-    }
-}
-
 /// The list of the results of some work on each item of a list.
 fn each(session: &mut Session, list: Value, work: fn(&mut Session, Value) -> Result<Value>) -> Result<Value> {
     let mut items: smallvec::SmallVec<[_; 8]> = session.lisp.items(list).collect();
@@ -176,19 +160,6 @@ fn each(session: &mut Session, list: Value, work: fn(&mut Session, Value) -> Res
         *item = or_failed(session, result)?;
     }
     Ok(session.lisp.list(items))
-}
-
-/// The value, if it is a finite number.
-pub(super) fn number(session: &Session, value: Value) -> Result<Value> {
-    session.number_argument(value).map(|_| value)
-}
-
-/// The entry of the chunk that a value names.
-pub(super) fn entry(session: &Session, name: Value) -> Result<EntryId> {
-    Ok(session.chunk(session.known_chunk(name, None)?).entry.ok_or_else(|| {
-        let message = format!("chunk `{}` is not in declarative memory", session.shown(name));
-        session.fault_at(None, "memory::absent", message, "define it with `add-dm`, or add it with `add-dm-chunks`")
-    })?)
 }
 
 fn named_chunks(session: &Session, names: Value) -> Vec<ChunkId> {
@@ -281,29 +252,10 @@ fn sdm(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     print_chunks(session, oldest_first.map(|&id| session.remembered(id).name.into()).collect())
 }
 
-/// A base level, as the modeller wrote it if it is one that was set.
-pub(super) fn as_given(session: &Session, id: EntryId, level: f32) -> Value {
-    let memory = &session.mind.declarative;
-    let given = || score::given_base_level(session, memory.entry(id)).unwrap_or_else(|| session.parameter(BLC));
-    memory.tuning.decay.is_none().then(given).filter(|given| given.float() == Some(level)).unwrap_or(level.into())
-}
-
 fn base_level(session: &mut Session, id: EntryId) -> Result<Value> {
     let base_level = activation::base_level(session, id, &mut Notes::default())?;
     session.mind.declarative.entry_mut(id).aside = Some(Latest { base_level, ..score::latest(session, id) });
     Ok(as_given(session, id, base_level))
-}
-
-/// An argument that must be a number of uses.
-pub(super) fn use_count(session: &Session, value: Value) -> Result<f64> {
-    let learning = session.mind.declarative.tuning.learning;
-    let count = number(session, value)?.number().filter(|&count| count >= 0.0);
-    match count.ok_or_else(|| session.expected("a number of uses, 0 or more", value))? {
-        count if learning != Learning::Optimised && count.min(learning.kept() as f64) > MAX_LISTED_USES => {
-            Err(session.expected("at most a million uses (or any number with `:ol t`)", value))
-        }
-        count => Ok(count),
-    }
 }
 
 fn creation_time(session: &Session, value: Value) -> Result<Option<Millis>> {

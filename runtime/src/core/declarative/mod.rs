@@ -24,6 +24,7 @@
 
 mod accessors;
 mod activation;
+mod arguments;
 mod best;
 mod bounded;
 mod commands;

@@ -3,7 +3,7 @@
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
 use super::activation::Scorer;
-use super::commands::{self, number, or_failed};
+use super::arguments::{self, number, or_failed};
 use super::history::Learning;
 use super::index::EntryId;
 use super::notes::seconds_text;
@@ -26,7 +26,7 @@ pub(super) fn sdp(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let mut results = Vec::new();
     for listing in listings(session, arguments[0]) {
         let entries: Vec<_> = match &listing.names {
-            Some(names) => names.iter().map(|&(name, _)| commands::entry(session, name)).collect(),
+            Some(names) => names.iter().map(|&(name, _)| arguments::entry(session, name)).collect(),
             None => session.mind.declarative.all().into_iter().map(Ok).collect(),
         };
         let parameters: Vec<_> = listing.parameters.iter().map(|&(parameter, _)| parameter).collect();
@@ -121,7 +121,7 @@ pub(super) fn activation(session: &mut Session, id: EntryId) -> Value {
 pub(super) fn base_level(session: &mut Session, id: EntryId) -> Value {
     let entry = session.mind.declarative.entry(id);
     let computed = entry.aside.is_some() || entry.score.time().is_some();
-    if computed { commands::as_given(session, id, score::latest(session, id).base_level) } else { Value::Int(0) }
+    if computed { arguments::as_given(session, id, score::latest(session, id).base_level) } else { Value::Int(0) }
 }
 
 pub(super) fn spreading(session: &mut Session, id: EntryId) -> Value {
@@ -282,7 +282,7 @@ fn set(session: &mut Session, id: EntryId, parameter: Value, value: Value) -> Re
             traits::change(session, chunk, |traits| traits.permanent_noise = Some(noise));
         }
         Some(REFERENCE_COUNT) => {
-            let count = commands::use_count(session, value)?;
+            let count = arguments::use_count(session, value)?;
             let Entry { history, float_count, .. } = Declarative::entry_to_change(session, id);
             let listed = history.times.len();
             if listed as f64 >= count {
@@ -303,7 +303,7 @@ fn set(session: &mut Session, id: EntryId, parameter: Value, value: Value) -> Re
         }
         Some(REFERENCES) => {
             let times = value.number().is_none().then(|| parse_times(session, value)).transpose()?;
-            let count = commands::use_count(session, times.as_ref().map_or(value, |times| times.len().into()))?;
+            let count = arguments::use_count(session, times.as_ref().map_or(value, |times| times.len().into()))?;
             let Entry { history, float_count, .. } = Declarative::entry_to_change(session, id);
             history.spread_evenly(count, now, learning);
             *float_count = matches!(value, Value::Float(_));

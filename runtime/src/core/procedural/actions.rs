@@ -3,8 +3,9 @@
 use std::hint::cold_path;
 
 use super::code::Script;
+use super::operand::Operand;
 use super::plan::{self, Plan};
-use super::program::{Action, CLEARING, Entry, Operand};
+use super::program::{Action, CLEARING, Entry};
 use super::{CodeKind, Procedural, ProductionId, Sign};
 use crate::core::chunk::{Spec, Test};
 use crate::core::event::{Detail, Event, EventKind, Priority, nothing};

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::program::Operand;
+use super::operand::{Operand, Slot};
 use super::{CALL_COMMAND, Code, CodeKind};
 use crate::core::event::{Detail, Event, EventKind, FIRST, Priority, nothing};
 use crate::core::run::Step;
@@ -34,9 +34,6 @@ impl Step for OutputNote {
 
 /// How deep in a form variables are looked for. Forms that were read are far shallower.
 const MAX_DEPTH: usize = 200;
-
-/// A variable's place among a production's bindings.
-pub(super) type Slot = u16;
 
 /// A statement between exclamation marks, ready to run.
 #[derive(Debug)]

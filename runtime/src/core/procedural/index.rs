@@ -8,7 +8,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::matching::View;
-use super::program::{Check, Operand};
+use super::operand::Operand;
+use super::program::Check;
 use super::{Procedural, ProductionId};
 use crate::core::buffer::BufferId;
 use crate::core::chunk::Op;

@@ -1,6 +1,7 @@
 //! Testing one production against the buffers.
 
-use super::program::{Check, Operand};
+use super::operand::Operand;
+use super::program::Check;
 use super::{CodeKind, MIN_SIMILARITY, ProductionId};
 use crate::core::buffer::BufferId;
 use crate::core::chunk::{NO_SLOTS, Op, Slots};

@@ -17,6 +17,7 @@ mod explain;
 mod hooks;
 mod index;
 mod matching;
+mod operand;
 mod parameters;
 mod parse;
 mod plan;

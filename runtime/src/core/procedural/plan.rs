@@ -4,7 +4,7 @@
 //! more than the work that they describe.
 
 use super::ProductionId;
-use super::code::Slot;
+use super::operand::Slot;
 use super::program::{Action, Entry, Program};
 use crate::core::buffer::{BufferId, Edit};
 use crate::core::sym;

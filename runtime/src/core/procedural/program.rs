@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
-use super::code::{Script, Slot};
+use super::code::Script;
+use super::operand::{Operand, Slot};
 use super::parse::dropped;
 use super::{Clause, Code, CodeKind, DO_NOT_HARVEST, DO_NOT_QUERY, Part, Rule, Sign, Statement, Term};
 use crate::core::buffer::BufferId;
@@ -15,28 +16,6 @@ use crate::core::chunk::{Op, Spec, Test};
 use crate::core::event::Priority;
 use crate::core::sym;
 use crate::lisp::{Place, Session, Symbol, Value};
-
-/// A constant, or a variable by its number.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operand {
-    Constant(Value),
-    Variable(Slot),
-}
-
-impl Operand {
-    #[inline]
-    pub fn value(&self, bindings: &[Value]) -> Value {
-        *self.place(bindings)
-    }
-
-    #[inline]
-    pub fn place<'a>(&'a self, bindings: &'a [Value]) -> &'a Value {
-        match self {
-            Self::Constant(value) => value,
-            Self::Variable(slot) => &bindings[usize::from(*slot)],
-        }
-    }
-}
 
 /// One test of a condition. The small fields come first, where they share a word with the tag.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! The commands that make sounds and list them.
 
-use super::sound::{Sound, add_sound, forget_decayed};
-use super::{Audio, EXTERNAL, FOR_BOTH, FOR_EVENT, FOR_SOUND, SPEECH, attend, search};
+use super::sound::{Sound, forget_decayed};
+use super::{Audio, EXTERNAL, FOR_BOTH, FOR_EVENT, FOR_SOUND, SPEECH, add_sound, attend, search};
 use crate::core::{Millis, time};
 use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
 use crate::modules::articulation::text_argument;

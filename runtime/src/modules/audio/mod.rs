@@ -5,7 +5,7 @@ mod commands;
 mod search;
 mod sound;
 
-pub(crate) use sound::{Sound, add_sound};
+pub(crate) use sound::Sound;
 
 use super::stages::{self, CLEARED, Stages, mentions, refuse, single_value};
 use crate::core::chunk::Spec;
@@ -43,6 +43,10 @@ static END_CLEAR: EventKind = EventKind::new(AUDIO, "CHANGE-STATE", Detail::High
     Ok(())
 })
 .described(|_, _, line| line.push_str(CLEARED));
+
+static BEGIN: EventKind = EventKind::new(AUDIO, "new-sound", Detail::Medium, |session, _| {
+    session.signal(const { Symbol::of("new-sound") }, &[])
+});
 
 /// The audio module.
 #[derive(Clone, Debug, Default)]
@@ -179,6 +183,19 @@ impl Audio {
     fn heard(&self, event: Value) -> Option<&sound::Heard> {
         self.audicon.iter().rfind(|heard| event.is(heard.event))
     }
+}
+
+/// Puts a sound in the current mind's audicon.
+pub(crate) fn add_sound(session: &mut Session, sound: Sound) {
+    let [name, event] = [sound.stem, AUDIO_EVENT].map(|stem| {
+        let name = session.new_name(stem);
+        session.create_chunk(name, []);
+        name
+    });
+    let start = sound.onset - session.now();
+    session.schedule(start + sound.delay, 0, search::STUFF.event());
+    session.schedule(start, 0, BEGIN.event());
+    session.module_mut::<Audio>().audicon.push(sound::Heard { sound, name, event, attended: false });
 }
 
 /// The time that a hook or a command gives in seconds, varied as `:randomize-time` says.

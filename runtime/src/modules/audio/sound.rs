@@ -1,11 +1,10 @@
 //! Sounds, and the audicon that holds them until they decay.
 
 use super::{
-    AUDIO, AUDIO_EVENT, Audio, DECAY, DIGIT, DIGIT_DELAY, DIGIT_DURATION, DIGIT_RECODE, DURATION, EXTERNAL, FOR_EVENT,
-    FOR_SOUND, ID, KIND, LOCATION, MIDDLE, OFFSET, ONSET, PITCH, SOUND, TONE, TONE_DELAY, TONE_RECODE, WORD, search,
+    Audio, DECAY, DIGIT, DIGIT_DELAY, DIGIT_DURATION, DIGIT_RECODE, DURATION, EXTERNAL, FOR_EVENT, FOR_SOUND, ID, KIND,
+    LOCATION, MIDDLE, OFFSET, ONSET, PITCH, SOUND, TONE, TONE_DELAY, TONE_RECODE, WORD,
 };
 use crate::core::chunk::{ChunkId, Spec};
-use crate::core::event::{Detail, EventKind};
 use crate::core::{Millis, sym, time};
 use crate::lisp::{Session, Symbol, Text, Value};
 use crate::modules::articulation::articulation_time;
@@ -15,10 +14,6 @@ const MIDDLE_PITCH: (f32, f32) = (900.0, 1500.0);
 
 /// How much sooner than its length a long word is encoded.
 const WORD_HEAD_START: Millis = 150;
-
-static BEGIN: EventKind = EventKind::new(AUDIO, "new-sound", Detail::Medium, |session, _| {
-    session.signal(const { Symbol::of("new-sound") }, &[])
-});
 
 /// Something to be heard.
 #[derive(Clone, Debug)]
@@ -127,19 +122,6 @@ impl Heard {
         session.recycle(slots);
         Some(chunk)
     }
-}
-
-/// Puts a sound in the current mind's audicon.
-pub(crate) fn add_sound(session: &mut Session, sound: Sound) {
-    let [name, event] = [sound.stem, AUDIO_EVENT].map(|stem| {
-        let name = session.new_name(stem);
-        session.create_chunk(name, []);
-        name
-    });
-    let start = sound.onset - session.now();
-    session.schedule(start + sound.delay, 0, search::STUFF.event());
-    session.schedule(start, 0, BEGIN.event());
-    session.module_mut::<Audio>().audicon.push(Heard { sound, name, event, attended: false });
 }
 
 /// Drops the sounds that have decayed. Their events' chunks stay, since memories may name them.

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::RETAIN_INDIRECT;
-use super::obstacle::Obstacle;
+use super::reason::Obstacle;
 use super::style::{Style, Usage};
 use crate::core::Millis;
 use crate::core::buffer::BufferId;

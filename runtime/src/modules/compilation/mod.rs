@@ -29,12 +29,13 @@ mod compose;
 mod firing;
 mod identity;
 mod obstacle;
+mod reason;
 mod style;
 mod unify;
 
 use self::firing::Firing;
 use self::identity::Catalogue;
-use self::obstacle::Obstacle;
+use self::reason::{MAX_STATEMENTS, Obstacle};
 use self::style::Style;
 use crate::core::buffer::BufferId;
 use crate::core::module::{Description, Hook};
@@ -161,7 +162,7 @@ fn composition(session: &mut Session, first: &Firing, second: &Firing) -> std::r
         return Err(Obstacle::Time);
     }
     let size = |rule: &Rule| rule.conditions.len() + rule.actions.len();
-    if size(first.rule(session)) + size(second.rule(session)) > obstacle::MAX_STATEMENTS {
+    if size(first.rule(session)) + size(second.rule(session)) > MAX_STATEMENTS {
         return Err(Obstacle::Size);
     }
     let (key, known) = ((first.id, second.id), &session.module::<Compilation>().verdicts);
@@ -228,6 +229,6 @@ mod tests {
         session.eval(model).expect("the model runs");
         let procedural = &session.mind.procedural;
         let longest = procedural.ids().map(|id| procedural.rule(id).actions.len()).max().unwrap_or_default();
-        assert!((obstacle::MAX_STATEMENTS / 2..=obstacle::MAX_STATEMENTS).contains(&longest), "{longest}");
+        assert!((MAX_STATEMENTS / 2..=MAX_STATEMENTS).contains(&longest), "{longest}");
     }
 }

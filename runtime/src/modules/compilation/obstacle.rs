@@ -5,36 +5,13 @@
 //! doing both parents' actions at one moment neither jams a module nor leaves a buffer in another state.
 
 use super::firing::{Pair, Parent, Role, codes};
+use super::reason::Obstacle;
 use super::style::{Style, Usage};
 use super::{COMPILE_INDIRECT, PARTIAL_MATCHING, RETAIN_INDIRECT};
-use crate::core::buffer::BufferId;
 use crate::core::chunk::Op;
 use crate::core::procedural::{Clause, CodeKind, Part, Rule, Sign, Statement, variables};
 use crate::core::sym;
 use crate::lisp::{Session, Symbol};
-
-/// A production that prints and can follow itself doubles in length with each composition, so there is a limit.
-pub(super) const MAX_STATEMENTS: usize = 500;
-
-/// Why two firings are not composed.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Obstacle {
-    Time,
-    Size,
-    UnknownChunk,
-    Buffer(BufferId, &'static str),
-}
-
-impl Obstacle {
-    pub fn text(self, session: &Session) -> String {
-        match self {
-            Self::Time => "more than `:tt` lies between them".to_owned(),
-            Self::Size => format!("together they have more than {MAX_STATEMENTS} statements"),
-            Self::UnknownChunk => "an action takes its slots from something that is not a known chunk".to_owned(),
-            Self::Buffer(buffer, reason) => format!("for `{}`, {reason}", session.shown(session.buffer(buffer).name)),
-        }
-    }
-}
 
 /// The reason that goes with the first condition that holds.
 fn first_of<const N: usize>(cases: [(bool, &'static str); N]) -> Option<&'static str> {

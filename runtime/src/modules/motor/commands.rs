@@ -77,7 +77,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "chunk-type function",
         "Adds a request to `manual` for models defined from now on. The function is given the module's name and \
          the request's spec, and does all the work.",
-        extension::add,
+        |session, arguments| extension::add(session, arguments, requests::is_built_in),
     )
     .quoting()
     .without_model(),

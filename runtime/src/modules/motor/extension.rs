@@ -1,6 +1,6 @@
 //! Requests that a task adds to `manual`, each answered by a Lisp function. They outlive models.
 
-use super::{MOTOR, MOTOR_COMMAND, requests};
+use super::{MOTOR, MOTOR_COMMAND};
 use crate::core::chunk::Spec;
 use crate::core::module::State;
 use crate::core::sym;
@@ -49,7 +49,8 @@ pub(super) fn offer(session: &mut Session, command: Option<Symbol>, request: &Sp
     session.call(added.function, &[MOTOR.into(), request]).map(|_| true)
 }
 
-pub(super) fn add(session: &mut Session, arguments: &[Value]) -> Result<Value> {
+/// Adds a request, unless its name is taken by another or `is_built_in`.
+pub(super) fn add(session: &mut Session, arguments: &[Value], is_built_in: fn(Symbol) -> bool) -> Result<Value> {
     let mut parts: Vec<_> = session.lisp.items(arguments[0]).collect();
     let head = parts.first().copied().unwrap_or_default();
     let Some(name) = session.lisp.uncons(head).map_or(head, |(name, _)| name).symbol() else {
@@ -58,7 +59,7 @@ pub(super) fn add(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     if !session.lisp.is_callable(arguments[1]) {
         return Err(session.expected("a function of your own, which takes the module's name and a spec", arguments[1]));
     }
-    if requests::is_built_in(name) || extensions(session).iter().any(|it| it.name == name) {
+    if is_built_in(name) || extensions(session).iter().any(|it| it.name == name) {
         let message = format!("`manual` takes `{}` requests already", session.shown(name));
         let help = "choose another name, or take yours away first with `remove-manual-request`";
         return Err(session.fault_at(None, "motor::taken", message, help).into());

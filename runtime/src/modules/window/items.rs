@@ -1,6 +1,6 @@
 //! Making items from a command's arguments, changing them, and putting them in and out of their window.
 
-use super::commands::{length, pixels, window};
+use super::arguments::{length, pixels, window};
 use super::item::{Item, Shape};
 use super::text::Font;
 use super::{BLACK, GRAY, ItemId, Viewer, Window, for_each_viewer, hide, show, windows, windows_mut};

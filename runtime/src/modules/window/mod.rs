@@ -3,6 +3,7 @@
 //! Windows belong to the session and outlive a reset. What a mind has made of them belongs to that mind. Nothing
 //! is drawn: a window that is asked to be visible is virtual all the same.
 
+mod arguments;
 mod commands;
 mod item;
 mod items;
