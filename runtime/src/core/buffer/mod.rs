@@ -359,16 +359,22 @@ fn clear_occupied(session: &mut Session, id: BufferId) -> Result<Option<ChunkId>
 
 #[inline(always)]
 fn own_chunk(session: &mut Session, id: BufferId) -> Option<ChunkId> {
-    let &Buffer { needs_copies, own_chunk, name, .. } = session.buffer(id);
+    let &Buffer { needs_copies, own_chunk, .. } = session.buffer(id);
     if needs_copies {
         return None;
     }
-    own_chunk.or_else(|| {
-        let made = Some(session.create_reusable_chunk(name));
-        session.mind.buffers[id.index()].own_chunk = made;
-        session.mind.used_buffers |= 1_u64.unbounded_shl(id.0.into());
-        made
+    Some(match own_chunk {
+        Some(own) => own,
+        None => make_own_chunk(session, id),
     })
+}
+
+#[cold]
+fn make_own_chunk(session: &mut Session, id: BufferId) -> ChunkId {
+    let made = session.create_reusable_chunk(session.buffer(id).name);
+    session.mind.buffers[id.index()].own_chunk = Some(made);
+    session.mind.used_buffers |= 1_u64.unbounded_shl(id.0.into());
+    made
 }
 
 #[inline]

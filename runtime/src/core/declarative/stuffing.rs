@@ -21,12 +21,17 @@ pub(super) fn begin(session: &mut Session) {
 }
 
 /// Takes up stuffing again, once the result of a request has left the buffer.
-#[inline]
+#[inline(always)]
 pub(super) fn resume(session: &mut Session) {
     let memory = &session.mind.declarative;
     if memory.tuning.stuffing.is_some() && memory.stuffing.is_none() {
-        session.mind.declarative.stuffing = Some(session.schedule(0, LAST, CHECK_STUFFING.event()));
+        check_now(session);
     }
+}
+
+#[cold]
+fn check_now(session: &mut Session) {
+    session.mind.declarative.stuffing = Some(session.schedule(0, LAST, CHECK_STUFFING.event()));
 }
 
 fn check_later(session: &mut Session) {
