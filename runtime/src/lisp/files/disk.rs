@@ -76,6 +76,15 @@ pub(super) fn apply(path: &Path, change: Change) -> io::Result<()> {
     }
 }
 
+/// Shortens a file. If it was a draft that has taken the place of `finished`, it is first copied back.
+pub(super) fn cut_back(path: &Path, finished: Option<&Path>, length: u64) -> io::Result<()> {
+    finished.filter(|_| kind(path).is_none()).map_or(Ok(()), |finished| copy(finished, path))?;
+    match size(path) {
+        Some(bytes) if bytes > length => OpenOptions::new().write(true).open(path)?.set_len(length),
+        _ => Ok(()),
+    }
+}
+
 /// A name that nothing has yet, for the text that is to replace a file.
 pub(super) fn draft_for(path: &Path, mut is_taken: impl FnMut(&Path) -> bool) -> PathBuf {
     let mut draft = path.with_added_extension("part");

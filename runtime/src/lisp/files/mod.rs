@@ -62,6 +62,8 @@ pub(super) struct Files {
     inputs: Option<Inputs>,
     /// The drafts of open streams, each with the file that it is to replace.
     drafts: ByPath<PathBuf>,
+    /// How many bytes have gone to each file that an open stream started anew.
+    lengths: ByPath<u64>,
 }
 
 /// A path from the root without `.` or `..`, worked out without looking at the disk.
@@ -118,8 +120,8 @@ impl Lisp {
 
     /// Forgets those too that were read, found and written, as at the start of a new piece of work.
     pub fn forget_files(&mut self) {
-        let (inputs, drafts) = (self.files.inputs.clone(), self.files.drafts.clone());
-        *self.files = Files { inputs, drafts, ..Files::default() };
+        let Files { inputs, drafts, lengths, .. } = std::mem::take(&mut *self.files);
+        *self.files = Files { inputs, drafts, lengths, ..Files::default() };
     }
 
     /// Notes what is read in a record that other sessions share. Under [`FileAccess::Private`] they all see each
@@ -295,6 +297,11 @@ impl Session {
             false => self.check_change(before, &target, change),
         }
         .map_err(|cause| refused(path, change, &cause))?;
+        match (change, self.lisp.files.lengths.get_mut(&key)) {
+            (Change::Append(text), Some(length)) => *length += text.len() as u64,
+            (Change::Empty, _) => _ = self.lisp.files.lengths.insert(key.clone(), 0),
+            _ => {}
+        }
         let overlay = |session: &mut Self, path: &Path, change| session.lisp.files.overlay.apply(path, before, change);
         match change {
             _ if access == FileAccess::Direct => {
@@ -356,8 +363,19 @@ impl Session {
 
     /// Puts what was written to a path in its file's place, or else drops it, if the path is a draft's.
     pub(super) fn finish_file(&mut self, written: &Path, keep: bool) -> Result {
+        self.lisp.files.lengths.shift_remove(&absolute(written));
         let Some(target) = self.lisp.files.drafts.shift_remove(written) else { return Ok(()) };
         self.change_file(written, if keep { Change::RenameTo(&target) } else { Change::Delete })
+    }
+
+    /// Cuts the files that its open streams started back to what this session has written, where a clone of it has
+    /// gone on writing them. It is for a debugger that takes up an earlier clone with a new future.
+    pub fn rewind_files(&self) -> Result {
+        let files = &self.lisp.files;
+        files.lengths.iter().filter(|_| self.file_access().writes_disk()).try_for_each(|(path, &length)| {
+            let finished = files.drafts.get(path).map(PathBuf::as_path);
+            disk::cut_back(path, finished, length).map_err(|cause| refused(path, Change::Empty, &cause))
+        })
     }
 
     /// Ends a run that went well: finishes the files that it left open, and under [`FileAccess::Private`] puts its
