@@ -117,6 +117,25 @@ fn an_experiment_that_is_gone_back_into_writes_its_file_once_and_whole() {
 }
 
 #[test]
+fn a_change_in_the_past_leaves_an_open_file_with_the_whole_of_the_new_run() {
+    for (earlier, stop) in [(None, "unbreak"), (Some("old"), "unbreak"), (Some("old"), "break eat")] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("rows.txt");
+        earlier.inspect(|text| fs::write(&path, text).unwrap());
+        let form = format!(
+            "(with-open-file (out {path:?} :direction :output :if-exists :supersede) \
+             (dotimes (i 4) (reset) (run 0.2) (format out \"~a~d \" *mark* i)))"
+        );
+        let mut desk = Desk::open(FORAGER, 1);
+        desk.tell(&["(defvar *mark* 'a)", stop, &form]);
+        (0..3).filter(|_| stop != "unbreak").for_each(|_| drop(desk.tell(&["run"])));
+        let back = format!("back {}", desk.firings() - 7);
+        desk.tell(&["unbreak", &back, "(setf *mark* 'b)", "run"]);
+        assert_eq!(contents(folder.path()), [("rows.txt".into(), b"A0 A1 B2 B3 ".to_vec())], "{earlier:?}, {stop}");
+    }
+}
+
+#[test]
 fn save_and_replay_replace_nothing_that_the_run_uses() {
     let folder = tempfile::tempdir().unwrap();
     let [data, run] = ["data.json", "run.json"].map(|name| folder.path().join(name));

@@ -44,6 +44,8 @@ pub struct FileHistory {
     /// Every file that has been read, and the debugger's own outputs, which the model must leave alone.
     pub inputs: Inputs,
     is_recording: bool,
+    /// Whether the disk holds what was written in a future that has been dropped.
+    pub(super) is_ahead: bool,
 }
 
 impl FileHistory {
@@ -79,6 +81,9 @@ impl FileHistory {
         }
         if self.is_recording {
             session.options.file_access = FileAccess::Recorded;
+            if std::mem::take(&mut self.is_ahead) {
+                session.rewind_files()?;
+            }
         }
         Ok(self.periods.get(progress.periods).map_or(u64::MAX, |period| period.step))
     }

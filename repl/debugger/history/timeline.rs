@@ -121,6 +121,7 @@ impl Timeline {
         self.checkpoints.retain(|it| it.progress.step <= step && it.progress.periods <= periods);
         self.files.periods.truncate(periods);
         self.departures.clear();
+        self.files.is_ahead |= step < self.furthest_step;
         self.furthest_step = step;
         // A form that has gone on past this moment has lived in the future that is being dropped.
         let waited_on = self.now.progress.pending.as_ref().map(|pending| pending.id);
