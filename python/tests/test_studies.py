@@ -63,7 +63,8 @@ def test_jobs_carry_their_sources_to_other_processes(model: Path) -> None:
     expected = mindfield.sweep(model, **GRID, threads=1)
     with ProcessPoolExecutor(2) as pool:
         executor = Watched(pool, lambda: shutil.rmtree(model.parent))
-        assert mindfield.sweep(model, **GRID, executor=executor) == expected
+        with pytest.warns(mindfield.ModelWarning, match="changed during the sweep"):
+            assert mindfield.sweep(model, **GRID, executor=executor) == expected
     assert executor.did_every_run()
 
 
@@ -88,7 +89,8 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_rows(model: Path, tmp
                 return future
 
         executor = Killing(client.get_executor(), lambda: shutil.rmtree(model.parent))
-        mindfield.sweep(model, **GRID, csv=tmp_path / "there.csv", executor=executor, job_size=1)
+        with pytest.warns(mindfield.ModelWarning, match="changed during the sweep"):
+            mindfield.sweep(model, **GRID, csv=tmp_path / "there.csv", executor=executor, job_size=1)
         assert unfinished[0] > 0
         assert executor.did_every_run()
         assert (tmp_path / "there.csv").read_text() == (tmp_path / "here.csv").read_text()

@@ -47,9 +47,16 @@ fn a_sweep_gives_the_intervals_of_a_comparison() {
 
 #[test]
 fn a_models_results_have_the_range_of_their_type_their_name_or_the_option() {
-    let form = "(list :accuracy (- 1 (expt (random 1.0) 20)) :lapse nil :errors 0 :hits 20 :size 1.2e-6)";
+    let form =
+        "(list :accuracy (- 1 (expt (random 1.0) 20)) :lapse nil :errors 0 :hits 20 :size 1.2e-6 :cost 0 :rt 0.5)";
     let page = page(&folder(), "model.lisp --runs 10 --range hits=0:20", &["--eval", form]);
-    for wanted in [", 1.00]<", "0.000 [0.000, 0.278]", "0.000 [0.000, 0.384]", ", 20.00]<", ">1.20e-6<"] {
+    for wanted in [
+        ", 1.00]<",
+        "0.000 [0.000, 0.278]",
+        "0.000 [0.000, 0.384]",
+        ", 20.00]<",
+        ">1.20e-6</td><td>0.00</td><td>0.500<",
+    ] {
         assert!(page.contains(wanted), "{wanted}");
     }
 }
@@ -76,4 +83,13 @@ fn a_comparison_averages_the_figures_of_its_trials() {
     let mut ends =
         curves.unwrap().iter().filter_map(|it| it["intervals"].as_array()).flatten().flat_map(|it| [&it[0], &it[1]]);
     assert!(ends.clone().count() > 0 && ends.all(|end| (0.0..=1.0).contains(&end.as_f64().unwrap())));
+}
+
+#[test]
+fn a_fit_says_how_many_runs_gave_no_number() {
+    let folder = folder();
+    write(&folder, "data.csv", "rt\n0.3\n");
+    let mut fit = command(&folder, "fit task.lisp --data data.csv --vary *x*=0:1 --runs 8 --generations 5");
+    let printed = fit.args(["--eval", "(list :rt (and (< (random 1.0) 0.5) *x*))"]).assert().printed();
+    assert!(printed.contains("% gave no `rt`") && printed.contains(" n=") && printed.contains("--range"), "{printed}");
 }

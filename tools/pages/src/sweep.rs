@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use mindfield_study::Estimate;
 use mindfield_study::cell::number;
-use mindfield_study::format::interval;
+use mindfield_study::format::{NO_RANGE, interval};
 use mindfield_study::sweep::Summary;
 
 use crate::chart::{Chart, series};
@@ -30,7 +30,9 @@ pub fn sweep_report(summary: &Summary, command: &str) -> String {
     }
     let (mut rows, cut) = summary.table(MAX_ROWS, MAX_MEASURES, interval);
     let headings = rows.remove(0);
-    page.section("Means", &format!("With 95% intervals{cut}."), table(&headings, rows)).command(command).finish()
+    let lacks_range = summary.combinations.values().flat_map(|it| &it.estimates).any(|it| it.lacks_range());
+    let note = format!("With 95% intervals{cut}. {}", if lacks_range { NO_RANGE } else { "" });
+    page.section("Means", note.trim_end(), table(&headings, rows)).command(command).finish()
 }
 
 /// The values that the key of that place takes.

@@ -4,6 +4,10 @@ use std::borrow::Cow;
 
 use crate::{Cell, Estimate, cell};
 
+/// What to say beside an estimate that [lacks a range](Estimate::lacks_range).
+pub const NO_RANGE: &str =
+    "A result that was the same in every run has no interval, unless --range says what it can be.";
+
 /// A number to about three significant digits, or a dash for none.
 pub fn number(value: Option<f64>) -> String {
     match value {

@@ -65,6 +65,11 @@ impl Estimate {
         sample.with(sample.ends(scale, extent), scale)
     }
 
+    /// Whether several values gave no interval, because they were all the same and their range is not known.
+    pub fn lacks_range(&self) -> bool {
+        self.n > 1 && self.low.is_none()
+    }
+
     /// Whether the interval leaves out zero.
     pub fn excludes_zero(&self) -> bool {
         self.low.is_some_and(|low| low > 0.0) || self.high.is_some_and(|high| high < 0.0)

@@ -1,7 +1,7 @@
 //! A fit in words and in rows of text, which the terminal and the page share.
 
 use super::report::{Fit, Score};
-use crate::format::{interval, number};
+use crate::format::{NO_RANGE, interval, number};
 use crate::layout::{columns, count, words_then_numbers};
 
 /// The headings of [`Fit::parameter_rows`].
@@ -43,7 +43,9 @@ impl Fit {
         self.pairing.iter().zip(self.points()).map(|(pair, point)| {
             let labels: Vec<_> = pair.labels.iter().map(|(heading, label)| format!("{heading} {label}")).collect();
             let (rows, data) = (pair.rows.to_string(), number(Some(point.data)));
-            vec![pair.column.clone(), labels.join(", "), pair.result.clone(), rows, data, interval(&point.model)]
+            let is_partial = point.model.n > 0 && point.without_value > 0;
+            let of = if is_partial { format!(" n={}", point.model.n) } else { String::new() };
+            vec![pair.column.clone(), labels.join(", "), pair.result.clone(), rows, data, interval(&point.model) + &of]
         })
     }
 
@@ -59,12 +61,24 @@ impl Fit {
         ])
     }
 
+    /// Of the results that have a mean, the one that the most runs gave no number for, and their percentage.
+    fn most_without_value(&self) -> Option<(&str, f64)> {
+        let partial = self.pairing.iter().zip(self.points()).filter(|(_, it)| it.model.n > 0 && it.without_value > 0);
+        let shares = partial.map(|(pair, point)| {
+            (pair.result.as_str(), 100.0 * point.without_value as f64 / (point.without_value + point.model.n) as f64)
+        });
+        shares.max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
     /// What a reader should know before trusting the figures.
     pub fn cautions(&self) -> Vec<String> {
         let (failed, elsewhere) = (self.failed_fresh_runs, self.failed_runs - self.failed_fresh_runs);
         let mut cautions = Vec::from_iter(self.failure.iter().map(|cause| {
             let (runs, share) = (count(failed, "fresh run"), 100.0 * self.fresh_failure_rate);
             format!("{runs} failed ({share:.0}%), and the figures are of the others. The first: {cause}")
+        }));
+        cautions.extend(self.most_without_value().map(|(result, share)| {
+            format!("{share:.0}% of the fresh runs gave no number for `{result}`; each mean is of those that gave one.")
         }));
         cautions
             .extend(self.no_effect.iter().map(|key| format!("`{key}` has no effect on the results that have data.")));
@@ -76,7 +90,6 @@ impl Fit {
             format!("The data for `{}` seem to be in another unit: `--column NAME/1000` divides them.", score.name)
         }));
         let missing = self.points().filter(|point| point.model.mean.is_none()).count();
-        let partial = self.points().filter(|point| point.model.mean.is_some() && point.without_value > 0).count();
         let (keys, data) = (self.parameters.len() - self.no_effect.len(), self.pairing.len() - missing);
         cautions.extend(applying([
             (
@@ -96,7 +109,7 @@ impl Fit {
                 format!("In the search {} failed, which counted against those values.", count(elsewhere, "run")),
             ),
             (missing > 0, format!("The model gave no number for {missing} of the data; the figures leave them out.")),
-            (partial > 0, format!("For {partial} of the data some runs gave no number; the means are of the others.")),
+            (self.points().any(|point| point.model.lacks_range()), NO_RANGE.to_owned()),
         ]));
         cautions
     }
@@ -110,15 +123,13 @@ impl Fit {
         let more = self.pairing.len().saturating_sub(MAX_PAIRS);
         let more = applying([(more > 0, format!("And {more} more, which --json and --report list."))]);
         let notes = [[more, self.left_out()].concat(), self.cautions()].into_iter().filter(|lines| !lines.is_empty());
+        let failed = self.failure.iter().map(|_| format!(", of which {:.0}% failed", 100.0 * self.fresh_failure_rate));
+        let without = self.most_without_value().map(|(result, share)| format!("; {share:.0}% gave no `{result}`"));
         format!(
             "{name}: {candidates} candidates of {} each, seed {seed}\n\n{}\non {fresh_runs} fresh runs{}\n\n{}\n{}{}",
             count(*runs, "run"),
             columns(&headed(&PARAMETERS, self.parameter_rows().collect())),
-            if self.failure.is_some() {
-                format!(", of which {:.0}% failed", 100.0 * self.fresh_failure_rate)
-            } else {
-                String::new()
-            },
+            failed.chain(without).collect::<String>(),
             columns(&headed(&SCORES, self.measures.iter().map(Score::row).collect())),
             words_then_numbers(&headed(&PAIRS, self.pair_rows().take(MAX_PAIRS).collect()), 3),
             notes.map(|lines| format!("\n{}\n", lines.join("\n"))).collect::<String>(),

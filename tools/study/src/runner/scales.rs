@@ -37,6 +37,8 @@ pub(crate) struct Column {
     pub is_yes_or_no: bool,
     /// Its scale, unless a scenario defines that.
     scale: Option<Scale>,
+    /// Whether nothing but its values tells how far it can go.
+    is_open_ended: bool,
 }
 
 impl Column {
@@ -45,7 +47,15 @@ impl Column {
         let value =
             |cell: &Cell| if self.is_yes_or_no { Some((*cell == Cell::Flag(true)).into()) } else { cell.number() };
         let defined = || metrics.get(name).or_else(|| metrics.get(name.strip_prefix("result_")?)).copied();
-        Estimate::on(self.scale.or_else(defined).unwrap_or(Scale::ANY), &cells.filter_map(value).collect::<Vec<_>>())
+        let scale = self.scale.or_else(defined).unwrap_or(Scale::ANY);
+        let values: Vec<_> = cells.filter_map(value).collect();
+        let estimate = Estimate::on(scale, &values);
+        // A count that stays at 0 is known to be one of rare events. Any other constant could jump by any amount.
+        let is_rare_count = scale == Scale::COUNT && estimate.mean == Some(0.0);
+        if self.is_open_ended && !is_rare_count && values.iter().all(|value| *value == values[0]) {
+            return Estimate { low: None, high: None, ..estimate };
+        }
+        estimate
     }
 }
 
@@ -54,18 +64,23 @@ impl Runner {
     pub(crate) fn column<'a>(&self, name: &str, mut cells: impl Iterator<Item = &'a Cell> + Clone) -> Column {
         let declared = self.ranges.get(name).or_else(|| self.ranges.get(stem(name))).copied();
         if self.scenario().is_some() {
-            return Column { is_yes_or_no: false, scale: declared };
+            return Column { is_yes_or_no: false, scale: declared, is_open_ended: false };
         }
         let (named, numbers) = (Scale::named(name), cells.clone().filter_map(Cell::number));
         // A latency that is always `nil` was never measured, where a hit that is always `nil` never happened.
         let may_be_share = declared.unwrap_or(named) != Scale::AMOUNT;
         if cells.clone().all(Cell::is_yes_or_no) && (may_be_share || cells.any(|cell| *cell != Cell::Nil)) {
-            return Column { is_yes_or_no: true, scale: Some(Scale::YES_OR_NO) };
+            return Column { is_yes_or_no: true, scale: Some(Scale::YES_OR_NO), is_open_ended: false };
         }
         let fitting = Some(named).filter(|scale| numbers.clone().all(|number| scale.holds(number)));
         // That the values are whole never narrows an interval, and never cuts one.
         let step = numbers.clone().all(|number| number.fract() == 0.0).into();
-        Column { is_yes_or_no: false, scale: Some(Scale { step, ..declared.or(fitting).unwrap_or(Scale::ANY) }) }
+        let scale = Scale { step, ..declared.or(fitting).unwrap_or(Scale::ANY) };
+        Column {
+            is_yes_or_no: false,
+            scale: Some(scale),
+            is_open_ended: declared.is_none() && scale.high.is_infinite(),
+        }
     }
 
     /// The scales of a scenario's metrics under some values. A model has none.
