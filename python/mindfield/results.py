@@ -41,14 +41,6 @@ class Table(list[dict[str, Any]]):
         return pandas.DataFrame(self, columns=self.columns)
 
 
-def parsed(cells: list[list[str]], texts: tuple[str, ...] = ()) -> tuple[list[str], list[list[Any]]]:
-    """The columns and rows of cells under their headings. All but the columns in `texts` may hold numbers."""
-    columns, *rows = cells
-    return columns, [
-        [cell if name in texts else _typed(cell) for name, cell in zip(columns, row, strict=True)] for row in rows
-    ]
-
-
 class _Reported:
     """A result with a summary in words and a report."""
 
