@@ -9,7 +9,7 @@ use mindfield_runtime::module::BufferSpec;
 use mindfield_runtime::{Module, Session, Symbol, Value, sym};
 use mindfield_world::Vec2;
 
-use super::tracker::{Method, Tracker};
+use super::tracker::{MAX_QUARRIES, Method, Tracker};
 use crate::plane::{in_plane, on_map};
 
 mindfield_runtime::symbols! {
@@ -38,6 +38,10 @@ impl Buffer {
             // Conflict resolution runs again only after an event, so a changed answer needs one.
             if tracker.perceive(Situation::of(session), percepts) {
                 session.schedule(0, 0, LOST_OR_FOUND.event());
+            }
+            if std::mem::take(&mut tracker.has_overflowed) {
+                let message = format!("`belief` tracks at most {MAX_QUARRIES} strangers, and has dropped one");
+                session.complain("buffer::full", message, "have the rules `abandon` those who no longer matter");
             }
             session.module_mut::<Self>().0 = Some(tracker);
         });

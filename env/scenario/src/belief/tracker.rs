@@ -18,7 +18,7 @@ use crate::plane::{in_plane, on_map};
 use crate::simulation::Observation;
 
 /// The most targets of one mind. A newcomer replaces the one that has been lost longest.
-const MAX_QUARRIES: usize = 16;
+pub(super) const MAX_QUARRIES: usize = 16;
 /// The most friends, nearest first, whose view counts as searched.
 const MAX_HELPERS: usize = 7;
 /// The chance that a stranger's sound was made by one of those who are lost.
@@ -73,6 +73,8 @@ pub(super) struct Tracker {
     /// How far the agent sees.
     pub(super) range: f64,
     pub(super) request: RequestState,
+    /// Whether it has run out of room for quarries, and has yet to say so.
+    pub(super) has_overflowed: bool,
     pub(super) updates: u64,
     pub(super) nodes_updated: u64,
     /// The time of the last update, and the way that the agent faced.
@@ -85,7 +87,21 @@ impl Tracker {
     pub(super) fn new(method: Method, map: Arc<Map>) -> Self {
         let (belief, quarries, claims, briefing, request, updated, sound) = Default::default();
         let (range, updates, nodes_updated) = (0.0, 0, 0);
-        Self { method, map, belief, quarries, claims, briefing, range, request, updates, nodes_updated, updated, sound }
+        Self {
+            has_overflowed: false,
+            method,
+            map,
+            belief,
+            quarries,
+            claims,
+            briefing,
+            range,
+            request,
+            updates,
+            nodes_updated,
+            updated,
+            sound,
+        }
     }
 
     /// Whether anyone whom it keeps track of is out of view.
@@ -97,6 +113,7 @@ impl Tracker {
     pub(super) fn quarry(&mut self, name: Symbol, situation: &Situation) -> Option<&mut Quarry> {
         if !self.quarries.contains_key(&name) {
             if self.quarries.len() == MAX_QUARRIES {
+                self.has_overflowed = true;
                 let stale = self.quarries.iter().filter(|(_, quarry)| quarry.known_at < situation.seconds() - 1.0);
                 self.forget(*stale.min_by(|a, b| a.1.known_at.total_cmp(&b.1.known_at))?.0);
             }

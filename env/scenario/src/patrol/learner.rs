@@ -15,7 +15,7 @@ use mindfield_world::{UnitKind, Vec2};
 use crate::plane::in_plane;
 
 /// The most guards that one mind follows. A newcomer replaces one who has been gone for [`LONG_GONE`] seconds.
-const MAX_GUARDS: usize = 64;
+pub(super) const MAX_GUARDS: usize = 64;
 const LONG_GONE: f64 = 60.0;
 
 /// Someone who is being watched.
@@ -33,6 +33,8 @@ pub(super) struct Learner {
     settings: Settings,
     /// Whether its side's record feeds it, in place of its own eyes.
     pub(super) is_briefed: bool,
+    /// Whether it has passed someone over for lack of room, and has yet to say so.
+    pub(super) has_overflowed: bool,
     pub(super) guards: IndexMap<usize, Guard>,
     pub(super) request: RequestState,
     /// When the last answer calls for another look, and the event that wakes the mind then.
@@ -41,7 +43,14 @@ pub(super) struct Learner {
 
 impl Learner {
     pub(super) fn new(settings: Settings, is_briefed: bool) -> Self {
-        Self { settings, is_briefed, guards: IndexMap::new(), request: RequestState::default(), due: None }
+        Self {
+            settings,
+            is_briefed,
+            has_overflowed: false,
+            guards: IndexMap::new(),
+            request: RequestState::default(),
+            due: None,
+        }
     }
 
     /// Takes in the figures that are in view.
@@ -63,7 +72,10 @@ impl Learner {
         if !self.guards.contains_key(&agent) {
             if self.guards.len() == MAX_GUARDS {
                 let is_gone = |guard: &Guard| guard.patrol.last_seen().is_none_or(|(then, _)| time - then > LONG_GONE);
-                let Some(gone) = self.guards.values().position(is_gone) else { return };
+                let Some(gone) = self.guards.values().position(is_gone) else {
+                    self.has_overflowed = true;
+                    return;
+                };
                 self.guards.shift_remove_index(gone);
             }
             let patrol = Patrol::new(self.settings).expect("the section's ranges are the learner's");

@@ -14,7 +14,7 @@ use mindfield_runtime::module::BufferSpec;
 use mindfield_runtime::{Millis, Module, Session, Symbol, Value, sym};
 use mindfield_world::{PERSON_RADIUS, Route, Vec2, heading_of};
 
-use super::learner::{Guard, Learner};
+use super::learner::{Guard, Learner, MAX_GUARDS};
 use crate::plane::{in_plane, on_map};
 
 mindfield_runtime::symbols! {
@@ -49,6 +49,10 @@ impl Buffer {
         mindfield_embodied::subscribe(session, PATROL, ActiveSenses::SIGHT, |session, _| {
             let Some(mut learner) = session.module_mut::<Self>().0.take() else { return };
             learner.perceive(Situation::of(session));
+            if std::mem::take(&mut learner.has_overflowed) {
+                let message = format!("`patrol` follows at most {MAX_GUARDS} strangers, and has left others out");
+                session.complain("buffer::full", message, "let the watcher see fewer, with a shorter `sight_range`");
+            }
             session.module_mut::<Self>().0 = Some(learner);
         });
     }

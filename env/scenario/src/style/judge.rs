@@ -27,7 +27,7 @@ pub(super) const METRICS: [&str; 8] = [
     "both",
 ];
 /// A track stops growing at this many samples, one a tick.
-const MAX_SAMPLES: usize = 100_000;
+pub(super) const MAX_SAMPLES: usize = 100_000;
 
 type Movers = [Option<Box<Mover>>];
 
@@ -83,6 +83,11 @@ impl Judge {
                 track.samples.push(Sample { time: simulation.time(), at: in_plane(simulation.position(*agent)) });
             }
         }
+    }
+
+    /// Whether a track has stopped growing.
+    pub fn is_full(&self) -> bool {
+        self.tracks.iter().any(|(_, track)| track.samples.len() == MAX_SAMPLES)
     }
 
     /// Those who are meant to have one of the learned styles.

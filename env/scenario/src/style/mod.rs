@@ -106,6 +106,12 @@ impl Extension for Styling {
     fn after_tick(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         self.movers.iter_mut().flatten().for_each(|mover| mover.review(simulation));
         if let Some(judge) = &mut self.judge {
+            if judge.is_full() {
+                let most = judge::MAX_SAMPLES;
+                let line =
+                    format!("only the first {most} ticks of a track are judged (lengthen `tick`, or end sooner)");
+                simulation.warn(line, "style::full");
+            }
             judge.watch(simulation);
         }
         Ok(())

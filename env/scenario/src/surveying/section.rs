@@ -39,8 +39,13 @@ impl Extension for Surveyed {
     }
 
     fn metric(&self, name: &str, _: &Simulation) -> Option<f64> {
-        let MapSurvey { found, score, .. } = &*self.0;
+        let MapSurvey { found, score, walls, doors } = &*self.0;
         Some(match name {
+            // A share of nothing has no value.
+            "wall_recall" if walls.is_empty() => return None,
+            "wall_precision" if found.walls.is_empty() => return None,
+            "door_recall" if doors.is_empty() => return None,
+            "door_precision" if found.doors.is_empty() => return None,
             "wall_recall" => score.wall_recall,
             "wall_precision" => score.wall_precision,
             "door_recall" => score.door_recall,
@@ -76,6 +81,12 @@ mod tests {
         for name in ["wall_recall", "wall_precision", "door_recall", "door_precision"] {
             assert!(mean(&trials, name) >= 0.95, "{name}");
         }
+    }
+
+    #[test]
+    fn a_map_without_doors_has_no_score_for_them() {
+        let simulation = run("map.size = [9, 9]\nsurvey = {}\nmetrics.doors = 'survey.door_recall'", &[]);
+        assert_eq!(metric(&simulation, "doors"), None);
     }
 
     #[test]

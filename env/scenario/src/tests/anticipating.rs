@@ -269,3 +269,15 @@ fn a_patrol_request_about_a_place_is_told_to_name_an_agent() {
     let warnings = simulation.outcome().warnings;
     assert!(matches!(&warnings[..], [only] if only.ends_with("(give the name of an agent)")), "{warnings:?}");
 }
+
+#[test]
+fn a_crowd_that_a_buffer_cannot_hold_is_warned_of() {
+    let text = "map.size = [60, 60]\nend.time = 0.3\nagents.a = { rules = 'a.lisp', at = [2, 30] }
+                agents.b = { count = 70, at = { region = [30, 10, 58, 50] } }";
+    for buffer in ["patrol", "belief"] {
+        let mut simulation = start(text, &[&asking(buffer, &["kind room"], ["x", "y"])]);
+        simulation.run().expect("the rules are sound");
+        let warnings = simulation.outcome().warnings;
+        assert!(matches!(&warnings[..], [only] if only.contains("at most")), "{warnings:?}");
+    }
+}
