@@ -13,8 +13,7 @@ const COMPARE: &str = "mindfield compare hallway --set end.time=1 --condition em
 const SWEEP: &str = "mindfield sweep counting --eval 1";
 const FIT: &str = "mindfield fit counting --eval 1 --data data.csv --vary :lf=0:1 --runs 1 --generations 1";
 const ENDLESS: &str = "mindfield run counting --eval '(let ((line (format nil \"~9999a~%\" 1))) (loop (princ line)))'";
-/// A file that every command may replace, `save` included.
-const GOOD: &str = "{ \"format\": \"mindfield-run\" }";
+const GOOD: &str = "{ \"a good file\": 1 }";
 
 /// Every command that writes a file, with `FILE` for its name.
 fn writers() -> Vec<String> {
@@ -146,13 +145,16 @@ fn a_closed_pipe_loses_none_of_the_files_that_a_task_writes() {
 fn a_full_disk_or_a_kill_in_the_middle_of_a_write_leaves_the_good_file() {
     writers().par_iter().for_each(|line| {
         let (folder, line) = (folder(), line.replace("FILE", "good"));
+        // `save` replaces nothing but a saved run.
+        let earlier = if line.contains("save") { "{ \"format\": \"mindfield-run\" }" } else { GOOD };
+        std::fs::write(folder.path().join("good"), earlier).unwrap();
         let before = names(&folder);
         // A write past this limit fails if its signal is ignored, and otherwise kills.
         let (status, said) = shell(&folder, &format!("trap '' XFSZ; ulimit -f 0; {line}"), Stdio::null());
         assert!(status == Some(1) && said.contains("cannot write"), "{line}: {said}");
         assert_eq!(names(&folder), before, "{line}");
         assert_ne!(shell(&folder, &format!("ulimit -c 0; ulimit -f 0; {line}"), Stdio::null()).0, Some(0), "{line}");
-        assert_eq!(good(&folder), GOOD, "{line}");
+        assert_eq!(good(&folder), earlier, "{line}");
     });
 }
 
