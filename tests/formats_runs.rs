@@ -49,3 +49,10 @@ fn version_1_of_a_scenario_comes_to_the_state_in_which_it_was_saved() {
 fn version_2_opens() {
     ["v2-files", "v2-scenario"].into_iter().for_each(check);
 }
+
+#[test]
+fn version_1_finds_a_file_that_it_listed_late_and_names_one_that_it_left_out() {
+    check("v1-listed-late");
+    let said = mindfield().args(["repl", "tests/formats/runs/v1-left-out.json"]).write_stdin("").assert().said(0);
+    assert!(said.contains("cannot be rebuilt as it was saved") && said.contains("stimulus.txt"), "{said}");
+}

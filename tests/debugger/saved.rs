@@ -125,3 +125,15 @@ fn save_lists_what_goes_in_and_stores_no_path_of_the_author() {
         opener.write_stdin("(list *a* *b* *c*)").assert().success().stderr("").stdout("(1 2 3)\n");
     }
 }
+
+#[test]
+fn only_a_fault_that_the_saved_run_did_not_have_is_reported_on_opening() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut desk) = (folder.path().join("run.json"), Desk::open(FORAGER, 1));
+    desk.tell(&["step", "(car nil)", "(p broken =goal> ==> !eval! (car 2))", "(spp broken :u 99)"]);
+    assert!(["(car 1)", "step 2"].iter().all(|command| desk.debugger.execute(command).is_err()));
+    let mut opened = desk.saved_and_opened(&path);
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("(car nil)", "(car 3)")).unwrap();
+    let said = opened.tell(&[&format!("open {path:?}")]);
+    assert!(said.contains("cannot be rebuilt as it was saved: `car` expected a list, but got `3`"), "{said}");
+}

@@ -50,7 +50,7 @@ pub(super) fn replay(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
     let file = claim(debugger, path, saved::is_saved_run(path).then_some(words[0]))?;
     match words[0].to_lowercase().ends_with(".json") {
         true => file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?))?,
-        false => file.write(crate::pages::replay(&recording))?,
+        false => file.write(mindfield_pages::replay(&recording))?,
     }
     Ok(Reply::Written(words[0].to_owned()))
 }

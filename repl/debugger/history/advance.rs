@@ -41,9 +41,13 @@ impl Timeline {
                         fault,
                     );
                 }
-                // What failed the first time fails again on the way to somewhere later.
-                Err(_) if is_again && !conditions.is_shown && self.step() > step => {}
-                Err(error) => break Ok(Halt::Fault(error.into())),
+                Err(error) => {
+                    let fault = self.note_fault(error.into(), is_again);
+                    // What failed the first time fails again on the way to somewhere later.
+                    if !is_again || conditions.is_shown || self.step() <= step {
+                        break Ok(Halt::Fault(fault));
+                    }
+                }
             }
         };
         conditions.rest_at.take().inspect(|&time| self.now.wait_until(time));
@@ -51,6 +55,15 @@ impl Timeline {
         let flushed = self.flush_files();
         self.files.end_recording(&self.now);
         flushed.and(halt)
+    }
+
+    fn note_fault(&mut self, fault: Diagnostic, is_again: bool) -> Diagnostic {
+        if !is_again {
+            self.failed_steps.push(self.step());
+        } else if !self.failed_steps.contains(&self.step()) {
+            self.new_fault.get_or_insert_with(|| fault.clone());
+        }
+        fault
     }
 
     /// Goes quietly to a step.

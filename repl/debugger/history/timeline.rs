@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use mindfield_grammar::Source;
+use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::{Millis, Session};
 
 use super::files::FileHistory;
@@ -24,6 +24,10 @@ pub struct Timeline {
     pub journal: Vec<Entry>,
     /// The furthest step so far. Files are written only beyond it.
     pub furthest_step: u64,
+    /// The steps that ended in a fault the first time.
+    pub failed_steps: Vec<u64>,
+    /// The first fault that a replay has met at any other step.
+    pub new_fault: Option<Diagnostic>,
     pub files: FileHistory,
     pub link: Arc<Link>,
     /// What [`Action::Load`] loads.
@@ -43,6 +47,8 @@ impl Timeline {
             now,
             journal: vec![],
             furthest_step: 0,
+            failed_steps: vec![],
+            new_fault: None,
             files,
             link,
             file,
@@ -119,6 +125,7 @@ impl Timeline {
     pub fn forget_future(&mut self) -> usize {
         let Progress { step, applied, periods, .. } = self.now.progress;
         self.checkpoints.retain(|it| it.progress.step <= step && it.progress.periods <= periods);
+        self.failed_steps.retain(|&failed| failed <= step);
         self.files.periods.truncate(periods);
         self.departures.clear();
         self.files.is_ahead |= step < self.furthest_step;

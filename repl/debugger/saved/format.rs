@@ -68,6 +68,9 @@ pub struct SavedRun {
     pub origin: Origin,
     pub position: Position,
     pub commands: Vec<Entry>,
+    /// The steps that ended in a fault.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_steps: Vec<u64>,
     pub periods: Vec<Period>,
     /// How many of the files the run started from. Any others belong to periods.
     pub starting_files: usize,

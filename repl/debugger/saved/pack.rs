@@ -88,6 +88,7 @@ pub fn pack(origin: &Origin, timeline: &Timeline) -> Result<(SavedRun, Vec<Strin
         origin,
         position: Position { step, clock, firings },
         commands,
+        failed_steps: timeline.failed_steps.iter().copied().filter(|&failed| failed <= step).collect(),
         periods,
         starting_files,
         files,

@@ -80,10 +80,22 @@ impl Version1 {
             program,
             origin,
             position,
+            failed_steps: vec![],
             periods: commands.iter().map(period).collect(),
             commands: commands.into_iter().map(|command| command.entry).collect(),
             starting_files,
             files,
+        }
+    }
+}
+
+/// Lets every period see the files of later ones. Version 1 listed a file that a production read with the next command.
+pub fn supply_later_files(run: &mut SavedRun) {
+    let all: IndexSet<_> = run.periods.iter().flat_map(|period| period.files.clone()).collect();
+    for (period, &file) in (0..run.periods.len()).flat_map(|period| all.iter().map(move |file| (period, file))) {
+        let known = &mut run.periods[period].files;
+        if known.iter().all(|&other| run.files[other].names != run.files[file].names) {
+            known.push(file);
         }
     }
 }
