@@ -2,7 +2,7 @@
 //!
 //! A mind gets a map with its names ([`Ground`]) and who is who ([`Roster`]) once. In each tick it then gets its
 //! [`Percepts`], runs, and gives its [`Orders`]. Both are plain, serialisable values, so anything that can fill the one
-//! and obey the other can be its world. `docs/buffers.md` is the reference for modellers.
+//! and obey the other can be its world. `docs/world/buffers.md` is the reference for modellers.
 //!
 //! ```
 //! use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! The `belief` buffer: where those whom an agent has lost from sight may be.
 //!
 //! Each mind has its own [`Tracker`], which it feeds itself. The extension configures those, passes on what a side has
-//! observed, counts the work done, and draws the belief. `docs/belief.md` is the reference.
+//! observed, counts the work done, and draws the belief. `docs/world/belief.md` is the reference.
 
 mod places;
 mod requests;

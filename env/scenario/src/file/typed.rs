@@ -62,7 +62,7 @@ impl Fault {
     fn place(self, node: &Node) -> Diagnostic {
         match self {
             Self::Placed(fault) => fault,
-            Self::Message(message) => node.fault(message, "see docs/scenarios.md for what belongs here"),
+            Self::Message(message) => node.fault(message, "see docs/world/scenarios.md for what belongs here"),
             Self::UnknownKey(key, known) => node.get(&key).unwrap_or(node).key().unknown("key", &key, known),
             Self::UnknownChoice(name, known) => node.unknown("choice", &name, known),
         }

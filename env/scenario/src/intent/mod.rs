@@ -2,7 +2,7 @@
 //!
 //! Invariant: the predictor is handed its side's observations and what the side knows of itself, never the
 //! simulation. Only the audit, which takes the metrics, and the targets, which fall, read the true state.
-//! `docs/prediction.md` gives the method.
+//! `docs/world/prediction.md` gives the method.
 
 mod audit;
 mod buffer;

@@ -1,7 +1,7 @@
 //! The `patrol` buffer: learning the routes of those whom an agent watches, and planning against them.
 //!
 //! Each mind has its own [`Learner`], which it feeds itself. The extension configures those, passes on what a side has
-//! observed, scores one watcher against the truth, and draws the tracks. `docs/patrol.md` is the reference.
+//! observed, scores one watcher against the truth, and draws the tracks. `docs/world/patrol.md` is the reference.
 
 mod learner;
 mod requests;

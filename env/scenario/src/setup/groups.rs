@@ -128,7 +128,7 @@ fn kinds(settled: &Node) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> 
         kind.name = name.as_str().into();
         kind.check().map_err(|cause| {
             let place = changes.blamed_by(&cause).cloned().unwrap_or_else(|| node.key());
-            place.fault(cause, "see docs/world.md for the values of a kind")
+            place.fault(cause, "see docs/world/world.md for the values of a kind")
         })?;
         kinds.insert(name.clone(), Arc::new(kind));
     }

@@ -1,6 +1,6 @@
 //! A scenario's `[style]` section: learned ways of moving, agents who imitate them, and judges of how they moved.
 //!
-//! The algorithms are in `mindfield_anticipation::style`, and `docs/style.md` is the reference.
+//! The algorithms are in `mindfield_anticipation::style`, and `docs/world/style.md` is the reference.
 
 mod buffer;
 mod judge;
