@@ -1,4 +1,4 @@
-;;; Rides from stop to stop, and adds up the fares. It has two mistakes, which docs/debugging.md finds.
+;;; Rides from stop to stop, and adds up the fares. It has two mistakes, which docs/modelling/debugging.md finds.
 
 (clear-all)
 

@@ -250,7 +250,7 @@ impl Session {
     }
 
     /// Whether a parameter is fixed by [`Session::override_parameter`].
-    pub fn is_overridden(&self, name: Symbol) -> bool {
+    pub(in crate::core) fn is_overridden(&self, name: Symbol) -> bool {
         self.kernel.overrides.iter().any(|&(fixed, _)| fixed == name)
     }
 

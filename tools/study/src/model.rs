@@ -72,7 +72,7 @@ pub fn parse_setting(session: &mut Session, setting: &str) -> Result<(Symbol, Va
 }
 
 /// Reads `NAME=VALUE`, where the value is one Lisp form, which is not evaluated.
-pub fn parse_value<'a>(session: &mut Session, setting: &'a str) -> Result<(&'a str, Value)> {
+fn parse_value<'a>(session: &mut Session, setting: &'a str) -> Result<(&'a str, Value)> {
     let malformed = || {
         Diagnostic::error("usage::set", format!("`{setting}` is not a parameter with one value"))
             .with_help("write it as `:PARAM=VALUE`, such as `:ans=0.3`")

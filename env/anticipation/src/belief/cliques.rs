@@ -1,9 +1,9 @@
-//! One step of abstraction: grouping a level's nodes into cliques, and finding the seams between the groups.
+//! One step of abstraction: grouping a level's nodes into cliques, and finding the borders between the groups.
 //!
 //! Invariant: a group is connected by ways that carry probability, and has at least two members. So every level
 //! has at most half the nodes of the one below.
 
-use super::ground::Seam;
+use super::ground::Border;
 use crate::geometry::{Point, between};
 
 /// Marks the absence of a node.
@@ -46,9 +46,9 @@ impl<T: Copy + Default> Lists<T> {
 }
 
 /// The group of each node, and the number of groups. A node with no way out is in none.
-pub(super) fn group(centres: &[Point], seams: &[Seam]) -> (Vec<u32>, usize) {
+pub(super) fn group(centres: &[Point], borders: &[Border]) -> (Vec<u32>, usize) {
     let both_ways =
-        seams.iter().flat_map(|&Seam { ends: [a, b], face, .. }| [(a, (b, face > 0.0)), (b, (a, face > 0.0))]);
+        borders.iter().flat_map(|&Border { ends: [a, b], face, .. }| [(a, (b, face > 0.0)), (b, (a, face > 0.0))]);
     let neighbours = Lists::new(centres.len(), both_ways);
     let mut groups = vec![NONE; centres.len()];
     let mut sizes = Vec::new();
@@ -92,25 +92,25 @@ pub(super) fn group(centres: &[Point], seams: &[Seam]) -> (Vec<u32>, usize) {
     (groups, sizes.len())
 }
 
-/// The seams between groups: one for each pair that meets, summing the seams between their members.
-pub(super) fn merge(seams: &[Seam], groups: &[u32], count: usize) -> Vec<Seam> {
-    let crossing = seams.iter().enumerate().filter_map(|(index, seam)| {
-        let [a, b] = seam.ends.map(|end| groups[end as usize]);
+/// The borders between groups: one for each pair that meets, summing the borders between their members.
+pub(super) fn merge(borders: &[Border], groups: &[u32], count: usize) -> Vec<Border> {
+    let crossing = borders.iter().enumerate().filter_map(|(index, border)| {
+        let [a, b] = border.ends.map(|end| groups[end as usize]);
         (a != b && a.max(b) != NONE).then_some((a.min(b), (a.max(b), index as u32)))
     });
     let by_group = Lists::new(count, crossing);
-    let mut merged: Vec<Seam> = Vec::new();
+    let mut merged: Vec<Border> = Vec::new();
     for group in 0..count as u32 {
         let first = merged.len();
         for &(other, index) in by_group.of(group) {
-            let seam = seams[index as usize];
+            let border = borders[index as usize];
             match merged[first..].iter_mut().find(|sum| sum.ends[1] == other) {
-                None => merged.push(Seam { ends: [group, other], ..seam }),
-                Some(sum) if seam.face > 0.0 => {
-                    sum.face += seam.face;
-                    let share = seam.face / sum.face;
-                    sum.portal = between(sum.portal, seam.portal, share.into());
-                    sum.length += (seam.length - sum.length) * share;
+                None => merged.push(Border { ends: [group, other], ..border }),
+                Some(sum) if border.face > 0.0 => {
+                    sum.face += border.face;
+                    let share = border.face / sum.face;
+                    sum.portal = between(sum.portal, border.portal, share.into());
+                    sum.length += (border.length - sum.length) * share;
                 }
                 Some(_) => {}
             }

@@ -23,7 +23,7 @@ impl Default for Site {
 
 /// Where two nodes of one level meet.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Seam {
+pub(super) struct Border {
     pub ends: [u32; 2],
     /// The conductance of the boundary itself. Zero where nodes only touch at a corner, which counts for cliques.
     pub face: f32,
@@ -37,7 +37,7 @@ pub(super) struct Seam {
 pub struct Ground {
     pub(super) spacing: f64,
     pub(super) places: Vec<(Point, Site)>,
-    pub(super) seams: Vec<Seam>,
+    pub(super) borders: Vec<Border>,
     /// How many of the places, from the first, came from a grid and so run from south to north.
     gridded: usize,
 }
@@ -46,7 +46,7 @@ impl Ground {
     /// A ground without places yet. They will be about `spacing` metres apart.
     pub fn new(spacing: f64) -> Result<Self, Invalid> {
         within("the spacing of places", spacing, 0.05, 1e4)?;
-        Ok(Self { spacing, places: Vec::new(), seams: Vec::new(), gridded: 0 })
+        Ok(Self { spacing, places: Vec::new(), borders: Vec::new(), gridded: 0 })
     }
 
     /// A square grid over `bounds`. `site` describes a point, or gives `None` where nobody can stand; `joined` says
@@ -142,7 +142,7 @@ impl Ground {
         let ((from, first), (to, second)) = (self.places[a], self.places[b]);
         let open = joined(from, to);
         if open {
-            self.seams.push(Seam {
+            self.borders.push(Border {
                 ends: [a as u32, b as u32],
                 face: (face * 2.0 / (first.pace.recip() + second.pace.recip())) as f32,
                 portal: between(from, to, 0.5),

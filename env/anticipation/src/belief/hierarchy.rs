@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::cliques::{self, Lists, NONE};
-use super::ground::{Ground, Seam};
+use super::ground::{Border, Ground};
 use crate::geometry::{Bounds, Point, Vector, between, distance};
 
 /// A place, or a group of nodes of the level below.
@@ -65,37 +65,37 @@ impl Hierarchy {
             rooms: BTreeMap::new(),
             places,
         };
-        let (mut base, mut seams) = (places, hierarchy.add_level(0, &ground.seams));
+        let (mut base, mut borders) = (places, hierarchy.add_level(0, &ground.borders));
         while base < hierarchy.nodes.len() {
-            (base, seams) = (hierarchy.nodes.len(), hierarchy.add_level(base, &seams));
+            (base, borders) = (hierarchy.nodes.len(), hierarchy.add_level(base, &borders));
         }
         hierarchy.order();
         hierarchy.index_rooms(ground);
         hierarchy
     }
 
-    /// Links the nodes from `base` on, adds their parents, and returns the seams between those.
-    fn add_level(&mut self, base: usize, seams: &[Seam]) -> Vec<Seam> {
+    /// Links the nodes from `base` on, adds their parents, and returns the borders between those.
+    fn add_level(&mut self, base: usize, borders: &[Border]) -> Vec<Border> {
         let level = &self.nodes[base..];
         let area = self.spacing * self.spacing;
-        let ways = seams.iter().filter(|seam| seam.face > 0.0).flat_map(|seam| {
-            [seam.ends, [seam.ends[1], seam.ends[0]]].map(|[from, to]| {
+        let ways = borders.iter().filter(|border| border.face > 0.0).flat_map(|border| {
+            [border.ends, [border.ends[1], border.ends[0]]].map(|[from, to]| {
                 // A node conducts like a bar of its area that reaches from the boundary to twice its centre's depth.
                 // The finest link's own length is already in the face, so a single place adds nothing.
                 let node = &level[from as usize];
-                let depth = if node.level == 0 { 0.0 } else { distance(node.centre, seam.portal) };
-                let inner = depth * (2.0 * depth - f64::from(seam.length)).max(0.0) / (f64::from(node.places) * area);
-                (from, Link { to: base as u32 + to, face: seam.face, inner: inner as f32 / node.pace })
+                let depth = if node.level == 0 { 0.0 } else { distance(node.centre, border.portal) };
+                let inner = depth * (2.0 * depth - f64::from(border.length)).max(0.0) / (f64::from(node.places) * area);
+                (from, Link { to: base as u32 + to, face: border.face, inner: inner as f32 / node.pace })
             })
         });
         self.links.append(Lists::new(level.len(), ways));
         let centres: Vec<Point> = level.iter().map(|node| node.centre).collect();
-        let (groups, count) = cliques::group(&centres, seams);
+        let (groups, count) = cliques::group(&centres, borders);
         let grouped = groups.iter().copied().zip(base as u32..).filter(|&(group, _)| group != NONE);
         let members = Lists::new(count, grouped);
         (0..count as u32).for_each(|group| self.add_parent(members.of(group)));
         self.children.append(members);
-        cliques::merge(seams, &groups, count)
+        cliques::merge(borders, &groups, count)
     }
 
     fn add_parent(&mut self, members: &[u32]) {

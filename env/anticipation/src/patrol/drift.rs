@@ -11,7 +11,7 @@ const PRIOR: f64 = 0.03;
 const MEMORY: f64 = 40.0;
 
 #[derive(Clone, Copy, Debug)]
-struct Gauge {
+struct DriftEstimate {
     horizon: f64,
     /// The mean squared slip over one horizon.
     variance: f64,
@@ -21,11 +21,11 @@ struct Gauge {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Drift([Gauge; 4]);
+pub(super) struct Drift([DriftEstimate; 4]);
 
 impl Drift {
     pub fn new(period: f64) -> Self {
-        Self(HORIZONS.map(|share| Gauge {
+        Self(HORIZONS.map(|share| DriftEstimate {
             horizon: share * period,
             variance: (PRIOR * period).powi(2) * share.powf(1.5),
             spans: 2.0,

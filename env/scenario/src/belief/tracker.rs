@@ -48,7 +48,7 @@ impl Default for Method {
 
 /// Someone whom the mind keeps track of.
 #[derive(Clone, Debug)]
-pub(super) struct Quarry {
+pub(super) struct TrackedTarget {
     pub target: TargetId,
     pub in_view: bool,
     /// When it was last seen or reported, in the mind's seconds.
@@ -65,7 +65,7 @@ pub(super) struct Tracker {
     map: Arc<Map>,
     /// There is none until there is someone to believe anything about.
     pub(super) belief: Option<Belief>,
-    pub(super) quarries: IndexMap<Symbol, Quarry>,
+    pub(super) quarries: IndexMap<Symbol, TrackedTarget>,
     /// Where each teammate said that it would look, and when.
     pub(super) claims: IndexMap<Symbol, (Point, f64)>,
     /// This tick's sightings from its side's record.
@@ -110,7 +110,7 @@ impl Tracker {
     }
 
     /// The quarry of that name. A new one could be anywhere.
-    pub(super) fn quarry(&mut self, name: Symbol, situation: &Situation) -> Option<&mut Quarry> {
+    pub(super) fn quarry(&mut self, name: Symbol, situation: &Situation) -> Option<&mut TrackedTarget> {
         if !self.quarries.contains_key(&name) {
             if self.quarries.len() == MAX_QUARRIES {
                 self.has_overflowed = true;
@@ -123,7 +123,8 @@ impl Tracker {
                 self.belief = Belief::new(hierarchy, self.method.settings).ok();
             }
             let target = self.belief.as_mut()?.add_target(self.method.gait).ok()?;
-            self.quarries.insert(name, Quarry { target, in_view: false, known_at: situation.seconds(), sighted: None });
+            self.quarries
+                .insert(name, TrackedTarget { target, in_view: false, known_at: situation.seconds(), sighted: None });
         }
         self.quarries.get_mut(&name)
     }

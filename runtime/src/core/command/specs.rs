@@ -139,7 +139,7 @@ impl Session {
     }
 
     /// An argument that is a spec, or a list of tests to make one from.
-    pub fn spec_argument(&mut self, value: Value) -> Result<Spec> {
+    pub(in crate::core) fn spec_argument(&mut self, value: Value) -> Result<Spec> {
         let Some((Value::Symbol(CHUNK_SPEC), tests)) = self.lisp.uncons(value) else {
             return match value {
                 Value::Cons(_) | Value::Nil => Ok(self.parse_spec(value, true)?),

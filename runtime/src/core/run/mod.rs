@@ -66,7 +66,7 @@ pub(super) struct Running {
 impl Session {
     /// Whether a run is in progress.
     #[inline]
-    pub fn is_running(&self) -> bool {
+    pub(in crate::core) fn is_running(&self) -> bool {
         self.kernel.running.active
     }
 

@@ -110,15 +110,7 @@ impl Lisp {
         self.files.supplied_home = Some(home);
     }
 
-    /// Forgets the files that were supplied.
-    pub fn forget_supplied_files(&mut self) {
-        if !self.files.supplied_kinds.is_empty() || self.files.supplied_home.is_some() {
-            let files = &mut *self.files;
-            (files.supplied, files.supplied_kinds, files.supplied_home) = Default::default();
-        }
-    }
-
-    /// Forgets those too that were read, found and written, as at the start of a new piece of work.
+    /// Forgets the files that were supplied, read, found and written, as at the start of a new piece of work.
     pub fn forget_files(&mut self) {
         let Files { inputs, drafts, lengths, .. } = std::mem::take(&mut *self.files);
         *self.files = Files { inputs, drafts, lengths, ..Files::default() };

@@ -47,7 +47,7 @@ impl Tag {
 
 /// The chunks that vision may use again.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Stock {
+pub(super) struct ReusableChunks {
     retired: Vec<ChunkId>,
     /// A deleted location whose copy was still in the buffer, and must not seem to be a copy of its successor.
     copied: Option<ChunkId>,

@@ -92,7 +92,7 @@ pub struct Vision {
     pending: update::Pending,
     attention: attention::Attention,
     tracking: Option<tracking::Tracking>,
-    stock: chunks::Stock,
+    stock: chunks::ReusableChunks,
     layouts: place::Layouts,
     stages: Stages,
     search_failed: bool,
