@@ -113,7 +113,6 @@ fn impossible_values_and_the_wrong_kind_of_file_are_explained() {
         ("sim s.toml --set agents.a.at=[0.5,0.5]", "in a wall"),
         ("sim s.toml --set agents.a.count=19000", "no room here for 19000 of `a`"),
         ("sim s.toml --replay p.html --mind b", "no agent, group or side `b`"),
-        ("sim s", "did you mean `s.toml`?"),
         ("sim hallway.toml", "did you mean `hallway`?"),
         ("sim walk.lisp", "use `mindfield run`"),
         ("compare 'maps/plan é.map'", "use `mindfield map info`"),

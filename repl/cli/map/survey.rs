@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result {
     let noise = Noise::new(args.jitter, args.wrong)?;
     let file = mindfield_study::output::claim(args.svg.as_ref())?;
     let survey = MapSurvey::new(&args.map.load(&file)?, noise, args.map.seed)?;
-    let MapSurvey { found, score, .. } = &survey;
+    let found = &survey.found;
     if !found.complete {
         let help = format!(
             "it stands in at most {} places, within {} m of its start; use a smaller map, or a smaller --cell",
@@ -50,9 +50,10 @@ pub fn run(args: Args) -> Result {
     }
     file.map(|file| file.write(survey.to_svg())).transpose()?;
     if args.json {
+        let [wall_recall, wall_precision, door_recall, door_precision] = survey.shares().map(|(_, share)| share);
         let report = json!({
-            "wall_recall": score.wall_recall, "wall_precision": score.wall_precision,
-            "door_recall": score.door_recall, "door_precision": score.door_precision,
+            "wall_recall": wall_recall, "wall_precision": wall_precision,
+            "door_recall": door_recall, "door_precision": door_precision,
             "stations": found.stations.len(), "probes": found.probes, "complete": found.complete,
             "walls": spans(&found.walls), "doors": spans(&found.doors),
         });

@@ -49,10 +49,23 @@ impl MapSurvey {
 
     /// The four figures in words.
     pub fn summary(&self) -> String {
-        let Score { wall_recall, wall_precision, door_recall, door_precision, .. } = self.score;
+        let [wall_recall, wall_precision, door_recall, door_precision] =
+            self.shares().map(|(_, share)| share.map_or("-".to_owned(), |share| format!("{share:.3}")));
         format!(
-            "Walls: recall {wall_recall:.3}, precision {wall_precision:.3}. Doors: recall {door_recall:.3}, precision {door_precision:.3}."
+            "Walls: recall {wall_recall}, precision {wall_precision}. Doors: recall {door_recall}, precision {door_precision}."
         )
+    }
+
+    /// The recall and precision of walls and of doors, by name. A share of nothing has no value.
+    pub fn shares(&self) -> [(&'static str, Option<f64>); 4] {
+        let Score { wall_recall, wall_precision, door_recall, door_precision, .. } = self.score;
+        [
+            ("wall_recall", wall_recall, &self.walls),
+            ("wall_precision", wall_precision, &self.found.walls),
+            ("door_recall", door_recall, &self.doors),
+            ("door_precision", door_precision, &self.found.doors),
+        ]
+        .map(|(name, share, whole)| (name, (!whole.is_empty()).then_some(share)))
     }
 
     /// The map that the explorer believes in.

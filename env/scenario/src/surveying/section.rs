@@ -39,17 +39,11 @@ impl Extension for Surveyed {
     }
 
     fn metric(&self, name: &str, _: &Simulation) -> Option<f64> {
-        let MapSurvey { found, score, walls, doors } = &*self.0;
+        if let Some((_, share)) = self.0.shares().into_iter().find(|(known, _)| *known == name) {
+            return share;
+        }
+        let found = &self.0.found;
         Some(match name {
-            // A share of nothing has no value.
-            "wall_recall" if walls.is_empty() => return None,
-            "wall_precision" if found.walls.is_empty() => return None,
-            "door_recall" if doors.is_empty() => return None,
-            "door_precision" if found.doors.is_empty() => return None,
-            "wall_recall" => score.wall_recall,
-            "wall_precision" => score.wall_precision,
-            "door_recall" => score.door_recall,
-            "door_precision" => score.door_precision,
             "probes" => found.probes as f64,
             "stations" => found.stations.len() as f64,
             _ => found.complete.into(),
