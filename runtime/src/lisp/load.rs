@@ -68,22 +68,6 @@ impl Session {
 
     /// Evaluates every form of a source, and gives the last value.
     pub fn load_source(&mut self, source: &Source) -> Result<Value> {
-        let (syntax, number) = self.checked_syntax(source)?;
-        self.within_source(source, |s| {
-            let (mut reader, mut last) = (Reader::new(source, Some(number), &syntax.tokens), Value::Nil);
-            while let Some((form, place)) = reader.next(s)? {
-                last = s.evaluate_top_level(form, place).or_else(|error| s.recover(error))?;
-            }
-            Ok(last)
-        })
-    }
-
-    /// Does some work as part of loading a source, with `*load-truename*` bound to it.
-    pub(super) fn within_source(
-        &mut self,
-        source: &Source,
-        work: impl FnOnce(&mut Self) -> Result<Value>,
-    ) -> Result<Value> {
         if self.lisp.loads.loading.len() >= MAX_LOAD_DEPTH {
             let message = format!("files load each other more than {MAX_LOAD_DEPTH} deep, at `{}`", source.name());
             return Err(limit(
@@ -92,14 +76,14 @@ impl Session {
                 "check for a file that loads itself, or two that load each other",
             ));
         }
-        let number = self.lisp.number_source(source);
+        let (syntax, number) = self.checked_syntax(source)?;
         let (top, bindings) = (self.lisp.stack.len(), self.lisp.bindings.len());
         // A name such as `<input>` is not a file's.
         let path = (!source.name().starts_with('<')).then(|| self.file_value(Path::new(source.name()))).into();
         self.lisp.loads.loading.push(number);
         self.lisp.bind(LOAD_TRUENAME, path);
         self.lisp.bind(LOAD_PATHNAME, path);
-        let mut last = work(self);
+        let mut last = self.evaluate_forms(Reader::new(source, Some(number), &syntax.tokens));
         self.lisp.had_many = std::mem::take(&mut self.lisp.many);
         self.lisp.unbind(bindings);
         self.lisp.stack.truncate(top);
@@ -110,6 +94,14 @@ impl Session {
         }
         let flushed = self.flush_files();
         last.and_then(|value| flushed.map(|()| value))
+    }
+
+    fn evaluate_forms(&mut self, mut reader: Reader) -> Result<Value> {
+        let mut last = Value::Nil;
+        while let Some((form, place)) = reader.next(self)? {
+            last = self.evaluate_top_level(form, place).or_else(|error| self.recover(error))?;
+        }
+        Ok(last)
     }
 
     /// Reads every form of a source, as a list whose items have places.

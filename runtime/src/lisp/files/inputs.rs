@@ -77,17 +77,6 @@ impl Inputs {
         Ok(())
     }
 
-    /// The paths that the runs have changed on the disk.
-    pub fn written(&self) -> Vec<PathBuf> {
-        let record = self.record();
-        record.paths.iter().filter(|(_, original)| original.was_written).map(|(path, _)| path.clone()).collect()
-    }
-
-    /// Notes a path that a run is changing on the disk as it goes.
-    pub(super) fn note_written(&self, key: &Path) {
-        self.record().original(key).was_written = true;
-    }
-
     /// Refuses a path that is reserved. `verb` is what the task would do to it.
     pub(super) fn check(&self, key: &Path, verb: &str) -> Result<(), Diagnostic> {
         let record = self.record();

@@ -281,9 +281,6 @@ impl Session {
         let target = if let Change::RenameTo(to) = change { absolute(to) } else { key.clone() };
         self.check_not_output(&key, "changes").and_then(|()| self.check_not_output(&target, "changes"))?;
         let before = (access != FileAccess::Direct).then(|| self.file_kind(&key)).flatten();
-        if access.writes_disk() {
-            self.lisp.files.inputs.iter().for_each(|inputs| inputs.note_written(&target));
-        }
         match access.writes_disk() {
             true => disk::apply(&Path::new(".").join(path), change),
             false => self.check_change(before, &target, change),
