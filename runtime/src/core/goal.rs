@@ -62,13 +62,34 @@ impl Module for Goal {
 
 /// Answers a request as the goal module does: with a chunk that has just the slots asked for.
 pub(super) fn set_from_request(session: &mut Session, buffer: Symbol, request: &Spec) {
-    if request.is_plain() {
+    if session.describes_chunk(buffer, request) {
         let contents = session.copy_spec(request);
         session.schedule(0, -1000, Event::set_buffer_from(buffer, contents).by(buffer));
-    } else {
-        let message = format!("this request to `{}` does not describe a chunk, and is ignored", session.shown(buffer));
-        session.complain("buffer::request", message, "give each slot once, without `-`, `<` or `>`");
     }
+}
+
+impl Session {
+    /// Whether a request could be a chunk's contents. If not, it gets a warning.
+    #[inline]
+    pub fn describes_chunk(&mut self, buffer: Symbol, request: &Spec) -> bool {
+        let is_plain = request.is_plain();
+        if !is_plain {
+            let message = format!("this request to `{}` does not describe a chunk, and is ignored", self.shown(buffer));
+            self.complain("buffer::request", message, "give each slot once, without `-`, `<` or `>`");
+        }
+        is_plain
+    }
+
+/// Schedules a list of changes to the goal, after any that is `coming` has arrived.
+pub fn modify_focus(&mut self, coming: Value, changes: Value) -> Result<Value> {
+    let held = self.buffer_chunk(sym::GOAL).map(|chunk| chunk.name.into());
+    let goal = coming.filled().or(held).ok_or_else(|| {
+        self.fault_at(None, "goal::empty", "there is no goal to modify", "set one first, with `goal-focus`")
+    })?;
+    let changes = self.parse_changes(changes, false)?;
+    self.schedule(0, FIRST, MODIFICATION.event().spec(changes));
+    Ok(goal)
+}
 }
 
 fn goal_focus(session: &mut Session, arguments: &[Value]) -> Result<Value> {
@@ -110,11 +131,5 @@ fn show_goal(session: &mut Session) -> Result<Value> {
 }
 
 fn mod_focus(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let held = session.buffer_chunk(sym::GOAL).map(|chunk| chunk.name.into());
-    let goal = session.module::<Goal>().coming.filled().or(held).ok_or_else(|| {
-        session.fault_at(None, "goal::empty", "there is no goal to modify", "set one first, with `goal-focus`")
-    })?;
-    let changes = session.parse_changes(arguments[0], false)?;
-    session.schedule(0, FIRST, MODIFICATION.event().spec(changes));
-    Ok(goal)
+    session.modify_focus(session.module::<Goal>().coming, arguments[0])
 }

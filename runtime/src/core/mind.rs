@@ -1,6 +1,6 @@
 //! One model's whole state.
 
-use crate::core::buffer::Buffer;
+use crate::core::buffer::{Buffer, Members};
 use crate::core::chunk::{ChunkTypes, Chunks};
 use crate::core::declarative::Declarative;
 use crate::core::event::Detail;
@@ -70,6 +70,8 @@ pub struct Mind {
     pub procedural: Procedural,
     /// The modules that hear of its events and firings.
     pub(super) listeners: Vec<Symbol>,
+    /// The sets of its multi-buffers.
+    pub(super) members: Members,
     pub(super) modules: States,
 }
 
@@ -128,6 +130,7 @@ impl Mind {
             declarative,
             procedural,
             listeners,
+            members,
             modules,
         } = other;
         (self.id, self.settings, self.last_fired, self.used_buffers) = (*id, *settings, *last_fired, *used_buffers);
@@ -140,6 +143,7 @@ impl Mind {
         self.declarative.clone_from(declarative);
         self.procedural.refill(procedural);
         self.listeners.clone_from(listeners);
+        self.members.clone_from(members);
         self.modules.refill(modules);
     }
 

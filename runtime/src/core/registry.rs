@@ -38,6 +38,8 @@ pub struct Registry {
     pub commands: IndexMap<&'static str, (Symbol, &'static Command), FxBuildHasher>,
     /// The modules, in order of installation.
     pub(super) modules: Vec<ModuleEntry>,
+    /// The names of the modules that there have been, in order. One that comes back has its old place.
+    seniority: Vec<Symbol>,
     pub(super) hooks: Hooks,
     /// The modules and topics whose commands are all [self-contained](Command::self_contained).
     pub(super) self_contained: Vec<Symbol>,
@@ -62,6 +64,17 @@ impl Registry {
             let owned = self.buffers.iter().enumerate().filter(|(_, buffer)| buffer.module == module.name);
             owned.map(|(index, _)| BufferId(index as u8))
         })
+    }
+
+    /// Puts a module that was just added in its place, with its buffers and hooks.
+    fn seat(&mut self, name: Symbol) {
+        if !self.seniority.contains(&name) {
+            self.seniority.push(name);
+        }
+        let place = |module| self.seniority.iter().position(|&it| it == module);
+        self.modules.sort_by_key(|module| place(module.name));
+        self.buffers.sort_by_key(|buffer| place(buffer.module));
+        self.sort_hooks();
     }
 
     fn sort_hooks(&mut self) {
@@ -98,10 +111,10 @@ impl Session {
         for parameter in parameters {
             registry.parameters.insert(parameter.name, ParameterDescription { module: name, ..parameter });
         }
-        module.hooks.iter().for_each(|hook| registry.hooks.add(name, hook.clone()));
         registry.self_contained.extend(module.is_self_contained.then_some(name));
         let Description { definitions, mind_state: state, hooks, roots, .. } = module;
         registry.modules.push(ModuleEntry { name, definitions, state, hooks, roots });
+        registry.seat(name);
         if let Some(state) = module.session_state {
             self.kernel.states.add(name, state);
         }
@@ -122,7 +135,7 @@ impl Session {
         self.kernel.registry.sort_hooks();
     }
 
-    /// Removes a module that has no commands.
+    /// Removes a module, but not its commands.
     pub(super) fn remove_module(&mut self, name: Symbol) -> Result {
         begin_change(self, name)?;
         let registry = &mut *self.kernel.registry;

@@ -4,11 +4,14 @@
 //! production needs each copy to keep a name of its own.
 
 mod events;
+mod set;
 
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
+pub(super) use self::set::Members;
+pub use self::set::Multi;
 use crate::core::chunk::{Chunk, ChunkId, Spec};
-use crate::core::module::Query;
+use crate::core::module::{BufferDescription, Query};
 use crate::core::{Millis, sym};
 use crate::lisp::{Place, Result, Session, Symbol, Value};
 
@@ -96,9 +99,10 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    pub(super) fn new(name: Symbol) -> Self {
+    pub(super) fn new(described: &BufferDescription) -> Self {
+        let (name, needs_copies) = (described.name, described.multi.is_some());
         let (chunk, change, own_chunk) = (None, None, None);
-        Self { name, chunk, failed: false, requested: false, activation: 0.0, needs_copies: false, change, own_chunk }
+        Self { name, chunk, failed: false, requested: false, activation: 0.0, needs_copies, change, own_chunk }
     }
 
     #[inline(always)]
@@ -274,7 +278,7 @@ impl Session {
         let id = buffer.resolve(self);
         let copy = match own_chunk(self, id) {
             Some(own) => self.copy_into(chunk, own).map(|()| own)?,
-            None => self.copy_chunk(chunk)?,
+            None => stored_copy(self, id, chunk)?,
         };
         Ok(hold(self, id, copy, requested))
     }
@@ -353,8 +357,16 @@ impl Session {
 fn clear_occupied(session: &mut Session, id: BufferId) -> Result<Option<ChunkId>> {
     let Some(chunk) = session.erase_buffer(id) else { return Ok(None) };
     let name = session.buffer(id).name;
+    if !chunk.is_reusable() {
+        session.remove_from_set(id, chunk);
+    }
     session.notify(|hooks| &hooks.buffer_cleared, |hook, session| hook(session, name, chunk))?;
     Ok(Some(chunk))
+}
+
+#[inline(never)]
+fn stored_copy(session: &mut Session, id: BufferId, chunk: ChunkId) -> Result<ChunkId> {
+    if session.enters_uncopied(id, chunk) { Ok(chunk) } else { session.copy_chunk(chunk) }
 }
 
 #[inline(always)]

@@ -65,7 +65,7 @@ impl Session {
     }
 
     /// Makes a copy of a chunk, named after it.
-    pub(in crate::core) fn copy_chunk(&mut self, from: ChunkId) -> Result<ChunkId> {
+    pub fn copy_chunk(&mut self, from: ChunkId) -> Result<ChunkId> {
         let source = self.chunk(from);
         let ancestor = source.ancestor.unwrap_or(source.name);
         let stem = if self.mind.settings.short_copy_names { ancestor } else { source.name };

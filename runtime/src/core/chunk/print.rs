@@ -33,7 +33,7 @@ impl Session {
     }
 
     /// Prints a chunk as command output.
-    pub(in crate::core) fn print_chunk(&mut self, id: ChunkId) -> crate::lisp::Result {
+    pub fn print_chunk(&mut self, id: ChunkId) -> crate::lisp::Result {
         self.command_output(|session| session.chunk_text(id, session.chunk(id).name))
     }
 

@@ -219,7 +219,7 @@ impl Session {
     }
 
     /// Reads `SLOT VALUE ...` as changes to a chunk: a spec without modifiers, in which no slot comes twice.
-    pub(in crate::core) fn parse_changes(&mut self, list: Value, extend: bool) -> Result<Spec, Diagnostic> {
+    pub fn parse_changes(&mut self, list: Value, extend: bool) -> Result<Spec, Diagnostic> {
         let changes = self.parse_spec(list, extend)?;
         if changes.is_plain() {
             return Ok(changes);

@@ -112,6 +112,31 @@ pub(super) const COMMANDS: &[Command] = &[
         session.mind.buffers[id.index()].needs_copies = true;
         Ok(Value::T)
     }),
+    Command::new("reusable-buffer-p", "buffer", "Whether a buffer reuses one chunk for its copies.", |session, given| {
+        Ok((!session.buffer(known(session, given[0])?).needs_copies).into())
+    }),
+    Command::new("store-m-buffer-chunk", "buffer chunk", "Adds a chunk to a multi-buffer's set.", store_member),
+    Command::new("get-m-buffer-chunks", "buffer", "The chunks of a multi-buffer's set.", |session, given| {
+        let members = session.buffer_set(known_multi(session, given[0])?).rev().map(|it| session.chunk(it).name);
+        Ok(session.name_list(members.collect()))
+    }),
+    Command::new("remove-m-buffer-chunk", "buffer chunk", "Takes a chunk out of that set.", |session, given| {
+        session.remove_from_set(known_multi(session, given[0])?, session.known_chunk(given[1], None)?);
+        Ok(given[1])
+    }),
+    Command::new("remove-all-m-buffer-chunks", "buffer", "Empties that set.", |session, given| {
+        let id = known_multi(session, given[0])?;
+        session.mind.members.retain(|member| member.0 != id);
+        Ok(Value::T)
+    }),
+    Command::new("multi-buffer-p", "buffer", "Whether a buffer has a set of chunks.", |session, given| {
+        Ok(session.multi(known(session, given[0])?).is_some().into())
+    })
+    .without_model(),
+    Command::new("searchable-buffer", "buffer", "Whether productions search that set.", |session, given| {
+        Ok(session.is_searched(known(session, given[0])?).into())
+    })
+    .without_model(),
     Command::new(
         "schedule-set-buffer-chunk",
         "buffer chunk delay &key module priority output requested time-in-ms",
@@ -161,6 +186,22 @@ fn known(session: &Session, name: Value) -> Result<BufferId> {
     Ok(session.known_buffer(name, None)?)
 }
 
+fn known_multi(session: &Session, name: Value) -> Result<BufferId> {
+    let id = known(session, name)?;
+    session.multi(id).map(|_| id).ok_or_else(|| {
+        let message = format!("`{}` is not a multi-buffer", session.shown(name));
+        session.fault_at(None, "buffer::not_multi", message, "give its `define-buffer` `:multi t` or `:search t`").into()
+    })
+}
+
+fn store_member(session: &mut Session, given: &[Value]) -> Result<Value> {
+    if session.add_to_set(known_multi(session, given[0])?, session.known_chunk(given[1], None)?) {
+        return Ok(given[1]);
+    }
+    let message = format!("`{}` is in memory or is a buffer's own, so it cannot join a set", session.shown(given[1]));
+    Err(session.fault_at(None, "buffer::member", message, "store a copy from `copy-chunk`").into())
+}
+
 fn buffer_name(session: &Session, name: Value) -> Result<Symbol> {
     known(session, name).map(|id| session.buffer(id).name)
 }
@@ -194,9 +235,12 @@ fn buffers(session: &mut Session, given: &[Value]) -> Result<Value> {
 fn contents_text(session: &Session, id: BufferId, whole: bool) -> String {
     let buffer = session.buffer(id);
     let mut text = format!("{}: {} ", session.prin1(buffer.name.into()), session.prin1(name(session, buffer.chunk)));
-    if let Some(chunk) = buffer.chunk {
-        text.extend(name(session, session.original_of(chunk)).filled().map(|it| format!("[{}]", session.prin1(it))));
-        text.extend(whole.then(|| format!("\n{}", session.chunk_text(chunk, session.chunk(chunk).name))));
+    let original = name(session, buffer.chunk.and_then(|chunk| session.original_of(chunk)));
+    text.extend(original.filled().map(|it| format!("[{}]", session.prin1(it))));
+    let members: Vec<_> = session.buffer_set(id).rev().map(|it| session.prin1(name(session, Some(it)))).collect();
+    text.extend((!members.is_empty()).then(|| format!(" {{{}}}", members.join(" "))));
+    if let Some(chunk) = buffer.chunk.filter(|_| whole) {
+        text += &format!("\n{}", session.chunk_text(chunk, session.chunk(chunk).name));
     }
     text
 }
@@ -222,7 +266,8 @@ fn status_text(session: &mut Session, id: BufferId) -> Result<String> {
         let label = format!("{} {}", session.symbols.lower(query), session.symbols.lower(value));
         lines.push(status_line(&label, session.ask(id, query, value.into())?));
     }
-    lines.extend((session.kernel.registry.buffers[id.index()].handlers.status)(session, name));
+    let status = session.kernel.registry.buffers[id.index()].handlers.status.clone();
+    lines.extend(status(session, name)?);
     Ok(lines.join("\n"))
 }
 

@@ -170,7 +170,7 @@ pub(super) const COMMANDS: &[Command] = &[
 
 impl Session {
     /// A Lisp list of symbols.
-    pub(in crate::core) fn name_list(&mut self, names: Vec<Symbol>) -> Value {
+    pub fn name_list(&mut self, names: Vec<Symbol>) -> Value {
         self.lisp.list(names.into_iter().map(Value::Symbol))
     }
 

@@ -3,12 +3,13 @@
 //! Such a module's state is an [`Instance`], made once for each model, which its functions are given first.
 
 use super::Keys;
+use crate::core::buffer::Multi;
 use crate::core::chunk::Spec;
 use crate::core::event::Event;
 use crate::core::module::{BufferDescription, Description, Hook, Instance, Moment, ParameterDescription};
 use crate::core::parameter::Check;
 use crate::core::sym;
-use crate::lisp::{Command, Error, Result, Session, Symbol, Value, arg};
+use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
 
 const MODULE_KEYS: &[&str] = &[
     ":VERSION",
@@ -35,10 +36,17 @@ const PARAMETER_KEYS: &[&str] = &[":OWNER", ":VALID-TEST", ":DEFAULT-VALUE", ":W
 const BUFFER_KEYS: &[&str] =
     &[":PARAM-NAME", ":PARAM-DEFAULT", ":REQUEST-PARAMS", ":QUERIES", ":STATUS-FN", ":SEARCH", ":MULTI", ":COPY"];
 
+const KINDS: [(&str, Multi); 4] = [
+    (":MULTI", Multi { is_searched: false, copies: false }),
+    (":MULTI-COPY", Multi { is_searched: false, copies: true }),
+    (":SEARCH", Multi { is_searched: true, copies: false }),
+    (":SEARCH-COPY", Multi { is_searched: true, copies: true }),
+];
+
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
         "define-module",
-        "name buffers parameters &key creation reset query request buffer-mod warning params notify-on-clear run-start run-end",
+        "name buffers parameters &key creation reset query request buffer-mod warning params notify-on-clear run-start run-end search offset",
         "Gives every model that is defined from now on a module whose functions are written in Lisp.",
         define_module,
     )
@@ -58,7 +66,7 @@ pub(super) const COMMANDS: &[Command] = &[
     .without_model(),
     Command::new(
         "define-buffer",
-        "name &key param-name param-default request-params queries",
+        "name &key param-name param-default request-params queries status-fn multi search copy",
         "Describes a buffer, for `define-module`.",
         define_buffer,
     )
@@ -103,13 +111,15 @@ fn define_buffer(session: &mut Session, given: &[Value]) -> Result<Value> {
         Value::Nil => keys.value(":PARAM-NAME"),
         default => session.lisp.list([keys.value(":PARAM-NAME"), default]),
     };
-    let kind = keys.value(":SEARCH").filled().or(keys.value(":MULTI").filled()).into();
+    let [is_searched, is_multi, copies] = [":SEARCH", ":MULTI", ":COPY"].map(|key| keys.value(key).is_true());
+    let kind = KINDS.iter().find(|(_, kind)| *kind == Multi { is_searched, copies }).filter(|_| is_searched || is_multi);
+    let kind = kind.map(|(name, _)| session.symbols.intern(name)).into();
     Ok(session.lisp.list([
         given[0],
         activation,
         keys.value(":REQUEST-PARAMS"),
         keys.value(":QUERIES"),
-        Value::Nil,
+        keys.value(":STATUS-FN"),
         kind,
     ]))
 }
@@ -163,7 +173,7 @@ fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     let mut method = |key| Method::read(session, name, keys.value(key));
     let (creation, params, cleared) = (method(":CREATION")?, method(":PARAMS")?, method(":NOTIFY-ON-CLEAR")?);
     let (query, request, modify) = (method(":QUERY")?, method(":REQUEST")?, method(":BUFFER-MOD")?);
-    let warning = method(":WARNING")?;
+    let (warning, search, offset) = (method(":WARNING")?, method(":SEARCH")?, method(":OFFSET")?);
     let mut timed = vec![(Moment::RunStart, method(":RUN-START")?), (Moment::RunEnd, method(":RUN-END")?)];
     let resets = match evaluated(session, keys.value(":RESET"), FUNCTION_FORMS)? {
         list @ Value::Cons(_) => session.lisp.items(list).collect(),
@@ -178,7 +188,7 @@ fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     }
 
     let mut module = Description::new(name)
-        .roots([creation, params, cleared, query, request, modify, warning].map(|method| method.function))
+        .roots([creation, params, cleared, query, request, modify, warning, search, offset].map(|method| method.function))
         .mind_state(Instance::default())
         .hook(Hook::at(Moment::Create, move |session| create_instance(session, creation)))
         .on_request(move |session, buffer, spec| request.pass_on(session, buffer, &spec))
@@ -186,6 +196,17 @@ fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
         .on_warning(move |session, buffer, spec| {
             let spec = session.spec_value(spec);
             warning.call(session, &[buffer.into(), spec]).map(drop)
+        })
+        .on_search(move |session, buffer| {
+            let order = search.call(session, &[buffer.into()])?.and_then(Value::filled);
+            let Some(order) = order.map(|order| session.lisp.items(order).collect::<Vec<_>>()) else { return Ok(None) };
+            let names: Vec<_> = order.into_iter().map(|name| session.name_from_text(name)).collect();
+            Ok(Some(names.into_iter().filter_map(|name| session.chunk_named(name)).collect()))
+        })
+        .on_offset(move |session, buffer, chunk| {
+            let chunks = session.name_list(vec![session.chunk(chunk).name]);
+            let offsets = offset.call(session, &[buffer.into(), chunks])?;
+            Ok(offsets.and_then(|offsets| session.lisp.items(offsets).next()?.float()))
         })
         .on_query_mut(move |session, buffer, slot, value| {
             Ok(query.call(session, &[buffer.into(), slot.into(), value])?.is_some_and(Value::is_true))
@@ -199,11 +220,18 @@ fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
             cleared.call(session, &[buffer.into(), session.chunk(chunk).name.into()]).map(drop)
         }));
     }
+    let mut statuses = Vec::new();
     for form in session.lisp.items(given[1]).collect::<Vec<_>>() {
-        let mut buffer = read_buffer(session, form)?;
+        let (mut buffer, status) = read_buffer(session, form)?;
         buffer.forewarned = warning.function.is_true();
+        statuses.push((buffer.name, Method::read(session, name, status)?.function));
         module = module.buffer(buffer);
     }
+    module = module.roots(statuses.iter().map(|it| it.1)).on_status_mut(move |session, buffer| {
+        let Some(&(_, status)) = statuses.iter().find(|it| it.0 == buffer && it.1.is_true()) else { return Ok(vec![]) };
+        let text = session.call_hook(status, &[])?;
+        Ok(session.str(text).unwrap_or_default().lines().map(String::from).collect())
+    });
     for form in session.lisp.items(given[2]).collect::<Vec<_>>() {
         module = with_parameter(session, module, params, form)?;
     }
@@ -217,22 +245,23 @@ fn create_instance(session: &mut Session, creation: Method) -> Result {
     Ok(())
 }
 
-/// Reads `NAME`, or `(NAME ACTIVATION REQUEST-PARAMETERS QUERIES STATUS KIND)` with any tail left out.
-fn read_buffer(session: &mut Session, form: Value) -> Result<BufferDescription> {
+/// Reads `NAME`, or `(NAME ACTIVATION REQUEST-PARAMETERS QUERIES STATUS KIND)` with any tail left out. Gives the
+/// status function beside the buffer.
+fn read_buffer(session: &mut Session, form: Value) -> Result<(BufferDescription, Value)> {
     let description = evaluated(session, form, &["DEFINE-BUFFER", "DEFINE-BUFFER-FCT"])?;
     let parts: Vec<_> = session.lisp.items(description).collect();
     let name = session.symbol_argument(parts.first().copied().unwrap_or(description))?;
-    if arg(&parts, 5).is_true() {
-        let message = format!("`{}` is a multi-buffer, which mindfield does not support", session.shown(name));
-        return Err(Error::new("module::unsupported", message, "make it an ordinary buffer, which holds one chunk"));
+    let multi = KINDS.iter().find(|(kind, _)| arg(&parts, 5).is(Symbol::of(kind))).map(|&(_, multi)| multi);
+    if arg(&parts, 5).is_true() && multi.is_none() {
+        return Err(session.expected("`:multi`, `:multi-copy`, `:search` or `:search-copy`", parts[5]));
     }
     let spread: Vec<_> = session.lisp.items(arg(&parts, 1)).collect();
     let names = |index| session.lisp.items(arg(&parts, index)).filter_map(Value::symbol).collect();
     let mut buffer = BufferDescription::new(name);
-    (buffer.request_parameters, buffer.queries) = (names(2), names(3));
+    (buffer.request_parameters, buffer.queries, buffer.multi) = (names(2), names(3), multi);
     buffer.activation.0 = spread.first().copied().unwrap_or(arg(&parts, 1)).symbol();
     buffer.activation.1 = spread.get(1).copied().filter(|it| it.number().is_some()).unwrap_or(buffer.activation.1);
-    Ok(buffer)
+    Ok((buffer, arg(&parts, 4)))
 }
 
 /// Adds a parameter that the module owns, or only hears about. Either way `params` is told each value.

@@ -181,7 +181,7 @@ fn blank(session: &mut Session) -> Result<Shared<Mind>> {
     }
     let registry = session.kernel.registry.clone();
     *session.mind = Mind { id: session.mind.id, ..Mind::default() };
-    session.mind.buffers = registry.buffers.iter().map(|buffer| Buffer::new(buffer.name)).collect();
+    session.mind.buffers = registry.buffers.iter().map(Buffer::new).collect();
     session.mind.parameters.resize(registry.parameters.len(), Value::Nil);
     for (name, state) in registry.modules.iter().filter_map(|module| Some((module.name, module.state.clone()?))) {
         session.mind.modules.add(name, state);

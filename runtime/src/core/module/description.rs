@@ -7,7 +7,8 @@ use mindfield_grammar::Diagnostic;
 use super::callback::Callback;
 use super::hook::Hook;
 use super::state::{AnyState, State};
-use crate::core::chunk::Spec;
+use crate::core::buffer::Multi;
+use crate::core::chunk::{ChunkId, Spec};
 use crate::core::parameter::{Check, Parameter};
 use crate::core::sym;
 use crate::lisp::{Command, Result, Session, Symbol, Value};
@@ -15,7 +16,9 @@ use crate::support::Shared;
 
 type Request = Callback<dyn Fn(&mut Session, Symbol, Spec) -> Result + Send + Sync>;
 type Notice = Callback<dyn Fn(&mut Session, Symbol, &Spec) -> Result + Send + Sync>;
-type Status = Callback<dyn Fn(&Session, Symbol) -> Vec<String> + Send + Sync>;
+type Status = Callback<dyn Fn(&mut Session, Symbol) -> Result<Vec<String>> + Send + Sync>;
+type Search = Callback<dyn Fn(&mut Session, Symbol) -> Result<Option<Vec<ChunkId>>> + Send + Sync>;
+type Offset = Callback<dyn Fn(&mut Session, Symbol, ChunkId) -> Result<Option<f32>> + Send + Sync>;
 type ReadingQuery = Callback<dyn Fn(&Session, Symbol, Symbol, Value) -> bool + Send + Sync>;
 type ActingQuery = Callback<dyn Fn(&mut Session, Symbol, Symbol, Value) -> Result<bool> + Send + Sync>;
 type Test = Callback<dyn Fn(&mut Session, Value) -> Result<Option<String>> + Send + Sync>;
@@ -36,6 +39,8 @@ pub(in crate::core) struct Handlers {
     pub warning: Notice,
     pub query: Query,
     pub status: Status,
+    pub search: Search,
+    pub offset: Offset,
 }
 
 impl Default for Handlers {
@@ -45,7 +50,9 @@ impl Default for Handlers {
             modify: Notice::new(Box::new(|session, buffer, _| refuse(session, buffer, "modification requests"))),
             warning: Notice::new(Box::new(|_, _, _| Ok(()))),
             query: Query::Reading(ReadingQuery::new(Box::new(|_, _, query, value| is_state_free(query, value)))),
-            status: Status::new(Box::new(|_, _| Vec::new())),
+            status: Status::new(Box::new(|_, _| Ok(Vec::new()))),
+            search: Search::new(Box::new(|_, _| Ok(None))),
+            offset: Offset::new(Box::new(|_, _, _| Ok(None))),
         }
     }
 }
@@ -196,8 +203,36 @@ impl Description {
     }
 
     /// Gives the lines that `buffer-status` prints for a buffer, after the standard ones.
-    pub fn on_status(mut self, lines: impl Fn(&Session, Symbol) -> Vec<String> + Send + Sync + 'static) -> Self {
+    pub fn on_status(self, lines: impl Fn(&Session, Symbol) -> Vec<String> + Send + Sync + 'static) -> Self {
+        self.on_status_mut(move |session, buffer| Ok(lines(session, buffer)))
+    }
+
+    /// The same, for lines that may run Lisp or fail.
+    pub fn on_status_mut(
+        mut self,
+        lines: impl Fn(&mut Session, Symbol) -> Result<Vec<String>> + Send + Sync + 'static,
+    ) -> Self {
         self.handlers.status = Status::new(Box::new(lines));
+        self
+    }
+
+    /// Gives the members of a searched buffer's set in the order in which productions try them, once in each conflict
+    /// resolution. `None` stands for all of them, the newest first.
+    pub fn on_search(
+        mut self,
+        order: impl Fn(&mut Session, Symbol) -> Result<Option<Vec<ChunkId>>> + Send + Sync + 'static,
+    ) -> Self {
+        self.handlers.search = Search::new(Box::new(order));
+        self
+    }
+
+    /// Gives what a member of a searched buffer's set adds to utilities. It is asked for each production that matches,
+    /// from the last to the first, and only its final answer counts.
+    pub fn on_offset(
+        mut self,
+        offset: impl Fn(&mut Session, Symbol, ChunkId) -> Result<Option<f32>> + Send + Sync + 'static,
+    ) -> Self {
+        self.handlers.offset = Offset::new(Box::new(offset));
         self
     }
 }
@@ -220,6 +255,8 @@ pub struct BufferDescription {
     pub guarded: bool,
     /// Whether its module is [warned](Description::on_warning) of requests.
     pub forewarned: bool,
+    /// How it uses its set, if it is a multi-buffer.
+    pub multi: Option<Multi>,
     /// Its module's name, once that has been added.
     pub module: Symbol,
     pub(in crate::core) handlers: Shared<Handlers>,
@@ -236,6 +273,7 @@ impl BufferDescription {
             harvested: true,
             guarded: true,
             forewarned: false,
+            multi: None,
             module: sym::NONE,
             handlers: Shared::default(),
         }

@@ -3,6 +3,7 @@
 use super::description::{BufferDescription, Description, ParameterDescription, is_state_free, refuse};
 use super::hook::{Hook, Moment};
 use super::state::State;
+use crate::core::buffer::Multi;
 use crate::core::chunk::Spec;
 use crate::core::parameter::Parameter;
 use crate::lisp::{Command, Result, Session, Symbol, Symbols, Value};
@@ -25,6 +26,8 @@ pub struct BufferSpec {
     pub guarded: bool,
     /// Whether its module hears of a request as soon as the production that will make it is selected.
     pub forewarned: bool,
+    /// How it uses its set, if it is a multi-buffer.
+    pub multi: Option<Multi>,
 }
 
 impl BufferSpec {
@@ -39,6 +42,7 @@ impl BufferSpec {
             harvested: true,
             guarded: true,
             forewarned: false,
+            multi: None,
         }
     }
 
@@ -78,6 +82,12 @@ impl BufferSpec {
         Self { forewarned: true, ..self }
     }
 
+    /// Makes it a multi-buffer.
+    #[must_use]
+    pub const fn multi(self, multi: Multi) -> Self {
+        Self { multi: Some(multi), ..self }
+    }
+
     fn describe(&self, symbols: &mut Symbols) -> BufferDescription {
         let mut intern = |names: &[&str]| names.iter().map(|name| symbols.intern(name)).collect();
         BufferDescription {
@@ -87,6 +97,7 @@ impl BufferSpec {
             harvested: self.harvested,
             guarded: self.guarded,
             forewarned: self.forewarned,
+            multi: self.multi,
             ..BufferDescription::new(symbols.intern(self.name))
         }
     }
@@ -256,6 +267,15 @@ impl Session {
         }
         let description = describe::<M>(self);
         self.add_module(description)
+    }
+
+    /// As [`Session::install`], in the place of the module that has its name.
+    pub fn reinstall<M: Module>(&mut self) -> Result {
+        if self.kernel.registry.module(Symbol::of(M::NAME)).and_then(|it| it.state.as_ref()?.get::<M>()).is_some() {
+            return Ok(());
+        }
+        self.remove_module(Symbol::of(M::NAME))?;
+        self.install::<M>()
     }
 
     /// A module's state in the current mind.

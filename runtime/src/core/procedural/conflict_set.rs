@@ -30,7 +30,8 @@ impl Contender {
 #[inline(always)]
 pub(super) fn find<const HAS_HOOKS: bool>(session: &mut Session) -> Result {
     if HAS_HOOKS {
-        let Procedural { tuning, near_misses, .. } = &mut session.mind.procedural;
+        let Procedural { tuning, near_misses, orders, .. } = &mut session.mind.procedural;
+        orders.0.clear();
         near_misses.0.clear();
         if tuning.mismatch_scale.is_some() || tuning.trace_matching || tuning.trace_conflict_set {
             return test_all(session);

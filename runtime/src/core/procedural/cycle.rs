@@ -75,6 +75,9 @@ fn resolve<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Continuation>
         wait_for_change(session);
         return Ok(Continuation::SCHEDULED);
     };
+    if HAS_HOOKS && session.mind.procedural.tuning.has_searches {
+        super::search::fill_buffers(session, winner).inspect_err(|_| wait_for_change(session))?;
+    }
     select(session, winner)
 }
 
@@ -82,7 +85,8 @@ fn resolve<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Continuation>
 #[inline(always)]
 fn draw<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Highest> {
     conflict_set::find::<HAS_HOOKS>(session)?;
-    utility::draw::<HAS_HOOKS>(session)
+    let highest = utility::draw::<HAS_HOOKS>(session)?;
+    if HAS_HOOKS && session.mind.procedural.tuning.has_searches { super::search::add_offsets(session) } else { Ok(highest) }
 }
 
 /// The contender with the highest utility, if that reaches the threshold. A tie goes to the last, or is drawn.

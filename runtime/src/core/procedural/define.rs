@@ -42,6 +42,10 @@ impl Session {
         let time = time::millis_of(self.parameter(ACTION_TIME)).unwrap_or_default();
         let parameters = ProductionParameters::new(self.parameter(INITIAL_UTILITY), time);
         let procedural = &mut self.mind.procedural;
+        if program.checks.iter().any(|check| matches!(check, program::Check::Search { .. })) {
+            procedural.tuning.has_searches = true;
+            procedural.tuning.update_flags();
+        }
         procedural.parameters.push(parameters);
         procedural.productions.by_name.insert(name, id);
         procedural.productions.plans.add(name, &program);

@@ -132,7 +132,7 @@ fn remaining(checks: &[Check], open: &[(Site, u64)]) -> Box<[Check]> {
 impl Index {
     pub fn build(procedural: &Procedural) -> Self {
         let mut index = Self { nodes: Vec::new(), root: END, covers: procedural.parameters.len() };
-        let wants = |id| (id, procedural.program(id).checks.iter().filter_map(constant).collect());
+        let wants = |id| (id, procedural.program(id).before_searches().iter().filter_map(constant).collect());
         index.root = index.file(procedural, procedural.ids().map(wants).collect(), 0, END);
         index
     }

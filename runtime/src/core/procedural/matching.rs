@@ -2,7 +2,7 @@
 
 use super::operand::Operand;
 use super::program::Check;
-use super::{CodeKind, MIN_SIMILARITY, ProductionId};
+use super::{CodeKind, MIN_SIMILARITY, ProductionId, search};
 use crate::core::buffer::BufferId;
 use crate::core::chunk::{NO_SLOTS, Op, Slots};
 use crate::core::declarative::similarity;
@@ -150,6 +150,20 @@ pub(super) fn test(
     base: usize,
     near: &mut Vec<Near>,
 ) -> Result<Option<usize>> {
+    let mut displaced = search::Displaced::default();
+    let failed = run_checks(session, id, base, near, &mut displaced);
+    displaced.restore(session);
+    failed
+}
+
+#[inline(always)]
+fn run_checks(
+    session: &mut Session,
+    id: ProductionId,
+    base: usize,
+    near: &mut Vec<Near>,
+    displaced: &mut search::Displaced,
+) -> Result<Option<usize>> {
     let mut from = 0;
     loop {
         let mut bindings = std::mem::take(&mut session.mind.procedural.bindings);
@@ -169,6 +183,7 @@ pub(super) fn test(
             &Check::Query { buffer, query, value, expected, acts: true } => {
                 session.ask(buffer, query, value.value(&session.mind.procedural.bindings[base..]))? == expected
             }
+            Check::Search { .. } => search::run(session, id, at, base, displaced)?,
             _ if session.mind.procedural.tuning.mismatch_scale.is_none() => false,
             _ => is_near(session, id, at, base, near)?,
         };
@@ -184,7 +199,9 @@ fn operands(session: &Session, check: &Check, base: usize) -> (Option<BufferId>,
     let bindings = &session.mind.procedural.bindings[base..];
     let (buffer, slot, op, wanted) = match *check {
         Check::Script(_) => return (None, Value::Nil, Op::Equal, Value::Nil, Value::Nil),
-        Check::Full(buffer) | Check::BindName(buffer, _) => (buffer, Value::Nil, Op::Equal, Value::Nil),
+        Check::Full(buffer) | Check::BindName(buffer, _) | Check::Search { buffer, .. } => {
+(buffer, Value::Nil, Op::Equal, Value::Nil)
+}
         Check::Failed(buffer) => return (Some(buffer), sym::BUFFER.into(), Op::Equal, sym::FAILURE.into(), Value::Nil),
         Check::Query { buffer, query, value, expected, .. } => {
             let op = if expected { Op::Equal } else { Op::Not };
@@ -219,19 +236,28 @@ fn is_near(session: &mut Session, id: ProductionId, at: usize, base: usize, near
 pub(super) fn mismatch(session: &Session, id: ProductionId, at: usize, base: usize) -> Mismatch {
     let (rule, program) = (session.mind.procedural.rule(id), session.mind.procedural.program(id));
     let (check, (condition, clause)) = (&program.checks[at], program.origins[at]);
-    let (buffer, slot, op, wanted, found) = operands(session, check, base);
+    let (buffer, slot, op, wanted, mut found) = operands(session, check, base);
+    let is_query = matches!(check, Check::Query { .. } | Check::Failed(_));
+    let member = search::searches(session, id).find(|it| Some(it.0) == buffer && !is_query);
+    let member = member.and_then(|it| session.chunk_named(session.mind.procedural.bindings[base + usize::from(it.1)]));
+    if let Some((member, slot)) = member.zip(slot.symbol()) {
+        found = session.chunk(member).get(slot);
+    }
     let (statement, shown) = (&rule.conditions[condition], |value: Value| session.shown(value));
     let name = buffer.map(|buffer| shown(session.buffer(buffer).name.into())).unwrap_or_default();
     let reason = match check {
         Check::Script(_) => format!("`{}` gave nil", shown(statement.code().map(|code| code.form).into())),
         Check::Full(_) | Check::BindName(..) => format!("the `{name}` buffer holds no chunk"),
+        Check::Search { .. } => format!("the set of the `{name}` buffer holds no chunk"),
         Check::Query { .. } | Check::Failed(_) => {
             format!("`{} {}` is {} for the `{name}` buffer", shown(slot), shown(wanted), op == Op::Not)
         }
         _ => {
             let relation = ["be", "not be", "be below", "be above", "be at most", "be at least"][op as usize];
             let held = |value: Value| value.filled().map_or("empty".to_owned(), |value| format!("`{}`", shown(value)));
-            format!("slot `{}` of `{name}` must {relation} {}, and is {}", shown(slot), held(wanted), held(found))
+            let of_set = |member| format!(" in `{}`, the nearest chunk of its set", session.shown(session.chunk(member).name));
+            let (wanted, found, of_set) = (held(wanted), held(found), member.map(of_set).unwrap_or_default());
+            format!("slot `{}` of `{name}` must {relation} {wanted}, and is {found}{of_set}", shown(slot))
         }
     };
     let part_place = |part: &super::Part| clause.and_then(|at| part.clauses[at].places[0]).or(part.place);
@@ -253,6 +279,7 @@ impl Session {
     /// conditions is evaluated, and nothing else changes.
     pub fn try_production(&mut self, id: ProductionId) -> Result<std::result::Result<Instance, Mismatch>> {
         let (base, mut near) = (self.mind.procedural.bindings.len(), Vec::new());
+        let orders = std::mem::take(&mut self.mind.procedural.orders.0);
         #[expect(clippy::result_large_err, reason = "only explanations come this way, never the cycle")]
         let outcome = test(self, id, base, &mut near).map(|failed| match failed {
             Some(at) => Err(mismatch(self, id, at, base)),
@@ -263,6 +290,7 @@ impl Session {
             }),
         });
         self.mind.procedural.bindings.truncate(base);
+        self.mind.procedural.orders.0 = orders;
         outcome
     }
 }

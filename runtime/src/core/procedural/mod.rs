@@ -27,6 +27,7 @@ mod program;
 mod review;
 mod reward;
 mod rule;
+mod search;
 mod spp;
 mod state;
 mod utility;

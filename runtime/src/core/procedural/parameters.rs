@@ -23,16 +23,19 @@ pub(super) struct Tuning {
     pub notify_hooks: Value,
     pub cycle_hooks: Value,
     pub conflict_hooks: Value,
-    /// Whether a hook, partial matching or a diagnostic trace has a part in conflict resolution.
+    /// Whether any production tests a searched buffer.
+    pub has_searches: bool,
+    /// Whether a hook, a search, partial matching or a diagnostic trace has a part in conflict resolution.
     pub has_hooks: bool,
     /// Whether a hook or the trace hears of rewards.
     pub watches_rewards: bool,
 }
 
 impl Tuning {
-    fn update_flags(&mut self) {
+    pub fn update_flags(&mut self) {
         let any = |hooks: &[Value]| hooks.iter().any(|hook| hook.is_true());
         self.has_hooks = self.mismatch_scale.is_some()
+            || self.has_searches
             || self.trace_matching
             || self.trace_conflict_set
             || any(&[self.utility_hook, self.offsets, self.conflict_hooks]);

@@ -1,7 +1,8 @@
 //! Turning a [`Rule`] into flat lists of checks and actions, with its variables numbered.
 //!
 //! Lisp in a condition may have effects, so the order of checks is ACT-R's wherever it could be seen: constant
-//! tests and queries, then bindings, then the other tests, then `!eval!`.
+//! tests and queries, then bindings, then the other tests, then `!eval!`. Searches follow, and then in the same order
+//! whatever needs their results.
 
 use std::sync::Arc;
 
@@ -37,6 +38,12 @@ pub(super) enum Check {
         value: Operand,
     },
     Script(Arc<Script>),
+    /// Looks through a buffer's set for a member that passes so many of the checks that follow.
+    Search {
+        buffer: BufferId,
+        variable: Slot,
+        checks: u32,
+    },
 }
 
 /// Which condition, and which of its clauses, a check came from.
@@ -105,7 +112,7 @@ impl Check {
     /// Whether only Lisp can say that it fails.
     #[inline]
     pub fn needs_lisp(&self) -> bool {
-        matches!(self, Self::Script(_) | Self::Query { acts: true, .. })
+        matches!(self, Self::Script(_) | Self::Query { acts: true, .. } | Self::Search { .. })
     }
 }
 
@@ -143,6 +150,11 @@ impl Program {
     pub fn variable_count(&self) -> Slot {
         self.variables.len() as Slot
     }
+
+    /// The checks that look at what the buffers really hold.
+    pub fn before_searches(&self) -> &[Check] {
+        self.checks.split(|check| matches!(check, Check::Search { .. })).next().unwrap_or_default()
+    }
 }
 
 const MAX_VARIABLES: usize = 10_000;
@@ -179,6 +191,31 @@ pub(super) fn compile(session: &mut Session, mut rule: Rule) -> Result<(Rule, Pr
 
 fn is_listed(session: &Session, list: Symbol, buffer: BufferId) -> bool {
     session.lisp.items(session.parameter(list)).any(|name| name.is(session.buffer(buffer).name))
+}
+
+fn mentioned_in(clause: &Clause) -> impl Iterator<Item = Symbol> {
+    [clause.slot, clause.value].into_iter().filter_map(Term::variable)
+}
+
+/// The variables that have values before any set is searched.
+fn known_before_searches(session: &Session, rule: &Rule, searches: &[(usize, &Part)]) -> Vec<Symbol> {
+    let codes = || rule.conditions.iter().filter_map(Statement::code);
+    let found: Vec<_> = searches.iter().filter_map(|(_, part)| session.buffer_variable(part.buffer)).collect();
+    let plain = rule.tests().filter(|part| part.sign == Sign::Chunk && !session.is_searched(part.buffer));
+    let mut known: Vec<_> = plain.clone().filter_map(|part| session.buffer_variable(part.buffer)).collect();
+    let binding = plain.flat_map(|part| &part.clauses).filter(|clause| clause.op == Op::Equal);
+    let is_free = |name: &Symbol| !found.contains(name) && codes().all(|code| !code.binds.contains(name));
+    loop {
+        let named = binding.clone().filter(|clause| clause.slot.variable().is_none_or(|it| known.contains(&it)));
+        let ready = codes().filter(|code| session.variables_in(code.form).iter().all(|it| known.contains(it)));
+        let bound = named.filter_map(|clause| clause.value.variable()).filter(is_free);
+        let new: Vec<_> =
+            bound.chain(ready.flat_map(|code| code.binds.iter().copied())).filter(|it| !known.contains(it)).collect();
+        if new.is_empty() {
+            return known;
+        }
+        known.extend(new);
+    }
 }
 
 struct Compiler<'a> {
@@ -228,19 +265,50 @@ impl Compiler<'_> {
     }
 
     fn conditions(&mut self, rule: &Rule) {
-        let codes = || rule.conditions.iter().enumerate().filter_map(|(at, it)| Some((at, it.code()?)));
+        let is_search = |part: &Part| part.sign == Sign::Chunk && self.session.is_searched(part.buffer);
+        let parts = rule.conditions.iter().enumerate().filter_map(|(at, it)| Some((at, it.part()?)));
+        let searches: Vec<_> = parts.filter(|(_, part)| is_search(part)).collect();
+        if searches.is_empty() {
+            return self.stage(rule, &|_| true);
+        }
+        let known = known_before_searches(self.session, rule, &searches);
+        let code_variables: Vec<_> =
+            rule.conditions.iter().map(|it| self.session.variables_in(it.code().map(|code| code.form).into())).collect();
+        let is_ready = |(at, clause): Origin| match (&rule.conditions[at], clause) {
+            (Statement::Buffer(part), Some(clause)) => mentioned_in(&part.clauses[clause]).all(|it| known.contains(&it)),
+            (Statement::Code(code), _) => code_variables[at].iter().chain(&code.binds).all(|it| known.contains(it)),
+            _ => true,
+        };
+        self.stage(rule, &|origin| is_ready(origin) && searches.iter().all(|search| search.0 != origin.0));
+        let first_computed = Some(self.program.first_computed).filter(|&it| it < self.program.variable_count());
+        for &(at, part) in &searches {
+            let name = format!("={}", self.session.symbols.name(self.session.buffer(part.buffer).name));
+            let name = self.session.symbols.intern(&name);
+            let ready: Vec<_> = (0..part.clauses.len()).filter(|&index| is_ready((at, Some(index)))).collect();
+            let variable = self.find(name).unwrap_or_else(|| self.bind(name, part.place));
+            self.emit(Check::Search { buffer: part.buffer, variable, checks: ready.len() as u32 }, (at, None));
+            ready.into_iter().for_each(|index| self.test(part, &part.clauses[index], (at, Some(index))));
+        }
+        self.stage(rule, &|origin| !is_ready(origin));
+        self.program.first_computed = first_computed.unwrap_or(self.program.first_computed);
+    }
+
+    /// Adds the checks of those conditions and clauses that `admits` accepts.
+    fn stage(&mut self, rule: &Rule, admits: &dyn Fn(Origin) -> bool) {
+        let statements = || rule.conditions.iter().enumerate();
+        let codes = || statements().filter_map(|(at, it)| Some((at, it.code().filter(|_| admits((at, None)))?)));
         let computed: Vec<_> = codes().flat_map(|(_, code)| code.binds.iter().copied()).collect();
         let mentioned = super::variables(self.session, rule.conditions.iter().chain(&rule.actions));
         let mut later: Vec<(&Part, &Clause, Origin)> = Vec::new();
         for (at, part) in rule.conditions.iter().enumerate().filter_map(|(at, it)| Some((at, it.part()?))) {
-            if part.sign == Sign::Chunk {
+            if part.sign == Sign::Chunk && admits((at, None)) {
                 self.emit(Check::Full(part.buffer), (at, None));
                 if let Some(name) = self.session.buffer_variable(part.buffer).filter(|it| mentioned.contains(it)) {
                     let slot = self.bind(name, part.place);
                     self.emit(Check::BindName(part.buffer, slot), (at, None));
                 }
             }
-            for (index, clause) in part.clauses.iter().enumerate() {
+            for (index, clause) in part.clauses.iter().enumerate().filter(|&(index, _)| admits((at, Some(index)))) {
                 let (origin, variable) = ((at, Some(index)), clause.value.variable());
                 let is_buffer = |name| {
                     rule.tests()

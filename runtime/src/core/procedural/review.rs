@@ -7,6 +7,7 @@ use crate::core::sym;
 use crate::lisp::{Result, Session, Value};
 
 static READ: EventKind = EventKind::new(sym::PROCEDURAL, "BUFFER-READ-ACTION", Detail::High, nothing);
+static SEARCH: EventKind = EventKind::new(sym::PROCEDURAL, "BUFFER-SEARCH", Detail::High, nothing);
 static QUERY: EventKind = EventKind::new(sym::PROCEDURAL, "QUERY-BUFFER-ACTION", Detail::High, nothing);
 static REQUEST: EventKind = EventKind::new(sym::PROCEDURAL, "MODULE-REQUEST", Detail::Hidden, nothing);
 static SHOW: EventKind = EventKind::new(sym::PROCEDURAL, "PRINT-INSTANTIATION", Detail::Hidden, |session, event| {
@@ -108,7 +109,8 @@ fn report(session: &mut Session, winner: Option<Contender>) -> Result {
 pub(super) fn show_selection(session: &mut Session, id: ProductionId) {
     if session.mind.procedural.tuning.trace_conditions && session.is_verbose() {
         let tests = session.mind.procedural.rule(id).tests().map(|test| {
-            if test.sign == Sign::Chunk { &READ } else { &QUERY }.event().with(session.buffer(test.buffer).name)
+            let read = if session.is_searched(test.buffer) { &SEARCH } else { &READ };
+            if test.sign == Sign::Chunk { read } else { &QUERY }.event().with(session.buffer(test.buffer).name)
         });
         for event in tests.collect::<Vec<_>>() {
             session.schedule(0, 0, event);

@@ -26,6 +26,7 @@ pub struct Procedural {
     pub(super) contenders: Vec<Contender>,
     /// For each contender, the values that matched only by being similar. Empty unless every production was tested.
     pub(super) near_misses: Spare<Vec<Vec<Near>>>,
+    pub(super) orders: Spare<super::search::Orders>,
     /// The production that has been selected and has not fired.
     pub(super) selected: Option<ProductionId>,
     pub(super) last_fired: Option<ProductionId>,
@@ -98,6 +99,7 @@ impl Procedural {
             bindings,
             contenders,
             near_misses: _,
+            orders: _,
             selected,
             last_fired,
             waiting,

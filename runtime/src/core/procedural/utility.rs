@@ -15,10 +15,10 @@ pub(super) struct Highest {
 }
 
 impl Highest {
-    const NONE: Self = Self { utility: f32::NEG_INFINITY, at: usize::MAX };
+    pub const NONE: Self = Self { utility: f32::NEG_INFINITY, at: usize::MAX };
 
     #[inline(always)]
-    fn offer(&mut self, at: usize, utility: f32) {
+    pub fn offer(&mut self, at: usize, utility: f32) {
         self.at = std::hint::select_unpredictable(utility >= self.utility, at, self.at);
         self.utility = if utility > self.utility { utility } else { self.utility };
     }

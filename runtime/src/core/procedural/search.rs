@@ -1,0 +1,126 @@
+//! Searched buffers: a production's test of one looks through its set, and takes the first member that fits.
+//!
+//! While a production is tested, the member stands in the buffer. Invariant: what the buffer held is back there
+//! when the test ends, and only a selection leaves a member in it.
+
+use super::conflict_set::Contender;
+use super::operand::Slot;
+use super::program::Check;
+use super::utility::Highest;
+use super::{ProductionId, matching};
+use crate::core::buffer::BufferId;
+use crate::core::chunk::ChunkId;
+use crate::lisp::{Result, Session, Value};
+
+/// For each buffer that this conflict resolution has searched, its members in the order in which they are tried.
+pub(super) type Orders = Vec<(BufferId, Vec<ChunkId>)>;
+
+/// What the buffers held before a test put members of their sets in them.
+#[derive(Default)]
+pub(super) struct Displaced(smallvec::SmallVec<[(BufferId, Option<ChunkId>); 2]>);
+
+impl Displaced {
+    pub fn restore(self, session: &mut Session) {
+        self.0.into_iter().rev().for_each(|(buffer, chunk)| session.mind.buffers[buffer.index()].chunk = chunk);
+    }
+}
+
+/// The place among the orders of a buffer's own, for which its module is asked the first time.
+fn order_of(session: &mut Session, buffer: BufferId) -> Result<usize> {
+    if let Some(at) = session.mind.procedural.orders.0.iter().position(|order| order.0 == buffer) {
+        return Ok(at);
+    }
+    let described = &session.kernel.registry.buffers[buffer.index()];
+    let (search, name) = (described.handlers.search.clone(), described.name);
+    let mut order = search(session, name)?.unwrap_or_else(|| session.buffer_set(buffer).rev().collect());
+    order.retain(|&chunk| session.buffer_set(buffer).any(|member| member == chunk));
+    let orders = &mut session.mind.procedural.orders.0;
+    orders.push((buffer, order));
+    Ok(orders.len() - 1)
+}
+
+/// Runs the search that is a production's check number `at`. The member that passes the most of its checks is left in
+/// the buffer and in its variable, for those checks to pass or fail on. False if the set is empty.
+pub(super) fn run(
+    session: &mut Session,
+    id: ProductionId,
+    at: usize,
+    base: usize,
+    displaced: &mut Displaced,
+) -> Result<bool> {
+    let Check::Search { buffer, variable, checks } = session.mind.procedural.program(id).checks[at] else {
+        return Ok(false);
+    };
+    let order = order_of(session, buffer)?;
+    displaced.0.push((buffer, session.buffer(buffer).chunk));
+    let (mut bindings, mut nearest) = (std::mem::take(&mut session.mind.procedural.bindings), None);
+    for place in 0..session.mind.procedural.orders.0[order].1.len() {
+        let member = session.mind.procedural.orders.0[order].1[place];
+        session.mind.buffers[buffer.index()].chunk = Some(member);
+        let own = &session.mind.procedural.program(id).checks[at + 1..][..checks as usize];
+        let left = matching::View::new(session).run(own, &mut bindings[base..]).len();
+        nearest = nearest.filter(|&(_, fewest)| fewest <= left).or(Some((member, left)));
+        if left == 0 {
+            break;
+        }
+    }
+    let member = nearest.map(|(member, _)| member);
+    bindings[base + usize::from(variable)] = member.map(|member| session.chunk(member).name).into();
+    (session.mind.procedural.bindings, session.mind.buffers[buffer.index()].chunk) = (bindings, member);
+    Ok(member.is_some())
+}
+
+/// The buffers that a production searches, each with the variable that holds what was found.
+pub(super) fn searches(session: &Session, id: ProductionId) -> impl Iterator<Item = (BufferId, Slot)> {
+    session.mind.procedural.program(id).checks.iter().filter_map(|check| match *check {
+        Check::Search { buffer, variable, .. } => Some((buffer, variable)),
+        _ => None,
+    })
+}
+
+/// The members that a contender found, each with its buffer and its place among the bindings.
+fn found(session: &Session, contender: Contender) -> smallvec::SmallVec<[(BufferId, ChunkId, usize); 2]> {
+    let member = |(buffer, variable): (BufferId, Slot)| {
+        let place = contender.base as usize + usize::from(variable);
+        Some((buffer, session.chunk_named(session.mind.procedural.bindings[place])?, place))
+    };
+    searches(session, contender.id).filter_map(member).collect()
+}
+
+/// Adds the modules' offsets to the contenders' utilities, and finds the highest again.
+///
+/// ACT-R's manual has a module rank all the members that matched. ACT-R itself asks about one match at a time, and
+/// keeps only the last answer for each buffer, so that is what happens here.
+#[cold]
+pub(super) fn add_offsets(session: &mut Session) -> Result<Highest> {
+    let (contenders, mut offsets) = (session.mind.procedural.contenders.clone(), Vec::new());
+    for &contender in contenders.iter().rev() {
+        for (buffer, member, _) in found(session, contender) {
+            let described = &session.kernel.registry.buffers[buffer.index()];
+            let (ask, name) = (described.handlers.offset.clone(), described.name);
+            if let Some(offset) = ask(session, name, member)? {
+                offsets.retain(|&(other, _, _)| other != buffer);
+                offsets.push((buffer, member, offset));
+            }
+        }
+    }
+    let mut highest = Highest::NONE;
+    for (at, &contender) in contenders.iter().enumerate() {
+        let own = found(session, contender);
+        let offsets = offsets.iter().filter(|it| own.iter().any(|own| (own.0, own.1) == (it.0, it.1)));
+        let utility = offsets.fold(contender.utility, |utility, it| utility + it.2);
+        session.mind.procedural.contenders[at].utility = utility;
+        highest.offer(at, utility);
+    }
+    Ok(highest)
+}
+
+/// Puts the members that the winner found in their buffers.
+#[cold]
+pub(super) fn fill_buffers(session: &mut Session, winner: Contender) -> Result {
+    for (buffer, member, place) in found(session, winner) {
+        let held = session.overwrite_buffer(buffer, member, true)?;
+        session.mind.procedural.bindings[place] = Value::from(session.chunk(held).name);
+    }
+    Ok(())
+}
