@@ -3,6 +3,7 @@
 mod architecture;
 mod check;
 mod command_line;
+mod comparisons;
 mod conformance;
 mod debugger;
 mod escaping;

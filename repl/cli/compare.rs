@@ -3,14 +3,22 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use indexmap::IndexSet;
+use mindfield_grammar::Diagnostic;
 use mindfield_scenario::MAX_TRIALS;
-use mindfield_study::output::claim;
-use mindfield_study::{Batch, Cancellation, CompareSpec, Result, Trials, comparison_text, write_tracks, write_trials};
+use mindfield_study::output::{OutputFile, claim};
+use mindfield_study::{
+    Batch, Cancellation, CompareSpec, Comparison, Result, Trials, comparison_text, write_tracks, write_trials,
+};
 
 use super::options::ScenarioArgs;
 use super::progress::Progress;
+use super::shell::quoted;
 use super::{output, warnings};
-use crate::pages;
+use crate::pages::{self, TrialLink};
+
+/// The most replays beside one report. Further trials are given by their commands.
+const MAX_REPLAYS: usize = 48;
 
 /// Run every condition of a scenario many times, and compare them
 #[derive(clap::Args)]
@@ -27,6 +35,15 @@ pub struct Args {
     /// Split every condition into one for each value of a key
     #[arg(long, value_name = "KEY=A,B")]
     vary: Vec<String>,
+    /// Run each condition beside its twin without these productions or named groups; `*` is any run of characters
+    #[arg(long, value_name = "WHO:PATTERN[,PATTERN]")]
+    without: Vec<String>,
+    /// Take out each production and named group of an agent, a group or a side in turn, and rank them by effect
+    #[arg(long, value_name = "WHO")]
+    ablate: Option<String>,
+    /// The metric to rank effects by, and to show pairings in [default: the first]
+    #[arg(long, value_name = "NAME")]
+    metric: Option<String>,
     /// Write one row for each trial
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -48,6 +65,10 @@ pub fn run(args: Args) -> Result {
         condition: args.condition,
         vary: args.vary,
         tracks: tracks.is_some(),
+        without: args.without,
+        ablate: args.ablate,
+        metric: args.metric,
+        ..CompareSpec::default()
     };
     let (trials, comparison) = args.scenario.threads.run(|| {
         let trials = Trials::open(spec, Cancellation::default())?;
@@ -64,7 +85,7 @@ pub fn run(args: Args) -> Result {
         file.write_with(|out| write_trials(out, &comparison))?;
     }
     if let Some(file) = report {
-        file.write(pages::report(&comparison, &super::shell::command_line()))?;
+        file.write(comparison_page(&trials, &comparison, &super::shell::command_line(), Some(&file))?)?;
     }
     if let Some(file) = tracks {
         let outcomes = comparison.conditions.iter().flat_map(|condition| {
@@ -76,4 +97,41 @@ pub fn run(args: Args) -> Result {
         return output::print(&format!("{:#}\n", serde_json::json!(comparison)));
     }
     output::print(&comparison_text(&comparison))
+}
+
+/// The report of a comparison. If it is for `file`, the replays that it links to are written in a folder beside that.
+pub fn comparison_page(
+    trials: &Trials,
+    comparison: &Comparison,
+    command: &str,
+    file: Option<&OutputFile>,
+) -> Result<String> {
+    let folder = file.filter(|file| !file.is_stream()).map(|file| file.path().with_extension("replays"));
+    let shown = pages::examples(comparison)
+        .flat_map(|it| [&it.effect.removal.condition, &it.effect.removal.twin].map(|name| (name, it.trial)));
+    let mut links = Vec::new();
+    for ((condition, trial), number) in IndexSet::<_>::from_iter(shown).into_iter().zip(1..) {
+        let arguments = trials.arguments_of(condition, trial);
+        let command = format!(
+            "mindfield {} --replay trial.html",
+            Vec::from_iter(arguments.iter().map(|it| quoted(it))).join(" ")
+        );
+        let mut replay = None;
+        if let Some(folder) = folder.as_ref().filter(|_| number <= MAX_REPLAYS)
+            && let Some(recording) = trials.recording(condition, trial)?
+        {
+            std::fs::create_dir_all(folder).map_err(|cause| {
+                Diagnostic::error("file::unwritable", format!("cannot make the folder `{}`: {cause}", folder.display()))
+                    .with_help("give --report another name")
+            })?;
+            OutputFile::claim(&folder.join(format!("{number}.html")))?.write(pages::replay(&recording))?;
+            let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
+            replay = Some(format!(
+                "{}/{number}.html",
+                percent_encoding::percent_encode(name, percent_encoding::NON_ALPHANUMERIC)
+            ));
+        }
+        links.push(TrialLink { condition: condition.clone(), trial, command, replay });
+    }
+    Ok(pages::report(comparison, command, &links))
 }

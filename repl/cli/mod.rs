@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use mindfield_study::Result;
 
+pub use self::compare::comparison_page;
 pub use self::memory::ExitWhenExhausted;
 use self::output::REPORTED;
 pub use self::progress::Progress;

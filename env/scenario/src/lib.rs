@@ -23,6 +23,7 @@ mod simulation;
 // What a scenario file adds to it.
 mod measure;
 mod script;
+mod without;
 
 mod setup;
 
@@ -43,6 +44,7 @@ mod tests;
 
 pub use capabilities::session;
 pub use file::{Condition, FORMAT_VERSION, Files, Item, MAX_TRIALS, Node, bundled_with_dependencies, split_values};
+pub use measure::Definition;
 pub use mindfield_embodied::{Atom, Facts, Ground, Moderators, Path, Place, Senses, Timings, symbol_of};
 pub use mindfield_runtime::Seed;
 pub use minds::{Library, Template};
@@ -50,3 +52,4 @@ pub use outcome::{Loss, Metrics, Outcome, Track};
 pub use scale::Scale;
 pub use scenario::Scenario;
 pub use simulation::{Agent, Cast, Extension, Hit, Observation, Observations, Recruit, Side, Simulation, Watch};
+pub use without::RuleNames;

@@ -2,7 +2,8 @@
 
 use maud::html;
 use mindfield_scenario::figure::Figure;
-use mindfield_study::format::number;
+use mindfield_study::Estimate;
+use mindfield_study::format::{interval, number};
 
 use crate::axis::Axis;
 use crate::chart::Chart;
@@ -10,8 +11,8 @@ use crate::html::{Html, bare_table, card};
 
 /// A value for each pair of two lists, shaded by size. Each axis is a name and its values; `cells` has a row for each
 /// value of `y`.
-pub(crate) fn heat(title: &str, x: (&str, &[String]), y: (&str, &[String]), cells: &[Vec<Option<f64>>]) -> Html {
-    let axis = Axis::over(cells.iter().flatten().flatten().copied(), 20);
+pub(crate) fn heat(title: &str, x: (&str, &[String]), y: (&str, &[String]), cells: &[Vec<Estimate>]) -> Html {
+    let axis = Axis::over(cells.iter().flatten().filter_map(|cell| cell.mean), 20);
     let shade = |value: Option<f64>| value.map_or(0.0, |value| (4.0 + 56.0 * axis.share(value)).round());
     let body = html! {
         div.scroll tabindex="0" {
@@ -24,8 +25,11 @@ pub(crate) fn heat(title: &str, x: (&str, &[String]), y: (&str, &[String]), cell
                     @for (name, row) in y.1.iter().zip(cells) {
                         tr {
                             th scope="row" { (name) }
-                            @for value in row.iter().map(|value| value.filter(|value| value.is_finite())) {
-                                td style={ "--heat:" (shade(value)) "%" } { (number(value)) }
+                            @for cell in row {
+                                @let value = cell.mean.filter(|value| value.is_finite());
+                                @let text = if value.is_some() { interval(cell) } else { number(None) };
+                                @let (mean, ends) = text.split_once(' ').unwrap_or((&text, ""));
+                                td style={ "--heat:" (shade(value)) "%" } { (mean) @if !ends.is_empty() { small { (ends) } } }
                             }
                         }
                     }
@@ -70,7 +74,12 @@ mod tests {
         let names = [name.to_owned()];
         let table =
             Figure::Table { title: name.into(), columns: names.to_vec(), rows: vec![(name.into(), vec![f64::NAN])] };
-        let shaded = heat(name, (name, &names), (name, &names), &[vec![Some(f64::NAN)]]);
+        let shaded = heat(
+            name,
+            (name, &names),
+            (name, &names),
+            &[vec![Estimate { mean: Some(f64::NAN), ..Estimate::default() }]],
+        );
         let page = Html::from_iter([figure(&table, &[]), shaded]).to_string();
         assert_eq!(page.matches("&lt;b&gt;").count(), 8);
         assert!(!page.contains("<b>") && !page.contains("NaN"), "{page}");

@@ -15,7 +15,7 @@ mod replay;
 mod sweep;
 
 pub use chart::Chart;
-pub use comparison::report;
+pub use comparison::{Example, TrialLink, examples, report};
 pub use fit::fit_report;
 pub use html::{Html, grid, table};
 pub use page::Page;

@@ -282,7 +282,7 @@ impl Reader<'_> {
     }
 }
 
-pub(super) fn fits(pattern: &str, name: &str) -> bool {
+pub(crate) fn fits(pattern: &str, name: &str) -> bool {
     let Some(((start, _), (before_end, end))) = pattern.split_once('*').zip(pattern.rsplit_once('*')) else {
         return pattern == name;
     };

@@ -11,12 +11,12 @@ use mindfield_runtime::Seed;
 use super::{groups, settings, terrain};
 use crate::file::{Draws, FORMAT_VERSION, Item, MAX_TRIALS, MAX_VALUES, Node};
 use crate::minds::Library;
-use crate::script;
 use crate::simulation::{Agent, Cast, Plugin, Series, Simulation};
+use crate::{script, without};
 
 /// The keys whose values are drawn once for the whole trial.
-const SHARED: [&str; 9] =
-    ["tick", "track_interval", "map", "sides", "kinds", "timings", "moderators", "end", "metrics"];
+const SHARED: [&str; 10] =
+    ["tick", "track_interval", "map", "sides", "kinds", "timings", "moderators", "end", "metrics", "without"];
 const OTHERS: [&str; 10] =
     ["version", "description", "trials", "engagements", "draw", "places", "routes", "parameters", "agents", "orders"];
 
@@ -86,6 +86,7 @@ fn engagement(
         fault
     })?;
     simulation.inherit(veterans)?;
+    without::apply(root, &settled, &mut simulation)?;
     (simulation.plugins, simulation.has_fixed_map) = (plugins, terrain::is_fixed(root.require("map")?));
 
     let empty = root.with(Item::Table(IndexMap::new()));

@@ -11,6 +11,8 @@ use crate::palette::{Colour, side_colours};
 
 /// Losses are pooled in squares, this many along the map's longer side.
 const SQUARES: f32 = 44.0;
+/// The names of more rooms than this would cover each other.
+const MAX_NAMED_ROOMS: usize = 60;
 
 /// One side's losses in one square: how many, and the sum of their places.
 type Pools<'a> = IndexMap<(&'a str, [i32; 2]), (f32, Point)>;
@@ -47,6 +49,9 @@ pub(super) fn maps(comparison: &Comparison) -> Html {
                         @let [x, y, radius] = [x / count, y / count, radius].map(|metres| format!("{metres:.3}"));
                         circle class=(colour(side).class()) cx=(x) cy=(y) r=(radius) { title { (side) ": " (count) } }
                     }
+                }
+                @for (name, [x, y]) in condition.map.rooms.iter().filter(|_| condition.same_map && condition.map.rooms.len() <= MAX_NAMED_ROOMS) {
+                    text x=(x) y=(-y) style={ "font-size:" (square) "px" } { (name) }
                 }
             }
             (legend(sides.iter().map(|side| (total(side), colour(side)))))

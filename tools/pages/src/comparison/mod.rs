@@ -1,25 +1,33 @@
 //! The report of a comparison.
 
 mod losses;
+mod removals;
 mod rows;
 
+use indexmap::IndexMap;
 use maud::html;
-use mindfield_study::{Comparison, ConditionResult};
+use mindfield_study::{Comparison, ConditionResult, Pairings};
 
-use crate::figure::figure;
-use crate::html::{Html, grid, table};
+use crate::figure::{figure, heat};
+use crate::html::{Html, bare_table, grid, table};
 use crate::page::Page;
 use crate::palette::Colour;
+pub use removals::{Example, TrialLink, examples};
 use rows::{Row, counted_interval};
 
 const MAX_WARNINGS: usize = 20;
 
-/// The page that `compare --report` writes. `command` is shown as the way to reproduce it.
-pub fn report(comparison: &Comparison, command: &str) -> String {
+/// The page that `compare --report` writes. `command` is shown as the way to reproduce it, and `links` lead to
+/// the trials of its [`examples`].
+pub fn report(comparison: &Comparison, command: &str, links: &[TrialLink]) -> String {
     let names = comparison.metric_names();
     let trials = comparison.conditions.first().map_or(0, |condition| condition.trials);
     let means = names.iter().map(|name| {
-        rows::intervals(name, &by_condition(comparison, |condition| condition.metrics.get(*name).copied()), trials)
+        rows::intervals(
+            &with_unit(comparison, name),
+            &by_condition(comparison, |condition| condition.metrics.get(*name).copied()),
+            trials,
+        )
     });
     let spreads = names.iter().map(|name| {
         let values =
@@ -47,6 +55,23 @@ pub fn report(comparison: &Comparison, command: &str) -> String {
             grid(names.iter().map(|name| differences(comparison, name, trials))),
         )
         .section(
+            "Without",
+            "Each twin less its whole condition. A trial shows a difference of typical size among those that go the \
+             mean's way.",
+            removals::without(comparison, links),
+        )
+        .section(
+            "Ablation",
+            "Each group and production, taken out alone. The intervals are widened so that all of them hold together \
+             with a chance of 95%, and one in colour leaves out zero.",
+            removals::ablation(comparison, links, trials),
+        )
+        .section(
+            "Pairings",
+            "Each mean, with its 95% interval.",
+            grid(names.iter().filter_map(|name| pairings(comparison, name))),
+        )
+        .section(
             "Figures",
             "Averaged over trials. A band is a 95% interval.",
             grid(comparison.figures.iter().map(|one| figure(one, &conditions))),
@@ -57,9 +82,19 @@ pub fn report(comparison: &Comparison, command: &str) -> String {
             "All trials together. A circle's area grows with the number who fell there.",
             losses::maps(comparison),
         )
+        .section("Metrics", "What is measured at the end of each trial.", definitions(comparison))
         .section("Table", "The means and intervals again, for copying.", numbers(comparison, trials))
         .command(command)
         .finish()
+}
+
+/// A metric's name, with its unit if that is one of time or length.
+fn with_unit(comparison: &Comparison, metric: &str) -> String {
+    let mut units = comparison.conditions.iter().filter_map(|it| it.definitions.get(metric)).map(|it| it.unit);
+    match units.next() {
+        Some(unit @ ("seconds" | "metres")) if units.all(|other| other == unit) => format!("{metric} ({unit})"),
+        _ => metric.to_owned(),
+    }
 }
 
 /// A row for each condition that has a value.
@@ -79,6 +114,28 @@ fn differences(comparison: &Comparison, metric: &str, trials: usize) -> Html {
     });
     let rows: Vec<_> = rows.collect();
     if rows.is_empty() { Html::default() } else { rows::intervals(metric, &rows, trials) }
+}
+
+fn pairings(comparison: &Comparison, metric: &str) -> Option<Html> {
+    let table = Pairings::of(comparison, metric)?;
+    Some(heat(metric, (&table.across, &table.columns), (&table.down, &table.rows), &table.cells))
+}
+
+/// A row for each meaning of each metric, which says where it applies if conditions differ in it.
+fn definitions(comparison: &Comparison) -> Html {
+    let rows = comparison.metric_names().into_iter().flat_map(|name| {
+        let mut meanings = IndexMap::<_, Vec<&str>>::new();
+        for condition in &comparison.conditions {
+            let own = condition.definitions.get(name).map(|it| (&it.meaning, it.unit));
+            own.inspect(|own| meanings.entry(*own).or_default().push(&condition.name));
+        }
+        let is_shared = meanings.len() == 1;
+        meanings.into_iter().map(move |((meaning, unit), users)| {
+            let label = if is_shared { name.to_owned() } else { format!("{name} in {}", users.join(", ")) };
+            vec![label, unit.to_owned(), meaning.clone()]
+        })
+    });
+    Html::of(html! { div.card.words { (bare_table(&["metric", "unit", "meaning"], rows)) } })
 }
 
 fn numbers(comparison: &Comparison, trials: usize) -> Html {

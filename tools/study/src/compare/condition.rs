@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 use mindfield_scenario::recording::MapView;
-use mindfield_scenario::{Outcome, Scale};
+use mindfield_scenario::{Definition, Outcome, Scale};
 use serde::Serialize;
 
 use crate::Estimate;
+use crate::estimate::Level;
 
 /// The trials of one condition.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,6 +26,12 @@ pub struct ConditionResult {
     /// Whether all trials share that map, so that their losses can be drawn on it together.
     #[serde(skip)]
     pub same_map: bool,
+    /// What each metric means.
+    #[serde(skip)]
+    pub definitions: IndexMap<String, Definition>,
+    /// Its name in the scenario file, and then the value of each key that was varied, after that key.
+    #[serde(skip)]
+    pub(super) levels: Vec<(String, String)>,
     #[serde(skip)]
     pub(super) scales: IndexMap<String, Scale>,
 }
@@ -54,14 +61,27 @@ impl ConditionResult {
         self.scales.get(metric).copied().unwrap_or(Scale::ANY)
     }
 
-    pub(super) fn less(&self, baseline: &Self) -> Difference {
+    /// A metric here and in `baseline`, in each trial where both have it, after the trial's number from 1.
+    fn pairs<'a>(&'a self, baseline: &'a Self, metric: &'a str) -> impl Iterator<Item = (usize, [f64; 2])> + 'a {
+        let trials = (1..).zip(self.outcomes.iter().zip(&baseline.outcomes));
+        trials
+            .filter_map(move |(trial, (a, b))| Some((trial, [(*a.metrics.get(metric)?)?, (*b.metrics.get(metric)?)?])))
+    }
+
+    pub(super) fn less(&self, baseline: &Self, level: Level) -> Difference {
         let shared = self.metrics.keys().filter(|name| baseline.metrics.contains_key(*name));
         let metrics = shared.map(|name| {
-            let pairs = self.outcomes.iter().zip(&baseline.outcomes);
-            let pairs: Vec<_> =
-                pairs.filter_map(|(a, b)| Some([(*a.metrics.get(name)?)?, (*b.metrics.get(name)?)?])).collect();
-            (name.clone(), Estimate::of_difference([self.scale(name), baseline.scale(name)], &pairs))
+            let pairs: Vec<_> = self.pairs(baseline, name).map(|(_, pair)| pair).collect();
+            (name.clone(), Estimate::of_difference_at(level, [self.scale(name), baseline.scale(name)], &pairs))
         });
         Difference { condition: self.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() }
+    }
+
+    /// Of the trials that differ from `baseline` the way that `mean` does, the one that does so by the median amount.
+    pub(super) fn typical_trial(&self, baseline: &Self, metric: &str, mean: f64) -> Option<usize> {
+        let gaps = self.pairs(baseline, metric).map(|(trial, [a, b])| (trial, a - b));
+        let mut alike: Vec<_> = gaps.filter(|(_, gap)| gap * mean > 0.0).collect();
+        alike.sort_by(|a, b| a.1.total_cmp(&b.1));
+        alike.get(alike.len() / 2).map(|(trial, _)| *trial)
     }
 }

@@ -12,7 +12,7 @@ pub fn write_trials(out: &mut dyn Write, comparison: &Comparison) -> io::Result<
     let names = comparison.metric_names();
     let mut table = csv::Writer::from_writer(out);
     table.write_record(["condition", "seed", "trial"].iter().chain(&names).map(|name| inert(name).into_owned()))?;
-    for condition in &comparison.conditions {
+    for condition in comparison.conditions.iter().chain(&comparison.ablated) {
         for (outcome, trial) in condition.outcomes.iter().zip(1..) {
             let values: Vec<_> = names.iter().map(|name| outcome.metrics.get(*name).copied().flatten()).collect();
             table.serialize((inert(&condition.name), comparison.seed, trial, values))?;

@@ -3,43 +3,24 @@
 //! Invariant: the result, or the fault that is reported, depends on the scenario, the seed and the number of trials,
 //! and never on the threads or the machines.
 
-use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mindfield_grammar::{Diagnostic, Source};
+use mindfield_scenario::recording::Recording;
 use mindfield_scenario::{MAX_TRIALS, Outcome, Scenario};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::comparison::Comparison;
+use super::plan::{CompareSpec, Plan, removals};
 use crate::batch::{Job, read_json};
 use crate::{Batch, Cancellation, MAX_RUNS, Progress, Result, RunSpec, Runner, lock};
-
-/// A comparison, in the words of `mindfield compare`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct CompareSpec {
-    /// A TOML file, or the name of a bundled scenario.
-    pub scenario: String,
-    /// Trials of each condition, if not the scenario's own number.
-    pub trials: Option<NonZeroUsize>,
-    /// The seed that every random stream derives from.
-    pub seed: u64,
-    /// Changes, each as `KEY=VALUE`.
-    pub set: Vec<String>,
-    /// The conditions to keep; none keeps all.
-    pub condition: Vec<String>,
-    /// Keys to split the conditions by, each as `KEY=A,B`.
-    pub vary: Vec<String>,
-    /// Whether trials keep everyone's movement.
-    #[serde(default)]
-    pub tracks: bool,
-}
 
 /// A comparison under way.
 pub struct Trials {
     spec: CompareSpec,
     runner: Runner,
+    plan: Plan,
     /// Trials of each condition.
     count: usize,
     /// Every trial of the first condition, then of the second, and so on.
@@ -49,16 +30,23 @@ pub struct Trials {
 impl Trials {
     /// Reads the scenario, and sets up each condition once so that its faults show before the long run.
     pub fn open(spec: CompareSpec, cancellation: Cancellation) -> Result<Self> {
-        let trials = Self::holding(spec, Vec::new(), cancellation)?;
+        let mut trials = Self::holding(spec, Vec::new(), cancellation)?;
+        trials.check_size()?;
         let scenario = trials.scenario();
-        let total = trials.count.saturating_mul(scenario.conditions().len());
-        if trials.count > MAX_TRIALS || total > MAX_RUNS {
-            let help = format!("ask for at most {MAX_TRIALS} of a condition, and {MAX_RUNS} in all");
-            return Err(Diagnostic::error("scenario::too_large", "these are too many trials").with_help(help));
-        }
         scenario.conditions().iter().try_for_each(|it| scenario.start(it, trials.spec.seed, 0).map(drop))?;
-        lock(&trials.done).resize(total, None);
+        trials.spec.removals = removals(&trials.runner, &trials.spec, trials.count)?;
+        trials.plan = Plan::of(trials.scenario(), &trials.spec)?;
+        trials.check_size()?;
+        lock(&trials.done).resize(trials.count * trials.plan.conditions.len(), None);
         Ok(trials)
+    }
+
+    fn check_size(&self) -> Result {
+        if self.count <= MAX_TRIALS && self.count.saturating_mul(self.plan.conditions.len()) <= MAX_RUNS {
+            return Ok(());
+        }
+        let help = format!("ask for at most {MAX_TRIALS} of a condition, and {MAX_RUNS} in all");
+        Err(Diagnostic::error("scenario::too_large", "these are too many trials").with_help(help))
     }
 
     fn holding(spec: CompareSpec, sources: Vec<Source>, cancellation: Cancellation) -> Result<Self> {
@@ -70,7 +58,8 @@ impl Trials {
             count = spec.trials.map_or_else(|| scenario.trials(), |trials| Ok(trials.get()))?;
             Ok(())
         })?;
-        Ok(Self { spec, runner, count, done: Mutex::default() })
+        let plan = Plan::of(runner.scenario().expect("it was opened on a scenario"), &spec)?;
+        Ok(Self { spec, runner, plan, count, done: Mutex::default() })
     }
 
     /// What does the trials.
@@ -88,11 +77,32 @@ impl Trials {
         let outcomes =
             |trials: &mut [Option<Box<Outcome>>]| trials.iter_mut().filter_map(|it| Some(*it.take()?)).collect();
         let outcomes = lock(&self.done).chunks_mut(self.count).map(outcomes).collect();
-        Comparison::of(self.scenario(), self.spec.seed, outcomes)
+        Comparison::of(self.scenario(), &self.plan, self.spec.seed, outcomes)
+    }
+
+    /// The arguments with which `mindfield` plays one trial, counted from 1, of a condition or a twin again.
+    pub fn arguments_of(&self, condition: &str, trial: usize) -> Vec<String> {
+        let Some(at) = self.plan.position(condition) else { return Vec::new() };
+        let twin = self.plan.twins.iter().find(|twin| twin.at == at);
+        let whole = &self.plan.conditions[twin.map_or(at, |twin| twin.of)];
+        let varied = whole.varied.iter().map(|(key, value)| format!("{key}={value}"));
+        let changes = self.spec.set.iter().cloned().chain(varied).chain(twin.and_then(|twin| twin.change.clone()));
+        let (seed, trial) = (self.spec.seed.to_string(), trial.to_string());
+        let fixed = ["sim", &self.spec.scenario, "--condition", &whole.base, "--seed", &seed, "--trial", &trial];
+        fixed.map(str::to_owned).into_iter().chain(changes.flat_map(|change| ["--set".to_owned(), change])).collect()
+    }
+
+    /// That trial, played again and recorded.
+    pub fn recording(&self, condition: &str, trial: usize) -> Result<Option<Recording>> {
+        let Some(at) = self.plan.position(condition) else { return Ok(None) };
+        let (scenario, seed) = (self.scenario(), self.spec.seed);
+        let simulation =
+            self.runner.play(scenario, &self.plan.conditions[at], seed, trial - 1, |it| it.record_minds(&[]))?;
+        Ok(simulation.recording(&format!("{}: {condition}, seed {seed}, trial {trial}", scenario.name())))
     }
 
     fn attempt(&self, number: usize) -> Result<Outcome> {
-        let (condition, trial) = (&self.scenario().conditions()[number / self.count], number % self.count);
+        let (condition, trial) = (&self.plan.conditions[number / self.count], number % self.count);
         self.runner.trial(self.scenario(), condition, self.spec.seed, trial, self.spec.tracks).map_err(|mut fault| {
             if trial > 0 && self.runner.cancellation().check().is_ok() {
                 fault.message += &format!(" (in trial {} of `{}`)", trial + 1, condition.name);

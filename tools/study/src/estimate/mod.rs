@@ -6,14 +6,37 @@
 
 use mindfield_scenario::Scale;
 use serde::{Deserialize, Serialize};
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{ContinuousCDF, Gamma, Normal, StudentsT};
 
-/// The standard normal's 97.5th percentile.
-const Z: f64 = 1.959_963_984_540_054;
-/// The Poisson means under which at least one, two and three events have a chance of 5%.
-const FEW_EVENTS: [f64; 3] = [0.051_293, 0.355_362, 0.817_691];
 /// A count with no more steps than this may jump from one end of its range to the other.
 const MAX_STEPS_OF_A_JUMP: f64 = 20.0;
+
+/// How sure an interval is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Level {
+    /// The chance that it misses.
+    risk: f64,
+    /// The standard normal's quantile that leaves half of that chance above it.
+    z: f64,
+    /// The Poisson means under which at least one, two and three events have that chance.
+    few_events: [f64; 3],
+}
+
+impl Level {
+    /// 95%.
+    pub const USUAL: Self =
+        Self { risk: 0.05, z: 1.959_963_984_540_054, few_events: [0.051_293, 0.355_362, 0.817_691] };
+
+    /// The level at which so many intervals all hold with a chance of 95% or more (Bonferroni).
+    pub fn shared_by(intervals: usize) -> Self {
+        if intervals <= 1 {
+            return Self::USUAL;
+        }
+        let risk = Self::USUAL.risk / intervals as f64;
+        let mean = |events| Gamma::new(events, 1.0).map_or(0.0, |waiting| waiting.inverse_cdf(risk));
+        Self { risk, z: Normal::standard().inverse_cdf(1.0 - risk / 2.0), few_events: [1.0, 2.0, 3.0].map(mean) }
+    }
+}
 
 /// A mean and its 95% interval. Without values there is neither, and where nothing tells how far the values might
 /// spread there is no interval.
@@ -37,7 +60,7 @@ impl Estimate {
 
     /// The mean of a quantity on a known scale.
     pub fn on(scale: Scale, values: &[f64]) -> Self {
-        let Some(sample) = Sample::of(values) else { return Self::default() };
+        let Some(sample) = Sample::of(values, Level::USUAL) else { return Self::default() };
         let scale = widened(scale, values.iter().copied());
         if scale == Scale::YES_OR_NO && values.iter().all(|value| value.fract() == 0.0) {
             let (n, ones) = (values.len(), values.iter().sum::<f64>() as usize);
@@ -50,13 +73,17 @@ impl Estimate {
 
     /// The mean of one quantity less another, from pairs of their values.
     pub fn of_difference(scales: [Scale; 2], pairs: &[[f64; 2]]) -> Self {
+        Self::of_difference_at(Level::USUAL, scales, pairs)
+    }
+
+    pub(crate) fn of_difference_at(level: Level, scales: [Scale; 2], pairs: &[[f64; 2]]) -> Self {
         let gaps: Vec<_> = pairs.iter().map(|[a, b]| a - b).collect();
-        let Some(sample) = Sample::of(&gaps) else { return Self::default() };
+        let Some(sample) = Sample::of(&gaps, level) else { return Self::default() };
         let [first, second] = [0, 1].map(|side| widened(scales[side], pairs.iter().map(|pair| pair[side])));
         let (either, scale) = (first.or(second), first.minus(second));
         if either == Scale::YES_OR_NO && gaps.iter().all(|gap| gap.fract() == 0.0) {
             let [gains, losses] = [1.0, -1.0].map(|sign| gaps.iter().filter(|gap| **gap == sign).count() as f64);
-            let ends = [-tango_high(losses, gains, sample.n), tango_high(gains, losses, sample.n)];
+            let ends = [-tango_high(losses, gains, sample.n, level), tango_high(gains, losses, sample.n, level)];
             return sample.with(Some(ends), scale);
         }
         // A pair that differs may differ by as much as any two values do.
@@ -97,17 +124,18 @@ struct Sample {
     most: f64,
     /// Whether over half are one value, so that the rest are rare events.
     is_tied: bool,
+    level: Level,
 }
 
 impl Sample {
-    fn of(values: &[f64]) -> Option<Self> {
+    fn of(values: &[f64], level: Level) -> Option<Self> {
         let mut sorted = values.to_vec();
         sorted.sort_unstable_by(f64::total_cmp);
         let (n, least, most) = (values.len() as f64, *sorted.first()?, *sorted.last()?);
         let mean = values.iter().sum::<f64>() / n;
         let squares = if least == most { 0.0 } else { values.iter().map(|value| (value - mean).powi(2)).sum() };
         let is_tied = 2 * values.iter().filter(|value| **value == sorted[values.len() / 2]).count() > values.len();
-        Some(Self { n, mean, variance: squares / n, least, most, is_tied })
+        Some(Self { n, mean, variance: squares / n, least, most, is_tied, level })
     }
 
     fn with(&self, ends: Option<[f64; 2]>, scale: Scale) -> Estimate {
@@ -122,7 +150,7 @@ impl Sample {
 
     /// The interval, given how far from the mean a rare event would lie.
     fn ends(&self, scale: Scale, rare: f64) -> Option<[f64; 2]> {
-        let t = StudentsT::new(0.0, 1.0, self.n - 1.0).ok()?.inverse_cdf(0.975);
+        let t = StudentsT::new(0.0, 1.0, self.n - 1.0).ok()?.inverse_cdf(1.0 - self.level.risk / 2.0);
         let student = t * (self.variance / (self.n - 1.0)).sqrt();
         let (range, to_ends) = (scale.high - scale.low, [self.mean - scale.low, scale.high - self.mean]);
         let is_narrow = range.is_finite() && (scale.step == 0.0 || range <= MAX_STEPS_OF_A_JUMP * scale.step);
@@ -147,7 +175,7 @@ impl Sample {
         if distance <= 0.0 {
             return 0.0;
         }
-        let (k, ratio) = (Z * Z / self.n, self.variance / distance.powi(2));
+        let (k, ratio) = (self.level.z.powi(2) / self.n, self.variance / distance.powi(2));
         let half = k * (1.0 - ratio) / 2.0;
         distance * (half + (half * half + (1.0 + k) * k * ratio).sqrt()) / (1.0 + k)
     }
@@ -155,7 +183,7 @@ impl Sample {
     /// The same where any trial may have any number of further events, each of which adds `step`. For a count that is
     /// always 0 this is Poisson's score interval.
     fn reach_by_events(&self, step: f64) -> f64 {
-        let k = Z * Z / self.n;
+        let k = self.level.z.powi(2) / self.n;
         k * step / 2.0 + ((k * step / 2.0).powi(2) + k * self.variance).sqrt()
     }
 }
@@ -164,17 +192,18 @@ impl Sample {
 fn wilson_low(events: usize, trials: usize) -> f64 {
     let Some(earlier) = events.checked_sub(1) else { return 0.0 };
     let (n, x) = (trials as f64, events as f64);
-    let wilson = (x + Z * Z / 2.0 - Z * (x * (n - x) / n + Z * Z / 4.0).sqrt()) / (n + Z * Z);
-    FEW_EVENTS.get(earlier).map_or(wilson, |mean| wilson.min(mean / n))
+    let Level { z, few_events, .. } = Level::USUAL;
+    let wilson = (x + z * z / 2.0 - z * (x * (n - x) / n + z * z / 4.0).sqrt()) / (n + z * z);
+    few_events.get(earlier).map_or(wilson, |mean| wilson.min(mean / n))
 }
 
 /// The upper end of Tango's score interval for `(gains − losses) / n`, where those count the pairs that differ.
-fn tango_high(gains: f64, losses: f64, n: f64) -> f64 {
+fn tango_high(gains: f64, losses: f64, n: f64, Level { z, few_events, .. }: Level) -> f64 {
     let is_accepted = |gap: f64| {
         // The likeliest share of losses, given this difference.
         let b = (2.0 * n - gains + losses) * gap - gains - losses;
         let share = ((b * b + 8.0 * n * losses * gap * (1.0 - gap)).max(0.0).sqrt() - b) / (4.0 * n);
-        (gains - losses - n * gap).powi(2) <= Z * Z * n * (2.0 * share + gap * (1.0 - gap))
+        (gains - losses - n * gap).powi(2) <= z * z * n * (2.0 * share + gap * (1.0 - gap))
     };
     let halve = |[inside, outside]: [f64; 2], _| match f64::midpoint(inside, outside) {
         middle if is_accepted(middle) => [middle, outside],
@@ -183,7 +212,7 @@ fn tango_high(gains: f64, losses: f64, n: f64) -> f64 {
     let tango = (0..f64::MANTISSA_DIGITS).fold([(gains - losses) / n, 1.0], halve)[0];
     // Like Wilson's, it is too short when all but a few pairs are gains.
     let others = n - gains;
-    let few = (others as usize).checked_sub(1).and_then(|earlier| FEW_EVENTS.get(earlier));
+    let few = (others as usize).checked_sub(1).and_then(|earlier| few_events.get(earlier));
     few.map_or(tango, |mean| tango.max(1.0 - (others + losses) / others * mean / n))
 }
 
