@@ -1,5 +1,6 @@
 //! `mindfield sweep`: its rows, however they are come by, and what it refuses.
 
+mod designs;
 mod intervals;
 mod keeping;
 #[cfg(unix)]

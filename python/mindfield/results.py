@@ -66,9 +66,13 @@ class _Reported:
 class Sweep(_Reported, Table):
     """The rows of a sweep, one for each run, under the columns of its CSV file."""
 
-    def __init__(self, reply: str) -> None:
+    trials: Table | None
+    """With `long`, the same runs with a row for each trial."""
+
+    def __init__(self, reply: str, trials: str | None) -> None:
         result = self._read(reply)
         Table.__init__(self, result["columns"], result["rows"])
+        self.trials = Table(*json.loads(trials)) if trials else None
         if result["failed"]:
             cause = next(row["error"] for row in self if row["error"])
             warn(f"{result['failed']} of {len(self)} runs failed, the first because: {cause}")

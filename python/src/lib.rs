@@ -9,6 +9,7 @@ mod signals;
 mod simulation;
 mod slots;
 mod study;
+mod task;
 mod values;
 
 use pyo3::prelude::*;

@@ -94,6 +94,15 @@ impl Drop for Taken<'_> {
 }
 
 impl Core {
+    /// Lets Python use a session of the caller's through this object, which has none of its own, while `work` lasts.
+    pub fn lend<T>(this: &Bound<Self>, session: &mut Session, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+        this.get().state().session = Some(Box::new(session.clone()));
+        let result = work();
+        let returned = this.get().state().session.take();
+        *session = *returned.ok_or_else(|| PyRuntimeError::new_err("the session is still in use by another thread"))?;
+        result
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

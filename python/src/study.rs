@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mindfield::cli::Progress;
+use mindfield::cli::{Progress, comparison_page};
 use mindfield::pages;
 use mindfield_study::fit::Fitting;
 use mindfield_study::output::{OutputFile, claim};
-use mindfield_study::{Batch, Cancellation, Sweep, Trials, comparison_text, on_threads};
+use mindfield_study::{Batch, Cancellation, Sweep, SweepSpec, Trials, comparison_text, on_threads};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::errors::raise;
 use crate::signals::POLL_INTERVAL;
+use crate::task::task_of;
 
 fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {
     let value = serde_json::from_str(text).and_then(serde_json::from_value);
@@ -74,10 +75,18 @@ pub struct Study {
 #[pymethods]
 impl Study {
     #[new]
-    fn new(py: Python, is_sweep: bool, spec: &str, report: Option<PathBuf>, progress: bool) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        is_sweep: bool,
+        spec: &str,
+        report: Option<PathBuf>,
+        progress: bool,
+        task: Option<&Bound<PyAny>>,
+    ) -> PyResult<Self> {
         let (cancellation, report) = (Cancellation::default(), claim(report).map_err(raise)?);
         let kind = if is_sweep {
-            let spec = from_json(spec)?;
+            let mut spec: SweepSpec = from_json(spec)?;
+            spec.run.task = task_of(task)?;
             let sweep = interruptibly(py, &cancellation, || Sweep::open(spec, report.clone(), cancellation.clone()))?;
             Kind::Sweep(Box::new(sweep))
         } else {
@@ -114,6 +123,11 @@ impl Study {
         }
     }
 
+    /// A sweep's rows in long form, as JSON.
+    fn trials(&self) -> Option<String> {
+        if let Kind::Sweep(sweep) = &self.kind { Some(json!(sweep.trial_cells()).to_string()) } else { None }
+    }
+
     /// Writes the files, and gives the result as JSON. The report says that `command` made it.
     fn finish(&self, py: Python, command: &str) -> PyResult<String> {
         let finish = || -> mindfield_study::Result<String> {
@@ -141,7 +155,7 @@ impl Study {
                         "text": comparison_text(&comparison), "warnings": warnings,
                         "summary": comparison, "trials": metrics.collect::<Vec<_>>(),
                     });
-                    (pages::report(&comparison, command), result)
+                    (comparison_page(trials, &comparison, command, self.report.as_ref())?, result)
                 }
             };
             self.report.iter().try_for_each(|file| file.write(&page))?;
@@ -153,9 +167,9 @@ impl Study {
 
 /// Does a job that a [`Study`] made, and gives the reply.
 #[pyfunction]
-pub fn work(py: Python, job: &str) -> PyResult<String> {
-    let cancellation = Cancellation::default();
-    interruptibly(py, &cancellation, || mindfield_study::work(job, cancellation.clone()))
+pub fn work(py: Python, job: &str, task: Option<&Bound<PyAny>>) -> PyResult<String> {
+    let (cancellation, task) = (Cancellation::default(), task_of(task)?);
+    interruptibly(py, &cancellation, || mindfield_study::work(job, task, cancellation.clone()))
 }
 
 /// Searches for a fit, and gives it as JSON.

@@ -63,6 +63,7 @@ impl Module for Central {
         })
         .on_get(|session| {
             let (seed, draws) = session.mind.random.position();
+            session.lisp.has_drawn = true;
             session.lisp.list([Value::Int(seed as i64), Value::Int(draws as i64)])
         }),
         Parameter::new(

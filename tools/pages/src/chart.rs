@@ -19,6 +19,13 @@ const BOTTOM: f64 = 40.0;
 const MIN_LEFT: f64 = 54.0;
 /// A curve with more points than this is drawn without dots.
 const MAX_DOTS: usize = 30;
+/// Series that share places on the horizontal axis are set this far apart, and no further than this in all.
+const DODGE: f64 = 5.0;
+const MAX_DODGE: f64 = 22.0;
+/// Curves that run together show through each other's gaps.
+const DASHES: [&str; 4] = ["none", "7 4", "2 4", "10 3 2 3"];
+/// Names that do not fit side by side are slanted, if there are no more than this.
+const MAX_SLANTED: usize = 28;
 /// The width of a letter in a label.
 const LETTER: f64 = 6.5;
 
@@ -79,16 +86,35 @@ impl Chart {
         let order: IndexSet<_> = self.reserved.iter().map(String::as_str).chain(names.iter().copied()).collect();
         let colour = |label: &str| Colour(order.get_index_of(label).unwrap_or_default());
         let body = html! {
-            svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" aria-label=(self.title) {
+            svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT + plot.slant) } role="img" aria-label=(self.title) {
                 (self.frame(&plot))
-                @for (series, is_joined) in &self.series {
+                @for (at, (series, is_joined)) in self.series.iter().enumerate() {
                     @let colour = colour(&series.label);
-                    g class=(colour.class()) style=[colour.style()] { (self.marks(&plot, series, *is_joined)) }
+                    @let shift = self.dodge(&plot, at).map(|shift| format!("translate({shift} 0)"));
+                    @let dashes = DASHES[if self.is_overlaid(at) { at % DASHES.len() } else { 0 }];
+                    g class=(colour.class()) style=[colour.style()] transform=[shift] {
+                        (self.marks(&plot, series, is_joined.then_some(dashes)))
+                    }
                 }
             }
             (legend(names.iter().filter(|name| !name.is_empty()).map(|name| (name, colour(name)))))
         };
         card("", &self.title, &body)
+    }
+
+    /// How far sideways a series is drawn, so that dots and whiskers at a named place do not cover each other.
+    fn dodge(&self, plot: &Plot, at: usize) -> Option<f64> {
+        let gaps = self.series.len().checked_sub(1).filter(|gaps| *gaps > 0 && !self.categories.is_empty())? as f64;
+        let room = MAX_DODGE.min((WIDTH - plot.left - RIGHT) / self.categories.len() as f64 * 0.6);
+        Some(tenths((at as f64 - gaps / 2.0) * (2.0 * DODGE).min(room.max(DODGE) / gaps * 2.0)))
+    }
+
+    /// Whether a curve runs through a point of an earlier one.
+    fn is_overlaid(&self, at: usize) -> bool {
+        let earlier = || self.series[..at].iter().filter(|(_, is_joined)| *is_joined);
+        let shares =
+            |other: &Series| other.points.iter().zip(&self.series[at].0.points).filter(|(a, b)| a == b).count() > 1;
+        earlier().any(|(other, _)| shares(other))
     }
 
     fn plot(&self) -> Plot {
@@ -101,7 +127,11 @@ impl Chart {
             count => (Axis { low: -0.5, high: count as f64 - 0.5, step: 1.0 }, Axis::over(ys(), 5)),
         };
         // A label that ran under the axis's name could lose its sign.
-        Plot { x, y, left: MIN_LEFT.max(22.0 + widest(y.ticks().map(|(_, label)| label))) }
+        let left = MIN_LEFT.max(22.0 + widest(y.ticks().map(|(_, label)| label)));
+        let (count, longest) = (self.categories.len(), widest(self.categories.iter().map(|name| shortened(name))));
+        let is_crowded = (longest + LETTER) * count as f64 > WIDTH - left - RIGHT && count <= MAX_SLANTED;
+        let slant = if is_crowded { tenths(longest * std::f64::consts::FRAC_1_SQRT_2) } else { 0.0 };
+        Plot { x, y, left: left.max(slant), slant }
     }
 
     /// The grid, the ticks and the axes' names.
@@ -111,7 +141,8 @@ impl Chart {
             true => plot.x.ticks().collect(),
             false => self.categories.iter().zip(0..).map(|(name, n)| (f64::from(n), shortened(name))).collect(),
         };
-        let needed = (widest(ticks.iter().map(|(_, label)| label)) + LETTER) * ticks.len() as f64;
+        let each = if plot.slant > 0.0 { 0.0 } else { widest(ticks.iter().map(|(_, label)| label)) + LETTER };
+        let needed = each * ticks.len() as f64;
         html! {
             @for (value, label) in plot.y.ticks() {
                 @let y = plot.down(value);
@@ -121,26 +152,31 @@ impl Chart {
             @for (value, label) in ticks.iter().step_by((needed / (right - left)).ceil().max(1.0) as usize) {
                 @let x = plot.across(*value);
                 path.rule d=(format!("M{x} {bottom}v4")) {}
-                text x=(x) y=(bottom + 17.0) { (label) }
+                @if plot.slant > 0.0 {
+                    text.end transform=(format!("translate({} {}) rotate(-45)", x + 3.0, bottom + 13.0)) { (label) }
+                } @else {
+                    text x=(x) y=(bottom + 17.0) { (label) }
+                }
             }
             @if self.diagonal { path.zero d=(format!("M{left} {bottom}L{right} {top}")) {} }
-            text.name x=(left.midpoint(right)) y=(HEIGHT - 4.0) { (self.labels[0]) }
+            text.name x=(left.midpoint(right)) y=(HEIGHT + plot.slant - 4.0) { (self.labels[0]) }
             text.name transform=(format!("translate(10 {}) rotate(-90)", top.midpoint(bottom))) { (self.labels[1]) }
         }
     }
 
-    fn marks(&self, plot: &Plot, series: &Series, is_joined: bool) -> Markup {
+    /// A series as dots, which are joined if there are `dashes` to join them with.
+    fn marks(&self, plot: &Plot, series: &Series, dashes: Option<&str>) -> Markup {
         let samples: Vec<_> = samples(series).collect();
         let stretches = samples.split(Option::is_none).map(|stretch| stretch.iter().flatten().collect::<Vec<_>>());
         let at = |x, y| format!("{},{} ", plot.across(x), plot.down(y));
         html! {
             @for stretch in stretches {
-                @let is_curve = is_joined && stretch.len() > 1;
+                @let is_curve = dashes.is_some() && stretch.len() > 1;
                 @if is_curve {
                     @let highs = stretch.iter().map(|sample| at(sample.x, sample.high));
                     @let lows = stretch.iter().rev().map(|sample| at(sample.x, sample.low));
                     @if !series.intervals.is_empty() { polygon.band points=(highs.chain(lows).collect::<String>()) {} }
-                    polyline.curve points=(stretch.iter().map(|sample| at(sample.x, sample.y)).collect::<String>()) {
+                    polyline.curve stroke-dasharray=[dashes.filter(|it| *it != DASHES[0])] points=(stretch.iter().map(|sample| at(sample.x, sample.y)).collect::<String>()) {
                         title { (series.label) }
                     }
                 }
@@ -220,6 +256,8 @@ struct Plot {
     x: Axis,
     y: Axis,
     left: f64,
+    /// The further room below it for slanted names.
+    slant: f64,
 }
 
 impl Plot {
@@ -268,6 +306,22 @@ mod tests {
         let tips: Vec<_> = tips.map(|(x, y)| [x, y].map(|text| text.parse::<f64>().unwrap())).collect();
         assert_eq!(tips, [[0.1234, 1.2e-6], [0.1235, 2.4e-6]]);
         assert!(page.contains(">1.2e−6<"), "{page}");
+    }
+
+    #[test]
+    fn every_named_place_keeps_its_label_and_equal_series_stay_apart() {
+        let names: Vec<_> = (0..12).map(|n| format!("condition-number-{n}")).collect();
+        let points = [[0.0, 1.0], [1.0, 2.0]];
+        let page = Chart::default()
+            .categories(names)
+            .scatter(curve("a", &points))
+            .scatter(curve("b", &points))
+            .html()
+            .to_string();
+        assert_eq!(page.matches("rotate(-45)").count(), 12);
+        assert!(page.contains("translate(-5 0)") && page.contains("translate(5 0)"), "{page}");
+        let page = Chart::default().line(curve("a", &points)).line(curve("b", &points)).html().to_string();
+        assert_eq!(page.matches("stroke-dasharray").count(), 1);
     }
 
     #[test]

@@ -14,7 +14,8 @@ pub fn fit_report(fit: &Fit, command: &str) -> String {
     let facts = facts.map(|(name, count)| (name, count.to_string()));
     Page::new(&format!("Fit of {}", fit.name), "")
         .facts(facts.into_iter().chain([("seed", fit.seed.to_string())]))
-        .section("Best values", &fit.cautions().join(" "), table(&PARAMETERS, fit.parameter_rows()))
+        .cautions(fit.cautions())
+        .section("Best values", "", table(&PARAMETERS, fit.parameter_rows()))
         .section("Goodness of fit", "On fresh seeds.", table(&SCORES, fit.measures.iter().map(Score::row)))
         .section("Model and data", "The model's means have 95% intervals.", grid(fit.measures.iter().flat_map(charts)))
         .section("Pairing", &fit.left_out().join(" "), table(&PAIRS, fit.pair_rows()))

@@ -9,6 +9,7 @@ pub struct Page {
     title: String,
     subtitle: String,
     facts: Vec<(String, String)>,
+    cautions: Vec<String>,
     sections: Vec<Section>,
 }
 
@@ -21,13 +22,20 @@ struct Section {
 impl Page {
     /// A report with nothing in it yet. The subtitle may be empty.
     pub fn new(title: &str, subtitle: &str) -> Self {
-        Self { title: title.to_owned(), subtitle: subtitle.to_owned(), facts: Vec::new(), sections: Vec::new() }
+        let (facts, cautions, sections) = Default::default();
+        Self { title: title.to_owned(), subtitle: subtitle.to_owned(), facts, cautions, sections }
     }
 
     /// Sets the small labelled values under the title.
     #[must_use]
     pub fn facts<'a>(self, facts: impl IntoIterator<Item = (&'a str, String)>) -> Self {
         Self { facts: facts.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), ..self }
+    }
+
+    /// Sets what a reader must know before relying on the figures, which stands out above them.
+    #[must_use]
+    pub fn cautions(self, cautions: impl IntoIterator<Item = String>) -> Self {
+        Self { cautions: cautions.into_iter().collect(), ..self }
     }
 
     /// Adds a section, unless its body is empty. The note, which may be empty, says how to read it.
@@ -55,6 +63,7 @@ impl Page {
                 h1 { (self.title) }
                 p.subtitle { (self.subtitle) }
                 dl.facts { @for (name, value) in &self.facts { div { dt { (name) } dd { (value) } } } }
+                @if !self.cautions.is_empty() { ul.card.cautions role="note" { @for line in &self.cautions { li { (line) } } } }
             }
             nav { div { @for (section, number) in numbered() { a href={ "#s" (number) } { (section.heading) } } } }
             main {

@@ -1,6 +1,7 @@
 //! The report of a sweep.
 
 use indexmap::{IndexMap, IndexSet};
+use mindfield_scenario::figure::Series;
 use mindfield_study::Estimate;
 use mindfield_study::cell::number;
 use mindfield_study::format::{NO_RANGE, interval};
@@ -14,13 +15,15 @@ use crate::page::Page;
 const MAX_ROWS: usize = 500;
 const MAX_MEASURES: usize = 48;
 const MAX_CURVES: usize = 8;
+const MAX_DOTS: usize = 600;
 
 /// The page that `sweep --report` writes. `command` is shown as the way to reproduce it.
 pub fn sweep_report(summary: &Summary, command: &str) -> String {
     let facts = [("runs", summary.runs), ("combinations", summary.combinations.len()), ("failed", summary.failed())];
     let facts = facts.map(|(name, count)| (name, count.to_string()));
     let mut page = Page::new(&format!("Sweep of {}", summary.name), "")
-        .facts(facts.into_iter().chain([("seed", summary.seed.to_string())]));
+        .facts(facts.into_iter().chain([("seed", summary.seed.to_string())]))
+        .cautions(summary.caution());
     if !summary.failures.is_empty() {
         let note = format!("{} of {} runs failed. The means are of the others.", summary.failed(), summary.runs);
         page = page.section("Failures", &note, table(&["runs", "cause"], summary.causes()));
@@ -43,6 +46,12 @@ fn values_of(summary: &Summary, key: usize) -> IndexSet<&str> {
 /// A plot of each measure, and how to read them: curves along the key with the most values, or a heat map if they
 /// would be too many.
 fn plots(summary: &Summary) -> Option<(&'static str, Html)> {
+    if summary.designed.len() > 1 {
+        let pairs =
+            (0..summary.measures.len()).flat_map(|measure| summary.designed.clone().map(move |key| (measure, key)));
+        let note = "The mean at each row of the design, against one of its keys. The others vary too.";
+        return Some((note, grid(pairs.take(MAX_MEASURES).map(|(measure, key)| cloud(summary, measure, key)))));
+    }
     let count = |key: usize| values_of(summary, key).len();
     let mut varied: Vec<_> = (0..summary.keys.len()).filter(|&key| count(key) > 1).collect();
     varied.sort_by_key(|&key| count(key));
@@ -57,7 +66,8 @@ fn plots(summary: &Summary) -> Option<(&'static str, Html)> {
     })
 }
 
-fn curves(summary: &Summary, measure: usize, across: usize, others: &[usize]) -> Html {
+/// A measure along one key, as a series for each combination of the `others`. Returns whether the key has numbers.
+fn along(summary: &Summary, measure: usize, across: usize, others: &[usize]) -> (Chart, Vec<Series>, bool) {
     let names = values_of(summary, across);
     let is_numeric = names.iter().all(|name| number(name).is_some());
     let mut curves = IndexMap::<String, Vec<(f64, Estimate)>>::new();
@@ -68,11 +78,24 @@ fn curves(summary: &Summary, measure: usize, across: usize, others: &[usize]) ->
         curves.entry(label.join(", ")).or_default().push((x, combination.estimates[measure]));
     }
     let chart = Chart::new(&summary.measures[measure], &summary.keys[across], "mean");
-    let all = curves.into_iter().map(|(label, points)| series(label, points));
-    match is_numeric {
-        true => all.fold(chart, Chart::line).html(),
-        false => all.fold(chart.categories(names.into_iter().map(str::to_owned).collect()), Chart::scatter).html(),
-    }
+    let chart = chart.categories(names.into_iter().filter(|_| !is_numeric).map(str::to_owned).collect());
+    (chart, curves.into_iter().map(|(label, points)| series(label, points)).collect(), is_numeric)
+}
+
+fn curves(summary: &Summary, measure: usize, across: usize, others: &[usize]) -> Html {
+    let (chart, all, is_numeric) = along(summary, measure, across, others);
+    all.into_iter().fold(chart, if is_numeric { Chart::line } else { Chart::scatter }).html()
+}
+
+/// A dot for each combination, or for evenly chosen ones among very many.
+fn cloud(summary: &Summary, measure: usize, across: usize) -> Html {
+    let is_other = |key: &usize| !summary.designed.contains(key) && values_of(summary, *key).len() > 1;
+    let others: Vec<_> = (0..summary.keys.len()).filter(is_other).collect();
+    let (chart, all, _) = along(summary, measure, across, &others);
+    let stride = summary.combinations.len().div_ceil(MAX_DOTS);
+    let thinned =
+        |it: Series| Series { points: it.points.into_iter().step_by(stride).collect(), intervals: Vec::new(), ..it };
+    all.into_iter().map(thinned).fold(chart, Chart::scatter).html()
 }
 
 fn heat_map(summary: &Summary, measure: usize, across: usize, up: usize) -> Html {
@@ -87,7 +110,10 @@ fn heat_map(summary: &Summary, measure: usize, across: usize, up: usize) -> Html
     let mean = |means: &Vec<Option<f64>>| {
         means.iter().copied().sum::<Option<f64>>().filter(|_| !means.is_empty()).map(|sum| sum / means.len() as f64)
     };
-    let cells: Vec<_> = cells.iter().map(|row| row.iter().map(mean).collect()).collect();
+    let cells: Vec<_> = cells
+        .iter()
+        .map(|row| row.iter().map(|means| Estimate { mean: mean(means), ..Estimate::default() }).collect())
+        .collect();
     let [columns, rows] = [columns, rows].map(|names| names.into_iter().map(str::to_owned).collect::<Vec<_>>());
     heat(&summary.measures[measure], (&summary.keys[across], &columns), (&summary.keys[up], &rows), &cells)
 }

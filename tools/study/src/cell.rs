@@ -13,7 +13,7 @@ use crate::Result;
 pub(crate) const MAX_RESULTS: usize = 10_000;
 const MAX_DEPTH: usize = 16;
 /// The name of a result that has none of its own.
-const UNNAMED: &str = "value";
+pub(crate) const UNNAMED: &str = "value";
 
 /// One value in a table. It serialises to the plain JSON value.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

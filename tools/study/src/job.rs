@@ -3,21 +3,25 @@
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Job;
-use crate::{Cancellation, CompareSpec, Result, SweepSpec, compare, sweep};
+use crate::{Cancellation, CompareSpec, Result, SweepSpec, Task, compare, sweep};
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Spec {
-    Sweep(SweepSpec),
-    Compare(CompareSpec),
+    Sweep(Box<SweepSpec>),
+    Compare(Box<CompareSpec>),
 }
 
 /// Does a job's runs one after another, and gives the reply for [`Batch::accept`](crate::Batch::accept).
-pub fn work(job: &str, cancellation: Cancellation) -> Result<String> {
+/// A sweep's `task` does not travel in its job.
+pub fn work(job: &str, task: Option<Task>, cancellation: Cancellation) -> Result<String> {
     let job = Job::read(job)?;
     let sources = job.sources();
     match job.spec {
-        Spec::Sweep(spec) => sweep::work(spec, sources, &job.numbers, cancellation),
+        Spec::Sweep(mut spec) => {
+            spec.run.task = task;
+            sweep::work(*spec, sources, &job.numbers, cancellation)
+        }
         Spec::Compare(spec) => compare::work(&spec, sources, &job.numbers, cancellation),
     }
 }

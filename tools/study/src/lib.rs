@@ -4,6 +4,7 @@
 //! over a runner, which can be done here or as a [`Batch`] on other machines, and a [`fit::Search`] minimises an
 //! objective over one. Nothing here prints, ends the process or knows of HTML.
 
+mod assignment;
 mod batch;
 mod cancellation;
 pub mod cell;
@@ -25,11 +26,12 @@ pub use self::batch::{Batch, Progress, on_threads};
 pub use self::cancellation::{Cancellation, parse_timeout, timed_out};
 pub use self::cell::{Cell, Results};
 pub use self::compare::{
-    CompareSpec, Comparison, ConditionResult, Difference, Trials, comparison_text, write_tracks, write_trials,
+    Ablation, CompareSpec, Comparison, ConditionResult, Difference, Effect, Pairings, Removal, Trials, comparison_text,
+    write_tracks, write_trials,
 };
 pub use self::estimate::Estimate;
 pub use self::job::work;
-pub use self::runner::{CONDITION, Point, RunSpec, Runner};
+pub use self::runner::{CONDITION, Point, RunSpec, Runner, Task};
 pub use self::sweep::{Sweep, SweepSpec};
 
 /// A result, or a fault in the user's input.

@@ -3,6 +3,7 @@
 //! Invariant: the current mind is in `Session::mind`, and every other is parked in its model's record.
 
 mod rebuild;
+mod reuse;
 mod seeds;
 
 use indexmap::IndexMap;
@@ -42,6 +43,8 @@ pub(super) struct Models {
     /// Whether a command is at work on a model, which the hooks that it calls must then leave in place.
     held: bool,
     seeds_given: u64,
+    /// The seeds that files have set before anything was drawn.
+    written_seeds: Shared<Vec<u64>>,
     /// The first `:seed` that a file set while that parameter was overridden.
     ignored_seed: Option<String>,
     /// Counts what reaches outside a mind: printing, and calls of hooks.
@@ -68,6 +71,7 @@ impl Default for Models {
             held: false,
             ignored_seed: None,
             seeds_given: 0,
+            written_seeds: Shared::default(),
             effects: 0,
             epoch: 0,
             seeded_at: None,
@@ -227,6 +231,7 @@ impl Session {
     pub(super) fn clear_all(&mut self) -> Result {
         refuse_if_busy(self, "clear-all")?;
         self.signal(CLEAR_ALL_START, &[])?;
+        self.lisp.has_drawn = self.has_drawn();
         self.switch_mind(MindId::NONE);
         self.kernel.models.records.truncate(1);
         self.kernel.models.by_name.clear();
@@ -263,6 +268,7 @@ pub(super) fn delete_model(session: &mut Session, id: MindId) -> Result {
 }
 
 fn forget_model(session: &mut Session, id: MindId) {
+    session.lisp.has_drawn = session.has_drawn();
     session.switch_mind(MindId::NONE);
     session.kernel.models.by_name.retain(|_, other| *other != id);
     session.kernel.models.records[id.index()] = Model::default();

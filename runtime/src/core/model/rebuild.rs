@@ -89,6 +89,12 @@ fn body_mut(session: &mut Session) -> &mut Body {
     &mut session.kernel.models.records[session.mind.id.index()].body
 }
 
+/// The mind that a reset starts from, if that has a stream of its own.
+pub(super) fn copy_mut(session: &mut Session) -> Option<&mut Mind> {
+    body(session).copy.as_ref().filter(|copy| copy.seeded)?;
+    body_mut(session).copy.as_mut().map(|copy| &mut copy.mind)
+}
+
 fn while_defining(session: &mut Session, id: MindId, build: impl FnOnce(&mut Session) -> Result) -> Result {
     session.kernel.models.defining = true;
     session.kernel.models.records[id.index()].warned.clear();
@@ -128,7 +134,7 @@ fn start_from_copy(session: &mut Session) -> bool {
 
 /// Evaluates the repeatable forms and keeps the result, unless one of them turns out to reach outside the
 /// mind or to depend on its stream. Gives how many were evaluated.
-fn make_copy(session: &mut Session) -> Result<usize> {
+pub(super) fn make_copy(session: &mut Session) -> Result<usize> {
     let (effects, arrivals, position) =
         (session.kernel.models.effects, session.kernel.queue.arrivals(), session.mind.random.position());
     body_mut(session).copy = None;

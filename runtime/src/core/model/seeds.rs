@@ -25,7 +25,7 @@ impl Session {
         self.lisp.seed_random(seed);
     }
 
-    /// Whether anything has been drawn from any stream, or a stream made. If not, the seed has had no effect yet.
+    /// Whether anything has been drawn from any stream, or a stream made or looked at. If not, the seed has had no effect yet.
     pub fn has_drawn(&self) -> bool {
         self.lisp.has_drawn || self.models().any(|(_, id)| self.mind_of(id).random.position().1 > 0)
     }
@@ -41,6 +41,9 @@ impl Session {
         let current = self.mind.random.position();
         self.kernel.models.seeded_at.get_or_insert(current);
         self.lisp.has_drawn |= current.1 > 0;
+        if !self.lisp.has_drawn && !self.kernel.models.written_seeds.contains(&seed) {
+            self.kernel.models.written_seeds.push(seed);
+        }
         let (seed, draws) = self.lisp.seeding.for_parameter((seed, draws), current.0);
         self.mind.random = Random::new(seed, draws);
     }

@@ -13,6 +13,7 @@ mod squared_error;
 mod text;
 mod trial_runs;
 
+pub(crate) use self::data::read as read_data;
 pub use self::data::{Selection, Unused};
 pub use self::fitting::Fitting;
 pub use self::objective::{Objective, Sample};

@@ -7,7 +7,7 @@ use mindfield_grammar::Diagnostic;
 use serde::Deserialize;
 
 use super::data::Selection;
-use crate::sweep::grid::{halves, range, spell};
+use crate::assignment::{halves, range, spell};
 use crate::{RunSpec, Runner};
 
 /// The finest step of the search, and how near it goes to a bound, as a share of a range.

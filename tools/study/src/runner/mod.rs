@@ -1,12 +1,13 @@
 //! The one runner of sweeps, comparisons and fits: any run of a model with a form to evaluate, or of a scenario.
 //!
 //! Invariant: a run's result depends only on the sources, the values of its keys, the seed and its number. Each
-//! starts afresh, sees every file as it first was, and has the same seed whatever the values are.
+//! starts as if it had just loaded the file, sees every file as it first was, and has the same seed whatever the values are.
 
 pub(crate) mod looks;
 mod model;
 mod monitor;
 mod scales;
+mod task;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,12 +15,13 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 use mindfield_grammar::{Diagnostic, Source};
-use mindfield_scenario::{Condition, Files, Outcome, Scenario, Seed};
+use mindfield_scenario::{Condition, Files, Outcome, Scenario, Seed, Simulation};
 use serde::{Deserialize, Serialize};
 
 use self::model::Model;
 use self::monitor::{MAX_WARNINGS, Monitor, Warnings};
 pub(crate) use self::scales::{Column, Scales};
+pub use self::task::Task;
 use crate::cell::{Cell, Results};
 use crate::model::{BUNDLED, is_variable, names_scenario};
 use crate::output::{OutputFile, keep_apart};
@@ -58,6 +60,10 @@ pub struct RunSpec {
     #[arg(long, value_name = "RESULT=LOW:HIGH")]
     #[serde(default)]
     pub range: Vec<String>,
+    /// What does each run in place of the forms.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub task: Option<Task>,
 }
 
 impl RunSpec {
@@ -159,6 +165,7 @@ impl Runner {
     pub fn key(&self, key: &str) -> String {
         match self.kind {
             Kind::Scenario(_) => key.to_owned(),
+            Kind::Model(ref model) if model.is_argument(key) => key.to_owned(),
             Kind::Model(_) if key.starts_with(':') || is_variable(key) => key.to_lowercase(),
             Kind::Model(_) => format!(":{}", key.to_lowercase()),
         }
@@ -291,16 +298,27 @@ impl Runner {
         trial: usize,
         keeps_tracks: bool,
     ) -> Result<Outcome> {
+        let prepare = |simulation: &mut Simulation| _ = keeps_tracks.then(|| simulation.keep_tracks());
+        Ok(self.play(scenario, condition, seed, trial, prepare)?.outcome())
+    }
+
+    /// The same, with the simulation as it ends. `prepare` sees it before its first tick.
+    pub(crate) fn play(
+        &self,
+        scenario: &Scenario,
+        condition: &Condition,
+        seed: u64,
+        trial: usize,
+        prepare: impl FnOnce(&mut Simulation),
+    ) -> Result<Simulation> {
         let (monitor, _watchdog) = self.monitor()?;
         let mut simulation = scenario.start(condition, seed, trial)?;
-        if keeps_tracks {
-            simulation.keep_tracks();
-        }
+        prepare(&mut simulation);
         while !simulation.is_over() {
             monitor.check()?;
             simulation.step()?;
         }
-        Ok(simulation.outcome())
+        Ok(simulation)
     }
 
     /// Starts the clock of one run.

@@ -1,8 +1,11 @@
-//! One run of a model: a fresh session that loads its file and evaluates the forms.
+//! One run of a model: a session that has loaded its file evaluates the forms.
+//!
+//! The file is loaded once for each combination of values, and each run has a clone, unless loading depends on the seed.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use indexmap::IndexMap;
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::lisp::{FileAccess, Inputs};
 use mindfield_runtime::{Session, Value};
@@ -10,16 +13,25 @@ use mindfield_runtime::{Session, Value};
 use super::RunSpec;
 use super::looks;
 use super::monitor::Monitor;
-use crate::Result;
+use super::task::{Task, lisp_value};
 use crate::cell::{Results, results_of};
 use crate::model::{Location, ModelOptions, locate, parse_setting};
+use crate::{Point, Result, lock};
+
+/// Runs go in order of their values, so a few loaded sessions serve all threads.
+const MAX_LOADED: usize = 16;
 
 pub(super) struct Model {
     location: Location,
     forms: Vec<Source>,
+    task: Option<Task>,
     settings: Vec<String>,
+    /// The values of the task's own keys that are the same in every run.
+    arguments: Point,
     /// A session without a model, whose changes to files stay within it.
     blank: Session,
+    /// The latest sessions that have loaded the file without drawing, by the values that they were given.
+    loaded: Mutex<IndexMap<Point, Arc<Session>>>,
     pub inputs: Inputs,
     /// The fault of the first run that was kept from one of the outputs.
     pub clash: OnceLock<Diagnostic>,
@@ -34,15 +46,30 @@ impl Model {
         {
             (spec.file, *path) = (whole.display().to_string(), whole);
         }
-        let forms: Vec<_> = spec.eval.iter().map(|form| Source::new("--eval", form)).collect();
+        let forms: Vec<_> =
+            spec.eval.iter().filter(|_| spec.task.is_none()).map(|form| Source::new("--eval", form)).collect();
         forms.iter().try_for_each(|form| mindfield_grammar::read(form).map(drop))?;
         let (mut blank, inputs) = (Session::new(), Inputs::default());
         blank.options.file_access = FileAccess::Private;
         blank.lisp.share_inputs(inputs.clone());
         sources.into_iter().for_each(|source| blank.lisp.supply_file(source));
+        blank.prepare_for_models()?;
+        let task = spec.task.clone();
+        let argument = |setting: &str| {
+            let (key, value) = setting.split_once('=')?;
+            task.as_ref()?.keys.iter().any(|own| own == key).then(|| (key.to_owned(), value.to_owned()))
+        };
+        let arguments = spec.set.iter().filter_map(|setting| argument(setting)).collect();
+        let fixed = spec.set.iter().filter(|setting| argument(setting).is_none()).cloned();
         // Nobody would see the trace.
-        let settings = [":v=nil".to_owned()].into_iter().chain(spec.set.iter().cloned()).collect();
-        Ok(Self { location, forms, settings, blank, inputs, clash: OnceLock::new() })
+        let settings = [":v=nil".to_owned()].into_iter().chain(fixed).collect();
+        let (loaded, clash) = Default::default();
+        Ok(Self { location, forms, task, settings, arguments, blank, loaded, inputs, clash })
+    }
+
+    /// Whether a key is one of the task's own.
+    pub fn is_argument(&self, key: &str) -> bool {
+        self.task.as_ref().is_some_and(|task| task.keys.iter().any(|own| own == key))
     }
 
     pub fn bundled(&self) -> Option<&Source> {
@@ -54,7 +81,7 @@ impl Model {
     }
 
     pub fn check(&self, point: &[(String, String)], seed: u64, monitor: Monitor) -> Result {
-        self.load(&mut self.blank.clone(), point, seed, monitor)
+        self.load(point, seed, monitor).1
     }
 
     /// A run's results, and the files that it read or looked for.
@@ -65,9 +92,9 @@ impl Model {
         monitor: Monitor,
         keeps_files: bool,
     ) -> (Result<Results>, Vec<Source>) {
-        let (mut session, mut looks) = (self.blank.clone(), Vec::new());
-        let results = self.load(&mut session, point, seed, monitor).and_then(|()| {
-            let value = self.forms.iter().try_fold(Value::Nil, |_, form| session.load_source(form));
+        let ((mut session, loading), mut looks) = (self.load(point, seed, monitor), Vec::new());
+        let results = loading.and_then(|()| {
+            let value = self.evaluate(&mut session, point, seed);
             looks = looks::of(&session, &self.inputs);
             let value = value?;
             session.check_overrides()?;
@@ -84,11 +111,36 @@ impl Model {
         (results, session.lisp.files_read().cloned().chain(looks).collect())
     }
 
-    fn load(&self, session: &mut Session, point: &[(String, String)], seed: u64, monitor: Monitor) -> Result {
-        let varied = point.iter().map(|(key, value)| format!("{key}={value}"));
+    fn evaluate(&self, session: &mut Session, point: &[(String, String)], seed: u64) -> Result<Value> {
+        let Some(task) = &self.task else {
+            return Ok(self.forms.iter().try_fold(Value::Nil, |_, form| session.load_source(form))?);
+        };
+        let arguments = self.arguments.iter().chain(point).filter(|(key, _)| self.is_argument(key)).cloned().collect();
+        (task.function)(session, &arguments, seed).map(|result| lisp_value(session, &result))
+    }
+
+    /// A session that has loaded the file with these values and this seed, or has tried to.
+    fn load(&self, point: &[(String, String)], seed: u64, monitor: Monitor) -> (Session, Result) {
+        let point: Point = point.iter().filter(|(key, _)| !self.is_argument(key)).cloned().collect();
+        let known = lock(&self.loaded).get(&point).cloned();
+        let mut session = Session::clone(known.as_deref().unwrap_or(&self.blank));
         session.console.set_host(Some(Arc::new(monitor)));
-        ModelOptions { seed: Some(seed), set: self.settings.iter().cloned().chain(varied).collect() }.apply(session)?;
-        Ok(self.location.load(session)?)
+        if known.is_some() {
+            session.reseed_loaded(seed);
+            return (session, Ok(()));
+        }
+        let varied = point.iter().map(|(key, value)| format!("{key}={value}"));
+        let options = ModelOptions { seed: Some(seed), set: self.settings.iter().cloned().chain(varied).collect() };
+        let loading = options.apply(&mut session).and_then(|()| Ok(self.location.load(&mut session)?));
+        if loading.is_ok() && !session.has_drawn() {
+            session.prepare_for_resets();
+            let mut loaded = lock(&self.loaded);
+            if loaded.len() == MAX_LOADED {
+                loaded.shift_remove_index(0);
+            }
+            loaded.insert(point, Arc::new(session.clone()));
+        }
+        (session, loading)
     }
 }
 

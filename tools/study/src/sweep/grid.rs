@@ -4,6 +4,8 @@ use indexmap::IndexSet;
 use mindfield_grammar::Diagnostic;
 use serde::{Deserialize, Serialize};
 
+use super::design::Design;
+use crate::assignment::{halves, range, spell};
 use crate::{MAX_RUNS, Point, Result};
 
 /// A key and the values that it takes.
@@ -57,39 +59,74 @@ fn items(text: &str) -> Result<(&str, Vec<Item<'_>>)> {
             }
             _ => Err(fault(format!("the range `{item}` does not reach its end within {MAX_RUNS} steps"))),
         },
-        Some(_) => Err(fault(format!("the range `{item}` needs a start, an end and a step"))),
+        Some(_) => Err(fault(format!("the range `{item}` needs a start, an end and a step, or else --sobol"))),
     });
     Ok((key, items.collect::<Result<_>>()?))
 }
 
-/// The two sides of `KEY=VALUES`, if neither is empty.
-pub fn halves(text: &str) -> Option<(&str, &str)> {
-    let halves = text.split_once('=').map(|(key, values)| (key.trim(), values.trim()));
-    halves.filter(|(key, values)| !key.is_empty() && !values.is_empty())
+/// Every combination of a design's rows and the other keys' values.
+#[derive(Default)]
+pub(super) struct Grid {
+    /// Every key, the design's among them.
+    pub axes: Vec<Axis>,
+    design: Design,
+    /// The place of the design's first key. The others follow it.
+    designed_from: usize,
 }
 
-/// The numbers of a text that is two or more of them with colons between.
-pub fn range(text: &str) -> Option<Vec<f64>> {
-    let numbers: Option<Vec<f64>> = text.split(':').map(|part| part.trim().parse().ok()).collect();
-    numbers.filter(|numbers| numbers.len() > 1)
-}
-
-/// A number without the digits that are finer than `precision`, so that three tenths are `0.3`.
-pub fn spell(value: f64, precision: f64) -> String {
-    let places = (-precision.log10()).ceil().clamp(0.0, 30.0) as usize;
-    // Adding zero turns a negative zero into a positive one.
-    (format!("{value:.places$}").parse().unwrap_or(value) + 0.0).to_string()
-}
-
-/// The combination of that number, in which the last axis changes fastest.
-pub(super) fn point(axes: &[Axis], mut number: usize) -> Point {
-    let mut point = Point::new();
-    for axis in axes.iter().rev() {
-        point.push((axis.key.clone(), axis.values[number % axis.values.len()].clone()));
-        number /= axis.values.len();
+impl Grid {
+    /// Adds the keys of the one design, given in their one spelling.
+    pub fn add_design(&mut self, design: Design) {
+        self.designed_from = self.axes.len();
+        for (at, key) in design.keys.iter().enumerate() {
+            self.axes.push(Axis { key: key.clone(), values: design.rows.iter().map(|row| row[at].clone()).collect() });
+        }
+        self.design = design;
     }
-    point.reverse();
-    point
+
+    /// The places of the keys that go together.
+    pub fn designed(&self) -> std::ops::Range<usize> {
+        self.designed_from..self.designed_from + self.design.keys.len()
+    }
+
+    /// The places of the keys that change on their own. The design's first stands for all of its own.
+    fn factors(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.axes.len()).filter(|at| *at == self.designed_from || !self.designed().contains(at))
+    }
+
+    fn levels(&self, factor: usize) -> usize {
+        if self.designed().contains(&factor) { self.design.rows.len() } else { self.axes[factor].values.len() }
+    }
+
+    /// How many combinations there are.
+    pub fn size(&self) -> usize {
+        self.factors().map(|factor| self.levels(factor)).fold(1, usize::saturating_mul)
+    }
+
+    /// The combination of that number, in which the last key changes fastest.
+    pub fn point(&self, mut number: usize) -> Point {
+        let mut values = Vec::new();
+        for factor in self.factors().rev() {
+            let level = number % self.levels(factor);
+            number /= self.levels(factor);
+            match self.designed().contains(&factor) {
+                true => values.extend(self.design.rows[level].iter().rev()),
+                false => values.push(&self.axes[factor].values[level]),
+            }
+        }
+        self.axes.iter().zip(values.into_iter().rev()).map(|(axis, value)| (axis.key.clone(), value.clone())).collect()
+    }
+
+    /// What puts combinations in the grid's order, with values that lie outside it last.
+    pub fn places(&self, values: &[String]) -> Vec<std::result::Result<usize, Vec<String>>> {
+        let place = |factor| match self.designed().contains(&factor) {
+            true => {
+                self.design.rows.get_index_of(&values[self.designed()]).ok_or_else(|| values[self.designed()].to_vec())
+            }
+            false => self.axes[factor].values.get_index_of(&values[factor]).ok_or_else(|| vec![values[factor].clone()]),
+        };
+        self.factors().map(place).collect()
+    }
 }
 
 /// One of several equal shares of a sweep's runs, written `I/N` with `I` from 1 to `N`.

@@ -2,9 +2,11 @@
 //!
 //! Invariant: the rows do not depend on which thread, shard or machine did a run, nor on when.
 
+mod design;
 mod earlier;
 mod fingerprint;
-pub(crate) mod grid;
+mod grid;
+mod long;
 mod plan;
 mod row_writer;
 mod rows;
@@ -18,6 +20,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::fingerprint::{FileHashes, hashes};
+use self::long::Long;
 pub use self::plan::SweepSpec;
 use self::plan::{Plan, RunResult};
 use self::rows::Rows;
@@ -68,6 +71,13 @@ impl Sweep {
         (table.headings(), table.cells(&flags))
     }
 
+    /// The headings of the long form, and the cells of every trial.
+    pub fn trial_cells(&self) -> (Vec<String>, Vec<Vec<Cell>>) {
+        let table = &lock(&self.rows).table;
+        let long = Long::of(table);
+        (long.headings(), long.cells().collect())
+    }
+
     /// What has been done with earlier files and rows, for the user to know.
     pub fn notes(&self) -> Vec<String> {
         lock(&self.rows).notes()
@@ -82,11 +92,13 @@ impl Sweep {
     pub fn finish(&self) -> Result<Summary> {
         let mut rows = lock(&self.rows);
         rows.finish(&self.plan)?;
-        let names: Vec<_> = rows.table.columns.keys().map(String::as_str).collect();
+        let means = self.plan.spec.long.is_some().then(|| Long::of(&rows.table).means());
+        let table = means.as_ref().unwrap_or(&rows.table);
+        let names: Vec<_> = table.columns.keys().map(String::as_str).collect();
         for name in self.runner().idle_ranges(&names).filter(|_| !names.is_empty()) {
             self.runner().warn(format!("`--range` names `{name}`, but no run gave that result"));
         }
-        Ok(Summary::of(&rows.table, self.runner()))
+        Ok(Summary::of(table, &self.plan))
     }
 
     /// Refuses to take the rows for those of the files as they now are, if one was edited during the sweep.
@@ -117,7 +129,7 @@ impl Batch for Sweep {
     }
 
     fn job(&self, numbers: &[usize]) -> String {
-        Job::text(SweepSpec { csv: None, ..self.plan.spec.clone() }, &self.runner().sources(), numbers)
+        Job::text(SweepSpec { csv: None, long: None, ..self.plan.spec.clone() }, &self.runner().sources(), numbers)
     }
 
     fn accept(&self, reply: &str, progress: &dyn Progress) -> Result {

@@ -4,6 +4,7 @@ use mindfield_grammar::Source;
 
 use super::earlier::{Reader, older_seeds};
 use super::fingerprint::{FORMAT_VERSION, FileHashes, Fingerprint};
+use super::long::Long;
 use super::plan::{Plan, RunResult};
 use super::row_writer::{Leftovers, RowWriter};
 use super::table::Table;
@@ -15,7 +16,7 @@ pub(super) struct Rows {
     pub fingerprint: Fingerprint,
     writer: Option<RowWriter>,
     /// Every file that the command may write.
-    outputs: [Option<OutputFile>; 3],
+    outputs: [Option<OutputFile>; 4],
     /// Whether the rows are of an older version, and so are only summed up.
     are_older: bool,
     notes: Vec<String>,
@@ -29,9 +30,9 @@ impl Rows {
         plan.check_keys()?;
         let writer = csv.clone().map(RowWriter::open).transpose()?;
         let on_disk = writer.as_ref().filter(|writer| !writer.finished().is_stream());
-        let outputs = [csv, claim(on_disk.map(RowWriter::part))?, report];
+        let outputs = [csv, claim(on_disk.map(RowWriter::part))?, report, claim(plan.spec.long.as_ref())?];
         plan.runner.protect(&outputs.each_ref())?;
-        let (table, notes) = (Table::new(&plan.axes), Vec::new());
+        let (table, notes) = (Table::new(&plan.grid.axes), Vec::new());
         let mut rows = Self { table, fingerprint, writer: None, outputs, are_older: false, notes };
         rows.writer = writer.map(|writer| rows.take_up(plan, writer)).transpose()?;
         rows.keep_outputs_apart(plan).map(|()| rows)
@@ -39,7 +40,7 @@ impl Rows {
 
     fn take_up(&mut self, plan: &Plan, mut writer: RowWriter) -> Result<RowWriter> {
         let (path, table) = (writer.finished().path().to_owned(), &mut self.table);
-        let mut reader = Reader { runner: &plan.runner, axes: &plan.axes, fingerprint: &mut self.fingerprint };
+        let mut reader = Reader { runner: &plan.runner, axes: &plan.grid.axes, fingerprint: &mut self.fingerprint };
         if writer.finished().is_stream() {
             return Ok(writer);
         }
@@ -90,7 +91,7 @@ impl Rows {
         let later = self.fingerprint.later().keys().map(|name| self.fingerprint.path_of(name));
         keep_apart(
             &self.outputs.each_ref(),
-            later.chain(plan.runner.sources().iter().map(Source::name).map(Into::into)),
+            later.chain(plan.spec.design.clone()).chain(plan.runner.sources().iter().map(Source::name).map(Into::into)),
         )
     }
 
@@ -123,14 +124,16 @@ impl Rows {
     /// Puts the rows in order, in the file too.
     pub fn finish(&mut self, plan: &Plan) -> Result {
         self.keep_outputs_apart(plan)?;
-        self.table.sort(&plan.axes);
+        self.table.sort(&plan.grid);
         if plan.runner.scenario().is_some() {
             // Which files had been read by the time of a trial depends on the order in which the trials ran.
             self.table.share_files(self.fingerprint.later());
         }
         let finished = self.writer.as_mut().map_or(Ok(()), |writer| writer.finish(&self.table));
         self.close();
-        finished
+        let [.., long] = &self.outputs;
+        let mut long = long.iter().filter(|_| self.table.has_results());
+        finished.and_then(|()| long.try_for_each(|file| file.write_with(|out| Long::of(&self.table).write(out))))
     }
 
     /// Lets go of the file.

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::plan::Plan;
 use super::table::{Row, Table};
 use crate::cell::stem;
 use crate::format::number;
@@ -39,6 +40,10 @@ pub struct Summary {
     pub combinations: IndexMap<Vec<String>, Combination>,
     /// How many rows there are.
     pub runs: usize,
+    /// How many of the sweep's runs have no row, as when this is one shard of it.
+    pub missing: usize,
+    /// The places of the keys that a design or a sample varies together.
+    pub designed: std::ops::Range<usize>,
     /// How many runs failed, by cause.
     pub failures: IndexMap<String, usize>,
 }
@@ -61,7 +66,8 @@ pub(super) fn averaging(table: &Table, runner: &Runner) -> Vec<Option<Column>> {
 }
 
 impl Summary {
-    pub(super) fn of(table: &Table, runner: &Runner) -> Self {
+    pub(super) fn of(table: &Table, plan: &Plan) -> Self {
+        let runner = &plan.runner;
         let (mut groups, mut failures) = (IndexMap::<_, Vec<&Row>>::new(), IndexMap::new());
         for ((values, _), row) in &table.rows {
             groups.entry(values).or_default().push(row);
@@ -87,6 +93,11 @@ impl Summary {
             measures: columns.iter().map(|(name, ..)| (*name).clone()).collect(),
             combinations: combinations.collect(),
             runs: table.rows.len(),
+            missing: match plan.spec.shard {
+                Some(_) => (0..plan.size()).filter(|number| !table.rows.contains_key(&plan.id(*number))).count(),
+                None => 0,
+            },
+            designed: plan.grid.designed(),
             failures,
         }
     }
@@ -96,11 +107,18 @@ impl Summary {
         self.failures.values().sum()
     }
 
+    /// What to say if these are not all of the sweep's runs.
+    pub fn caution(&self) -> Option<String> {
+        let others = count(self.missing, "run");
+        (self.missing > 0)
+            .then(|| format!("This is only part of the sweep: other shards have {others} that these means lack."))
+    }
+
     /// The table of means, and the commonest causes of failure.
     pub fn text(&self) -> String {
         let (table, cut) = self.table(MAX_LINES_OF_TEXT, MAX_COLUMNS_OF_TEXT, |estimate| number(estimate.mean));
         let (name, runs, seed) = (&self.name, count(self.runs, "run"), self.seed);
-        match self.failed() {
+        let text = match self.failed() {
             0 => format!("{name}: {runs}, seed {seed}; means{cut}\n\n{}", columns(&table)),
             failed => format!(
                 "{name}: {runs}, of which {failed} failed, seed {seed}; means of the other {}{cut}\n\n{}\n{} failed\n{}",
@@ -109,7 +127,8 @@ impl Summary {
                 count(failed, "run"),
                 columns(&self.causes()),
             ),
-        }
+        };
+        text + &self.caution().map_or(String::new(), |caution| format!("\n{caution}\n"))
     }
 
     /// The commonest causes of failure, each as a count and its words.

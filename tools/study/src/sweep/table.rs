@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 
 use super::fingerprint::{FileHashes, Stamp};
-use super::grid::Axis;
+use super::grid::{Axis, Grid};
 use crate::cancellation::TIMED_OUT;
 use crate::cell::{Cell, MAX_RESULTS, Results, number};
 use crate::format::field;
@@ -21,7 +21,7 @@ pub(super) type RowId = (Vec<String>, usize);
 #[derive(Clone, Debug)]
 pub(super) struct Row {
     /// The seed that repeats it.
-    seed: u64,
+    pub seed: u64,
     /// Its results, each at its column's slot.
     cells: Vec<Option<Cell>>,
     /// Why it failed; empty if it did not.
@@ -67,6 +67,11 @@ impl Table {
     pub fn new(axes: &[Axis]) -> Self {
         let keys = axes.iter().map(|axis| axis.key.clone()).collect();
         Self { keys, columns: IndexMap::new(), rows: IndexMap::new() }
+    }
+
+    /// A table with the same keys, and no rows.
+    pub fn emptied(&self) -> Self {
+        Self { keys: self.keys.clone(), columns: IndexMap::new(), rows: IndexMap::new() }
     }
 
     /// Whether a run has a row that another try would not change.
@@ -115,11 +120,8 @@ impl Table {
     }
 
     /// Puts the rows in the grid's order, with any that lie outside it last.
-    pub fn sort(&mut self, axes: &[Axis]) {
-        self.rows.sort_by_cached_key(|(values, run), _| {
-            let place = |(axis, value): (&Axis, &String)| axis.values.get_index_of(value).ok_or_else(|| value.clone());
-            (axes.iter().zip(values).map(place).collect::<Vec<_>>(), *run)
-        });
+    pub fn sort(&mut self, grid: &Grid) {
+        self.rows.sort_by_cached_key(|(values, run), _| (grid.places(values), *run));
     }
 
     /// Has every row depend on these files.
