@@ -34,7 +34,7 @@ pub use mindfield_grammar::{Diagnostic, Source};
 
 pub use self::core::{
     Console, Host, Millis, Mind, MindId, Module, Options, Run, Settings, Stop, buffer, chunk, command, declarative,
-    event, lint, module, parameter, procedural, registry, sym, time, trace,
+    event, guide, lint, module, parameter, procedural, registry, sym, time, trace,
 };
 pub use self::lisp::{Error, FileAccess, FileKind, Handle, Inputs, Result, Session, Symbol, Symbols, Text, Value};
-pub use self::support::{Layered, Paged, Random, Seed, Shared};
+pub use self::support::{Layered, Paged, Particles, Random, Seed, Shared};

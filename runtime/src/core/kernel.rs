@@ -6,6 +6,7 @@ use mindfield_grammar::Diagnostic;
 
 use crate::core::chunk::{self, Test};
 use crate::core::event::Queue;
+use crate::core::guide::Guidance;
 use crate::core::model::Models;
 use crate::core::module::States;
 use crate::core::monitor::Monitors;
@@ -27,6 +28,7 @@ pub struct Kernel {
     pub(super) registry: Shared<Registry>,
     pub(super) queue: Queue,
     pub(super) running: Running,
+    pub(super) guidance: Spare<Option<Box<Guidance>>>,
     pub(super) stall: Option<Stall>,
     /// The module of the event that is running.
     pub(super) acting_module: Symbol,
@@ -47,6 +49,7 @@ impl Kernel {
             registry: Shared::default(),
             queue: Queue::default(),
             running: Running::default(),
+            guidance: Spare::default(),
             stall: None,
             acting_module: sym::NONE,
             tracing: Tracing::default(),

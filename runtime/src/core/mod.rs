@@ -10,6 +10,7 @@ mod console;
 pub mod declarative;
 pub mod event;
 pub(crate) mod goal;
+pub mod guide;
 pub(crate) mod imaginal;
 mod kernel;
 pub mod lint;

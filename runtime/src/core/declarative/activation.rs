@@ -26,6 +26,8 @@ pub(super) struct Source {
 pub struct Scorer<'a> {
     pub(super) request: &'a Spec,
     pub(super) penalty: Option<f32>,
+    /// Whether it draws transient noise.
+    pub(super) is_noisy: bool,
     /// `None` if spreading is off.
     sources: Option<SmallVec<[Source; 6]>>,
     pub(super) notes: Notes,
@@ -129,7 +131,7 @@ impl<'a> Scorer<'a> {
     pub fn new(session: &Session, request: &'a Spec) -> Self {
         let tuning = &session.mind.declarative.tuning;
         let sources = tuning.max_strength.map(|_| sources(session));
-        Self { request, penalty: tuning.mismatch_penalty, sources, notes: Notes::new(session) }
+        Self { request, penalty: tuning.mismatch_penalty, is_noisy: true, sources, notes: Notes::new(session) }
     }
 
     #[inline(always)]
@@ -178,7 +180,7 @@ impl<'a> Scorer<'a> {
         if let Some(hooked) = hooked(session, Hook::Noise, id, &mut self.notes)? {
             return Ok(hooked);
         }
-        let transient = transient_noise(session);
+        let transient = if self.is_noisy { transient_noise(session) } else { 0.0 };
         let permanent = float(traits::permanent_noise(session, session.remembered(id).name));
         self.notes.add(session, id, |_| Note::Noise { transient, permanent })?;
         Ok(transient + permanent)

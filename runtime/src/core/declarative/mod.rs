@@ -27,6 +27,7 @@ mod activation;
 mod arguments;
 mod best;
 mod bounded;
+mod chances;
 mod commands;
 mod explain;
 mod history;
@@ -145,6 +146,7 @@ impl Module for Declarative {
     fn describe(description: Description) -> Description {
         description
             .commands(accessors::COMMANDS)
+            .commands(chances::COMMANDS)
             .self_contained()
             .hook(Hook::buffer_cleared(remember_cleared))
             .hook(Hook::chunk_copied(|session, from, to| {

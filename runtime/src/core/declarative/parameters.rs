@@ -4,6 +4,7 @@ use super::history::{Decay, Learning, exp};
 use super::hooks::review;
 use super::{IGNORE_BUFFERS, WARN, score, traits};
 use crate::core::event::Detail;
+use crate::core::guide::LatencyRule;
 use crate::core::parameter::{Check, Parameter, number};
 use crate::core::{Millis, sym, time};
 use crate::lisp::{Result, Session, Symbol, Value};
@@ -36,6 +37,11 @@ pub(in crate::core) struct Tuning {
 }
 
 impl Tuning {
+    /// The terms of [`Tuning::latency`].
+    pub(super) fn latency_rule(&self) -> LatencyRule {
+        LatencyRule { factor: self.latency_factor as f64, exponent: self.latency_exponent.into() }
+    }
+
     /// How long a retrieval takes: `F · exp(-f · A)`, with `F` from `:lf` and `f` from `:le`.
     ///
     /// A failure takes as long as a chunk at the threshold would.

@@ -8,7 +8,7 @@ use super::explain::RetrievalOutcome;
 use super::hooks::{self, Hook};
 use super::index::EntryId;
 use super::search::{self, Entries, Terms};
-use super::{bounded, notes};
+use super::{bounded, chances, notes};
 use crate::core::chunk::{ChunkId, Spec};
 use crate::core::event::{Detail, Event, EventKind, FIRST, Priority};
 use crate::core::run::Step;
@@ -163,6 +163,10 @@ fn decide(session: &mut Session, attempt: &mut Attempt) -> Result<Decision> {
     }
     attempt.partial = terms.is_partial(session);
     search::candidates(session, &attempt.request, terms, &mut attempt.candidates);
+    if session.is_guided() && chances::are_guided(session) {
+        chances::guide(session, attempt)?;
+        return Ok(attempt.conclude(session));
+    }
     let candidates = &attempt.candidates[..];
     if !activation::is_plain(session) || terms.penalty.is_some() || candidates.len() >= bounded::MIN_CANDIDATES {
         return decide_in_full(session, attempt);

@@ -102,6 +102,7 @@ pub(super) fn given_base_level(session: &Session, entry: &Entry) -> Option<Value
 
 /// An entry's activation in the last retrieval that it was a candidate for. This draws nothing.
 pub(super) fn last(session: &Session, id: EntryId) -> Option<Activation> {
+    session.note_noise_read();
     let entry = session.mind.declarative.entry(id);
     let Score { at, parts, settled, permanent_noise, .. } = entry.score;
     entry.score.time().map(|_| {

@@ -4,6 +4,7 @@
 
 mod rebuild;
 mod seeds;
+mod streams;
 
 use indexmap::IndexMap;
 use mindfield_grammar::{Diagnostic, did_you_mean};

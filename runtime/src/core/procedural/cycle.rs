@@ -10,7 +10,7 @@ use super::conflict_set::{self, Contender};
 use super::review::{self, Choice};
 use super::reward::Reward;
 use super::utility::{self, Highest};
-use super::{ACTION_TIME, ProductionId, hooks};
+use super::{ACTION_TIME, ProductionId, chances, hooks};
 use crate::core::event::{Detail, Event, EventKind, FIRST, LAST, Priority};
 use crate::core::run::{Batch, Continuation, Step, Turn};
 use crate::core::sym;
@@ -40,7 +40,9 @@ fn take_turn(session: &mut Session, data: u32) -> Result {
         #[inline(always)]
         |session, data| {
             Ok(match data {
-                RESOLVING if session.mind.procedural.tuning.has_hooks => resolve_with_hooks(session)?,
+                RESOLVING if session.mind.procedural.tuning.has_hooks | session.is_guided() => {
+                    resolve_with_hooks(session)?
+                }
                 RESOLVING => resolve::<false>(session)?,
                 production => fire(session, ProductionId(production))?,
             })
@@ -59,8 +61,12 @@ fn resolve_with_hooks(session: &mut Session) -> Result<Continuation> {
 #[inline(always)]
 fn resolve<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Continuation> {
     session.mind.procedural.waiting = None;
-    let highest = draw::<HAS_HOOKS>(session).inspect_err(|_| wait_for_change(session))?;
-    let mut winner = winner(session, highest).copied();
+    let mut winner = if HAS_HOOKS && session.is_guided() && chances::are_known(session) {
+        chances::guided_winner(session).inspect_err(|_| wait_for_change(session))?
+    } else {
+        let highest = draw::<HAS_HOOKS>(session).inspect_err(|_| wait_for_change(session))?;
+        winner(session, highest).copied()
+    };
     if HAS_HOOKS {
         winner = match review::review(session, winner).inspect_err(|_| wait_for_change(session))? {
             Choice::Production(winner) => Some(winner),

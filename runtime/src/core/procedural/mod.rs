@@ -8,6 +8,7 @@
 //! tests, and [`plan`] keeps its outline.
 
 mod actions;
+mod chances;
 mod code;
 mod commands;
 mod conflict_set;
@@ -58,7 +59,7 @@ impl Module for Procedural {
     const COMMANDS: &'static [Command] = commands::COMMANDS;
 
     fn describe(description: Description) -> Description {
-        let with_hooks = description.hook(Hook::at(Moment::Blank, list_exempt_buffers));
+        let with_hooks = description.commands(chances::COMMANDS).hook(Hook::at(Moment::Blank, list_exempt_buffers));
         with_hooks.hook(Hook::at(Moment::Snapshot, Self::defined)).self_contained()
     }
 

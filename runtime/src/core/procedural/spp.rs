@@ -44,6 +44,9 @@ fn unknown(session: &mut Session, (name, place): Item) -> Value {
 
 fn read(session: &Session, id: ProductionId, name: Symbol) -> Option<Value> {
     let parameters = session.mind.procedural.parameters(id);
+    if name == UTILITY {
+        session.note_noise_read();
+    }
     Some(match name {
         NAME => session.mind.procedural.rule(id).name.into(),
         UTILITY if parameters.last_utility == Some(parameters.learned()) => parameters.u,

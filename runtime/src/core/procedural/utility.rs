@@ -31,14 +31,14 @@ fn noisy(learned: f32, scale: Option<f32>, random: &mut Random) -> f32 {
 }
 
 #[inline(always)]
-fn noise_scale(session: &Session) -> Option<f32> {
+pub(super) fn noise_scale(session: &Session) -> Option<f32> {
     Some(session.mind.procedural.tuning.noise).filter(|&scale| session.mind.settings.subsymbolic && scale > 0.0)
 }
 
 /// Gives every contender its utility for this cycle.
 #[inline(always)]
 pub(super) fn draw<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Highest> {
-    if HAS_HOOKS { draw_adjusted(session) } else { Ok(draw_noisy(session)) }
+    if HAS_HOOKS { adjust_all(session, noise_scale(session)) } else { Ok(draw_noisy(session)) }
 }
 
 /// A contender that is not active gets a utility that is no number, which neither wins nor ties.
@@ -64,11 +64,12 @@ fn draw_noisy(session: &mut Session) -> Highest {
     highest
 }
 
-fn draw_adjusted(session: &mut Session) -> Result<Highest> {
+/// The same with hooks and near misses, and noise of this scale.
+pub(super) fn adjust_all(session: &mut Session, scale: Option<f32>) -> Result<Highest> {
     let mut highest = Highest::NONE;
     for at in 0..session.mind.procedural.contenders.len() {
         let (id, near) = (session.mind.procedural.contenders[at].id, conflict_set::near_misses(session, at).to_vec());
-        let utility = adjusted(session, id, &near)?;
+        let utility = adjusted(session, id, &near, scale)?;
         check(session, id, utility)?;
         let procedural = &mut session.mind.procedural;
         procedural.contenders[at].utility = utility;
@@ -79,12 +80,12 @@ fn draw_adjusted(session: &mut Session) -> Result<Highest> {
 }
 
 /// A production's noisy utility, with its offsets and the cost of its near misses, unless a hook gives another.
-fn adjusted(session: &mut Session, id: ProductionId, near: &[Near]) -> Result<f32> {
+fn adjusted(session: &mut Session, id: ProductionId, near: &[Near], scale: Option<f32>) -> Result<f32> {
     let (tuning, name) = (session.mind.procedural.tuning, session.mind.procedural.rule(id).name.into());
     if let Some(utility) = hooks::ask(session, tuning.utility_hook, &[name])? {
         return Ok(utility);
     }
-    let (learned, scale) = (session.mind.procedural.parameters(id).learned(), noise_scale(session));
+    let learned = session.mind.procedural.parameters(id).learned();
     let (utility, mut offset) = (noisy(learned, scale, &mut session.mind.random), 0.0);
     hooks::call_all(session, tuning.offsets, &[name], |_, answer| offset += answer.float().unwrap_or_default())?;
     if let Some(scale) = tuning.mismatch_scale.filter(|_| !near.is_empty()) {

@@ -28,6 +28,11 @@ impl Seed {
         )
     }
 
+    /// A uniform number between 0 and 1, and never either.
+    pub fn unit(self) -> f64 {
+        ((scramble(self.0) >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
+    }
+
     /// A value for `:seed`. It fits a Lisp integer, and [`Seed::gave`] knows it again.
     fn tagged(self, purpose: &str, index: u64) -> u64 {
         let body = 1 << (61 - TAG_BITS) | self.of(purpose).nth(index).0 >> (3 + TAG_BITS);
