@@ -6,6 +6,7 @@
 mod check;
 mod closed_pipe;
 mod compare;
+mod desk;
 mod fit;
 mod map;
 mod memory;

@@ -76,7 +76,9 @@ pub fn run(args: Args) -> Result {
     }
     if let Some(recording) = simulation.recording(&format!("{title}{last}")) {
         record.map_or(Ok(()), |file| file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?)))?;
-        replay.map_or(Ok(()), |file| file.write(pages::replay(&recording)))?;
+        replay.map_or(Ok(()), |file| {
+            file.write(pages::Replay::of_scenario(&recording, &super::shell::command_line()).page())
+        })?;
     }
     if args.scenario.json {
         let result = serde_json::json!({

@@ -18,7 +18,8 @@ const MAX_WARNINGS: usize = 200;
 pub struct Terminal {
     /// Whether a warning is an error.
     strict: bool,
-    real_time: bool,
+    /// Says whether it waits when the session asks it to.
+    real_time: Box<dyn Fn() -> bool + Send + Sync>,
     deadline: Option<(Instant, Duration)>,
     warned: Mutex<HashSet<(String, Option<u32>)>>,
     fault: OnceLock<Diagnostic>,
@@ -34,13 +35,20 @@ impl Terminal {
         on_discard: impl Fn(usize) -> Result + Send + Sync + 'static,
     ) -> Self {
         let (deadline, on_discard) = (limit.map(|limit| (Instant::now(), limit)), Box::new(on_discard));
-        Self { strict, real_time: false, deadline, warned: Mutex::default(), fault: OnceLock::new(), on_discard }
+        Self {
+            strict,
+            real_time: Box::new(|| false),
+            deadline,
+            warned: Mutex::default(),
+            fault: OnceLock::new(),
+            on_discard,
+        }
     }
 
     /// Sets whether it waits when the session asks it to.
     #[must_use]
-    pub fn real_time(self, real_time: bool) -> Self {
-        Self { real_time, ..self }
+    pub fn real_time(self, real_time: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self { real_time: Box::new(real_time), ..self }
     }
 
     /// The fault that it met, if any: a failed write, or a warning when strict.
@@ -81,7 +89,7 @@ impl Host for Terminal {
     }
 
     fn wait(&self, time: Duration) {
-        if self.real_time {
+        if (self.real_time)() {
             let left = self.deadline.map_or(time, |(start, limit)| limit.saturating_sub(start.elapsed()));
             std::thread::sleep(time.min(left));
         }

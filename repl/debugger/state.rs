@@ -23,6 +23,8 @@ pub struct Debugger {
     pub(super) points: Vec<Point>,
     /// In a scenario, the agent that commands are about.
     pub(super) followed: Option<usize>,
+    /// The server of the live page, while there is one.
+    pub(super) view: Option<crate::live::Server>,
     /// How many of a scenario's warnings have been sent.
     warned: usize,
 }
@@ -38,7 +40,7 @@ impl Debugger {
             Some(name) => saved::open(Path::new(name), &link)?,
             None => Origin::new(name, options)?.begin(&link)?,
         };
-        Ok(Self { origin, timeline, points: Vec::new(), followed: None, warned: 0 })
+        Ok(Self { origin, timeline, points: Vec::new(), followed: None, view: None, warned: 0 })
     }
 
     /// Loads the model file, which may run it. After a fault the debugger can still be used, and `reload` tries again.

@@ -58,6 +58,7 @@ fn install_laboratory(session: &mut Session) -> Result {
     session.install::<motor::Motor>()?;
     session.install::<audio::Audio>()?;
     session.install::<speech::Speech>()?;
+    session.install::<crate::modules::replay::Replay>()?;
     for interface in [speech::INTERFACE, motor::INTERFACE, vision::INTERFACE] {
         device::add_interface(session, interface);
     }

@@ -98,6 +98,9 @@ impl Console {
         if let Ok(reply) = &reply {
             self.has_quit |= *reply == Reply::Quit;
             self.show(|renderer| renderer.reply(reply));
+            if let Reply::Viewing(address) = reply {
+                crate::cli::desk::open_browser(address);
+            }
         }
         self.screen.failed_write.get().cloned().map_or(Ok(()), Err)?;
         if let Some(fault) = late.or(reply.err()) {

@@ -4,6 +4,7 @@ use mindfield_grammar::did_you_mean;
 use mindfield_scenario::symbol_of;
 
 use super::lisp::lisp;
+use super::pages::update_view;
 use super::table;
 use super::words::split;
 use crate::debugger::fault::{Result, usage_error};
@@ -14,7 +15,15 @@ impl Debugger {
     /// Carries out one short command, or any Lisp.
     pub fn execute(&mut self, input: &str) -> Result<Reply> {
         self.timeline.link.begin_command();
-        let input = input.trim();
+        let place = |it: &Self| (it.timeline.step(), it.timeline.now.time(), it.followed);
+        let (before, reply) = (place(self), self.carry_out(input.trim()));
+        let has_changed =
+            before != place(self) || matches!(reply, Ok(Reply::Viewing(_) | Reply::Stopped(_) | Reply::Nothing));
+        let updated = if has_changed { update_view(self) } else { Ok(()) };
+        reply.and_then(|reply| updated.map(|()| reply))
+    }
+
+    fn carry_out(&mut self, input: &str) -> Result<Reply> {
         if input.is_empty() {
             return Ok(Reply::Nothing);
         }

@@ -1,4 +1,4 @@
-//! The commands that read and write files: `open`, `reload`, `save` and `replay`.
+//! The commands that read and write files: `open`, `reload` and `save`.
 
 use std::path::Path;
 
@@ -13,14 +13,15 @@ use crate::debugger::state::{Debugger, TIME_LIMIT};
 use mindfield_study::output::{OutputFile, keep_apart};
 
 pub(super) fn open(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
-    let opened = Debugger::open(Some(words[0]), Options::default(), debugger.timeline.link.clone())?;
+    let mut opened = Debugger::open(Some(words[0]), Options::default(), debugger.timeline.link.clone())?;
+    opened.view = debugger.view.take();
     std::mem::replace(debugger, opened).close_files()?;
     debugger.timeline.link.send(Message::Opened(debugger.origin.title()));
     debugger.start()
 }
 
 /// Claims a file that is not among those that the run has read, nor `also`.
-fn claim(debugger: &Debugger, path: &Path, also: Option<&str>) -> Result<OutputFile> {
+pub(super) fn claim(debugger: &Debugger, path: &Path, also: Option<&str>) -> Result<OutputFile> {
     let file = OutputFile::claim(path)?;
     keep_apart(&[&Some(file.clone())], debugger.origin.inputs().into_iter().chain(also.map(Into::into)))?;
     Ok(file)
@@ -41,18 +42,6 @@ pub(super) fn save(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
         serde_json::to_writer_pretty(&mut *out, &run).map_err(Into::into).and_then(|()| writeln!(out))
     })?;
     Ok(Reply::Saved { path: name.to_owned(), files: run.listing(), left_out, commands: run.typed_commands() })
-}
-
-pub(super) fn replay(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
-    let recording = debugger.world()?.recording(&debugger.origin.title());
-    let recording = recording.ok_or_else(|| usage_error("nothing has been recorded", "`reload` starts afresh"))?;
-    let path = Path::new(words[0]);
-    let file = claim(debugger, path, saved::is_saved_run(path).then_some(words[0]))?;
-    match words[0].to_lowercase().ends_with(".json") {
-        true => file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?))?,
-        false => file.write(mindfield_pages::replay(&recording))?,
-    }
-    Ok(Reply::Written(words[0].to_owned()))
 }
 
 /// Reads the files again, or in a saved run those that it carries, and takes the new model quietly to where the old one stood.

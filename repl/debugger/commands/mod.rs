@@ -9,6 +9,7 @@ mod looking;
 mod map;
 mod moving;
 mod names;
+mod pages;
 mod points;
 mod table;
 mod why;

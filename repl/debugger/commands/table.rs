@@ -6,7 +6,7 @@ use mindfield_runtime::lisp::operators;
 use mindfield_scenario::symbol_of;
 
 use super::names::Names;
-use super::{conflict, files, looking, map, moving, points, why, world};
+use super::{conflict, files, looking, map, moving, pages, points, why, world};
 use crate::debugger::fault::{Result, usage_error};
 use crate::debugger::reply::{CommandSummary, Reply, Topic};
 use crate::debugger::state::Debugger;
@@ -72,7 +72,8 @@ const COMMANDS: &[Command] = &[
         world::order,
     )
     .taking(Names::Orders),
-    command("replay", "PAGE.html", "Writes the replay page of the scenario so far. A name that ends in .json gets the recording.", files::replay).taking(Names::Files),
+    command("replay", "PAGE.html", "Writes the replay page of the run so far. For a scenario, a name that ends in .json gets the recording.", pages::replay).taking(Names::Files),
+    command("view", "[off]", "Opens the replay page live in the browser. It follows every command, until `view off`.", pages::view),
     command("save", "FILE.json", "Writes the run, with its sources, seed and commands.", files::save).taking(Names::Files),
     command("open", "FILE", "Opens a saved run, a model file or a scenario.", files::open).taking(Names::Files),
     command("help", "[NAME]", "Explains a command, a parameter or a Lisp function. `help commands` and `help parameters` list them.", help).taking(Names::Everything),

@@ -121,6 +121,7 @@ impl Renderer {
             Reply::Hypotheses(text) => text.clone(),
             Reply::Map(map) => world::map(map, self.colour),
             Reply::Ordered(agents) => format!("Given to {}.", count(*agents, "agent")),
+            Reply::Viewing(address) => format!("The page is at {address}"),
             Reply::Written(path) => format!("Wrote {path}."),
             Reply::Saved { path, files, left_out, commands } => saved(path, files, left_out, *commands),
             Reply::Commands(commands) => {

@@ -72,6 +72,8 @@ pub enum Reply {
     Ordered(usize),
     /// This file has been written.
     Written(String),
+    /// The live page is at this address.
+    Viewing(String),
     /// The run has been saved.
     Saved {
         /// Where.

@@ -45,13 +45,18 @@ impl FromIterator<Self> for Html {
 
 /// A whole file, with the theme and then its own `style`.
 pub(crate) fn document(title: &str, style: &'static str, body: &Markup) -> String {
+    document_with_policy(title, style, body, "")
+}
+
+/// The same, with `allowed` added to its policy.
+pub(crate) fn document_with_policy(title: &str, style: &'static str, body: &Markup, allowed: &str) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta http-equiv="Content-Security-Policy" content={ (POLICY) (allowed) };
                 meta name="generator" content={ "mindfield " (env!("CARGO_PKG_VERSION")) };
                 link rel="icon" href="data:,";
                 title { (title) }

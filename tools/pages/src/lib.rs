@@ -19,5 +19,5 @@ pub use comparison::report;
 pub use fit::fit_report;
 pub use html::{Html, grid, table};
 pub use page::Page;
-pub use replay::replay;
+pub use replay::{Replay, live_page, replay};
 pub use sweep::sweep_report;

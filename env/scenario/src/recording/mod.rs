@@ -5,6 +5,7 @@
 
 pub(crate) mod rules;
 
+pub use mindfield_runtime::modules::replay::{MindLog, Order};
 use serde::{Deserialize, Serialize};
 
 use crate::figure::Layer;
@@ -88,21 +89,6 @@ pub struct AgentView {
     pub rules: Vec<String>,
     /// What its mind did. In a crowd, only some agents' minds are recorded.
     pub mind: Option<MindLog>,
-}
-
-/// What one mind did.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct MindLog {
-    /// When each production fired, and its name.
-    pub firings: Vec<(f64, String)>,
-    /// When a buffer changed, its name, and its slots and values from then on: empty text if it was cleared, and
-    /// `failure` if a request failed.
-    pub buffers: Vec<(f64, String, String)>,
-    /// Each module, with the spans in which it was busy.
-    pub busy: Vec<(String, Vec<[f64; 2]>)>,
-    /// When the log ran out of room, if it did. It says nothing of what came later.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub full_at: Option<f64>,
 }
 
 /// Every body at one time.

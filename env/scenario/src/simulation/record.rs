@@ -1,6 +1,7 @@
 //! Gathering a [`Recording`] while a simulation runs. Recording never changes the run.
 
 use mindfield_embodied::{Facts, Message};
+use mindfield_runtime::Symbol;
 use mindfield_world::{Event, FireMode, Stance};
 
 use super::recorder::{MindRecorder, Recorder};
@@ -12,6 +13,8 @@ const MAX_POSES: usize = 300_000;
 /// The most minds that are recorded, and the most buffer changes and firings of all of them together.
 const MAX_MINDS: usize = 32;
 const MAX_ENTRIES: usize = 200_000;
+/// The buffers whose requests are orders.
+const ACTING: &[Symbol] = &[Symbol::of("BODY"), Symbol::of("WEAPON"), Symbol::of("SIGNAL")];
 
 impl Simulation {
     /// Starts recording. In a trial of several engagements, each starts the recording afresh.
@@ -28,7 +31,7 @@ impl Simulation {
         let minds = if minds.is_empty() { &sample } else { minds };
         let room = MAX_ENTRIES / minds.len().max(1);
         for (index, agent) in self.agents_mut().iter_mut().enumerate() {
-            agent.recorder = minds.contains(&index).then(|| Box::new(MindRecorder::new(room)));
+            agent.recorder = minds.contains(&index).then(|| Box::new(MindRecorder::new(room, ACTING)));
         }
         self.record_frame();
     }

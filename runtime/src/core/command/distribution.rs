@@ -24,8 +24,6 @@ pub(super) const COMMANDS: &[Command] = &[
         },
     )
     .without_model(),
-    Command::new("process-events", "", "Does nothing: no window waits for a person.", |_, _| Ok(Value::Nil))
-        .without_model(),
     Command::new(
         "register-subsymbolic-parameters",
         "&rest names",

@@ -74,6 +74,12 @@ impl Procedural {
         self.selected
     }
 
+    /// The productions that matched in the last conflict resolution, each with the utility that it drew.
+    pub(crate) fn conflict_set(&self) -> impl Iterator<Item = (Symbol, f32)> {
+        let active = self.contenders.iter().filter(|it| self.parameters(it.id).is_active());
+        active.map(|it| (self.rule(it.id).name, it.utility))
+    }
+
     /// The production that is firing, or else that fired last.
     pub fn last_fired(&self) -> Option<ProductionId> {
         self.last_fired

@@ -63,7 +63,7 @@ impl Curve {
 }
 
 /// A buffer's response at each of some times.
-pub(super) fn predict(session: &Session, buffer: Symbol, spans: &[Span], times: &[f32]) -> Vec<f32> {
+pub(crate) fn predict(session: &Session, buffer: Symbol, spans: &[Span], times: &[f32]) -> Vec<f32> {
     let number = |name| f64::from(session.float_parameter(name));
     let (rise, dip, spm) = (number(POSITIVE), number(NEGATIVE), session.parameter(MODE).is(SPM));
     let total = if spm { rise.max(dip) } else { rise - dip };

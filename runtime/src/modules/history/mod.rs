@@ -2,7 +2,7 @@
 //!
 //! [`demand`] turns it into the spans in which modules were at work, and [`bold`] those into a brain's response.
 
-mod bold;
+pub(super) mod bold;
 mod commands;
 mod demand;
 

@@ -37,7 +37,7 @@ pub(super) enum Cursor {
 /// The state of an installed cursor.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pointer {
-    at: [Value; 3],
+    pub at: [Value; 3],
     /// What stands for it in the visicon, if it is installed for vision.
     feature: Option<FeatureId>,
 }

@@ -9,6 +9,7 @@ mod layout;
 mod movement;
 mod notices;
 mod requests;
+pub(super) mod scene;
 
 use std::collections::VecDeque;
 

@@ -13,6 +13,7 @@ mod locate;
 mod parameters;
 mod place;
 mod print;
+pub(super) mod scene;
 mod search;
 #[cfg(test)]
 mod tests;

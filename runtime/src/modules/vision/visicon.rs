@@ -77,7 +77,7 @@ impl Visicon {
         }
     }
 
-    fn finst_time(&self, id: FeatureId) -> Option<Millis> {
+    pub fn finst_time(&self, id: FeatureId) -> Option<Millis> {
         self.finsts.iter().find(|finst| finst.feature == id).map(|finst| finst.time)
     }
 

@@ -3,6 +3,7 @@
 use super::arguments::window;
 use super::item::Shape;
 use super::items::{self, create, modify, read_frame, read_text};
+use super::person::show_change;
 use super::{Window, for_each_viewer, windows, windows_mut};
 use crate::core::command::Keys;
 use crate::lisp::{Command, Handler, Result, Session, Value, arg};
@@ -21,8 +22,8 @@ pub(super) const COMMANDS: &[Command] = &[
     command(
         "open-exp-window",
         "title &key visible width height x y",
-        "Opens a window for `install-device`, 300 pixels square at (300, 300), in place of any with that title. It is \
-         never drawn. Other commands take the window, its title, or `nil` when only one is open.",
+        "Opens a window for `install-device`, 300 pixels square at (300, 300), in place of any with that title. A \
+         person can be shown it unless `:visible` is `nil`. Other commands take the window, its title, or `nil` when only one is open.",
         open,
     ),
     command(
@@ -41,7 +42,7 @@ pub(super) const COMMANDS: &[Command] = &[
         }
         Ok(session.lisp.list(vec![Value::T; count]))
     }),
-    command("select-exp-window", "&optional window", "True if the window is open; nothing is drawn.", |session, it| {
+    command("select-exp-window", "&optional window", "True if the window is open.", |session, it| {
         window(session, arg(it, 0)).map(|_| Value::T)
     }),
     command("clear-exp-window", "&optional window", "Takes every item out of a window.", |session, it| {
@@ -121,7 +122,6 @@ pub(super) const COMMANDS: &[Command] = &[
     command("create-image-for-exp-window", IMAGE, "Makes an image without putting it in the window.", |session, it| {
         create(session, it, items::image, false)
     }),
-    command("visible-virtuals-available?", "", "Always `nil`: windows are never drawn.", |_, _| Ok(Value::Nil)),
 ];
 
 fn open(session: &mut Session, arguments: &[Value]) -> Result<Value> {
@@ -132,13 +132,15 @@ fn open(session: &mut Session, arguments: &[Value]) -> Result<Value> {
         close(session, old)?;
     }
     let first_number = windows(session).items_made;
-    let window = Window { title, frame, first_number, items: crate::support::Paged::default(), contents: Vec::new() };
+    let (is_visible, items) = (keys.get(":VISIBLE").is_none_or(Value::is_true), crate::support::Paged::default());
+    let window = Window { title, frame, is_visible, first_number, items, contents: Vec::new() };
     let list = window.device().to_list(session);
     windows_mut(session).open.push(window);
-    Ok(list)
+    show_change(session).map(|()| list)
 }
 
 fn close(session: &mut Session, window: usize) -> Result {
     let window = windows_mut(session).open.remove(window);
-    for_each_viewer(session, window.title, |session| device::remove(session, window.device()).map(drop))
+    for_each_viewer(session, window.title, |session| device::remove(session, window.device()).map(drop))?;
+    show_change(session)
 }

@@ -2,6 +2,7 @@
 
 use super::arguments::{length, pixels, window};
 use super::item::{Item, Shape};
+use super::person::show_change;
 use super::text::Font;
 use super::{BLACK, GRAY, ItemId, Viewer, Window, for_each_viewer, hide, show, windows, windows_mut};
 use crate::core::command::Keys;
@@ -152,7 +153,8 @@ pub(super) fn add(session: &mut Session, window: usize, ids: &[ItemId]) -> Resul
     ids.iter().for_each(|&id| open.items[id].shown = true);
     open.contents.extend(ids);
     let title = open.title;
-    for_each_viewer(session, title, |session| ids.iter().try_for_each(|&id| show(session, window, id)))
+    for_each_viewer(session, title, |session| ids.iter().try_for_each(|&id| show(session, window, id)))?;
+    show_change(session)
 }
 
 /// Takes some items out of a window, or all.
@@ -163,7 +165,8 @@ pub(super) fn remove(session: &mut Session, window: usize, ids: Option<&[ItemId]
     for_each_viewer(session, title, |session| {
         hide(session, title, chosen);
         Ok(())
-    })
+    })?;
+    show_change(session)
 }
 
 /// Changes an item of the same shape as `like`, from the arguments after its name.
@@ -182,6 +185,7 @@ pub(super) fn modify(session: &mut Session, arguments: &[Value], like: Shape) ->
     if like == Shape::Button || changes.iter().any(|it| it.is_true() && !it.symbol().is_some_and(Symbol::is_keyword)) {
         redraw(session, handle, &item)?;
         windows_mut(session).open[window].items[id] = item;
+        show_change(session)?;
     }
     Ok(arguments[0])
 }

@@ -1,17 +1,22 @@
 //! Experiment windows: text, buttons, lines and images, which become features for each mind that installs one.
 //!
-//! Windows belong to the session and outlive a reset. What a mind has made of them belongs to that mind. Nothing
-//! is drawn: a window that is asked to be visible is virtual all the same.
+//! Windows belong to the session and outlive a reset. What a mind has made of them belongs to that mind. A window
+//! is drawn only for a [`Person`], and in a replay.
 
 mod arguments;
 mod commands;
 mod item;
 mod items;
+mod person;
 mod text;
+mod view;
 
 use smallvec::SmallVec;
 
 use self::item::{Item, Shape};
+pub use self::person::{Input, Person, seat};
+pub use self::view::{ItemView, WindowView};
+pub(crate) use self::view::{changes, views};
 use super::device::{self, Device, Driver};
 use super::vision::{self, FeatureId};
 use crate::core::module::{Description, Hook, Moment, State};
@@ -26,7 +31,7 @@ crate::lisp::symbols! {
 const MODULE: Symbol = Symbol::of(Viewer::NAME);
 
 /// How a window is installed in a mind.
-pub const DRIVER: Driver = Driver { install, remove, ..Driver::plain(device::EXP_WINDOW) };
+pub(crate) const DRIVER: Driver = Driver { install, remove, ..Driver::plain(device::EXP_WINDOW) };
 
 /// An item's place among all that were made for its window.
 type ItemId = usize;
@@ -36,6 +41,8 @@ struct Window {
     title: Text,
     /// Its left, top, width and height on the display, in pixels.
     frame: [f64; 4],
+    /// Whether a person may be shown it.
+    is_visible: bool,
     /// The number in the name of its first item. Those of the others follow on, and then a later window's.
     first_number: usize,
     /// Every item that was made for it, since a task may show any of them again.
@@ -51,13 +58,16 @@ impl Window {
 }
 
 /// A session's windows.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 struct Windows {
     /// Oldest first.
     open: Vec<Window>,
     /// The minds that have installed one, in the order in which they see a change.
     viewers: Vec<MindId>,
     items_made: usize,
+    /// How often any of this may have changed.
+    changes: u64,
+    seat: person::Seat,
 }
 
 impl Windows {
@@ -78,7 +88,9 @@ fn windows(session: &Session) -> &Windows {
 }
 
 fn windows_mut(session: &mut Session) -> &mut Windows {
-    session.session_state_mut(MODULE)
+    let windows: &mut Windows = session.session_state_mut(MODULE);
+    windows.changes += 1;
+    windows
 }
 
 /// The features that one mind has for one window's items.
@@ -90,7 +102,7 @@ struct View {
 
 /// The windows that a mind has installed.
 #[derive(Clone, Debug, Default)]
-pub struct Viewer {
+pub(crate) struct Viewer {
     views: Vec<View>,
 }
 
@@ -102,6 +114,7 @@ impl Module for Viewer {
     fn describe(description: Description) -> Description {
         description
             .session_state(Windows::default())
+            .commands(person::COMMANDS)
             .hook(Hook::at(Moment::Discard, move_to_back))
             .hook(Hook::at(Moment::ClearAll, forget_windows))
     }
@@ -109,6 +122,7 @@ impl Module for Viewer {
 
 /// Models are reset in order of definition, and from then on see changes in that order.
 fn move_to_back(session: &mut Session) -> Result {
+    person::note_reset(session);
     if let Some(at) = windows(session).viewers.iter().position(|&mind| mind == session.mind.id) {
         windows_mut(session).viewers[at..].rotate_left(1);
     }
@@ -116,8 +130,9 @@ fn move_to_back(session: &mut Session) -> Result {
 }
 
 fn forget_windows(session: &mut Session) -> Result {
-    *windows_mut(session) = Windows::default();
-    Ok(())
+    let all = windows_mut(session);
+    *all = Windows { changes: all.changes, seat: std::mem::take(&mut all.seat), ..Windows::default() };
+    person::show_change(session)
 }
 
 impl Viewer {
@@ -187,6 +202,7 @@ fn install(session: &mut Session, device: Device) -> Result<bool> {
     if session.parameter(device::STABLE_NAMES).is_true() {
         order.sort_by(|&a, &b| items[a].compare(&items[b]));
     }
+    windows_mut(session).changes += 1;
     session.module_mut::<Viewer>().views.push(View { title, features: Vec::new() });
     order.into_iter().try_for_each(|id| show(session, window, id)).map(|()| true)
 }
@@ -218,6 +234,7 @@ fn install_controls(session: &mut Session, [x, y, ..]: [f64; 4]) -> Result {
 fn remove(session: &mut Session, device: Device) -> Result {
     if let Value::Text(title) = device.detail {
         hide(session, title, |_| true);
+        windows_mut(session).changes += 1;
         session.module_mut::<Viewer>().views.retain(|view| !view.title.eq_ignore_case(title));
     }
     Ok(())
@@ -225,21 +242,21 @@ fn remove(session: &mut Session, device: Device) -> Result {
 
 /// Clicks at a point of the display, in each window that the current mind has installed. Of the buttons and
 /// images there, the one that was added last calls its action.
-pub fn click(session: &mut Session, at: [Value; 2]) -> Result {
+pub(crate) fn click(session: &mut Session, at: [Value; 2]) -> Result {
     let (Some(x), Some(y), Some(viewer)) = (at[0].number(), at[1].number(), session.mind.state::<Viewer>(MODULE))
     else {
         return Ok(());
     };
     let seen = windows(session).open.iter().rev().filter(|it| viewer.view(it.title).is_some());
     let titles: SmallVec<[_; 2]> = seen.filter(|it| item::contains(it.frame, x, y)).map(|it| it.title).collect();
-    for title in titles {
-        let Some(window) = windows(session).find(title).map(|at| &windows(session).open[at]) else { continue };
-        let (x, y) = (x - window.frame[0], y - window.frame[1]);
-        let takes_clicks = |item: &&Item| matches!(item.shape, Shape::Button | Shape::Image { clickable: true });
-        let mut items = window.contents.iter().rev().map(|&id| &window.items[id]).filter(takes_clicks);
-        if let Some(item) = items.find(|item| item::contains(item.frame, x, y)).cloned() {
-            item.click(session, x, y)?;
-        }
-    }
-    Ok(())
+    titles.into_iter().try_for_each(|title| click_in(session, title, x, y))
+}
+
+/// Clicks at a point of the display, in one window.
+fn click_in(session: &mut Session, title: Text, x: f64, y: f64) -> Result {
+    let Some(window) = windows(session).find(title).map(|at| &windows(session).open[at]) else { return Ok(()) };
+    let (x, y) = (x - window.frame[0], y - window.frame[1]);
+    let takes_clicks = |item: &&Item| matches!(item.shape, Shape::Button | Shape::Image { clickable: true });
+    let mut items = window.contents.iter().rev().map(|&id| &window.items[id]).filter(takes_clicks);
+    items.find(|item| item::contains(item.frame, x, y)).cloned().map_or(Ok(()), |item| item.click(session, x, y))
 }
