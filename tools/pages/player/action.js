@@ -35,7 +35,7 @@ export class Action {
 
   /** @param {number} agent */
   colour(agent) {
-    return `c${this.run.colour(agent)}`;
+    return this.run.colour(agent);
   }
 
   /**
@@ -104,7 +104,7 @@ export class Action {
       const view = pathOf([viewFrom(poses[agent], width, reach, flies ? [] : walls, chosen ? 900 : 200)]);
       const glow = pen.context.createRadialGradient(...at, 0, ...at, reach);
       glow.addColorStop(0, pen.colour(colour));
-      glow.addColorStop(1, pen.colour(colour) + (chosen ? "22" : "00"));
+      glow.addColorStop(1, `color-mix(in srgb, ${pen.colour(colour)} ${chosen ? 13 : 0}%, transparent)`);
       pen.fill(view, glow, chosen ? 0.2 : 0.2 / Math.max(1, Math.sqrt(this.featured.length / 2)));
       view.closePath();
       if (chosen) pen.stroke(view, colour, 1, 0.35);

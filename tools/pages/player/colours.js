@@ -1,7 +1,7 @@
 // The theme's colours by name, such as `wall` or `c4`, and as many more numbered ones as are needed.
 
 /** How many numbered colours the theme defines. */
-export const THEME_COLOURS = 8;
+const THEME_COLOURS = 8;
 
 /**
  * The name of a numbered colour. Past the theme's own, each is a golden angle round the hues from the one before.

@@ -56,3 +56,66 @@ export function brief(value) {
 export function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
 }
+
+/** Ends the listeners of what the page held before. */
+let tenancy = new AbortController();
+
+/**
+ * Fills the page from one of its templates, and gives the signal of its being filled again.
+ * @param {string} id
+ */
+export function mount(id) {
+  tenancy.abort();
+  tenancy = new AbortController();
+  document.querySelectorAll("body > :not(template, script)").forEach((part) => part.remove());
+  document.body.prepend(typed(id, HTMLTemplateElement).content.cloneNode(true));
+  document.body.className = id;
+  return tenancy.signal;
+}
+
+/**
+ * Says something at the top of the page, or with empty text takes it away.
+ * @param {string} text
+ */
+export function notify(text) {
+  setText(byId("notice"), text);
+  byId("notice").hidden = !text;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function makeShape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Has the wheel zoom something, by a factor about a place in it.
+ * @param {HTMLElement} element
+ * @param {(factor: number, place: Point) => void} zoom
+ */
+export function onWheel(element, zoom) {
+  const turned = (/** @type {WheelEvent} */ event) => {
+    event.preventDefault();
+    const pixels = clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200);
+    zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), [event.offsetX, event.offsetY]);
+  };
+  element.addEventListener("wheel", turned, { passive: false });
+}
+
+/** @param {[keys: string[], meaning: string, ...unknown[]][]} bindings */
+export function listKeys(bindings) {
+  /** @type {Record<string, string>} */
+  const caps = { " ": "space", ArrowLeft: "←", ArrowRight: "→", Escape: "esc" };
+  for (const [keys, meaning] of bindings) {
+    byId("key-list").append(
+      make("dt", "", ...keys.map((key) => make("kbd", "", caps[key] ?? key.toLowerCase()))),
+      make("dd", "", meaning),
+    );
+  }
+}

@@ -69,6 +69,7 @@ export class Ground {
     }
     this.solids = pathOf(map.solids);
     this.walls = pathOf(map.walls);
+    this.windows = pathOf(map.windows ?? []);
     this.cover = pathOf(map.cover);
     this.routes = pathOf(map.routes.map(([, points]) => points));
   }
@@ -111,7 +112,7 @@ export class Ground {
   }
 
   /**
-   * Blocks, walls, cover and doors.
+   * Blocks, walls, windows, cover and doors.
    * @param {Pen} pen
    * @param {Segment[]} shut
    * @param {Segment[]} open
@@ -122,6 +123,7 @@ export class Ground {
     const strength = clamp(0.2 / pen.pixel, 0.3, 1);
     pen.fill(this.solids, "solid", 1, "evenodd");
     pen.stroke(this.cover, "cover", width + 2 * strength, 0.9 * strength, [width, width * 2 + 2]);
+    pen.stroke(this.windows, "window", width + 1, strength);
     pen.stroke(pathOf(open), "door", 1, 0.8, [2, 4]);
     pen.stroke(pathOf(shut), "door", width * 1.6 + 0.5, strength);
     pen.stroke(this.walls, "wall", width, strength);

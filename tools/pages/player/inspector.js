@@ -1,83 +1,98 @@
-// The chosen agent: its body's state, the production that fired last, and its buffers.
+// The chosen mind: the production that fired last or gave an order, its buffers, and its last orders.
 import { byId, make, setText, typed } from "./dom.js";
-import { firstField, latest, slotsOf } from "./run.js";
-/** @import { Run } from "./run.js" */
+import { firstField, latest, slotsOf, timeField } from "./run.js";
 
-const STANCES = ["standing", "crouching", "prone"];
 /** A buffer that changed within this many seconds is marked. */
 const FRESH = 0.25;
 
+/** @param {string[][]} slots */
+export const chips = (slots) => slots.map(([slot, value]) => make("span", "slot", make("i", "", slot), " ", value));
+
+/**
+ * A list's items, sorted by a name.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => string} nameOf
+ */
+function rowsBy(items, nameOf) {
+  return [...Map.groupBy(items, nameOf)].map(([name, own]) => {
+    const cell = make("dd", "");
+    /** @type {T | null | undefined} */
+    const shown = null;
+    return { own, cell, row: make("div", "", make("dt", "", name), cell), shown: /** @type {unknown} */ (shown) };
+  });
+}
+
 export class Inspector {
-  /** @param {Run} run */
-  constructor(run) {
-    this.run = run;
+  /**
+   * @param {Thinker[]} minds
+   * @param {(change: Partial<Choices>) => void} choose
+   */
+  constructor(minds, choose) {
+    this.minds = minds;
+    this.choose = choose;
     this.menu = typed("agent", HTMLSelectElement);
     /** @type {number | null | undefined} */
     this.agent = undefined;
-    /** @type {{changes: BufferChange[], row: HTMLElement, cell: HTMLElement, contents?: string}[]} */
-    this.buffers = [];
-    const partly = run.agents.some(({ mind }) => !mind);
-    const groups = run.recording.sides.map((label) => Object.assign(make("optgroup", ""), { label }));
-    run.agents.forEach(({ name, side, mind }, agent) => {
-      groups[side].append(new Option(partly && mind ? `${name} (mind recorded)` : name, String(agent)));
-    });
-    this.menu.append(...groups.filter((group) => group.children.length));
+    this.buffers = rowsBy(/** @type {BufferChange[]} */ ([]), String);
+    this.orders = rowsBy(/** @type {Order[]} */ ([]), String);
   }
 
   /** @param {number | null} agent */
-  choose(agent) {
+  turnTo(agent) {
     this.agent = agent;
     this.menu.value = String(agent ?? "");
-    const mind = agent === null ? null : this.run.agents[agent].mind;
-    byId("inspector").className = agent === null ? "" : `c${this.run.colour(agent)}`;
-    byId("following").hidden = agent === null;
-    byId("mind").hidden = !mind;
-    const names = [...new Set(mind?.buffers.map(([, name]) => name))];
-    this.buffers = names.map((name) => {
-      const [cell, changes] = [make("dd", ""), mind?.buffers.filter((change) => change[1] === name) ?? []];
-      return { changes, cell, row: make("div", "", make("dt", "", name), cell) };
-    });
+    const mind = agent === null ? null : this.minds[agent].mind;
+    this.buffers = rowsBy(mind?.buffers ?? [], ([, name]) => name);
+    this.orders = rowsBy(mind?.orders ?? [], ({ buffer }) => buffer);
     byId("buffers").replaceChildren(...this.buffers.map(({ row }) => row));
+    byId("orders").replaceChildren(...this.orders.map(({ row }) => row));
+    byId("ordering").hidden = !this.orders.length;
   }
 
-  /**
-   * @param {Choices} choices
-   * @param {Pose[]} poses
-   */
-  update({ agent, time }, poses) {
-    if (agent !== this.agent) this.choose(agent);
-    if (agent === null) return setText(byId("about"), "Click an agent on the map to see what is on its mind.");
-    const { name, kind, rules, mind } = this.run.agents[agent];
-    const [, , , health, suppression, stance] = poses[agent];
-    const state = health ? [STANCES[stance], `health ${Math.round(health * 100)}%`] : ["down"];
-    if (health && suppression) state.push(`suppressed ${Math.round(suppression * 100)}%`);
-    const lines = [[kind, ...state].join(" · "), rules.map((file) => file.split(/[/\\:]/).pop()).join(" + ")];
-    if (!mind) lines.push(`In a crowd only some minds are recorded. For this one, run again with --mind ${name}`);
-    const isFull = time > (mind?.full_at ?? Infinity);
-    if (isFull)
-      lines.push(`The record of this mind ends at ${mind?.full_at} s. For more, run again with --mind ${name}`);
-    setText(byId("about"), lines.join("\n"));
-    byId("mind").hidden = !mind || isFull;
-    if (!mind) return;
+  /** @param {Choices} choices */
+  update({ agent, time, cause }) {
+    if (agent !== this.agent) this.turnTo(agent);
+    const mind = agent === null ? null : this.minds[agent].mind;
+    byId("mind").hidden = !mind || time > (mind.full_at ?? Infinity);
+    if (!mind || agent === null) return;
+    const [fired, name] = cause?.production
+      ? [cause.time, cause.production]
+      : (latest(mind.firings, time, firstField) ?? []);
+    setText(byId("which"), cause?.production ? "Production that gave the order" : "Last production");
+    setText(byId("production"), name ?? "none yet");
+    setText(byId("fired"), fired === undefined ? "" : `${fired.toFixed(3)} s`);
+    const text = name && (this.minds[agent].textOf(name) ?? "It was made while the model ran, and is in no file.");
+    setText(byId("source"), text ?? "");
+    this.showBuffers(time);
+    this.showOrders(time);
+  }
 
-    const firing = latest(mind.firings, time, firstField);
-    const source = this.run.recording.productions?.findLast(
-      ([file, name]) => name === firing?.[1] && rules.includes(file),
-    );
-    setText(byId("production"), firing?.[1] ?? "none yet");
-    setText(byId("fired"), firing ? `${firing[0].toFixed(3)} s` : "");
-    setText(byId("source"), source?.[2] ?? (firing ? "It was made while the model ran, and is in no file." : ""));
+  /** @param {number} time */
+  showBuffers(time) {
     for (const buffer of this.buffers) {
-      const [since, , contents] = latest(buffer.changes, time, firstField) ?? [-Infinity, "", ""];
+      const [since, , contents] = latest(buffer.own, time, firstField) ?? [-Infinity, "", ""];
       buffer.row.classList.toggle("fresh", time - since < FRESH);
-      if (contents === buffer.contents) continue;
-      buffer.contents = contents;
+      if (contents === buffer.shown) continue;
+      buffer.shown = contents;
       const isChunk = contents !== "" && contents !== "failure";
       buffer.cell.replaceChildren(
-        ...(isChunk
-          ? slotsOf(contents).map(([slot, value]) => make("span", "slot", make("i", "", slot), " ", value))
-          : [make("span", contents || "note", contents || "empty")]),
+        ...(isChunk ? chips(slotsOf(contents)) : [make("span", contents || "note", contents || "empty")]),
       );
+    }
+  }
+
+  /** @param {number} time */
+  showOrders(time) {
+    for (const buffer of this.orders) {
+      const order = latest(buffer.own, time, timeField);
+      if (order === buffer.shown) continue;
+      buffer.shown = order;
+      buffer.cell.replaceChildren(...(order ? chips(slotsOf(order.text)) : [make("span", "note", "none yet")]));
+      if (!order?.production) continue;
+      const link = make("button", "link", `${order.production}, ${order.time.toFixed(2)} s`);
+      link.addEventListener("click", () => this.choose({ time: order.time, cause: order, playing: false }));
+      buffer.cell.append(link);
     }
   }
 }

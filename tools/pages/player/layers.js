@@ -19,8 +19,9 @@ export class Layers {
     this.seriesColours = new Map(labels.map((label, index) => [label, numberedColour(LAYER_COLOURS[index] ?? index)]));
     // What belongs to no series must not look as if it did.
     const free = LAYER_COLOURS.slice(labels.length, labels.length ? -2 : undefined);
+    let further = Math.max(labels.length, LAYER_COLOURS.length);
     /** For each layer, the colour of its switch and of the shapes that name no series. */
-    this.colours = layers.map(({ frames }) => (frames.length && free.length ? `c${free.shift()}` : "ink"));
+    this.colours = layers.map(({ frames }) => (frames.length ? numberedColour(free.shift() ?? further++) : "ink"));
   }
 
   /**
@@ -40,8 +41,8 @@ export class Layers {
    * @param {Shape["shape"][]} kinds which shapes to draw
    */
   draw(pen, choices, kinds) {
-    this.layers.forEach(({ frames }, layer) => {
-      const shapes = (choices.layers[layer] && latest(frames, choices.time, timeField)?.shapes) || [];
+    this.layers.forEach(({ name, frames }, layer) => {
+      const shapes = (!choices.hiddenLayers.has(name) && latest(frames, choices.time, timeField)?.shapes) || [];
       const namedLines = new Set();
       for (const shape of shapes.filter(({ shape }) => kinds.includes(shape))) {
         if (shape.shape === "heat") {

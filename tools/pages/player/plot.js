@@ -1,10 +1,12 @@
-// One layer's series against time, with each one's present value.
+// Some series against time, with each one's present value and the leader marked.
 import { coloured } from "./colours.js";
 import { brief, byId, make, setText } from "./dom.js";
+import { roundStep } from "./ground.js";
 import { Pen, circleOf, pathOf } from "./pen.js";
 import { TIME_TOLERANCE, countBy, latest, timeField } from "./run.js";
-/** @import { Layers } from "./layers.js" */
-/** @import { Run } from "./run.js" */
+
+/** Pixels under the curves, for the time axis. */
+const AXIS = 16;
 
 /** @typedef {{time: number, value: number, low: number, high: number}} Sample */
 
@@ -29,16 +31,16 @@ function stretchesOf({ points, intervals }) {
 
 export class Plot {
   /**
-   * @param {Run} run
-   * @param {Layers} layers
-   * @param {number} layer
+   * @param {string} name
+   * @param {Series[]} series
+   * @param {Map<string, string>} colours by label
+   * @param {boolean} areRivals whether the highest value leads
    */
-  constructor(run, layers, layer) {
-    const { name, series } = layers.layers[layer];
-    this.run = run;
-    this.layer = layer;
+  constructor(name, series, colours, areRivals) {
+    this.name = name;
+    this.areRivals = areRivals;
     this.curves = series.map((one) => {
-      const [colour, figure] = [layers.seriesColours.get(one.label) ?? "ink", make("b", "")];
+      const [colour, figure] = [colours.get(one.label) ?? "ink", make("b", "")];
       const row = coloured(make("li", "", make("span", "", one.label), figure), colour);
       return { colour, figure, row, stretches: stretchesOf(one) };
     });
@@ -59,17 +61,20 @@ export class Plot {
     this.pen = new Pen(canvas);
   }
 
-  /** @param {Choices} choices */
-  draw({ time, layers }) {
-    this.section.hidden = !layers[this.layer];
+  /**
+   * @param {Choices} choices
+   * @param {Point} span
+   */
+  draw({ time, hiddenLayers }, [first, last]) {
+    this.section.hidden = hiddenLayers.has(this.name);
     if (this.section.hidden) return;
-    const { pen, run, low, high } = this;
+    const { pen, low, high } = this;
     pen.begin();
     const left = Math.max(pen.measure(brief(low)), pen.measure(brief(high))) + 7;
     /** @type {(time: number, value: number) => Point} */
     const at = (time, value) => [
-      left + ((time - run.start) / (run.end - run.start || 1)) * (pen.width - left - 4),
-      7 + ((high - value) / (high - low)) * (pen.height - 14),
+      left + (Math.max(time - first, 0) / (last - first || 1)) * (pen.width - left - 4),
+      7 + ((high - value) / (high - low)) * (pen.height - 14 - AXIS),
     ];
     /**
      * A value holds until the next, so the curve is a stair: a slope would show values that were never given.
@@ -81,14 +86,31 @@ export class Plot {
         at(samples[index + 1]?.time ?? end, sample[part]),
       ]);
     for (const level of [low, high]) {
-      pen.stroke(pathOf([[at(run.start, level), at(run.end, level)]]), "line", 1);
-      pen.text(brief(level), [left - 6, at(run.start, level)[1]], "muted", "right");
+      pen.stroke(pathOf([[at(first, level), at(last, level)]]), "line", 1);
+      pen.text(brief(level), [left - 6, at(first, level)[1]], "muted", "right");
+    }
+    const step = roundStep((last - first || 1) / 2.5);
+    for (let tick = Math.ceil(first / step); tick * step <= last; tick++) {
+      const [x, y] = at(tick * step, low);
+      pen.stroke(
+        pathOf([
+          [
+            [x, y],
+            [x, y + 4],
+          ],
+        ]),
+        "muted",
+        1,
+      );
+      pen.text(`${Number((tick * step).toFixed(3))} s`, [x, y + 13], "muted", x > pen.width - 24 ? "right" : "center");
     }
     pen.stroke(pathOf([[at(time, low), at(time, high)]]), "muted", 1);
-    for (const { colour, figure, row, stretches } of this.curves) {
-      for (const { samples, until } of stretches) {
-        const [end, past] = [Math.min(until, run.end), samples.slice(0, countBy(samples, time, timeField))];
-        pen.fill(pathOf([[...line(samples, "low", end), ...line(samples, "high", end).reverse()]]), colour, 0.15);
+    const values = this.curves.map(({ colour, figure, row, stretches }) => {
+      for (const { samples: all, until } of stretches.filter(({ until }) => until > first)) {
+        const samples = all.slice(Math.max(countBy(all, first, timeField) - 1, 0), countBy(all, last, timeField));
+        const [end, past] = [Math.min(until, last), samples.slice(0, countBy(samples, time, timeField))];
+        if (samples.some(({ low, high }) => low < high))
+          pen.fill(pathOf([[...line(samples, "low", end), ...line(samples, "high", end).reverse()]]), colour, 0.15);
         pen.stroke(pathOf([line(samples, "value", end)]), colour, 1.5, 0.25);
         pen.stroke(pathOf([line(past, "value", Math.min(end, time))]), colour, 2);
       }
@@ -97,6 +119,10 @@ export class Plot {
       if (now) pen.fill(circleOf(at(time, now.value), 3), colour);
       setText(figure, brief(now?.value));
       row.classList.toggle("absent", !now);
-    }
+      return now?.value ?? -Infinity;
+    });
+    const best = Math.max(...values);
+    const isClear = this.areRivals && best > -Infinity && values.indexOf(best) === values.lastIndexOf(best);
+    this.curves.forEach(({ row }, index) => row.classList.toggle("leader", isClear && values[index] === best));
   }
 }

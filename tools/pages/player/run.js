@@ -1,7 +1,12 @@
 // Questions about the recording: what was where, and what had happened, at a given time.
+import { numberedColour } from "./colours.js";
 
+/** Past the colours that series are likely to take. */
+const FIRST_SPARE_COLOUR = 40;
 /** Times in the recording are sums of ticks, so they may be off by this much. */
 export const TIME_TOLERANCE = 1e-6;
+/** In the order of their numbers in a pose. */
+export const STANCES = ["standing", "crouching", "prone"];
 
 /**
  * How many items of a list in order of time have happened by `time`.
@@ -63,6 +68,26 @@ export function spoken({ how, text }) {
   return `${how}: ${parts.join(", ")}`;
 }
 
+/**
+ * The order behind an event: the last of its kind that the agent's mind gave before it.
+ * @param {Happening} event
+ * @param {Order[]} orders
+ */
+export function orderBehind(event, orders) {
+  /** @type {(order: Order) => boolean} */
+  const fits = ({ buffer, text, busy }) => {
+    if (event.event !== "signal") return buffer === "weapon" && !busy;
+    // Signals queue up, so one is known by what it says.
+    return (
+      buffer === "signal" &&
+      slotsOf(event.text).every(([slot, value]) => text.includes(`${slot} ${value}`) || slot !== "message")
+    );
+  };
+  for (let index = countBy(orders, event.time - 3 * TIME_TOLERANCE, timeField) - 1; index >= 0; index--)
+    if (fits(orders[index])) return orders[index];
+  return undefined;
+}
+
 export class Run {
   /** @param {Recording} recording */
   constructor(recording) {
@@ -70,6 +95,10 @@ export class Run {
     this.agents = recording.agents;
     this.start = recording.frames[0].time;
     this.end = recording.frames[recording.frames.length - 1].time;
+    /** Each side's colour, of which the theme has too few for a ninth. */
+    this.colours = recording.colours.map((colour, side, all) =>
+      numberedColour(all.indexOf(colour) < side ? FIRST_SPARE_COLOUR + side : colour),
+    );
     /** Each door's changes. */
     this.swings = recording.map.doors.map(([, open]) => [{ time: -Infinity, open }]);
     /** @type {{time: number, until: number, by: number, line: Segment}[]} */
@@ -85,11 +114,11 @@ export class Run {
   }
 
   /**
-   * The index of an agent's colour.
+   * The name of an agent's colour.
    * @param {number} agent
    */
   colour(agent) {
-    return this.recording.colours[this.agents[agent].side];
+    return this.colours[this.agents[agent].side];
   }
 
   /**

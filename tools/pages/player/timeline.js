@@ -1,27 +1,26 @@
 // The chosen agent's modules around the present moment: when each was busy, and which productions fired.
-import { THEME_COLOURS } from "./colours.js";
+import { numberedColour } from "./colours.js";
 import { byId, clamp, typed } from "./dom.js";
 import { roundStep } from "./ground.js";
 import { Pen, pathOf } from "./pen.js";
 import { countBy, firstField } from "./run.js";
-/** @import { Run } from "./run.js" */
 
 /** Pixels: the height of a row, and the width of the names at the left. */
 const ROW = 17;
 const GUTTER = 92;
 /** The rows above the modules, in which the names of productions are written. */
 const NAME_ROWS = 2;
+/** With more firings than this in view, only the latest is named. */
+const MAX_NAMED = 400;
 
 export class Timeline {
-  /** @param {Run} run */
-  constructor(run) {
-    this.run = run;
+  /** @param {Thinker[]} minds */
+  constructor(minds) {
+    this.minds = minds;
     this.pen = new Pen(typed("timeline", HTMLCanvasElement));
     this.pixelsASecond = 170;
     /** Every module that any mind used, so that each keeps its colour from agent to agent. */
-    this.known = [
-      ...new Set(["procedural", ...run.agents.flatMap(({ mind }) => mind?.busy.map(([name]) => name) ?? [])]),
-    ];
+    this.known = [...new Set(["procedural", ...minds.flatMap(({ mind }) => mind?.busy.map(([name]) => name) ?? [])])];
     /** The time at the left edge. */
     this.from = 0;
   }
@@ -46,7 +45,7 @@ export class Timeline {
    * @param {Choices} choices
    */
   layOut({ agent }) {
-    const mind = agent === null ? null : this.run.agents[agent].mind;
+    const mind = agent === null ? null : this.minds[agent].mind;
     const modules = [...new Set(["procedural", ...(mind?.busy.map(([module]) => module) ?? [])])];
     byId("modules").hidden = !mind;
     this.pen.canvas.style.height = `${(NAME_ROWS + modules.length + 1) * ROW + 2}px`;
@@ -55,14 +54,15 @@ export class Timeline {
 
   /**
    * @param {Choices} choices
+   * @param {Point} span
    * @param {ReturnType<Timeline["layOut"]>} rows
    */
-  draw({ time }, { mind, modules }) {
+  draw({ time }, [first, last], { mind, modules }) {
     if (!mind) return;
     const { pen } = this;
     pen.begin();
     const span = (pen.width - GUTTER) / this.pixelsASecond;
-    this.from = Math.max(Math.min(time - span * 0.6, this.run.end - span * 0.85), this.run.start);
+    this.from = Math.max(Math.min(time - span * 0.6, last - span * 0.85), first);
     const [to, top, bottom] = [this.from + span, NAME_ROWS * ROW, (NAME_ROWS + modules.length) * ROW];
     const step = roundStep(130 / this.pixelsASecond);
     for (let tick = Math.ceil(this.from / step); tick * step < to; tick++) {
@@ -79,17 +79,21 @@ export class Timeline {
       );
       if (x < pen.width - 20) pen.text(`${Number((tick * step).toFixed(3))} s`, [x, bottom + 11], "muted", "center");
     }
+    const within = (/** @type {Point[]} */ spans) =>
+      spans.slice(
+        countBy(spans, this.from, ([, end]) => end),
+        countBy(spans, to, firstField),
+      );
     pen.text("fired", [0, top - ROW / 2], "muted");
     modules.forEach((module, row) => {
       const [y, lane, bars] = [top + row * ROW, new Path2D(), new Path2D()];
       lane.rect(GUTTER, y + 2, pen.width, ROW - 4);
-      for (const [start, end] of mind.busy.flatMap(([name, spans]) => (name === module ? spans : []))) {
-        if (end < this.from || start > to) continue;
+      for (const [start, end] of mind.busy.flatMap(([name, spans]) => (name === module ? within(spans) : []))) {
         bars.roundRect(this.across(start), y + 2, Math.max(this.across(end) - this.across(start) - 1, 1.5), ROW - 4, 2);
       }
       pen.text(module, [0, y + ROW / 2], "ink");
       pen.fill(lane, "line", 0.3);
-      pen.fill(bars, `c${(this.known.indexOf(module) + 1) % THEME_COLOURS}`, 0.9);
+      pen.fill(bars, numberedColour(this.known.indexOf(module) + 1), 0.9);
     });
     this.drawFirings(mind.firings, time, to);
     pen.stroke(
@@ -114,6 +118,7 @@ export class Timeline {
     const { pen } = this;
     const current = firings[countBy(firings, time, firstField) - 1];
     const inView = firings.slice(countBy(firings, this.from, firstField), countBy(firings, to, firstField));
+    if (inView.length > MAX_NAMED) inView.splice(0, Infinity, ...(current ? [current] : []));
     /** @type {Point[][]} */
     const taken = Array.from({ length: NAME_ROWS }, () => [[pen.width + 8, Infinity]]);
     for (const firing of inView.sort((a, b) => Number(b === current) - Number(a === current))) {
