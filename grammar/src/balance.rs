@@ -7,7 +7,7 @@
 
 use crate::diagnostic::MAX_FAULTS;
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, Source};
+use crate::{Diagnostic, Source, Span};
 
 /// How many tokens may be visited in trying out repairs, which keeps the search linear.
 const BUDGET: usize = 20_000_000;
@@ -39,8 +39,26 @@ struct Survey {
     surplus: Vec<usize>,
 }
 
+/// What to do to a text about one parenthesis.
+pub(crate) enum Edit {
+    Delete(Span),
+    CloseAfter(Span),
+}
+
 /// A fault for each parenthesis that is missing or left over.
 pub(crate) fn faults(source: &Source, tokens: &[Token]) -> Vec<Diagnostic> {
+    repairs(source, tokens, |items, repair| describe(source, items, repair))
+}
+
+/// The edits that those faults suggest.
+pub(crate) fn edits(source: &Source, tokens: &[Token]) -> Vec<Edit> {
+    repairs(source, tokens, |items, repair| match repair {
+        Repair::Delete { close, .. } => Edit::Delete(items[close].token.span),
+        Repair::Insert { before, .. } => Edit::CloseAfter(items[before - 1].token.span),
+    })
+}
+
+fn repairs<T>(source: &Source, tokens: &[Token], note: impl Fn(&[Item], Repair) -> T) -> Vec<T> {
     let mut items = lay_out(source.text(), tokens);
     let mut faults = vec![];
     let mut trials = BUDGET / items.len().max(1);
@@ -63,7 +81,7 @@ pub(crate) fn faults(source: &Source, tokens: &[Token]) -> Vec<Diagnostic> {
             (after.unclosed.len() + after.surplus.len(), after.oddities)
         };
         let best = candidates.into_iter().min_by_key(cost).unwrap_or(plain);
-        faults.push(describe(source, &items, best));
+        faults.push(note(&items, best));
         match best {
             Repair::Delete { close, .. } => drop(items.remove(close)),
             Repair::Insert { before, .. } => {

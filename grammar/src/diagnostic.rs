@@ -64,6 +64,8 @@ pub struct Details {
     pub related: Vec<Diagnostic>,
     /// The name that was not found, if that is the cause.
     pub undefined: Option<Undefined>,
+    /// What could have stood at the main place, if that is known.
+    pub choices: Vec<String>,
 }
 
 impl Diagnostic {
@@ -77,6 +79,7 @@ impl Diagnostic {
             labels: vec![],
             related: vec![],
             undefined: None,
+            choices: vec![],
         }))
     }
 

@@ -7,6 +7,7 @@ mod balance;
 mod diagnostic;
 mod file;
 mod lookalike;
+mod mend;
 mod reader;
 mod source;
 mod suggest;
@@ -15,6 +16,7 @@ mod token;
 
 pub use diagnostic::{Details, Diagnostic, Label, Severity, Undefined};
 pub use file::{MAX_FILE_BYTES, read_bytes};
+pub use mend::mend;
 pub use reader::{MAX_NESTING, Syntax, is_unfinished, read, read_one};
 pub use source::{Source, Span};
 pub use suggest::{did_you_mean, nearest};

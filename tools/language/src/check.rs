@@ -5,10 +5,12 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::{Session, Symbol};
 use mindfield_scenario::{Files, Item, Node, Scenario, symbol_of};
 
+use crate::lint::TaskWords;
 use crate::loading::{Loaded, NEEDS_TASK, load};
 use crate::outline::Outline;
 use crate::report::Report;
@@ -22,9 +24,23 @@ const ADDS_MEMORIES: Symbol = Symbol::of("ADD-DM");
 /// Each of `others` stands in for the file of its name, as an editor's unsaved text does. Any other file that the text
 /// needs is read from the disk.
 pub fn check(source: &Source, others: &[Source]) -> Report {
+    check_with(source, others, Files::holding(others.iter().chain([source]).cloned()))
+}
+
+/// The same for an editor. It stops at a scenario's style that could only be learned by playing trials, and finds nothing
+/// in a TOML file that shows no sign of being a scenario.
+pub fn check_quickly(source: &Source, others: &[Source]) -> Report {
+    let has = |key: &str| source.text().lines().any(|line| line.trim_start().trim_start_matches('[').split([' ', '=', '.', ']']).next() == Some(key));
+    if is_scenario(source) && !(has("agents") || has("version") && (has("map") || has("base"))) {
+        return Report::default();
+    }
+    check_with(source, others, Files::holding(others.iter().chain([source]).cloned()).without_trials())
+}
+
+fn check_with(source: &Source, others: &[Source], files: Files) -> Report {
     let mut report = Report::default();
     match is_scenario(source) {
-        true => check_scenario(&mut report, source, others).unwrap_or_else(|fault| report.add(fault)),
+        true => check_scenario(&mut report, source, files).unwrap_or_else(|fault| report.add(fault)),
         false => check_model(&mut report, source, others),
     }
     report.findings.sort_by_cached_key(|it| {
@@ -33,7 +49,7 @@ pub fn check(source: &Source, others: &[Source]) -> Report {
     report
 }
 
-fn is_scenario(source: &Source) -> bool {
+pub(crate) fn is_scenario(source: &Source) -> bool {
     Path::new(source.name()).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
@@ -49,16 +65,17 @@ fn load_model(source: &Source, others: &[Source]) -> Loaded {
 
 fn check_model(report: &mut Report, source: &Source, others: &[Source]) {
     let Loaded { session, findings } = load_model(source, others);
-    let mut words: Vec<_> = session.lisp.files_read().chain([source]).flat_map(task_words).collect();
-    words.extend(findings.iter().any(|it| it.code == NEEDS_TASK).then_some(ADDS_MEMORIES));
+    let mut words = task_words(session.lisp.files_read().chain([source]));
+    report.files.extend(session.lisp.files_read().map(|file| file.name().to_owned()));
+    words.all.extend(findings.iter().any(|it| it.code == NEEDS_TASK).then_some(ADDS_MEMORIES));
     findings.into_iter().for_each(|finding| report.add(finding));
     let models = session.models().map(|(name, id)| (session.shown(name), id)).collect();
     report.add_session(session, models);
     report.lint(&words);
 }
 
-fn check_scenario(report: &mut Report, source: &Source, others: &[Source]) -> Result<(), Diagnostic> {
-    let scenario = Scenario::read(source.clone(), Files::holding(others.iter().chain([source]).cloned()))?;
+fn check_scenario(report: &mut Report, source: &Source, files: Files) -> Result<(), Diagnostic> {
+    let scenario = Scenario::read(source.clone(), files)?;
     scenario.trials()?;
     let mut minds = Vec::new();
     for condition in scenario.conditions() {
@@ -74,17 +91,32 @@ fn check_scenario(report: &mut Report, source: &Source, others: &[Source]) -> Re
     }
     scenario.library().warnings().into_iter().for_each(|warning| report.add(warning));
     // A scenario may give goals, memories and messages at any time.
-    let mut words = vec![ADDS_MEMORIES];
-    words.extend(scenario.library().files().sources().iter().flat_map(task_words));
+    let sources = scenario.library().files().sources();
+    let mut words = task_words(sources.iter().filter(|it| is_scenario(it) || it.name().to_lowercase().ends_with(".lisp")));
+    words.all.push(ADDS_MEMORIES);
+    report.files.extend(sources.iter().map(|file| file.name().to_owned()));
     report.lint(&words);
     Ok(())
 }
 
-/// The names that a file may hand to a model from outside its productions.
-fn task_words(source: &Source) -> Vec<Symbol> {
-    if !is_scenario(source) {
-        return Outline::of(source).task_words;
+/// The names that some files may hand to a model from outside its productions.
+fn task_words<'a>(sources: impl Iterator<Item = &'a Source>) -> TaskWords {
+    let mut words = TaskWords::default();
+    for source in IndexMap::<_, _>::from_iter(sources.map(|source| (source.name(), source))).into_values() {
+        if is_scenario(source) {
+            let names = scenario_words(source);
+            words.names.extend(&names);
+            words.all.extend(names);
+        } else {
+            let Outline { task_words, task_names, .. } = Outline::of(source);
+            words.names.extend(task_names);
+            words.all.extend(task_words);
+        }
     }
+    words
+}
+
+fn scenario_words(source: &Source) -> Vec<Symbol> {
     let (root, mut words) = (Node::read(source).ok(), Vec::new());
     let mut pending: Vec<_> = root.iter().collect();
     while let Some(node) = pending.pop() {

@@ -1,4 +1,4 @@
-//! Checking model files and scenarios without running them.
+//! Checking model files and scenarios without running them, and answering an [`editor`] about them.
 //!
 //! Invariant: text goes in and data comes out. Nothing here prints, and nothing that it evaluates changes a file.
 //!
@@ -11,7 +11,9 @@
 //! assert_eq!(report.findings[0].code, "buffer::unknown");
 //! ```
 
+mod buffers;
 mod check;
+pub mod editor;
 mod flow;
 mod graph;
 mod lint;
@@ -20,6 +22,6 @@ mod outline;
 mod report;
 mod sessions;
 
-pub use check::check;
+pub use check::{check, check_quickly};
 pub use report::Report;
 pub use sessions::session_for;

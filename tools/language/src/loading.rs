@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use mindfield_grammar::{Diagnostic, Source};
+use mindfield_grammar::{Diagnostic, Source, mend, read};
 use mindfield_runtime::lisp::FileAccess;
 use mindfield_runtime::{Error, Host, Millis, Result, Session, Stop};
 
@@ -96,7 +96,39 @@ pub(crate) struct Loaded {
 }
 
 /// Loads a file into an empty session, inside a model if it needs one. `others` stand in for the files of their names.
-pub(crate) fn load(mut session: Session, source: &Source, others: &[Source]) -> Loaded {
+///
+/// A file that cannot be read is mended and loaded all the same, for the faults that are certain in the rest of it.
+pub(crate) fn load(session: Session, source: &Source, others: &[Source]) -> Loaded {
+    let first = load_as_written(session.clone(), source, others);
+    let faulty = first.findings.iter().filter(|it| it.code.starts_with("read::")).filter_map(|it| it.source.as_ref());
+    let broken: Vec<_> = faulty.filter(|file| read(file).is_err()).cloned().collect();
+    if broken.is_empty() {
+        return first;
+    }
+    let mended: Vec<_> = broken.iter().map(mend).collect();
+    let own = mended.iter().find(|file| file.name() == source.name()).unwrap_or(source);
+    let Loaded { session, findings } = load_as_written(session, own, &[others, &mended].concat());
+    let mut all: Vec<_> = first.findings.into_iter().filter(|it| it.code.starts_with("read::")).collect();
+    let faults = all.iter().flat_map(|it| it.related.iter().chain([it]));
+    let lines: Vec<_> = faults.filter_map(Diagnostic::place).map(|(file, line, _)| (file.to_owned(), line)).collect();
+    for mut finding in findings.into_iter().filter(|it| DEFINITE[1..6].iter().any(|code| it.code.starts_with(code))) {
+        restore(&mut finding, &broken);
+        // On the line of a fault, another is more likely to come of the repair.
+        all.extend(Some(finding).filter(|it| it.place().is_none_or(|(file, line, _)| !lines.contains(&(file.to_owned(), line)))));
+    }
+    Loaded { session, findings: all }
+}
+
+/// Has a finding in a mended text point into the text as it is.
+fn restore(finding: &mut Diagnostic, broken: &[Source]) {
+    finding.related.iter_mut().for_each(|related| restore(related, broken));
+    if let Some(file) = broken.iter().find(|file| finding.source.as_ref().is_some_and(|it| it.name() == file.name())) {
+        finding.source = Some(file.clone());
+        finding.labels.iter_mut().for_each(|label| label.span.end = label.span.end.min(file.text().len() as u32));
+    }
+}
+
+fn load_as_written(mut session: Session, source: &Source, others: &[Source]) -> Loaded {
     let host = Arc::new(CheckingHost::default());
     session.console.set_host(Some(host.clone()));
     let options = &mut session.options;

@@ -1,6 +1,6 @@
 //! What a Lisp file's forms show without being evaluated. Comments and strings are never taken for code.
 
-use mindfield_grammar::{Kind, Source, Token};
+use mindfield_grammar::{Kind, Source, Syntax, Token, mend};
 use mindfield_runtime::Symbol;
 use mindfield_scenario::symbol_of;
 
@@ -11,8 +11,8 @@ const PRODUCTION_FUNCTIONS: [&str; 4] = ["P-FCT", "DEFINE-P-FCT", "P*-FCT", "DEF
 const DEFINITIONS: [&str; 6] = ["CHUNK-TYPE", "DEFINE-CHUNKS", "ADD-DM", "GOAL-FOCUS", "SGP", "DECLARE-BUFFER-USAGE"];
 const MODELS: [&str; 2] = ["DEFINE-MODEL", "DEFINE-MODEL-FCT"];
 const MODULES: [&str; 2] = ["DEFINE-MODULE", "DEFINE-MODULE-FCT"];
-const LOADERS: [&str; 5] = ["LOAD", "LOAD-ACT-R-MODEL", "LOAD-ACT-R-CODE", "ACTR-LOAD", "COMPILE-AND-LOAD"];
-const MODIFIERS: [&str; 6] = ["=", "-", "<", ">", "<=", ">="];
+pub(crate) const LOADERS: [&str; 5] = ["LOAD", "LOAD-ACT-R-MODEL", "LOAD-ACT-R-CODE", "ACTR-LOAD", "COMPILE-AND-LOAD"];
+pub(crate) const MODIFIERS: [&str; 6] = ["=", "-", "<", ">", "<=", ">="];
 
 /// A buffer that a production names, and the queries that it makes of it there.
 pub(crate) struct BufferUse {
@@ -20,7 +20,7 @@ pub(crate) struct BufferUse {
     pub queries: Vec<Symbol>,
 }
 
-/// The facts about one file. A file that cannot be read has none.
+/// The facts about one file, whatever its mistakes.
 #[derive(Default)]
 pub(crate) struct Outline {
     /// Whether a production stands at the top level.
@@ -32,6 +32,8 @@ pub(crate) struct Outline {
     pub buffer_uses: Vec<BufferUse>,
     /// The names and strings in its task code, which is all but the plain definitions of a model.
     pub task_words: Vec<Symbol>,
+    /// The names alone.
+    pub task_names: Vec<Symbol>,
 }
 
 /// What is known of a list that is open.
@@ -44,13 +46,19 @@ struct Context {
     query: Option<(usize, bool)>,
 }
 
+/// The sign and the buffer of a word such as `=goal>`.
+pub(crate) fn buffer_mark(word: &str) -> Option<(&str, &str)> {
+    let buffer = word.strip_prefix(['=', '?', '+', '*', '@', '-'])?.strip_suffix('>')?;
+    (!["", "="].contains(&buffer)).then(|| (&word[..1], buffer))
+}
+
 fn is_among(name: Option<Symbol>, names: &[&str]) -> bool {
     names.iter().any(|&known| name == Some(Symbol::of(known)))
 }
 
 impl Outline {
     pub fn of(source: &Source) -> Self {
-        let tokens = mindfield_grammar::read(source).map(|syntax| syntax.tokens).unwrap_or_default();
+        let Ok(Syntax { tokens, .. }) = mindfield_grammar::read(source) else { return Self::of(&mend(source)) };
         let name_of = |token: &Token| (token.kind == Kind::Atom).then(|| symbol_of(token.text(source.text())));
         let (mut outline, mut current, mut outer) = (Self::default(), Context::default(), Vec::new());
         for (at, token) in tokens.iter().enumerate() {
@@ -68,6 +76,7 @@ impl Outline {
                 Kind::Close => current = outer.pop().unwrap_or_default(),
                 Kind::Atom | Kind::String if !current.in_definition => {
                     outline.task_words.push(symbol_of(text.trim_matches('"')));
+                    outline.task_names.extend(name_of(token));
                 }
                 _ => {}
             }
@@ -90,7 +99,7 @@ impl Outline {
 
     /// Notes one item of a production. `name` is that of an atom.
     fn note_statement_word(&mut self, context: &mut Context, text: &str, name: Option<Symbol>) {
-        let opened = text.strip_prefix(['=', '?', '+', '*', '@', '-']).and_then(|rest| rest.strip_suffix('>'));
+        let opened = buffer_mark(text).map(|(_, buffer)| buffer);
         match (opened.filter(|_| name.is_some()), &mut context.query) {
             _ if text == "==>" || text.starts_with('!') => context.query = None,
             (Some(buffer), _) => {

@@ -27,6 +27,8 @@ pub struct Files {
     read_by_minds: Inputs,
     is_sealed: bool,
     has_version_1_streams: bool,
+    /// Whether setting a trial up must not play others, as learning a style does.
+    pub(crate) forbids_trials: bool,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -51,6 +53,12 @@ impl Files {
     #[must_use]
     pub fn with_version_1_streams(self) -> Self {
         Self { has_version_1_streams: true, ..self }
+    }
+
+    /// The same files, for a check in which no mind may run.
+    #[must_use]
+    pub fn without_trials(self) -> Self {
+        Self { forbids_trials: true, ..self }
     }
 
     pub(crate) fn has_version_1_streams(&self) -> bool {

@@ -190,9 +190,11 @@ impl Node {
             1..=40 => format!("choose from: {}", known.join(", ")),
             _ => format!("choose from: {}, ...", known[..40].join(", ")),
         };
-        Diagnostic::error("scenario::unknown_name", format!("there is no {what} `{name}`"))
+        let mut fault = Diagnostic::error("scenario::unknown_name", format!("there is no {what} `{name}`"))
             .at(self.source(), self.span, "")
-            .with_help(did_you_mean(name, &known, &choices))
+            .with_help(did_you_mean(name, &known, &choices));
+        fault.choices = known;
+        fault
     }
 
     /// The value in this table that a `cause` from the world opens with, as in "`weapon.range` cannot be 0".

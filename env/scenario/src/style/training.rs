@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mindfield_anticipation::geometry::{Point, distance};
 use mindfield_anticipation::style::{Forest, Method, Sample, Styles, Track, read_track_table};
-use mindfield_grammar::{Diagnostic, Source};
+use mindfield_grammar::{Diagnostic, Severity, Source};
 use mindfield_runtime::Seed;
 use mindfield_world::Vec2;
 use rayon::prelude::*;
@@ -48,6 +48,11 @@ impl<'a> TrainingSet<'a> {
         let key = format!("{} {seed:?} {trials:?}", source.name());
         let tracks = match source.name().to_lowercase().rsplit('.').next() {
             Some("json") => None,
+            Some("toml") if library.files().forbids_trials => {
+                let mut hint = node.fault("learning from this plays its trials, so the rest is not checked as you type", "run `mindfield check`");
+                (hint.severity, hint.code) = (Severity::Hint, "check::needs_trials");
+                return Err(hint);
+            }
             Some("toml") => {
                 Some(library.cached(&key, || run(node, &source, trials, seed, simulation.plugins, library))?)
             }
