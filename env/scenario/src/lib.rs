@@ -38,15 +38,23 @@ pub mod surveying;
 
 mod capabilities;
 
+// Minds in other worlds.
+pub mod engine;
+
 #[cfg(test)]
 mod tests;
 
 pub use capabilities::session;
 pub use file::{Condition, FORMAT_VERSION, Files, Item, MAX_TRIALS, Node, bundled_with_dependencies, split_values};
 pub use mindfield_embodied::{Atom, Facts, Ground, Moderators, Path, Place, Senses, Timings, symbol_of};
+pub use mindfield_embodied::{
+    Attack, Channel, DoorOrder, Message, Movement, Orders, OwnBody, Percepts, Sighting, Sound,
+};
 pub use mindfield_runtime::Seed;
 pub use minds::{Library, Template};
 pub use outcome::{Loss, Metrics, Outcome, Track};
 pub use scale::Scale;
 pub use scenario::Scenario;
-pub use simulation::{Agent, Cast, Extension, Hit, Observation, Observations, Recruit, Side, Simulation, Watch};
+pub use simulation::{
+    Agent, Cast, Extension, Hit, Observation, Observations, Perceived, Recruit, Relation, Side, Simulation, Watch,
+};

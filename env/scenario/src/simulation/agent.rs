@@ -12,6 +12,7 @@ use mindfield_runtime::procedural::Procedural;
 use mindfield_runtime::{Millis, Random, Seed, Session, Stop, Symbol, Value, sym};
 use mindfield_world::{Body, SightCache, Stance, UnitKind, Vec2, World};
 
+use super::controller::Controller;
 use super::percepts::Sensor;
 use super::recorder::MindRecorder;
 use crate::minds::Template;
@@ -132,6 +133,8 @@ pub struct Agent {
     /// The breaks that its mind has asked for in this tick.
     breaks: u32,
     pub(super) recorder: Option<Box<MindRecorder>>,
+    /// What drives it in place of its mind, if anything does.
+    pub(super) controller: Option<Box<Controller>>,
     sight_cache: SightCache,
     /// What its next percepts will hold: which of its last orders were not taken, and the messages that have come.
     pub(crate) refusals: Refusals,
@@ -167,6 +170,7 @@ impl Agent {
             touched: false,
             breaks: 0,
             recorder: None,
+            controller: None,
             sight_cache: SightCache::default(),
             refusals: Refusals::default(),
             messages: Vec::new(),
@@ -351,6 +355,25 @@ impl Agent {
         }
     }
 
+    /// Fills in its percepts of the tick that starts now.
+    pub(super) fn sense(
+        &mut self,
+        (world, body): (&World, &Body),
+        roster: &Roster,
+        active: ActiveSenses,
+        percepts: &mut Percepts,
+    ) {
+        Sensor { world, body, roster, senses: self.identity.senses, active }.fill(percepts, &mut self.sight_cache);
+        percepts.refusals = std::mem::take(&mut self.refusals);
+        percepts.messages.clear();
+        percepts.messages.append(&mut self.messages);
+    }
+
+    /// Whether its rules run in this tick.
+    pub(super) fn thinks(&self, body: &Body) -> bool {
+        body.alive() && self.controller.is_none()
+    }
+
     /// Hands its mind the percepts of the tick that starts now. They are worked out in `percepts`.
     pub(super) fn perceive(
         &mut self,
@@ -359,11 +382,7 @@ impl Agent {
         moderators: &Moderators,
         percepts: &mut Percepts,
     ) -> Result<(), Diagnostic> {
-        let (senses, active) = (self.identity.senses, embodied::active_senses(&self.session));
-        Sensor { world, body, roster, senses, active }.fill(percepts, &mut self.sight_cache);
-        percepts.refusals = std::mem::take(&mut self.refusals);
-        percepts.messages.clear();
-        percepts.messages.append(&mut self.messages);
+        self.sense((world, body), roster, embodied::active_senses(&self.session), percepts);
         embodied::perceive(&mut self.session, percepts);
         if moderators.shifts.is_empty() {
             return Ok(());
@@ -440,8 +459,11 @@ impl Agent {
             )
     }
 
-    /// The orders that its mind has come to in this tick.
-    pub(super) fn take_orders(&mut self) -> Orders {
+    /// The orders that its mind or its controller has come to in the tick that ends at `until`.
+    pub(super) fn take_orders(&mut self, until: Millis) -> Orders {
+        if let Some(controller) = &mut self.controller {
+            return controller.take_orders(until);
+        }
         if !self.keeps_text {
             self.session.console.take_text();
         }

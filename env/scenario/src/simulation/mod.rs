@@ -9,6 +9,8 @@
 mod access;
 mod agent;
 mod cast;
+mod control;
+mod controller;
 mod extension;
 mod observation;
 mod orders;
@@ -21,6 +23,7 @@ mod tick;
 
 pub use agent::{Agent, Recruit};
 pub use cast::{Cast, MAX_AGENTS};
+pub use controller::{Perceived, Relation};
 pub use extension::Extension;
 pub use observation::{Observation, Observations, Watch};
 pub use state::{Hit, Side, Simulation};

@@ -73,6 +73,8 @@ pub struct Simulation {
     pub(super) world: World,
     pub(super) agents: Vec<Agent>,
     pub(super) ticks: i64,
+    /// Whether the script and the extensions have had their turn before this tick.
+    pub(super) has_begun: bool,
     /// In a tick that has begun and not ended, the first agent that has yet to finish thinking.
     pub(super) thinking: Option<usize>,
     pub(super) hits: Vec<Hit>,
@@ -109,6 +111,7 @@ impl Simulation {
             world,
             agents,
             ticks: 0,
+            has_begun: false,
             thinking: None,
             hits: Vec::new(),
             observations,

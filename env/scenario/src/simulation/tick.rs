@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mindfield_embodied::{Movement, Orders, Percepts, Situation};
 use mindfield_grammar::Diagnostic;
-use mindfield_runtime::Session;
 use mindfield_runtime::event::Event as MindEvent;
+use mindfield_runtime::{Millis, Session};
 use mindfield_world::{Body, BodyId, Event, PlannedRoute};
 use rayon::prelude::*;
 
@@ -32,9 +32,9 @@ struct TickResult {
 
 impl TickResult {
     /// Nothing, where the agent simply carries on.
-    fn of(agent: &mut Agent, body: &Body) -> Option<Self> {
+    fn of(agent: &mut Agent, body: &Body, until: Millis) -> Option<Self> {
         let warnings: Vec<_> = agent.take_warnings().collect();
-        let orders = if body.alive() { agent.take_orders() } else { Orders::default() };
+        let orders = if body.alive() { agent.take_orders(until) } else { Orders::default() };
         (!orders.is_empty() || !warnings.is_empty()).then_some(Self { orders, route: None, warnings })
     }
 }
@@ -101,12 +101,12 @@ impl Simulation {
             .collect();
         let live = |agent: &mut Agent, body: &Body, percepts: &mut Percepts| {
             figures.check()?;
-            if body.alive() {
+            if agent.thinks(body) {
                 agent.perceive((world, body), roster, moderators, percepts)?;
                 figures.count(agent)?;
                 while !agent.think(until, |_, _| true)? {}
             }
-            let mut result = TickResult::of(agent, body);
+            let mut result = TickResult::of(agent, body, until);
             if let Some(result) = &mut result
                 && let Some(Movement::GoTo { goal, .. }) = result.orders.movement
             {
@@ -147,7 +147,7 @@ impl Simulation {
         if self.thinking.is_none() {
             self.begin_tick()?;
             let figures = FigureCount::default();
-            for (agent, body) in self.agents.iter_mut().zip(self.world.bodies()).filter(|(_, body)| body.alive()) {
+            for (agent, body) in self.agents.iter_mut().zip(self.world.bodies()).filter(|(it, body)| it.thinks(body)) {
                 agent.perceive(
                     (&self.world, body),
                     &self.constants.roster,
@@ -160,13 +160,14 @@ impl Simulation {
         let until = (self.ticks + 1) * self.constants.tick;
         for index in self.thinking.unwrap_or(0)..self.agents.len() {
             self.thinking = Some(index);
-            if self.is_up(index) && !self.agents[index].think(until, |session, event| allow(index, session, event))? {
+            let thinks = self.agents[index].thinks(&self.world.bodies()[index]);
+            if thinks && !self.agents[index].think(until, |session, event| allow(index, session, event))? {
                 return Ok(false);
             }
         }
         self.thinking = None;
         for index in 0..self.agents.len() {
-            if let Some(result) = TickResult::of(&mut self.agents[index], &self.world.bodies()[index]) {
+            if let Some(result) = TickResult::of(&mut self.agents[index], &self.world.bodies()[index], until) {
                 self.take_result(index, result);
             }
         }
@@ -178,8 +179,22 @@ impl Simulation {
     }
 
     fn begin_tick(&mut self) -> Result<(), Diagnostic> {
-        self.give_orders()?;
-        self.run_hooks(false)
+        if !self.has_begun && !self.ended {
+            self.give_orders()?;
+            self.run_hooks(false)?;
+            self.has_begun = true;
+        }
+        self.sense_for_controllers();
+        Ok(())
+    }
+
+    /// Goes as far into the next tick as it can without any agent's acting.
+    pub(super) fn open_tick(&mut self) -> Result<(), Diagnostic> {
+        self.check_minds()?;
+        if self.ended && !self.is_over() {
+            self.next_engagement()?;
+        }
+        self.begin_tick()
     }
 
     fn with_script<T>(&mut self, work: impl FnOnce(&mut dyn Script, &mut Self) -> T) -> Option<T> {
@@ -220,7 +235,7 @@ impl Simulation {
     fn end_tick(&mut self) -> Result<(), Diagnostic> {
         let seconds = self.tick();
         self.world.step(seconds as f32);
-        self.ticks += 1;
+        (self.ticks, self.has_begun) = (self.ticks + 1, false);
         let time = self.time();
         for (agent, body) in self.agents.iter_mut().zip(self.world.bodies()) {
             agent.tally.travelled += f64::from(body.velocity.length()) * seconds;
@@ -262,6 +277,9 @@ impl Simulation {
     pub(crate) fn inherit(&mut self, veterans: Vec<Agent>) -> Result<(), Diagnostic> {
         for veteran in veterans {
             if let Some(index) = self.agent_called(veteran.name()) {
+                if veteran.controller.is_some() {
+                    self.control(index);
+                }
                 if veteran.keeps_text {
                     self.trace(veteran.name())?;
                 }

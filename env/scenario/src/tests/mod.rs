@@ -2,6 +2,7 @@
 
 mod anticipating;
 mod buffers;
+mod control;
 mod extension;
 mod files;
 mod limits;

@@ -1,0 +1,1 @@
+//! Minds whose bodies are in another engine.
