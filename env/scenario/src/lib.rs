@@ -38,8 +38,9 @@ pub mod surveying;
 
 mod capabilities;
 
-// Minds in other worlds.
+// Minds in other worlds, and learners in ours.
 pub mod engine;
+pub mod learning;
 
 #[cfg(test)]
 mod tests;

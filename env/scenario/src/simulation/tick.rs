@@ -180,9 +180,10 @@ impl Simulation {
 
     fn begin_tick(&mut self) -> Result<(), Diagnostic> {
         if !self.has_begun && !self.ended {
+            // A hook may itself ask for percepts.
+            self.has_begun = true;
             self.give_orders()?;
             self.run_hooks(false)?;
-            self.has_begun = true;
         }
         self.sense_for_controllers();
         Ok(())
