@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "tools/pages/generated/", "**/.venv/"] },
+  { ignores: ["target/", "tools/pages/generated/", "**/.venv/", "editors/vscode/out/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   {
@@ -16,6 +16,7 @@ export default [
       ],
     },
   },
+  { files: ["editors/vscode/*.cjs"], languageOptions: { globals: globals.node } },
   {
     files: ["tests/**/*.js", "tools/pages/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

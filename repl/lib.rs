@@ -5,6 +5,7 @@ pub mod check;
 pub mod cli;
 pub mod debugger;
 pub mod live;
+pub mod lsp;
 pub mod text;
 
 pub use mindfield_pages as pages;

@@ -196,23 +196,36 @@ fn a_request_that_its_module_would_refuse_is_found_whatever_its_variables_hold()
     let found = |action: &str| {
         let text = format!("(define-model m (chunk-type g k) (goal-focus (k 1)) (p a =goal> k =k ==> {action}))");
         let findings = mindfield_language::check(&Source::new("model.lisp", &text), &[]).findings;
-        findings.into_iter().filter(|it| it.code == "lint::refused_request").filter_map(|it| it.help.clone()).collect::<String>()
+        findings
+            .into_iter()
+            .filter(|it| it.code == "lint::refused_request")
+            .filter_map(|it| it.help.clone())
+            .collect::<String>()
     };
     assert_eq!(found("+manual> cmd presskey key =k"), "did you mean `press-key`?");
     assert!(found("+visual> cmd move-atention screen-pos =k").contains("move-attention"));
     assert!(found("+manual> cmd punch hand =k").contains("`finger`"));
-    for sound in ["+manual> cmd press-key key =k", "+manual> isa press-key key =k", "+manual> cmd =k", "+vocal> cmd speak string =k"] {
+    for sound in [
+        "+manual> cmd press-key key =k",
+        "+manual> isa press-key key =k",
+        "+manual> cmd =k",
+        "+vocal> cmd speak string =k",
+    ] {
         assert_eq!(found(sound), "", "{sound}");
     }
 }
 
 #[test]
 fn a_name_is_told_from_a_string() {
-    let model = |rest: &str| format!("(define-model m (chunk-type g w) (add-dm (f w \"go\")) (goal-focus (w 1)) {rest})");
+    let model =
+        |rest: &str| format!("(define-model m (chunk-type g w) (add-dm (f w \"go\")) (goal-focus (w 1)) {rest})");
     for rest in ["(p a =visual> value choose ==>)", "(p a =goal> ==> +retrieval> w go)"] {
         assert!(codes(&model(rest)).contains(&"lint::name_or_string"), "{rest}");
     }
-    for rest in ["(p a =visual> value \"choose\" ==>)", "(p a =visual> value dot ==>) (add-visicon-features '(value dot screen-x 1 screen-y 1))"] {
+    for rest in [
+        "(p a =visual> value \"choose\" ==>)",
+        "(p a =visual> value dot ==>) (add-visicon-features '(value dot screen-x 1 screen-y 1))",
+    ] {
         assert!(!codes(&model(rest)).contains(&"lint::name_or_string"), "{rest}");
     }
 }

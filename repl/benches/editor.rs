@@ -10,9 +10,12 @@ const EDITS: usize = 21;
 fn many_rules(count: usize) -> String {
     let rule = |n: usize| {
         let next = (n + 1) % count;
-        format!("  (p rule-{n}\n     =goal> step s{n} item =i\n     ?retrieval> state free\n     ==>\n     =goal> step s{next}\n     +retrieval> key =i)\n")
+        format!(
+            "  (p rule-{n}\n     =goal> step s{n} item =i\n     ?retrieval> state free\n     ==>\n     =goal> step s{next}\n     +retrieval> key =i)\n"
+        )
     };
-    let start = "(define-model many\n  (chunk-type task step item)\n  (chunk-type fact key)\n  (goal-focus (step s0 item 1))\n";
+    let start =
+        "(define-model many\n  (chunk-type task step item)\n  (chunk-type fact key)\n  (goal-focus (step s0 item 1))\n";
     format!("{start}{})", (0..count).map(rule).collect::<String>())
 }
 

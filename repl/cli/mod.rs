@@ -8,6 +8,7 @@ mod closed_pipe;
 mod compare;
 mod desk;
 mod fit;
+mod lsp;
 mod map;
 mod memory;
 mod new;
@@ -47,6 +48,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Check(check::Args),
+    Lsp(lsp::Args),
     Repl(repl::Args),
     Map(map::Args),
     Sim(sim::Args),
@@ -70,6 +72,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(args),
             Self::Check(args) => check::run(args),
+            Self::Lsp(args) => lsp::run(args),
             Self::Repl(args) => repl::run(args),
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),

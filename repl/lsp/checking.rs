@@ -52,7 +52,8 @@ impl Board {
         let earlier = board.iter_mut().filter_map(|(file, by)| by.remove(checked).map(|_| file.clone()));
         let mut touched: BTreeSet<_> = earlier.chain([checked.to_owned()]).collect();
         for finding in findings {
-            let file = finding.source.as_ref().map(Source::name).filter(|it| *it == checked || Path::new(it).is_absolute());
+            let file =
+                finding.source.as_ref().map(Source::name).filter(|it| *it == checked || Path::new(it).is_absolute());
             let found = board.entry(file.unwrap_or(checked).to_owned()).or_default().entry(checked.to_owned());
             found.or_default().push(as_json(finding, file.is_some()));
             touched.extend(file.map(str::to_owned));
@@ -71,7 +72,8 @@ impl Board {
 
 /// A finding at its own place, or else at the top of the file with its place in words.
 pub fn as_json(finding: &Diagnostic, is_in_place: bool) -> Json {
-    let (nowhere, help) = (Source::new("", ""), finding.help.as_ref().map_or(String::new(), |help| format!("\n{help}")));
+    let (nowhere, help) =
+        (Source::new("", ""), finding.help.as_ref().map_or(String::new(), |help| format!("\n{help}")));
     let source = finding.source.as_ref().filter(|_| is_in_place);
     let span = finding.labels.first().map(|label| label.span).unwrap_or_default();
     json!({
@@ -133,7 +135,8 @@ impl Checker {
     }
 
     pub fn report(&self) -> Arc<Report> {
-        let waited = self.0.1.wait_timeout_while(lock(&self.0.0), PATIENCE, |desk| desk.is_busy || desk.waiting.is_some());
+        let waited =
+            self.0.1.wait_timeout_while(lock(&self.0.0), PATIENCE, |desk| desk.is_busy || desk.waiting.is_some());
         waited.unwrap_or_else(PoisonError::into_inner).0.report.clone()
     }
 }

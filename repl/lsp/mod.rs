@@ -81,7 +81,8 @@ impl Server {
                 for change in params["contentChanges"].as_array()? {
                     let (source, new) = (self.workspace.source(&name)?, change["text"].as_str()?);
                     let mut text = source.text().to_owned();
-                    let [start, end] = ["start", "end"].map(|end| offset(source, &change["range"][end]).map(|it| it as usize));
+                    let [start, end] =
+                        ["start", "end"].map(|end| offset(source, &change["range"][end]).map(|it| it as usize));
                     text.replace_range(start.zip(end).map_or(0..text.len(), |(start, end)| start..end.max(start)), new);
                     self.workspace.open(Source::new(&name, &text));
                 }

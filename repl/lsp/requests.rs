@@ -72,7 +72,9 @@ impl Server {
                 let target = self.workspace.target(name, at?)?;
                 match method {
                     "definition" => self.locations(&target.definitions()),
-                    "references" => self.locations(&target.references(params["context"]["includeDeclaration"] != false)),
+                    "references" => {
+                        self.locations(&target.references(params["context"]["includeDeclaration"] != false))
+                    }
                     "prepareRename" => return Some(target.check_renamable().map(|()| lines.range(target.span()))),
                     _ => {
                         let new = params["newName"].as_str()?;
@@ -94,11 +96,16 @@ impl Server {
 
     fn locations(&self, places: &[Location]) -> Json {
         let files = self.ranges(places);
-        files.iter().flat_map(|(uri, ranges)| ranges.iter().map(move |range| json!({ "uri": uri, "range": range }))).collect()
+        files
+            .iter()
+            .flat_map(|(uri, ranges)| ranges.iter().map(move |range| json!({ "uri": uri, "range": range })))
+            .collect()
     }
 
     fn edit(&self, places: &[Location], text: &str) -> Json {
-        let edits = |ranges: Vec<Json>| ranges.into_iter().map(|range| json!({ "range": range, "newText": text })).collect::<Json>();
+        let edits = |ranges: Vec<Json>| {
+            ranges.into_iter().map(|range| json!({ "range": range, "newText": text })).collect::<Json>()
+        };
         json!({ "changes": Json::from_iter(self.ranges(places).into_iter().map(|(uri, ranges)| (uri, edits(ranges)))) })
     }
 

@@ -37,11 +37,13 @@ fn subjects() -> Vec<Subject> {
         ("forgetting.lisp", include_str!("../../models/forgetting.lisp").to_owned(), "(experiment 1)"),
         ("commuter.lisp", super::sound_model(), "(run 3)"),
     ];
-    let own = own.map(|(name, text, run)| Subject { model: Source::new(name, &text), task: format!("(load \"{name}\") {run}") });
+    let own = own
+        .map(|(name, text, run)| Subject { model: Source::new(name, &text), task: format!("(load \"{name}\") {run}") });
     let tutorial = std::env::var_os("ACTR_HOME").into_iter().flat_map(|home| {
         TUTORIAL.map(|(model, task, run)| {
             let model = Source::read(&Path::new(&home).join(format!("tutorial/{model}.lisp"))).unwrap();
-            let file = if task.is_empty() { model.name().to_owned() } else { format!("ACT-R:tutorial;lisp;{task}.lisp") };
+            let file =
+                if task.is_empty() { model.name().to_owned() } else { format!("ACT-R:tutorial;lisp;{task}.lisp") };
             Subject { task: format!("(load {file:?}) {run}"), model }
         })
     });
@@ -75,7 +77,13 @@ fn course(task: &str, model: &Source) -> (Vec<String>, bool) {
     let ended_well = session.eval(task).is_ok();
     session.console.flush();
     let text = listener.0.lock().unwrap();
-    (text.lines().map(|line| line.split_whitespace().take(3).collect()).filter(|it: &String| it.starts_with(char::is_numeric)).collect(), ended_well)
+    (
+        text.lines()
+            .map(|line| line.split_whitespace().take(3).collect())
+            .filter(|it: &String| it.starts_with(char::is_numeric))
+            .collect(),
+        ended_well,
+    )
 }
 
 /// One mistake in a model's definition: its kind, the new text, and the lines on which it may be reported.
@@ -89,7 +97,20 @@ fn mistake(model: &Source, random: &mut Pcg64) -> Option<(&'static str, String, 
     };
     let tokens: Vec<_> = all[start..].iter().take_while(is_inside).copied().collect();
     let is_mark = |word: &str| word.ends_with('>') && word.len() > 3;
-    let kind = *["spelling", "spelling", "spelling", "spelling", "parenthesis", "mark", "sign", "arrow", "quotes", "line", "name"].choose(random)?;
+    let kind = *[
+        "spelling",
+        "spelling",
+        "spelling",
+        "spelling",
+        "parenthesis",
+        "mark",
+        "sign",
+        "arrow",
+        "quotes",
+        "line",
+        "name",
+    ]
+    .choose(random)?;
     let fits = |at: &usize| {
         let (token, word) = (tokens[*at], tokens[*at].text(text));
         match kind {
@@ -109,7 +130,11 @@ fn mistake(model: &Source, random: &mut Pcg64) -> Option<(&'static str, String, 
         "spelling" => {
             let mut letters: Vec<_> = word.chars().collect();
             let place = random.random_range(1..letters.len() - 2);
-            if random.random() { letters.swap(place, place + 1) } else { _ = letters.remove(place) }
+            if random.random() {
+                letters.swap(place, place + 1)
+            } else {
+                _ = letters.remove(place)
+            }
             letters.into_iter().collect()
         }
         "parenthesis" => if word == ")" && random.random_bool(0.3) { "))" } else { " " }.to_owned(),
@@ -134,7 +159,8 @@ fn mistake(model: &Source, random: &mut Pcg64) -> Option<(&'static str, String, 
 fn check_names_the_line_of_most_single_mistakes_and_is_quiet_without_them() {
     let seed = std::env::var("MISTAKES_SEED").map_or(1, |seed| seed.parse().unwrap());
     let (subjects, mut random) = (subjects(), Pcg64::seed_from_u64(seed));
-    let sound = subjects.iter().map(|it| (course(&it.task, &it.model), mindfield_language::check(&it.model, &[]).findings));
+    let sound =
+        subjects.iter().map(|it| (course(&it.task, &it.model), mindfield_language::check(&it.model, &[]).findings));
     let sound: Vec<_> = sound.collect();
     for (subject, (course, findings)) in subjects.iter().zip(&sound) {
         assert!(course.1 && course.0.len() > 3, "{}", subject.model.name());
@@ -154,8 +180,17 @@ fn check_names_the_line_of_most_single_mistakes_and_is_quiet_without_them() {
         let mut new = findings.iter().filter(|it| known.iter().all(|old| old.message != it.message));
         if !new.any(|it| it.labels.iter().any(|label| lines.contains(&faulty.line_and_column(label.span.start).0))) {
             let changed = model.text().lines().zip(text.lines()).zip(1..).find(|((old, new), _)| old != new).unwrap();
-            let said = findings.iter().filter(|it| known.iter().all(|old| old.message != it.message)).map(Diagnostic::one_line).next();
-            missed.push(format!("{kind}: {}:{} {:?}: {said:?}", model.name(), changed.1, [changed.0.0.trim(), changed.0.1.trim()]));
+            let said = findings
+                .iter()
+                .filter(|it| known.iter().all(|old| old.message != it.message))
+                .map(Diagnostic::one_line)
+                .next();
+            missed.push(format!(
+                "{kind}: {}:{} {:?}: {said:?}",
+                model.name(),
+                changed.1,
+                [changed.0.0.trim(), changed.0.1.trim()]
+            ));
         }
     }
     println!("{} of {tried} named\n{}", tried - missed.len(), missed.join("\n"));

@@ -59,3 +59,19 @@ fn a_scenario_s_replies_hold_its_agents_and_their_places() {
     let marker = &data(&mut desk.debugger, "map")["markers"][0];
     assert_eq!([&marker["row"], &marker["column"]], [3, 20]);
 }
+
+#[test]
+fn an_agent_s_buffers_say_where_it_goes_and_what_it_fires_at() {
+    let mut desk = Desk::open(&FORAGER.replace("forager.lisp", "errand.toml"), 1);
+    desk.tell(&[
+        "agent walkers-1",
+        "order walkers-1 body isa move x 2 y 1.5",
+        "order walkers-1 weapon isa fire x 9 y 2",
+    ]);
+    desk.tell(&["(p again ?weapon> state free ==> +weapon> isa fire x 9 y 2)"]);
+    let said = desk.tell(&["buffers body weapon", "whynot again"]);
+    for part in ["; moving to (2.0, 1.5)", "; preparing a shot at (9.0, 2.0)", "`weapon` is preparing a shot"] {
+        assert!(said.contains(part), "{said}");
+    }
+    assert!(!said.contains("Nothing has been put"), "{said}");
+}

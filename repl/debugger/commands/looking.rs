@@ -28,7 +28,8 @@ fn buffer(session: &mut Session, id: BufferId) -> Result<Buffer> {
         };
         BufferChange { edit, time: Time(change.time), by: (by != sym::NONE).then(|| session.shown(by)) }
     });
-    Ok(Buffer { name: session.shown(session.buffer(id).name), contents: describe::contents(session, id), change, busy })
+    let (name, contents) = (session.shown(session.buffer(id).name), describe::contents(session, id));
+    Ok(Buffer { name, contents, change, busy, activity: session.activity(id) })
 }
 
 pub(super) fn buffers(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
@@ -39,7 +40,7 @@ pub(super) fn buffers(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> 
         ids.sort_by_key(|&id| (session.buffer(id).name != sym::GOAL, id));
     }
     let mut buffers = ids.into_iter().map(|id| buffer(&mut session, id)).collect::<Result<Vec<_>>>()?;
-    buffers.retain(|buffer| !words.is_empty() || buffer.change.is_some() || buffer.busy);
+    buffers.retain(|buffer| !words.is_empty() || buffer.change.is_some() || buffer.busy || buffer.activity.is_some());
     Ok(Reply::Buffers(buffers))
 }
 

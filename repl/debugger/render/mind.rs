@@ -38,7 +38,8 @@ pub(super) fn buffers(buffers: &[Buffer]) -> String {
             };
             format!("{done} at {} by {}", change.time, change.by.as_deref().unwrap_or("a command"))
         });
-        let remarks: Vec<_> = change.chain(buffer.busy.then(|| "busy".to_owned())).collect();
+        let doing = buffer.activity.clone().or_else(|| buffer.busy.then(|| "busy".to_owned()));
+        let remarks: Vec<_> = change.chain(doing).collect();
         let remarks = if remarks.is_empty() { String::new() } else { format!("  ; {}", remarks.join(", ")) };
         vec![buffer.name.clone(), contents(&buffer.contents) + &remarks]
     };

@@ -52,6 +52,8 @@ pub struct Buffer {
     pub change: Option<BufferChange>,
     /// Whether its module is busy.
     pub busy: bool,
+    /// What its module is doing, if it says.
+    pub activity: Option<String>,
 }
 
 /// A change to a buffer.

@@ -14,7 +14,12 @@ pub(crate) struct BufferGuide {
     pub holds: &'static str,
 }
 
-const fn guide(name: &'static str, purpose: &'static str, timing: &'static str, types: [&'static str; 2]) -> BufferGuide {
+const fn guide(
+    name: &'static str,
+    purpose: &'static str,
+    timing: &'static str,
+    types: [&'static str; 2],
+) -> BufferGuide {
     BufferGuide { name, purpose, timing, requests: types[0], holds: types[1] }
 }
 
@@ -34,7 +39,12 @@ const COGNITIVE: [BufferGuide; 5] = [
          activation. A failure takes as long as a chunk at the threshold, {:rt}.",
         OWN,
     ),
-    guide("blending", "A compromise among the chunks in memory.", "It takes as long as a retrieval at its match score, with F {:lf}.", OWN),
+    guide(
+        "blending",
+        "A compromise among the chunks in memory.",
+        "It takes as long as a retrieval at its match score, with F {:lf}.",
+        OWN,
+    ),
     guide(
         "temporal",
         "A count of ticks since it was started.",
@@ -43,15 +53,30 @@ const COGNITIVE: [BufferGuide; 5] = [
     ),
 ];
 const LABORATORY: [BufferGuide; 6] = [
-    guide("visual-location", "Where something is on the screen.", "A search takes no time.", ["visual-location set-visloc-default", "visual-location"]),
-    guide("visual", "What is attended to.", "A shift of attention takes {:visual-attention-latency} s.", [VISUAL, "visual-object text oval line"]),
+    guide(
+        "visual-location",
+        "Where something is on the screen.",
+        "A search takes no time.",
+        ["visual-location set-visloc-default", "visual-location"],
+    ),
+    guide(
+        "visual",
+        "What is attended to.",
+        "A shift of attention takes {:visual-attention-latency} s.",
+        [VISUAL, "visual-object text oval line"],
+    ),
     guide(
         "aural-location",
         "A sound that has been noticed.",
         "A tone is noticed after {:tone-detect-delay} s, and a digit after {:digit-detect-delay} s.",
         ["audio-event set-audloc-default", "audio-event"],
     ),
-    guide("aural", "A sound that has been made out.", "A tone takes {:tone-recode-delay} s, and a digit {:digit-recode-delay} s.", ["sound clear", "sound"]),
+    guide(
+        "aural",
+        "A sound that has been made out.",
+        "A tone takes {:tone-recode-delay} s, and a digit {:digit-recode-delay} s.",
+        ["sound clear", "sound"],
+    ),
     guide(
         "manual",
         "The hands.",
@@ -59,24 +84,55 @@ const LABORATORY: [BufferGuide; 6] = [
          The movement follows Fitts's law, and takes at least {:min-fitts-time} s.",
         [MANUAL, "chunk"],
     ),
-    guide("vocal", "The voice.", "After preparing, a syllable takes {:syllable-rate} s.", ["speak subvocalize clear", "chunk"]),
+    guide(
+        "vocal",
+        "The voice.",
+        "After preparing, a syllable takes {:syllable-rate} s.",
+        ["speak subvocalize clear", "chunk"],
+    ),
 ];
 const EMBODIED: [BufferGuide; 9] = [
     guide("visual-location", "Where a figure is.", "A search takes no time.", ["visual-location"; 2]),
-    guide("visual", "Who a figure is. Attention follows it.", "Identifying takes {attention}.", ["move-attention clear", "visual-object"]),
+    guide(
+        "visual",
+        "Who a figure is. Attention follows it.",
+        "Identifying takes {attention}.",
+        ["move-attention clear", "visual-object"],
+    ),
     guide("aural-location", "A sound of the last seconds.", "Noticing takes {detect}.", ["audio-event"; 2]),
     guide("aural", "A sound that has been made out.", "That takes {recode}.", ["sound"; 2]),
     guide("space", "Rooms, openings, places, cover, and the agent itself.", "An answer takes {space}.", ["space"; 2]),
-    guide("body", "Moving, turning, stance and doors.", "An action starts after {prepare}, and lasts as long as the movement.", [BODY, "chunk"]),
-    guide("weapon", "Firing and throwing.", "An action starts after {prepare}, and then takes the weapon's own times.", ["fire throw", "chunk"]),
-    guide("signal", "Sending a message.", "A gesture takes {gesture}, speech {say} and radio {radio}.", ["gesture say radio", "chunk"]),
-    guide("inbox", "A message that has come.", "Understanding takes {attention} for a gesture, and otherwise {recode}.", ["chunk", "message"]),
+    guide(
+        "body",
+        "Moving, turning, stance and doors.",
+        "An action starts after {prepare}, and lasts as long as the movement.",
+        [BODY, "chunk"],
+    ),
+    guide(
+        "weapon",
+        "Firing and throwing.",
+        "An action starts after {prepare}, and then takes the weapon's own times.",
+        ["fire throw", "chunk"],
+    ),
+    guide(
+        "signal",
+        "Sending a message.",
+        "A gesture takes {gesture}, speech {say} and radio {radio}.",
+        ["gesture say radio", "chunk"],
+    ),
+    guide(
+        "inbox",
+        "A message that has come.",
+        "Understanding takes {attention} for a gesture, and otherwise {recode}.",
+        ["chunk", "message"],
+    ),
 ];
 
 impl BufferGuide {
     /// The guide to a buffer of a session's minds, if it is a built-in one.
     pub fn of(session: &Session, buffer: &str) -> Option<&'static Self> {
-        let is_embodied = ["SPACE", "WEAPON", "INBOX"].iter().all(|name| session.find_buffer(Symbol::of(name)).is_some());
+        let is_embodied =
+            ["SPACE", "WEAPON", "INBOX"].iter().all(|name| session.find_buffer(Symbol::of(name)).is_some());
         let own: &[Self] = if is_embodied { &EMBODIED } else { &LABORATORY };
         COGNITIVE.iter().chain(own).find(|guide| guide.name == buffer)
     }

@@ -30,7 +30,12 @@ pub fn check(source: &Source, others: &[Source]) -> Report {
 /// The same for an editor. It stops at a scenario's style that could only be learned by playing trials, and finds nothing
 /// in a TOML file that shows no sign of being a scenario.
 pub fn check_quickly(source: &Source, others: &[Source]) -> Report {
-    let has = |key: &str| source.text().lines().any(|line| line.trim_start().trim_start_matches('[').split([' ', '=', '.', ']']).next() == Some(key));
+    let has = |key: &str| {
+        source
+            .text()
+            .lines()
+            .any(|line| line.trim_start().trim_start_matches('[').split([' ', '=', '.', ']']).next() == Some(key))
+    };
     if is_scenario(source) && !(has("agents") || has("version") && (has("map") || has("base"))) {
         return Report::default();
     }
@@ -92,7 +97,8 @@ fn check_scenario(report: &mut Report, source: &Source, files: Files) -> Result<
     scenario.library().warnings().into_iter().for_each(|warning| report.add(warning));
     // A scenario may give goals, memories and messages at any time.
     let sources = scenario.library().files().sources();
-    let mut words = task_words(sources.iter().filter(|it| is_scenario(it) || it.name().to_lowercase().ends_with(".lisp")));
+    let mut words =
+        task_words(sources.iter().filter(|it| is_scenario(it) || it.name().to_lowercase().ends_with(".lisp")));
     words.all.push(ADDS_MEMORIES);
     report.files.extend(sources.iter().map(|file| file.name().to_owned()));
     report.lint(&words);

@@ -114,7 +114,10 @@ pub(crate) fn load(session: Session, source: &Source, others: &[Source]) -> Load
     for mut finding in findings.into_iter().filter(|it| DEFINITE[1..6].iter().any(|code| it.code.starts_with(code))) {
         restore(&mut finding, &broken);
         // On the line of a fault, another is more likely to come of the repair.
-        all.extend(Some(finding).filter(|it| it.place().is_none_or(|(file, line, _)| !lines.contains(&(file.to_owned(), line)))));
+        all.extend(
+            Some(finding)
+                .filter(|it| it.place().is_none_or(|(file, line, _)| !lines.contains(&(file.to_owned(), line)))),
+        );
     }
     Loaded { session, findings: all }
 }

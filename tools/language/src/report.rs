@@ -69,7 +69,8 @@ impl Report {
         let own = before.rsplit_once("(define-model").and_then(|(_, rest)| rest.split_whitespace().next());
         let found = self.models().find(|(name, _)| Some(*name) == own).or_else(|| self.models().next());
         found.map(|(_, session)| session).unwrap_or_else(|| {
-            let mut session = if crate::check::is_scenario(source) { mindfield_scenario::session() } else { Session::new() };
+            let mut session =
+                if crate::check::is_scenario(source) { mindfield_scenario::session() } else { Session::new() };
             _ = session.eval("(define-model empty)");
             session
         })

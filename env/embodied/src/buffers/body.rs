@@ -1,7 +1,7 @@
 //! The `body` buffer: its requests and queries. Another module may borrow the legs.
 
 use mindfield_runtime::chunk::Spec;
-use mindfield_runtime::module::{BufferSpec, state_is};
+use mindfield_runtime::module::{BufferSpec, Description, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
 use mindfield_world::Stance;
 
@@ -32,6 +32,10 @@ impl Module for Body {
         "RANK",
         "ALONE",
     ])];
+
+    fn describe(description: Description) -> Description {
+        description.on_activity(|session, _| session.module::<Embodiment>().body.activity(session))
+    }
 
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
         let now = session.now() as u64;

@@ -1,7 +1,7 @@
 //! The `weapon` buffer: firing and throwing.
 
 use mindfield_runtime::chunk::Spec;
-use mindfield_runtime::module::{BufferSpec, state_is};
+use mindfield_runtime::module::{BufferSpec, Description, state_is};
 use mindfield_runtime::{Module, Result, Session, Symbol, Value, sym};
 use mindfield_world::FireMode;
 
@@ -17,6 +17,10 @@ pub(crate) struct Weapon;
 impl Module for Weapon {
     const NAME: &'static str = "WEAPON";
     const BUFFERS: &'static [BufferSpec] = &[BufferSpec::new("WEAPON").queries(&["LOADED", "GRENADES"])];
+
+    fn describe(description: Description) -> Description {
+        description.on_activity(|session, _| session.module::<Embodiment>().weapon.activity(session))
+    }
 
     fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
         let now = session.now() as u64;

@@ -5,10 +5,11 @@
 
 use std::f32::consts::TAU;
 
-use mindfield_runtime::Symbol;
+use mindfield_runtime::{Session, Symbol};
 use mindfield_world::{Facing, Motion, Pace, Refusal, Vec2, direction, heading_of, wrap_angle};
 
 use super::action::{Action, Gaze, Legs};
+use super::activity;
 use crate::orders::{DoorOrder, Movement, Orders};
 use crate::percepts::Refusals;
 use crate::situation::{STILL, Situation, Target};
@@ -51,14 +52,28 @@ impl BodyControl {
             || matches!(self.gaze, Gaze::Turn(_) | Gaze::Scan { repeat: false, .. })
     }
 
-    /// What the legs are doing, or are about to.
-    pub fn doing(&self) -> Symbol {
+    /// What the legs have been told last, even if that is still being prepared.
+    fn latest_legs(&self) -> Legs {
         let next = self.waiting.iter().rev().find_map(|(_, action)| match action {
             Action::Go(legs, _) => Some(*legs),
             Action::Stop => Some(Legs::Still),
             _ => None,
         });
-        match next.unwrap_or(self.legs) {
+        next.unwrap_or(self.legs)
+    }
+
+    /// What the legs and the gaze are doing, in words.
+    pub fn activity(&self, session: &Session) -> Option<String> {
+        let parts: Vec<_> = activity::of_legs(session, self.latest_legs())
+            .into_iter()
+            .chain(activity::of_gaze(session, self.gaze))
+            .collect();
+        (!parts.is_empty()).then(|| parts.join(" and "))
+    }
+
+    /// What the legs are doing, or are about to.
+    pub fn doing(&self) -> Symbol {
+        match self.latest_legs() {
             Legs::Still => NOTHING,
             Legs::Move { .. } => MOVE,
             Legs::Follow { .. } => FOLLOW,

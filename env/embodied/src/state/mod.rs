@@ -1,6 +1,7 @@
 //! What the embodied modules keep from tick to tick, and the skills that turn requests into orders.
 
 pub(crate) mod action;
+mod activity;
 mod body_control;
 mod embodiment;
 mod mailbox;

@@ -49,7 +49,10 @@ impl<'a> TrainingSet<'a> {
         let tracks = match source.name().to_lowercase().rsplit('.').next() {
             Some("json") => None,
             Some("toml") if library.files().forbids_trials => {
-                let mut hint = node.fault("learning from this plays its trials, so the rest is not checked as you type", "run `mindfield check`");
+                let mut hint = node.fault(
+                    "learning from this plays its trials, so the rest is not checked as you type",
+                    "run `mindfield check`",
+                );
                 (hint.severity, hint.code) = (Severity::Hint, "check::needs_trials");
                 return Err(hint);
             }

@@ -17,6 +17,7 @@ use crate::support::Shared;
 type Request = Callback<dyn Fn(&mut Session, Symbol, Spec) -> Result + Send + Sync>;
 type Notice = Callback<dyn Fn(&mut Session, Symbol, &Spec) -> Result + Send + Sync>;
 type Status = Callback<dyn Fn(&mut Session, Symbol) -> Result<Vec<String>> + Send + Sync>;
+type Activity = Callback<dyn Fn(&Session, Symbol) -> Option<String> + Send + Sync>;
 type Search = Callback<dyn Fn(&mut Session, Symbol) -> Result<Option<Vec<ChunkId>>> + Send + Sync>;
 type Offset = Callback<dyn Fn(&mut Session, Symbol, ChunkId) -> Result<Option<f32>> + Send + Sync>;
 type ReadingQuery = Callback<dyn Fn(&Session, Symbol, Symbol, Value) -> bool + Send + Sync>;
@@ -39,6 +40,7 @@ pub(in crate::core) struct Handlers {
     pub warning: Notice,
     pub query: Query,
     pub status: Status,
+    pub activity: Activity,
     pub search: Search,
     pub offset: Offset,
 }
@@ -51,6 +53,7 @@ impl Default for Handlers {
             warning: Notice::new(Box::new(|_, _, _| Ok(()))),
             query: Query::Reading(ReadingQuery::new(Box::new(|_, _, query, value| is_state_free(query, value)))),
             status: Status::new(Box::new(|_, _| Ok(Vec::new()))),
+            activity: Activity::new(Box::new(|_, _| None)),
             search: Search::new(Box::new(|_, _| Ok(None))),
             offset: Offset::new(Box::new(|_, _, _| Ok(None))),
         }
@@ -199,6 +202,12 @@ impl Description {
         answer: impl Fn(&mut Session, Symbol, Symbol, Value) -> Result<bool> + Send + Sync + 'static,
     ) -> Self {
         self.handlers.query = Query::Acting(ActingQuery::new(Box::new(answer)));
+        self
+    }
+
+    /// Says for the debugger what a buffer's module is doing, in words that follow "it is", as in "turning".
+    pub fn on_activity(mut self, words: impl Fn(&Session, Symbol) -> Option<String> + Send + Sync + 'static) -> Self {
+        self.handlers.activity = Activity::new(Box::new(words));
         self
     }
 

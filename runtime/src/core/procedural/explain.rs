@@ -3,7 +3,7 @@
 use mindfield_grammar::nearest;
 
 use super::{Instance, Mismatch, ProductionId, Sign};
-use crate::core::buffer::{BufferId, Edit};
+use crate::core::buffer::{Buffer, BufferId, Edit};
 use crate::core::declarative::RetrievalOutcome;
 use crate::core::{sym, time};
 use crate::lisp::{Place, Session};
@@ -30,7 +30,13 @@ impl Session {
             None => lines.extend(mismatch.place.map(|place| quoted_line(self, place))),
         }
         lines.extend(self.slip(mismatch));
-        lines.extend(mismatch.buffer.map(|buffer| self.last_change_text(buffer)));
+        if let Some(buffer) = mismatch.buffer {
+            let Buffer { name, change, .. } = self.buffer(buffer);
+            // A buffer that only takes requests is always empty, which says nothing about its module.
+            let asks_module = part.is_some_and(|part| part.sign == Sign::Query) && !mismatch.slot.is(sym::BUFFER);
+            lines.extend(self.activity(buffer).map(|doing| format!("`{}` is {doing}.", self.shown(*name))));
+            lines.extend((change.is_some() || !asks_module).then(|| self.last_change_text(buffer)));
+        }
         lines.join("\n  ")
     }
 
@@ -48,6 +54,12 @@ impl Session {
         let written = self.shown(written);
         let near = nearest(&written, held.map(|it| self.shown(it)))?;
         Some(format!("`{written}` and `{near}` are nearly the same: is one misspelt?"))
+    }
+
+    /// What a buffer's module is doing, if it says.
+    pub fn activity(&self, buffer: BufferId) -> Option<String> {
+        let entry = &self.kernel.registry.buffers[buffer.index()];
+        (entry.handlers.activity)(self, entry.name)
     }
 
     /// Which production or module last changed a buffer, when, and how.

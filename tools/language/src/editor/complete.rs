@@ -45,7 +45,12 @@ pub fn complete(workspace: &mut Workspace, file: &str, offset: u32, report: &Rep
         offers.for_scenario(file, [before, after], &others);
     } else {
         let index = Index::of(&Source::new(file, &format!("{before}{MARK}{after}")));
-        index.names.iter().find(|name| name.text == MARK).into_iter().for_each(|name| offers.for_name(&index, name, typed));
+        index
+            .names
+            .iter()
+            .find(|name| name.text == MARK)
+            .into_iter()
+            .for_each(|name| offers.for_name(&index, name, typed));
     }
     let completions = offers.found.into_iter().filter(|(text, _)| !text.contains(MARK));
     (span, completions.map(|(text, (role, detail))| Completion { text, role, detail }).collect())
@@ -64,18 +69,26 @@ impl Offers {
 
     /// The names in all the files that pass a test, which also sees their statements.
     fn written(&self, wanted: impl Fn(&Name, Option<&Statement>) -> bool) -> IndexSet<String> {
-        let names = self.files.iter().flat_map(|file| file.index().names.iter().map(move |name| (name, file.index().statement_of(name))));
+        let names = self
+            .files
+            .iter()
+            .flat_map(|file| file.index().names.iter().map(move |name| (name, file.index().statement_of(name))));
         names.filter(|(name, statement)| wanted(name, *statement)).map(|(name, _)| name.text.clone()).collect()
     }
 
     /// A scenario says itself what it would have taken in place of a word that it does not know.
     fn for_scenario(&mut self, file: &str, [before, after]: [&str; 2], others: &[Source]) {
-        let mut marked = ["", " = 1", "\"", "]", " = 1 }"].map(|end| Source::new(file, &format!("{before}{MARK}{end}{after}"))).into_iter();
+        let mut marked = ["", " = 1", "\"", "]", " = 1 }"]
+            .map(|end| Source::new(file, &format!("{before}{MARK}{end}{after}")))
+            .into_iter();
         let Some(marked) = marked.find(|it| mindfield_scenario::Node::read(it).is_ok()) else { return };
         let index = Index::of(&marked);
         index.at(before.len() as u32).into_iter().for_each(|name| self.for_name(&index, name, ""));
         // A scenario writes parameters without their colons.
-        self.found = std::mem::take(&mut self.found).into_iter().map(|(text, about)| (text.trim_start_matches(':').to_owned(), about)).collect();
+        self.found = std::mem::take(&mut self.found)
+            .into_iter()
+            .map(|(text, about)| (text.trim_start_matches(':').to_owned(), about))
+            .collect();
         for finding in check_quickly(&marked, others).findings.iter().filter(|it| it.message.contains(MARK)) {
             self.add(Role::Slot, "", finding.choices.iter().cloned());
         }
@@ -112,23 +125,41 @@ impl Offers {
                 if slot.as_deref() == Some("cmd") {
                     self.add(Role::Value, "request", self.guided(&statement).into_iter().flatten());
                 }
-                let used = self.written(|it, _| it.role == Role::Value && (it.slot == *slot || slot.is_none() && it.usage == Use::Definition));
-                self.add(Role::Value, &slot.as_ref().map_or("chunk".to_owned(), |slot| format!("used in {slot}")), used);
+                let used = self.written(|it, _| {
+                    it.role == Role::Value && (it.slot == *slot || slot.is_none() && it.usage == Use::Definition)
+                });
+                self.add(
+                    Role::Value,
+                    &slot.as_ref().map_or("chunk".to_owned(), |slot| format!("used in {slot}")),
+                    used,
+                );
                 self.add(Role::Variable, "variable", variables);
             }
             (Role::Type, _) => self.add(Role::Type, "chunk type", self.types_for(&statement)),
             (Role::Production, _) if name.usage != Use::Definition => {
-                self.add(Role::Production, "production", self.written(|it, _| (it.role, it.usage) == (Role::Production, Use::Definition)));
+                self.add(
+                    Role::Production,
+                    "production",
+                    self.written(|it, _| (it.role, it.usage) == (Role::Production, Use::Definition)),
+                );
             }
             (Role::Parameter, _) => {
                 let all = self.session.registry().parameters.iter();
-                let all: Vec<_> = all.map(|(key, it)| (self.session.symbols.lower(*key), (Role::Parameter, it.help.to_string()))).collect();
+                let all: Vec<_> = all
+                    .map(|(key, it)| (self.session.symbols.lower(*key), (Role::Parameter, it.help.to_string())))
+                    .collect();
                 self.found.extend(all);
             }
             (Role::Function, _) if name.usage != Use::Definition => {
-                self.add(Role::Function, "function", self.written(|it, _| (it.role, it.usage) == (Role::Function, Use::Definition)));
+                self.add(
+                    Role::Function,
+                    "function",
+                    self.written(|it, _| (it.role, it.usage) == (Role::Function, Use::Definition)),
+                );
                 let commands = self.session.registry().commands.iter();
-                let commands: Vec<_> = commands.map(|(name, (_, it))| ((*name).to_owned(), (Role::Function, it.help.to_owned()))).collect();
+                let commands: Vec<_> = commands
+                    .map(|(name, (_, it))| ((*name).to_owned(), (Role::Function, it.help.to_owned())))
+                    .collect();
                 self.found.extend(commands);
                 self.add(Role::Variable, "variable", variables);
             }
@@ -137,7 +168,9 @@ impl Offers {
     }
 
     fn buffers(&mut self, signs: &[&str], end: &str) {
-        for buffer in self.session.registry().buffers.iter().map(|it| self.session.symbols.lower(it.name)).collect::<Vec<_>>() {
+        for buffer in
+            self.session.registry().buffers.iter().map(|it| self.session.symbols.lower(it.name)).collect::<Vec<_>>()
+        {
             let purpose = BufferGuide::of(&self.session, &buffer).map_or("buffer", |guide| guide.purpose);
             self.add(Role::Buffer, purpose, signs.iter().map(|sign| format!("{sign}{buffer}{end}")));
         }
@@ -157,7 +190,11 @@ impl Offers {
     }
 
     /// Some of the names in the description of a statement's buffer.
-    fn description(&self, statement: &Statement, names: fn(&mindfield_runtime::module::BufferDescription) -> &Vec<mindfield_runtime::Symbol>) -> Vec<String> {
+    fn description(
+        &self,
+        statement: &Statement,
+        names: fn(&mindfield_runtime::module::BufferDescription) -> &Vec<mindfield_runtime::Symbol>,
+    ) -> Vec<String> {
         let buffer = self.session.registry().buffers.iter().find(|it| it.name == symbol_of(&statement.buffer));
         buffer.into_iter().flat_map(names).map(|name| self.session.symbols.lower(*name)).collect()
     }
@@ -165,16 +202,24 @@ impl Offers {
     /// The types that a built-in module takes or gives in a statement like this.
     fn guided(&self, statement: &Statement) -> Option<impl Iterator<Item = &'static str> + use<>> {
         let guide = BufferGuide::of(&self.session, &statement.buffer)?;
-        Some(if statement.sign == "+" { guide.requests } else { guide.holds }).filter(|it| !it.is_empty()).map(str::split_whitespace)
+        Some(if statement.sign == "+" { guide.requests } else { guide.holds })
+            .filter(|it| !it.is_empty())
+            .map(str::split_whitespace)
     }
 
     fn types_for(&self, statement: &Statement) -> IndexSet<String> {
         let own = || self.written(|it, _| (it.role, it.usage) == (Role::Type, Use::Definition));
-        let with_buffer = self.written(|it, other| it.role == Role::Type && other.is_some_and(|it| it.buffer == statement.buffer));
+        let with_buffer =
+            self.written(|it, other| it.role == Role::Type && other.is_some_and(|it| it.buffer == statement.buffer));
         match self.guided(statement) {
             Some(guided) => guided.map(str::to_owned).chain(with_buffer).collect(),
-            None if BufferGuide::of(&self.session, &statement.buffer).is_some() || statement.buffer.is_empty() => with_buffer.into_iter().chain(own()).collect(),
-            None => with_buffer.into_iter().chain(self.session.mind.types.names().map(|it| self.session.symbols.lower(it))).collect(),
+            None if BufferGuide::of(&self.session, &statement.buffer).is_some() || statement.buffer.is_empty() => {
+                with_buffer.into_iter().chain(own()).collect()
+            }
+            None => with_buffer
+                .into_iter()
+                .chain(self.session.mind.types.names().map(|it| self.session.symbols.lower(it)))
+                .collect(),
         }
     }
 
@@ -183,8 +228,13 @@ impl Offers {
         if let Some(known) = self.session.mind.types.get(symbol_of(name)) {
             return known.slots.iter().map(|(slot, _)| self.session.symbols.lower(*slot)).collect();
         }
-        let headings = self.files.iter().flat_map(|file| &file.index().headings).flat_map(|it| it.parts.iter().chain([it]));
-        headings.filter(|it| it.role == Role::Type && it.name == name).flat_map(|it| &it.parts).map(|slot| slot.name.clone()).collect()
+        let headings =
+            self.files.iter().flat_map(|file| &file.index().headings).flat_map(|it| it.parts.iter().chain([it]));
+        headings
+            .filter(|it| it.role == Role::Type && it.name == name)
+            .flat_map(|it| &it.parts)
+            .map(|slot| slot.name.clone())
+            .collect()
     }
 
     /// The slots of the type that is declared, or else of those that have all the slots which the statement has so far.
@@ -195,8 +245,11 @@ impl Offers {
         let fits = |slots: &[String]| others.iter().all(|slot| slots.contains(slot));
         let is_any_fit = types.iter().any(|(slots, _)| fits(slots));
         if statement.isa.is_none() {
-            let seen = |it: &Name, other: Option<&Statement>| it.role == Role::Slot && other.is_some_and(|other| other.buffer == statement.buffer);
-            let is_possible = |slot: &String| !is_any_fit || types.iter().any(|(slots, _)| fits(slots) && slots.contains(slot));
+            let seen = |it: &Name, other: Option<&Statement>| {
+                it.role == Role::Slot && other.is_some_and(|other| other.buffer == statement.buffer)
+            };
+            let is_possible =
+                |slot: &String| !is_any_fit || types.iter().any(|(slots, _)| fits(slots) && slots.contains(slot));
             self.add(Role::Slot, "slot", self.written(seen).into_iter().filter(is_possible).collect::<Vec<_>>());
         }
         for (slots, name) in types.into_iter().filter(|(slots, _)| !is_any_fit || fits(slots)) {
@@ -204,7 +257,11 @@ impl Offers {
         }
         self.add(Role::Type, "declares the type", Some("isa").filter(|_| others.is_empty() && statement.isa.is_none()));
         if statement.sign == "+" {
-            self.add(Role::RequestParameter, "request parameter", self.description(statement, |it| &it.request_parameters));
+            self.add(
+                Role::RequestParameter,
+                "request parameter",
+                self.description(statement, |it| &it.request_parameters),
+            );
         }
     }
 }

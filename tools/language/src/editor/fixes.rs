@@ -37,10 +37,19 @@ pub fn fix(finding: &Diagnostic) -> Option<Fix> {
     let word = words.take(MAX_WORDS_AHEAD).find_map(|word| {
         // A suggestion may be for a buffer inside its marks, or a key inside its path.
         let inner = crate::outline::buffer_mark(word).map(|(_, buffer)| buffer).filter(|_| !meant.ends_with('>'));
-        let mut parts = inner.into_iter().chain(word.split('.').filter(|_| word.contains('.') && !meant.contains('.'))).chain([word]);
+        let mut parts = inner
+            .into_iter()
+            .chain(word.split('.').filter(|_| word.contains('.') && !meant.contains('.')))
+            .chain([word]);
         parts.find(|part| !part.eq_ignore_ascii_case(meant) && nearest(part, [meant]).is_some())
     })?;
     let start = word.as_ptr().addr() - text.as_ptr().addr();
-    let is_upper = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase) && !crate::check::is_scenario(finding.source.as_ref()?);
-    fixed(&format!("Change to `{meant}`"), (start..start + word.len()).into(), &if is_upper { meant.to_uppercase() } else { meant.to_owned() })
+    let is_upper = word.contains(char::is_uppercase)
+        && !word.contains(char::is_lowercase)
+        && !crate::check::is_scenario(finding.source.as_ref()?);
+    fixed(
+        &format!("Change to `{meant}`"),
+        (start..start + word.len()).into(),
+        &if is_upper { meant.to_uppercase() } else { meant.to_owned() },
+    )
 }

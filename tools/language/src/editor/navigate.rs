@@ -58,7 +58,10 @@ impl Target {
 
     /// The parts that a model gives names of this spelling.
     fn roles(&self) -> Vec<Role> {
-        RENAMED.into_iter().filter(|role| self.all().any(|(_, it)| (it.role, &it.text) == (*role, &self.name.text))).collect()
+        RENAMED
+            .into_iter()
+            .filter(|role| self.all().any(|(_, it)| (it.role, &it.text) == (*role, &self.name.text)))
+            .collect()
     }
 
     /// Every use of the name, with the quoted ones that may be.
@@ -89,21 +92,36 @@ impl Target {
     pub fn check_renamable(&self) -> Result<(), Diagnostic> {
         let Name { text, role, .. } = &self.name;
         let refuse = |(file, name): (&Arc<File>, &Name), cause: &str| {
-            Err(Diagnostic::error("editor::rename", format!("`{text}` cannot be renamed: {cause}")).at(&file.source, name.span, ""))
+            Err(Diagnostic::error("editor::rename", format!("`{text}` cannot be renamed: {cause}")).at(
+                &file.source,
+                name.span,
+                "",
+            ))
         };
-        let is_fixed = ["t", "nil", "isa"].contains(&&**text) || text.contains(['*', '$']) && crate::check::is_scenario(&self.files[0].source);
+        let is_fixed = ["t", "nil", "isa"].contains(&&**text)
+            || text.contains(['*', '$']) && crate::check::is_scenario(&self.files[0].source);
         let buffer = text.strip_prefix('=').filter(|_| *role == Role::Variable);
-        if !RENAMED.contains(role) || is_fixed || self.all().any(|(_, it)| it.role == Role::Buffer && Some(&*it.text) == buffer) {
+        if !RENAMED.contains(role)
+            || is_fixed
+            || self.all().any(|(_, it)| it.role == Role::Buffer && Some(&*it.text) == buffer)
+        {
             return refuse((&self.files[0], &self.name), "it is not a name of the model's own");
         }
         let (is_built_in, is_ambiguous) = (is_built_in(*role, text), self.roles().len() > 1);
         for used @ (file, name) in self.uses() {
             let statement = file.index().statement_of(name);
-            let is_free = statement.is_none_or(|it| FREE_BUFFERS.contains(&&*it.buffer) && it.isa.as_ref().is_none_or(|isa| !self::is_built_in(Role::Type, isa) || isa == "chunk"));
+            let is_free = statement.is_none_or(|it| {
+                FREE_BUFFERS.contains(&&*it.buffer)
+                    && it.isa.as_ref().is_none_or(|isa| !self::is_built_in(Role::Type, isa) || isa == "chunk")
+            });
             match () {
                 () if file.source.name().starts_with(BUNDLED) => return refuse(used, "a bundled file uses it here"),
-                () if is_built_in && (!is_free || *role == Role::Type) => return refuse(used, "it has a built-in meaning here"),
-                () if is_ambiguous && name.role == Role::Quoted => return refuse(used, "it has several meanings, and any could be this one"),
+                () if is_built_in && (!is_free || *role == Role::Type) => {
+                    return refuse(used, "it has a built-in meaning here");
+                }
+                () if is_ambiguous && name.role == Role::Quoted => {
+                    return refuse(used, "it has several meanings, and any could be this one");
+                }
                 () => {}
             }
         }
@@ -118,11 +136,16 @@ impl Target {
         let tokens = mindfield_grammar::read(&Source::new("", new)).unwrap_or_default().tokens;
         let is_word = matches!(tokens[..], [token] if token.kind == Kind::Atom && token.text(new) == new);
         let rest = if role == Role::Variable { new.strip_prefix('=').unwrap_or_default() } else { new };
-        let is_plain = rest.starts_with(char::is_alphanumeric) && rest.parse::<f64>().is_err() && !rest.contains([':', '|', '\\', '>']);
+        let is_plain = rest.starts_with(char::is_alphanumeric)
+            && rest.parse::<f64>().is_err()
+            && !rest.contains([':', '|', '\\', '>']);
         if !is_word || !is_plain || ["t", "nil", "isa"].contains(&&*lower) {
             return Err(fault(format!("`{new}` cannot be the name of a {}", role.noun())));
         }
-        let is_taken = |it: &Name| it.text == lower && it.role == role || it.role == Role::Buffer && role == Role::Variable && it.text == lower[1..];
+        let is_taken = |it: &Name| {
+            it.text == lower && it.role == role
+                || it.role == Role::Buffer && role == Role::Variable && it.text == lower[1..]
+        };
         if let Some((file, name)) = self.all().find(|(_, it)| is_taken(it) && lower != self.name.text) {
             return Err(fault(format!("there is a {} `{lower}` already", role.noun())).at(&file.source, name.span, ""));
         }
@@ -131,10 +154,17 @@ impl Target {
             rules.productions.insert(name.to_owned());
             rules.matching(pattern).next().is_some()
         };
-        let patterns = self.all().filter(|(_, it)| role == Role::Production && it.role == role && it.text.contains('*'));
-        match patterns.into_iter().find(|(_, it)| it.text != self.name.text && fits(&it.text, &self.name.text) != fits(&it.text, &lower)) {
+        let patterns =
+            self.all().filter(|(_, it)| role == Role::Production && it.role == role && it.text.contains('*'));
+        match patterns
+            .into_iter()
+            .find(|(_, it)| it.text != self.name.text && fits(&it.text, &self.name.text) != fits(&it.text, &lower))
+        {
             Some((file, pattern)) => {
-                let message = format!("the pattern `{}` fits only one of `{}` and `{lower}`: change it first", pattern.text, self.name.text);
+                let message = format!(
+                    "the pattern `{}` fits only one of `{}` and `{lower}`: change it first",
+                    pattern.text, self.name.text
+                );
                 Err(fault(message).at(&file.source, pattern.span, ""))
             }
             None => Ok(self.references(true)),
@@ -161,9 +191,17 @@ fn is_built_in(role: Role, name: &str) -> bool {
 
 pub(super) fn outline(index: &Index) -> Vec<Heading> {
     let mut states = IndexMap::new();
-    let is_chunk = |name: &Name| index.names.iter().any(|it| (it.usage, it.role, &it.text) == (Use::Definition, Role::Value, &name.text));
-    for name in index.names.iter().filter(|it| it.role == Role::Value && it.production.is_some() && !["t", "nil"].contains(&&*it.text)) {
-        if let Some(slot) = name.slot.as_ref().filter(|_| index.statement_of(name).is_some_and(|it| it.buffer == "goal")) {
+    let is_chunk = |name: &Name| {
+        index.names.iter().any(|it| (it.usage, it.role, &it.text) == (Use::Definition, Role::Value, &name.text))
+    };
+    for name in index
+        .names
+        .iter()
+        .filter(|it| it.role == Role::Value && it.production.is_some() && !["t", "nil"].contains(&&*it.text))
+    {
+        if let Some(slot) =
+            name.slot.as_ref().filter(|_| index.statement_of(name).is_some_and(|it| it.buffer == "goal"))
+        {
             states.entry(&name.text).or_insert((name, slot));
         }
     }

@@ -88,12 +88,19 @@ impl Workspace {
             next += 1;
             let mut found: Vec<_> = file.index().links.iter().flat_map(|link| resolve(&file, link, &others)).collect();
             // A bundled file joins nobody to its other users.
-            let stem = file.path().file_stem().and_then(|it| it.to_str()).filter(|_| !file.source.name().starts_with(BUNDLED));
+            let stem =
+                file.path().file_stem().and_then(|it| it.to_str()).filter(|_| !file.source.name().starts_with(BUNDLED));
             let may_link = |other: &&Arc<File>| {
-                !group.contains_key(other.source.name()) && stem.is_some_and(|stem| [stem, "${"].iter().any(|it| other.source.text().contains(it)))
+                !group.contains_key(other.source.name())
+                    && stem.is_some_and(|stem| [stem, "${"].iter().any(|it| other.source.text().contains(it)))
             };
             let links = |other: &&Arc<File>| {
-                other.index().links.iter().flat_map(|link| resolve(other, link, &others)).any(|it| it.path() == file.path())
+                other
+                    .index()
+                    .links
+                    .iter()
+                    .flat_map(|link| resolve(other, link, &others))
+                    .any(|it| it.path() == file.path())
             };
             found.extend(others.values().filter(may_link).filter(links).cloned());
             found.into_iter().for_each(|file| _ = group.entry(file.source.name().to_owned()).or_insert(file));
@@ -132,7 +139,8 @@ impl Workspace {
 
 /// The files that a path in `from` may stand for.
 fn resolve(from: &File, link: &str, known: &BTreeMap<PathBuf, Arc<File>>) -> Vec<Arc<File>> {
-    let bundled = |path: &str| Some(File::new(Source::decode(&format!("{BUNDLED}{path}"), mindfield_models::get(path)?)));
+    let bundled =
+        |path: &str| Some(File::new(Source::decode(&format!("{BUNDLED}{path}"), mindfield_models::get(path)?)));
     if let Some(path) = link.strip_prefix(BUNDLED).or(from.source.name().starts_with(BUNDLED).then_some(link)) {
         return Vec::from_iter(bundled(path));
     }

@@ -19,9 +19,14 @@ pub(super) fn lint(linter: &Linter) -> Vec<Diagnostic> {
     let (mut found, mut tried) = (Vec::new(), FxHashMap::default());
     for (_, rule) in &linter.rules {
         for part in rule.effects().filter(|part| part.sign == Sign::Request && is_plain(linter, part)) {
-            let key: Vec<_> = part.clauses.iter().map(|it| (it.op.symbol(), it.slot.written().key(), it.value.constant().map(Value::key))).collect();
+            let key: Vec<_> = part
+                .clauses
+                .iter()
+                .map(|it| (it.op.symbol(), it.slot.written().key(), it.value.constant().map(Value::key)))
+                .collect();
             if let Some(refusal) = tried.entry((part.buffer, key)).or_insert_with(|| certain_refusal(&quiet, part)) {
-                let mut finding = Diagnostic::hint(REFUSED, format!("in `{}`, {}", linter.shown(rule.name), refusal.message));
+                let mut finding =
+                    Diagnostic::hint(REFUSED, format!("in `{}`, {}", linter.shown(rule.name), refusal.message));
                 (finding.severity, finding.help) = (Severity::Warning, refusal.help.clone());
                 let named = |it: &&_| names(refusal, &quiet, it);
                 let command = part.clauses.iter().find(|it| it.slot.written().is(CMD) && part.declared.is_none());
@@ -63,5 +68,8 @@ fn certain_refusal(quiet: &Session, part: &Part) -> Option<Diagnostic> {
     let first = refusal(&|_| None)?;
     let others: [&dyn Fn(&mut Session) -> Option<Value>; 3] =
         [&|_| Some(Value::Int(1)), &|_| Some(Symbol::of("CHUNK").into()), &|it| Some(it.lisp.string("a"))];
-    others.into_iter().all(|it| refusal(it).is_some_and(|other| (&other.message, &other.help) == (&first.message, &first.help))).then_some(first)
+    others
+        .into_iter()
+        .all(|it| refusal(it).is_some_and(|other| (&other.message, &other.help) == (&first.message, &first.help)))
+        .then_some(first)
 }

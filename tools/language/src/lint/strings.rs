@@ -21,32 +21,46 @@ pub(super) fn lint(linter: &Linter, task_names: &FxHashSet<Symbol>) -> Vec<Diagn
     // For each slot and spelling, whether it is ever given as a name, and whether as a string.
     let mut given = FxHashMap::<(Symbol, String), [bool; 2]>::default();
     let in_chunks = session.mind.chunks.ids().flat_map(|id| session.chunk(id).slots.iter().copied());
-    let in_actions = linter.usage.given.iter().flat_map(|((_, slot), it)| it.constants.values().map(|value| (*slot, *value)));
+    let in_actions =
+        linter.usage.given.iter().flat_map(|((_, slot), it)| it.constants.values().map(|value| (*slot, *value)));
     let tests = linter.rules.iter().flat_map(|(_, rule)| {
-        let asked = rule.effects().filter(|it| it.sign == Sign::Request && linter.buffer_name(it.buffer) == "retrieval");
+        let asked =
+            rule.effects().filter(|it| it.sign == Sign::Request && linter.buffer_name(it.buffer) == "retrieval");
         rule.tests().filter(|it| it.sign == Sign::Chunk).chain(asked)
     });
     let tests = tests.flat_map(|part| part.clauses.iter().map(move |clause| (part, clause)));
-    let tests = tests.filter_map(|(part, it)| Some((part, it, plain_slot(it)?, it.value.constant().filter(|it| it.is_true() && it.number().is_none())?)));
+    let tests = tests.filter_map(|(part, it)| {
+        Some((part, it, plain_slot(it)?, it.value.constant().filter(|it| it.is_true() && it.number().is_none())?))
+    });
     let tests: Vec<_> = tests.filter(|(_, it, ..)| matches!(it.op, Op::Equal | Op::Not)).collect();
     let slots: FxHashSet<_> = tests.iter().map(|(_, _, slot, _)| *slot).collect();
-    for (slot, value) in in_chunks.chain(in_actions).filter(|(slot, value)| slots.contains(slot) && value.number().is_none()) {
+    for (slot, value) in
+        in_chunks.chain(in_actions).filter(|(slot, value)| slots.contains(slot) && value.number().is_none())
+    {
         given.entry((slot, spelt(value))).or_default()[usize::from(is_string(value))] = true;
     }
     let findings = tests.into_iter().filter_map(|(part, clause, slot, value)| {
         let (word, as_string) = (spelt(value), is_string(value));
         let kinds = given.get(&(slot, word.clone())).copied().unwrap_or_default();
         let is_on_screen = (session.buffer(part.buffer).name, slot) == (VISUAL, VALUE)
-            && value.symbol().is_some_and(|name| !session.chunk_named(name).is_some_and(|id| session.chunk(id).immutable));
+            && value
+                .symbol()
+                .is_some_and(|name| !session.chunk_named(name).is_some_and(|id| session.chunk(id).immutable));
         let is_supplied = match value.symbol() {
             Some(name) => task_names.contains(&name),
             None => linter.usage.task_words.contains(&mindfield_scenario::symbol_of(&word)),
         };
         let (cause, meant) = match kinds {
             _ if is_supplied => return None,
-            [true, false] if as_string && slot != VALUE => ("tests for a string, but that slot is given the name", word),
-            [false, true] if !as_string => ("tests for a name, but that slot is given the string", format!("\"{word}\"")),
-            [false, _] if is_on_screen => ("tests for a name, but text on the screen is a string", format!("\"{word}\"")),
+            [true, false] if as_string && slot != VALUE => {
+                ("tests for a string, but that slot is given the name", word)
+            }
+            [false, true] if !as_string => {
+                ("tests for a name, but that slot is given the string", format!("\"{word}\""))
+            }
+            [false, _] if is_on_screen => {
+                ("tests for a name, but text on the screen is a string", format!("\"{word}\""))
+            }
             _ => return None,
         };
         let mut finding = Diagnostic::hint(MISTAKEN, format!("`{}` {cause}", clause_text(linter, clause)));

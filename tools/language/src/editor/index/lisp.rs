@@ -129,7 +129,9 @@ impl Walk {
                     is_key.then(|| self.name(item, Role::Parameter, Use::Mention, None));
                 }
             }
-            (_, [Form { shape: Shape::Text(path), .. }, ..]) if LOADERS.iter().any(|it| it.eq_ignore_ascii_case(head)) => {
+            (_, [Form { shape: Shape::Text(path), .. }, ..])
+                if LOADERS.iter().any(|it| it.eq_ignore_ascii_case(head)) =>
+            {
                 self.index.links.push(path.clone());
             }
             _ => self.call(head, rest),
@@ -158,7 +160,9 @@ impl Walk {
                 (Chunk, Some(items)) if command.is_some_and(|it| it != "goal-focus") => {
                     items.iter().for_each(|item| self.chunk_or_name(item, Use::Definition));
                 }
-                (Chunk, _) => self.chunk_or_name(form, if head.starts_with("goal") { Use::Mention } else { Use::Definition }),
+                (Chunk, _) => {
+                    self.chunk_or_name(form, if head.starts_with("goal") { Use::Mention } else { Use::Definition })
+                }
                 (Names(role), _) => self.names(form, role),
                 (Slots, None) => {}
             }
@@ -176,7 +180,14 @@ impl Walk {
 
     fn define(&mut self, whole: &Form, name: &Form, role: Role, detail: &str, parts: Vec<Heading>) {
         self.name(name, role, Use::Definition, None);
-        let heading = |word: &str| Heading { name: word.to_owned(), role, detail: detail.to_owned(), whole: whole.span, span: name.span, parts };
+        let heading = |word: &str| Heading {
+            name: word.to_owned(),
+            role,
+            detail: detail.to_owned(),
+            whole: whole.span,
+            span: name.span,
+            parts,
+        };
         self.index.headings.extend(name.word().map(heading));
     }
 
@@ -187,7 +198,8 @@ impl Walk {
             parts.first().into_iter().for_each(|name| self.define(slot, name, Role::Slot, "", Vec::new()));
             parts.iter().skip(1).for_each(|default| self.name(default, Role::Value, Use::Given, parts[0].word()));
         }
-        let (slots, parts) = (self.index.headings.split_off(before), name.items().unwrap_or(std::slice::from_ref(name)));
+        let (slots, parts) =
+            (self.index.headings.split_off(before), name.items().unwrap_or(std::slice::from_ref(name)));
         if let Some((name, parents)) = parts.split_first() {
             parents.iter().for_each(|parent| self.data(parent, Role::Type));
             self.define(whole, name, Role::Type, "", slots);
@@ -204,7 +216,8 @@ impl Walk {
 
     fn chunk(&mut self, whole: &Form, mut items: &[Form]) {
         let is_isa = |at: usize| items.get(at).and_then(Form::word) == Some("isa");
-        let has_text = items.get(1).is_some_and(Form::is_text) && (items.len() % 2 == 0 && items.len() > 2 && is_isa(2));
+        let has_text =
+            items.get(1).is_some_and(Form::is_text) && (items.len() % 2 == 0 && items.len() > 2 && is_isa(2));
         if !is_isa(0) && (is_isa(1) || has_text || items.len() % 2 == 1) {
             self.define(whole, &items[0], Role::Value, "chunk", Vec::new());
             items = &items[1 + usize::from(has_text)..];
@@ -245,10 +258,12 @@ impl Walk {
     /// `items` start with the production's name.
     fn production(&mut self, whole: &Form, items: &[Form]) {
         let Some((name, body)) = items.split_first() else { return };
-        let about = body.first().and_then(|it| if let Shape::Text(text) = &it.shape { Some(text.as_str()) } else { None });
+        let about =
+            body.first().and_then(|it| if let Shape::Text(text) = &it.shape { Some(text.as_str()) } else { None });
         self.define(whole, name, Role::Production, about.unwrap_or_default(), Vec::new());
         let (outer, mut is_action) = (self.production.replace(name.span), false);
-        let opens = |form: &Form| form.word().is_some_and(|it| it == "==>" || it.starts_with('!') || buffer_mark(it).is_some());
+        let opens =
+            |form: &Form| form.word().is_some_and(|it| it == "==>" || it.starts_with('!') || buffer_mark(it).is_some());
         for statement in body.chunk_by(|_, next| !opens(next)) {
             let (first, rest) = (&statement[0], &statement[1..]);
             match (first.word().unwrap_or_default(), first.word().and_then(buffer_mark)) {

@@ -18,7 +18,14 @@ pub(super) fn index(source: &Source) -> Index {
         let entries = value.get_ref().as_table().filter(|_| OUTLINED.contains(&&**key.get_ref()));
         index.headings.extend(entries.into_iter().flatten().map(|(name, _)| {
             let (span, detail) = (name.span().into(), key.get_ref().to_string());
-            Heading { name: name.get_ref().to_string(), role: Role::Model, detail, whole: span, span, parts: Vec::new() }
+            Heading {
+                name: name.get_ref().to_string(),
+                role: Role::Model,
+                detail,
+                whole: span,
+                span,
+                parts: Vec::new(),
+            }
         }));
     }
     index.names.sort_by_key(|name| name.span.start);
