@@ -204,11 +204,11 @@ fn a_request_that_its_module_would_refuse_is_found_whatever_its_variables_hold()
     };
     assert_eq!(found("+manual> cmd presskey key =k"), "did you mean `press-key`?");
     assert!(found("+visual> cmd move-atention screen-pos =k").contains("move-attention"));
-    assert!(found("+manual> cmd punch hand =k").contains("`finger`"));
+    assert!(found("+manual> cmd punch hand left").contains("`finger`"));
     for sound in [
         "+manual> cmd press-key key =k",
         "+manual> isa press-key key =k",
-        "+manual> cmd =k",
+        "+manual> cmd =k", "+visual> cmd move-attention screen-pos =k",
         "+vocal> cmd speak string =k",
     ] {
         assert_eq!(found(sound), "", "{sound}");

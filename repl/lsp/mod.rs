@@ -42,7 +42,7 @@ pub fn serve(connection: &Connection) -> Result<(), Diagnostic> {
     for message in &connection.receiver {
         match message {
             Message::Request(request) if connection.handle_shutdown(&request).map_err(|cause| broken(&cause))? => break,
-            Message::Request(request) => server.board.send(server.respond(request).into()),
+            Message::Request(request) => _ = connection.sender.send(server.respond(request).into()),
             Message::Notification(notification) => _ = server.take(&notification),
             Message::Response(_) => {}
         }

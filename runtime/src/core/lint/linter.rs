@@ -40,6 +40,15 @@ impl<'a> Linter<'a> {
         }
     }
 
+    /// Points the last hint at a second place too, if that is in the same file.
+    pub fn label_last(&mut self, place: Option<Place>, label: &str) {
+        let Some((hint, place)) = self.hints.last_mut().zip(place) else { return };
+        let source = self.session.lisp.source(place);
+        if hint.source.as_ref() == Some(source) {
+            *hint = hint.clone().at(source, place.span, label);
+        }
+    }
+
     /// The hints, in the order given.
     pub fn into_hints(self) -> Vec<Diagnostic> {
         self.hints

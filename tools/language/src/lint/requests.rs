@@ -51,7 +51,8 @@ fn is_plain(linter: &Linter, part: &Part) -> bool {
 
 /// Whether a refusal speaks of a clause's slot.
 fn names(refusal: &Diagnostic, session: &Session, clause: &mindfield_runtime::procedural::Clause) -> bool {
-    refusal.message.contains(&format!("`{}`", session.shown(clause.slot.written())))
+    let slot = format!("`{}`", session.shown(clause.slot.written()));
+    refusal.message.contains(&slot) || refusal.help.as_ref().is_some_and(|help| help.contains(&slot))
 }
 
 /// The refusal that a request gets whether its variables are left out, or stand for a number, a name or a string.
@@ -66,6 +67,9 @@ fn certain_refusal(quiet: &Session, part: &Part) -> Option<Diagnostic> {
         session.console.take_warnings().into_iter().find(|warning| warning.code == "buffer::request")
     };
     let first = refusal(&|_| None)?;
+    if part.clauses.iter().any(|clause| clause.value.constant().is_none() && names(&first, quiet, clause)) {
+        return None;
+    }
     let others: [&dyn Fn(&mut Session) -> Option<Value>; 3] =
         [&|_| Some(Value::Int(1)), &|_| Some(Symbol::of("CHUNK").into()), &|it| Some(it.lisp.string("a"))];
     others

@@ -21,6 +21,10 @@ fn names_given(linter: &Linter, slot: Slot) -> impl Iterator<Item = Symbol> {
     linter.usage.given.get(&slot).into_iter().flat_map(|given| given.constants.values().filter_map(|it| it.symbol()))
 }
 
+fn is_given(linter: &Linter, slot: Slot, name: Symbol) -> bool {
+    linter.usage.given.get(&slot).is_some_and(|given| given.constants.contains_key(&Value::from(name).key()))
+}
+
 pub(super) fn lint(linter: &mut Linter) {
     let (session, rules) = (linter.session, linter.rules.clone());
     let tests = || rules.iter().flat_map(|(_, rule)| rule.tests()).filter(|part| part.sign == Sign::Chunk);
@@ -29,14 +33,25 @@ pub(super) fn lint(linter: &mut Linter) {
     let in_chunks = session.mind.chunks.ids().flat_map(|id| session.chunk(id).slots.iter().map(|it| it.1));
     let in_actions = linter.usage.given.values().flat_map(|given| given.constants.values().copied());
     let held: FxHashSet<Symbol> = in_chunks.chain(in_actions).filter_map(Value::symbol).collect();
+    let actions = || rules.iter().flat_map(|(_, rule)| rule.effects()).filter(|part| writes(session, part));
     let mut said = linter.usage.task_words.clone();
     for (slot, name, clause) in tests().flat_map(named_values) {
-        if !said.contains(&name) && !linter.is_full() && never_given(linter, slot, name, clause, held.contains(&name)) {
+        if said.contains(&name) || linter.is_full() || is_given(linter, slot, name) {
+            continue;
+        }
+        // An action that sets nearly this name, which nothing tests, is as likely to be the one that is misspelt.
+        let is_twin = |(own, other, _): &(Slot, Symbol, &Clause)| {
+            *own == slot && !tested[&slot].contains(other) && meant_name(linter, name, [*other].into_iter()).is_some()
+        };
+        let twins: Vec<_> = actions().flat_map(named_values).filter(is_twin).collect();
+        let uses = tests().flat_map(named_values).filter(|it| (it.0, it.1) == (slot, name));
+        let is_outvoted = twins.len() == 1 && !said.contains(&twins[0].1) && uses.count() > 1;
+        if !is_outvoted && never_given(linter, slot, name, clause, held.contains(&name)) {
+            twins.first().inspect(|twin| linter.label_last(twin.2.places[1], "or is this one misspelt?"));
             said.insert(name);
         }
     }
-    let actions = rules.iter().flat_map(|(_, rule)| rule.effects()).filter(|part| writes(session, part));
-    for (slot, name, clause) in actions.flat_map(named_values) {
+    for (slot, name, clause) in actions().flat_map(named_values) {
         let Some(tested) = tested.get(&slot).filter(|tested| !tested.contains(&name) && !linter.is_full()) else {
             continue;
         };
@@ -51,12 +66,9 @@ pub(super) fn lint(linter: &mut Linter) {
     }
 }
 
-/// Gives a hint if nothing can put `name` in the slot. `is_held` says whether it stands in any slot at all.
+/// Gives a hint if nothing can put `name`, which no action sets, in the slot. `is_held` says whether it stands in any slot at all.
 fn never_given(linter: &mut Linter, slot: Slot, name: Symbol, clause: &Clause, is_held: bool) -> bool {
     let (session, given) = (linter.session, linter.usage.given.get(&slot));
-    if given.is_some_and(|given| given.constants.contains_key(&Value::from(name).key())) {
-        return false;
-    }
     let is_certain =
         clause.op == Op::Equal && given.is_some_and(|given| !given.anything) && linter.usage.is_closed(session, slot.0);
     let near = match session.buffer(slot.0).name {
