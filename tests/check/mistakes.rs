@@ -164,7 +164,8 @@ fn check_names_the_line_of_most_single_mistakes_and_is_quiet_without_them() {
     let sound: Vec<_> = sound.collect();
     for (subject, (course, findings)) in subjects.iter().zip(&sound) {
         assert!(course.1 && course.0.len() > 3, "{}", subject.model.name());
-        assert!(findings.iter().all(|it| it.severity == mindfield_grammar::Severity::Hint), "{findings:?}");
+        let loud = findings.iter().find(|it| it.severity != mindfield_grammar::Severity::Hint);
+        assert_eq!(loud.map(Diagnostic::one_line), None);
     }
     let (mut tried, mut missed) = (0, Vec::new());
     while tried < 100 {

@@ -3,7 +3,7 @@
 use mindfield_grammar::{Diagnostic, Severity};
 use mindfield_runtime::chunk::{Spec, Test};
 use mindfield_runtime::lint::Linter;
-use mindfield_runtime::procedural::{Part, Sign, Term};
+use mindfield_runtime::procedural::{Clause, Part, Sign, Term};
 use mindfield_runtime::{Session, Symbol, Value};
 use rustc_hash::FxHashMap;
 
@@ -50,30 +50,16 @@ fn is_plain(linter: &Linter, part: &Part) -> bool {
 }
 
 /// Whether a refusal speaks of a clause's slot.
-fn names(refusal: &Diagnostic, session: &Session, clause: &mindfield_runtime::procedural::Clause) -> bool {
-    let slot = format!("`{}`", session.shown(clause.slot.written()));
-    refusal.message.contains(&slot) || refusal.help.as_ref().is_some_and(|help| help.contains(&slot))
+fn names(refusal: &Diagnostic, session: &Session, clause: &Clause) -> bool {
+    refusal.message.contains(&format!("`{}`", session.shown(clause.slot.written())))
 }
 
-/// The refusal that a request gets whether its variables are left out, or stand for a number, a name or a string.
+/// The refusal that a request gets whatever its variables hold. With any, that can only be for a command that does not exist.
 fn certain_refusal(quiet: &Session, part: &Part) -> Option<Diagnostic> {
-    let refusal = |stand_in: &dyn Fn(&mut Session) -> Option<Value>| {
-        let mut session = quiet.clone();
-        let stand_in = stand_in(&mut session);
-        let tests = part.clauses.iter().filter_map(|it| {
-            Some(Test { slot: it.slot.written().symbol()?, op: it.op, value: it.value.constant().or(stand_in)? })
-        });
-        session.request(part.buffer, &Spec { tests: tests.collect(), ..Spec::default() }).ok()?;
-        session.console.take_warnings().into_iter().find(|warning| warning.code == "buffer::request")
-    };
-    let first = refusal(&|_| None)?;
-    if part.clauses.iter().any(|clause| clause.value.constant().is_none() && names(&first, quiet, clause)) {
-        return None;
-    }
-    let others: [&dyn Fn(&mut Session) -> Option<Value>; 3] =
-        [&|_| Some(Value::Int(1)), &|_| Some(Symbol::of("CHUNK").into()), &|it| Some(it.lisp.string("a"))];
-    others
-        .into_iter()
-        .all(|it| refusal(it).is_some_and(|other| (&other.message, &other.help) == (&first.message, &first.help)))
-        .then_some(first)
+    let constant = |it: &Clause| Some(Test { slot: it.slot.written().symbol()?, op: it.op, value: it.value.constant()? });
+    let request = Spec { tests: part.clauses.iter().filter_map(constant).collect(), ..Spec::default() };
+    let is_unknown = request.get(CMD).and_then(Value::symbol).is_some_and(|it| quiet.mind.types.get(it).is_none());
+    let mut session = (is_unknown || request.tests.len() == part.clauses.len()).then(|| quiet.clone())?;
+    session.request(part.buffer, &request).ok()?;
+    session.console.take_warnings().into_iter().find(|warning| warning.code == "buffer::request")
 }
