@@ -1,6 +1,6 @@
 //! Each model under `conformance/` must print what ACT-R 7.27.7 printed for it, which is in the `.out` beside it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mindfield::agreement::first_difference;
 use rayon::prelude::*;
@@ -24,7 +24,9 @@ fn every_case_prints_what_act_r_printed() {
     let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let folders = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance"));
     let files = folders.flat_map(|folder| entries(&folder).collect::<Vec<_>>());
-    let models: Vec<_> = files.filter(|path| path.extension().is_some_and(|it| it == "lisp")).collect();
+    // A file without an output is loaded by a case.
+    let is_case = |path: &PathBuf| path.extension().is_some_and(|it| it == "lisp") && path.with_extension("out").exists();
+    let models: Vec<_> = files.filter(is_case).collect();
     assert!(models.len() >= 170, "cases are missing");
     let faults: Vec<_> = models.par_iter().filter_map(|model| judge(model)).collect();
     assert!(faults.is_empty(), "{} of {} cases differ:\n{}", faults.len(), models.len(), faults.join("\n"));

@@ -5,8 +5,9 @@
 
 use std::sync::Arc;
 
+use mindfield_runtime::command::Convention;
 use mindfield_runtime::lisp::External;
-use mindfield_runtime::{Diagnostic, Session, Symbol, Value};
+use mindfield_runtime::{Session, Symbol, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -16,7 +17,8 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyType};
 use crate::errors::raise;
 use crate::slots::{Key, Slots};
 
-const MAX_DEPTH: usize = 100;
+/// How deeply lists may nest.
+pub const MAX_DEPTH: usize = 100;
 const MAX_ITEMS: usize = 10_000_000;
 
 /// A Lisp object that Python has no equal of, such as a hash table. It can be handed back to its session.
@@ -59,13 +61,7 @@ pub trait Owner {
 /// Text that is not marked as a string, as ACT-R's remote interface reads it.
 fn read_text(session: &mut Session, text: &str) -> Value {
     let string = session.lisp.string(text);
-    let value = session.decode_text(string);
-    if session.real(value).is_some() && session.read_number(text.trim()).is_none() {
-        let message = format!("{text:?} is read as the number {}, as in ACT-R", session.shown(value));
-        let help = format!("for a string, write \"'{text}'\"; for another number, give it as one");
-        session.warn(Diagnostic::warning("python::partial_number", message).with_help(help));
-    }
-    value
+    session.read_remote_text(string)
 }
 
 /// Each item of something iterable as a Lisp value.
@@ -207,13 +203,20 @@ pub fn call<'py>(
     arguments: &Bound<'py, PyAny>,
     owner: &dyn Owner,
 ) -> PyResult<Bound<'py, PyList>> {
-    const BY_NAME: Symbol = Symbol::of("CALL-ACT-R-COMMAND");
-    let mut values = all_to_lisp(session, arguments, owner)?;
-    let function = if session.is_command(name) {
-        values.insert(0, session.lisp.string(name));
-        BY_NAME
-    } else {
-        session.symbols.read(name)
-    };
-    evaluate(arguments.py(), session, owner, |session| session.call(function.into(), &values))
+    let values = all_to_lisp(session, arguments, owner)?;
+    evaluate(arguments.py(), session, owner, |session| call_by_name(session, name, &values, Convention::Lisp))
+}
+
+/// The same, with Lisp's values.
+pub fn call_by_name(
+    session: &mut Session,
+    name: &str,
+    arguments: &[Value],
+    convention: Convention,
+) -> mindfield_runtime::Result<Value> {
+    if session.is_command(name) {
+        return session.call_named(name, arguments, convention);
+    }
+    let function = session.symbols.read(name);
+    session.call(function.into(), arguments)
 }

@@ -22,8 +22,14 @@ pub trait Host: Send + Sync {
         None
     }
 
-    /// Asked to let real time pass, by `sleep` and by a run in real time.
+    /// Asked to let real time pass, by `sleep`.
     fn wait(&self, _time: Duration) {}
+
+    /// The same, by a run in real time and by `process-events`. It may change the session meanwhile, and return early.
+    fn idle(&self, _session: &mut Session, time: Duration) -> Result {
+        self.wait(time);
+        Ok(())
+    }
 
     /// Whether it runs the events of Lisp's `run` commands itself, in [`Host::conduct`].
     fn conducts(&self) -> bool {

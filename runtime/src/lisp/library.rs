@@ -12,13 +12,17 @@ use super::object::{Function, Object};
 use crate::lisp::{Result, Session, Value};
 
 /// Each holds `defun` and `defmacro` forms that begin a line, with the name and the lambda list on that line.
-const FILES: [&str; 7] = [
+const FILES: &[&str] = &[
     include_str!("library/act-r.lisp"),
+    include_str!("library/bits.lisp"),
     include_str!("library/classes.lisp"),
     include_str!("library/conditions.lisp"),
     include_str!("library/control.lisp"),
     include_str!("library/data.lisp"),
+    include_str!("library/debugging.lisp"),
     include_str!("library/input-output.lisp"),
+    include_str!("library/readtables.lisp"),
+    include_str!("library/seldom.lisp"),
     include_str!("library/structures.lisp"),
 ];
 
@@ -32,7 +36,7 @@ pub(super) struct Entry {
 pub(super) fn entries() -> &'static [Entry] {
     static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         let starts = |file: &'static str| file.match_indices("\n(def").map(move |(start, _)| &file[start + 1..]);
-        FILES.into_iter().flat_map(starts).filter_map(entry).collect()
+        FILES.iter().copied().flat_map(starts).filter_map(entry).collect()
     });
     &ENTRIES
 }

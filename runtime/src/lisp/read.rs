@@ -10,10 +10,13 @@ use super::globals::{Cell, FEATURES, FLOAT_FORMAT, READ_BASE, READ_EVAL};
 use super::names::{BACKQUOTE, COMMA, FUNCTION, QUOTE, SPLICE};
 use super::object::{Array, Object};
 use super::path::Pathname;
+use super::stream::Stream;
 use super::{Place, call::with_stack};
-use crate::lisp::{Error, Result, Session, Value};
+use crate::lisp::{Error, Result, Session, Symbol, Value, arg};
 use crate::support::Shared;
 
+/// The variable whose value is `(:readtable CHANGES)`.
+pub(super) const READTABLE: &str = "*READTABLE*";
 const MAX_DIGITS: usize = 100_000;
 /// How much of a feature expression is looked at; `#.` can make one that is circular.
 const MAX_FEATURE_PARTS: usize = 10_000;
@@ -56,9 +59,25 @@ impl<'a> Reader<'a> {
     pub fn next(&mut self, s: &mut Session) -> Result<Option<(Value, Option<Place>)>> {
         self.labels.clear();
         s.lisp.compiling += 1;
-        let datum = self.datum(s);
+        let table = s.lisp.variable(const { Symbol::of(READTABLE) }).unwrap_or_default();
+        let is_changed = self.number.is_some() && s.lisp.first(s.lisp.rest(table)).is_true();
+        let datum = if is_changed { self.datum_by_table(s) } else { self.datum(s) };
         s.lisp.compiling -= 1;
         datum
+    }
+
+    /// The next datum as the library reads it under a changed readtable. Only the whole of it has a place.
+    fn datum_by_table(&mut self, s: &mut Session) -> Result<Option<(Value, Option<Place>)>> {
+        let start = self.tokens.first().map_or(self.end, |token| token.span.start);
+        let stream = s.new_stream(Stream::Input { source: self.source.clone(), at: self.end as usize, is_file: false });
+        let place = |end| self.number.map(|source| Place { source, span: Span { start: start.min(end), end } });
+        let read = s.call_library("%READ-WITH-TABLE", &[stream]).map_err(|error| s.with_place(error, place(start)))?;
+        let is_found = arg(&s.lisp.all_values(read), 1).is_true();
+        s.lisp.many = false;
+        let end = if let Some(Stream::Input { at, .. }) = s.stream(stream) { *at as u32 } else { self.end };
+        let datum = is_found.then(|| (read, place(end)));
+        (self.end, self.tokens) = (end, &self.tokens[self.tokens.partition_point(|token| token.span.start < end)..]);
+        Ok(datum)
     }
 
     /// The next datum, unless a `)`, a dot or the end comes first.
@@ -311,7 +330,7 @@ impl Session {
     }
 
     pub(super) fn doubles_by_default(&self) -> bool {
-        self.lisp.globals[FLOAT_FORMAT].value.is(const { crate::lisp::Symbol::of("DOUBLE-FLOAT") })
+        self.lisp.globals[FLOAT_FORMAT].value.is(const { Symbol::of("DOUBLE-FLOAT") })
     }
 
     fn has_lisp_feature(&self, feature: Value, budget: &mut std::ops::Range<usize>) -> bool {

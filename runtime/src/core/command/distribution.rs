@@ -1,9 +1,10 @@
 //! Commands about ACT-R as a distribution: its version, its support files, and what mindfield leaves out.
 
+use super::named::call_lisp;
 use crate::lisp::{Command, Result, Session, Value};
 
 /// The version of ACT-R whose behaviour is reproduced.
-const VERSION: [u32; 3] = [7, 27, 7];
+pub(super) const VERSION: [u32; 3] = [7, 27, 7];
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
@@ -18,14 +19,36 @@ pub(super) const COMMANDS: &[Command] = &[
         "",
         "Prints the versions of mindfield and of the ACT-R it follows.",
         |session, _| {
-            let version = VERSION.map(|part| part.to_string()).join(".");
+            let version = version_text();
             session.general_output(format!("mindfield {}, following ACT-R {version}", env!("CARGO_PKG_VERSION")))?;
             Ok(Value::Nil)
         },
     )
     .without_model(),
-    Command::new("process-events", "", "Does nothing: no window waits for a person.", |_, _| Ok(Value::Nil))
-        .without_model(),
+    Command::new("act-r-version", "", "The version of ACT-R that is followed.", version).without_model(),
+    Command::new("act-r-version-string", "", "The same.", version).without_model(),
+    Command::new(
+        "check-module-version",
+        "module version &optional warn-if-newer",
+        "Whether there is such a module. Modules have no versions of their own.",
+        |session, given| match session.kernel.registry.module(session.module_named(session.symbol_argument(given[0])?)) {
+            Some(_) => Ok(Value::T),
+            None => Err(session.expected("the name of a module", given[0])),
+        },
+    )
+    .without_model(),
+    Command::new("process-events", "", "Lets the requests of connected programs be answered.", |session, _| {
+        session.idle(std::time::Duration::ZERO).map(|()| Value::Nil)
+    })
+    .without_model(),
+    Command::new("correlation", "results data &optional output", "The correlation of two lists of numbers.", |it, given| {
+        call_lisp(it, "%CORRELATION", given)
+    })
+    .without_model(),
+    Command::new("mean-deviation", "results data &optional output", "Their root mean squared difference.", |it, given| {
+        call_lisp(it, "%MEAN-DEVIATION", given)
+    })
+    .without_model(),
     Command::new(
         "register-subsymbolic-parameters",
         "&rest names",
@@ -57,11 +80,10 @@ const NO_MULTI_BUFFERS: &str = "mindfield's buffers hold one chunk each; multi-b
 /// ACT-R's commands that mindfield lacks, each with what to do instead.
 pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("run-step", "use `mindfield repl FILE`, and its `next` and `step`"),
-    ("mp-real-time-management", "runs keep pace only with the wall clock, under `--real-time`"),
     ("start-environment", NO_GUI),
     ("run-environment", NO_GUI),
     ("stop-environment", NO_GUI),
-    ("start-des", "mindfield opens no socket; from Python, `import mindfield.actr` in the same process"),
+    ("start-des", "start the server from outside, with `mindfield serve FILE`"),
     ("store-m-buffer-chunk", NO_MULTI_BUFFERS),
     ("get-m-buffer-chunks", NO_MULTI_BUFFERS),
     ("remove-m-buffer-chunk", NO_MULTI_BUFFERS),
@@ -79,13 +101,23 @@ pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("define-compilation-type", "give the buffer a built-in type with `specify-compilation-buffer-type`"),
 ];
 
+pub(super) fn version_text() -> String {
+    VERSION.map(|part| part.to_string()).join(".")
+}
+
+fn version(session: &mut Session, _: &[Value]) -> Result<Value> {
+    Ok(session.lisp.string(&version_text()))
+}
+
+/// Whether a file for some version can expect to work, if the text is a version.
+pub(super) fn is_compatible(text: &str) -> Option<bool> {
+    let parts: Vec<u32> = text.split('-').next()?.split('.').map(|it| it.parse().ok()).collect::<Option<_>>()?;
+    Some(parts.into_iter().zip(VERSION).enumerate().all(|(at, (written, own))| written == own || at == 2 && written < own))
+}
+
 fn written_for(session: &mut Session, given: &[Value]) -> Result<Value> {
     let text = session.string_argument(given[0])?;
-    let parts: Option<Vec<u32>> =
-        text.split('-').next().unwrap_or_default().split('.').map(|it| it.parse().ok()).collect();
-    let parts = parts.ok_or_else(|| session.expected("a version such as \"7.27\"", given[0]))?;
-    let mut pairs = parts.iter().zip(VERSION).enumerate();
-    if pairs.all(|(at, (&written, own))| written == own || at == 2 && written < own) {
+    if is_compatible(&text).ok_or_else(|| session.expected("a version such as \"7.27\"", given[0]))? {
         return Ok(Value::T);
     }
     let message =

@@ -1,10 +1,10 @@
-//! Commands that watch a run: event hooks, what an event is, and named commands with their monitors.
+//! Commands that watch a run: event hooks, and what an event is.
 
 use super::scheduling::{is_call, parts};
 use crate::core::event::{Event, EventId, FIRST, LAST};
 use crate::core::trace::EventHook;
-use crate::core::{monitor, sym, time};
-use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
+use crate::core::{sym, time};
+use crate::lisp::{Command, Result, Session, Value, arg};
 
 /// Declares a command that reads one thing about an event.
 macro_rules! reader {
@@ -50,6 +50,9 @@ pub(super) const COMMANDS: &[Command] = &[
     reader!("evt-params", "An event's arguments.", |session, event| match is_call(&event) {
         true => parts(session, &event)[0],
         false => session.lisp.list(event.arguments.into_iter().filter(|argument| argument.is_true())),
+    }),
+    reader!("evt-destination", "The module whose instance an event's action is given.", |session, event| {
+        is_call(&event).then(|| session.lisp.items(event.arguments[1]).nth(4)).flatten()
     }),
     reader!("evt-details", "An event's text in the trace.", |session, event| match is_call(&event) {
         true => parts(session, &event)[1],
@@ -108,63 +111,6 @@ pub(super) const COMMANDS: &[Command] = &[
     }),
     Command::new("mp-queue-count", "", "How many events are scheduled.", |session, _| {
         Ok(session.kernel.queue.events().count().into())
-    })
-    .without_model(),
-    Command::new(
-        "add-act-r-command",
-        "name &optional function documentation single-instance local-name",
-        "Names a function by a string, for hooks, events, productions and monitors.",
-        |session, given| {
-            monitor::add_named_command(session, &session.string_argument(given[0])?, arg(given, 1))?;
-            Ok(session.lisp.values(&[Value::T, given[0]]))
-        },
-    )
-    .without_model(),
-    Command::new("remove-act-r-command", "name", "Removes a command that was added.", |session, given| {
-        monitor::remove_named_command(session, &session.string_argument(given[0])?)?;
-        Ok(Value::T)
-    })
-    .without_model(),
-    Command::new("check-act-r-command", "name", "Whether there is such a command.", |session, given| {
-        Ok(session.is_command(&session.string_argument(given[0])?).into())
-    })
-    .without_model(),
-    Command::new("call-act-r-command", "name &rest arguments", "Calls a command by its name.", |session, given| {
-        // As in ACT-R, a name that is no command's is only worth a warning: a model may run without its task.
-        session.call_hook(given[0], &given[1..]).map_err(|fault| {
-            let unknown = session.str(given[0]).filter(|name| !session.is_command(name));
-            unknown.map_or(fault, |name| session.unknown_command(&name).into())
-        })
-    })
-    .without_model(),
-    Command::new("dispatch-apply", "function &rest arguments", "Calls a function or a command.", |session, given| {
-        session.call_hook(given[0], &given[1..])
-    })
-    .without_model(),
-    Command::new(
-        "evaluate-act-r-command",
-        "name &rest arguments",
-        "As `call-act-r-command`, but gives `t` ahead of the command's values.",
-        |session, given| {
-            let first = session.call_hook(given[0], &given[1..])?;
-            Ok(session.lisp.values(&[vec![Value::T], session.lisp.all_values(first)].concat()))
-        },
-    )
-    .without_model(),
-    Command::new(
-        "monitor-act-r-command",
-        "command monitor &optional when",
-        "Calls `monitor` with the same arguments after each call of `command`, or with `:before` ahead of it.",
-        |session, given| {
-            let (command, monitor) = (session.string_argument(given[0])?, session.string_argument(given[1])?);
-            monitor::add_monitor(session, &command, &monitor, arg(given, 2).is(Symbol::of(":BEFORE")))?;
-            Ok(session.lisp.values(&[Value::T, given[0]]))
-        },
-    )
-    .without_model(),
-    Command::new("remove-act-r-command-monitor", "command monitor", "Removes a monitor.", |session, given| {
-        let (command, monitor) = (session.string_argument(given[0])?, session.string_argument(given[1])?);
-        Ok(monitor::remove_monitor(session, &command, &monitor).into())
     })
     .without_model(),
 ];

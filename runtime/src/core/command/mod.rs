@@ -1,4 +1,4 @@
-//! The command table, which serves model files, the debugger and Python alike.
+//! The command table, which serves model files, the debugger, Python and the socket alike.
 //!
 //! A handler that is given something it cannot use does as ACT-R does: it warns and returns `nil`. It says so
 //! by returning an error whose diagnostic is a warning, so `?` works on [`Session::known_chunk`] and its like.
@@ -10,11 +10,16 @@ mod distribution;
 mod events;
 mod models;
 mod modules;
+mod named;
 mod output;
+mod pace;
 mod parameters;
+mod reports;
 mod running;
 mod scheduling;
+mod seldom;
 mod specs;
+mod system;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -23,6 +28,7 @@ pub use distribution::UNSUPPORTED;
 use mindfield_grammar::Severity;
 
 use crate::core::{MindId, monitor};
+pub use crate::core::monitor::{Convention, MonitorStyle, NamedCommand, Plain, REMOTE_FAILURE};
 pub use crate::lisp::{Command, Handler, Syntax, arg};
 use crate::lisp::{Error, Result, Session, Symbol, Value};
 
@@ -30,19 +36,26 @@ pub(super) fn install(session: &mut Session) {
     for (topic, commands) in [
         ("MODELS", models::COMMANDS),
         ("RUNNING", running::COMMANDS),
+        ("RUNNING", pace::COMMANDS),
         ("PARAMETERS", parameters::COMMANDS),
+        ("PARAMETERS", system::COMMANDS),
         ("CHUNKS", chunks::COMMANDS),
         ("CHUNK-SPECS", specs::COMMANDS),
         ("BUFFERS", buffers::COMMANDS),
         ("SCHEDULING", scheduling::COMMANDS),
         ("HOOKS", events::COMMANDS),
+        ("HOOKS", named::COMMANDS),
         ("OUTPUT", output::COMMANDS),
         ("MODULES", modules::COMMANDS),
+        ("REPORTS", reports::COMMANDS),
+        ("SELDOM-USED", seldom::COMMANDS),
         ("DISTRIBUTION", distribution::COMMANDS),
     ] {
         let topic = session.symbols.intern(topic);
         session.add_commands(topic, commands);
     }
+    system::install(session);
+    session.define_standard_variables();
     session.kernel.registry.self_contained.extend(["CHUNKS", "BUFFERS"].map(Symbol::of));
     for (name, help) in UNSUPPORTED {
         session.define_unsupported(name, help);
@@ -50,7 +63,7 @@ pub(super) fn install(session: &mut Session) {
     for signal in [crate::core::model::SYMBOLS, crate::core::output::SYMBOLS, running::SYMBOLS].concat() {
         monitor::declare_signal(session, signal);
     }
-    for symbol in [crate::core::run::SYMBOLS, specs::SYMBOLS, parameters::SYMBOLS].concat() {
+    for symbol in [crate::core::run::SYMBOLS, specs::SYMBOLS].concat() {
         session.symbols.intern(symbol);
     }
 }

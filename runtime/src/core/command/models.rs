@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rand::RngCore;
 
+use super::system::System;
 use crate::core::model;
 use crate::lisp::{Command, Result, Session, Value, arg};
 
@@ -13,16 +14,20 @@ pub(super) const COMMANDS: &[Command] = &[
         .without_model(),
     Command::new("clear-all", "", "Deletes every model, and sets the clock to zero.", |session, _| {
         session.clear_all()?;
+        System::forget_clock(session);
         session.kernel.models.file = session.lisp.call_site().map(|site| session.lisp.source(site).name().into());
         Ok(Value::Nil)
     })
     .without_model(),
     Command::new("reset", "", "Sets the clock to zero, and builds every model anew.", |session, _| {
+        System::forget_clock(session);
         session.reset().map(|()| Value::T)
     })
     .without_model(),
     Command::new("reload", "&optional compile", "Loads again the file that last called `clear-all`.", reload)
         .without_model(),
+    Command::new("load-act-r-model", "file &optional compile", "As `load`.", load).without_model(),
+    Command::new("load-act-r-code", "file &optional compile", "As `load`.", load).without_model(),
     Command::new("delete-model", "&optional name", "Deletes a model, by default the current one.", |session, given| {
         let name = arg(given, 0).filled().unwrap_or(session.current_model().into());
         model::delete_model(session, session.known_model(name)?).map(|()| Value::T)
@@ -99,6 +104,10 @@ fn define(session: &mut Session, given: &[Value]) -> Result<Value> {
 
 fn with_model(session: &mut Session, given: &[Value]) -> Result<Value> {
     session.with_mind(session.known_model(given[0])?, |session| session.call(given[1], &[]))
+}
+
+fn load(session: &mut Session, given: &[Value]) -> Result<Value> {
+    super::named::call_lisp(session, "LOAD", &given[..1])
 }
 
 fn reload(session: &mut Session, _: &[Value]) -> Result<Value> {

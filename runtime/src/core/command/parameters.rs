@@ -5,8 +5,6 @@ use smallvec::SmallVec;
 use crate::core::{parameter, sym};
 use crate::lisp::{Command, Result, Session, Symbol, Value};
 
-crate::lisp::symbols! { STARTING_PARAMETERS = ":STARTING-PARAMETERS" }
-
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
         "sgp",
@@ -37,19 +35,6 @@ pub(super) const COMMANDS: &[Command] = &[
         with_parameters,
     )
     .with_body(0, 1),
-    Command::new(
-        "ssp",
-        "&rest parameters",
-        "Sets `:starting-parameters`, a list of keywords and values that every model starts with.",
-        ssp,
-    )
-    .quoting_rest()
-    .without_model(),
-    Command::new("set-system-parameter-value", "name value", "As `ssp`, for one parameter.", |session, given| {
-        let setting = session.lisp.list(given.iter().copied());
-        ssp(session, &[setting]).map(|_| given[1])
-    })
-    .without_model(),
 ];
 
 fn unknown(session: &mut Session, name: Value) -> Value {
@@ -135,19 +120,4 @@ fn replace_settings(session: &mut Session, list: Value) -> Result<Vec<(Symbol, V
         session.set_model_parameter(pair[0], pair[1], [None; 2])?;
     }
     Ok(saved)
-}
-
-fn ssp(session: &mut Session, given: &[Value]) -> Result<Value> {
-    let items: Vec<_> = session.lisp.items(given[0]).collect();
-    let mut results = Vec::new();
-    for pair in items.chunks(2) {
-        // The other system parameters size ACT-R's tables and tune its server, and have nothing to act on here.
-        if let [Value::Symbol(STARTING_PARAMETERS), settings] = *pair {
-            session.discard_snapshots();
-            session.kernel.models.starting_parameters = settings;
-        }
-        let is_query = pair == [STARTING_PARAMETERS.into()];
-        results.push(if is_query { session.kernel.models.starting_parameters } else { super::arg(pair, 1) });
-    }
-    Ok(session.lisp.list(results))
 }

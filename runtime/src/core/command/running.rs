@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use super::pace::Pace;
+use crate::core::event::{Detail, EventKind, LAST, nothing};
 use crate::core::module::Moment;
 use crate::core::time::{self, END_OF_TIME};
-use crate::core::{Host, Millis, Run, Stop};
+use crate::core::{Host, Millis, Run, Stop, sym};
 use crate::lisp::{Command, Result, Session, Value, arg};
 
 crate::lisp::symbols! { RUN_START = "run-start", RUN_STOP = "run-stop" }
+
+static END_OF_WAIT: EventKind = EventKind::new(sym::NONE, "END-OF-WAIT", Detail::Hidden, nothing).maintenance();
 
 const OUT_OF_TIME: &str = "time limit reached";
 const NONE_LEFT: &str = "no events left to process";
@@ -59,16 +63,13 @@ fn duration(session: &Session, seconds: Value) -> Result<Millis> {
 fn supervise(
     session: &mut Session,
     given: &[Value],
-    work: impl FnOnce(&mut Session) -> Result<(Run, String)>,
+    work: impl FnOnce(&mut Session, Option<&Pace>) -> Result<(Run, String)>,
 ) -> Result<Value> {
-    let (start, real_time) = (session.now(), arg(given, 1));
+    let start = session.now();
     session.reach_in_each_model(Moment::RunStart)?;
     session.signal(RUN_START, &[start.into()])?;
-    let pace = real_time.filled().map(|pace| pace.number().filter(|&pace| pace > 0.0).unwrap_or(1.0));
-    let outer = std::mem::replace(&mut session.kernel.running.pace, pace.filter(|_| session.options.real_time));
-    let outcome = work(session);
-    session.kernel.running.pace = outer;
-    let (run, reason) = outcome?;
+    let pace = Pace::begin(session, arg(given, 1))?;
+    let (run, reason) = work(session, pace.as_ref())?;
     session.signal(RUN_STOP, &[session.now().into()])?;
     session.reach_in_each_model(Moment::RunEnd)?;
     if run.stop != Stop::Break {
@@ -87,7 +88,11 @@ fn conductor(session: &Session) -> Option<Arc<dyn Host>> {
     session.console.host().filter(|host| host.conducts() && !session.is_running() && !session.is_defining()).cloned()
 }
 
-fn run_through(session: &mut Session, limit: Millis) -> Result<Run> {
+fn run_through(session: &mut Session, pace: Option<&Pace>, limit: Millis) -> Result<Run> {
+    if let Some(pace) = pace {
+        let run = step_through(session, None, |session| pace.wait(session, limit))?;
+        return Ok(if run.stop == Stop::Refused { Run { stop: Stop::TimeLimit, ..run } } else { run });
+    }
     let Some(host) = conductor(session) else { return session.run_freely(limit) };
     let before = session.kernel.running.events;
     let stop = host.conduct(session, limit, false)?;
@@ -96,8 +101,8 @@ fn run_through(session: &mut Session, limit: Millis) -> Result<Run> {
 
 fn run(session: &mut Session, given: &[Value]) -> Result<Value> {
     let limit = session.now() + duration(session, given[0])?;
-    supervise(session, given, |session| {
-        let run = run_through(session, limit)?;
+    supervise(session, given, |session, pace| {
+        let run = run_through(session, pace, limit)?;
         if run.stop == Stop::TimeLimit {
             session.set_clock(limit)?;
         }
@@ -106,10 +111,15 @@ fn run(session: &mut Session, given: &[Value]) -> Result<Value> {
 }
 
 fn run_to(session: &mut Session, given: &[Value], limit: Millis) -> Result<Value> {
-    supervise(session, given, |session| {
-        let run = run_through(session, limit)?;
+    supervise(session, given, |session, pace| {
+        // ACT-R ends the wait with an event, which it counts. Only a run that keeps pace needs one.
+        let end = pace.map(|_| session.schedule(limit - session.now(), LAST, END_OF_WAIT.event()));
+        let run = run_through(session, pace, limit);
+        let is_uncounted = end.is_none_or(|end| session.cancel(end));
+        let mut run = run?;
         if run.stop != Stop::Break && limit < END_OF_TIME {
             session.set_clock(limit)?;
+            run.events += u64::from(is_uncounted);
         }
         Ok((run, OUT_OF_TIME.to_owned()))
     })
@@ -125,7 +135,12 @@ fn until_time(session: &mut Session, given: &[Value]) -> Result<Value> {
 }
 
 /// Runs with every event scheduled, for as long as `allow` agrees.
-fn step_through(session: &mut Session, allow: impl FnMut(&mut Session) -> Result<bool>) -> Result<Run> {
+fn step_through(
+    session: &mut Session,
+    pace: Option<&Pace>,
+    mut allow: impl FnMut(&mut Session) -> Result<bool>,
+) -> Result<Run> {
+    let allow = |it: &mut Session| Ok(allow(it)? && pace.map_or(Ok(true), |pace| pace.wait(it, END_OF_TIME))?);
     let outer = session.want_every_event(true);
     let run = match conductor(session) {
         Some(host) => step_under(&*host, session, allow),
@@ -156,8 +171,8 @@ fn until_condition(session: &mut Session, given: &[Value]) -> Result<Value> {
     if !session.is_hook(given[0]) {
         return Err(session.expected("a function", given[0]));
     }
-    supervise(session, given, |session| {
-        let run = step_through(session, |session| {
+    supervise(session, given, |session, pace| {
+        let run = step_through(session, pace, |session| {
             session.settle_mind();
             let next = session.next_event_time().into();
             Ok(session.call_hook(given[0], &[next])?.is_nil())
@@ -168,8 +183,8 @@ fn until_condition(session: &mut Session, given: &[Value]) -> Result<Value> {
 
 fn until_action(session: &mut Session, given: &[Value]) -> Result<Value> {
     let (wanted, mut seen) = (session.princ(given[0]), false);
-    supervise(session, given, |session| {
-        let run = step_through(session, |session| {
+    supervise(session, given, |session, pace| {
+        let run = step_through(session, pace, |session| {
             let next = session.kernel.queue.head().map(|event| super::events::action_name(session, event));
             let is_it = next.is_some_and(|name| name.eq_ignore_ascii_case(&wanted));
             Ok(!seen && {
@@ -184,9 +199,9 @@ fn until_action(session: &mut Session, given: &[Value]) -> Result<Value> {
 fn n_events(session: &mut Session, given: &[Value]) -> Result<Value> {
     let count = given[0].int().filter(|&count| count > 0);
     let count = count.ok_or_else(|| session.expected("a whole number above 0", given[0]))? as u64;
-    supervise(session, given, |session| {
+    supervise(session, given, |session, pace| {
         let last = session.kernel.running.events + count;
-        let run = step_through(session, |session| Ok(session.kernel.running.events < last))?;
+        let run = step_through(session, pace, |session| Ok(session.kernel.running.events < last))?;
         Ok((run, if run.events < count { NONE } else { "event limit reached" }.to_owned()))
     })
 }

@@ -179,7 +179,7 @@ fn call_event<'a>(session: &mut Session, given: &'a [Value]) -> Result<(Event, K
         None => details,
     };
     let parameters = instance.map_or(parameters, |instance| session.lisp.cons(instance, parameters));
-    let parts = session.lisp.list([parameters, details, precondition, Value::Nil]);
+    let parts = session.lisp.list([parameters, details, precondition, Value::Nil, keys.value(":DESTINATION")]);
     let event = if precondition.is_true() { &GUARDED_CALL } else { &CALL }.event().with(given[0]).and(parts);
     let event = event.by(module(session, keys)).maintenance(keys.value(":MAINTENANCE").is_true());
     Ok((event.shown(keys.get(":OUTPUT").map_or(Detail::High, Detail::named)), keys))

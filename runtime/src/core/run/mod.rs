@@ -5,8 +5,6 @@ mod endless;
 mod shortcut;
 mod woken;
 
-use std::time::Duration;
-
 pub(super) use self::breaks::SYMBOLS;
 use self::shortcut::SkipLimit;
 pub(super) use self::shortcut::{Batch, Continuation, Step, Steps, Turn};
@@ -56,8 +54,6 @@ pub(super) struct Running {
     last_addressee: Option<Symbol>,
     /// A time, and the count of events when the clock was first seen there.
     instant: (Millis, u64),
-    /// Simulated time per unit of real time, when the run keeps pace with a clock.
-    pub pace: Option<f64>,
     /// The call that started the run.
     pub site: Option<Place>,
     pub monitor_depth: u32,
@@ -98,15 +94,11 @@ impl Session {
 
     /// The same when nobody is asked, so that one turn of a mind may lead straight to the next.
     pub(super) fn run_freely(&mut self, limit: Millis) -> Result<Run> {
-        let skip_limit = if self.kernel.running.pace.is_some() { SkipLimit::NONE } else { SkipLimit::until(limit) };
-        run_with(self, limit, skip_limit, |_| Ok(true))
+        run_with(self, limit, SkipLimit::until(limit), |_| Ok(true))
     }
 
     #[inline(always)]
     fn run_next(&mut self, Next { time, mind, is_turn }: Next) -> Result {
-        if self.kernel.running.pace.is_some() {
-            keep_pace(self, time)?;
-        }
         self.kernel.running.events += 1;
         self.kernel.queue.now = time;
         if mind != self.mind.id {
@@ -132,7 +124,6 @@ impl Session {
 
     /// Moves the clock forward to `time`, before which nothing is scheduled.
     pub(super) fn set_clock(&mut self, time: Millis) -> Result {
-        keep_pace(self, time)?;
         self.kernel.queue.now = self.now().max(time.min(END_OF_TIME));
         Ok(())
     }
@@ -242,15 +233,6 @@ fn retire(session: &mut Session, mut event: Box<Event>) {
         session.recycle(std::mem::take(&mut event.spec));
     }
     session.kernel.queue.recycle(event);
-}
-
-#[cold]
-fn keep_pace(session: &mut Session, until: Millis) -> Result {
-    let Some(pace) = session.kernel.running.pace.filter(|_| until > session.now()) else { return Ok(()) };
-    session.poll()?;
-    let wait = Duration::try_from_secs_f64((until - session.now()) as f64 / 1000.0 / pace).unwrap_or(Duration::MAX);
-    session.console.host().inspect(|host| host.wait(wait));
-    Ok(())
 }
 
 /// The housekeeping between events: garbage, interruptions, and loops that take no time.

@@ -3,6 +3,7 @@
 mod arrays;
 mod files;
 mod lists;
+mod machine;
 mod numbers;
 mod output;
 mod random;
@@ -21,6 +22,7 @@ pub(super) const TABLES: &[&[Operator]] = &[
     arrays::TABLE,
     files::TABLE,
     lists::TABLE,
+    machine::TABLE,
     numbers::TABLE,
     output::TABLE,
     searching::TABLE,
@@ -56,18 +58,17 @@ pub(super) const UNSUPPORTED: &[(&str, &str)] = &[
         "quickload load-system defsystem operate oos",
         "Lisp libraries cannot be installed: `load` the source files that you need",
     ),
-    (
-        "set-macro-character set-dispatch-macro-character make-dispatch-macro-character set-syntax-from-char copy-readtable",
-        "the reader cannot be changed: use a macro in place of new syntax",
-    ),
+    ("do-symbols do-all-symbols do-external-symbols with-package-iterator", "there is one package: use `apropos-list`"),
+    ("set-pprint-dispatch pprint-dispatch copy-pprint-dispatch", "define a `print-object` method"),
+    ("make-two-way-stream make-echo-stream", "read from one stream and write to another"),
     ("read-byte write-byte", "files are read and written as text"),
-    ("define-setf-expander get-setf-expansion", "use `defsetf`, or `(defun (setf name) ...)`"),
+    ("define-setf-expander", "use `defsetf`, or `(defun (setf name) ...)`"),
     (
         "define-method-combination change-class",
         "only standard methods and fixed classes exist: make a new instance, or call the methods in turn",
     ),
     (
-        "y-or-n-p yes-or-no-p break invoke-debugger step trace untrace inspect",
+        "y-or-n-p yes-or-no-p inspect",
         "a file cannot stop to ask: use `mindfield repl` to step through a run",
     ),
 ];

@@ -1,16 +1,13 @@
 ;;; The helpers that come with ACT-R and need no model.
 
-(defun load-act-r-model (file &optional compile)
-  (load file))
-
-(defun load-act-r-code (file &optional compile)
-  (load file))
-
 (defun actr-load (file)
   (load file))
 
 (defun compile-and-load (file)
   (load file))
+
+(defun smart-load (folder file &optional error)
+  (load (merge-pathnames file folder)))
 
 (defmacro while (test &body body)
   `(do () ((not ,test)) ,@body))
@@ -191,15 +188,45 @@
               (t (act-r-output "~a: ~6,3f" label value))))
       value)))
 
-(defun mean-deviation (results data &optional (output t))
+(defun %mean-deviation (results data &optional (output t))
   (%statistic "MEAN DEVIATION" results data output
               (lambda (x y count)
                 (flet ((dot (a b) (%sum (mapcar #'* a b))))
                   (sqrt (/ (max 0.0 (+ (dot x x) (dot y y) (* -2.0 (dot x y)))) count))))))
 
-(defun correlation (results data &optional (output t))
+(defun %correlation (results data &optional (output t))
   (%statistic "CORRELATION" results data output
               (lambda (x y count)
                 (flet ((moment (a b) (- (%sum (mapcar #'* a b)) (/ (* (%sum a) (%sum b)) (max count 1)))))
                   (let ((spread (* (sqrt (moment x x)) (sqrt (moment y y)))))
                     (if (zerop spread) (moment x y) (/ (moment x y) spread)))))))
+
+(defun (setf chunk-base-level) (value chunk)
+  (set-chunk-base-level chunk value))
+
+(defun (setf chunk-permanent-noise) (value chunk)
+  (set-chunk-permanent-noise chunk value))
+
+(defun (setf chunk-creation-time) (value chunk)
+  (set-chunk-creation-time chunk value))
+
+(defun (setf chunk-reference-count) (value chunk)
+  (set-chunk-reference-count chunk value))
+
+(defun (setf chunk-reference-list) (value chunk)
+  (set-chunk-reference-list chunk value))
+
+(defun (setf chunk-sjis) (value chunk)
+  (set-chunk-sjis chunk value))
+
+(defun (setf chunk-similarities) (value chunk)
+  (set-chunk-similarities chunk value))
+
+(defun (setf chunk-activation) (value chunk)
+  (set-chunk-activation chunk value))
+
+(defun (setf chunk-last-base-level) (value chunk)
+  (set-chunk-last-base-level chunk value))
+
+(defun (setf chunk-source-spread) (value chunk)
+  (set-chunk-source-spread chunk value))

@@ -3,11 +3,23 @@
 (defun load (file &key verbose print (if-does-not-exist t) external-format)
   ;; A task often begins by loading ACT-R itself, which is here already.
   (or (and (member (pathname-name file) '("load-act-r" "load-single-threaded-act-r") :test #'equalp) t)
-      (%load file if-does-not-exist)))
+      (let ((*readtable* *readtable*))
+        (%load (%source-of file) if-does-not-exist))))
 
-(defun compile-file (file &key &allow-other-keys)
-  ;; A source file is as fast as it will ever be, so it stands for its compiled form.
-  (values (truename file) nil nil))
+;; A source file is as fast as it will ever be, so nothing is compiled, and the source stands for its compiled file.
+(defun compile-file (file &rest options)
+  (let ((source (truename (merge-pathnames file (make-pathname :type (if (probe-file file) nil "lisp")))))
+        (compiled (apply #'compile-file-pathname file options)))
+    (push (cons (namestring compiled) source) (get 'compile-file '%sources))
+    (values compiled nil nil)))
+
+(defun compile-file-pathname (file &key output-file &allow-other-keys)
+  (merge-pathnames (or output-file "") (make-pathname :type "fasl" :defaults (or (probe-file file) file))))
+
+(defun %source-of (file)
+  (cond ((cdr (assoc (namestring file) (get 'compile-file '%sources) :test #'equal)))
+        ((equalp (pathname-type file) "fasl") (make-pathname :type "lisp" :defaults file))
+        (t file)))
 
 (defun open (file &key (direction :input) element-type (if-exists :error) (if-does-not-exist :default) external-format)
   (let ((exists (if (member direction '(:input :probe)) (probe-file file)
@@ -57,7 +69,7 @@
 
 (defmacro with-standard-io-syntax (&body body)
   `(let ((*print-pretty* nil) (*print-case* :upcase) (*print-length* nil) (*print-level* nil)
-         (*print-base* 10) (*print-radix* nil) (*read-base* 10) (*read-eval* t)
+         (*print-base* 10) (*print-radix* nil) (*read-base* 10) (*read-eval* t) (*readtable* (copy-readtable nil))
          (*read-default-float-format* 'single-float))
      ,@body))
 
@@ -65,11 +77,16 @@
   (if errorp (error 'end-of-file :message "there is nothing more to read") value))
 
 (defun read (&optional stream (eof-error-p t) eof-value recursive-p)
-  (multiple-value-bind (value found) (%read stream)
+  (multiple-value-bind (value found) (if (second *readtable*) (%read-with-table stream) (%read stream))
     (if found value (%at-end eof-error-p eof-value))))
 
 (defun read-from-string (string &optional (eof-error-p t) eof-value &key start end preserve-whitespace)
-  (multiple-value-bind (value position) (%read-from-string string start end)
+  (multiple-value-bind (value position)
+      (if (second *readtable*)
+          (with-input-from-string (stream string :start start :end end)
+            (multiple-value-bind (value found) (%read-with-table stream)
+              (values value (and found (+ (or start 0) (file-position stream))))))
+          (%read-from-string string start end))
     (if position (values value position) (values (%at-end eof-error-p eof-value) (length string)))))
 
 (defun read-line (&optional stream (eof-error-p t) eof-value recursive-p)
