@@ -4,6 +4,7 @@ pub mod agreement;
 pub mod check;
 pub mod cli;
 pub mod debugger;
+pub mod serve;
 pub mod text;
 
 pub use mindfield_pages as pages;

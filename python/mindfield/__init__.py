@@ -37,7 +37,9 @@ __all__ = [
 
 
 def replace_actr() -> None:
-    """Make `import actr` give `mindfield.actr` from now on, even where ACT-R's own `actr.py` is on the path."""
-    from . import actr
+    """Make `import actr` give `mindfield.actr` from now on, with whatever a project's own `actr.py` adds to ACT-R's."""
+    from . import _own_actr, actr
 
-    sys.modules["actr"] = actr
+    sys.modules.pop("actr", None)
+    if not any(isinstance(finder, _own_actr.Finder) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _own_actr.Finder(actr))

@@ -4,6 +4,7 @@
 //! as JSON. The package's Python files give all this its public shape; `_native.pyi` describes it.
 
 mod errors;
+mod remote;
 mod session;
 mod signals;
 mod simulation;

@@ -192,6 +192,13 @@ impl Core {
         })
     }
 
+    fn _remote<'py>(this: &Bound<'py, Self>, name: &str, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
+        Self::with(this, |session| {
+            let result = crate::remote::call(session, name, arguments, this.get());
+            session.flush_files().map_err(raise).and(result)
+        })
+    }
+
     /// Runs for a time that is not first cut to a single float. Gives the milliseconds that passed, if it ran.
     fn _run(this: &Bound<Self>, seconds: f64, full_time: bool) -> PyResult<Option<Millis>> {
         Self::with(this, |session| {
@@ -272,17 +279,6 @@ impl Core {
 
     fn _table(&self, index: usize) -> Option<String> {
         self.state().tables.get(index).map(|table| serde_json::json!(table.filling().rows).to_string())
-    }
-
-    fn _arguments(this: &Bound<Self>, command: &str) -> PyResult<Option<&'static str>> {
-        Self::with(this, |session| Ok(session.registry().commands.get(command).map(|(_, command)| command.arguments)))
-    }
-
-    fn _parameters(this: &Bound<Self>) -> PyResult<Vec<[String; 3]>> {
-        Self::with(this, |session| {
-            let (name, parameters) = (|symbol| session.symbols.lower(symbol), session.registry().parameters.iter());
-            Ok(parameters.map(|(&key, entry)| [name(key), name(entry.module), entry.help.to_string()]).collect())
-        })
     }
 }
 

@@ -15,6 +15,7 @@ mod output;
 mod progress;
 mod repl;
 mod run;
+mod serve;
 mod shell;
 mod sim;
 mod style;
@@ -47,6 +48,7 @@ enum Command {
     Run(run::Args),
     Check(check::Args),
     Repl(repl::Args),
+    Serve(serve::Args),
     Map(map::Args),
     Sim(sim::Args),
     Compare(compare::Args),
@@ -70,6 +72,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Check(args) => check::run(args),
             Self::Repl(args) => repl::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),
             Self::Compare(args) => compare::run(args),

@@ -1,6 +1,7 @@
 //! `mindfield repl`: the debugger.
 
 mod console;
+mod desk;
 mod pipe;
 mod prompt;
 
@@ -10,7 +11,9 @@ use mindfield_grammar::Diagnostic;
 use mindfield_study::Result;
 
 use self::console::Console;
+use self::desk::Desk;
 use self::prompt::Prompt;
+use super::serve::Socket;
 use crate::debugger::{Debugger, Options};
 
 /// Debug a model or a scenario: step, go back, and ask why
@@ -40,19 +43,37 @@ pub struct Args {
     /// Stop a command, as Ctrl-C would, once it has taken this many seconds of real time
     #[arg(long, value_name = "SECONDS", value_parser = mindfield_study::parse_timeout)]
     timeout: Option<std::time::Duration>,
+    /// Let tasks in other languages connect, as `serve` does, so that their runs can be debugged
+    #[arg(long)]
+    serve: bool,
+    #[command(flatten)]
+    socket: Socket,
 }
 
 /// Runs the command.
-pub fn run(Args { file, seed, set, condition, trial, echo, timeout }: Args) -> Result {
+pub fn run(Args { file, seed, set, condition, trial, echo, timeout, serve, socket }: Args) -> Result {
     let (mut console, options) = (Console::new(timeout), Options { seed, set, condition, trial });
     let prompt = std::io::stdin().is_terminal().then(|| Prompt::new(console.link())).transpose()?;
-    let mut debugger = console.in_time(|| Debugger::open(file.as_deref(), options, console.link()))?;
-    console.answer(|| debugger.start())?;
-    let is_piped = prompt.is_none();
-    match prompt {
-        Some(prompt) => prompt.read_commands(&mut debugger, &mut console)?,
-        None => pipe::read_commands(std::io::stdin().lock(), echo, &mut debugger, &mut console)?,
+    let server = (serve || socket.port.is_some()).then(|| socket.open(true)).transpose()?;
+    if let Some(server) = server.clone() {
+        console.link().prepare_sessions(move |session| server.prepare(session));
     }
+    let mut debugger = console.in_time(|| Debugger::open(file.as_deref(), options, console.link()))?;
+    if server.is_some() && debugger.world().is_ok() {
+        let fault = Diagnostic::error("repl::serve", "a scenario's minds cannot be served");
+        return Err(fault.with_help("give a model file, or leave out `--serve`"));
+    }
+    console.answer(|| debugger.start())?;
+    let (is_piped, desk) = (prompt.is_none(), Desk::new(debugger, console));
+    let take_commands = || match prompt {
+        Some(prompt) => prompt.read_commands(&desk),
+        None => pipe::read_commands(std::io::stdin().lock(), echo, &desk),
+    };
+    match server {
+        Some(server) => desk.while_serving(&server, take_commands)?,
+        None => take_commands()?,
+    }
+    let (debugger, console) = &mut *desk.take();
     debugger.close_files()?;
     match console.failures() {
         failures @ 1.. if is_piped => {

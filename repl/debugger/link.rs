@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use mindfield_grammar::Diagnostic;
-use mindfield_runtime::Host;
+use mindfield_runtime::{Host, Session};
 
 use super::fault::INPUT;
 use super::reply::Message;
@@ -39,13 +39,24 @@ pub struct Link {
     filter: Mutex<Filter>,
     interrupted: AtomicBool,
     polls: AtomicU32,
+    preparation: OnceLock<Box<dyn Fn(&mut Session) + Send + Sync>>,
 }
 
 impl Link {
     /// A link that hands each message to `listener` as it comes, from any thread but never from two at once.
     pub fn new(listener: impl Fn(Message) + Send + Sync + 'static) -> Arc<Self> {
         let listener = Box::new(listener);
-        Arc::new(Self { listener, filter: Mutex::default(), interrupted: false.into(), polls: 0.into() })
+        let (filter, preparation) = (Mutex::default(), OnceLock::new());
+        Arc::new(Self { listener, filter, interrupted: false.into(), polls: 0.into(), preparation })
+    }
+
+    /// Has the session of each model file that is opened from now on go through `prepare` first.
+    pub fn prepare_sessions(&self, prepare: impl Fn(&mut Session) + Send + Sync + 'static) {
+        self.preparation.get_or_init(|| Box::new(prepare));
+    }
+
+    pub(super) fn prepare(&self, session: &mut Session) {
+        self.preparation.get().inspect(|prepare| prepare(session));
     }
 
     /// Stops the command in progress, as Ctrl-C does.
@@ -99,6 +110,9 @@ impl Host for Link {
         // Mending a production at the prompt is what the debugger is for.
         let is_mended = warning.code == "rule::redefined" && warning.place().is_some_and(|place| place.0 == INPUT);
         let mut filter = self.filter();
+        if warning.code == "lisp::break" && filter.verbosity == Verbosity::All {
+            self.interrupt();
+        }
         let is_wanted = !is_mended && filter.verbosity != Verbosity::Nothing && filter.warned.len() < MAX_WARNINGS;
         if is_wanted && filter.warned.insert(warning.one_line()) {
             self.send(Message::Warning(warning.clone()));

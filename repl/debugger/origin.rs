@@ -114,6 +114,7 @@ impl Origin {
         } else {
             let mut session = mindfield_language::session_for(&source, &[]);
             session.console.set_host(Some(link.clone()));
+            link.prepare(&mut session);
             session.lisp.share_inputs(history.inputs.clone());
             if history.carried.is_some() {
                 // Reading a setting may evaluate Lisp.

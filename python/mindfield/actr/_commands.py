@@ -4,16 +4,15 @@ import importlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any
 
-from ..values import File, Text, spelled
-from ._dispatch import evaluate, evaluate_single
-from ._link import callback, session, value
+from ..values import File
+from ._connection import actr as actr
+from ._connection import interface as interface
+from ._link import session, value
 
-_functions: dict[str, Callable[..., Any]] = {}
-
-current_connection = SimpleNamespace(evaluate=evaluate, evaluate_single=evaluate_single)
+current_connection = actr()
 """For scripts that call commands through the connection."""
 
 
@@ -33,7 +32,7 @@ def stop() -> None:
 
 def call_command(command: str, *parameters: Any) -> Any:
     """Call any command by its name. Its keywords come last, as a dictionary or a list of pairs."""
-    return evaluate_single(command, *parameters)
+    return value(command, *parameters)
 
 
 def add_command(
@@ -45,52 +44,42 @@ def add_command(
     encoded: bool = False,
 ) -> Any:
     """Name a function, for hooks, events, productions and monitors. Adding a name again replaces its function."""
-    is_new = name not in _functions or not value("check-act-r-command", name)
-    if is_new and not session.call("add-act-r-command", Text(name), lambda *given: _functions[name](*given)):
-        return False
-    _functions[name] = callback(function)
-    if local_name:
-        passed = """(if (stringp it) (format nil "'~a'" it) it)""" if encoded else "it"
-        session.eval(f"""(defmacro {local_name} (&rest given)
-                           `(call-act-r-command {spelled(Text(name), lisp=True)}
-                                                ,@(mapcar (lambda (it) (list 'quote {passed})) given)))""")
-    return name if is_new else True
+    return current_connection.add_command(name, function, documentation, single, local_name, encoded)
 
 
 def remove_command(name: str) -> bool:
     """Remove a command, and every monitor that calls it."""
-    _functions.pop(name, None)
-    return bool(value("remove-act-r-command", name))
+    return current_connection.remove_command(name)
 
 
 def monitor_command(original: str, monitor: str) -> Any:
     """Have the command `monitor` called after every call of `original`, with the same arguments."""
-    return [original] if value("monitor-act-r-command", original, monitor) else False
+    return current_connection.monitor_command(original, monitor)
 
 
 def remove_command_monitor(original: str, monitor: str) -> Any:
     """Undo `monitor_command`."""
-    return [original] if value("remove-act-r-command-monitor", original, monitor) else False
+    return current_connection.remove_command_monitor(original, monitor)
 
 
 def print_warning(warning: Any) -> None:
     """Print a warning in the trace."""
-    evaluate_single("print-warning", warning)
+    value("print-warning", warning)
 
 
 def act_r_output(output: Any) -> None:
     """Print a line."""
-    evaluate_single("act-r-output", output)
+    value("act-r-output", output)
 
 
 def model_output(output_string: Any) -> Any:
     """Print a line in the model's trace, if `:v` is on."""
-    return evaluate_single("model-output", output_string)
+    return value("model-output", output_string)
 
 
 def command_output(string: Any) -> Any:
     """Print a line as a command's answer, if `:cmdt` is on."""
-    return evaluate_single("command-output", string)
+    return value("command-output", string)
 
 
 def hide_output() -> None:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ._dispatch import evaluate_single
-from ._link import bare, session, value
+from ._link import value
 from ._link import value as _first
 
 
@@ -235,27 +234,27 @@ def get_parameter_value(param: str) -> Any:
 
 def get_system_parameter_value(param: str) -> Any:
     """The value of a system parameter."""
-    return evaluate_single("get-system-parameter-value", param)
+    return value("get-system-parameter-value", param)
 
 
 def set_system_parameter_value(param: str, value: Any) -> Any:
     """Set a system parameter."""
-    return evaluate_single("set-system-parameter-value", param, value)
+    return _first("set-system-parameter-value", param, value)
 
 
 def sorted_module_names() -> Any:
     """The names of the modules, in order."""
-    return sorted(value("all-module-names"))
+    return value("sorted-module-names")
 
 
 def modules_with_parameters() -> Any:
     """The names of the modules that have parameters."""
-    return sorted({module.upper() for _, module, _ in session._parameters()})
+    return value("modules-with-parameters")
 
 
 def modules_parameters(module: str) -> Any:
     """The names of a module's parameters."""
-    return sorted(name.upper() for name, owner, _ in session._parameters() if owner == module.lower().lstrip(":"))
+    return value("modules-parameters", module)
 
 
 def undefine_module(name: str) -> Any:
@@ -265,35 +264,19 @@ def undefine_module(name: str) -> Any:
 
 def set_parameter_value(param: str, value: Any) -> Any:
     """Set a parameter."""
-    return _first("set-parameter-value", param, _as_hook(value))
-
-
-def _as_hook(given: Any) -> Any:
-    """A command's name serves as a hook without quotes."""
-    is_command = isinstance(given, str) and not session._arguments(given) and value("check-act-r-command", given)
-    return f"'{given}'" if is_command else given
+    return _first("set-parameter-value", param, value)
 
 
 def printed_parameter_details(param: str) -> Any:
     """A parameter's value, default and meaning, as text."""
-    for name, _, meaning in session._parameters():
-        if name == param.lower():
-            now, default = get_parameter_value(name), value("get-parameter-default-value", name)
-            return f"{name.upper()} {now} (default: {default}) : {meaning}"
-    return None
+    return value("printed-parameter-details", param)
 
 
 def used_production_buffers() -> Any:
     """The buffers that some production mentions."""
-    return evaluate_single("used-production-buffers")
+    return value("used-production-buffers")
 
 
 def define_module(name: str, buffers: Any, params: Any, interface: Any = None) -> Any:
     """Give later models a module. `interface` names its commands, such as `[["request", "my-request"]]`."""
-    buffers = [it if isinstance(it, str) or len(it) > 1 else it[0] for it in buffers or []]
-    settings = [
-        value("define-parameter", key, {part: _as_hook(given) for part, given in dict(*details).items()})
-        for key, *details in params or []
-    ]
-    parts = {key: bare(given) for key, given in dict(interface or {}).items()}
-    return value("define-module", name, buffers, settings, parts)
+    return value("define-module", name, buffers, params, interface)

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from ..values import File
-from ._link import attempt, remote, session, value, values
+from ._link import remote, session, value, values
 
 
 def load_act_r_model(path: File) -> Any:
@@ -39,12 +39,12 @@ def current_model() -> Any:
 
 def run(time: float, real_time: Any = False) -> Any:
     """Run until the time is up or nothing is left to do. Gives the time, the events, and whether a break ended it."""
-    return attempt("run", (time, real_time))
+    return values("run", time, real_time)
 
 
 def run_full_time(time: float, real_time: Any = False) -> Any:
     """Run for exactly that time."""
-    return attempt("run-full-time", (time, real_time))
+    return values("run-full-time", time, real_time)
 
 
 def run_until_time(time: float, real_time: Any = False) -> Any:

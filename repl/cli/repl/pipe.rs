@@ -5,8 +5,9 @@ use std::io::BufRead;
 use mindfield_grammar::{MAX_NESTING, Source, is_unfinished};
 use mindfield_study::Result;
 
-use super::console::{Console, unreadable};
-use crate::debugger::{Debugger, Renderer};
+use super::console::unreadable;
+use super::desk::Desk;
+use crate::debugger::Renderer;
 
 /// The brackets and the quote that whole lines leave open, which stand in for them so that a long form is not read
 /// again at each line. Lists that nest too deeply count as closed, for the reader to refuse.
@@ -24,9 +25,9 @@ fn still_open(lines: String) -> String {
 }
 
 /// Takes commands to the end of the input, repeating each if `echo`.
-pub fn read_commands(mut input: impl BufRead, echo: bool, debugger: &mut Debugger, console: &mut Console) -> Result {
+pub fn read_commands(mut input: impl BufRead, echo: bool, desk: &Desk) -> Result {
     let (mut command, mut open, mut bytes) = (String::new(), String::new(), Vec::new());
-    while !console.has_quit() {
+    while !desk.take().1.has_quit() {
         bytes.clear();
         let limited = &mut std::io::Read::take(&mut input, mindfield_grammar::MAX_FILE_BYTES);
         let is_last = limited.read_until(b'\n', &mut bytes).map_err(|cause| unreadable(&cause))? == 0;
@@ -38,15 +39,15 @@ pub fn read_commands(mut input: impl BufRead, echo: bool, debugger: &mut Debugge
         open = still_open(open + line.text());
         if is_last || open.is_empty() {
             if echo && !command.trim().is_empty() {
-                console.show(|renderer| renderer.lines(&format!("> {}", command.trim())));
+                desk.take().1.show(|renderer| renderer.lines(&format!("> {}", command.trim())));
             }
-            console.answer(|| debugger.execute(&std::mem::take(&mut command)))?;
+            desk.execute(&std::mem::take(&mut command))?;
         }
         if is_last {
             break;
         }
     }
-    console.show(Renderer::end_line);
+    desk.take().1.show(Renderer::end_line);
     Ok(())
 }
 

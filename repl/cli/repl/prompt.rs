@@ -13,9 +13,10 @@ use rustyline::history::DefaultHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor};
 
-use super::console::{Console, unreadable};
+use super::console::unreadable;
+use super::desk::Desk;
 use crate::cli::output;
-use crate::debugger::{Completion, Completions, Debugger, Link, Renderer};
+use crate::debugger::{Completion, Completions, Link, Renderer};
 
 const HISTORY_LINES: usize = 5000;
 const GREETING: &str = "`help` lists the commands, Tab completes, Ctrl-C stops a run, and Ctrl-D leaves.";
@@ -78,21 +79,25 @@ impl Prompt {
     }
 
     /// Takes commands until the person leaves, or nothing reads the replies.
-    pub fn read_commands(self, debugger: &mut Debugger, console: &mut Console) -> Result {
+    pub fn read_commands(self, desk: &Desk) -> Result {
         // The debugger is as useful without a history, so a file that cannot be used is no fault.
         let (Self(mut editor), history) = (self, history_file());
         history.iter().for_each(|file| _ = editor.load_history(file));
-        console.show(|renderer| renderer.lines(GREETING));
-        while !console.has_quit() && !output::is_closed() {
+        desk.take().1.show(|renderer| renderer.lines(GREETING));
+        while !desk.take().1.has_quit() && !output::is_closed() {
+            let taken = desk.take();
+            let (debugger, console) = &*taken;
             let colour = output::wants_colour(&std::io::stdout());
             editor.set_helper(Some(Assistant { completions: Completions::of(debugger), colour }));
             let who = debugger.followed().map(|name| name + " ").unwrap_or_default();
             console.show(Renderer::end_line);
-            let line = editor.readline(&format!("{who}{}> ", debugger.position().time));
+            let prompt = format!("{who}{}> ", debugger.position().time);
+            drop(taken);
+            let line = editor.readline(&prompt);
             editor.set_helper(None);
             history.iter().for_each(|file| _ = editor.append_history(file));
             match line {
-                Ok(line) => console.answer(|| debugger.execute(&line))?,
+                Ok(line) => desk.execute(&line)?,
                 Err(ReadlineError::Interrupted) => {}
                 Err(ReadlineError::Eof) => break,
                 Err(cause) => return Err(unreadable(&cause)),
