@@ -25,7 +25,8 @@ fn every_case_prints_what_act_r_printed() {
     let folders = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance"));
     let files = folders.flat_map(|folder| entries(&folder).collect::<Vec<_>>());
     // A file without an output is loaded by a case.
-    let is_case = |path: &PathBuf| path.extension().is_some_and(|it| it == "lisp") && path.with_extension("out").exists();
+    let is_case =
+        |path: &PathBuf| path.extension().is_some_and(|it| it == "lisp") && path.with_extension("out").exists();
     let models: Vec<_> = files.filter(is_case).collect();
     assert!(models.len() >= 170, "cases are missing");
     let faults: Vec<_> = models.par_iter().filter_map(|model| judge(model)).collect();

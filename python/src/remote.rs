@@ -49,7 +49,12 @@ fn to_lisp(session: &mut Session, value: &Bound<PyAny>, owner: &dyn Owner, depth
     Ok(session.lisp.list(items))
 }
 
-fn to_python<'py>(py: Python<'py>, session: &mut Session, plain: Plain, owner: &dyn Owner) -> PyResult<Bound<'py, PyAny>> {
+fn to_python<'py>(
+    py: Python<'py>,
+    session: &mut Session,
+    plain: Plain,
+    owner: &dyn Owner,
+) -> PyResult<Bound<'py, PyAny>> {
     match plain {
         Plain::Nil => Ok(py.None().into_bound(py)),
         Plain::True => true.into_bound_py_any(py),

@@ -192,7 +192,11 @@ impl Core {
         })
     }
 
-    fn _remote<'py>(this: &Bound<'py, Self>, name: &str, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
+    fn _remote<'py>(
+        this: &Bound<'py, Self>,
+        name: &str,
+        arguments: &Bound<'py, PyTuple>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         Self::with(this, |session| {
             let result = crate::remote::call(session, name, arguments, this.get());
             session.flush_files().map_err(raise).and(result)

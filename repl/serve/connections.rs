@@ -42,7 +42,8 @@ impl Listener {
     pub fn open(port: Option<u16>) -> Result<Self> {
         let ports = port.map_or(USUAL_PORTS.collect(), |port| vec![port]);
         let addresses: Vec<_> = ports.iter().map(|&port| SocketAddr::from((Ipv4Addr::LOCALHOST, port))).collect();
-        let opened = TcpListener::bind(&addresses[..]).and_then(|socket| Ok(Self { address: socket.local_addr()?, socket }));
+        let opened =
+            TcpListener::bind(&addresses[..]).and_then(|socket| Ok(Self { address: socket.local_addr()?, socket }));
         opened.map_err(|cause| {
             Diagnostic::error("remote::port", format!("cannot listen on port {}: {cause}", ports[0]))
                 .with_help("choose another with `--port`, or any with `--port 0`")
@@ -51,7 +52,10 @@ impl Listener {
 
     /// Writes the two files in which ACT-R's clients look for the address. A client never finds one half written.
     pub fn announce(&self, home: &Path) -> io::Result<()> {
-        let files = [("act-r-address.txt", self.address.ip().to_string()), ("act-r-port-num.txt", self.address.port().to_string())];
+        let files = [
+            ("act-r-address.txt", self.address.ip().to_string()),
+            ("act-r-port-num.txt", self.address.port().to_string()),
+        ];
         files.into_iter().try_for_each(|(name, text)| {
             let draft = home.join(format!(".{name}.{}", std::process::id()));
             std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, home.join(name)))
@@ -95,7 +99,9 @@ impl Client {
     }
 
     pub fn title(&self) -> String {
-        locked(&self.name).as_ref().map_or_else(|| format!("client {}", self.number), |name| format!("client {name:.60?}"))
+        locked(&self.name)
+            .as_ref()
+            .map_or_else(|| format!("client {}", self.number), |name| format!("client {name:.60?}"))
     }
 }
 
@@ -201,7 +207,8 @@ impl Door {
         }
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(self.patience))?;
-        let ((outbox, unwritten), stream, unsent) = (channel::<Vec<u8>>(), Arc::new(stream), Arc::<AtomicUsize>::default());
+        let ((outbox, unwritten), stream, unsent) =
+            (channel::<Vec<u8>>(), Arc::new(stream), Arc::<AtomicUsize>::default());
         let client = Arc::new(Client {
             number,
             name: Mutex::default(),
@@ -215,7 +222,8 @@ impl Door {
             notify: self.notify.clone(),
         });
         std::thread::Builder::new().spawn(move || {
-            let write = |bytes: Vec<u8>| (&*stream).write_all(&bytes).map(|()| _ = unsent.fetch_sub(bytes.len(), SeqCst));
+            let write =
+                |bytes: Vec<u8>| (&*stream).write_all(&bytes).map(|()| _ = unsent.fetch_sub(bytes.len(), SeqCst));
             _ = unwritten.into_iter().try_for_each(write);
             _ = stream.shutdown(Shutdown::Both);
         })?;

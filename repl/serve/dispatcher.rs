@@ -118,8 +118,9 @@ impl Server {
         let gone = locked(&self.state).requests.last()?.waiter().filter(|client| client.is_gone.load(SeqCst))?;
         let clients = self.connections.clients();
         let is_in_the_way = clients.iter().any(|it| !it.is_gone.load(SeqCst) && it.open_requests.load(SeqCst) > 0);
-        (is_in_the_way || gone.has_commands.load(SeqCst))
-            .then(|| Diagnostic::error("remote::abandoned", format!("{} has gone, so its work was stopped", gone.title())))
+        (is_in_the_way || gone.has_commands.load(SeqCst)).then(|| {
+            Diagnostic::error("remote::abandoned", format!("{} has gone, so its work was stopped", gone.title()))
+        })
     }
 
     /// The next request or closing, if one comes in time. A reply is filed under its call.
@@ -169,7 +170,8 @@ impl Server {
         }
         locked(&self.state).requests.push(request.clone());
         let under_way = UnderWay(self, request);
-        let outcome = methods::perform(self, session, request).and_then(|values| session.flush_files().map(|()| values));
+        let outcome =
+            methods::perform(self, session, request).and_then(|values| session.flush_files().map(|()| values));
         drop(under_way);
         session.console.flush();
         let fault = match outcome {
@@ -226,7 +228,13 @@ impl Server {
     }
 
     /// The reply to a call, or else another input, or nothing if none has come for a moment.
-    fn next_while_waiting(&self, session: &mut Session, client: u32, call: u64, started: Instant) -> Result<Option<Input>> {
+    fn next_while_waiting(
+        &self,
+        session: &mut Session,
+        client: u32,
+        call: u64,
+        started: Instant,
+    ) -> Result<Option<Input>> {
         if let Some(input) = self.tape.as_ref().and_then(|tape| tape.take(session)) {
             return Ok(Some(input));
         }
@@ -240,7 +248,10 @@ impl Server {
             (None, Some(callee)) => {
                 let silence = locked(&callee.heard).unwrap_or(started).max(started).elapsed();
                 if silence > self.patience && self.keeps_another_waiting(client, started) {
-                    callee.expel(&format!("it has not answered for {} s, and another client waits", self.patience.as_secs_f64()));
+                    callee.expel(&format!(
+                        "it has not answered for {} s, and another client waits",
+                        self.patience.as_secs_f64()
+                    ));
                 }
                 self.next(session, NAP)?
             }
@@ -287,7 +298,9 @@ pub(super) struct Callback {
 
 impl External for Callback {
     fn call(&self, session: &mut Session, arguments: &[Value]) -> Result<Value> {
-        let failure = |why: &str| Error::from(Diagnostic::warning(REMOTE_FAILURE, format!("\"{}\" failed: {why}", self.names[0])));
+        let failure = |why: &str| {
+            Error::from(Diagnostic::warning(REMOTE_FAILURE, format!("\"{}\" failed: {why}", self.names[0])))
+        };
         let server = self.server.upgrade().ok_or_else(|| failure("the server has stopped"))?;
         let mut params = values::to_json(session, &[&[session.current_model().into()], arguments].concat())?;
         params.insert(0, self.names[1].clone().into());

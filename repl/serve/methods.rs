@@ -48,7 +48,11 @@ pub fn perform(server: &Arc<Server>, session: &mut Session, request: &Request) -
             Ok(vec![optional(0).into()])
         }
         "list-connections" => Ok(vec![connections(server, session)]),
-        _ => Err(Error::new("remote::method", format!("there is no method {method:.60?}"), format!("they are: {METHODS}"))),
+        _ => Err(Error::new(
+            "remote::method",
+            format!("there is no method {method:.60?}"),
+            format!("they are: {METHODS}"),
+        )),
     }
 }
 

@@ -48,7 +48,9 @@ impl Message {
         };
         match (method, error) {
             (Json::String(method), _) => Ok(Self::Request { method, params: list(params), id }),
-            (Json::Null, Json::Null | Json::Bool(false)) if is_reply => Ok(Self::Reply { id, outcome: Ok(list(result)) }),
+            (Json::Null, Json::Null | Json::Bool(false)) if is_reply => {
+                Ok(Self::Reply { id, outcome: Ok(list(result)) })
+            }
             (Json::Null, error) if is_reply => {
                 let text = error.get("message").unwrap_or(&error);
                 Ok(Self::Reply { id, outcome: Err(text.as_str().map_or_else(|| text.to_string(), str::to_owned)) })
@@ -121,15 +123,24 @@ mod tests {
     }
 
     fn values() -> impl Strategy<Value = Vec<Json>> {
-        let leaf = prop_oneof![Just(Json::Null), any::<i64>().prop_map(Json::from), "[\u{0}-\u{7f}é😀]{0,6}".prop_map(Json::from)];
+        let leaf = prop_oneof![
+            Just(Json::Null),
+            any::<i64>().prop_map(Json::from),
+            "[\u{0}-\u{7f}é😀]{0,6}".prop_map(Json::from)
+        ];
         let nested = leaf.prop_recursive(3, 12, 3, |inner| prop::collection::vec(inner, 0..3).prop_map(Json::from));
         prop::collection::vec(nested, 0..4)
     }
 
     fn message() -> impl Strategy<Value = Message> {
         prop_oneof![
-            (".{0,8}", values(), 0..9).prop_map(|(method, params, id)| Message::Request { method, params, id: id.into() }),
-            (prop::result::maybe_ok(values(), ".{0,8}"), 0..9).prop_map(|(outcome, id)| Message::Reply { id: id.into(), outcome }),
+            (".{0,8}", values(), 0..9).prop_map(|(method, params, id)| Message::Request {
+                method,
+                params,
+                id: id.into()
+            }),
+            (prop::result::maybe_ok(values(), ".{0,8}"), 0..9)
+                .prop_map(|(outcome, id)| Message::Reply { id: id.into(), outcome }),
         ]
     }
 

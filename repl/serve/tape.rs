@@ -42,7 +42,13 @@ impl Tape {
     }
 
     /// The number of a call to a client: the one that it had, or else the one that `send` gives it.
-    pub fn call(&self, session: &mut Session, client: u32, params: Vec<Json>, send: impl FnOnce(Vec<Json>) -> u64) -> u64 {
+    pub fn call(
+        &self,
+        session: &mut Session,
+        client: u32,
+        params: Vec<Json>,
+        send: impl FnOnce(Vec<Json>) -> u64,
+    ) -> u64 {
         let earlier = match locked(&self.0).get(place(session)) {
             Some(Entry::Call { client: to, params: sent, call }) if (*to, sent) == (client, &params) => Some(*call),
             _ => None,

@@ -36,9 +36,7 @@ impl Desk {
     pub fn while_serving(&self, server: &Server, take_commands: impl FnOnce() -> Result) -> Result {
         let link = self.take().1.link();
         std::thread::scope(|threads| {
-            threads.spawn(|| {
-                while !server.is_stopping() && (!server.is_wanted() || self.answer(server).is_ok()) {}
-            });
+            threads.spawn(|| while !server.is_stopping() && (!server.is_wanted() || self.answer(server).is_ok()) {});
             let outcome = take_commands();
             server.stop();
             link.interrupt();
@@ -54,7 +52,8 @@ impl Desk {
             std::thread::sleep(PAUSE);
         } else if server.offer(debugger.session()?) {
             let is_silent = |reply: &Reply| matches!(reply, Reply::Values { .. });
-            console.answer(|| debugger.execute(ANSWER_FORM).map(|it| if is_silent(&it) { Reply::Nothing } else { it }))?;
+            console
+                .answer(|| debugger.execute(ANSWER_FORM).map(|it| if is_silent(&it) { Reply::Nothing } else { it }))?;
         }
         Ok(())
     }

@@ -31,23 +31,26 @@ pub(super) const COMMANDS: &[Command] = &[
         "check-module-version",
         "module version &optional warn-if-newer",
         "Whether there is such a module. Modules have no versions of their own.",
-        |session, given| match session.kernel.registry.module(session.module_named(session.symbol_argument(given[0])?)) {
+        |session, given| match session.kernel.registry.module(session.module_named(session.symbol_argument(given[0])?))
+        {
             Some(_) => Ok(Value::T),
             None => Err(session.expected("the name of a module", given[0])),
         },
     )
     .without_model(),
-    Command::new("process-events", "", "Lets the requests of connected programs be answered.", |session, _| {
-        session.idle(std::time::Duration::ZERO).map(|()| Value::Nil)
-    })
+    Command::new(
+        "correlation",
+        "results data &optional output",
+        "The correlation of two lists of numbers.",
+        |it, given| call_lisp(it, "%CORRELATION", given),
+    )
     .without_model(),
-    Command::new("correlation", "results data &optional output", "The correlation of two lists of numbers.", |it, given| {
-        call_lisp(it, "%CORRELATION", given)
-    })
-    .without_model(),
-    Command::new("mean-deviation", "results data &optional output", "Their root mean squared difference.", |it, given| {
-        call_lisp(it, "%MEAN-DEVIATION", given)
-    })
+    Command::new(
+        "mean-deviation",
+        "results data &optional output",
+        "Their root mean squared difference.",
+        |it, given| call_lisp(it, "%MEAN-DEVIATION", given),
+    )
     .without_model(),
     Command::new(
         "register-subsymbolic-parameters",
@@ -112,7 +115,13 @@ fn version(session: &mut Session, _: &[Value]) -> Result<Value> {
 /// Whether a file for some version can expect to work, if the text is a version.
 pub(super) fn is_compatible(text: &str) -> Option<bool> {
     let parts: Vec<u32> = text.split('-').next()?.split('.').map(|it| it.parse().ok()).collect::<Option<_>>()?;
-    Some(parts.into_iter().zip(VERSION).enumerate().all(|(at, (written, own))| written == own || at == 2 && written < own))
+    Some(
+        parts
+            .into_iter()
+            .zip(VERSION)
+            .enumerate()
+            .all(|(at, (written, own))| written == own || at == 2 && written < own),
+    )
 }
 
 fn written_for(session: &mut Session, given: &[Value]) -> Result<Value> {

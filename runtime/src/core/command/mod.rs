@@ -27,8 +27,8 @@ pub use arguments::Keys;
 pub use distribution::UNSUPPORTED;
 use mindfield_grammar::Severity;
 
-use crate::core::{MindId, monitor};
 pub use crate::core::monitor::{Convention, MonitorStyle, NamedCommand, Plain, REMOTE_FAILURE};
+use crate::core::{MindId, monitor};
 pub use crate::lisp::{Command, Handler, Syntax, arg};
 use crate::lisp::{Error, Result, Session, Symbol, Value};
 

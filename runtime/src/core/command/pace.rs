@@ -37,11 +37,14 @@ fn manage(session: &mut Session, given: &[Value]) -> Result<Value> {
     if let Some(hook) = [time_function, slack_function].into_iter().find(|&it| it.is_true() && !session.is_hook(it)) {
         return Err(session.expected_hook("a defined function or a command's name", hook));
     }
-    let positive = |units| session.real(units).filter(|&it| it > 0.0).ok_or_else(|| session.expected("a number above 0", units));
+    let positive =
+        |units| session.real(units).filter(|&it| it > 0.0).ok_or_else(|| session.expected("a number above 0", units));
     let units_per_second = keys.get(":UNITS-PER-SECOND").map(positive).transpose()?;
     let is_absolute = match keys.get(":MODE") {
         Some(mode) if mode.is(Symbol::of("ABSOLUTE")) => true,
-        Some(mode) if !mode.is(Symbol::of("INTERVAL")) => return Err(session.expected("`interval` or `absolute`", mode)),
+        Some(mode) if !mode.is(Symbol::of("INTERVAL")) => {
+            return Err(session.expected("`interval` or `absolute`", mode));
+        }
         _ => false,
     };
     if session.is_running() {

@@ -35,12 +35,17 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new("dm-whynot-text", "chunk", "What `whynot-dm` prints.", |session, given| {
         printed(session, &["WHYNOT-DM-FCT"], given[0])
     }),
-    Command::new("dm-slot-filters", "", "`_none_`, and each set of slots that a chunk in memory fills.", |session, _| {
-        let sets: indexmap::IndexSet<_> = memories(session).into_iter().map(|(_, slots)| slots).collect();
-        let none = session.symbols.intern("_NONE_").into();
-        let sets: Vec<_> = sets.into_iter().map(|slots| session.name_list(slots)).collect();
-        Ok(session.lisp.list([none].into_iter().chain(sets)))
-    }),
+    Command::new(
+        "dm-slot-filters",
+        "",
+        "`_none_`, and each set of slots that a chunk in memory fills.",
+        |session, _| {
+            let sets: indexmap::IndexSet<_> = memories(session).into_iter().map(|(_, slots)| slots).collect();
+            let none = session.symbols.intern("_NONE_").into();
+            let sets: Vec<_> = sets.into_iter().map(|slots| session.name_list(slots)).collect();
+            Ok(session.lisp.list([none].into_iter().chain(sets)))
+        },
+    ),
     Command::new("filter-dm-chunks", "slots", "The chunks in memory that fill these slots.", |session, given| {
         let wanted: Vec<_> = session.lisp.items(given[0]).filter_map(Value::symbol).collect();
         let found = memories(session).into_iter().filter(|(_, slots)| wanted.iter().all(|slot| slots.contains(slot)));

@@ -15,7 +15,8 @@ const CHUNK_PARAMETERS: &str = "RETRIEVAL-TIME RETRIEVAL-ACTIVATION SJIS PERMANE
     REFERENCE-LIST SOURCE-SPREAD LAST-BASE-LEVEL BASE-LEVEL CREATION-TIME FAN-IN FAN-OUT IN-DM ACTIVATION";
 
 pub(super) const COMMANDS: &[Command] = &[
-    Command::new("pprint-chunks-plus", "&rest chunks", "Prints chunks with their parameters.", print_plus).quoting_rest(),
+    Command::new("pprint-chunks-plus", "&rest chunks", "Prints chunks with their parameters.", print_plus)
+        .quoting_rest(),
     Command::new("copy-chunk-to-chunk", "from to", "Gives a chunk the slots of another.", |session, given| {
         let changes = difference(session, given)?;
         let changes = session.lisp.list(changes.tests.iter().flat_map(|test| [test.slot.into(), test.value]));

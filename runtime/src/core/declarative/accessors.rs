@@ -111,19 +111,32 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new("chunk-similarities", "chunk", "The similarities that were set for a chunk.", |session, given| {
         table(session, given[0], |traits| &traits.similarities)
     }),
-    Command::new("chunk-fan-out", "chunk", "How many slots in memory hold a chunk, and one for itself.", |session, given| {
-        let chunk = session.known_chunk(given[0], None)?;
-        let holders = session.mind.declarative.catalogue.holders(session.chunk(chunk).name);
-        Ok(Value::Int(i64::from(holders) + i64::from(counts_in_fans(session, chunk))))
-    }),
-    Command::new("chunk-fan-in", "chunk", "The sources that spread to a chunk, each with a count.", |session, given| {
-        let chunk = session.known_chunk(given[0], None)?;
-        let held = session.chunk(chunk).slots.iter().filter_map(|(_, value)| value.symbol());
-        let sources = [session.chunk(chunk).name].into_iter().chain(held.filter(|&it| session.chunk_named(it).is_some()));
-        let mut counts = indexmap::IndexMap::<Symbol, i64>::new();
-        sources.filter(|_| counts_in_fans(session, chunk)).for_each(|source| *counts.entry(source).or_default() += 1);
-        Ok(pairs(session, counts.into_iter().map(|(source, count)| (source, Value::Int(count))).collect()))
-    }),
+    Command::new(
+        "chunk-fan-out",
+        "chunk",
+        "How many slots in memory hold a chunk, and one for itself.",
+        |session, given| {
+            let chunk = session.known_chunk(given[0], None)?;
+            let holders = session.mind.declarative.catalogue.holders(session.chunk(chunk).name);
+            Ok(Value::Int(i64::from(holders) + i64::from(counts_in_fans(session, chunk))))
+        },
+    ),
+    Command::new(
+        "chunk-fan-in",
+        "chunk",
+        "The sources that spread to a chunk, each with a count.",
+        |session, given| {
+            let chunk = session.known_chunk(given[0], None)?;
+            let held = session.chunk(chunk).slots.iter().filter_map(|(_, value)| value.symbol());
+            let sources =
+                [session.chunk(chunk).name].into_iter().chain(held.filter(|&it| session.chunk_named(it).is_some()));
+            let mut counts = indexmap::IndexMap::<Symbol, i64>::new();
+            sources
+                .filter(|_| counts_in_fans(session, chunk))
+                .for_each(|source| *counts.entry(source).or_default() += 1);
+            Ok(pairs(session, counts.into_iter().map(|(source, count)| (source, Value::Int(count))).collect()))
+        },
+    ),
 ];
 
 fn counts_in_fans(session: &Session, chunk: ChunkId) -> bool {

@@ -212,7 +212,8 @@ impl Session {
         if let Some(unknown) = [command, monitor].into_iter().find(|name| !self.is_command(name)) {
             return Err(self.unknown_command(unknown).into());
         }
-        if self.kernel.registry.commands.contains_key(command) || Symbol::of(command) == crate::core::model::RESET_STEP_2
+        if self.kernel.registry.commands.contains_key(command)
+            || Symbol::of(command) == crate::core::model::RESET_STEP_2
         {
             self.discard_snapshots();
         }
@@ -255,13 +256,14 @@ pub(super) fn monitored(
     arguments.iter().for_each(|&argument| session.lisp.protect(argument));
     session.kernel.models.effects += 1;
     session.kernel.running.monitor_depth += 1;
-    let result = tell(session, name, MonitorStyle::Before, arguments, &[]).and_then(|()| work(session)).and_then(|it| {
-        let values = session.lisp.all_values(it);
-        values.iter().for_each(|&value| session.lisp.protect(value));
-        tell(session, name, MonitorStyle::After, arguments, &values)?;
-        tell(session, name, MonitorStyle::Simple, arguments, &values)?;
-        Ok(session.lisp.values(&values))
-    });
+    let result =
+        tell(session, name, MonitorStyle::Before, arguments, &[]).and_then(|()| work(session)).and_then(|it| {
+            let values = session.lisp.all_values(it);
+            values.iter().for_each(|&value| session.lisp.protect(value));
+            tell(session, name, MonitorStyle::After, arguments, &values)?;
+            tell(session, name, MonitorStyle::Simple, arguments, &values)?;
+            Ok(session.lisp.values(&values))
+        });
     session.kernel.running.monitor_depth -= 1;
     result
 }

@@ -131,7 +131,11 @@ fn arguments(session: &mut Session, command: &Command, is_twin: bool, given: &[V
         "set-hand-location" if is_twin => "hand place device",
         "set-cursor-position" if is_twin => "place cursor",
         "find-matching-chunks" if given.len() >= 2 && !is_keyword(given[1]) => {
-            return Ok(vec![decode(session, given[0])?, session.symbols.read(":chunks").into(), decode(session, given[1])?]);
+            return Ok(vec![
+                decode(session, given[0])?,
+                session.symbols.read(":chunks").into(),
+                decode(session, given[1])?,
+            ]);
         }
         _ => command.arguments,
     };

@@ -67,10 +67,7 @@ pub(super) const UNSUPPORTED: &[(&str, &str)] = &[
         "define-method-combination change-class",
         "only standard methods and fixed classes exist: make a new instance, or call the methods in turn",
     ),
-    (
-        "y-or-n-p yes-or-no-p inspect",
-        "a file cannot stop to ask: use `mindfield repl` to step through a run",
-    ),
+    ("y-or-n-p yes-or-no-p inspect", "a file cannot stop to ask: use `mindfield repl` to step through a run"),
 ];
 
 /// A character in upper case, if that is one character.
