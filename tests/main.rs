@@ -23,6 +23,7 @@ mod reference;
 mod running;
 mod scenarios;
 mod seeds;
+mod serving;
 mod sessions;
 mod strangers;
 mod style;

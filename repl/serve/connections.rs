@@ -22,6 +22,7 @@ use super::protocol::{Decoder, Message, Outcome};
 pub const MAX_CLIENTS: usize = 64;
 /// How much may wait to be sent to one client.
 const MAX_UNSENT_BYTES: usize = 64 << 20;
+const NOT_READING: &str = "it does not read its messages";
 /// Where ACT-R looks for a port.
 const USUAL_PORTS: std::ops::Range<u16> = 2650..2750;
 
@@ -84,7 +85,7 @@ impl Client {
     pub fn send(&self, message: &Message) {
         let bytes = message.encode();
         if self.unsent.fetch_add(bytes.len(), SeqCst) > MAX_UNSENT_BYTES {
-            return self.expel("it does not read its messages");
+            return self.expel(NOT_READING);
         }
         // The writer has ended only if the connection has.
         _ = self.outbox.send(bytes);
@@ -221,10 +222,16 @@ impl Door {
             unsent: unsent.clone(),
             notify: self.notify.clone(),
         });
+        let reader = Arc::downgrade(&client);
         std::thread::Builder::new().spawn(move || {
             let write =
                 |bytes: Vec<u8>| (&*stream).write_all(&bytes).map(|()| _ = unsent.fetch_sub(bytes.len(), SeqCst));
-            _ = unwritten.into_iter().try_for_each(write);
+            let failure = unwritten.into_iter().try_for_each(write).err().map(|cause| cause.kind());
+            if let (Some(io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut), Some(client)) =
+                (failure, reader.upgrade())
+            {
+                client.expel(NOT_READING);
+            }
             _ = stream.shutdown(Shutdown::Both);
         })?;
         locked(&self.clients).insert(number, client.clone());

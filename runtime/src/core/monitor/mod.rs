@@ -278,7 +278,7 @@ fn tell(session: &mut Session, name: Symbol, style: MonitorStyle, arguments: &[V
             continue;
         }
         let outcome = if style == MonitorStyle::Simple {
-            call_named(session, monitor.0, arguments, Convention::Remote)
+            call_monitor(session, monitor.0, arguments)
         } else {
             let report = [
                 session.lisp.string(&session.symbols.name(name)),
@@ -286,7 +286,7 @@ fn tell(session: &mut Session, name: Symbol, style: MonitorStyle, arguments: &[V
                 (style == MonitorStyle::After).into(),
                 session.lisp.list(values.iter().copied()),
             ];
-            session.keeping_alive(&report, |session| call_named(session, monitor.0, &report, Convention::Remote))
+            session.keeping_alive(&report, |session| call_monitor(session, monitor.0, &report))
         };
         match outcome {
             // Telling the monitors of warnings would only make another.
@@ -295,6 +295,15 @@ fn tell(session: &mut Session, name: Symbol, style: MonitorStyle, arguments: &[V
         }
     }
     Ok(())
+}
+
+/// A command that is called as a monitor sets off none of its own.
+fn call_monitor(session: &mut Session, name: Symbol, arguments: &[Value]) -> Result<Value> {
+    match session.kernel.monitors.named.get(&name).map(|named| named.meaning) {
+        Some(Meaning::Function(Value::Nil)) => Ok(Value::Nil),
+        Some(Meaning::Function(function)) => session.call(function, arguments),
+        _ => call_named(session, name, arguments, Convention::Remote),
+    }
 }
 
 fn lenient(session: &mut Session, outcome: Result<Value>) -> Result<Value> {

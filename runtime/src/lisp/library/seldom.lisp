@@ -59,8 +59,9 @@
   (list (intern (string name))))
 
 (defun file-write-date (file)
+  ;; A run must not depend on when its files were written, and the standard allows NIL for a date that is not known.
   (truename file)
-  (get-universal-time))
+  nil)
 
 (defun file-author (file)
   nil)
