@@ -107,7 +107,7 @@ def test_specs_are_made_and_matched() -> None:
     assert actr.call_command("find-matching-chunks", spec, ["fact", "other"]) == ["FACT"]
     assert not actr.call_command("printed-chunk-spec", spec).startswith("'")
     changes = actr.chunk_spec_to_chunk_def(actr.call_command("chunk-difference-to-chunk-spec", "other", "fact"))
-    assert dict(zip(changes[::2], changes[1::2], strict=True)) == {"WORD": "ONE", "N": None}
+    assert dict(zip(changes[::2], changes[1::2], strict=True)) == {"WORD": "ONE", "STEP": "TWO", "N": None}
 
 
 def test_a_spec_that_a_script_is_given_keeps_its_strings() -> None:
