@@ -6,6 +6,7 @@ pub mod cli;
 pub mod debugger;
 pub mod live;
 pub mod lsp;
+pub mod serve;
 pub mod text;
 
 pub use mindfield_pages as pages;

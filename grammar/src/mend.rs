@@ -17,7 +17,7 @@ pub fn mend(source: &Source) -> Source {
         let mended = Source::new(source.name(), &text);
         let Err(fault) = read(&mended) else { return mended };
         let faults = || std::iter::once(&fault).chain(&fault.related);
-        let local = faults().filter(|it| !["read::unclosed", "read::surplus"].contains(&it.code));
+        let local = faults().filter(|it| !["read::unclosed", "read::surplus", "read::unopened"].contains(&it.code));
         let local: Vec<_> = local.filter_map(|it| Some((it.code, it.labels.first()?.span))).collect();
         if local.is_empty() {
             rebalance(&mended, &mut text);

@@ -17,6 +17,7 @@ mod output;
 mod progress;
 mod repl;
 mod run;
+mod serve;
 mod shell;
 mod sim;
 mod style;
@@ -50,6 +51,7 @@ enum Command {
     Check(check::Args),
     Lsp(lsp::Args),
     Repl(repl::Args),
+    Serve(serve::Args),
     Map(map::Args),
     Sim(sim::Args),
     Compare(compare::Args),
@@ -74,6 +76,7 @@ impl Command {
             Self::Check(args) => check::run(args),
             Self::Lsp(args) => lsp::run(args),
             Self::Repl(args) => repl::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),
             Self::Compare(args) => compare::run(args),

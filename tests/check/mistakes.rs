@@ -137,7 +137,11 @@ fn mistake(model: &Source, random: &mut Pcg64) -> Option<(&'static str, String, 
             }
             letters.into_iter().collect()
         }
-        "parenthesis" => if word == ")" && random.random_bool(0.3) { "))" } else { " " }.to_owned(),
+        "parenthesis" => {
+            // A `)` that had a line to itself is as well put back after the word before it.
+            lines = model.line_and_column(tokens[at - usize::from(word == ")")].span.start).0..=line;
+            if word == ")" && random.random_bool(0.3) { "))" } else { " " }.to_owned()
+        }
         "mark" => word.trim_end_matches('>').to_owned(),
         "sign" => format!("{}{}", if word.starts_with('=') { '+' } else { '=' }, &word[1..]),
         "quotes" => word.trim_matches('"').to_owned(),

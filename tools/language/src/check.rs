@@ -6,11 +6,11 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use mindfield_grammar::{Diagnostic, Source};
+use mindfield_grammar::{Diagnostic, Source, Span, read};
 use mindfield_runtime::{Session, Symbol};
 use mindfield_scenario::{Files, Item, Node, Scenario, symbol_of};
 
-use crate::lint::TaskWords;
+use crate::lint::{LONE_VALUE, TaskWords};
 use crate::loading::{Loaded, NEEDS_TASK, load};
 use crate::outline::Outline;
 use crate::report::Report;
@@ -48,10 +48,32 @@ fn check_with(source: &Source, others: &[Source], files: Files) -> Report {
         true => check_scenario(&mut report, source, files).unwrap_or_else(|fault| report.add(fault)),
         false => check_model(&mut report, source, others),
     }
+    report.findings.iter_mut().for_each(point_at_twin);
     report.findings.sort_by_cached_key(|it| {
         it.source.as_ref().zip(it.labels.first()).map(|(file, label)| (file.name().to_owned(), label.span.start))
     });
     report
+}
+
+/// Points also at the name that a finding suggests, if the file has that only once: it may be the one that is misspelt.
+fn point_at_twin(finding: &mut Diagnostic) {
+    let is_of_own_names = ["chunk::", "rule::", "lint::value"].iter().any(|kind| finding.code.starts_with(kind));
+    let Some((source, meant)) = finding.source.clone().zip(suggestion(finding)).filter(|_| is_of_own_names) else { return };
+    if let Some(span) = only_place(&source, meant) {
+        *finding = finding.clone().at(&source, span, "or is this one misspelt?");
+    }
+}
+
+/// Where a word stands, if it does so once.
+fn only_place(source: &Source, word: &str) -> Option<Span> {
+    let tokens = read(source).ok()?.tokens;
+    let mut places = tokens.iter().filter(|it| it.text(source.text()).eq_ignore_ascii_case(word)).map(|it| it.span);
+    places.next().filter(|_| places.next().is_none())
+}
+
+/// The name that a finding offers in place of another.
+pub(crate) fn suggestion(finding: &Diagnostic) -> Option<&str> {
+    Some(finding.help.as_ref()?.split_once("did you mean `")?.1.split_once('`')?.0)
 }
 
 pub(crate) fn is_scenario(source: &Source) -> bool {
@@ -75,8 +97,15 @@ fn check_model(report: &mut Report, source: &Source, others: &[Source]) {
     words.all.extend(findings.iter().any(|it| it.code == NEEDS_TASK).then_some(ADDS_MEMORIES));
     findings.into_iter().for_each(|finding| report.add(finding));
     let models = session.models().map(|(name, id)| (session.shown(name), id)).collect();
+    let sources: Vec<_> = session.lisp.files_read().chain([source]).cloned().collect();
     report.add_session(session, models);
     report.lint(&words);
+    for finding in report.findings.iter_mut().filter(|it| it.code == LONE_VALUE) {
+        let name = finding.message.split('`').nth(1).unwrap_or_default();
+        if let Some((file, span)) = sources.iter().find_map(|file| Some((file, only_place(file, name)?))) {
+            *finding = finding.clone().at(file, span, "");
+        }
+    }
 }
 
 fn check_scenario(report: &mut Report, source: &Source, files: Files) -> Result<(), Diagnostic> {

@@ -22,13 +22,14 @@ pub fn fix(finding: &Diagnostic) -> Option<Fix> {
     let fixed = |title: &str, span, text: &str| Some(Fix { title: title.to_owned(), span, text: text.to_owned() });
     match finding.code {
         "read::surplus" => return fixed("Delete this `)`", first, ""),
+        "read::unopened" => return fixed("Add the missing `(`", Span { start: first.start, end: first.start }, "("),
         "read::unclosed" => {
             let end = finding.labels.last()?.span.end;
             return fixed("Add the missing `)`", Span { start: end, end }, ")");
         }
         _ => {}
     }
-    let meant = finding.help.as_ref()?.split_once("did you mean `")?.1.split_once('`')?.0;
+    let meant = crate::check::suggestion(finding)?;
     if finding.code == crate::lint::NAME_OR_STRING {
         return fixed(&format!("Write {meant}"), first, meant);
     }

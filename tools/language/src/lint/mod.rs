@@ -8,6 +8,7 @@ mod contradiction;
 mod order;
 mod requests;
 mod retrieval;
+mod slips;
 mod strings;
 mod values;
 
@@ -17,6 +18,7 @@ use mindfield_runtime::{Session, Symbol};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::requests::REFUSED as REFUSED_REQUEST;
+pub(crate) use self::slips::LONE_VALUE;
 pub(crate) use self::strings::MISTAKEN as NAME_OR_STRING;
 
 /// What code outside the productions mentions, and so may put in a buffer or in memory.
@@ -32,7 +34,7 @@ pub(crate) struct TaskWords {
 pub(crate) fn hints(session: &Session, words: &TaskWords) -> Vec<Diagnostic> {
     let mut linter = Linter::new(session, words.all.iter().copied());
     linter.style();
-    for lint in [contradiction::lint, values::lint, retrieval::lint, order::lint] {
+    for lint in [contradiction::lint, slips::lint, values::lint, retrieval::lint, order::lint] {
         lint(&mut linter);
     }
     let mut found = [requests::lint(&linter), strings::lint(&linter, &words.names)].concat();

@@ -11,6 +11,7 @@ use super::clause::clause_text;
 
 pub(crate) const MISTAKEN: &str = "lint::name_or_string";
 const VISUAL: Symbol = Symbol::of("VISUAL");
+const VISUAL_LOCATION: Symbol = Symbol::of("VISUAL-LOCATION");
 const VALUE: Symbol = Symbol::of("VALUE");
 
 /// `task_names` are the words that the task has as names, and not only as strings.
@@ -25,7 +26,7 @@ pub(super) fn lint(linter: &Linter, task_names: &FxHashSet<Symbol>) -> Vec<Diagn
         linter.usage.given.iter().flat_map(|((_, slot), it)| it.constants.values().map(|value| (*slot, *value)));
     let tests = linter.rules.iter().flat_map(|(_, rule)| {
         let asked =
-            rule.effects().filter(|it| it.sign == Sign::Request && linter.buffer_name(it.buffer) == "retrieval");
+            rule.effects().filter(|it| it.sign == Sign::Request && ["retrieval", "visual-location"].contains(&&*linter.buffer_name(it.buffer)));
         rule.tests().filter(|it| it.sign == Sign::Chunk).chain(asked)
     });
     let tests = tests.flat_map(|part| part.clauses.iter().map(move |clause| (part, clause)));
@@ -42,7 +43,7 @@ pub(super) fn lint(linter: &Linter, task_names: &FxHashSet<Symbol>) -> Vec<Diagn
     let findings = tests.into_iter().filter_map(|(part, clause, slot, value)| {
         let (word, as_string) = (spelt(value), is_string(value));
         let kinds = given.get(&(slot, word.clone())).copied().unwrap_or_default();
-        let is_on_screen = (session.buffer(part.buffer).name, slot) == (VISUAL, VALUE)
+        let is_on_screen = [VISUAL, VISUAL_LOCATION].contains(&session.buffer(part.buffer).name) && slot == VALUE
             && value
                 .symbol()
                 .is_some_and(|name| !session.chunk_named(name).is_some_and(|id| session.chunk(id).immutable));

@@ -47,7 +47,6 @@ pub(super) fn lint(linter: &mut Linter) {
         let uses = tests().flat_map(named_values).filter(|it| (it.0, it.1) == (slot, name));
         let is_outvoted = twins.len() == 1 && !said.contains(&twins[0].1) && uses.count() > 1;
         if !is_outvoted && never_given(linter, slot, name, clause, held.contains(&name)) {
-            twins.first().inspect(|twin| linter.label_last(twin.2.places[1], "or is this one misspelt?"));
             said.insert(name);
         }
     }
