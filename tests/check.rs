@@ -208,7 +208,8 @@ fn a_request_that_its_module_would_refuse_is_found_whatever_its_variables_hold()
     for sound in [
         "+manual> cmd press-key key =k",
         "+manual> isa press-key key =k",
-        "+manual> cmd =k", "+visual> cmd move-attention screen-pos =k",
+        "+manual> cmd =k",
+        "+visual> cmd move-attention screen-pos =k",
         "+vocal> cmd speak string =k",
     ] {
         assert_eq!(found(sound), "", "{sound}");

@@ -12,7 +12,8 @@ use crate::{Diagnostic, Source, Span};
 /// How many tokens may be visited in trying out repairs, which keeps the search linear.
 const BUDGET: usize = 20_000_000;
 const TAB: u32 = 8;
-const PARTS_OF_MODELS: &str = "p p* add-dm chunk-type define-chunks goal-focus set-base-levels set-similarities sgp spp";
+const PARTS_OF_MODELS: &str =
+    "p p* add-dm chunk-type define-chunks goal-focus set-base-levels set-similarities sgp spp";
 
 #[derive(Clone, Copy)]
 struct Item {
@@ -68,7 +69,10 @@ pub(crate) fn edits(source: &Source, tokens: &[Token]) -> Vec<Edit> {
                 depth += i32::from(item.token.kind == Kind::Open) - i32::from(item.token.kind == Kind::Close);
                 depth == 0
             });
-            Edit::Delete(Span { start: items[before].token.span.start, end: last.unwrap_or(&items[before]).token.span.end })
+            Edit::Delete(Span {
+                start: items[before].token.span.start,
+                end: last.unwrap_or(&items[before]).token.span.end,
+            })
         }
     })
 }
@@ -102,7 +106,17 @@ fn repairs<T>(source: &Source, tokens: &[Token], note: impl Fn(&[Item], Repair) 
             Repair::Delete { close, .. } => drop(items.remove(close)),
             Repair::Insert { before, .. } => {
                 let token = Token { kind: Kind::Close, ..items[before - 1].token };
-                items.insert(before, Item { token, column: 0, starts_line: false, opens_model: false, opens_part: false, is_arrow: false });
+                items.insert(
+                    before,
+                    Item {
+                        token,
+                        column: 0,
+                        starts_line: false,
+                        opens_model: false,
+                        opens_part: false,
+                        is_arrow: false,
+                    },
+                );
             }
             Repair::Open { before } => {
                 let first = items[before];
@@ -163,7 +177,8 @@ fn survey(items: &[Item], repair: Option<Repair>) -> Survey {
         }
         if item.starts_line && !item.is_arrow {
             // A word that stands where the forms above it have their parentheses.
-            let is_sibling = |&(open, _): &(usize, usize)| items[open].starts_line && item.column <= items[open].column + 1;
+            let is_sibling =
+                |&(open, _): &(usize, usize)| items[open].starts_line && item.column <= items[open].column + 1;
             if item.token.kind == Kind::Atom && just_closed.as_ref().is_some_and(is_sibling) {
                 found.repairs.push(Repair::Open { before: index });
                 found.oddities += 1;

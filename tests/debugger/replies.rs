@@ -63,13 +63,12 @@ fn a_scenario_s_replies_hold_its_agents_and_their_places() {
 #[test]
 fn an_agent_s_buffers_say_where_it_goes_and_what_it_fires_at() {
     let mut desk = Desk::open(&FORAGER.replace("forager.lisp", "errand.toml"), 1);
-    desk.tell(&[
-        "agent walkers-1",
-        "order walkers-1 weapon isa fire x 9 y 2",
-    ]);
+    desk.tell(&["agent walkers-1", "order walkers-1 weapon isa fire x 9 y 2"]);
     desk.tell(&["run 0.2", "(p again ?weapon> state free ==> +weapon> isa fire x 9 y 2)"]);
     let said = desk.tell(&["buffers body weapon", "whynot again"]);
-    for part in ["; moving to (11.5, 3.5) in room-2", "; busy with a shot at (9.0, 2.0)", "`weapon` is busy with a shot"] {
+    for part in
+        ["; moving to (11.5, 3.5) in room-2", "; busy with a shot at (9.0, 2.0)", "`weapon` is busy with a shot"]
+    {
         assert!(said.contains(part), "{said}");
     }
     assert!(!said.contains("Nothing has been put"), "{said}");

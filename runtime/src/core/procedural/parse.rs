@@ -272,7 +272,9 @@ impl Parser<'_> {
                 &items[usize::from(op.is_some())..]
             else {
                 let slots = clauses.iter().map(|it| (it.slot.written(), it.places[0])).chain([(first, first_place)]);
-                if let Some((word, place)) = slots.map(|it| (self.session.shown(it.0), it.1)).find(|it| self.lacks_arrow(&it.0)) {
+                if let Some((word, place)) =
+                    slots.map(|it| (self.session.shown(it.0), it.1)).find(|it| self.lacks_arrow(&it.0))
+                {
                     let (message, help) = (format!("`{word}` lacks its `>`"), format!("did you mean `{word}>`?"));
                     return self.fail(place, "rule::clause", message, &help);
                 }

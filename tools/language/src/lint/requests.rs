@@ -56,7 +56,8 @@ fn names(refusal: &Diagnostic, session: &Session, clause: &Clause) -> bool {
 
 /// The refusal that a request gets whatever its variables hold. With any, that can only be for a command that does not exist.
 fn certain_refusal(quiet: &Session, part: &Part) -> Option<Diagnostic> {
-    let constant = |it: &Clause| Some(Test { slot: it.slot.written().symbol()?, op: it.op, value: it.value.constant()? });
+    let constant =
+        |it: &Clause| Some(Test { slot: it.slot.written().symbol()?, op: it.op, value: it.value.constant()? });
     let request = Spec { tests: part.clauses.iter().filter_map(constant).collect(), ..Spec::default() };
     let is_unknown = request.get(CMD).and_then(Value::symbol).is_some_and(|it| quiet.mind.types.get(it).is_none());
     let mut session = (is_unknown || request.tests.len() == part.clauses.len()).then(|| quiet.clone())?;

@@ -30,7 +30,9 @@ fn query_as_test(linter: &mut Linter, part: &Part) {
             Some(sym::BUFFER) => &[sym::EMPTY, sym::FULL, sym::FAILURE, sym::REQUESTED, sym::UNREQUESTED],
             _ => &[],
         };
-        let is_held = |value| linter.session.memory().into_iter().any(|id| linter.session.chunk(id).slots.iter().any(|it| it.1 == value));
+        let is_held = |value| {
+            linter.session.memory().into_iter().any(|id| linter.session.chunk(id).slots.iter().any(|it| it.1 == value))
+        };
         clause.value.constant().is_some_and(|value| answers.iter().any(|&answer| value.is(answer)) && !is_held(value))
     };
     let is_test = part.sign == Sign::Chunk && !is_workspace(linter.session, part.buffer);
@@ -45,17 +47,30 @@ fn query_as_test(linter: &mut Linter, part: &Part) {
 fn lone_variables(linter: &mut Linter, rule: &Rule) {
     let mut uses = IndexMap::<Symbol, Vec<&Clause>>::new();
     for clause in rule.tests().chain(rule.effects()).flat_map(|part| &part.clauses) {
-        [clause.slot, clause.value].iter().filter_map(|it| it.variable()).for_each(|it| uses.entry(it).or_default().push(clause));
+        [clause.slot, clause.value]
+            .iter()
+            .filter_map(|it| it.variable())
+            .for_each(|it| uses.entry(it).or_default().push(clause));
     }
     for (&name, clauses) in uses.iter().filter(|(_, clauses)| clauses.len() == 1) {
         let shown = linter.shown(name);
         let others = uses.keys().copied().filter(|&other| other != name && is_slip(&shown, &linter.shown(other)));
         // Its Lisp forms may use it too.
-        let is_alone = |id| linter.session.production_text(id, &[]).to_lowercase().split([' ', '\n', '(', ')']).filter(|it| *it == shown).count() == 1;
+        let is_alone = |id| {
+            linter
+                .session
+                .production_text(id, &[])
+                .to_lowercase()
+                .split([' ', '\n', '(', ')'])
+                .filter(|it| *it == shown)
+                .count()
+                == 1
+        };
         if let Some(near) = meant_name(linter, name, others)
             && linter.rules.iter().any(|(id, own)| own.name == rule.name && is_alone(*id))
         {
-            let message = format!("`{shown}` stands only once in `{}`, so it is compared with nothing", linter.shown(rule.name));
+            let message =
+                format!("`{shown}` stands only once in `{}`, so it is compared with nothing", linter.shown(rule.name));
             linter.hint(clauses[0].places[1], "lint::lone_variable", message, format!("did you mean `{near}`?"));
         }
     }
@@ -81,17 +96,23 @@ fn is_slip(one: &str, other: &str) -> bool {
 fn lone_values(linter: &mut Linter) {
     let session = linter.session;
     let mut counts = IndexMap::<Symbol, usize>::new();
-    let held = session.memory().into_iter().flat_map(|id| session.chunk(id).slots.iter().map(|it| it.1).chain([session.chunk(id).name.into()]));
-    let clauses = linter.rules.iter().flat_map(|(_, rule)| rule.tests().chain(rule.effects())).flat_map(|it| &it.clauses);
+    let held = session
+        .memory()
+        .into_iter()
+        .flat_map(|id| session.chunk(id).slots.iter().map(|it| it.1).chain([session.chunk(id).name.into()]));
+    let clauses =
+        linter.rules.iter().flat_map(|(_, rule)| rule.tests().chain(rule.effects())).flat_map(|it| &it.clauses);
     for name in held.chain(clauses.filter_map(|it| it.value.constant())).filter_map(Value::symbol) {
         *counts.entry(name).or_default() += 1;
     }
-    let words: Vec<_> = counts.iter().take(MAX_NAMES).map(|(&name, &count)| (name, linter.shown(name), count)).collect();
+    let words: Vec<_> =
+        counts.iter().take(MAX_NAMES).map(|(&name, &count)| (name, linter.shown(name), count)).collect();
     for id in session.memory().into_iter().take(MAX_NAMES) {
         let chunk = session.chunk(id);
         for name in chunk.slots.iter().filter_map(|it| it.1.symbol()).filter(|it| counts[it] == 1) {
             let shown = linter.shown(name);
-            let is_unknown = !linter.usage.task_words.contains(&name) && session.chunk_named(name).is_none_or(|it| session.chunk(it).slots.is_empty());
+            let is_unknown = !linter.usage.task_words.contains(&name)
+                && session.chunk_named(name).is_none_or(|it| session.chunk(it).slots.is_empty());
             let near = words.iter().find(|(_, word, count)| is_unknown && *count > 1 && is_slip(&shown, word));
             if let Some((_, near, _)) = near {
                 let message = format!("`{shown}` stands in `{}` and nowhere else", linter.shown(chunk.name));
@@ -107,7 +128,9 @@ fn dropped_slot(linter: &mut Linter, rule: &Rule) {
     let is_new_goal = |part: &&Part| is_on_goal(part) && part.sign == Sign::Request && part.chunk.is_none();
     let Some((old, new)) = rule.tests().find(is_on_goal).zip(rule.effects().find(is_new_goal)) else { return };
     let rules = || linter.rules.iter().map(|(_, rule)| rule);
-    if rules().flat_map(|rule| rule.effects()).filter(is_new_goal).count() > 1 || new.declared.is_some_and(|it| old.declared != Some(it)) {
+    if rules().flat_map(|rule| rule.effects()).filter(is_new_goal).count() > 1
+        || new.declared.is_some_and(|it| old.declared != Some(it))
+    {
         return;
     }
     let given = |slot| new.clauses.iter().find(|it| plain_slot(it) == Some(slot)).map(|it| it.value.written());
@@ -115,14 +138,25 @@ fn dropped_slot(linter: &mut Linter, rule: &Rule) {
         let filled = part.clauses.iter().filter(|it| it.op == Op::Equal && it.value.written().is_true());
         filled.filter_map(plain_slot).filter(|&slot| given(slot).is_none()).collect()
     };
-    let is_fresh_start = |part: &Part| part.clauses.iter().all(|it| it.value.variable().is_none()) && new.declared.is_some();
-    let lost = rules().flat_map(|rule| rule.tests()).filter(is_on_goal).filter(|it| it.sign == Sign::Chunk).flat_map(needed).next();
+    let is_fresh_start =
+        |part: &Part| part.clauses.iter().all(|it| it.value.variable().is_none()) && new.declared.is_some();
+    let lost = rules()
+        .flat_map(|rule| rule.tests())
+        .filter(is_on_goal)
+        .filter(|it| it.sign == Sign::Chunk)
+        .flat_map(needed)
+        .next();
     let is_first_goal = || {
         let chunks = linter.session.mind.chunks.ids().map(|id| linter.session.chunk(id));
         chunks.filter(|it| !it.slots.is_empty()).any(|chunk| chunk.slots.iter().all(|it| given(it.0) == Some(it.1)))
     };
     if let Some(slot) = lost.filter(|_| !(is_fresh_start(new) && is_first_goal())) {
         let message = format!("`+goal>` makes a new goal without `{}`, which is tested", linter.shown(slot));
-        linter.hint(new.place, "lint::dropped_slot", message, "to change the goal and keep its other slots, write `=goal>`");
+        linter.hint(
+            new.place,
+            "lint::dropped_slot",
+            message,
+            "to change the goal and keep its other slots, write `=goal>`",
+        );
     }
 }

@@ -25,8 +25,9 @@ pub(super) fn lint(linter: &Linter, task_names: &FxHashSet<Symbol>) -> Vec<Diagn
     let in_actions =
         linter.usage.given.iter().flat_map(|((_, slot), it)| it.constants.values().map(|value| (*slot, *value)));
     let tests = linter.rules.iter().flat_map(|(_, rule)| {
-        let asked =
-            rule.effects().filter(|it| it.sign == Sign::Request && ["retrieval", "visual-location"].contains(&&*linter.buffer_name(it.buffer)));
+        let asked = rule.effects().filter(|it| {
+            it.sign == Sign::Request && ["retrieval", "visual-location"].contains(&&*linter.buffer_name(it.buffer))
+        });
         rule.tests().filter(|it| it.sign == Sign::Chunk).chain(asked)
     });
     let tests = tests.flat_map(|part| part.clauses.iter().map(move |clause| (part, clause)));
@@ -43,7 +44,8 @@ pub(super) fn lint(linter: &Linter, task_names: &FxHashSet<Symbol>) -> Vec<Diagn
     let findings = tests.into_iter().filter_map(|(part, clause, slot, value)| {
         let (word, as_string) = (spelt(value), is_string(value));
         let kinds = given.get(&(slot, word.clone())).copied().unwrap_or_default();
-        let is_on_screen = [VISUAL, VISUAL_LOCATION].contains(&session.buffer(part.buffer).name) && slot == VALUE
+        let is_on_screen = [VISUAL, VISUAL_LOCATION].contains(&session.buffer(part.buffer).name)
+            && slot == VALUE
             && value
                 .symbol()
                 .is_some_and(|name| !session.chunk_named(name).is_some_and(|id| session.chunk(id).immutable));
