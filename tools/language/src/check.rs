@@ -57,7 +57,7 @@ fn check_with(source: &Source, others: &[Source], files: Files) -> Report {
 
 /// Points also at the name that a finding suggests, if the file has that only once: it may be the one that is misspelt.
 fn point_at_twin(finding: &mut Diagnostic) {
-    let is_of_own_names = ["chunk::", "rule::", "lint::value"].iter().any(|kind| finding.code.starts_with(kind));
+    let is_of_own_names = ["chunk::", "type::", "rule::", "lint::value"].iter().any(|kind| finding.code.starts_with(kind));
     let Some((source, meant)) = finding.source.clone().zip(suggestion(finding)).filter(|_| is_of_own_names) else {
         return;
     };

@@ -138,19 +138,28 @@ fn dropped_slot(linter: &mut Linter, rule: &Rule) {
         let filled = part.clauses.iter().filter(|it| it.op == Op::Equal && it.value.written().is_true());
         filled.filter_map(plain_slot).filter(|&slot| given(slot).is_none()).collect()
     };
-    let is_fresh_start =
-        |part: &Part| part.clauses.iter().all(|it| it.value.variable().is_none()) && new.declared.is_some();
-    let lost = rules()
-        .flat_map(|rule| rule.tests())
-        .filter(is_on_goal)
-        .filter(|it| it.sign == Sign::Chunk)
-        .flat_map(needed)
-        .next();
+    let is_fitting = |part: &Part| {
+        let constants = part.clauses.iter().filter(|it| it.op == Op::Equal && it.value.variable().is_none());
+        let fits: Vec<_> = constants.filter_map(|it| Some(given(plain_slot(it)?)? == it.value.written())).collect();
+        !fits.is_empty() && !fits.contains(&false)
+    };
+    // A slot that some action fills may well be filled again before a later production tests it.
+    let is_filled_again = |slot| {
+        let changes = rules().flat_map(|rule| rule.effects()).filter(is_on_goal).flat_map(|it| &it.clauses);
+        new.declared.is_some() && changes.filter_map(plain_slot).any(|it| it == slot)
+    };
+    let tests = rules().flat_map(|rule| rule.tests()).filter(is_on_goal).filter(|it| it.sign == Sign::Chunk);
+    let mut lost = tests.flat_map(|part| {
+        let is_near = std::ptr::eq(part, old) || is_fitting(part);
+        needed(part).into_iter().filter(move |&slot| is_near || !is_filled_again(slot))
+    });
     let is_first_goal = || {
         let chunks = linter.session.mind.chunks.ids().map(|id| linter.session.chunk(id));
         chunks.filter(|it| !it.slots.is_empty()).any(|chunk| chunk.slots.iter().all(|it| given(it.0) == Some(it.1)))
     };
-    if let Some(slot) = lost.filter(|_| !(is_fresh_start(new) && is_first_goal())) {
+    let slot = lost.next().filter(|_| !is_first_goal());
+    drop(lost);
+    if let Some(slot) = slot {
         let message = format!("`+goal>` makes a new goal without `{}`, which is tested", linter.shown(slot));
         linter.hint(
             new.place,
