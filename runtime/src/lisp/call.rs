@@ -1,19 +1,17 @@
 //! Calling functions.
 //!
 //! A call pushes the function and then its arguments, and that stretch of the stack becomes the callee's frame.
-//! Invariant: however a call ends, its frame is gone, and whatever it bound or captured has been let go.
-
-use std::sync::Arc;
+//! Invariant: however a call from Rust ends, its frames are gone, and whatever it bound has been let go.
 
 use mindfield_grammar::did_you_mean;
 use smallvec::SmallVec;
 
-use super::compile::{Lambda, Parameters};
+use super::Compiled;
 use super::fault::{limit, named, wrong_count};
+use super::machine::{Call, Floor, Frame, Lambda, Mode, Parameters};
 use super::names::{ALLOW_OTHER_KEYS, UNBOUND};
-use super::object::{Function, Object};
-use super::operator::{Action, Operator};
-use super::{Compiled, Lisp};
+use super::object::Function;
+use super::operator::{Action, Keys, Operator};
 use crate::lisp::{Embedding, Error, Handle, Result, Session, Syntax, Value};
 
 /// How deeply function calls may nest.
@@ -23,10 +21,10 @@ const RED_ZONE: usize = 192 << 10;
 const SEGMENT_BYTES: usize = 4 << 20;
 const MAX_SEGMENTS: u32 = 48;
 const MAX_STACK_VALUES: usize = 16 << 20;
-const STEPS_BETWEEN_POLLS: u32 = 4096;
+pub(super) const STEPS_BETWEEN_POLLS: u32 = 4096;
 
 #[cold]
-fn too_deep() -> Error {
+pub(super) fn too_deep() -> Error {
     let help = "check that each recursive function has a case that stops, or use a loop";
     limit("lisp::depth", format!("function calls nest too deeply: the limit is {MAX_CALL_DEPTH}"), help)
 }
@@ -37,25 +35,13 @@ pub(super) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(RED_ZONE / 2, SEGMENT_BYTES / 4, work)
 }
 
-impl Lisp {
-    /// The shared variable for a stack slot.
-    pub(super) fn capture(&mut self, slot: usize) -> Handle {
-        match self.captured.binary_search_by_key(&slot, |&(slot, _)| slot) {
-            Ok(found) => self.captured[found].1,
-            Err(position) => {
-                let variable = self.add_handle(Object::OpenVariable(slot));
-                self.captured.insert(position, (slot, variable));
-                variable
-            }
-        }
+/// Makes the value stack at least this long, unless that is too long.
+#[inline(never)]
+pub(super) fn grow(stack: &mut Vec<Value>, length: usize) -> bool {
+    if (stack.len()..=MAX_STACK_VALUES).contains(&length) {
+        stack.resize(length, Value::Nil);
     }
-
-    /// Moves the captured variables from `slot` up off the stack, as their scope ends.
-    pub(super) fn release(&mut self, slot: usize) {
-        while let Some((at, variable)) = self.captured.pop_if(|(at, _)| *at >= slot) {
-            *self.heap.objects.get_mut(variable) = Object::ClosedVariable(self.stack[at]);
-        }
-    }
+    stack.len() >= length
 }
 
 impl Session {
@@ -88,7 +74,7 @@ impl Session {
     /// The point, in each call and each turn of a loop, at which garbage is collected and the host is heard.
     #[inline]
     pub(super) fn safepoint(&mut self) -> Result {
-        if self.lisp.heap.fresh > self.lisp.heap.allowance {
+        if self.lisp.heap.is_due() {
             self.make_room()?;
         }
         self.count_step()
@@ -104,12 +90,12 @@ impl Session {
     /// Evaluates a compiled form. It may collect garbage.
     #[inline]
     pub fn evaluate(&mut self, code: &Compiled, arguments: &[Value]) -> Result<Value> {
-        self.with_frame(Value::Nil, arguments, |s, base| s.enter_lambda(&code.0, base))
+        self.call(code.0.function, arguments)
     }
 
     /// Calls a function object, or the function that a symbol names. It may collect garbage.
     pub fn call(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
-        self.with_frame(function, arguments, Self::invoke_frame)
+        self.without_pausing(|s| s.call_pausably(function, arguments))
     }
 
     /// Does some work outside any Lisp call while these values, and any that it protects, stay alive.
@@ -117,7 +103,7 @@ impl Session {
         let top = self.lisp.stack.len();
         self.lisp.stack.push(Value::Nil);
         self.lisp.stack.extend_from_slice(values);
-        let result = work(self);
+        let result = self.without_pausing(work);
         self.lisp.stack.truncate(top);
         result
     }
@@ -130,65 +116,80 @@ impl Session {
 
     /// The same as `call`, passing on every value.
     pub(super) fn tail_call(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
-        let result = self.call(function, arguments);
-        self.lisp.many = self.lisp.had_many;
-        result
+        self.without_pausing(|s| s.tail_call_pausably(function, arguments))
     }
 
+    /// The same as `call`, for a caller that does all of its remaining work [`afterwards`](Session::afterwards).
     #[inline]
-    fn with_frame(
-        &mut self,
-        function: Value,
-        arguments: &[Value],
-        run: impl FnOnce(&mut Self, usize) -> Result<Value>,
-    ) -> Result<Value> {
-        let base = self.lisp.stack.len();
-        self.lisp.many = false;
-        self.lisp.stack.push(function);
-        arguments.iter().for_each(|&argument| self.lisp.stack.push(argument));
-        let result = run(self, base);
-        self.lisp.stack.truncate(base);
-        self.lisp.had_many = std::mem::take(&mut self.lisp.many);
-        result
+    pub(crate) fn call_pausably(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
+        let result = self.tail_call_pausably(function, arguments);
+        self.afterwards(result, |s, result| {
+            s.lisp.had_many = std::mem::take(&mut s.lisp.many);
+            result
+        })
     }
 
-    /// Calls the function at `base` with the values above it. The caller removes the frame.
-    pub(super) fn invoke_frame(&mut self, base: usize) -> Result<Value> {
-        let callee = self.lisp.stack[base];
-        match self.lisp.function(callee) {
-            Some(Function::Closure(closure)) => {
-                let closure = Arc::clone(closure);
-                self.enter_lambda(&closure.code, base)
+    pub(super) fn tail_call_pausably(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
+        let lisp = &mut self.lisp;
+        let floor = Floor { frames: lisp.frames.len(), bindings: lisp.bindings.len(), base: lisp.stack.len() };
+        let call = Call { to: floor.base as u32, first: floor.base as u32, count: arguments.len() as u32, mode: Mode::All };
+        lisp.many = false;
+        lisp.stack.push(function);
+        arguments.iter().for_each(|&argument| lisp.stack.push(argument));
+        let result = self.deeper(|s| s.begin_call(call)?.map_or_else(|| s.execute(floor), Ok));
+        self.afterwards(result, move |s, result| {
+            s.lisp.stack.truncate(floor.base);
+            result
+        })
+    }
+
+    /// Gives a closure its frame, or calls any other function for its value. The call's positions are the stack's.
+    #[inline]
+    pub(super) fn begin_call(&mut self, call: Call) -> Result<Option<Value>> {
+        let (first, count) = (call.first as usize, call.count as usize);
+        self.safepoint()?;
+        loop {
+            match self.lisp.function(self.lisp.stack[first]) {
+                Some(Function::Closure(closure)) => return self.enter(closure.code, call).map(|()| None),
+                Some(&Function::Operator(operator)) if !operator.is_macro() => {
+                    let operate = if self.can_pause() { Self::operate_pausably } else { Self::operate };
+                    return self.with_arguments(first, count, |s, arguments| operate(s, operator, arguments)).map(Some);
+                }
+                Some(&Function::Command(command)) => {
+                    let result = self.with_arguments(first, count, |s, arguments| s.run_command(command, arguments));
+                    let rest = |s: &mut Self, result| {
+                        // Such a command's value is its body's, so the body's other values go with it.
+                        s.lisp.many |= s.lisp.had_many && matches!(command.syntax, Syntax::Body { .. });
+                        result
+                    };
+                    return self.afterwards(result, rest).map(Some);
+                }
+                Some(Function::External(function)) => {
+                    let function = function.clone();
+                    let work = |s: &mut Self, arguments: &[Value]| s.without_pausing(|s| function.call(s, arguments));
+                    return self.with_arguments(first, count, work).map(Some);
+                }
+                _ => self.lisp.stack[first] = self.resolve(first, count)?,
             }
-            Some(&Function::Operator(operator)) => {
-                self.with_arguments(base, |s, arguments| s.operate(operator, arguments))
-            }
-            Some(&Function::Command(command)) => {
-                let result = self.with_arguments(base, |s, arguments| s.run_command(command, arguments));
-                // Such a command's value is its body's, so the body's other values go with it.
-                self.lisp.many |= self.lisp.had_many && matches!(command.syntax, Syntax::Body { .. });
-                result
-            }
-            _ => self.invoke_unusual(base, callee),
         }
     }
 
+    /// The next thing to try in place of a callee that cannot be called as it is.
     #[inline(never)]
-    fn invoke_unusual(&mut self, base: usize, callee: Value) -> Result<Value> {
-        match self.lisp.function(callee).cloned() {
-            Some(Function::External(function)) => self.with_arguments(base, |s, arguments| function.call(s, arguments)),
-            Some(Function::Library(entry)) if !entry.is_macro => {
-                self.load_entry(callee, entry)?;
-                self.invoke_frame(base)
-            }
+    fn resolve(&mut self, first: usize, count: usize) -> Result<Value> {
+        let callee = self.lisp.stack[first];
+        match self.lisp.function(callee) {
+            Some(Function::Generic(_)) => self.count_step().and_then(|()| self.effective_method(first, count)),
+            Some(&Function::Library(entry)) if !entry.is_macro => self.load_entry(callee, entry).map(|()| callee),
             Some(Function::Unsupported(about)) => {
                 Err(Error::new("lisp::unsupported", format!("mindfield does not support `{}`", about.0), about.1))
             }
-            _ => {
-                let name = callee.symbol().ok_or_else(|| self.wrong_type("a function", callee))?;
-                self.lisp.stack[base] = self.global_function(name)?;
-                self.invoke_frame(base)
+            Some(_) => {
+                // The name has become a macro since its caller was compiled.
+                let owner = self.lisp.globals.iter().find(|global| global.function == callee);
+                Err(owner.map_or_else(|| self.wrong_type("a function", callee), |it| self.undefined_function(it.name)))
             }
+            None => self.need_function(callee),
         }
     }
 
@@ -204,10 +205,15 @@ impl Session {
 
     /// Runs Rust code on a copy of the arguments; the originals stay on the stack, which keeps them alive.
     #[inline]
-    fn with_arguments(&mut self, base: usize, run: impl FnOnce(&mut Self, &[Value]) -> Result<Value>) -> Result<Value> {
-        self.safepoint()?;
-        let arguments = SmallVec::<[Value; 8]>::from_slice(&self.lisp.stack[base + 1..]);
-        self.deeper(|s| run(s, &arguments))
+    fn with_arguments<T>(&mut self, first: usize, count: usize, run: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
+        match self.lisp.stack[first + 1..][..count] {
+            [a] => run(self, &[a]),
+            [a, b] => run(self, &[a, b]),
+            ref all => {
+                let all = SmallVec::<[Value; 8]>::from_slice(all);
+                run(self, &all)
+            }
+        }
     }
 
     /// Runs a built-in function.
@@ -225,44 +231,68 @@ impl Session {
     }
 
     #[inline]
-    fn enter_lambda(&mut self, code: &Lambda, base: usize) -> Result<Value> {
-        let given = self.lisp.stack.len() - base - 1;
-        if given != code.parameters.required || !code.parameters.is_plain() {
-            self.spread_arguments(code, base, given)?;
+    fn enter(&mut self, code: Handle, call: Call) -> Result {
+        let (lisp, first) = (&mut self.lisp, call.first as usize);
+        let lambda = lisp.codes.get(code);
+        if lisp.frames.len() + lisp.depth as usize >= MAX_CALL_DEPTH as usize || !grow(&mut lisp.stack, first + lambda.size) {
+            return Err(too_deep());
         }
-        self.lisp.stack.resize(base + code.frame, Value::Nil);
-        self.safepoint()?;
-        self.deeper(|s| code.body.eval(s, base))
+        if lambda.plain_count != call.count {
+            self.spread_arguments(code, first + 1, call.count as usize)?;
+        }
+        let (lisp, keeps_values) = (&mut self.lisp, call.mode != Mode::First);
+        let lambda = lisp.codes.get(code);
+        match lisp.frames.last_mut() {
+            Some(top) if call.mode == Mode::Tail && lambda.is_placed >= lisp.codes.get(top.code).is_placed => {
+                lisp.stack.copy_within(first..=first + lambda.parameters.registers(), top.base as usize);
+                (top.code, top.pc) = (code, 0);
+            }
+            _ => lisp.frames.push(Frame { code, pc: 0, base: call.first, to: call.to, keeps_values }),
+        }
+        Ok(())
     }
 
-    /// Puts each argument in its parameter's slot, and marks the slots of those that were not given.
+    /// Puts each argument in its parameter's register, and marks the registers of those that were not given.
     #[inline(never)]
-    fn spread_arguments(&mut self, code: &Lambda, base: usize, given: usize) -> Result {
+    fn spread_arguments(&mut self, code: Handle, start: usize, given: usize) -> Result {
+        let (code, registers) = (self.lisp.codes.get(code), &mut self.lisp.stack[start..]);
         let Parameters { required, optional, rest, ref keys, other_keys } = code.parameters;
         let positional = required + optional;
         let most = if rest || keys.is_some() { usize::MAX } else { positional };
         if given < required || given > most || keys.is_some() && given.saturating_sub(positional) % 2 == 1 {
-            let arguments = self.princ(code.lambda_list).to_lowercase();
-            let arguments = arguments.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or_default();
-            return Err(wrong_count(&self.symbols.lower(code.name), arguments, (required, most), given));
+            return Err(self.miscounted(code, most, given));
         }
-        let others: SmallVec<[Value; 8]> = self.lisp.stack.drain(base + 1 + positional.min(given)..).collect();
-        self.lisp.stack.resize(base + 1 + positional, UNBOUND);
-        if rest {
-            let list = self.lisp.list_onto(&others, Value::Nil);
-            self.lisp.stack.push(list);
-        }
-        let Some(keys) = keys else { return Ok(()) };
-        let find = |key: Value| others.chunks_exact(2).find(|pair| pair[0] == key).map(|pair| pair[1]);
-        self.lisp.stack.extend(keys.iter().map(|&key| find(key).unwrap_or(UNBOUND)));
-        let lenient = other_keys || find(ALLOW_OTHER_KEYS.into()).is_some_and(Value::is_true);
-        match others.iter().step_by(2).find(|key| !lenient && !keys.contains(key) && !key.is(ALLOW_OTHER_KEYS)) {
-            Some(&key) => {
-                let known: Vec<_> = keys.iter().map(|&key| self.prin1(key).to_lowercase()).collect();
-                Err(self.unknown_keyword(&self.symbols.lower(code.name), key, &known))
+        let others = &registers[positional.min(given)..given];
+        let list = rest.then(|| self.lisp.heap.list(others, Value::Nil));
+        if let Some(keys) = keys {
+            let others = SmallVec::<[Value; 16]>::from_slice(others);
+            let (wanted, mut unknown) = (&mut registers[positional + usize::from(rest)..][..keys.len()], None);
+            wanted.fill(UNBOUND);
+            // The first mention of a keyword counts.
+            for pair in others.chunks_exact(2).rev() {
+                match keys.iter().position(|&key| key == pair[0]) {
+                    Some(at) => wanted[at] = pair[1],
+                    None if pair[0].is(ALLOW_OTHER_KEYS) => {}
+                    None => unknown = Some(pair[0]),
+                }
             }
-            None => Ok(()),
+            if let Some(key) = unknown.filter(|_| !other_keys && Keys(&others).get(ALLOW_OTHER_KEYS).is_none()) {
+                let known: Vec<_> = keys.iter().map(|&key| self.prin1(key).to_lowercase()).collect();
+                return Err(self.unknown_keyword(&self.symbols.lower(code.name), key, &known));
+            }
         }
+        registers[given.min(positional)..positional].fill(UNBOUND);
+        if let Some(list) = list {
+            registers[positional] = list;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn miscounted(&self, code: &Lambda, most: usize, given: usize) -> Error {
+        let arguments = self.princ(code.lambda_list).to_lowercase();
+        let arguments = arguments.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or_default();
+        wrong_count(&self.symbols.lower(code.name), arguments, (code.parameters.required, most), given)
     }
 
     #[cold]

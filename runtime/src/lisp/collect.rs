@@ -1,6 +1,8 @@
 //! The garbage collector, and the limit on memory.
 
-use super::heap::{Bits, CELL_BYTES};
+use super::arena::Bits;
+use super::heap::{Allowance, CELL_BYTES};
+use super::object::{Function, Object};
 use super::{Lisp, fault};
 use crate::lisp::{Embedding, Result, Session, Value};
 
@@ -19,7 +21,7 @@ impl Lisp {
 
     /// Collects at every chance from now on. It is slow, and shows up values that a command failed to protect.
     pub fn collect_constantly(&mut self) {
-        (self.heap.stressed, self.heap.allowance) = (true, 0);
+        (self.heap.stressed, self.heap.allowance) = (true, Allowance::new(0));
     }
 
     /// How many bytes the data took at the last collection, and what has been allocated since.
@@ -41,7 +43,7 @@ impl Session {
     /// Collects garbage if enough has built up. The run loop calls it between events.
     #[inline]
     pub(crate) fn collect_if_due(&mut self) {
-        if self.lisp.heap.fresh > self.lisp.heap.allowance && self.lisp.compiling == 0 {
+        if self.lisp.heap.is_due() && self.lisp.compiling == 0 {
             self.collect();
         }
     }
@@ -61,14 +63,12 @@ impl Session {
         let mut roots = [&lisp.stack[..], &lisp.values, &lisp.leaving].concat();
         roots.extend(lisp.bindings.iter().map(|&(_, value)| value));
         roots.extend(lisp.fixed.iter().map(|fixed| fixed.value));
-        roots.extend(lisp.captured.iter().map(|&(_, variable)| Value::Object(variable)));
+        roots.extend(lisp.pausing.held_values());
         roots.extend(lisp.unflushed.iter().map(|&stream| Value::Object(stream)));
         roots.extend(
             lisp.globals.iter().flat_map(|global| [global.value, global.function, global.properties, global.class]),
         );
-        for code in lisp.compiled.iter().filter_map(std::sync::Weak::upgrade) {
-            roots.extend(&code.constants);
-        }
+        roots.extend(lisp.compiled.iter().filter_map(std::sync::Weak::upgrade).map(|form| form.function));
         roots
     }
 
@@ -82,7 +82,7 @@ impl Session {
                 pending.push(value);
             }
         });
-        let heap = &mut self.lisp.heap;
+        let (heap, mut codes) = (&mut self.lisp.heap, Bits::default());
         let (mut cells, mut objects, mut live) = (Bits::default(), Bits::default(), 0);
         while let Some(mut value) = pending.pop() {
             while let Value::Cons(cell) = value
@@ -101,14 +101,22 @@ impl Session {
                 let object = heap.objects.get(handle);
                 live += object.bytes();
                 object.add_children(&mut pending);
+                if let Object::Function(Function::Closure(closure)) = object
+                    && codes.set(closure.code)
+                {
+                    let code = self.lisp.codes.get(closure.code);
+                    live += code.bytes();
+                    pending.extend(&code.constants);
+                }
             }
         }
-        heap.keep_places(&cells);
+        heap.places.retain(|cell| cells.get(cell));
+        self.lisp.codes.keep(codes);
         heap.cells.keep(cells, heap.stressed);
         heap.objects.keep(objects, true);
         // Allowing as much as this collection had to visit keeps the total time linear.
         let proportionate = (live + held * size_of::<Value>()).max(MIN_ALLOWANCE);
         let allowance = proportionate.min(MAX_HEAP_BYTES.saturating_sub(live).max(LAST_ALLOWANCE));
-        (heap.live, heap.fresh, heap.allowance) = (live, 0, if heap.stressed { 0 } else { allowance });
+        (heap.live, heap.fresh, heap.allowance) = (live, 0, Allowance::new(if heap.stressed { 0 } else { allowance }));
     }
 }

@@ -2,13 +2,14 @@
 //!
 //! Invariant: comparison ends, and uses no machine stack, however deep or circular the data.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
 use smallvec::{SmallVec, smallvec};
 
 use super::builtin::upcase;
-use super::object::{Object, Table};
+use super::object::Object;
+use super::table::Table;
 use crate::lisp::{Session, Value};
 
 /// After this many pairs of parts, those already seen are remembered, in case the data is circular.
@@ -26,6 +27,16 @@ pub(super) enum Test {
 impl Test {
     pub fn name(self) -> &'static str {
         ["EQL", "EQUAL", "EQUALP"][self as usize]
+    }
+}
+
+/// The hash of a key that passes the test with no value but itself, if this is such a key.
+#[inline(always)]
+pub(super) fn plain_hash(test: Test, key: &Value) -> Option<u64> {
+    match *key {
+        Value::Symbol(symbol) => Some(FxBuildHasher.hash_one(symbol)),
+        Value::Int(number) if test != Test::Equalp => Some(FxBuildHasher.hash_one(number)),
+        _ => None,
     }
 }
 
@@ -62,7 +73,24 @@ impl Session {
         self.eql(a, b)
             || test != Test::Eql
                 && !matches!(a, Value::Symbol(_) | Value::Nil)
-                && self.alike_throughout(test, a, b, false)
+                && self.alike_at_a_glance(test, a, b).unwrap_or_else(|| self.alike_throughout(test, a, b, false))
+    }
+
+    /// The answer for short, flat lists of symbols and integers, which most keys are.
+    fn alike_at_a_glance(&self, test: Test, mut a: Value, mut b: Value) -> Option<bool> {
+        let settle = |a: Value, b: Value| match a {
+            Value::Symbol(_) | Value::Nil => Some(a == b),
+            Value::Int(_) if test == Test::Equal || b.int().is_some() => Some(a == b),
+            _ => self.ascii(a).zip(self.ascii(b)).map(|(a, b)| a == b || test == Test::Equalp && a.eq_ignore_ascii_case(b)),
+        };
+        for _ in 0..16 {
+            let Some((x, y)) = self.lisp.uncons(a).zip(self.lisp.uncons(b)) else { return settle(a, b) };
+            if !settle(x.0, y.0)? {
+                return Some(false);
+            }
+            (a, b) = (x.1, y.1);
+        }
+        None
     }
 
     /// A table within a key could lead back to the tables being compared, so `in_key` it is like itself alone.
@@ -108,16 +136,13 @@ impl Session {
             }
             (Object::Table(x), Object::Table(y)) => {
                 let counterpart = |key| {
-                    let mut entries = self.candidates(y, key).filter_map(|at| y.entries[at]);
-                    entries.find(|&(known, _)| {
+                    let is_same = |known| {
                         self.eql(known, key) || y.test != Test::Eql && self.alike_throughout(y.test, known, key, true)
-                    })
+                    };
+                    y.pair(y.find(self.hash_of(y.test, key), is_same)?)
                 };
                 (x.test, x.count()) == (y.test, y.count())
-                    && x.entries
-                        .iter()
-                        .flatten()
-                        .all(|&(key, value)| counterpart(key).is_some_and(|(_, other)| pair_up(&[value], &[other])))
+                    && x.pairs().all(|(key, value)| counterpart(key).is_some_and(|(_, other)| pair_up(&[value], &[other])))
             }
             _ => match (a, b) {
                 (Value::Char(x), Value::Char(y)) => upcase(x) == upcase(y),
@@ -126,24 +151,26 @@ impl Session {
         }
     }
 
-    /// Where a table has the keys that share a key's hash.
-    fn candidates<'a>(&self, table: &'a Table, key: Value) -> impl Iterator<Item = usize> + 'a {
-        table.index.get(&self.hash_of(table.test, key)).into_iter().flatten().map(|&at| at as usize)
-    }
-
-    /// Where a key is among a table's entries.
-    pub(super) fn find_entry(&self, table: &Table, key: Value) -> Option<usize> {
-        self.candidates(table, key)
-            .find(|&at| table.entries[at].is_some_and(|(known, _)| self.passes_test(table.test, known, key)))
+    /// Where a key is among a table's entries, and its hash.
+    #[inline]
+    pub(super) fn find_entry(&self, table: &Table, key: Value) -> (Option<usize>, u64) {
+        let hash = self.hash_of(table.test, key);
+        (table.find(hash, |known| self.passes_test(table.test, known, key)), hash)
     }
 
     /// A number that is the same for values that pass a test.
+    #[inline]
     pub(super) fn hash_of(&self, test: Test, key: Value) -> u64 {
+        plain_hash(test, &key).unwrap_or_else(|| self.hash_of_parts(test, key))
+    }
+
+    fn hash_of_parts(&self, test: Test, key: Value) -> u64 {
         let (mut state, mut pending): (_, SmallVec<[Value; 8]>) = (FxHasher::default(), smallvec![key]);
         for _ in 0..HASHED_PARTS {
             let Some(value) = pending.pop() else { break };
             match (value, self.lisp.object(value), test) {
                 (Value::Int(number), _, Test::Eql | Test::Equal) => number.hash(&mut state),
+                (Value::Symbol(symbol), ..) => symbol.hash(&mut state),
                 (Value::Char(character), ..) => upcase(character).hash(&mut state),
                 (_, Object::Rational(number), Test::Eql | Test::Equal) => {
                     (number.numer(), number.denom()).hash(&mut state)
@@ -164,7 +191,7 @@ impl Session {
                 }
                 (_, Object::Pathname(pathname), _) => pathname.hash(&mut state),
                 (_, Object::Array(array), Test::Equalp) => {
-                    pending.extend(array.active().iter().copied().take(HASHED_PARTS))
+                    pending.extend(array.elements().take(HASHED_PARTS))
                 }
                 (_, Object::Instance(instance), Test::Equalp) if matches!(self.lisp.object(instance.class), Object::Class(class) if class.is_structure) =>
                 {

@@ -15,10 +15,8 @@ const SHOWN_CHARACTERS: usize = 70;
 /// A non-local exit on its way out. Its values wait in the evaluator, where the collector sees them.
 #[derive(Clone, Debug)]
 pub struct Unwind {
-    /// The entry into a `block`, `tagbody` or `catch` that it is bound for.
+    /// The token of the `block`, `tagbody` or `catch` that it is bound for.
     pub(super) target: i64,
-    /// Which statement of a `tagbody`.
-    pub(super) statement: usize,
 }
 
 impl Unwind {
@@ -29,26 +27,6 @@ impl Unwind {
             "a `return`, `return-from` or `go` tried to leave a form that had already ended",
         )
         .with_help("a function that outlives its block cannot return from it: give back a value instead")
-    }
-}
-
-/// The cleanup forms that a halt meets on its way out. They may recurse or loop as the halted code did.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Cleanups {
-    is_running: bool,
-    /// How many of them were halted in their turn.
-    halted: u32,
-}
-
-impl Cleanups {
-    /// After this many, the others are skipped.
-    const MAX_HALTED: u32 = 8;
-
-    /// Notes that a protected form begins. Outside a cleanup, that shows that any earlier halt is over.
-    pub fn begin(&mut self) {
-        if !self.is_running {
-            self.halted = 0;
-        }
     }
 }
 
@@ -98,17 +76,6 @@ pub(super) fn named(mut error: Error, name: &str, arguments: &str) -> Error {
 }
 
 impl Session {
-    /// Runs a cleanup for a halt, unless the halt arose in another such cleanup or too many of those have failed.
-    #[cold]
-    pub(super) fn clean_up_after_halt(&mut self, cleanup: impl FnOnce(&mut Self) -> Result<Value>) {
-        let Cleanups { is_running: false, halted: halted @ ..Cleanups::MAX_HALTED } = self.lisp.cleanups else {
-            return;
-        };
-        self.lisp.cleanups.is_running = true;
-        let halted = halted + u32::from(matches!(cleanup(self), Err(Error::Halt(_))));
-        self.lisp.cleanups = Cleanups { is_running: false, halted };
-    }
-
     /// A value as a message shows it: on one line, and cut short if it is long.
     pub(super) fn quoted_briefly(&self, value: Value) -> String {
         let text = self.print_briefly(value);

@@ -1,13 +1,13 @@
 //! The global environment: a cell for each name that code has mentioned, and dynamic binding.
 
-use rustc_hash::FxHashMap;
-
+use super::heap::Allowance;
+use super::pages::Pages;
 use super::Lisp;
 use super::names::UNBOUND;
 use super::object::Object;
 use super::stream::Stream;
 use crate::lisp::{Result, Session, Symbol, Value};
-use crate::support::{Paged, Shared};
+use crate::support::{Layered, Shared};
 
 /// The position of a [`Global`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,10 +37,25 @@ pub(super) struct Global {
     pub class: Value,
 }
 
+impl Default for Global {
+    fn default() -> Self {
+        Self {
+            name: Symbol::T,
+            declared: Declared::Not,
+            is_fixed: false,
+            value: UNBOUND,
+            function: Value::Nil,
+            properties: Value::Nil,
+            class: Value::Nil,
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Globals {
-    cells: Paged<Global>,
-    index: Shared<FxHashMap<Symbol, Cell>>,
+    cells: Pages<Global, 32>,
+    count: u32,
+    index: Layered<Symbol, Cell>,
 }
 
 impl Globals {
@@ -50,16 +65,9 @@ impl Globals {
 
     pub fn cell(&mut self, name: Symbol) -> Cell {
         self.index.get(&name).copied().unwrap_or_else(|| {
-            let global = Global {
-                name,
-                declared: Declared::Not,
-                is_fixed: false,
-                value: UNBOUND,
-                function: Value::Nil,
-                properties: Value::Nil,
-                class: Value::Nil,
-            };
-            let cell = Cell(self.cells.push(global) as u32);
+            let cell = Cell(self.count);
+            self.count += 1;
+            self[cell].name = name;
             self.index.insert(name, cell);
             cell
         })
@@ -79,21 +87,21 @@ impl Globals {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Global> {
-        self.cells.iter()
+        (0..self.count).map(|at| &self[Cell(at)])
     }
 }
 
 impl std::ops::Index<Cell> for Globals {
     type Output = Global;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, cell: Cell) -> &Global {
         &self.cells[cell.0 as usize]
     }
 }
 
 impl std::ops::IndexMut<Cell> for Globals {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, cell: Cell) -> &mut Global {
         &mut self.cells[cell.0 as usize]
     }
@@ -132,7 +140,7 @@ const FEATURE_NAMES: [&str; 9] = [
 ];
 
 pub(super) fn install(session: &mut Session) {
-    session.lisp.heap.allowance = super::collect::MIN_ALLOWANCE;
+    session.lisp.heap.allowance = Allowance::new(super::collect::MIN_ALLOWANCE);
     let mut define = |declared, names: &[&str], make: fn(&mut Session) -> Value| {
         let value = make(session);
         for name in names {
@@ -220,8 +228,11 @@ impl Lisp {
     }
 
     /// Undoes all but the first `count` bindings.
+    #[inline]
     pub(super) fn unbind(&mut self, count: usize) {
-        for (cell, earlier) in self.bindings.drain(count..).rev() {
+        while self.bindings.len() > count
+            && let Some((cell, earlier)) = self.bindings.pop()
+        {
             self.globals[cell].value = earlier;
         }
     }

@@ -1,7 +1,7 @@
 //! The evaluator for the Common Lisp that modellers use.
 //!
-//! `read` turns tokens into lists. `compile` turns a form, once, into a tree of closures in which every name is
-//! a frame slot or a global cell. `call` runs that tree on a stack of values. The operators are tables in
+//! `read` turns tokens into lists. `compile` turns a form, once, into instructions in which every name is a register
+//! or a global cell. `machine` runs them, and `pause` lets it stop half way. The operators are tables in
 //! `builtin`, and a `library` in Lisp whose entries are compiled when they are first used.
 //!
 //! It knows no mind: what it needs from above is the `Embedding` trait in `session`.
@@ -9,6 +9,7 @@
 //! Invariant: garbage is collected only as a function is entered or a loop goes round. Whatever Rust code holds
 //! across a call must be on the value stack: arguments are, and [`Lisp::protect`] puts anything else there.
 
+mod arena;
 mod builtin;
 mod call;
 mod collect;
@@ -20,20 +21,25 @@ mod fault;
 mod files;
 mod fixed;
 mod format;
+mod generic;
 mod globals;
 mod heap;
 mod library;
 mod load;
+mod machine;
 mod names;
 mod number;
 mod object;
 mod operator;
+mod pages;
 mod path;
+mod pause;
 mod print;
 mod read;
 mod session;
 mod stream;
 mod symbol;
+mod table;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -46,7 +52,6 @@ use mindfield_grammar::{Diagnostic, Source, Span};
 pub use self::call::MAX_CALL_DEPTH;
 pub use self::collect::MAX_HEAP_BYTES;
 pub use self::command::{Command, Handler, Syntax, arg};
-use self::compile::{Lambda, Leaf, Node};
 pub use self::error::{Error, Result};
 pub use self::fault::Unwind;
 pub use self::files::{FileAccess, FileKind, Inputs};
@@ -80,7 +85,13 @@ pub trait External: Send + Sync {
 
 /// A compiled form. It clones cheaply, and keeps its constants alive for as long as it exists.
 #[derive(Clone)]
-pub struct Compiled(Arc<Lambda>);
+pub struct Compiled(Arc<CompiledForm>);
+
+struct CompiledForm {
+    function: Value,
+    /// Its operation and operands, each the position of an argument or a constant, if it is one step of arithmetic.
+    arithmetic: Option<(Arithmetic, [std::result::Result<usize, Value>; 2])>,
+}
 
 impl Compiled {
     /// The form's operation and operands, if it is one step of arithmetic on its arguments and constants.
@@ -89,12 +100,8 @@ impl Compiled {
         argument: impl Fn(usize) -> T,
         constant: impl Fn(Value) -> T,
     ) -> Option<(Arithmetic, [T; 2])> {
-        let Node::Simple(simple) = &self.0.body else { return None };
-        let operands = simple.operands.map(|operand| match operand {
-            Leaf::Local(slot) => argument(slot - 1),
-            Leaf::Constant(value) => constant(value),
-        });
-        Some((simple.quick, operands))
+        let (operation, operands) = self.0.arithmetic?;
+        Some((operation, operands.map(|operand| operand.map_or_else(&constant, &argument))))
     }
 }
 
@@ -112,12 +119,14 @@ impl std::fmt::Debug for Compiled {
 pub struct Lisp {
     heap: Heap,
     globals: Globals,
-    /// Frames, arguments and protected values. A frame is the function, then its variables.
+    codes: machine::Codes,
+    /// Registers, arguments and protected values.
     stack: Vec<Value>,
+    frames: Vec<machine::Frame>,
+    guards: Vec<machine::Guard>,
+    pausing: pause::Pausing,
     /// The values that special variables go back to.
     bindings: Vec<(Cell, Value)>,
-    /// Stack slots that closures share, in rising order.
-    captured: Vec<(usize, Handle)>,
     /// The values of the last form that gave other than one.
     values: Vec<Value>,
     /// Whether `values` belongs to the result in hand. It is true only between a producer and its consumer.
@@ -126,17 +135,21 @@ pub struct Lisp {
     had_many: bool,
     /// The values of the exit that is on its way out.
     leaving: Vec<Value>,
-    cleanups: fault::Cleanups,
+    cleanups: machine::Cleanups,
+    /// How deeply Rust code has called back into the evaluator.
     depth: u32,
     stack_segments: u32,
     steps: u32,
-    /// Tells apart the entries into blocks, and numbers generated symbols.
+    /// How many tokens guards have taken.
+    tokens: i64,
+    /// Numbers generated symbols.
     serial: i64,
     /// How many compilations are under way. They hold values in Rust, so nothing is collected meanwhile.
     compiling: u32,
-    site: Option<Place>,
+    /// The top-level form that is being evaluated, and how many frames there were when it began.
+    site: (Option<Place>, usize),
     sources: Paged<Source>,
-    compiled: Shared<Vec<Weak<Lambda>>>,
+    compiled: Shared<Vec<Weak<CompiledForm>>>,
     loads: Shared<load::Loads>,
     files: Shared<files::Files>,
     fixed: Vec<fixed::Fixed>,
@@ -166,7 +179,7 @@ impl Lisp {
 
     /// The call of the command that is running now.
     pub fn call_site(&self) -> Option<Place> {
-        self.site
+        self.place_above(self.site.1).or(self.site.0)
     }
 
     /// Points a diagnostic at `place`, unless it has a place already.
@@ -193,23 +206,6 @@ impl Lisp {
 
     fn begins_with(&self, first: Value) -> bool {
         self.values.first().copied().unwrap_or_default() == first
-    }
-
-    /// Moves every value of the result in hand onto the stack.
-    fn push_values(&mut self, first: Value) {
-        if std::mem::take(&mut self.many) && self.begins_with(first) {
-            self.stack.extend_from_slice(&self.values);
-        } else {
-            self.stack.push(first);
-        }
-    }
-
-    /// Makes the values from `mark` to the top of the stack the result in hand.
-    fn pop_values(&mut self, mark: usize) -> Value {
-        self.values.clear();
-        self.values.extend(self.stack.drain(mark..));
-        self.many = self.values.len() != 1;
-        self.values.first().copied().unwrap_or_default()
     }
 
     /// Keeps a value alive until the native function or command that is running returns. Where none is, use

@@ -9,7 +9,7 @@ use crate::lisp::{Session, Symbol, Value};
 crate::lisp::symbols! {
     QUOTE = "QUOTE", FUNCTION = "FUNCTION", LAMBDA = "LAMBDA", PROGN = "PROGN", IF = "IF", SETF = "SETF",
     EVAL_WHEN = "EVAL-WHEN", DECLARE = "DECLARE", SPECIAL = "SPECIAL", OTHERWISE = "OTHERWISE", VALUES = "VALUES",
-    AND = "AND", OR = "OR", NOT = "NOT", EQL = "EQL", THE = "THE", GETF = "GETF", UNTIL = "%UNTIL", CATCHERS = "%*CATCHERS*",
+    AND = "AND", OR = "OR", NOT = "NOT", EQL = "EQL", THE = "THE", GETF = "GETF", UNTIL = "%UNTIL",
     BACKQUOTE = "%BACKQUOTE", COMMA = "%COMMA", SPLICE = "%SPLICE", GENSYM = "#:G", NO_VALUE = "#<unbound>",
     OPTIONAL = "&OPTIONAL", REST = "&REST", BODY = "&BODY", KEYS = "&KEY", AUX = "&AUX", WHOLE = "&WHOLE",
     ENVIRONMENT = "&ENVIRONMENT", OTHER_KEYS = "&ALLOW-OTHER-KEYS", ALLOW_OTHER_KEYS = ":ALLOW-OTHER-KEYS",

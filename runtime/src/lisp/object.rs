@@ -4,13 +4,13 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use num_rational::BigRational;
-use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::External;
-use super::compile::Lambda;
-use super::equality::Test;
+use super::generic::Generic;
+use super::pages::Items;
+use super::table::{ENTRY_BYTES, Table};
 use super::operator::Operator;
 use super::path::Pathname;
 use super::stream::Stream;
@@ -28,9 +28,7 @@ pub(super) enum Object {
     Array(Shared<Array>),
     Table(Shared<Table>),
     Function(Function),
-    /// A variable that a closure has captured, while its frame is still on the stack.
-    OpenVariable(usize),
-    /// The same, once the variable's scope has ended.
+    /// A variable that closures share and change, or a slot that instances share.
     ClosedVariable(Value),
     Class(Shared<Class>),
     /// An instance of a class, a structure or a condition.
@@ -57,7 +55,7 @@ impl Text {
 #[derive(Clone)]
 pub(super) struct Array {
     /// The elements in row-major order.
-    pub items: Vec<Value>,
+    pub items: Items<Value>,
     /// The dimensions, unless this is a vector.
     pub shape: Option<Vec<usize>>,
     pub fill_pointer: Option<usize>,
@@ -65,28 +63,23 @@ pub(super) struct Array {
 
 impl Array {
     pub fn vector(items: Vec<Value>) -> Self {
-        Self { items, shape: None, fill_pointer: None }
+        Self { items: items.into(), shape: None, fill_pointer: None }
     }
 
-    /// The elements before the fill pointer.
+    /// How many elements come before the fill pointer.
+    #[inline(always)]
+    pub fn length(&self) -> usize {
+        self.fill_pointer.unwrap_or(self.items.len())
+    }
+
+    /// Those elements.
+    pub fn elements(&self) -> impl ExactSizeIterator<Item = Value> + '_ {
+        self.items.iter().take(self.length())
+    }
+
+    /// The same in one piece, for which a long array is copied.
     pub fn active(&self) -> &[Value] {
-        &self.items[..self.fill_pointer.unwrap_or(self.items.len())]
-    }
-}
-
-/// A hash table. Like SBCL's, it keeps entries in order of arrival and puts a new one in the latest gap.
-#[derive(Clone)]
-pub(super) struct Table {
-    pub test: Test,
-    pub entries: Vec<Option<(Value, Value)>>,
-    pub gaps: Vec<usize>,
-    /// The entries whose keys have each hash.
-    pub index: IndexMap<u64, smallvec::SmallVec<[u32; 2]>, FxBuildHasher>,
-}
-
-impl Table {
-    pub fn count(&self) -> usize {
-        self.entries.len() - self.gaps.len()
+        &self.items.as_slice()[..self.length()]
     }
 }
 
@@ -100,17 +93,30 @@ pub(super) struct Class {
     pub slots: Vec<Symbol>,
     /// The library's own description of the class.
     pub details: Value,
+    /// How each slot of an instance is first filled, as the details say. A structure has none of this.
+    pub filling: Vec<Filling>,
+}
+
+#[derive(Clone)]
+pub(super) struct Filling {
+    pub initargs: SmallVec<[Symbol; 2]>,
+    /// A function of no arguments, or `nil`.
+    pub initform: Value,
+    /// What stands in the slot if all instances share it, or `nil`.
+    pub shared: Value,
 }
 
 #[derive(Clone)]
 pub(super) struct Instance {
     pub class: Value,
-    pub slots: Vec<Value>,
+    pub slots: SmallVec<[Value; 4]>,
 }
 
+#[derive(Clone)]
 pub(super) struct Closure {
-    pub code: Arc<Lambda>,
-    pub captured: Box<[Handle]>,
+    /// Its place among the session's code.
+    pub code: Handle,
+    pub captured: Option<triomphe::Arc<[Value]>>,
 }
 
 #[derive(Clone)]
@@ -118,7 +124,8 @@ pub(super) enum Function {
     Operator(&'static Operator),
     /// An entry of the library that has not been used yet.
     Library(&'static super::library::Entry),
-    Closure(Arc<Closure>),
+    Closure(Closure),
+    Generic(Shared<Generic>),
     /// A macro, whose function takes the whole form.
     Macro(Value),
     Command(&'static Command),
@@ -147,11 +154,11 @@ impl Object {
         const VALUE: usize = size_of::<Value>();
         size_of::<Self>()
             + match self {
-                Self::Free | Self::OpenVariable(_) | Self::ClosedVariable(_) => 0,
+                Self::Free | Self::ClosedVariable(_) => 0,
                 Self::String(string) => 64 + string.text.capacity(),
                 Self::Rational(number) => 128 + (number.numer().bits() + number.denom().bits()) as usize / 8,
-                Self::Array(array) => 96 + VALUE * array.items.capacity(),
-                Self::Table(table) => 160 + 96 * table.entries.capacity(),
+                Self::Array(array) => 160 + VALUE * array.items.len(),
+                Self::Table(table) => 320 + ENTRY_BYTES * table.extent(),
                 Self::Instance(instance) => 80 + VALUE * instance.slots.len(),
                 Self::Stream(stream) => 128 + stream.bytes(),
                 Self::RandomState(_) => size_of::<rand_mt::Mt>(),
@@ -167,15 +174,16 @@ impl Object {
             Self::Array(array) => {
                 found.extend(array.items.iter().filter(|item| matches!(item, Value::Cons(_) | Value::Object(_))))
             }
-            Self::Table(table) => found.extend(table.entries.iter().flatten().flat_map(|&(key, value)| [key, value])),
-            Self::Function(Function::Closure(closure)) => {
-                found.extend(&closure.code.constants);
-                found.extend(closure.captured.iter().map(|&variable| Value::Object(variable)));
-            }
+            Self::Table(table) => found.extend(table.pairs().flat_map(|(key, value)| [key, value])),
+            Self::Function(Function::Closure(closure)) => found.extend(closure.captured.as_deref().unwrap_or_default()),
+            Self::Function(Function::Generic(generic)) => generic.add_children(found),
             Self::Function(Function::Macro(value) | Function::CommandMacro(_, value)) | Self::ClosedVariable(value) => {
                 found.push(*value);
             }
-            Self::Class(class) => found.push(class.details),
+            Self::Class(class) => {
+                found.push(class.details);
+                found.extend(class.filling.iter().flat_map(|filling| [filling.initform, filling.shared]));
+            }
             Self::Instance(instance) => found.extend(instance.slots.iter().chain([&instance.class])),
             Self::Stream(stream) => found.extend(stream.targets()),
             _ => {}

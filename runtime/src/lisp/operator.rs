@@ -5,15 +5,15 @@
 use std::sync::Arc;
 
 use super::command::Arity;
-use super::compile::{Compiler, Node};
+use super::compile::{Compiler, NodeId};
 use super::object::{Function, Object};
 use super::{builtin, compile, library};
 use crate::lisp::{Command, Handler, Result, Session, Symbol, Syntax, Value};
 
 /// Turns the arguments of a form into another form.
 type Expander = fn(&mut Compiler, &[Value]) -> Result<Value>;
-/// Compiles the arguments of a form, given whether its extra values are wanted.
-type Translator = fn(&mut Compiler, &[Value], bool) -> Result<Node>;
+/// Translates the arguments of a form.
+type Translator = fn(&mut Compiler, &[Value]) -> Result<NodeId>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Action {

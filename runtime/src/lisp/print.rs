@@ -342,7 +342,8 @@ impl Printer<'_> {
                     Function::Operator(operator) => operator.name.into(),
                     Function::Library(entry) => entry.name.into(),
                     Function::Command(command) => command.name.into(),
-                    Function::Closure(closure) => self.s.symbols.name(closure.code.name),
+                    Function::Closure(closure) => self.s.symbols.name(self.s.lisp.codes.get(closure.code).name),
+                    Function::Generic(generic) => self.s.symbol_name(generic.name).unwrap_or_default(),
                     _ => "LAMBDA".into(),
                 };
                 self.add(format_args!("#<FUNCTION {}>", name.to_uppercase()));

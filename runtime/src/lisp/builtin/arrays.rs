@@ -172,7 +172,7 @@ fn make_array(s: &mut Session, a: &[Value]) -> Result<Value> {
     let given = keys.get(FILL_POINTER).filter(|_| shape.len() == 1);
     let fill_pointer =
         given.map(|at| if at == Value::T { Ok(items.len()) } else { s.subscript(at, items.len() + 1) }).transpose()?;
-    let array = Array { items, shape: (shape.len() != 1).then_some(shape), fill_pointer };
+    let array = Array { items: items.into(), shape: (shape.len() != 1).then_some(shape), fill_pointer };
     if array.shape.is_none() && matches!(blank, Value::Char(_)) {
         return s.new_sequence(Shape::String, array.active());
     }

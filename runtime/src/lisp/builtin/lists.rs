@@ -37,6 +37,11 @@ pub(super) const TABLE: &[Operator] = table! {
     function("rplaca", "cons value", |s, a| set_half(s, a[0], true, a[1]).map(|_| a[0])),
     function("rplacd", "cons value", |s, a| set_half(s, a[0], false, a[1]).map(|_| a[0])),
     function("cons", "first rest", |s, a| Ok(s.lisp.cons(a[0], a[1]))),
+    // Adds an item after a list's last cell, if it has one, and gives the new cell.
+    function("%extend", "last item", |s, a| {
+        let new = s.lisp.cons(a[1], Value::Nil);
+        if a[0].is_nil() { Ok(new) } else { set_half(s, a[0], false, new) }
+    }),
     function("list", "&rest items", |s, a| Ok(s.list_of(a))),
     function("list*", "item &rest more", |s, a| Ok(s.lisp.list_onto(&a[..a.len() - 1], a[a.len() - 1]))),
     function("consp", "value", |_, a| Ok(matches!(a[0], Value::Cons(_)).into())),

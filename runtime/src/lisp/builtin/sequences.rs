@@ -28,8 +28,8 @@ pub(super) const TABLE: &[Operator] = &[
             let items: Vec<_> = s.lisp.items(a[0]).take(end as usize).collect();
             return Ok(s.list_of(&items[s.bounds(items.len(), a[1], a[2])?]));
         }
-        if let Some(items) = s.lisp.vector_items(a[0]) {
-            let part = items[s.bounds(items.len(), a[1], arg(a, 2))?].to_vec();
+        if let Some(vector) = s.lisp.vector(a[0]) {
+            let part: Vec<_> = s.bounds(vector.length(), a[1], arg(a, 2))?.map(|at| vector.items[at]).collect();
             return s.new_sequence(Shape::Vector, &part);
         }
         let (shape, items) = s.sequence(a[0])?;
@@ -98,7 +98,7 @@ pub(super) enum Shape {
 }
 
 impl Session {
-    pub(super) fn ascii(&self, value: Value) -> Option<&str> {
+    pub(in crate::lisp) fn ascii(&self, value: Value) -> Option<&str> {
         match self.lisp.object(value) {
             Object::String(string) if string.ascii => Some(&string.text),
             _ => None,
@@ -109,7 +109,7 @@ impl Session {
         if let Object::Array(array) = self.lisp.object(sequence)
             && array.shape.is_none()
         {
-            return Ok(array.active().len());
+            return Ok(array.length());
         }
         if let Some(length) = self.ascii(sequence).map(str::len).or_else(|| Some(self.str(sequence)?.chars().count())) {
             return Ok(length);
@@ -129,8 +129,8 @@ impl Session {
         let (shape, items) = if let Some(text) = self.str(sequence) {
             self.lisp.check_room(text.len(), 2 * CELL_BYTES)?;
             (Shape::String, text.chars().map(Value::Char).collect())
-        } else if let Some(items) = self.lisp.vector_items(sequence) {
-            (Shape::Vector, items.to_vec())
+        } else if let Some(vector) = self.lisp.vector(sequence) {
+            (Shape::Vector, vector.elements().collect())
         } else if matches!(sequence, Value::Cons(_) | Value::Nil) {
             (Shape::List, self.need_list(sequence)?)
         } else {
@@ -230,7 +230,8 @@ impl Session {
         }?;
         match self.lisp.object_mut(sequence) {
             Some(Object::Array(array)) => {
-                array.items.iter_mut().skip(start).zip(items).for_each(|(old, &new)| *old = new)
+                let array = &mut **array;
+                (start..array.items.len()).zip(items).for_each(|(at, &new)| array.items[at] = new);
             }
             Some(Object::String(string)) => {
                 let mut new = characters.chars();
@@ -320,7 +321,7 @@ fn across(
 
 /// A list as it is, and another sequence in a form whose elements are found in constant time.
 fn indexable(s: &mut Session, sequence: Value) -> Result<Value> {
-    if matches!(sequence, Value::Cons(_)) || s.ascii(sequence).is_some() || s.lisp.vector_items(sequence).is_some() {
+    if matches!(sequence, Value::Cons(_)) || s.ascii(sequence).is_some() || s.lisp.vector(sequence).is_some() {
         return Ok(sequence);
     }
     s.sequence(sequence).map(|(_, items)| s.vector(items))

@@ -6,19 +6,30 @@ use super::super::object::{Function, Object};
 use super::super::operator::{Operator, function};
 use crate::lisp::{Result, Session, Symbol, Value, arg};
 
+pub(in crate::lisp) const EQL: Operator = function("eql", "a b", |s, a| Ok(s.eql(a[0], a[1]).into()));
+
 pub(super) const TABLE: &[Operator] = &[
     function("not", "value", |_, a| Ok(a[0].is_nil().into())),
     function("eq", "a b", |s, a| Ok(s.eql(a[0], a[1]).into())),
-    function("eql", "a b", |s, a| Ok(s.eql(a[0], a[1]).into())),
+    EQL,
     function("equal", "a b", |s, a| Ok(s.equal(a[0], a[1]).into())),
     function("equalp", "a b", |s, a| Ok(s.equalp(a[0], a[1]).into())),
     function("identity", "value", |_, a| Ok(a[0])),
     function("values", "&rest values", |s, a| Ok(if let [only] = a { *only } else { s.lisp.values(a) })),
     function("values-list", "list", |s, a| Ok(s.lisp.values(&s.need_list(a[0])?))),
-    function("funcall", "function &rest arguments", |s, a| s.tail_call(a[0], &a[1..])),
+    function("funcall", "function &rest arguments", |s, a| s.tail_call_pausably(a[0], &a[1..])),
     function("apply", "function argument &rest more", |s, a| {
         let arguments = [&a[1..a.len() - 1], &s.need_list(a[a.len() - 1])?].concat();
-        s.tail_call(a[0], &arguments)
+        s.tail_call_pausably(a[0], &arguments)
+    }),
+    // Binds special variables for `progv`, whose guard undoes it.
+    function("%bind", "symbols values", |s, a| {
+        let (names, values) = (s.need_list(a[0])?, s.need_list(a[1])?);
+        for (index, name) in names.iter().filter_map(|name| name.symbol()).enumerate() {
+            let cell = s.lisp.globals.cell(name);
+            s.lisp.bind(cell, values.get(index).copied().unwrap_or(UNBOUND));
+        }
+        Ok(Value::Nil)
     }),
     function("eval", "form", |s, a| s.evaluate_top_level(a[0], None)),
     function("macroexpand-1", "form &optional environment", |s, a| {
@@ -110,7 +121,7 @@ pub(super) const TABLE: &[Operator] = &[
 
 impl Session {
     /// The function that a designator stands for, kept alive until the running operator returns.
-    pub(super) fn need_function(&mut self, designator: Value) -> Result<Value> {
+    pub(in crate::lisp) fn need_function(&mut self, designator: Value) -> Result<Value> {
         let function = match designator {
             Value::Symbol(name) => self.global_function(name)?,
             _ if self.lisp.function(designator).is_some() => return Ok(designator),

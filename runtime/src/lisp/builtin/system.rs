@@ -6,7 +6,7 @@ use mindfield_grammar::{Diagnostic, did_you_mean};
 
 use super::super::load::QUIT;
 use super::super::operator::{Operator, function};
-use crate::lisp::{Embedding, Error, Value};
+use crate::lisp::{Embedding, Error, Result, Session, Value};
 
 /// The code of an error that Lisp code raised, and that its handlers have therefore seen.
 const SIGNALLED: &str = "lisp::error";
@@ -44,15 +44,18 @@ pub(super) const TABLE: &[Operator] = &[
             did_you_mean(&s.prin1(a[1]), known, &s.need_string(a[3])?),
         ))
     }),
-    // Calls a function; a fault in the evaluator or a command is shown to the handler, which may exit.
-    function("%on-fault", "handler function", |s, a| match s.tail_call(a[1], &[]) {
-        Err(Error::Fault(fault)) if fault.code != SIGNALLED => {
-            let arguments = [s.symbol_named(condition_type(fault.code)), s.lisp.string(&fault.message)];
-            s.call(a[0], &arguments).and(Err(fault.into()))
-        }
-        other => other,
-    }),
 ];
+
+impl Session {
+    /// Shows a fault in the evaluator or a command to a handler, which may exit.
+    pub(in crate::lisp) fn offer_fault(&mut self, handler: Value, fault: &Diagnostic) -> Result {
+        if fault.code != SIGNALLED {
+            let arguments = [self.symbol_named(condition_type(fault.code)), self.lisp.string(&fault.message)];
+            self.call(handler, &arguments)?;
+        }
+        Ok(())
+    }
+}
 
 fn condition_type(code: &str) -> &'static str {
     match code {

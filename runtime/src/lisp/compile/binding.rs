@@ -1,77 +1,54 @@
 //! The forms that bind and set variables, local functions and local macros.
 
-use super::super::globals::Cell;
-use super::super::names::{DECLARE, SPECIAL, UNBOUND};
+use super::super::machine::Watch;
+use super::super::names::{DECLARE, SPECIAL};
 use super::super::operator::{Operator, special};
-use super::scope::{Mark, Meaning, Space};
-use super::{Compiler, Node};
-use crate::lisp::{Result, Session, Value, arg};
+use super::scope::{Meaning, Space};
+use super::tree::{Node, Step, VariableId};
+use super::{Compiler, NodeId};
+use crate::lisp::{Result, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
-    special("let", "bindings &body body", |c, a, many| bind(c, a, many, false)),
-    special("let*", "bindings &body body", |c, a, many| bind(c, a, many, true)),
-    special("locally", "&body body", |c, a, many| {
-        let (mark, body) = (c.mark(), c.body(a));
-        c.scope(mark, vec![], &body, many)
-    }),
-    special("setq", "&rest variables-and-values", |c, a, _| match *a {
+    special("let", "bindings &body body", |c, a| bind(c, a, false)),
+    special("let*", "bindings &body body", |c, a| bind(c, a, true)),
+    special("locally", "&body body", |c, a| c.scope(c.names.len(), vec![], &c.body(a))),
+    special("setq", "&rest variables-and-values", |c, a| match *a {
         [name, value] if c.expand_once(name)?.is_none() => c.assignment(name, value),
         _ => {
             let pairs = c.list_of(a);
-            c.built("(setf @0)", &[pairs], false)
+            c.built("(setf @0)", &[pairs])
         }
     }),
     special("multiple-value-bind", "variables form &body body", bind_values),
-    special("flet", "definitions &body body", |c, a, many| bind_functions(c, a, many, false)),
-    special("labels", "definitions &body body", |c, a, many| bind_functions(c, a, many, true)),
-    special("macrolet", "definitions &body body", |c, a, many| {
-        let mark = c.mark();
+    special("flet", "definitions &body body", |c, a| bind_functions(c, a, false)),
+    special("labels", "definitions &body body", |c, a| bind_functions(c, a, true)),
+    special("macrolet", "definitions &body body", |c, a| {
+        let mark = c.names.len();
         for definition in c.need_list(a[0])? {
             let (name, parts) = c.definition(definition)?;
             // The macro runs now, so it can see other local macros but no variables.
-            let outer = std::mem::take(&mut c.names);
-            let macros = outer.iter().filter(|name| matches!(name.meaning, Meaning::Macro(_)));
-            macros.for_each(|name| c.declare(name.space, name.name, name.meaning).used = true);
-            let code = c.macro_function(name, parts[0], &parts[1..]);
+            let macros = c.names.iter().filter(|name| matches!(name.meaning, Meaning::Macro(_))).copied().collect();
+            let outer = std::mem::replace(&mut c.names, macros);
+            let function = c.macro_function(name, parts[0], &parts[1..]);
             c.names = outer;
-            let function = c.closure_of(code?.0);
+            let function = c.finish(&function?);
             c.declare(Space::Function, name.into(), Meaning::Macro(function));
         }
-        let body = c.body(&a[1..]);
-        c.scope(mark, vec![], &body, many)
+        c.scope(mark, vec![], &c.body(&a[1..]))
     }),
-    special("symbol-macrolet", "definitions &body body", |c, a, many| {
-        let (mark, body) = (c.mark(), c.body(&a[1..]));
+    special("symbol-macrolet", "definitions &body body", |c, a| {
+        let (mark, body) = (c.names.len(), c.body(&a[1..]));
         for definition in c.need_list(a[0])? {
             let (name, expansion) = c.binding(definition)?;
             c.declare(Space::Variable, name, Meaning::Macro(expansion));
         }
-        c.scope(mark, vec![], &body, many)
+        c.scope(mark, vec![], &body)
     }),
-    special("progv", "symbols values &body body", |c, a, many| {
-        let (lists, body) = (c.built("(cons $0 $1)", a, false)?, c.sequence(&a[2..], many)?);
-        Ok(Node::new(move |s, base| {
-            let lists = lists.eval(s, base)?;
-            let (names, values) = (s.need_list(s.lisp.first(lists))?, s.need_list(s.lisp.rest(lists))?);
-            let count = s.lisp.bindings.len();
-            for (index, name) in names.iter().filter_map(|name| name.symbol()).enumerate() {
-                let cell = s.lisp.globals.cell(name);
-                s.lisp.bind(cell, values.get(index).copied().unwrap_or(UNBOUND));
-            }
-            let result = body.eval(s, base);
-            s.lisp.unbind(count);
-            result
-        }))
+    special("progv", "symbols values &body body", |c, a| {
+        let body = [&[c.form("(%bind $0 $1)", a)], &a[2..]].concat();
+        c.guarded(Watch::Nothing, Value::Nil, &body)
     }),
 ];
-
-/// One thing that happens as a scope is entered.
-pub(super) enum Step {
-    /// Evaluates a form into a slot.
-    Set(usize, Node),
-    /// Binds a special variable to a slot's value.
-    Bind(usize, Cell),
-}
 
 /// The forms of a body, less its declarations and documentation.
 pub(super) struct Body {
@@ -95,40 +72,26 @@ impl Compiler<'_> {
         Body { specials, forms: forms.to_vec() }
     }
 
-    /// Compiles a body, ends the scope that began at `mark`, and gives code that takes the steps and runs the body.
-    pub(super) fn scope(&mut self, mark: Mark, steps: Vec<Step>, body: &Body, many: bool) -> Result<Node> {
+    /// Compiles a body, forgets the names from `mark` on, and gives the node that takes the steps and runs the body.
+    pub(super) fn scope(&mut self, mark: usize, steps: Vec<Step>, body: &Body) -> Result<NodeId> {
         for &name in &body.specials {
             self.declare(Space::Variable, name, Meaning::Special);
         }
-        let body = self.sequence(&body.forms, many)?;
-        let needs_tidying = self.leave(mark) || steps.iter().any(|step| matches!(step, Step::Bind(..)));
-        if steps.is_empty() && !needs_tidying {
-            return Ok(body);
-        }
-        let run = move |s: &mut Session, base: usize| {
-            for step in &steps {
-                match step {
-                    Step::Set(slot, node) => s.lisp.stack[base + slot] = node.eval(s, base)?,
-                    Step::Bind(slot, cell) => s.lisp.bind(*cell, s.lisp.stack[base + slot]),
-                }
-            }
-            body.eval(s, base)
-        };
-        if !needs_tidying {
-            return Ok(Node::new(run));
-        }
-        Ok(Node::new(move |s, base| {
-            let bindings = s.lisp.bindings.len();
-            let result = run(s, base);
-            s.lisp.unbind(bindings);
-            s.lisp.release(base + mark.slot);
-            result
-        }))
+        let body = self.sequence(&body.forms)?;
+        self.names.truncate(mark);
+        Ok(if steps.is_empty() { body } else { self.add(Node::Scope(steps, body)) })
     }
 
-    /// Makes a slot a variable, adding the step that binds it if it is special.
-    pub(super) fn adopt(&mut self, name: Value, slot: usize, body: &Body, steps: &mut Vec<Step>) -> Result {
-        steps.extend(self.declare_variable(name, slot, &body.specials)?.map(|cell| Step::Bind(slot, cell)));
+    /// Adds the step that gives a new variable its value.
+    pub(super) fn let_step(&mut self, value: NodeId, steps: &mut Vec<Step>) -> VariableId {
+        let variable = self.new_variable();
+        steps.push(Step::Let(variable, value));
+        variable
+    }
+
+    /// Gives a variable its name, adding the step that binds that if it is special.
+    pub(super) fn adopt(&mut self, name: Value, variable: VariableId, body: &Body, steps: &mut Vec<Step>) -> Result {
+        steps.extend(self.declare_variable(name, variable, &body.specials)?.map(|cell| Step::Bind(cell, variable)));
         Ok(())
     }
 
@@ -150,56 +113,49 @@ impl Compiler<'_> {
     }
 }
 
-fn bind(c: &mut Compiler, a: &[Value], many: bool, in_turn: bool) -> Result<Node> {
-    let (mark, body, mut steps, mut waiting) = (c.mark(), c.body(&a[1..]), vec![], vec![]);
+fn bind(c: &mut Compiler, a: &[Value], in_turn: bool) -> Result<NodeId> {
+    let (mark, body, mut steps, mut waiting) = (c.names.len(), c.body(&a[1..]), vec![], vec![]);
     for binding in c.need_list(a[0])? {
-        let ((name, form), slot) = (c.binding(binding)?, c.new_slot());
-        steps.push(Step::Set(slot, c.one(form)?));
-        if in_turn { c.adopt(name, slot, &body, &mut steps)? } else { waiting.push((name, slot)) }
+        let (name, form) = c.binding(binding)?;
+        let variable = c.node(form).map(|value| c.let_step(value, &mut steps))?;
+        if in_turn { c.adopt(name, variable, &body, &mut steps)? } else { waiting.push((name, variable)) }
     }
-    for (name, slot) in waiting {
-        c.adopt(name, slot, &body, &mut steps)?;
+    for (name, variable) in waiting {
+        c.adopt(name, variable, &body, &mut steps)?;
     }
-    c.scope(mark, steps, &body, many)
+    c.scope(mark, steps, &body)
 }
 
-fn bind_values(c: &mut Compiler, a: &[Value], many: bool) -> Result<Node> {
-    let (mark, body, names) = (c.mark(), c.body(&a[2..]), c.need_list(a[0])?);
-    let slots: Vec<_> = names.iter().map(|_| c.new_slot()).collect();
-    let (form, count) = (c.node(a[1], true)?, names.len());
-    let receive = Node::new(move |s, base| {
-        let (first, top) = (form.eval(s, base)?, s.lisp.stack.len());
-        s.lisp.push_values(first);
-        s.lisp.stack.resize(top + count, Value::Nil);
-        s.lisp.stack.copy_within(top.., base + mark.slot);
-        s.lisp.stack.truncate(top);
-        Ok(Value::Nil)
-    });
-    let mut steps = vec![Step::Set(c.new_slot(), receive)];
-    for (name, slot) in names.into_iter().zip(slots) {
-        c.adopt(name, slot, &body, &mut steps)?;
+fn bind_values(c: &mut Compiler, a: &[Value]) -> Result<NodeId> {
+    let (mark, body, names) = (c.names.len(), c.body(&a[2..]), c.need_list(a[0])?);
+    let variables: Vec<_> = names.iter().map(|_| c.new_variable()).collect();
+    let mut steps = vec![Step::Receive(variables.clone(), c.node(a[1])?)];
+    for (name, variable) in names.into_iter().zip(variables) {
+        c.adopt(name, variable, &body, &mut steps)?;
     }
-    c.scope(mark, steps, &body, many)
+    c.scope(mark, steps, &body)
 }
 
-fn bind_functions(c: &mut Compiler, a: &[Value], many: bool, recursive: bool) -> Result<Node> {
-    let (mark, body, mut definitions, mut steps) = (c.mark(), c.body(&a[1..]), vec![], vec![]);
+fn bind_functions(c: &mut Compiler, a: &[Value], recursive: bool) -> Result<NodeId> {
+    let (mark, body, mut definitions, mut steps) = (c.names.len(), c.body(&a[1..]), vec![], vec![]);
     for definition in c.need_list(a[0])? {
-        definitions.push((c.definition(definition)?, c.new_slot()));
+        definitions.push((c.definition(definition)?, c.new_variable()));
     }
     let declare = |c: &mut Compiler| {
-        for ((name, _), slot) in &definitions {
-            c.declare_slot(Space::Function, (*name).into(), *slot);
+        for ((name, _), variable) in &definitions {
+            c.declare(Space::Function, (*name).into(), Meaning::Variable(*variable));
         }
     };
     if recursive {
         declare(c);
+        steps.extend(definitions.iter().map(|&(_, variable)| Step::Let(variable, c.constant(Value::Nil))));
     }
-    for ((name, parts), slot) in &definitions {
-        steps.push(Step::Set(*slot, c.closure(*name, parts[0], &parts[1..], true)?));
+    for &((name, ref parts), variable) in &definitions {
+        let function = c.closure(name, parts[0], &parts[1..], true)?;
+        steps.push(if recursive { Step::Do(c.set(variable, function)) } else { Step::Let(variable, function) });
     }
     if !recursive {
         declare(c);
     }
-    c.scope(mark, steps, &body, many)
+    c.scope(mark, steps, &body)
 }

@@ -1,35 +1,36 @@
 //! Functions and their lambda lists.
 
-use std::sync::Arc;
-
 use super::super::fault::malformed;
 use super::super::names::{AUX, BODY, ENVIRONMENT, KEYS, LAMBDA, OPTIONAL, OTHER_KEYS, REST, UNBOUND, WHOLE};
-use super::super::object::{Closure, Function, Object};
+use super::super::machine::Parameters;
 use super::super::operator::{Operator, expander, special};
-use super::binding::{Body, Step};
-use super::scope::{Capture, Frame, Space};
-use super::{Compiler, Node};
+use super::binding::Body;
+use super::scope::Space;
+use super::tree::{Function, Node, Step, VariableId};
+use super::{Compiler, NodeId};
 use crate::lisp::{Result, Symbol, Value, arg};
 
 pub(super) const TABLE: &[Operator] = &[
-    special("lambda", "lambda-list &body body", |c, a, _| c.closure(LAMBDA, a[0], &a[1..], false)),
-    special("%named-lambda", "name lambda-list &body body", |c, a, _| {
+    special("lambda", "lambda-list &body body", |c, a| c.closure(LAMBDA, a[0], &a[1..], false)),
+    special("%named-lambda", "name lambda-list &body body", |c, a| {
         let name = c.function_name(a[0])?;
         c.closure(name, a[1], &a[2..], true)
     }),
-    special("%macro-lambda", "name lambda-list &body body", |c, a, _| {
+    special("%macro-lambda", "name lambda-list &body body", |c, a| {
         let name = c.function_name(a[0])?;
-        let code = c.macro_function(name, a[1], &a[2..])?;
-        Ok(instantiate(code))
+        c.macro_function(name, a[1], &a[2..]).map(|function| c.add(Node::Function(Box::new(function))))
     }),
-    special("function", "name", |c, a, _| {
+    special("function", "name", |c, a| {
         if c.lisp.first(a[0]).is(LAMBDA) {
-            return c.one(a[0]);
+            return c.node(a[0]);
         }
-        let (name, place) = (c.function_name(a[0])?, c.place);
-        Ok(match c.lookup(Space::Function, name.into()) {
-            Some(index) => c.reference(index),
-            None => Node::new(move |s, _| s.global_function(name).map_err(|error| s.with_place(error, place))),
+        let name = c.function_name(a[0])?;
+        Ok(match c.lexical(Space::Function, name.into()) {
+            Some(function) => c.read(function),
+            None => {
+                let cell = c.lisp.globals.cell(name);
+                c.add(Node::GlobalFunction(cell))
+            }
         })
     }),
     expander("destructuring-bind", "lambda-list list &body body", |c, a| {
@@ -39,37 +40,6 @@ pub(super) const TABLE: &[Operator] = &[
         Ok(c.form("(let* $0 @1)", &[bindings, body]))
     }),
 ];
-
-/// How a function's arguments are laid out in its frame: in the order of these fields.
-#[derive(Default)]
-pub(in crate::lisp) struct Parameters {
-    pub required: usize,
-    pub optional: usize,
-    pub rest: bool,
-    pub keys: Option<Vec<Value>>,
-    pub other_keys: bool,
-}
-
-impl Parameters {
-    #[inline]
-    pub fn is_plain(&self) -> bool {
-        self.optional == 0 && !self.rest && self.keys.is_none()
-    }
-}
-
-/// A function's code.
-pub(in crate::lisp) struct Lambda {
-    pub name: Symbol,
-    pub lambda_list: Value,
-    pub parameters: Parameters,
-    /// How many slots its frame has.
-    pub frame: usize,
-    pub body: Node,
-    /// Every heap value that the code mentions, in inner functions too.
-    pub constants: Vec<Value>,
-}
-
-type Made = (Arc<Lambda>, Vec<Capture>);
 
 /// A parameter that may be left out.
 struct Defaulted {
@@ -90,25 +60,13 @@ struct LambdaList {
     auxiliary: Vec<(Value, Value)>,
 }
 
-/// Code that makes a closure.
-fn instantiate((code, captures): Made) -> Node {
-    Node::new(move |s, base| {
-        let captured = captures.iter().map(|capture| match *capture {
-            Capture::Slot(slot) => s.lisp.capture(base + slot),
-            Capture::Inherited(index) => s.captured_variable(base, index),
-        });
-        let closure = Closure { code: Arc::clone(&code), captured: captured.collect() };
-        Ok(s.lisp.add(Object::Function(Function::Closure(Arc::new(closure)))))
-    })
-}
-
 impl Compiler<'_> {
-    pub(super) fn closure(&mut self, name: Symbol, lambda_list: Value, forms: &[Value], block: bool) -> Result<Node> {
-        self.lambda(name, lambda_list, forms, block).map(instantiate)
+    pub(super) fn closure(&mut self, name: Symbol, lambda_list: Value, forms: &[Value], block: bool) -> Result<NodeId> {
+        self.lambda(name, lambda_list, forms, block).map(|function| self.add(Node::Function(Box::new(function))))
     }
 
     /// Compiles a function. With `block`, its body can be left with `(return-from name)`.
-    pub(super) fn lambda(&mut self, name: Symbol, lambda_list: Value, forms: &[Value], block: bool) -> Result<Made> {
+    pub(super) fn lambda(&mut self, name: Symbol, lambda_list: Value, forms: &[Value], block: bool) -> Result<Function> {
         let (list, mut body) = (self.lambda_list(lambda_list)?, self.body(forms));
         if block {
             let text = self.symbols.name(name).trim_start_matches("(SETF ").trim_end_matches(')').to_owned();
@@ -122,61 +80,55 @@ impl Compiler<'_> {
             keys: list.keys.as_ref().map(|keys| keys.iter().map(|parameter| parameter.key).collect()),
             other_keys: list.other_keys,
         };
-        self.frames.push(Frame { next: 1, size: 1, ..Frame::default() });
-        let mark = self.mark();
-        let steps = self.parameter_steps(&list, &body)?;
-        let body = self.scope(mark, steps, &body, true)?;
-        let Frame { size, captures, mut constants, .. } = self.frames.pop().unwrap_or_default();
-        constants.extend(lambda_list.filled());
-        if let Some(outer) = self.frames.last_mut() {
-            outer.constants.extend(&constants);
-        }
-        Ok((Arc::new(Lambda { name, lambda_list, parameters, frame: size, body, constants }), captures))
+        self.captures.push(vec![]);
+        self.barriers += 1;
+        let (mark, first) = (self.names.len(), self.tree.variables.len());
+        let arguments = first..first + parameters.registers();
+        arguments.clone().for_each(|_| _ = self.new_variable());
+        let steps = self.parameter_steps(&list, first, &body)?;
+        let body = self.scope(mark, steps, &body)?;
+        self.barriers -= 1;
+        let captures = self.captures.pop().unwrap_or_default();
+        Ok(Function { name, lambda_list, parameters, arguments, captures, body })
     }
 
-    fn parameter_steps(&mut self, list: &LambdaList, body: &Body) -> Result<Vec<Step>> {
-        let keys = list.keys.as_deref().unwrap_or_default();
-        for _ in 0..list.required.len() + list.optional.len() + usize::from(list.rest.is_some()) + keys.len() {
-            self.new_slot();
+    fn parameter_steps(&mut self, list: &LambdaList, first: VariableId, body: &Body) -> Result<Vec<Step>> {
+        let (mut steps, mut arguments) = (vec![], first..);
+        for (&name, argument) in list.required.iter().zip(&mut arguments) {
+            self.adopt(name, argument, body, &mut steps)?;
         }
-        let (mut steps, mut slots) = (vec![], 1..);
-        for (&name, slot) in list.required.iter().zip(&mut slots) {
-            self.adopt(name, slot, body, &mut steps)?;
+        for (parameter, argument) in list.optional.iter().zip(&mut arguments) {
+            self.default_steps(parameter, argument, body, &mut steps)?;
         }
-        for (parameter, slot) in list.optional.iter().zip(&mut slots) {
-            self.default_steps(parameter, slot, body, &mut steps)?;
+        for (&name, argument) in list.rest.iter().zip(&mut arguments) {
+            self.adopt(name, argument, body, &mut steps)?;
         }
-        for (&name, slot) in list.rest.iter().zip(&mut slots) {
-            self.adopt(name, slot, body, &mut steps)?;
-        }
-        for (parameter, slot) in keys.iter().zip(&mut slots) {
-            self.default_steps(parameter, slot, body, &mut steps)?;
+        for (parameter, argument) in list.keys.iter().flatten().zip(&mut arguments) {
+            self.default_steps(parameter, argument, body, &mut steps)?;
         }
         for &(name, form) in &list.auxiliary {
-            let slot = self.new_slot();
-            steps.push(Step::Set(slot, self.one(form)?));
-            self.adopt(name, slot, body, &mut steps)?;
+            let variable = self.node(form).map(|value| self.let_step(value, &mut steps))?;
+            self.adopt(name, variable, body, &mut steps)?;
         }
         Ok(steps)
     }
 
-    fn default_steps(&mut self, parameter: &Defaulted, slot: usize, body: &Body, steps: &mut Vec<Step>) -> Result {
-        let flag = parameter.supplied.filled().map(|name| (name, self.new_slot()));
-        if let Some((_, flag)) = flag {
-            steps.push(Step::Set(flag, Node::new(move |s, base| Ok((s.lisp.stack[base + slot] != UNBOUND).into()))));
+    /// Chooses between two nodes by whether an argument was left out.
+    fn if_missing(&mut self, argument: VariableId, then: Value, otherwise: Option<Value>) -> Result<NodeId> {
+        let (mark, given) = (self.constant(UNBOUND), self.read(argument));
+        let (test, then) = (self.same(mark, given), self.node(then)?);
+        let otherwise = otherwise.map_or(given, |value| self.constant(value));
+        Ok(self.add(Node::If([test, then, otherwise])))
+    }
+
+    fn default_steps(&mut self, parameter: &Defaulted, argument: VariableId, body: &Body, steps: &mut Vec<Step>) -> Result {
+        let variable = self.if_missing(argument, parameter.default, None).map(|value| self.let_step(value, steps))?;
+        self.adopt(parameter.name, variable, body, steps)?;
+        if parameter.supplied.is_true() {
+            let flag = self.if_missing(argument, Value::Nil, Some(Value::T)).map(|value| self.let_step(value, steps))?;
+            self.adopt(parameter.supplied, flag, body, steps)?;
         }
-        let default = self.one(parameter.default)?;
-        steps.push(Step::Set(
-            slot,
-            Node::new(move |s, base| match s.lisp.stack[base + slot] {
-                given if given != UNBOUND => Ok(given),
-                _ => default.eval(s, base),
-            }),
-        ));
-        [(parameter.name, slot)]
-            .into_iter()
-            .chain(flag)
-            .try_for_each(|(name, slot)| self.adopt(name, slot, body, steps))
+        Ok(())
     }
 
     fn lambda_list(&mut self, written: Value) -> Result<LambdaList> {
@@ -226,7 +178,7 @@ impl Compiler<'_> {
     }
 
     /// Compiles a macro's function, which takes the whole form.
-    pub(super) fn macro_function(&mut self, name: Symbol, mut pattern: Value, forms: &[Value]) -> Result<Made> {
+    pub(super) fn macro_function(&mut self, name: Symbol, mut pattern: Value, forms: &[Value]) -> Result<Function> {
         let (form, mut bindings) = (self.gensym(), vec![]);
         if self.lisp.first(pattern).is(WHOLE) {
             let whole = self.lisp.first(self.lisp.rest(pattern));

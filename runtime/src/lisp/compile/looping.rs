@@ -1,7 +1,7 @@
 //! The `loop` macro.
 //!
 //! The clauses become variables around one `%loop`, whose statements stand in the order that they were written.
-//! A flag tells the first turn from the others, so no form is compiled twice.
+//! Where a clause needs it, a flag tells the first turn from the others, so no form is compiled twice.
 
 use mindfield_grammar::{MAX_NESTING, did_you_mean};
 
@@ -21,11 +21,11 @@ fn expand(c: &mut Compiler, words: &[Value]) -> Result<Value> {
         let body = c.list_of(words);
         return Ok(c.form("(block nil (%loop @0))", &[body]));
     }
-    let first = c.gensym();
     let mut it = Loop {
         c,
         words,
-        first,
+        first: None,
+        steps: vec![],
         name: Value::Nil,
         result: Value::Nil,
         bindings: vec![],
@@ -38,10 +38,11 @@ fn expand(c: &mut Compiler, words: &[Value]) -> Result<Value> {
     while !it.words.is_empty() {
         it.clause()?;
     }
+    it.body.append(&mut it.steps);
     let [bindings, before, body, after] =
         [&it.bindings, &it.before, &it.body, &it.after].map(|forms| it.c.list_of(forms));
-    let template = "(block $0 (let* (($1 t) @2) (block %loop (progn @3 (%loop @4 (setq $1 nil)))) @5 $6))";
-    Ok(it.c.form(template, &[it.name, first, bindings, before, body, after, it.result]))
+    let template = "(block $0 (let* $1 (block %loop (progn @2 (%loop @3))) @4 $5))";
+    Ok(it.c.form(template, &[it.name, bindings, before, body, after, it.result]))
 }
 
 /// A variable that gathers values.
@@ -55,7 +56,9 @@ struct Total {
 struct Loop<'a, 'c> {
     c: &'a mut Compiler<'c>,
     words: &'a [Value],
-    first: Value,
+    first: Option<Value>,
+    /// What ends each turn.
+    steps: Vec<Value>,
     name: Value,
     result: Value,
     bindings: Vec<Value>,
@@ -103,6 +106,30 @@ impl Loop<'_, '_> {
     fn temporary(&mut self, form: Value) -> Value {
         let variable = self.c.gensym();
         self.bind(variable, form)
+    }
+
+    /// The variable that is true in the first turn.
+    fn first(&mut self) -> Value {
+        self.first.unwrap_or_else(|| {
+            let flag = self.temporary(Value::T);
+            self.steps.push(self.c.form("(setq $0 nil)", &[flag]));
+            *self.first.insert(flag)
+        })
+    }
+
+    /// Adds a form that steps a variable here in each turn but the first.
+    fn step(&mut self, template: &'static str, values: &[Value]) {
+        let step = self.c.form(template, values);
+        // At the start of a turn is as good as at the end of the last, unless `and` needs the old value there.
+        if self.body.is_empty() && !self.words_hold_and() {
+            return self.steps.push(step);
+        }
+        let first = self.first();
+        self.add("(unless $0 $1)", &[first, step]);
+    }
+
+    fn words_hold_and(&self) -> bool {
+        self.words.iter().any(|&word| self.c.symbol_name(word).is_some_and(|name| name == "AND"))
     }
 
     fn next_temporary(&mut self) -> Result<Value> {
@@ -227,10 +254,8 @@ impl Loop<'_, '_> {
         if self.take(&["in", "on"]) {
             let list = self.next_temporary()?;
             let step = if self.take(&["by"]) { self.next_temporary()? } else { Value::Nil };
-            self.add(
-                if step.is_nil() { "(unless $0 (setq $1 (cdr $1)))" } else { "(unless $0 (setq $1 (funcall $2 $1)))" },
-                &[self.first, list, step],
-            );
+            let template = if step.is_nil() { "(setq $0 (cdr $0))" } else { "(setq $0 (funcall $1 $0))" };
+            self.step(template, &[list, step]);
             if word == "on" && pattern.symbol().is_some() {
                 // The variable is the tail itself, so `finally` sees what ended the list.
                 self.assign(pattern, list)?;
@@ -243,7 +268,7 @@ impl Loop<'_, '_> {
         } else if self.take(&["="]) {
             let mut value = self.form()?;
             if self.take(&["then"]) {
-                let parts = [self.first, value, self.form()?];
+                let parts = [self.first(), value, self.form()?];
                 value = self.c.form("(if $0 $1 $2)", &parts);
             }
             if self.body.len() > start {
@@ -282,10 +307,7 @@ impl Loop<'_, '_> {
         }
         let variable = variable.filled().unwrap_or_else(|| self.c.gensym());
         self.bind(variable, from);
-        self.add(
-            if down { "(unless $0 (setq $1 (- $1 $2)))" } else { "(unless $0 (setq $1 (+ $1 $2)))" },
-            &[self.first, variable, by],
-        );
+        self.step(if down { "(setq $0 (- $0 $1))" } else { "(setq $0 (+ $0 $1))" }, &[variable, by]);
         if let Some((limit, inclusive)) = limit {
             let tests = [["(%until (>= $0 $1))", "(%until (> $0 $1))"], ["(%until (<= $0 $1))", "(%until (< $0 $1))"]];
             self.add(tests[usize::from(down)][usize::from(inclusive)], &[variable, limit]);
@@ -332,7 +354,7 @@ impl Loop<'_, '_> {
         };
         let template = match verb {
             "return" => return Ok(self.c.form("(return-from $0 $1)", &[self.name, value])),
-            "collect" => "(let (($3 (cons $0 nil))) (if $2 (rplacd $2 $3) (setq $1 $3)) (setq $2 $3))",
+            "collect" => "(progn (setq $2 (%extend $2 $0)) (unless $1 (setq $1 $2)))",
             "append" => "(let (($3 (copy-list $0))) (when $3 (if $2 (rplacd $2 $3) (setq $1 $3)) (setq $2 (last $3))))",
             "nconc" => "(let (($3 $0)) (when $3 (if $2 (rplacd $2 $3) (setq $1 $3)) (setq $2 (last $3))))",
             "sum" => "(setq $1 (+ $1 $0))",

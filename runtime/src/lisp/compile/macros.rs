@@ -23,7 +23,6 @@ pub(super) const TABLE: &[Operator] = &[
         let parts = [c.gensym(), a[0], c.list_of(&a[1..])];
         Ok(c.form("(let (($0 $1)) @2 $0)", &parts))
     }),
-    expander("multiple-value-list", "form", |c, a| Ok(c.form("(multiple-value-call (function list) $0)", a))),
     expander("dotimes", "(variable count &optional result) &body body", |c, a| {
         c.iteration(
             "(block nil (let (($4 (%count $1)) ($0 0)) (%loop (%until (>= $0 $4)) @3 (setq $0 (1+ $0))) $2))",

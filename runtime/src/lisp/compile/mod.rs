@@ -1,32 +1,34 @@
-//! Turning a form into a tree of closures, in one pass.
+//! Turning a form into instructions: first into a `tree`, in which it is known which variables are set and which are
+//! captured, and then, by `emit`, into code for the machine.
 //!
-//! Each form is compiled knowing whether its extra values are wanted (`many`). Where they are not, whatever may
-//! produce some clears [`Lisp::many`](super::Lisp) at once, so that forms with one value never touch it.
 //! A malformed form compiles to its own error, as in SBCL: a function that is never called cannot stop a file.
 
 mod backquote;
 mod binding;
 mod control;
+mod emit;
 mod inline;
 mod lambda;
 mod looping;
 mod macros;
 mod place;
 mod scope;
+mod tree;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use mindfield_grammar::Severity;
 
-pub(super) use self::lambda::{Lambda, Parameters};
-use self::scope::{Frame, Meaning, Name, Space};
+use self::scope::{Meaning, Name, Space};
+pub(super) use self::tree::NodeId;
+use self::tree::{Node, Nodes, Tree, VariableId};
 use super::fault::{limit, malformed, named, wrong_count};
 use super::globals::Declared;
 use super::names::{ALLOW_OTHER_KEYS, LAMBDA};
-use super::object::{Closure, Function, Object};
+use super::object::Function;
 use super::operator::{Action, Operator};
-use super::{Compiled, Place};
+use super::{Compiled, CompiledForm, Place};
 use crate::lisp::{Command, Embedding, Error, Result, Session, Symbol, Syntax, Value};
 
 pub(super) const TABLES: &[&[Operator]] =
@@ -36,67 +38,14 @@ pub(super) const TABLES: &[&[Operator]] =
 const MAX_DEPTH: usize = 4000;
 /// How many forms one top-level form may expand into.
 const MAX_FORMS: usize = 2_000_000;
-/// Running code checks the machine's stack once in this many levels of nesting.
-const LEVELS_BETWEEN_CHECKS: usize = 48;
-
-type Code = Box<dyn Fn(&mut Session, usize) -> Result<Value> + Send + Sync>;
-
-/// Compiled code. It runs in the frame that begins at a given position of the stack.
-pub(super) enum Node {
-    Constant(Value),
-    Local(usize),
-    Code(Code),
-    /// Arithmetic on a variable and a constant or two variables, which can often be done without a frame.
-    Simple(Box<inline::Simple>),
-}
-
-impl Node {
-    fn new(code: impl Fn(&mut Session, usize) -> Result<Value> + Send + Sync + 'static) -> Self {
-        Self::Code(Box::new(code))
-    }
-
-    #[inline(always)]
-    pub fn eval(&self, session: &mut Session, base: usize) -> Result<Value> {
-        match self {
-            Self::Constant(value) => Ok(*value),
-            Self::Local(slot) => Ok(session.lisp.stack[base + slot]),
-            Self::Code(code) => code(session, base),
-            Self::Simple(simple) => (simple.code)(session, base),
-        }
-    }
-
-    /// What it reads, if evaluating this can do nothing else than give a value.
-    #[inline(always)]
-    fn leaf(&self) -> Option<Leaf> {
-        match *self {
-            Self::Constant(value) => Some(Leaf::Constant(value)),
-            Self::Local(slot) => Some(Leaf::Local(slot)),
-            _ => None,
-        }
-    }
-}
-
-/// A constant, or a slot of the frame.
-#[derive(Clone, Copy)]
-pub(super) enum Leaf {
-    Constant(Value),
-    Local(usize),
-}
-
-impl Leaf {
-    #[inline(always)]
-    fn value(self, session: &Session, base: usize) -> Value {
-        match self {
-            Self::Constant(value) => value,
-            Self::Local(slot) => session.lisp.stack[base + slot],
-        }
-    }
-}
 
 pub(super) struct Compiler<'s> {
     session: &'s mut Session,
-    /// The functions being compiled, the outermost first.
-    frames: Vec<Frame>,
+    tree: Tree,
+    /// What each function that is being compiled captures, the outermost first.
+    captures: Vec<Vec<VariableId>>,
+    /// How many functions and `unwind-protect` forms lie around this point. No jump crosses one.
+    barriers: usize,
     names: Vec<Name>,
     /// The nearest enclosing form that was read from a source.
     place: Option<Place>,
@@ -123,19 +72,6 @@ impl DerefMut for Compiler<'_> {
 }
 
 impl Session {
-    /// Evaluates nodes in turn, and leaves their values on the stack.
-    #[inline(always)]
-    fn push_each(&mut self, nodes: &[Node], base: usize) -> Result {
-        for node in nodes {
-            let value = match node.leaf() {
-                Some(leaf) => leaf.value(self, base),
-                None => node.eval(self, base)?,
-            };
-            self.lisp.stack.push(value);
-        }
-        Ok(())
-    }
-
     /// Does some work with a compiler. Nothing is collected meanwhile.
     pub(super) fn with_compiler<T>(
         &mut self,
@@ -144,11 +80,12 @@ impl Session {
     ) -> Result<T> {
         let mark = self.lisp.stack.len();
         self.lisp.compiling += 1;
-        let (frames, names) = (vec![], vec![]);
         let result = work(&mut Compiler {
             session: self,
-            frames,
-            names,
+            tree: Tree::default(),
+            captures: vec![],
+            barriers: 0,
+            names: vec![],
             place,
             arguments: Value::Nil,
             depth: 0,
@@ -162,86 +99,78 @@ impl Session {
 
     /// Compiles a form in which `variables` stand for the arguments later given to [`Session::evaluate`].
     pub fn compile(&mut self, form: Value, place: Option<Place>, variables: &[Symbol]) -> Result<Compiled> {
-        let code = self.compile_form(form, place, variables)?;
-        if !code.constants.is_empty() {
-            if self.lisp.compiled.len().is_power_of_two() {
-                self.lisp.compiled.retain(|code| code.strong_count() > 0);
-            }
-            self.lisp.compiled.push(Arc::downgrade(&code));
+        let form = Arc::new(self.compile_form(form, place, variables)?);
+        if self.lisp.compiled.len() == self.lisp.compiled.capacity() {
+            self.lisp.compiled.retain(|form| form.strong_count() > 0);
+            let room = self.lisp.compiled.len() + 1;
+            self.lisp.compiled.reserve(room);
         }
-        Ok(Compiled(code))
+        self.lisp.compiled.push(Arc::downgrade(&form));
+        Ok(Compiled(form))
     }
 
-    fn compile_form(&mut self, form: Value, place: Option<Place>, variables: &[Symbol]) -> Result<Arc<Lambda>> {
+    fn compile_form(&mut self, form: Value, place: Option<Place>, variables: &[Symbol]) -> Result<CompiledForm> {
         self.with_compiler(place, |c| {
             let parameters = c.lisp.list(variables.iter().map(|&name| name.into()));
             // A lone string would be taken for documentation, were it not last.
-            Ok(c.lambda(LAMBDA, parameters, &[form], false)?.0)
+            let function = c.lambda(LAMBDA, parameters, &[form], false)?;
+            Ok(CompiledForm { arithmetic: c.lone_arithmetic(function.body), function: c.finish(&function) })
         })
     }
 
     /// A function of no arguments that evaluates a form.
     pub(super) fn thunk(&mut self, form: Value, place: Option<Place>) -> Result<Value> {
-        let code = self.compile_form(form, place, &[])?;
-        Ok(self.closure_of(code))
-    }
-
-    fn closure_of(&mut self, code: Arc<Lambda>) -> Value {
-        // Code that `eval` makes and drops must bring the next collection nearer, like any other garbage.
-        self.lisp.heap.fresh += 1024;
-        self.lisp.add(Object::Function(Function::Closure(Arc::new(Closure { code, captured: Box::default() }))))
+        Ok(self.compile_form(form, place, &[])?.function)
     }
 
     /// The function for `(name lambda-list . body)` in the library.
     pub(super) fn compile_definition(&mut self, definition: Value, is_macro: bool) -> Result<Value> {
-        let code = self.with_compiler(None, |c| {
+        self.with_compiler(None, |c| {
             c.in_library = true;
             let parts = c.need_list(definition)?;
             let name = c.function_name(parts[0])?;
-            if is_macro {
+            let function = if is_macro {
                 c.macro_function(name, parts[1], &parts[2..])
             } else {
                 c.lambda(name, parts[1], &parts[2..], true)
-            }
-        })?;
-        Ok(self.closure_of(code.0))
+            }?;
+            Ok(c.finish(&function))
+        })
     }
 }
 
 impl Compiler<'_> {
-    /// Compiles a form for its first value.
-    fn one(&mut self, form: Value) -> Result<Node> {
-        self.node(form, false)
+    /// The function object for a function that captures nothing.
+    fn finish(&mut self, function: &tree::Function) -> Value {
+        emit::function_object(&mut self.session.lisp, &self.tree, function)
     }
 
-    fn each(&mut self, forms: &[Value]) -> Result<Vec<Node>> {
-        forms.iter().map(|&form| self.one(form)).collect()
+    fn add(&mut self, node: Node) -> NodeId {
+        self.tree.nodes.push((node, self.place));
+        self.tree.nodes.len() - 1
     }
 
-    fn node(&mut self, form: Value, many: bool) -> Result<Node> {
+    fn each(&mut self, forms: &[Value]) -> Result<Nodes> {
+        forms.iter().map(|&form| self.node(form)).collect()
+    }
+
+    fn node(&mut self, form: Value) -> Result<NodeId> {
         let outer = (self.place, self.arguments);
-        let (names, frames) = (self.names.len(), self.frames.len());
+        let (names, functions, barriers) = (self.names.len(), self.captures.len(), self.barriers);
         let written = || self.lisp.placed_items(self.arguments).take(32).find(|(item, _)| *item == form)?.1;
         self.place = self.lisp.place_of_first(form).or_else(written).or(self.place);
-        let result = self.nested(|c| c.translate(form, many)).map_err(|error| self.with_place(error, self.place));
+        let result = self.nested(|c| c.translate(form)).map_err(|error| self.with_place(error, self.place));
         (self.place, self.arguments) = outer;
-        match result {
-            Ok(node) if self.depth % LEVELS_BETWEEN_CHECKS == LEVELS_BETWEEN_CHECKS - 1 => {
-                let node = Deep(node);
-                Ok(Node::new(move |s, base| s.deeper(|s| node.get().eval(s, base))))
-            }
-            Err(Error::Fault(fault)) => {
-                self.names.truncate(names);
-                self.frames.truncate(frames);
-                if frames > 1 {
-                    let mut warning = fault.clone();
-                    warning.severity = Severity::Warning;
-                    self.report_warning(warning);
-                }
-                Ok(Node::new(move |_, _| Err(fault.clone().into())))
-            }
-            other => other,
+        let Err(Error::Fault(fault)) = result else { return result };
+        self.names.truncate(names);
+        self.captures.truncate(functions);
+        self.barriers = barriers;
+        if functions > 1 {
+            let mut warning = fault.clone();
+            warning.severity = Severity::Warning;
+            self.report_warning(warning);
         }
+        Ok(self.add(Node::Fail(fault)))
     }
 
     /// Goes one level into a form, unless it has grown beyond reason.
@@ -260,9 +189,9 @@ impl Compiler<'_> {
         result
     }
 
-    fn translate(&mut self, form: Value, many: bool) -> Result<Node> {
+    fn translate(&mut self, form: Value) -> Result<NodeId> {
         if let Some(expansion) = self.expand_once(form)? {
-            return self.node(expansion, many);
+            return self.node(expansion);
         }
         let Some((head, rest)) = self.lisp.uncons(form) else {
             return Ok(match form {
@@ -281,34 +210,25 @@ impl Compiler<'_> {
                     "if this list is data, put a `'` before it; otherwise check for an extra `(`",
                 ));
             }
-            let function = self.one(head)?;
-            return self.call_node(move |s, base| function.eval(s, base), &arguments, many);
+            let function = self.node(head)?;
+            return self.call_node(function, &arguments);
         };
-        if let Some(index) = self.lookup(Space::Function, head) {
-            let function = self.reference(index);
-            return self.call_node(move |s, base| function.eval(s, base), &arguments, many);
+        if let Some(function) = self.lexical(Space::Function, head) {
+            let function = self.read(function);
+            return self.call_node(function, &arguments);
         }
         let cell = self.lisp.globals.cell(name);
-        if let Some(&Function::Operator(operator)) = self.lisp.function(self.lisp.globals[cell].function) {
-            self.check_call(operator, &arguments)?;
-            if let Action::Special(translate) = operator.action {
-                return translate(self, &arguments, many)
-                    .map_err(|error| named(error, operator.name, operator.arguments));
+        let inlined = match self.lisp.function(self.lisp.globals[cell].function) {
+            Some(&Function::Operator(operator)) => {
+                self.check_call(operator, &arguments)?;
+                if let Action::Special(translate) = operator.action {
+                    return translate(self, &arguments).map_err(|error| named(error, operator.name, operator.arguments));
+                }
+                self.inline(operator, cell, &arguments)?
             }
-            if let Some(node) = self.inline(operator, &arguments)? {
-                return Ok(node);
-            }
-            // A structure's accessor fails where it is called, not at its `defstruct`.
-            if matches!(operator.name, "%field" | "%set-field") {
-                self.place = None;
-            }
-        }
-        let function = move |s: &mut Session, _| {
-            let function = s.lisp.globals[cell].function;
-            // Calling the name itself gives the message for one that is undefined or has become a macro.
-            Ok(if s.lisp.function(function).is_some_and(|found| !found.is_macro()) { function } else { head })
+            _ => self.inline_accessor(cell, &arguments)?,
         };
-        self.call_node(function, &arguments, many)
+        inlined.map_or_else(|| self.each(&arguments).map(|arguments| self.add(Node::CallGlobal(cell, arguments))), Ok)
     }
 
     fn form_arguments(&self, form: Value) -> Result<Vec<Value>> {
@@ -345,52 +265,29 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn call_node<F>(&mut self, function: F, arguments: &[Value], many: bool) -> Result<Node>
-    where
-        F: Fn(&mut Session, usize) -> Result<Value> + Send + Sync + 'static,
-    {
-        let (arguments, place) = (self.each(arguments)?, self.place);
-        Ok(Node::new(move |s, base| {
-            let frame = s.lisp.stack.len();
-            s.lisp.stack.push(Value::Nil);
-            s.push_each(&arguments, base)?;
-            s.lisp.stack[frame] = function(s, base)?;
-            let outer = s.lisp.site;
-            s.lisp.site = place.or(outer);
-            let result = s.invoke_frame(frame);
-            s.lisp.site = outer;
-            s.lisp.stack.truncate(frame);
-            s.lisp.many &= many;
-            result.map_err(|error| s.with_place(error, place))
-        }))
+    fn call_node(&mut self, function: NodeId, arguments: &[Value]) -> Result<NodeId> {
+        let mut parts = self.each(arguments)?;
+        parts.insert(0, function);
+        Ok(self.add(Node::Call { parts, spreads_last: false }))
     }
 
-    fn constant(&mut self, value: Value) -> Node {
-        if let (Value::Cons(_) | Value::Object(_), Some(frame)) = (value, self.frames.last_mut()) {
-            frame.constants.push(value);
-        }
-        Node::Constant(value)
+    fn constant(&mut self, value: Value) -> NodeId {
+        self.add(Node::Constant(value))
     }
 
     /// Compiles forms that run in turn and give the last one's values.
-    fn sequence(&mut self, forms: &[Value], many: bool) -> Result<Node> {
-        let Some((&last, before)) = forms.split_last() else { return Ok(Node::Constant(Value::Nil)) };
-        let (before, last) = (self.each(before)?, self.node(last, many)?);
-        if before.is_empty() {
-            return Ok(last);
+    fn sequence(&mut self, forms: &[Value]) -> Result<NodeId> {
+        match *forms {
+            [] => Ok(self.constant(Value::Nil)),
+            [only] => self.node(only),
+            _ => self.each(forms).map(|nodes| self.add(Node::Sequence(nodes))),
         }
-        Ok(Node::new(move |s, base| {
-            for node in &before {
-                node.eval(s, base)?;
-            }
-            last.eval(s, base)
-        }))
     }
 
     /// Compiles the form that a template describes.
-    fn built(&mut self, template: &'static str, values: &[Value], many: bool) -> Result<Node> {
+    fn built(&mut self, template: &'static str, values: &[Value]) -> Result<NodeId> {
         let form = self.form(template, values);
-        self.node(form, many)
+        self.node(form)
     }
 
     /// What a form becomes when it is expanded until it is no macro call, if it was one.
@@ -403,7 +300,7 @@ impl Compiler<'_> {
     pub fn expand_once(&mut self, form: Value) -> Result<Option<Value>> {
         let (space, name) = self.lisp.uncons(form).map_or((Space::Variable, form), |(head, _)| (Space::Function, head));
         let Value::Symbol(symbol) = name else { return Ok(None) };
-        let function = match (self.lookup(space, name).map(|index| self.names[index].meaning), space) {
+        let function = match (self.lookup(space, name), space) {
             (Some(Meaning::Macro(expansion)), Space::Variable) => return Ok(Some(expansion)),
             (Some(Meaning::Macro(function)), _) => return self.call(function, &[form]).map(Some),
             (Some(_), _) => return Ok(None),
@@ -455,21 +352,5 @@ impl Compiler<'_> {
             _ => {}
         }
         Ok(self.list_of(&call))
-    }
-}
-
-/// A node far down a tree. Dropping it recurses, so that too makes sure of its stack.
-struct Deep(Node);
-
-impl Deep {
-    fn get(&self) -> &Node {
-        &self.0
-    }
-}
-
-impl Drop for Deep {
-    fn drop(&mut self) {
-        let node = std::mem::replace(&mut self.0, Node::Constant(Value::Nil));
-        super::call::with_stack(|| drop(node));
     }
 }

@@ -1,15 +1,10 @@
 //! What names mean while a form is compiled.
-//!
-//! Every lexical variable, local function and block is a slot of its function's frame. A closure shares the slot
-//! itself until the scope ends, and only then is the value moved to the heap, so that code which captures
-//! nothing pays nothing.
 
 use super::super::fault::malformed;
-use super::super::globals::{Cell, Declared, Global};
-use super::super::names::UNBOUND;
-use super::super::object::{Function, Object};
-use super::{Compiler, Node};
-use crate::lisp::{Handle, Result, Session, Symbol, Value};
+use super::super::globals::{Cell, Declared};
+use super::tree::{Node, Variable, VariableId};
+use super::{Compiler, NodeId};
+use crate::lisp::{Result, Symbol, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Space {
@@ -21,90 +16,35 @@ pub(super) enum Space {
 
 #[derive(Clone, Copy)]
 pub(super) enum Meaning {
-    /// A slot in the frame of the function at this level of nesting.
-    Slot { level: usize, slot: usize },
+    /// A lexical variable or a local function.
+    Variable(VariableId),
+    /// A block, or a tag and the statement that follows it, with the count of the barriers around it.
+    Exit { form: VariableId, statement: usize, barriers: usize },
     /// A variable that is declared special here.
     Special,
     /// A symbol macro's expansion, or a local macro's function.
     Macro(Value),
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Name {
     pub space: Space,
     pub name: Value,
     pub meaning: Meaning,
-    pub used: bool,
-    pub captured: bool,
-    /// For a tag, the statement that follows it.
-    pub statement: usize,
-}
-
-/// Where a new closure finds a variable that it captures.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Capture {
-    Slot(usize),
-    /// Among those that the enclosing closure captured.
-    Inherited(usize),
-}
-
-#[derive(Default)]
-pub(super) struct Frame {
-    pub next: usize,
-    pub size: usize,
-    pub captures: Vec<Capture>,
-    pub constants: Vec<Value>,
-}
-
-/// The extent of the names and slots at the start of a scope.
-#[derive(Clone, Copy)]
-pub(super) struct Mark {
-    pub names: usize,
-    pub slot: usize,
-}
-
-impl Session {
-    /// One of the variables that the running closure captured.
-    #[inline]
-    pub(super) fn captured_variable(&self, base: usize, index: usize) -> Handle {
-        match self.lisp.function(self.lisp.stack[base]) {
-            Some(Function::Closure(closure)) => closure.captured[index],
-            _ => unreachable!("only a closure's code refers to captured variables"),
-        }
-    }
 }
 
 impl Compiler<'_> {
-    pub(super) fn frame(&mut self) -> &mut Frame {
-        self.frames.last_mut().expect("forms are compiled inside a function")
+    pub(super) fn new_variable(&mut self) -> VariableId {
+        self.tree.variables.push(Variable { level: self.captures.len(), ..Variable::default() });
+        self.tree.variables.len() - 1
     }
 
-    pub(super) fn new_slot(&mut self) -> usize {
-        let frame = self.frame();
-        frame.next += 1;
-        frame.size = frame.size.max(frame.next);
-        frame.next - 1
+    pub(super) fn declare(&mut self, space: Space, name: Value, meaning: Meaning) {
+        self.names.push(Name { space, name, meaning });
     }
 
-    pub(super) fn mark(&mut self) -> Mark {
-        Mark { names: self.names.len(), slot: self.frame().next }
-    }
-
-    /// Ends a scope, and says whether a closure captured any of its slots.
-    pub(super) fn leave(&mut self, mark: Mark) -> bool {
-        self.frame().next = mark.slot;
-        self.names.drain(mark.names..).any(|name| name.captured)
-    }
-
-    pub(super) fn declare(&mut self, space: Space, name: Value, meaning: Meaning) -> &mut Name {
-        self.names.push_mut(Name { space, name, meaning, used: false, captured: false, statement: 0 })
-    }
-
-    pub(super) fn declare_slot(&mut self, space: Space, name: Value, slot: usize) -> &mut Name {
-        self.declare(space, name, Meaning::Slot { level: self.frames.len() - 1, slot })
-    }
-
-    /// Makes a slot a variable. If the variable is special, gives the cell that must be bound to the slot's value.
-    pub(super) fn declare_variable(&mut self, name: Value, slot: usize, specials: &[Value]) -> Result<Option<Cell>> {
+    /// Gives a variable a name. If that is special, gives the cell that must be bound to the variable's value.
+    pub(super) fn declare_variable(&mut self, name: Value, variable: VariableId, specials: &[Value]) -> Result<Option<Cell>> {
         let symbol = self.settable(name)?;
         let special = self.lisp.globals.declared(symbol) == Declared::Special
             && (!self.in_library || self.symbols.name(symbol).ends_with('*'));
@@ -112,7 +52,7 @@ impl Compiler<'_> {
             self.declare(Space::Variable, name, Meaning::Special);
             return Ok(Some(self.lisp.globals.cell(symbol)));
         }
-        self.declare_slot(Space::Variable, name, slot);
+        self.declare(Space::Variable, name, Meaning::Variable(variable));
         Ok(None)
     }
 
@@ -132,94 +72,59 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn lookup(&self, space: Space, name: Value) -> Option<usize> {
-        self.names.iter().rposition(|known| known.space == space && known.name == name)
+    pub(super) fn lookup(&self, space: Space, name: Value) -> Option<Meaning> {
+        self.names.iter().rfind(|known| known.space == space && known.name == name).map(|known| known.meaning)
     }
 
-    /// Where the current function finds a name's slot, if it has one.
-    fn reach(&mut self, index: usize) -> Option<Capture> {
-        let name = &mut self.names[index];
-        let Meaning::Slot { level, slot } = name.meaning else { return None };
-        name.used = true;
-        name.captured |= level + 1 < self.frames.len();
-        Some(self.frames[level + 1..].iter_mut().fold(Capture::Slot(slot), |outer, frame| {
-            Capture::Inherited(frame.captures.iter().position(|&known| known == outer).unwrap_or_else(|| {
-                frame.captures.push(outer);
-                frame.captures.len() - 1
-            }))
-        }))
+    /// The lexical variable or the local function of this name.
+    pub(super) fn lexical(&self, space: Space, name: Value) -> Option<VariableId> {
+        if let Meaning::Variable(variable) = self.lookup(space, name)? { Some(variable) } else { None }
     }
 
-    /// Code that reads a name's slot.
-    pub(super) fn reference(&mut self, index: usize) -> Node {
-        match self.reach(index) {
-            Some(Capture::Slot(slot)) => Node::Local(slot),
-            Some(Capture::Inherited(index)) => Node::new(move |s, base| {
-                Ok(match *s.lisp.heap.objects.get(s.captured_variable(base, index)) {
-                    Object::OpenVariable(slot) => s.lisp.stack[slot],
-                    Object::ClosedVariable(value) => value,
-                    _ => unreachable!("a closure keeps its variables alive"),
-                })
-            }),
-            None => Node::Constant(self.names[index].name),
+    /// Notes that the present function uses a variable, which each function between the two must then capture.
+    pub(super) fn reach(&mut self, variable: VariableId) {
+        let known = &mut self.tree.variables[variable];
+        known.is_read = true;
+        for captures in &mut self.captures[known.level..] {
+            known.is_captured = true;
+            if !captures.contains(&variable) {
+                captures.push(variable);
+            }
         }
     }
 
-    fn lexical(&self, name: Value) -> Option<usize> {
-        self.lookup(Space::Variable, name).filter(|&index| matches!(self.names[index].meaning, Meaning::Slot { .. }))
+    pub(super) fn read(&mut self, variable: VariableId) -> NodeId {
+        self.reach(variable);
+        self.add(Node::Variable(variable))
     }
 
-    pub(super) fn variable(&mut self, name: Symbol) -> Node {
-        if let Some(index) = self.lexical(name.into()) {
-            return self.reference(index);
+    pub(super) fn set(&mut self, variable: VariableId, value: NodeId) -> NodeId {
+        self.reach(variable);
+        let node = self.add(Node::Set(variable, value));
+        self.tree.variables[variable].assignments.push(node);
+        node
+    }
+
+    pub(super) fn variable(&mut self, name: Symbol) -> NodeId {
+        if let Some(variable) = self.lexical(Space::Variable, name.into()) {
+            return self.read(variable);
         }
-        if name == crate::lisp::Symbol::T {
-            return Node::Constant(Value::T);
+        if name == Symbol::T {
+            return self.constant(Value::T);
         }
-        let (cell, place) = (self.lisp.globals.cell(name), self.place);
+        let cell = self.lisp.globals.cell(name);
         self.lisp.note_mention(cell, true);
-        Node::new(move |s, _| match s.lisp.globals[cell] {
-            Global { value: Value::Symbol(marker), .. } if UNBOUND.is(marker) => {
-                Err(s.with_place(s.unbound_variable(name), place))
-            }
-            Global { value, is_fixed: false, .. } => Ok(value),
-            Global { value, .. } => {
-                s.lisp.note_read(cell);
-                Ok(value)
-            }
-        })
+        self.add(Node::Global(cell))
     }
 
-    /// Code that sets a variable, and gives the value.
-    pub(super) fn assignment(&mut self, name: Value, form: Value) -> Result<Node> {
-        let value = self.one(form)?;
-        Ok(match self.lexical(name).and_then(|index| self.reach(index)) {
-            Some(Capture::Slot(slot)) => Node::new(move |s, base| {
-                let value = value.eval(s, base)?;
-                s.lisp.stack[base + slot] = value;
-                Ok(value)
-            }),
-            Some(Capture::Inherited(index)) => Node::new(move |s, base| {
-                let (value, variable) = (value.eval(s, base)?, s.captured_variable(base, index));
-                match *s.lisp.heap.objects.get(variable) {
-                    Object::OpenVariable(slot) => s.lisp.stack[slot] = value,
-                    _ => *s.lisp.heap.objects.get_mut(variable) = Object::ClosedVariable(value),
-                }
-                Ok(value)
-            }),
-            None => {
-                let symbol = self.settable(name)?;
-                let (cell, place) = (self.lisp.globals.cell(symbol), self.place);
-                let is_update = self.lisp.may_work_from(symbol, form);
-                Node::new(move |s, base| {
-                    let value = value.eval(s, base)?;
-                    if s.lisp.globals[cell].is_fixed {
-                        s.check_overwrite(cell, value, is_update).map_err(|error| s.with_place(error, place))?;
-                    }
-                    s.lisp.globals[cell].value = value;
-                    Ok(value)
-                })
-            }
-        })
+    /// Sets a variable, and gives the value.
+    pub(super) fn assignment(&mut self, name: Value, form: Value) -> Result<NodeId> {
+        let value = self.node(form)?;
+        if let Some(variable) = self.lexical(Space::Variable, name) {
+            return Ok(self.set(variable, value));
+        }
+        let symbol = self.settable(name)?;
+        let (cell, is_update) = (self.lisp.globals.cell(symbol), self.lisp.may_work_from(symbol, form));
+        Ok(self.add(Node::SetGlobal { cell, value, is_update }))
     }
 }

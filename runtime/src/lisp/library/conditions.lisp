@@ -80,13 +80,13 @@
     (restart-case (progn (signal condition) (%warn (princ-to-string condition)))
       (muffle-warning () nil))))
 
-(defun %with-handlers (handlers function)
-  (%on-fault (lambda (type message) (%offer (make-condition type :message message) handlers))
-             (lambda () (let ((%*handlers* (cons handlers %*handlers*))) (funcall function)))))
+(defun %fault-handler (handlers)
+  (lambda (type message) (%offer (make-condition type :message message) handlers)))
 
 (defmacro handler-bind (bindings &body body)
-  `(%with-handlers (list ,@(mapcar (lambda (binding) `(cons ',(first binding) ,(second binding))) bindings))
-                   (lambda () ,@body)))
+  (let ((handlers (gensym)))
+    `(let ((,handlers (list ,@(mapcar (lambda (binding) `(cons ',(first binding) ,(second binding))) bindings))))
+       (%on-fault (%fault-handler ,handlers) (let ((%*handlers* (cons ,handlers %*handlers*))) ,@body)))))
 
 (defmacro %with-exits (binder form clauses)
   ;; Runs FORM inside BINDER, which gives each clause's name a function that leaves FORM and runs the clause.

@@ -193,6 +193,11 @@
   (make-array (loop repeat rank for row = contents then (and (plusp (length row)) (elt row 0)) collect (length row))
               :initial-contents contents))
 
+(defun maphash (function table)
+  (dotimes (position (%table-extent table))
+    (multiple-value-bind (found key value) (%table-entry table position)
+      (when found (funcall function key value)))))
+
 (defun hash-table-size (table)
   (max 7 (hash-table-count table)))
 
