@@ -110,6 +110,7 @@ impl Session {
                 }
             }
         }
+        heap.ends = heap.ends.map(|end| end.filter(|(list, _)| cells.get(list.0 as usize)));
         heap.places.retain(|cell| cells.get(cell));
         self.lisp.codes.keep(codes);
         heap.cells.keep(cells, heap.stressed);

@@ -155,7 +155,7 @@ pub(super) fn install(session: &mut Session) {
     });
     define(
         special,
-        &["*COMPILE-FILE-PATHNAME*", "*COMPILE-FILE-TRUENAME*", "*COMPILE-VERBOSE*", "%*HANDLERS*", "%*RESTARTS*"],
+        &["*COMPILE-FILE-PATHNAME*", "*COMPILE-FILE-TRUENAME*", "*COMPILE-VERBOSE*", "%*HANDLERS*", "%*RESTARTS*", "%*INITIALIZERS*"],
         |_| Value::Nil,
     );
     define(special, &["*PRINT-PRETTY*", "*PRINT-ESCAPE*", "*PRINT-ARRAY*", "*READ-EVAL*"], |_| Value::T);

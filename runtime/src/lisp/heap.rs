@@ -9,6 +9,8 @@ use crate::support::Shared;
 
 /// The size of a list cell.
 pub(super) const CELL_BYTES: usize = size_of::<(Value, Value)>();
+/// The end of a list of this many cells is not worth remembering.
+const SHORT_LIST: usize = 16;
 /// What a clone may allocate beyond its original's allowance. Without it, each of the clones of a session that is about
 /// to collect would do so for itself.
 const GRACE_BYTES: usize = 128 << 10;
@@ -38,6 +40,9 @@ pub(super) struct Heap {
     pub objects: Arena<Object, 64>,
     /// Where each cell's first item was read from.
     pub places: Pages<Option<Place>, 128>,
+    /// Some long lists, each with a cell near its end, so that adding to the end of one need not walk all of it.
+    /// They are forgotten whenever any list is cut.
+    pub ends: [Option<(Handle, Handle)>; 8],
     /// Bytes alive at the last collection.
     pub live: usize,
     /// Bytes allocated since.
@@ -63,6 +68,27 @@ impl Heap {
     pub fn list(&mut self, items: &[Value], tail: Value) -> Value {
         self.fresh += items.len() * CELL_BYTES;
         self.cells.add_list(items, tail)
+    }
+
+    /// Changes the second half of a cell.
+    #[inline(always)]
+    pub fn set_rest(&mut self, cell: Handle, rest: Value) {
+        if let Value::Cons(_) = std::mem::replace(&mut self.cells.get_mut(cell).1, rest) {
+            self.ends = Default::default();
+        }
+    }
+
+    /// The last cell of a list, unless that is circular.
+    pub fn last_cell(&mut self, list: Handle) -> Option<Handle> {
+        let known = self.ends.iter().position(|end| end.is_some_and(|(own, _)| own == list));
+        let mut cells = self.walk(Value::Cons(known.and_then(|at| self.ends[at]).map_or(list, |(_, near)| near)));
+        let (last, _) = cells.by_ref().last().filter(|_| !matches!(cells.rest, Value::Cons(_)))?;
+        if known.is_some() || cells.visited > SHORT_LIST {
+            let at = known.unwrap_or(self.ends.len() - 1);
+            self.ends[at] = Some((list, last));
+            self.ends[..=at].rotate_right(1);
+        }
+        Some(last)
     }
 
     pub fn add(&mut self, object: Object) -> Value {

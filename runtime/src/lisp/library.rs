@@ -51,6 +51,17 @@ fn entry(text: &'static str) -> Option<Entry> {
 }
 
 impl Session {
+    /// Compiles the whole library now, so that clones of this session need not each compile what they use.
+    pub fn load_library(&mut self) -> Result {
+        for entry in entries() {
+            let function = self.lisp.globals.function_of(self.symbols.read(entry.name));
+            if let Some(&Function::Library(entry)) = self.lisp.function(function) {
+                self.load_entry(function, entry)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Compiles a library entry, and makes its function object the real thing.
     #[cold]
     pub(super) fn load_entry(&mut self, function: Value, entry: &'static Entry) -> Result {
@@ -62,7 +73,10 @@ impl Session {
         self.lisp.unbind(bindings);
         let (form, _) = read?.unwrap_or_default();
         let definition = self.lisp.rest(form);
+        // The symbols that this generates are never seen, so it does not matter to a program when it happens.
+        let serial = self.lisp.serial;
         let made = self.compile_definition(definition, entry.is_macro)?;
+        self.lisp.serial = serial;
         let object =
             if entry.is_macro { Object::Function(Function::Macro(made)) } else { self.lisp.object(made).clone() };
         if let Some(stub) = self.lisp.object_mut(function) {

@@ -1,6 +1,8 @@
 //! Loading files, and evaluating their top-level forms.
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use mindfield_grammar::{Source, Syntax};
@@ -48,9 +50,14 @@ impl Lisp {
 impl Session {
     /// Loads a file, as `load` does.
     pub fn load_file(&mut self, path: &Path) -> Result<Value> {
+        self.without_pausing(|s| s.evaluate_file(path))
+    }
+
+    /// The same, in which Lisp may pause.
+    pub(crate) fn evaluate_file(&mut self, path: &Path) -> Result<Value> {
         let found = self.source_file(path);
         let source = self.read_file(found.as_deref().unwrap_or(path))?;
-        self.load_source(&source)
+        self.evaluate_source(&source)
     }
 
     /// The file that there is to load under a name, with or without its `.lisp`.
@@ -68,6 +75,11 @@ impl Session {
 
     /// Evaluates every form of a source, and gives the last value.
     pub fn load_source(&mut self, source: &Source) -> Result<Value> {
+        self.without_pausing(|s| s.evaluate_source(source))
+    }
+
+    /// The same, in which Lisp may pause.
+    pub(super) fn evaluate_source(&mut self, source: &Source) -> Result<Value> {
         if self.lisp.loads.loading.len() >= MAX_LOAD_DEPTH {
             let message = format!("files load each other more than {MAX_LOAD_DEPTH} deep, at `{}`", source.name());
             return Err(limit(
@@ -83,25 +95,31 @@ impl Session {
         self.lisp.loads.loading.push(number);
         self.lisp.bind(LOAD_TRUENAME, path);
         self.lisp.bind(LOAD_PATHNAME, path);
-        let mut last = self.evaluate_forms(Reader::new(source, Some(number), &syntax.tokens));
-        self.lisp.had_many = std::mem::take(&mut self.lisp.many);
-        self.lisp.unbind(bindings);
-        self.lisp.stack.truncate(top);
-        self.lisp.loads.loading.pop();
-        if self.lisp.loads.loading.is_empty() && matches!(&last, Err(crate::lisp::Error::Halt(why)) if why.code == QUIT)
-        {
-            last = Ok(Value::Nil);
-        }
-        let flushed = self.flush_files();
-        last.and_then(|value| flushed.map(|()| value))
+        let last = self.evaluate_forms(source, number, syntax);
+        self.afterwards(last, move |s, mut last| {
+            s.lisp.had_many = std::mem::take(&mut s.lisp.many);
+            s.lisp.unbind(bindings);
+            s.lisp.stack.truncate(top);
+            s.lisp.loads.loading.pop();
+            if s.lisp.loads.loading.is_empty() && matches!(&last, Err(crate::lisp::Error::Halt(why)) if why.code == QUIT) {
+                last = Ok(Value::Nil);
+            }
+            let flushed = s.flush_files();
+            last.and_then(|value| flushed.map(|()| value))
+        })
     }
 
-    fn evaluate_forms(&mut self, mut reader: Reader) -> Result<Value> {
-        let mut last = Value::Nil;
-        while let Some((form, place)) = reader.next(self)? {
-            last = self.evaluate_top_level(form, place).or_else(|error| self.recover(error))?;
-        }
-        Ok(last)
+    fn evaluate_forms(&mut self, source: &Source, number: u32, syntax: Syntax) -> Result<Value> {
+        self.in_turns((source.clone(), Arc::new(syntax), 0), Ok(Value::Nil), move |s, (source, syntax, taken), last| {
+            let mut reader = Reader::new(source, Some(number), &syntax.tokens[*taken..]);
+            match last.or_else(|error| s.recover(error)).and_then(|last| Ok((last, reader.next(s)?))) {
+                Ok((_, Some((form, place)))) => {
+                    *taken = syntax.tokens.len() - reader.tokens_left();
+                    Continue(s.evaluate_top_level(form, place))
+                }
+                ended => Break(ended.map(|(last, _)| last)),
+            }
+        })
     }
 
     /// Reads every form of a source, as a list whose items have places.
@@ -116,7 +134,7 @@ impl Session {
 
     /// Evaluates a form as `eval` does, once. It may collect garbage.
     pub fn evaluate_once(&mut self, form: Value, place: Option<Place>) -> Result<Value> {
-        let result = self.evaluate_top_level(form, place);
+        let result = self.without_pausing(|s| s.evaluate_top_level(form, place));
         self.lisp.had_many = std::mem::take(&mut self.lisp.many);
         result
     }
@@ -127,11 +145,13 @@ impl Session {
         self.lisp.many = false;
         self.lisp.stack.push(form);
         let site = self.lisp.site;
-        self.lisp.site = place.or(site);
+        self.lisp.site = (place.or_else(|| self.lisp.call_site()), self.lisp.frames.len());
         let result = self.deeper(|s| s.evaluate_in_turn(form, place));
-        self.lisp.site = site;
-        self.lisp.stack.truncate(top);
-        result.map_err(|error| self.with_place(self.blame_operator(form, error), place))
+        self.afterwards(result, move |s, result| {
+            s.lisp.site = site;
+            s.lisp.stack.truncate(top);
+            result.map_err(|error| s.with_place(s.blame_operator(form, error), place))
+        })
     }
 
     fn evaluate_in_turn(&mut self, form: Value, place: Option<Place>) -> Result<Value> {
@@ -146,13 +166,23 @@ impl Session {
                 return Ok(self.lisp.variable(name).into());
             }
             (Some(IF), &[_, (test, place), ref branches @ ..]) if matches!(branches.len(), 1 | 2) => {
-                if self.evaluate_once(test, place)?.is_true() { &branches[..1] } else { &branches[1..] }
+                let branches = branches.to_vec();
+                let truth = self.evaluate_top_level(test, place);
+                return self.afterwards(truth, move |s, truth| {
+                    s.lisp.many = false;
+                    let chosen = branches.get(usize::from(truth?.is_nil()));
+                    chosen.map_or(Ok(Value::Nil), |&(form, place)| s.evaluate_top_level(form, place))
+                });
             }
             _ => {
                 let function = self.thunk(form, place)?;
-                return self.tail_call(function, &[]);
+                return self.tail_call_pausably(function, &[]);
             }
         };
-        forms.iter().try_fold(Value::Nil, |_, &(form, place)| self.evaluate_top_level(form, place))
+        self.in_turns((Arc::<[_]>::from(forms), 0), Ok(Value::Nil), |s, (forms, next), last| {
+            let Some(&(form, place)) = forms.get(*next).filter(|_| last.is_ok()) else { return Break(last) };
+            *next += 1;
+            Continue(s.evaluate_top_level(form, place))
+        })
     }
 }

@@ -115,7 +115,7 @@ impl Session {
         if let Some((rest, home)) = text.strip_prefix("~/").zip(std::env::home_dir()) {
             return Ok(home.join(rest));
         }
-        let folder = self.lisp.site.and_then(|site| Path::new(self.lisp.source(site).name()).parent());
+        let folder = self.lisp.call_site().and_then(|site| Path::new(self.lisp.source(site).name()).parent());
         Ok(folder.unwrap_or(Path::new("")).join(text))
     }
 
@@ -147,7 +147,7 @@ impl Session {
             let help = "a relative name starts from the file that holds it; to start from the working folder, put \
                         `(setf *default-pathname-defaults* (getcwd))` first";
             self.report_warning(
-                self.lisp.locate(Diagnostic::warning("file::elsewhere", message).with_help(help), self.lisp.site),
+                self.lisp.locate(Diagnostic::warning("file::elsewhere", message).with_help(help), self.lisp.call_site()),
             );
         }
         Ok(None)

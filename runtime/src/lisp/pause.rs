@@ -154,12 +154,12 @@ impl Session {
 
     /// Calls a function for a built-in function that changes nothing until its last such call has returned.
     #[inline]
-    pub(super) fn ask(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
-        if self.can_pause() { self.ask_pausably(function, arguments) } else { self.call(function, arguments) }
+    pub(super) fn call_back(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
+        if self.can_pause() { self.call_back_pausably(function, arguments) } else { self.call(function, arguments) }
     }
 
     #[inline(never)]
-    fn ask_pausably(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
+    fn call_back_pausably(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
         let level = self.lisp.pausing.answers.len().wrapping_sub(1);
         let Some(answers) = self.lisp.pausing.answers.get_mut(level).filter(|it| it.next < MAX_ANSWERS) else {
             return self.call(function, arguments);

@@ -34,6 +34,10 @@ impl<'a> Reader<'a> {
         Self { source, number, tokens, end: 0, labels: FxHashMap::default() }
     }
 
+    pub fn tokens_left(&self) -> usize {
+        self.tokens.len()
+    }
+
     fn take(&mut self) -> Option<Token> {
         let token = *self.tokens.split_off_first()?;
         self.end = token.span.end;

@@ -1,6 +1,5 @@
 //! The evaluator as a whole: agreement with SBCL, messages, limits, collection and cloning.
 
-use super::object::Function;
 use super::*;
 use crate::core::command::tests::Impatient;
 use crate::lisp::Error;
@@ -40,7 +39,7 @@ fn check_cases(stressed: bool) {
             session.call_library("SHOW-CASE", &[text]).unwrap();
             assert_eq!(session.console.take_text().trim_end_matches('\n'), answer, "{case}");
             assert!(
-                session.lisp.stack.is_empty() && session.lisp.bindings.is_empty() && session.lisp.captured.is_empty()
+                session.lisp.stack.is_empty() && session.lisp.bindings.is_empty() && session.lisp.frames.is_empty() && session.lisp.guards.is_empty()
             );
         }
     }
@@ -60,12 +59,7 @@ fn collecting_at_every_chance_changes_nothing() {
 fn the_whole_library_compiles_and_calls_only_what_exists() {
     let mut session = Session::new();
     let known = session.lisp.globals.iter().count();
-    for entry in library::entries() {
-        let function = session.lisp.globals.function_of(session.symbols.read(entry.name));
-        if let Some(Function::Library(_)) = session.lisp.function(function) {
-            session.load_entry(function, entry).unwrap();
-        }
-    }
+    session.load_library().unwrap();
     let warnings: Vec<_> = session.console.take_warnings().iter().map(Diagnostic::one_line).collect();
     let mentioned: Vec<_> =
         session.lisp.globals.iter().skip(known).map(|global| session.symbols.lower(global.name)).collect();

@@ -67,7 +67,8 @@ pub(super) const TABLE: &[Operator] = &[
         if a[1].is_nil() && !s.look_for(&path) {
             return Ok(Value::Nil);
         }
-        s.load_file(&path).map(|_| Value::T)
+        let last = s.evaluate_file(&path);
+        s.afterwards(last, |_, last| last.map(|_| Value::T))
     }),
     function("%open-input", "file", |s, a| {
         let path = s.resolve_path(a[0])?;

@@ -74,6 +74,9 @@ pub(super) const TABLE: &[Operator] = table! {
         Ok(cells.into_iter().rfold(tail, |rest, cell| s.lisp.placed_cons(s.lisp.first(cell), s.lisp.place_of_first(cell), rest)))
     }),
     function("last", "list &optional count", |s, a| {
+        if let [list @ Value::Cons(_)] = *a {
+            return last_cell(s, list).map(Value::Cons);
+        }
         let (cells, tail) = s.cells_and_tail(a[0])?;
         Ok(cells.get(cells.len().saturating_sub(count(s, a)?)).copied().unwrap_or(tail))
     }),
@@ -190,8 +193,7 @@ fn cell(s: &Session, value: Value) -> Result<Handle> {
 
 pub(super) fn set_half(s: &mut Session, list: Value, first: bool, value: Value) -> Result<Value> {
     let cell = cell(s, list)?;
-    let halves = s.lisp.heap.cells.get_mut(cell);
-    *(if first { &mut halves.0 } else { &mut halves.1 }) = value;
+    if first { s.lisp.heap.cells.get_mut(cell).0 = value } else { s.lisp.heap.set_rest(cell, value) }
     Ok(value)
 }
 
@@ -206,14 +208,17 @@ fn all_but_last(s: &mut Session, a: &[Value]) -> Result<Value> {
     Ok(kept.iter().rfold(Value::Nil, |rest, &cell| s.lisp.cons(s.lisp.first(cell), rest)))
 }
 
+fn last_cell(s: &mut Session, list: Value) -> Result<Handle> {
+    let end = if let Value::Cons(first) = list { s.lisp.heap.last_cell(first) } else { None };
+    end.ok_or_else(|| s.improper_list(list))
+}
+
 fn concatenate_in_place(s: &mut Session, lists: &[Value]) -> Result<Value> {
     let Some((&last, before)) = lists.split_last() else { return Ok(Value::Nil) };
     before.iter().filter(|list| list.is_true()).try_rfold(last, |tail, &list| {
-        let mut cells = s.lisp.cells(list);
-        match (cells.by_ref().last(), cells.rest) {
-            (None, _) | (_, Value::Cons(_)) => Err(s.improper_list(list)),
-            (Some((end, _)), _) => set_half(s, Value::Cons(end), false, tail).map(|_| list),
-        }
+        let end = last_cell(s, list)?;
+        s.lisp.heap.set_rest(end, tail);
+        Ok(list)
     })
 }
 
@@ -238,7 +243,7 @@ fn map(s: &mut Session, a: &[Value], on_items: bool, gather: Gather) -> Result<V
             arguments.push(if on_items { item } else { s.lisp.stack[at] });
             s.lisp.stack[at] = rest;
         }
-        let result = s.call(function, &arguments)?;
+        let result = s.call_back(function, &arguments)?;
         if gather != Gather::Nothing {
             s.lisp.check_room(s.lisp.stack.len(), CELL_BYTES)?;
             s.lisp.stack.push(result);

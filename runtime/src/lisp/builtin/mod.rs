@@ -1,6 +1,7 @@
 //! The functions that are written in Rust, a table for each subject.
 
 mod arrays;
+mod classes;
 mod files;
 mod lists;
 mod numbers;
@@ -15,10 +16,13 @@ mod system;
 mod tables;
 mod types;
 
+pub(super) use self::symbols::EQL;
+pub(super) use self::types::built_in_precedence;
 use super::operator::Operator;
 
 pub(super) const TABLES: &[&[Operator]] = &[
     arrays::TABLE,
+    classes::TABLE,
     files::TABLE,
     lists::TABLE,
     numbers::TABLE,

@@ -48,6 +48,9 @@ pub(super) const TABLE: &[Operator] = table! {
     function("mismatch", "a b &key key from-end start1 end1 start2 end2 test test-not", mismatch),
 };
 
+/// How many items are compared before the host is heard.
+const SHORT_WALK: usize = 1024;
+
 #[derive(Clone, Copy)]
 enum By {
     Item,
@@ -91,7 +94,7 @@ impl Sameness {
     fn holds(self, s: &mut Session, a: Value, b: Value) -> Result<bool> {
         match self {
             Self::Standard(test) => s.count_step().map(|()| s.passes_test(test, a, b)),
-            Self::Function(test, wanted) => Ok(s.call(test, &[a, b])?.is_true() == wanted),
+            Self::Function(test, wanted) => Ok(s.call_back(test, &[a, b])?.is_true() == wanted),
         }
     }
 }
@@ -103,7 +106,7 @@ fn matcher(s: &Session, a: &[Value], by: By) -> impl Fn(&mut Session, Value) -> 
         let item = s.keyed(key, item)?;
         match by {
             By::Item => sameness.holds(s, subject, item),
-            By::Predicate(wanted) => Ok(s.call(subject, &[item])?.is_true() == wanted),
+            By::Predicate(wanted) => Ok(s.call_back(subject, &[item])?.is_true() == wanted),
         }
     }
 }
@@ -150,8 +153,19 @@ fn walk(
     by: By,
     mut part: impl FnMut(&Session, Value) -> Result<Option<Value>>,
 ) -> Result<Value> {
+    let (keys, mut rest) = (Keys::after(2, a), a[1]);
+    // A standard test calls nothing, so nothing needs protecting. What lies far along is left to the loop below.
+    if let (By::Item, Sameness::Standard(test), None) = (by, Sameness::new(s, keys), keys.get(KEY)) {
+        for _ in 0..SHORT_WALK {
+            let Some((item, next)) = s.lisp.uncons(rest) else { break };
+            if part(s, item)?.is_some_and(|part| s.passes_test(test, a[0], part)) {
+                return Ok(rest);
+            }
+            rest = next;
+        }
+    }
     let (matches, slot) = (matcher(s, a, by), s.lisp.stack.len());
-    s.lisp.stack.push(a[1]);
+    s.lisp.stack.push(rest);
     for steps in 0.. {
         let Some(tail) = s.lisp.stack[slot].filled() else { break };
         s.count_step()?;

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::super::heap::CELL_BYTES;
-use super::super::object::{Object, Text};
+use super::super::Arithmetic;
+use super::super::object::{Function, Object, Text};
 use super::super::operator::{Keys, Operator, function};
 use super::keys::{END, END1, END2, FROM_END, INITIAL_VALUE, KEY, START, START1, START2};
 use super::lists::set_half;
@@ -258,7 +259,7 @@ impl Session {
     /// An item as the `:key` function, if there is one, sees it.
     #[inline]
     pub(super) fn keyed(&mut self, key: Option<Value>, item: Value) -> Result<Value> {
-        key.map_or(Ok(item), |key| self.call(key, &[item]))
+        key.map_or(Ok(item), |key| self.lisp.quick_result(key, &item).map_or_else(|| self.call_back(key, &[item]), Ok))
     }
 }
 
@@ -311,7 +312,7 @@ fn across(
                 _ => return Ok(None),
             });
         }
-        let result = s.call(function, &arguments)?;
+        let result = s.call_back(function, &arguments)?;
         if stop(s, result)? {
             return Ok(Some(result));
         }
@@ -327,20 +328,60 @@ fn indexable(s: &mut Session, sequence: Value) -> Result<Value> {
     s.sequence(sequence).map(|(_, items)| s.vector(items))
 }
 
+/// A function of two arguments that a built-in function calls many times.
+#[derive(Clone, Copy)]
+pub(super) struct Combiner {
+    function: Value,
+    quick: Option<Arithmetic>,
+}
+
+impl Combiner {
+    pub fn new(s: &mut Session, designator: Value) -> Result<Self> {
+        s.need_function(designator).map(|function| Self { function, quick: s.arithmetic_of(function) })
+    }
+
+    #[inline(always)]
+    pub fn call(self, s: &mut Session, a: Value, b: Value) -> Result<Value> {
+        self.quick.and_then(|quick| quick(a, b)).map_or_else(|| s.call_back(self.function, &[a, b]), Ok)
+    }
+}
+
+/// The sum of a list of numbers of one kind, which is what `reduce` is mostly used for.
+fn plain_sum(s: &Session, list: Value) -> Option<Value> {
+    let mut cells = s.lisp.cells(list);
+    let sum = match cells.next()?.1 {
+        Value::Int(first) => Value::Int(cells.try_fold(first, |sum, (_, item)| sum.checked_add(item.int()?))?),
+        Value::Float(first) => {
+            let add = |sum, (_, item)| if let Value::Float(item) = item { Some(sum + item) } else { None };
+            Value::Float(cells.try_fold(first, add).filter(|sum: &f32| sum.is_finite())?)
+        }
+        _ => return None,
+    };
+    cells.rest.is_nil().then_some(sum)
+}
+
 fn reduce(s: &mut Session, a: &[Value]) -> Result<Value> {
-    let (function, keys, (_, items)) = (s.need_function(a[0])?, Keys::after(2, a), s.sequence(a[1])?);
-    let (mut items, from_end) =
-        (items[s.keyed_bounds(items.len(), keys, START, END)?].to_vec(), keys.get(FROM_END).is_some());
+    let (combiner, keys) = (Combiner::new(s, a[0])?, Keys::after(2, a));
+    if matches!(s.lisp.function(combiner.function), Some(Function::Operator(it)) if it.name == "+" && a.len() == 2)
+        && let Some(sum) = plain_sum(s, a[1])
+    {
+        return Ok(sum);
+    }
+    let ((_, mut items), key, from_end) = (s.sequence(a[1])?, keys.get(KEY), keys.get(FROM_END).is_some());
+    let range = s.keyed_bounds(items.len(), keys, START, END)?;
     if from_end {
-        items.reverse();
+        items[range.clone()].reverse();
     }
     let (mut total, slot) = (keys.given(INITIAL_VALUE), s.lisp.stack.len());
     s.lisp.stack.push(Value::Nil);
-    for item in items {
-        let item = s.keyed(keys.get(KEY), item)?;
-        let next =
-            total.map_or(Ok(item), |total| s.call(function, &if from_end { [item, total] } else { [total, item] }))?;
+    for &item in &items[range] {
+        let item = s.keyed(key, item)?;
+        let next = match total {
+            Some(total) if from_end => combiner.call(s, item, total)?,
+            Some(total) => combiner.call(s, total, item)?,
+            None => item,
+        };
         (s.lisp.stack[slot], total) = (next, Some(next));
     }
-    total.map_or_else(|| s.call(function, &[]), Ok)
+    total.map_or_else(|| s.call_back(combiner.function, &[]), Ok)
 }

@@ -3,7 +3,7 @@
 
 use super::super::operator::{Keys, Operator, function};
 use super::keys::KEY;
-use super::sequences::Shape;
+use super::sequences::{Combiner, Shape};
 use crate::lisp::{Result, Session, Value};
 
 pub(super) const TABLE: &[Operator] = &[
@@ -14,7 +14,7 @@ pub(super) const TABLE: &[Operator] = &[
         let (left, right): (Vec<_>, Vec<_>) =
             (left.into_iter().enumerate().collect(), right.into_iter().enumerate().collect());
         let merged =
-            Order { predicate: s.need_function(a[3])?, key: Keys::after(4, a).get(KEY), s }.merge(&left, &right)?;
+            Order { predicate: Combiner::new(s, a[3])?, key: Keys::after(4, a).get(KEY), s }.merge(&left, &right)?;
         s.new_sequence(s.shape_named(a[0])?, &merged.iter().map(|&(_, item)| item).collect::<Vec<_>>())
     }),
 ];
@@ -26,7 +26,7 @@ const CHECKED_LENGTH: usize = 8;
 type Item = (usize, Value);
 
 struct Order<'s> {
-    predicate: Value,
+    predicate: Combiner,
     key: Option<Value>,
     s: &'s mut Session,
 }
@@ -36,7 +36,7 @@ fn sort(s: &mut Session, a: &[Value], stable: bool) -> Result<Value> {
     let cells: Vec<_> = s.lisp.cells(a[0]).map(|(cell, _)| Value::Cons(cell)).collect();
     s.lisp.stack.extend(&cells);
     let mut items: Vec<_> = items.into_iter().enumerate().collect();
-    let mut order = Order { predicate: s.need_function(a[1])?, key: Keys::after(2, a).get(KEY), s };
+    let mut order = Order { predicate: Combiner::new(s, a[1])?, key: Keys::after(2, a).get(KEY), s };
     if stable || shape == Shape::List { order.merge_sort(&mut items) } else { order.heap_sort(&mut items) }?;
     if shape == Shape::List {
         return s.relink(items.iter().rev().map(|&(at, _)| cells[at]));
@@ -50,7 +50,7 @@ impl Order<'_> {
         self.s.lisp.stack.push(a);
         let b = self.s.keyed(self.key, b.1)?;
         self.s.lisp.stack.pop();
-        Ok(self.s.call(self.predicate, &[a, b])?.is_true())
+        Ok(self.predicate.call(self.s, a, b)?.is_true())
     }
 
     fn merge_sort(&mut self, items: &mut [Item]) -> Result {
@@ -78,7 +78,7 @@ impl Order<'_> {
             self.s.lisp.stack.push(key);
             while at > 0 {
                 let earlier = self.s.keyed(self.key, items[at - 1].1)?;
-                if self.s.call(self.predicate, &[key, earlier])?.is_nil() {
+                if self.predicate.call(self.s, key, earlier)?.is_nil() {
                     break;
                 }
                 items.swap(at, at - 1);
@@ -98,13 +98,13 @@ impl Order<'_> {
             for side in stale {
                 self.s.lisp.stack[keys + side] = self.s.keyed(self.key, sides[side][0].1)?;
             }
-            let reversed = [self.s.lisp.stack[keys + 1], self.s.lisp.stack[keys]];
-            let side = usize::from(self.s.call(self.predicate, &reversed)?.is_true());
+            let (left, right) = (self.s.lisp.stack[keys], self.s.lisp.stack[keys + 1]);
+            let side = usize::from(self.predicate.call(self.s, right, left)?.is_true());
             merged.extend(sides[side].split_off_first());
             stale = side..side + 1;
         }
         self.s.lisp.stack.truncate(keys);
-        merged.extend(sides.concat());
+        sides.iter().for_each(|side| merged.extend_from_slice(side));
         Ok(merged)
     }
 

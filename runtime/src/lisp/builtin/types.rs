@@ -19,6 +19,16 @@ crate::lisp::symbols! {
     STANDARD_CLASS = "STANDARD-CLASS",
 }
 
+/// The same as symbols.
+const BUILT_IN: [Symbol; SYMBOLS.len()] = {
+    let (mut all, mut at) = ([Symbol::T; SYMBOLS.len()], 0);
+    while at < all.len() {
+        all[at] = Symbol::of(SYMBOLS[at]);
+        at += 1;
+    }
+    all
+};
+
 pub(super) const TABLE: &[Operator] = &[
     function("typep", "value type &optional environment", |s, a| has_type(s, a[0], a[1]).map(Value::from)),
     function("type-of", "value", |s, a| Ok(precedence(s, a[0]).first().map_or(Value::T, |&name| name.into()))),
@@ -31,12 +41,14 @@ pub(super) const TABLE: &[Operator] = &[
     function("%define-class", "name structure-p precedence slots details", |s, a| {
         let symbols = |list| s.need_list(list)?.into_iter().map(|name| s.need_symbol(name)).collect::<Result<Vec<_>>>();
         let (name, precedence, slots) = (s.need_symbol(a[0])?, symbols(a[2])?, symbols(a[3])?);
+        let filling = if a[1].is_true() { vec![] } else { super::classes::filling(s, a[4])? };
         let class = s.lisp.add(Object::Class(Shared::new(Class {
             name,
             is_structure: a[1].is_true(),
             precedence,
             slots,
             details: a[4],
+            filling,
         })));
         s.lisp.globals.entry(name).class = class;
         Ok(class)
@@ -46,7 +58,7 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     function("class-name", "class", |s, a| Ok(class(s, a[0])?.name.into())),
     function("%class-details", "class", |s, a| Ok(class(s, a[0])?.details)),
-    function("%instance-class", "value", |s, a| Ok(instance(s, a[0]).ok().map(|instance| instance.class).into())),
+    function("%instance-class", "value", |s, a| Ok(if let Object::Instance(instance) = s.lisp.object(a[0]) { instance.class } else { Value::Nil })),
     // An instance whose first slots have these values, and whose others are unbound.
     function("%new", "class &rest values", |s, a| {
         let slots = (0..class(s, a[0])?.slots.len()).map(|at| a.get(at + 1).copied().unwrap_or(UNBOUND)).collect();
@@ -81,11 +93,11 @@ pub(super) const TABLE: &[Operator] = &[
     function("%applicable-methods", "methods arguments", applicable_methods),
 ];
 
-fn class(s: &Session, value: Value) -> Result<&Class> {
+pub(super) fn class(s: &Session, value: Value) -> Result<&Class> {
     if let Object::Class(class) = s.lisp.object(value) { Ok(class) } else { Err(s.wrong_type("a class", value)) }
 }
 
-fn instance(s: &Session, value: Value) -> Result<&Instance> {
+pub(super) fn instance(s: &Session, value: Value) -> Result<&Instance> {
     if let Object::Instance(instance) = s.lisp.object(value) {
         Ok(instance)
     } else {
@@ -114,12 +126,20 @@ fn slot(s: &Session, a: &[Value]) -> Result<usize> {
 }
 
 fn slot_value(s: &Session, a: &[Value]) -> Result<Value> {
-    let held = instance(s, a[0])?.slots[slot(s, a)?];
-    Ok(if let Object::ClosedVariable(shared) = s.lisp.object(held) { *shared } else { held })
+    slot(s, a).map(|at| held(s, a[0], at))
 }
 
-fn set_slot(s: &mut Session, object: Value, at: usize, value: Value) -> Value {
-    let held = instance(s, object).map_or(Value::Nil, |instance| instance.slots[at]);
+/// What is in a slot, whether or not that is shared.
+pub(super) fn held(s: &Session, object: Value, at: usize) -> Value {
+    let held = instance(s, object).ok().and_then(|instance| instance.slots.get(at).copied()).unwrap_or_default();
+    if let Object::ClosedVariable(shared) = s.lisp.object(held) { *shared } else { held }
+}
+
+pub(super) fn set_slot(s: &mut Session, object: Value, at: usize, value: Value) -> Value {
+    let held = match instance(s, object).map(|instance| instance.slots.get(at)) {
+ Ok(Some(&held)) => held,
+ _ => return value,
+};
     match s.lisp.object_mut(if matches!(s.lisp.object(held), Object::ClosedVariable(_)) { held } else { object }) {
         Some(Object::ClosedVariable(shared)) => *shared = value,
         Some(Object::Instance(instance)) => instance.slots[at] = value,
@@ -130,13 +150,22 @@ fn set_slot(s: &mut Session, object: Value, at: usize, value: Value) -> Value {
 
 /// The named types of a value, the most specific first, without `t`.
 fn precedence(s: &Session, value: Value) -> &[Symbol] {
-    match (value, s.lisp.object(value)) {
+    match s.lisp.object(value) {
+        Object::Instance(instance) => class(s, instance.class).map_or(&[], |class| &class.precedence),
+        object => built_in_precedence(value, object),
+    }
+}
+
+/// The same for anything but an instance. The first type settles all the others.
+pub(in crate::lisp) fn built_in_precedence(value: Value, object: &Object) -> &'static [Symbol] {
+    match (value, object) {
         (Value::Nil, _) => &[NULL, BOOLEAN, SYMBOL, LIST, SEQUENCE],
         (Value::Symbol(crate::lisp::Symbol::T), _) => &[BOOLEAN, SYMBOL],
         (Value::Symbol(symbol), _) if symbol.is_keyword() => &[KEYWORD, SYMBOL],
         (Value::Symbol(_), _) => &[SYMBOL],
         (Value::Int(number), _) if number << 1 >> 1 == number => &[FIXNUM, INTEGER, RATIONAL, REAL, NUMBER],
-        _ if s.is_integer(value) => &[BIGNUM, INTEGER, RATIONAL, REAL, NUMBER],
+        (Value::Int(_), _) => &[BIGNUM, INTEGER, RATIONAL, REAL, NUMBER],
+        (_, Object::Rational(number)) if number.is_integer() => &[BIGNUM, INTEGER, RATIONAL, REAL, NUMBER],
         (Value::Ratio(..), _) | (_, Object::Rational(_)) => &[RATIO, RATIONAL, REAL, NUMBER],
         (Value::Float(_), _) => &[SINGLE_FLOAT, FLOAT, REAL, NUMBER],
         (Value::Double(_), _) => &[DOUBLE_FLOAT, FLOAT, REAL, NUMBER],
@@ -149,7 +178,6 @@ fn precedence(s: &Session, value: Value) -> &[Symbol] {
         (_, Object::Table(_)) => &[HASH_TABLE],
         (_, Object::Function(_)) => &[FUNCTION],
         (_, Object::Class(_)) => &[STANDARD_CLASS, CLASS],
-        (_, Object::Instance(instance)) => class(s, instance.class).map_or(&[], |class| &class.precedence),
         (_, Object::Stream(stream)) if Stream::path(stream).is_some() => &[FILE_STREAM, STREAM],
         (_, Object::Stream(stream)) if matches!(**stream, Stream::Text(_) | Stream::Input { .. }) => {
             &[STRING_STREAM, STREAM]
@@ -162,9 +190,9 @@ fn precedence(s: &Session, value: Value) -> &[Symbol] {
 }
 
 fn has_type(s: &mut Session, value: Value, specifier: Value) -> Result<bool> {
-    let (head, parts) = match (s.lisp.uncons(specifier), class(s, specifier)) {
+    let (head, parts) = match (s.lisp.uncons(specifier), s.lisp.object(specifier)) {
         (Some((head, parts)), _) => (s.need_symbol(head)?, s.need_list(parts)?),
-        (_, Ok(class)) => (class.name, vec![]),
+        (_, Object::Class(class)) => (class.name, vec![]),
         _ if specifier.is_nil() => return Ok(false),
         _ => (s.need_symbol(specifier)?, vec![]),
     };
@@ -186,7 +214,7 @@ fn has_type(s: &mut Session, value: Value, specifier: Value) -> Result<bool> {
                 .try_fold(true, |all, (&part, half)| Ok(all && inner(s, half, part)?)),
             _ => Ok(!s.is_real(value) || within(s, value, &parts)?),
         },
-        _ if SYMBOLS.iter().any(|&name| Symbol::of(name) == head) => Ok(false),
+        _ if BUILT_IN.contains(&head) || s.lisp.globals.find(head).is_some_and(|it| it.class.is_true()) => Ok(false),
         _ => {
             let meaning = s.call_library("%EXPAND-TYPE", &[specifier])?;
             s.lisp.protect(meaning);

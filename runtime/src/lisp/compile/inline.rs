@@ -53,7 +53,6 @@ fn unary(name: &str) -> Option<Unary> {
         "caddr" | "third" => Unary::Third,
         "cddr" => Unary::Cddr,
         "length" => Unary::Length,
-        "last" => Unary::Last,
         "consp" => Unary::IsCons,
         "atom" => Unary::IsAtom,
         "listp" => Unary::IsList,

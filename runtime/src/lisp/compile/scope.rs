@@ -49,6 +49,7 @@ impl Compiler<'_> {
         let special = self.lisp.globals.declared(symbol) == Declared::Special
             && (!self.in_library || self.symbols.name(symbol).ends_with('*'));
         if special || specials.contains(&name) {
+            self.reach(variable);
             self.declare(Space::Variable, name, Meaning::Special);
             return Ok(Some(self.lisp.globals.cell(symbol)));
         }

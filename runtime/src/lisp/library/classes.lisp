@@ -2,7 +2,7 @@
 ;;;
 ;;; A class's details are a property list, and so is each slot's description after its name. A class is built
 ;;; again whenever an ancestor is defined, so parents may come after their children. A method is
-;;; (qualifier specialisers function), whose function takes its next method and then the arguments.
+;;; (qualifier specialisers maker). Given the next method's function, or nil, the maker gives the method's own.
 
 (defmacro defclass (name parents slots &rest options)
   (let ((slots (mapcar (lambda (slot) (if (consp slot) slot (list slot))) slots)))
@@ -75,26 +75,24 @@
       (%define-class (type-of value) nil (%supertypes value) nil nil)))
 
 (defun make-instance (class &rest initargs)
-  (let* ((class (if (symbolp class) (find-class class) class))
+  (let* ((class (if (symbolp class) (or (%find-class class) (find-class class)) class))
          (details (%class-details class))
-         (instance (%new class)))
+         (instance (%allocate class)))
     (when (getf details :missing)
       (error "the class `~(~a~)` inherits from `~(~a~)`, which is not defined" (class-name class) (getf details :missing)))
     (loop for (key . default) in (getf details :defaults)
           unless (%property-tail initargs key) do (setq initargs (append initargs (list key (funcall default)))))
-    (loop for (slot nil nil shared) in (getf details :slots) when shared do (setf (slot-value instance slot) shared))
     ;; A method on initialisation may take keywords of its own.
-    (unless (or (get 'initialize-instance '%methods) (get 'shared-initialize '%methods) (getf initargs :allow-other-keys))
-      (loop with known = (loop for slot in (getf details :slots) append (second slot))
-            for key in initargs by #'cddr
-            unless (member key known)
-              do (%unknown (format nil "the class `~(~a~)` has no initarg `~(~s~)`" (class-name class) key)
-                           key known "add it to a slot with `:initarg`")))
-    (apply #'initialize-instance instance initargs)
-    instance))
+    (cond (%*initializers* (apply #'initialize-instance instance initargs) instance)
+          ((or (null initargs) (not (%unknown-initarg class initargs)) (getf initargs :allow-other-keys))
+           (%fill-slots instance t initargs))
+          (t (let ((key (car (%unknown-initarg class initargs))))
+               (%unknown (format nil "the class `~(~a~)` has no initarg `~(~s~)`" (class-name class) key) key
+                         (loop for slot in (getf details :slots) append (second slot))
+                         "add it to a slot with `:initarg`"))))))
 
 (defun allocate-instance (class &rest initargs)
-  (%new class))
+  (%allocate class))
 
 (defun initialize-instance (instance &rest initargs)
   (apply #'shared-initialize instance t initargs))
@@ -103,12 +101,7 @@
   (apply #'shared-initialize instance nil initargs))
 
 (defun shared-initialize (instance slots &rest initargs)
-  (loop for (slot keys initform) in (getf (%class-details (%instance-class instance)) :slots)
-        for given = (nth-value 2 (get-properties initargs keys))
-        do (cond (given (setf (slot-value instance slot) (second given)))
-                 ((and initform (or (eq slots t) (member slot slots)) (not (slot-boundp instance slot)))
-                  (setf (slot-value instance slot) (funcall initform)))))
-  instance)
+  (%fill-slots instance slots initargs))
 
 (defmacro with-slots (slots instance &body body)
   (let ((object (gensym)))
@@ -146,12 +139,18 @@
     `(%add-method ',name ,qualifier
                   (list ,@(loop for (nil specialiser) in required
                                 collect (if (consp specialiser) `(list ,(second specialiser)) `',(or specialiser t))))
-                  ,(if (%mentions definition '(call-next-method next-method-p))
-                       `(lambda (%next %arguments)
-                          (flet ((call-next-method (&rest %new) (%call-next ',name %next (or %new %arguments)))
-                                 (next-method-p () (and %next t)))
-                            (apply ,function %arguments)))
-                       `(let ((%function ,function)) (lambda (%next %arguments) (apply %function %arguments)))))))
+                  (lambda (%next)
+                    ,(if (%mentions definition '(call-next-method next-method-p))
+                         (let* ((names (mapcar #'car required))
+                                (arguments (if others `(,@names %others) names))
+                                (call (if others 'apply 'funcall)))
+                           `(%named-lambda ,name (,@names ,@(and others '(&rest %others)))
+                              (flet ((call-next-method (&optional (%first nil %given) &rest %more)
+                                       (let ((%function (or %next (%no-method ',name))))
+                                         (if %given (apply %function %first %more) (,call %function ,@arguments))))
+                                     (next-method-p () (and %next t)))
+                                (,call ,function ,@arguments))))
+                         function)))))
 
 (defun %mentions (tree names)
   (loop while (consp tree) thereis (%mentions (pop tree) names) finally (return (member tree names))))
@@ -162,37 +161,48 @@
   (let* ((key (if (consp name) (%related 'setf (second name)) name))
          (plain (and (fboundp key) (not (%macro-p key)) (fdefinition key))))
     (unless (and plain (eq plain (get key '%generic)))
-      (let ((fallback (and plain (list (list nil nil (lambda (next arguments) (apply plain arguments)))))))
-        (setf (get key '%methods) nil
-              (get key '%generic) (lambda (&rest arguments) (%dispatch key fallback arguments))
-              (fdefinition key) (get key '%generic))))
+      (setf (get key '%methods) nil
+            (get key '%generic) (%generic key (lambda (arguments) (%effective-method key plain arguments)))
+            (fdefinition key) (get key '%generic)))
     key))
 
-(defun %add-method (name qualifier specialisers function)
+(defun %add-method (name qualifier specialisers maker)
   (let ((key (%generic-function name)))
     (when (eq name 'print-object) (setq %*printers* t))
+    (when (member name '(initialize-instance shared-initialize)) (setq %*initializers* t))
     (setf (get key '%methods)
-          (cons (list qualifier specialisers function)
+          (cons (list qualifier specialisers maker)
                 (remove-if (lambda (method) (and (eq (first method) qualifier) (equal (second method) specialisers)))
                            (get key '%methods))))
+    (%methods-changed key)
     name))
 
-(defun %call-next (name methods arguments)
-  (unless methods
-    (error "`~(~a~)` has no method for the arguments ~s" name arguments))
-  (funcall (third (car methods)) (cdr methods) arguments))
+(defun %methods-changed (key)
+  (%specialise (get key '%generic) (mapcar #'second (get key '%methods))))
 
-(defun %dispatch (name fallback arguments)
+(defun %no-method (name)
+  (lambda (&rest arguments) (error "`~(~a~)` has no method for the arguments ~s" name arguments)))
+
+(defun %chain (methods last)
+  ;; The function of the first method, which can call the others in turn, and then LAST.
+  (if methods (funcall (third (car methods)) (%chain (cdr methods) last)) last))
+
+(defun %effective-method (name fallback arguments)
+  ;; The one function that does a call with these arguments, or with any others of the same classes.
   (let ((methods (%applicable-methods (get name '%methods) arguments)))
-    (if (find nil methods :key #'car :test-not #'eq)
-        (flet ((only (qualifier) (remove qualifier methods :key #'car :test-not #'eq)))
-          (let ((primary (append (only nil) fallback)))
-            (flet ((inner (next arguments)
-                     (when primary (dolist (method (only :before)) (funcall (third method) nil arguments)))
-                     (multiple-value-prog1 (%call-next name primary arguments)
-                       (dolist (method (reverse (only :after))) (funcall (third method) nil arguments)))))
-              (%call-next name (append (only :around) (list (list nil nil #'inner))) arguments))))
-        (%call-next name (if fallback (append methods fallback) methods) arguments))))
+    (flet ((only (qualifier) (remove qualifier methods :key #'car :test-not #'eq))
+           (alone (method) (funcall (third method) nil)))
+      (let ((primary (%chain (only nil) fallback))
+            (before (mapcar #'alone (only :before)))
+            (after (mapcar #'alone (reverse (only :after)))))
+        (%chain (only :around)
+                (cond ((null primary) (%no-method name))
+                      ((or before after)
+                       (lambda (&rest arguments)
+                         (dolist (function before) (apply function arguments))
+                         (multiple-value-prog1 (apply primary arguments)
+                           (dolist (function after) (apply function arguments)))))
+                      (t primary)))))))
 
 (defun print-object (value stream)
   (if (and (typep value 'condition) (not *print-escape*))

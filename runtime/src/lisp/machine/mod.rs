@@ -22,6 +22,7 @@ pub(super) use self::quick::{Binary, Order, Ternary, Unary};
 use super::call::{STEPS_BETWEEN_POLLS, grow, too_deep};
 use super::fault::named;
 use super::names::UNBOUND;
+use super::object::Function;
 use super::{Lisp, Place};
 use crate::lisp::{Embedding, Handle, Result, Session, Value};
 
@@ -59,6 +60,34 @@ impl Lisp {
     pub(super) fn place_above(&self, floor: usize) -> Option<Place> {
         let place = |frame: &Frame| self.codes.get(frame.code).notes[(frame.pc as usize).checked_sub(1)?].place;
         self.frames.get(floor..)?.iter().rev().find_map(place)
+    }
+
+    /// The value of a function that takes no arguments and does nothing but give a constant.
+    pub(super) fn constant_result(&self, function: Value) -> Option<Value> {
+        let Function::Closure(closure) = self.function(function)? else { return None };
+        let code = self.codes.get(closure.code);
+        if let (&[Op::Return { from }], 0) = (&*code.ops, code.plain_count) { code.constant(from) } else { None }
+    }
+
+    /// The value of a function of one argument, if it only picks a part out of that, as most `:key` functions do.
+    #[inline]
+    pub(super) fn quick_result(&self, function: Value, argument: &Value) -> Option<Value> {
+        match self.function(function)? {
+            Function::Operator(operator) => match operator.name {
+                "car" | "first" => Unary::Car.apply(&self.heap, argument),
+                "cdr" | "rest" => Unary::Cdr.apply(&self.heap, argument),
+                "cadr" | "second" => Unary::Second.apply(&self.heap, argument),
+                _ => None,
+            },
+            Function::Closure(closure) => match (self.codes.get(closure.code), &self.heap) {
+                (code @ Lambda { plain_count: 1, .. }, heap) => match code.only_step()?.0 {
+                    Op::Field { class, index, structure: 1, .. } => quick::field(heap, argument, class, index.into()).copied(),
+                    _ => None,
+                },
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     fn operand(&self, frame: Frame, operand: Operand) -> Value {

@@ -25,7 +25,6 @@ pub(in crate::lisp) enum Unary {
     Third,
     Cddr,
     Length,
-    Last,
     IsCons,
     IsAtom,
     IsList,
@@ -227,7 +226,6 @@ impl Unary {
                 Object::String(string) if string.ascii => string.text.len().into(),
                 _ => list_length(heap, a)?.into(),
             },
-            Self::Last => *search(heap, a, |(_, rest)| Some(rest.is_nil()))?,
             Self::IsCons => matches!(a, Cons(_)).into(),
             Self::IsAtom => (!matches!(a, Cons(_))).into(),
             Self::IsList => matches!(a, Cons(_) | Nil).into(),
@@ -301,7 +299,7 @@ impl Binary {
             Self::Extend => {
                 let Cons(last) = *a else { return a.is_nil().then(|| heap.cons(*b, Nil)) };
                 let Cons(new) = heap.cons(*b, Nil) else { return None };
-                heap.cells.get_mut(last).1 = Cons(new);
+                heap.set_rest(last, Cons(new));
                 Cons(new)
             }
             Self::Nth => halves(heap, tail(heap, b, index(a).filter(|&count| count < SHORT_WALK)?)?)?.0,
@@ -316,8 +314,7 @@ impl Binary {
             Self::Slot => *slot(heap, a, b).filter(|&(_, value)| *value != UNBOUND)?.1,
             Self::SetCar | Self::SetCdr => {
                 let Cons(cell) = *b else { return None };
-                let (first, rest) = heap.cells.get_mut(cell);
-                *(if self == Self::SetCar { first } else { rest }) = *a;
+                if self == Self::SetCar { heap.cells.get_mut(cell).0 = *a } else { heap.set_rest(cell, *a) }
                 *a
             }
             _ => return self.on_numbers(a, b),
