@@ -15,9 +15,9 @@ mod replay;
 mod sweep;
 
 pub use chart::Chart;
-pub use comparison::report;
+pub use comparison::{Example, TrialLink, examples, report};
 pub use fit::fit_report;
 pub use html::{Html, grid, table};
 pub use page::Page;
-pub use replay::replay;
+pub use replay::{Replay, live_page, replay};
 pub use sweep::sweep_report;
