@@ -1,0 +1,7 @@
+;;; fan-no-pm: an experiment from the ACT-R tutorial, with the trace turned off. It needs ACTR_HOME.
+(actr-load "ACT-R:tutorial;lisp;fan-no-pm.lisp")
+;; The model turns its trace on at every reset.
+(add-act-r-command "quiet" (lambda () (sgp :v nil)))
+(monitor-act-r-command "reset-step3" "quiet")
+(dotimes (pass 59) (suppress-act-r-output (let ((*standard-output* (make-broadcast-stream))) (fan-experiment))))
+(fan-experiment)

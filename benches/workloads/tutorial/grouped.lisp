@@ -1,0 +1,7 @@
+;;; grouped: an experiment from the ACT-R tutorial, with the trace turned off. It needs ACTR_HOME.
+(actr-load "ACT-R:tutorial;lisp;grouped.lisp")
+;; The model turns its trace on at every reset.
+(add-act-r-command "quiet" (lambda () (sgp :v nil)))
+(monitor-act-r-command "reset-step3" "quiet")
+(dotimes (pass 800) (grouped-recall))
+(format t "~s~%" (grouped-recall))
