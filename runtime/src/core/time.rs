@@ -44,5 +44,19 @@ pub fn seconds(time: Millis) -> f32 {
 
 /// A time as the trace shows it, such as `1.050`.
 pub fn show(time: Millis) -> String {
-    format!("{}.{:03}", time / 1000, time % 1000)
+    let mut text = String::new();
+    spell(time, &mut text);
+    text
+}
+
+/// Adds that to some text.
+#[inline]
+pub(super) fn spell(time: Millis, text: &mut String) {
+    if time < 0 {
+        text.push('-');
+    }
+    text.push_str(itoa::Buffer::new().format(time.unsigned_abs() / 1000));
+    let fraction = (time.unsigned_abs() % 1000) as u32;
+    text.push('.');
+    text.extend([fraction / 100, fraction / 10 % 10, fraction % 10].map(|digit| char::from(b'0' + digit as u8)));
 }

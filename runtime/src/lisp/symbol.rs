@@ -161,7 +161,21 @@ impl Symbols {
 
     /// The symbol that the reader would make of this name: the same in upper case.
     pub fn read(&mut self, name: &str) -> Symbol {
-        self.intern(&name.to_uppercase())
+        self.in_upper_case(name, Self::intern)
+    }
+
+    /// Does some work with a text in upper case, as a rule without allocating.
+    fn in_upper_case<T>(&mut self, text: &str, work: impl FnOnce(&mut Self, &str) -> T) -> T {
+        if !text.is_ascii() {
+            return work(self, &text.to_uppercase());
+        }
+        let mut upper = std::mem::take(&mut self.scratch.0);
+        upper.clear();
+        upper.push_str(text);
+        upper.make_ascii_uppercase();
+        let result = work(self, &upper);
+        self.scratch.0 = upper;
+        result
     }
 
     /// The symbol with exactly this name, if its stem has been interned.
@@ -182,12 +196,18 @@ impl Symbols {
         symbol.number().map_or(Cow::Borrowed(stem), numbered)
     }
 
+    /// Adds a symbol's name to some text.
+    #[inline]
+    pub fn spell(&self, symbol: Symbol, text: &mut String) {
+        text.push_str(self.stem(symbol));
+        symbol.number().inspect(|&number| text.push_str(itoa::Buffer::new().format(number)));
+    }
+
     /// The symbol whose name is another's and then `suffix`.
     pub(crate) fn suffixed(&mut self, symbol: Symbol, suffix: &str) -> Symbol {
         let mut name = std::mem::take(&mut self.scratch.0);
         name.clear();
-        name.push_str(self.stem(symbol));
-        symbol.number().inspect(|&number| name.push_str(itoa::Buffer::new().format(number)));
+        self.spell(symbol, &mut name);
         name.push_str(suffix);
         let suffixed = self.intern(&name);
         self.scratch.0 = name;
@@ -213,7 +233,7 @@ impl Symbols {
 
     /// Interns a string.
     pub fn text(&mut self, text: &str) -> Text {
-        Text { exact: self.store(text), folded: self.store(&text.to_uppercase()) }
+        Text { exact: self.store(text), folded: self.in_upper_case(text, Self::store) }
     }
 
     /// The characters of an interned string.

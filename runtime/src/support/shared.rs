@@ -180,8 +180,8 @@ fn copy_page<T: Clone>(page: &mut triomphe::Arc<[T]>) {
     *page = page.iter().cloned().collect();
 }
 
-/// How many entries a clone may add to a small map before it stops sharing the others.
-const MIN_FOLDED: usize = 256;
+/// How many changes a clone may make to a small map before it stops sharing the other entries.
+const MIN_FOLDED: usize = 48;
 
 /// A map whose clones share the entries that were there, and own only those that they add or change.
 /// It cannot be walked, so nothing can come to depend on the order of its hashes.
@@ -189,11 +189,13 @@ const MIN_FOLDED: usize = 256;
 pub struct Layered<K, V> {
     base: Shared<FxHashMap<K, V>>,
     added: Shared<FxHashMap<K, V>>,
+    /// How many changes have gone to `added`.
+    changes: usize,
 }
 
 impl<K, V> Default for Layered<K, V> {
     fn default() -> Self {
-        Self { base: Shared::default(), added: Shared::default() }
+        Self { base: Shared::default(), added: Shared::default(), changes: 0 }
     }
 }
 
@@ -201,7 +203,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Layered<K, V> {
     /// The value for a key.
     #[inline]
     pub fn get(&self, key: &K) -> Option<&V> {
-        if !self.added.is_empty()
+        if self.changes > 0
             && let found @ Some(_) = self.added.get(key)
         {
             return found;
@@ -218,7 +220,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Layered<K, V> {
     /// Sets the value for a key from the one that it had, in one search as a rule.
     #[inline]
     pub fn update(&mut self, key: K, change: impl FnOnce(Option<&V>) -> V) {
-        if !(self.added.is_empty() && self.base.is_unique()) {
+        if !(self.changes == 0 && self.base.is_unique()) {
             let value = change(self.get(&key));
             return self.insert(key, value);
         }
@@ -228,19 +230,32 @@ impl<K: Clone + Eq + Hash, V: Clone> Layered<K, V> {
         }
     }
 
-    /// The layer that takes changes. The added one is what a clone's first change copies, so it is kept small:
-    /// once it is a fair share of the whole, it is folded into a base of this map's own.
+    /// The layer that takes changes. The added one is what a clone's first change copies, and costs each search a second
+    /// step. So once the changes are enough to pay for a copy, it is folded into a base of this map's own.
     #[inline]
     fn writable(&mut self) -> &mut FxHashMap<K, V> {
-        if self.added.len() > MIN_FOLDED + self.base.len() / 8 {
-            let added = std::mem::take(&mut *self.added);
-            self.base.extend(added);
+        if self.changes == 0 && self.base.is_unique() {
+            return &mut self.base;
         }
-        if self.added.is_empty() && self.base.is_unique() { &mut self.base } else { &mut self.added }
+        if self.changes > MIN_FOLDED + self.base.len() / 8 {
+            return self.fold();
+        }
+        self.changes += 1;
+        &mut self.added
+    }
+
+    #[cold]
+    fn fold(&mut self) -> &mut FxHashMap<K, V> {
+        self.changes = 0;
+        self.base.extend(std::mem::take(&mut *self.added));
+        &mut self.base
     }
 
     /// Forgets a key.
     pub fn remove(&mut self, key: &K) {
+        if self.changes == 0 && self.base.is_unique() {
+            return drop(self.base.remove(key));
+        }
         for layer in [&mut self.added, &mut self.base] {
             if layer.contains_key(key) {
                 layer.remove(key);
@@ -261,7 +276,7 @@ mod tests {
         (0..1000).for_each(|key| grown.update(key, |known| known.map_or(key, |known| known - 1)));
         let mut copy = grown.clone();
         copy.insert(5, 50);
-        assert!(copy.base.is_same(&grown.base) && copy.added.len() == 1);
+        assert!(copy.base.is_same(&grown.base) && copy.added.len() <= 1);
         assert_eq!(
             [original.get(&0), grown.get(&0), grown.get(&5), copy.get(&999)],
             [0, -1, 5, 999].each_ref().map(Some)

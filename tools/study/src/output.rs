@@ -62,6 +62,11 @@ impl OutputFile {
 
     /// Replaces the file with what `fill` writes, once `fill` has succeeded.
     pub fn write_with(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+        self.replace(|out| fill(out))
+    }
+
+    /// The same with the writer's type in view, which lets the system copy from one file to another by itself.
+    fn replace(&self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result {
         let fill = |file: &File| {
             let mut out = BufWriter::new(file);
             fill(&mut out).and_then(|()| out.flush())
@@ -84,7 +89,7 @@ impl OutputFile {
     pub fn begin(&self) -> Result<Draft> {
         // Until it is finished a draft has no name, so a kill leaves nothing behind.
         let opened = if self.is_stream { self.open_stream() } else { tempfile::tempfile_in(self.folder()) };
-        let out = BufWriter::new(opened.map_err(|cause| cannot_write(&self.path, &cause))?);
+        let out = BufWriter::with_capacity(1 << 16, opened.map_err(|cause| cannot_write(&self.path, &cause))?);
         Ok(Draft { file: self.clone(), out, written: Ok(()) })
     }
 
@@ -148,7 +153,7 @@ impl Draft {
         match self.written.and_then(|()| self.out.flush()) {
             Ok(()) if !self.file.is_stream => {
                 let contents = self.out.get_mut();
-                self.file.write_with(|out| contents.rewind().and_then(|()| io::copy(contents, out)).map(drop))
+                self.file.replace(|out| contents.rewind().and_then(|()| io::copy(contents, out)).map(drop))
             }
             written => self.file.settle(written),
         }

@@ -2,8 +2,6 @@
 //!
 //! Each holds its buffer's name as its first argument, and belongs to no module until `by` names one.
 
-use std::fmt::Write;
-
 use crate::core::chunk::Spec;
 use crate::core::event::{Detail, Event, EventKind};
 use crate::core::sym;
@@ -54,11 +52,14 @@ fn fill<const CLEAR_FIRST: bool>(session: &mut Session, event: &mut Event) -> Re
 }
 
 fn filling(session: &Session, event: &Event, line: &mut String) {
-    let (name, buffer) = (event.kind.name, session.princ(event.arguments[0]));
-    let _ = match event.arguments[1] {
-        Value::Nil => write!(line, "{name}-FROM-SPEC {buffer} "),
-        chunk => write!(line, "{name} {buffer} {}", session.princ(chunk)),
-    };
+    let [buffer, chunk] = event.arguments;
+    line.push_str(event.kind.name);
+    line.push_str(if chunk.is_nil() { "-FROM-SPEC" } else { "" });
+    session.add_to_line(buffer, line);
+    match chunk {
+        Value::Nil => line.push(' '),
+        _ => session.add_to_line(chunk, line),
+    }
     if !event.flag {
         line.push_str(" NIL");
     }

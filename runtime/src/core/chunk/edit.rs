@@ -19,10 +19,7 @@ impl Session {
     #[inline]
     pub fn test_value(&mut self, value: Value) -> Value {
         match value {
-            Value::Object(_) => {
-                let text = self.str(value).map(std::borrow::Cow::into_owned);
-                text.map(|text| self.symbols.text(&text).into()).unwrap_or_else(|| held_object(self, value))
-            }
+            Value::Object(_) => text_or_object(self, value),
             Value::Cons(_) => held_object(self, value),
             _ => self.true_name(value),
         }
@@ -31,12 +28,17 @@ impl Session {
     /// A value as a slot holds it: as [`Session::test_value`], and a name that no chunk has gets an empty one.
     #[inline]
     pub fn slot_value(&mut self, value: Value, place: Option<Place>) -> Value {
-        match value {
-            Value::Symbol(name) if name != sym::T && self.mind.chunks.find(name).is_none() => {
-                create_implicitly(self, name, place);
-                value
-            }
-            _ => self.test_value(value),
+        self.slot_value_and_chunk(value, place).0
+    }
+
+    /// The same, with the chunk that it names.
+    #[inline]
+    fn slot_value_and_chunk(&mut self, value: Value, place: Option<Place>) -> (Value, Option<ChunkId>) {
+        let Value::Symbol(name) = value else { return (self.test_value(value), None) };
+        match self.mind.chunks.find(name) {
+            Some(id) if self.mind.chunks.has_aliases() => (self.chunk(id).name.into(), Some(id)),
+            None if name != sym::T => (value, create_implicitly(self, name, place)),
+            known => (value, known),
         }
     }
 
@@ -45,9 +47,16 @@ impl Session {
         if stem.number().is_none() {
             return stem.numbered(self.mind.chunks.next_name(stem, |number| Some(stem.numbered(number))));
         }
-        let text = self.symbols.name(stem).into_owned();
-        let number = self.mind.chunks.next_name(stem, |number| self.symbols.find(&format!("{text}{number}")));
-        self.symbols.intern(&format!("{text}{number}"))
+        let (mut text, mut digits) = (String::with_capacity(32), itoa::Buffer::new());
+        self.symbols.spell(stem, &mut text);
+        let stem_length = text.len();
+        let number = self.mind.chunks.next_name(stem, |number| {
+            text.truncate(stem_length);
+            text.push_str(digits.format(number));
+            self.symbols.find(&text)
+        });
+        debug_assert!(text.ends_with(digits.format(number)));
+        self.symbols.intern(&text)
     }
 
     /// Makes a chunk under a name that no chunk has.
@@ -99,11 +108,8 @@ impl Session {
     /// A slot value for `holder`, which a later merge of the value must be able to find.
     #[inline]
     pub(super) fn held_by(&mut self, holder: ChunkId, value: Value, place: Option<Place>) -> Value {
-        let known = self.chunk_named(value);
-        let value = if known.is_some() { self.true_name(value) } else { self.slot_value(value, place) };
-        if let Some(held) =
-            known.or_else(|| self.chunk_named(value)).filter(|&held| held > holder && !held.is_reusable())
-        {
+        let (value, held) = self.slot_value_and_chunk(value, place);
+        if let Some(held) = held.filter(|&held| held > holder && !held.is_reusable()) {
             let earliest = &mut self.mind.chunks[held].earliest_holder;
             *earliest = Some(earliest.map_or(holder, |earlier| earlier.min(holder)));
         }
@@ -169,22 +175,28 @@ impl Session {
     }
 }
 
+#[inline(never)]
+fn text_or_object(session: &mut Session, value: Value) -> Value {
+    let text = session.str(value).map(std::borrow::Cow::into_owned);
+    text.map(|text| session.symbols.text(&text).into()).unwrap_or_else(|| held_object(session, value))
+}
+
 fn held_object(session: &mut Session, value: Value) -> Value {
     session.mind.chunks.expect_objects();
     value
 }
 
 #[cold]
-fn create_implicitly(session: &mut Session, name: Symbol, place: Option<Place>) {
+fn create_implicitly(session: &mut Session, name: Symbol, place: Option<Place>) -> Option<ChunkId> {
     if !session.is_plain_name(name) {
-        return;
+        return None;
     }
     session.model_warning(place, |session| {
         let name = session.symbols.lower(name);
         Diagnostic::hint("chunk::implicit", format!("`{name}` is not a defined chunk, so an empty one is made"))
             .with_help(format!("if the spelling is right, declare it first with `(define-chunks {name})`"))
     });
-    session.mind.chunks.add(Chunk::new(name, Slots::default()));
+    Some(session.mind.chunks.add(Chunk::new(name, Slots::default())))
 }
 
 #[inline(never)]

@@ -90,9 +90,19 @@ impl Slots {
             (Some(entry), true) => return entry.1 = value,
             (None, false) => return,
             (Some(_), false) => drop(self.filled.remove(at)),
-            (None, true) => self.filled.insert(at, (slot, value)),
+            (None, true) => return self.insert(at, slot, value),
         }
         self.find_starts();
+    }
+
+    /// Adds a slot at its place, which moves the later groups along.
+    #[inline]
+    fn insert(&mut self, at: usize, slot: Symbol, value: Value) {
+        self.filled.insert(at, (slot, value));
+        let Ok(place) = u8::try_from(self.filled.len()).map(|_| at as u8 + 1) else { return self.find_starts() };
+        let own = self.starts[group(slot)];
+        self.starts = self.starts.map(|start| start + u8::from(start >= place));
+        self.starts[group(slot)] = if own == 0 { place } else { own };
     }
 
     /// Adds a slot that comes after all the others.
@@ -133,8 +143,9 @@ impl FromIterator<(Symbol, Value)> for Slots {
     /// Of two values for one slot, the later counts.
     fn from_iter<I: IntoIterator<Item = (Symbol, Value)>>(entries: I) -> Self {
         let entries = entries.into_iter();
-        let mut filled = Vec::with_capacity(entries.size_hint().0);
-        filled.extend(entries);
+        let (least, most) = entries.size_hint();
+        let mut filled = Vec::with_capacity(most.unwrap_or(least));
+        entries.for_each(|entry| filled.push(entry));
         filled.sort_by_key(|&(slot, _)| slot);
         filled.dedup_by(|later, kept| {
             let repeats = later.0 == kept.0;

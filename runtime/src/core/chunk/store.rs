@@ -56,7 +56,12 @@ impl Chunks {
     pub fn find(&self, name: Symbol) -> Option<ChunkId> {
         let id = *self.by_name.get(&name)?;
         // An alias outlives its chunk's deletion, and must not lead to the id's next owner.
-        (!self.has_aliases || self.by_name.get(&self[id].name) == Some(&id)).then_some(id)
+        (!self.has_aliases || self[id].name == name || self.is_alive(id)).then_some(id)
+    }
+
+    #[cold]
+    fn is_alive(&self, id: ChunkId) -> bool {
+        self.by_name.get(&self[id].name) == Some(&id)
     }
 
     /// Every chunk: the stored ones in order of creation, then the buffers' own.
@@ -132,7 +137,7 @@ impl Chunks {
     }
 
     /// The next name with this stem that no chunk has.
-    pub(super) fn next_name(&mut self, stem: Symbol, name: impl Fn(u32) -> Option<Symbol>) -> u32 {
+    pub(super) fn next_name(&mut self, stem: Symbol, mut name: impl FnMut(u32) -> Option<Symbol>) -> u32 {
         let mut number = self.counters.get(&stem).copied().unwrap_or(0);
         while name(number).is_some_and(|name| self.find(name).is_some()) {
             number += 1;

@@ -14,7 +14,8 @@ impl<'a> Keys<'a> {
     /// written in upper case with their colons.
     pub fn parse(session: &Session, pairs: &'a [Value], known: &[&str]) -> Result<Self> {
         for pair in pairs.chunks(2) {
-            let message = if !known.iter().any(|name| pair[0].is(Symbol::of(name))) {
+            let given = pair[0].symbol().map(|name| session.symbols.name(name));
+            let message = if !given.is_some_and(|given| known.contains(&&*given)) {
                 format!("`{}` is not a keyword of this command", session.shown(pair[0]))
             } else if pair.len() == 1 {
                 format!("`{}` has no value after it", session.shown(pair[0]))
@@ -30,13 +31,19 @@ impl<'a> Keys<'a> {
     }
 
     /// The value given for a keyword, if one was.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, keyword: &str) -> Option<Value> {
-        self.0.chunks_exact(2).find(|pair| pair[0].is(Symbol::of(keyword))).map(|pair| pair[1])
+        self.of(Symbol::of(keyword))
+    }
+
+    /// The same by the keyword's symbol.
+    #[inline]
+    pub fn of(self, keyword: Symbol) -> Option<Value> {
+        self.0.chunks_exact(2).find(|pair| pair[0].is(keyword)).map(|pair| pair[1])
     }
 
     /// The value given for a keyword, or `nil`.
-    #[inline]
+    #[inline(always)]
     pub fn value(self, keyword: &str) -> Value {
         self.get(keyword).unwrap_or_default()
     }

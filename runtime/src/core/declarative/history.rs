@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use crate::core::{Millis, time};
+use crate::support::logarithm::{self, power};
 
 /// A use counts as at least this old, in milliseconds.
 const MIN_AGE: f64 = 50.0;
@@ -53,18 +54,13 @@ impl Decay {
 /// The natural logarithm.
 #[inline]
 pub fn ln(number: f32) -> f32 {
-    crate::support::logarithm::ln(number)
+    logarithm::ln(number)
 }
 
 /// The exponential function.
 #[inline]
 pub fn exp(number: f32) -> f32 {
-    libm::exp(number.into()) as f32
-}
-
-#[inline]
-fn power(base: f64, exponent: f32) -> f32 {
-    (if exponent == -0.5 { 1.0 / base.sqrt() } else { libm::pow(base, exponent.into()) }) as f32
+    logarithm::exp(number)
 }
 
 /// When a chunk entered memory, and its uses since.
@@ -104,7 +100,7 @@ impl History {
 
     #[inline]
     fn decayed_uses(&self, now: Millis, decay: Decay) -> f32 {
-        self.times.iter().rev().fold(0.0, |sum, used| sum + power((now as f64 - used).max(MIN_AGE), -decay.rate))
+        logarithm::sum_of_powers(&self.times, now as f64, MIN_AGE, -decay.rate)
     }
 
     /// The time of the oldest use that is kept, and the divisor of the hybrid equation's term for older ones.

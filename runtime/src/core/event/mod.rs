@@ -140,8 +140,7 @@ pub fn nothing(_: &mut Session, _: &mut Event) -> Result {
 fn name_and_arguments(session: &Session, event: &Event, line: &mut String) {
     line.push_str(event.kind.name);
     for argument in event.arguments.iter().filter(|argument| argument.is_true()) {
-        line.push(' ');
-        line.push_str(&session.princ(*argument));
+        session.add_to_line(*argument, line);
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Invariant: clones share a state until one of them changes it.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use triomphe::Arc;
 use unsize::{CoerceUnsize, Coercion};
@@ -45,24 +45,32 @@ impl<T: State> Erased for T {
 /// A state of any type. Unlike the standard library's pointer, this one tells that it is unshared without locking
 /// the bus.
 #[derive(Clone)]
-pub(in crate::core) struct AnyState(Arc<dyn Erased>);
+pub(in crate::core) struct AnyState(
+    Arc<dyn Erased>,
+    /// The state's type. Asking the state itself would cost a call, and handlers reach for their states at every step.
+    TypeId,
+);
 
 impl AnyState {
-    pub fn new(state: impl State) -> Self {
-        Self(Arc::new(state).unsize(Coercion!(to dyn Erased)))
+    pub fn new<T: State>(state: T) -> Self {
+        Self(Arc::new(state).unsize(Coercion!(to dyn Erased)), TypeId::of::<T>())
     }
 
     #[inline(always)]
     pub fn get<T: State>(&self) -> Option<&T> {
-        (&*self.0 as &dyn Any).downcast_ref()
+        // SAFETY: `new` alone makes one of these, and notes the type of what it points to.
+        (self.1 == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&*self.0).cast() })
     }
 
     #[inline(always)]
     fn get_mut<T: State>(&mut self) -> Option<&mut T> {
         if !self.0.is_unique() {
+            std::hint::cold_path();
             *self = self.0.unshared();
         }
-        (Arc::get_mut(&mut self.0)? as &mut dyn Any).downcast_mut()
+        let state = Arc::get_mut(&mut self.0)?;
+        // SAFETY: as in `get`.
+        (self.1 == TypeId::of::<T>()).then(|| unsafe { &mut *std::ptr::from_mut(state).cast() })
     }
 
     pub fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
@@ -75,13 +83,13 @@ impl AnyState {
 pub(in crate::core) struct States {
     states: Vec<(Symbol, AnyState)>,
     /// For each group of names, the place of the last that was added.
-    likeliest: [u8; 32],
+    likeliest: [[u8; 32]; 4],
 }
 
 impl States {
     #[inline(always)]
     fn group(name: Symbol) -> usize {
-        (name.bits() >> 32) as usize % 32
+        (name.bits() >> 32) as usize % 128
     }
 
     /// Takes on another mind's states. Most are still the ones that it shares.
@@ -96,7 +104,7 @@ impl States {
     }
 
     pub fn add(&mut self, name: Symbol, state: AnyState) {
-        self.likeliest[Self::group(name)] = self.states.len() as u8;
+        self.likeliest.as_flattened_mut()[Self::group(name)] = self.states.len() as u8;
         self.states.push((name, state));
     }
 
@@ -106,11 +114,16 @@ impl States {
 
     #[inline(always)]
     fn find(&self, name: Symbol) -> Option<usize> {
-        let likeliest = usize::from(self.likeliest[Self::group(name)]);
+        let likeliest = usize::from(self.likeliest.as_flattened()[Self::group(name)]);
         match self.states.get(likeliest) {
             Some((found, _)) if *found == name => Some(likeliest),
-            _ => self.states.iter().position(|(found, _)| *found == name),
+            _ => self.search(name),
         }
+    }
+
+    #[cold]
+    fn search(&self, name: Symbol) -> Option<usize> {
+        self.states.iter().position(|(found, _)| *found == name)
     }
 
     #[inline(always)]

@@ -272,10 +272,15 @@ impl Compiler<'_> {
             return self.stage(rule, &|_| true);
         }
         let known = known_before_searches(self.session, rule, &searches);
-        let code_variables: Vec<_> =
-            rule.conditions.iter().map(|it| self.session.variables_in(it.code().map(|code| code.form).into())).collect();
+        let code_variables: Vec<_> = rule
+            .conditions
+            .iter()
+            .map(|it| self.session.variables_in(it.code().map(|code| code.form).into()))
+            .collect();
         let is_ready = |(at, clause): Origin| match (&rule.conditions[at], clause) {
-            (Statement::Buffer(part), Some(clause)) => mentioned_in(&part.clauses[clause]).all(|it| known.contains(&it)),
+            (Statement::Buffer(part), Some(clause)) => {
+                mentioned_in(&part.clauses[clause]).all(|it| known.contains(&it))
+            }
             (Statement::Code(code), _) => code_variables[at].iter().chain(&code.binds).all(|it| known.contains(it)),
             _ => true,
         };
@@ -491,6 +496,9 @@ impl Session {
 
     /// The variable that stands for a buffer's chunk, such as `=GOAL`, if any production has used it.
     pub fn buffer_variable(&self, buffer: BufferId) -> Option<Symbol> {
-        self.symbols.find(&format!("={}", self.symbols.name(self.buffer(buffer).name)))
+        let mut name = String::with_capacity(32);
+        name.push('=');
+        self.symbols.spell(self.buffer(buffer).name, &mut name);
+        self.symbols.find(&name)
     }
 }

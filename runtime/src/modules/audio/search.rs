@@ -115,7 +115,7 @@ fn matching(session: &mut Session, spec: &Spec) -> Vec<ChunkId> {
 /// Whether a chunk passes tests in which a value such as `&x` stands for the first slot said to equal it.
 fn fits(session: &Session, chunk: &Chunk, tests: &[Test]) -> bool {
     tests.iter().all(|test| {
-        let is_variable = test.value.symbol().is_some_and(|name| session.symbols.name(name).starts_with('&'));
+        let is_variable = test.value.symbol().is_some_and(|name| session.symbols.stem(name).starts_with('&'));
         let wanted = if is_variable {
             let binding = tests.iter().find(|other| other.op == Op::Equal && other.value == test.value);
             binding.and_then(|binding| chunk.get(binding.slot).filled())

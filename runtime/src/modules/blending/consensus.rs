@@ -21,6 +21,12 @@ type Vote = (Value, f32);
 
 /// The weighted mean, in double precision from the first double float on, as Lisp would have it.
 fn mean(votes: &[Vote]) -> Value {
+    if !votes.iter().any(|(magnitude, _)| matches!(magnitude, Value::Double(_))) {
+        return votes
+            .iter()
+            .fold(0.0, |sum, &(magnitude, share)| sum + magnitude.float().unwrap_or_default() * share)
+            .into();
+    }
     votes.iter().fold(Value::Float(0.0), |sum, &(magnitude, probability)| {
         let single = magnitude.float().unwrap_or_default() * probability;
         match (sum, magnitude) {

@@ -156,9 +156,14 @@ impl Log {
         Self { printed, saved: session.parameter(SBLT).is_true().then(Vec::new) }
     }
 
+    fn is_wanted(&self) -> bool {
+        self.printed || self.saved.is_some()
+    }
+
     /// Adds a line, which is built only if it is wanted.
+    #[inline]
     fn add(&mut self, session: &mut Session, line: impl FnOnce(&Session) -> String) -> Result {
-        if !self.printed && self.saved.is_none() {
+        if !self.is_wanted() {
             return Ok(());
         }
         let line = line(session);

@@ -8,6 +8,7 @@ use crate::core::chunk::{Op, Spec};
 use crate::core::declarative::{self, Entries, Scorer, exp, ln, request_text};
 use crate::core::event::{Detail, Event};
 use crate::lisp::{Result, Session, Symbol, Value};
+use crate::support::logarithm::exp_all;
 
 /// The activation that stands in for one too large to take the exponential of.
 const GREATEST_ACTIVATION: f32 = 50.0;
@@ -45,6 +46,13 @@ fn temperature(session: &mut Session) -> f32 {
     })
 }
 
+/// For each candidate, the exponential of something that its activation gives.
+fn exponentials(candidates: &[Candidate], of: impl Fn(f32) -> f32) -> Vec<f32> {
+    let mut numbers: Vec<_> = candidates.iter().map(|candidate| of(candidate.activation)).collect();
+    exp_all(&mut numbers);
+    numbers
+}
+
 /// The matches that are active enough to count, each with its probability: `exp(A / t)`, scaled to sum to 1.
 fn candidates(session: &mut Session, request: &Spec, matches: &Entries, temperature: f32) -> Result<Vec<Candidate>> {
     let (least, mut scorer) = (session.parameter(MIN_BL).float(), Scorer::new(session, request));
@@ -58,20 +66,23 @@ fn candidates(session: &mut Session, request: &Spec, matches: &Entries, temperat
         }
     }
     let highest = candidates.iter().map(|candidate| candidate.activation).fold(f32::NEG_INFINITY, f32::max);
-    candidates
-        .iter_mut()
-        .for_each(|candidate| candidate.probability = exp((candidate.activation - highest) / temperature));
-    let sum: f32 = candidates.iter().map(|candidate| candidate.probability).sum();
-    candidates.iter_mut().for_each(|candidate| candidate.probability /= sum);
+    let weights = exponentials(&candidates, |activation| (activation - highest) / temperature);
+    let sum: f32 = weights.iter().sum();
+    candidates.iter_mut().zip(&weights).for_each(|(candidate, weight)| candidate.probability = weight / sum);
     Ok(candidates)
 }
 
 /// The slots that any match fills, but for those that are `fixed`, in the order that they are blended.
 fn open_slots(session: &Session, matches: &Entries, fixed: &Spec) -> Vec<Symbol> {
-    let mut slots = Vec::new();
-    for &(slot, _) in matches.iter().flat_map(|&id| session.remembered(id).slots.iter()) {
-        if !slots.contains(&slot) && fixed.get(slot).is_none() {
-            slots.push(slot);
+    let (mut slots, mut last) = (Vec::new(), &[][..]);
+    for filled in matches.iter().map(|&id| &session.remembered(id).slots[..]) {
+        // Nearly every match fills the same slots as the one before it.
+        if !filled.iter().map(|it| it.0).eq(std::mem::replace(&mut last, filled).iter().map(|it| it.0)) {
+            for &(slot, _) in filled {
+                if !slots.contains(&slot) && fixed.get(slot).is_none() {
+                    slots.push(slot);
+                }
+            }
         }
     }
     slots.sort_by_key(|&slot| session.mind.types.slot_rank(slot));
@@ -110,7 +121,7 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
         declarative::tell_hooks(session, RESULT_HOOK, Value::Nil)?;
         return Ok(Some((session.mind.declarative.latency(threshold), FAILURE.event().shown(Detail::Low))));
     }
-    for &Candidate { entry, activation, probability } in &candidates {
+    for &Candidate { entry, activation, probability } in if log.is_wanted() { &candidates[..] } else { &[] } {
         log.add(session, |session| {
             let name = session.symbols.name(session.remembered(entry).name);
             format!("  {name}: activation {activation:.3}, probability {probability:.3}")
@@ -127,9 +138,8 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
             result.set(slot, value);
         }
     }
-    let strength = |candidate: &Candidate| Some(exp(candidate.activation)).filter(|it| it.is_finite());
-    let activation =
-        ln(candidates.iter().map(|candidate| strength(candidate).unwrap_or_else(|| exp(GREATEST_ACTIVATION))).sum());
+    let strengths = exponentials(&candidates, |activation| activation).into_iter();
+    let activation = ln(strengths.map(|it| if it.is_finite() { it } else { exp(GREATEST_ACTIVATION) }).sum());
     let succeeds = activation >= threshold;
     log.add(session, |session| match succeeds {
         true => format!("The blend has activation {activation:.3}: {}", request_text(session, &result)),

@@ -1,5 +1,6 @@
 //! Firings as compilation sees them: a rule in a fixed order, with the values that its variables had.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use super::RETAIN_INDIRECT;
@@ -33,10 +34,15 @@ impl Firing {
     }
 }
 
+/// What a parent has read if composition has looked beyond its values.
+pub(super) const EVERYTHING: u64 = u64::MAX;
+
 /// A working copy of a firing, whose rule compilation rewrites.
 pub(super) struct Parent {
     pub rule: Rule,
     pub values: Vec<(Symbol, Value)>,
+    /// A bit for each of the values that has been read.
+    pub read: Cell<u64>,
 }
 
 impl Parent {
@@ -55,7 +61,11 @@ impl Parent {
 
     /// What a term stood for in this firing.
     pub fn value(&self, term: Term) -> Option<Value> {
-        let bound = |name| self.values.iter().find(|it| it.0 == name).map(|it| it.1);
+        let bound = |name| {
+            let at = self.values.iter().position(|it| it.0 == name)?;
+            self.read.update(|read| read | 1_u64.checked_shl(at as u32).unwrap_or(EVERYTHING));
+            Some(self.values[at].1)
+        };
         term.constant().or_else(|| bound(term.variable()?))
     }
 
@@ -64,6 +74,7 @@ impl Parent {
         let mut fixed = Vec::new();
         for at in 0..self.rule.actions.len() {
             let Some(&Part { buffer, chunk: Some(term), .. }) = self.rule.actions[at].part() else { continue };
+            self.read.set(EVERYTHING);
             if keeps(session, buffer) {
                 continue;
             }
@@ -103,12 +114,17 @@ pub(super) struct Pair {
     pub second: Parent,
     /// The buffers that either uses, in the order in which the composed rule names them.
     pub roles: Vec<Role>,
+    /// The variables that stand for those buffers' chunks.
+    pub chunk_names: Vec<Symbol>,
 }
 
 impl Pair {
     pub fn new(session: &mut Session, first: &Firing, second: &Firing) -> Result<Self, Obstacle> {
-        let [mut first, mut second] = [first, second]
-            .map(|firing| Parent { rule: in_order(session, firing.rule(session)), values: firing.values.clone() });
+        let [mut first, mut second] = [first, second].map(|firing| Parent {
+            rule: in_order(session, firing.rule(session)),
+            values: firing.values.clone(),
+            read: Cell::new(0),
+        });
         let (one, two) = (buffers(session, &first.rule), buffers(session, &second.rule));
         // The order shows in the trace, as that of the clearings, so it is ACT-R's: the buffers that only the
         // busier rule uses, backwards, and then the other rule's.
@@ -130,7 +146,8 @@ impl Pair {
             .write_out(session, |session, it| retained(session, it).is_some_and(|next| !next.requests && !next.tests))
             .and_then(|()| second.write_out(session, |session, it| retained(session, it).is_some()))
             .ok_or(Obstacle::UnknownChunk)?;
-        Ok(Self { first, second, roles })
+        let chunk_names = roles.iter().filter_map(|role| session.buffer_variable(role.buffer)).collect();
+        Ok(Self { first, second, roles, chunk_names })
     }
 }
 

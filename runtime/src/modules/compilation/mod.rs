@@ -3,7 +3,8 @@
 //! Each firing is held as a `firing::Firing`: a rule in a fixed order, with its variables' values. `obstacle`
 //! decides whether one rule could stand for two in a row, from how each uses each buffer. `unify` finds which of
 //! their variables and constants must be the same thing, and `compose` joins them. `identity` tells a new result
-//! from one that the mind already has, which is strengthened instead.
+//! from one that the mind already has, which is strengthened instead, and `repeats` spares the work when a like pair
+//! has been composed before.
 //!
 //! ```
 //! use mindfield_runtime::Session;
@@ -30,12 +31,14 @@ mod firing;
 mod identity;
 mod obstacle;
 mod reason;
+mod repeats;
 mod style;
 mod unify;
 
-use self::firing::Firing;
-use self::identity::Catalogue;
+use self::firing::{Firing, Pair};
+use self::identity::{Catalogue, Known};
 use self::reason::{MAX_STATEMENTS, Obstacle};
+use self::repeats::Repeats;
 use self::style::Style;
 use crate::core::buffer::BufferId;
 use crate::core::module::{Description, Hook};
@@ -60,6 +63,7 @@ pub struct Compilation {
     /// What was found when each pair first fired in turn. As in ACT-R, that stands for every later time.
     verdicts: Layered<(ProductionId, ProductionId), Option<Obstacle>>,
     catalogue: Catalogue,
+    repeats: Repeats,
 }
 
 impl Module for Compilation {
@@ -89,6 +93,13 @@ impl Module for Compilation {
     ];
 
     fn describe(description: Description) -> Description {
+        let read = [PARTIAL_MATCHING, Symbol::of(":DO-NOT-HARVEST"), Symbol::of(":DO-NOT-QUERY")];
+        let description = read.into_iter().fold(description, |description, parameter| {
+            description.hook(Hook::parameter(parameter, |session, _| {
+                repeats::forget(session);
+                Ok(())
+            }))
+        });
         description.hook(Hook::production_fired(|session| {
             session.mind.procedural.last_fired().map_or(Ok(()), |id| after_firing(session, id))
         }))
@@ -124,27 +135,33 @@ fn note(session: &mut Session, text: impl FnOnce(&Session) -> String) -> Result 
     session.model_output(|session| format!("  compilation: {}", text(session)))
 }
 
+fn both(session: &Session, first: &Firing, second: &Firing) -> String {
+    format!("{} and {}", first.name(session), second.name(session))
+}
+
 fn learn_from(session: &mut Session, first: &Firing, second: &Firing) -> Result {
-    let pair = |session: &Session| format!("{} and {}", first.name(session), second.name(session));
-    let composed = match composition(session, first, second) {
+    let pair = |session: &Session| both(session, first, second);
+    let is_in_time = second.time - first.time <= session.time_parameter(THRESHOLD_TIME);
+    if let Some(repeat) = repeats::find(session, [first, second]).filter(|_| is_in_time)
+        && let Some(known) = identity::find(session, &repeat.identity)
+    {
+        // Later rules get the names that they would have after a composition.
+        unify::rename_apart(session, &first.values, &mut second.values.clone(), &repeat.chunk_names);
+        unused_name(session);
+        return meet_again(session, first, second, known);
+    }
+    let (parents, composed) = match if is_in_time { composition(session, first, second) } else { Err(Obstacle::Time) } {
         Ok(composed) => composed,
         Err(obstacle) => {
             return note(session, |session| format!("{} stay apart: {}", pair(session), obstacle.text(session)));
         }
     };
-    let name = |session: &Session, id| session.shown(session.mind.procedural.rule(id).name);
     let identity = identity::of(session, &composed);
     match identity::find(session, &identity) {
-        Some(known) if known.learned => {
-            note(session, |session| format!("{} make {} again", pair(session), name(session, known.id)))?;
-            if session.parameter(LEARNING).is_true() {
-                session.move_utility(known.id, session.mind.procedural.parameters(first.id).learned())?;
-            }
-            Ok(())
+        Some(known) => {
+            repeats::note(session, [first, second], parents, &composed, identity);
+            meet_again(session, first, second, known)
         }
-        Some(known) => note(session, |session| {
-            format!("{} make {}, which the model was given", pair(session), name(session, known.id))
-        }),
         None => {
             let rule = Rule { documentation: origin(session, first, second), ..composed };
             let Ok(id) = session.add_production(rule)? else {
@@ -157,10 +174,19 @@ fn learn_from(session: &mut Session, first: &Firing, second: &Firing) -> Result 
     }
 }
 
-fn composition(session: &mut Session, first: &Firing, second: &Firing) -> std::result::Result<Rule, Obstacle> {
-    if second.time - first.time > session.time_parameter(THRESHOLD_TIME) {
-        return Err(Obstacle::Time);
+/// Strengthens a learned rule that has been composed once more.
+fn meet_again(session: &mut Session, first: &Firing, second: &Firing, known: Known) -> Result {
+    note(session, |session| {
+        let (pair, name) = (both(session, first, second), session.shown(session.mind.procedural.rule(known.id).name));
+        format!("{pair} make {name}{}", if known.learned { " again" } else { ", which the model was given" })
+    })?;
+    if known.learned && session.parameter(LEARNING).is_true() {
+        session.move_utility(known.id, session.mind.procedural.parameters(first.id).learned())?;
     }
+    Ok(())
+}
+
+fn composition(session: &mut Session, first: &Firing, second: &Firing) -> std::result::Result<(Pair, Rule), Obstacle> {
     let size = |rule: &Rule| rule.conditions.len() + rule.actions.len();
     if size(first.rule(session)) + size(second.rule(session)) > MAX_STATEMENTS {
         return Err(Obstacle::Size);
@@ -168,7 +194,7 @@ fn composition(session: &mut Session, first: &Firing, second: &Firing) -> std::r
     let (key, known) = ((first.id, second.id), &session.module::<Compilation>().verdicts);
     let known = known.get(&key).copied();
     known.flatten().map_or(Ok(()), Err)?;
-    let mut pair = firing::Pair::new(session, first, second)?;
+    let mut pair = Pair::new(session, first, second)?;
     if known.is_none() {
         let verdict = obstacle::between(session, &pair);
         session.module_mut::<Compilation>().verdicts.insert(key, verdict);
@@ -178,7 +204,7 @@ fn composition(session: &mut Session, first: &Firing, second: &Firing) -> std::r
     let name = unused_name(session);
     let mut rule = compose::compose(session, &pair, name);
     session.add_safety_queries(&mut rule);
-    Ok(rule)
+    Ok((pair, rule))
 }
 
 /// The next name in turn. A composition that proves to be nothing new uses one up too.

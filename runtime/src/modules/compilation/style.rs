@@ -120,5 +120,6 @@ fn specify(session: &mut Session, given: &[Value]) -> Result<Value> {
         session.fault_at(None, "compilation::type", format!("there is no compilation type `{name}`"), help)
     })?;
     session.module_mut::<Compilation>().styles.push((buffer, style));
+    super::repeats::forget(session);
     Ok(Value::T)
 }

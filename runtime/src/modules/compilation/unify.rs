@@ -5,18 +5,20 @@
 //! not run.
 
 use super::PARTIAL_MATCHING;
-use super::firing::{Pair, Parent, Role, codes, replace};
+use super::firing::{EVERYTHING, Pair, Parent, Role, codes, replace};
 use super::style::Style;
 use crate::core::chunk::Op;
 use crate::core::procedural::{Clause, Part, Rule, Sign, Term, variables};
-use crate::lisp::{Session, Symbol};
+use crate::lisp::{Session, Symbol, Value};
 
 /// That the first term is to be replaced by the second.
 type Link = (Term, Term);
 
 pub(super) fn unify(session: &mut Session, pair: &mut Pair) {
-    let chunk_names: Vec<_> = pair.roles.iter().filter_map(|role| session.buffer_variable(role.buffer)).collect();
-    rename_apart(session, pair, &chunk_names);
+    let renamed = rename_apart(session, &pair.first.values, &mut pair.second.values, &pair.chunk_names);
+    let Rule { conditions, actions, .. } = &mut pair.second.rule;
+    replace(session, conditions.iter_mut().chain(actions), &renamed);
+    let chunk_names = &pair.chunk_names;
     let is_open = |term: Term| term.variable().is_some_and(|name| !chunk_names.contains(&name));
     let mut links = Vec::new();
     for role in pair.roles.iter().rev().filter(|role| role.second.tests) {
@@ -46,19 +48,24 @@ pub(super) fn unify(session: &mut Session, pair: &mut Pair) {
 }
 
 /// Gives the second parent new names for the variables that the first has too.
-fn rename_apart(session: &mut Session, Pair { first, second, .. }: &mut Pair, chunk_names: &[Symbol]) {
-    let has = |parent: &Parent, name: Symbol| parent.values.iter().any(|it| it.0 == name);
+pub(super) fn rename_apart(
+    session: &mut Session,
+    first: &[(Symbol, Value)],
+    second: &mut [(Symbol, Value)],
+    chunk_names: &[Symbol],
+) -> Vec<(Symbol, Term)> {
+    let has = |values: &[(Symbol, Value)], name: Symbol| values.iter().any(|it| it.0 == name);
     let mut renamed = Vec::new();
-    for at in 0..second.values.len() {
-        let old = second.values[at].0;
+    for at in 0..second.len() {
+        let old = second[at].0;
         if has(first, old) && !chunk_names.contains(&old) {
             let mut fresh = std::iter::repeat_with(|| session.new_name(old));
             let new = fresh.find(|&name| !has(first, name) && !has(second, name)).unwrap_or(old);
-            second.values[at].0 = new;
+            second[at].0 = new;
             renamed.push((old, Term::Variable(new)));
         }
     }
-    replace(session, second.rule.conditions.iter_mut().chain(&mut second.rule.actions), &renamed);
+    renamed
 }
 
 /// Links a variable to the value that it had.
@@ -74,7 +81,11 @@ fn link_retrieval(session: &Session, pair: &Pair, role: &Role, links: &mut Vec<L
     // As in ACT-R, the buffer's variable stands for the retrieved chunk in both parents.
     if let Some(name) = session.buffer_variable(role.buffer).map(Term::Variable) {
         let held = session.buffer_chunk(role.buffer).map(|chunk| (name, Term::Constant(chunk.name.into())));
-        links.extend(fix(&pair.second, name).or(held));
+        let own = fix(&pair.second, name);
+        if own.is_none() && pair.first.value(name).is_some() {
+            pair.second.read.set(EVERYTHING);
+        }
+        links.extend(own.or(held));
     }
     for clause in clauses(pair.first.effect(Sign::Request, role.buffer)) {
         links.extend(fix(&pair.first, clause.slot));

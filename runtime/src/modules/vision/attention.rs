@@ -1,7 +1,5 @@
 //! Attention: shifting it to a place, and encoding what is there into the `visual` buffer.
 
-use std::fmt::Write;
-
 use super::chunks::{self, Tag};
 use super::feature::FeatureId;
 use super::locate::{self, FILLING};
@@ -87,8 +85,8 @@ impl Attention {
 }
 
 fn with_scale(session: &Session, event: &Event, line: &mut String) {
-    let [location, scale] = event.arguments.map(|argument| session.princ(argument));
-    let _ = write!(line, "{} {location} {scale}", event.kind.name);
+    line.push_str(event.kind.name);
+    event.arguments.iter().for_each(|&argument| session.add_to_line(argument, line));
 }
 
 pub(super) fn set_busy(session: &mut Session, busy: bool) {

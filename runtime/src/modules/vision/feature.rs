@@ -53,6 +53,7 @@ impl Given {
         }
     }
 
+    #[inline(always)]
     fn settled(self, session: &mut Session) -> Self {
         match self {
             Self::Nothing => self,
@@ -163,11 +164,11 @@ impl Feature {
         description.complete(session);
         let Description { types, entries, axes, width_hook } = description;
         let mut attributes = Vec::with_capacity(entries.len() + 2);
-        for (slot, given) in entries {
+        for &(slot, given) in &entries {
             let [location, object] = given.settled(session).halves();
             let seen = object.filled().unwrap_or(location);
             let object = if axes.contains(&slot) { Value::Nil } else { object };
-            attributes.retain(|earlier: &Attribute| earlier.slot != slot);
+            attributes.iter().position(|earlier: &Attribute| earlier.slot == slot).map(|at| attributes.remove(at));
             attributes.push(Attribute { slot, location, object, seen });
         }
         let plain = attributes.iter().all(|attribute| attribute.object.is_nil());

@@ -87,6 +87,12 @@ pub(super) fn is_near(focus: Point, feature: Point, tolerance: f32) -> bool {
     if focus[..2] == feature[..2] {
         return true;
     }
+    // The angle is above 0.78 times its tangent, up to where that is 1. So most features need no arc cosine.
+    let (aside, bound) =
+        ([0, 1].map(|axis| (focus[axis] - feature[axis]).powi(2)), f64::from(tolerance) / 40.0 + 0.002);
+    if bound < 1.0 && aside[0] + aside[1] > (bound * feature[2]).powi(2) {
+        return false;
+    }
     let cosine = feature[2] as f32 / distance([focus[0], focus[1], 0.0], feature);
     f64::from(libm::acos(cosine.into()) as f32).to_degrees() <= tolerance.into()
 }

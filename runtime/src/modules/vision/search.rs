@@ -24,7 +24,9 @@ pub(super) struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     /// The visible features that pass a test.
     pub fn matching(vision: &'a Vision, test: impl Fn(&Feature) -> bool) -> Self {
-        Self { features: vision.visicon.shown().filter(|feature| test(feature)).collect(), reversed: true }
+        let mut features = SmallVec::new();
+        vision.visicon.shown().filter(|feature| test(feature)).for_each(|feature| features.push(feature));
+        Self { features, reversed: true }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &'a Feature> {
@@ -38,6 +40,10 @@ impl<'a> Candidates<'a> {
 
     /// Keeps those for which `cost` is least.
     pub fn keep_least(&mut self, cost: impl Fn(&Feature) -> f64) {
+        if let [only] = self.features[..] {
+            let cost = cost(only);
+            return self.keep(|_| !cost.is_nan());
+        }
         let least = self.iter().map(&cost).fold(f64::INFINITY, f64::min);
         self.keep(|feature| cost(feature) == least);
     }
@@ -122,7 +128,11 @@ impl Search<'_> {
     }
 
     fn is_variable(&self, name: Symbol) -> bool {
-        self.session.symbols.name(name).strip_prefix('&').is_some_and(|rest| !rest.is_empty())
+        self.session
+            .symbols
+            .stem(name)
+            .strip_prefix('&')
+            .is_some_and(|rest| !rest.is_empty() || name.number().is_some())
     }
 
     /// What the feature that the attended location came from has in a slot.

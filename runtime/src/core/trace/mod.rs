@@ -3,14 +3,18 @@
 //! ACT-R's text trace, event hooks and any [`Sink`] are all readers of the same typed events. With none of
 //! them present, an event costs one test here.
 
+mod json;
+
 use std::fmt::Write;
 use std::sync::Arc;
 
 use serde::Serialize;
+use smallvec::SmallVec;
 
+pub use self::json::JsonLines;
 use crate::core::event::{Detail, Event, EventId};
 use crate::core::{Millis, MindId, time};
-use crate::lisp::{Result, Session, Value};
+use crate::lisp::{Result, Session, Symbol, Value};
 
 /// A reader of the trace. Clones of a session share it.
 pub trait Sink: Send + Sync {
@@ -63,8 +67,13 @@ impl Tracing {
     }
 }
 
+const LEVELS: [&str; 4] = ["low", "medium", "high", "hidden"];
+
+/// The width of the time's column.
+const TIME_WIDTH: usize = 10;
 /// The width of the module's column.
 const MODULE_WIDTH: usize = 22;
+const SPACES: &str = "                      ";
 /// The widest column of any table. `format!` panics at a width over 65,535.
 pub const MAX_WIDTH: usize = 1000;
 
@@ -109,11 +118,30 @@ impl Session {
 
     /// An event's whole line in the trace.
     pub fn event_line(&self, event: &Event) -> String {
-        let model = self.model_name(event.mind).map_or("------".into(), |name| self.symbols.name(name));
-        let module = self.symbols.name(event.module);
+        let model = self.model_name(event.mind).filter(|_| self.models().len() > 1);
+        let (model, module) =
+            (model.map_or("------".into(), |it| self.symbols.name(it)), self.symbols.name(event.module));
         let mut line = self.line_start(event.time(), &model, module.trim_start_matches(':'));
         (event.kind.describe)(self, event, &mut line);
         line
+    }
+
+    /// Adds a space to an event's line, and a value as `princ` prints it.
+    #[inline]
+    pub fn add_to_line(&self, value: Value, line: &mut String) {
+        line.push(' ');
+        let start = line.len();
+        // Nearly every value in a trace is a name that prints as it is spelled.
+        if let Value::Symbol(name) = value
+            && self.lisp.variable(const { Symbol::of("*PRINT-CASE*") }) == Some(const { Symbol::of(":UPCASE") }.into())
+        {
+            self.symbols.spell(name, line);
+            if !line[start..].starts_with([':', '#']) {
+                return;
+            }
+            line.truncate(start);
+        }
+        line.push_str(&self.princ(value));
     }
 
     /// An event as plain data.
@@ -124,17 +152,24 @@ impl Session {
             module: self.symbols.lower(event.module).trim_start_matches(':').to_owned(),
             event: event.kind.name.to_lowercase(),
             details: self.event_details(event),
-            level: ["low", "medium", "high", "hidden"][event.detail as usize],
+            level: LEVELS[event.detail as usize],
         }
     }
 
     pub(super) fn line_start(&self, time: Millis, model: &str, module: &str) -> String {
-        let mut line = format!("{:>10}  ", time::show(time));
+        let mut line = String::with_capacity(128);
+        let time_length = (time / 1000).checked_ilog10().unwrap_or(0) as usize + "0.000".len();
+        line.push_str(&SPACES[..TIME_WIDTH.saturating_sub(time_length)]);
+        time::spell(time, &mut line);
+        line.push_str("  ");
         if self.models().len() > 1 {
             // Only the dashes that stand for no model can be longer than every name.
             let _ = write!(line, "{model:<width$.width$} ", width = self.kernel.models.name_width.min(MAX_WIDTH));
         }
-        let _ = write!(line, " {module:<MODULE_WIDTH$} ");
+        line.push(' ');
+        line.push_str(module);
+        line.push_str(&SPACES[..MODULE_WIDTH.saturating_sub(module.chars().count())]);
+        line.push(' ');
         line
     }
 
@@ -145,6 +180,7 @@ impl Session {
     }
 
     /// Whether the current model's `:trace-detail` and `:trace-filter` let an event show.
+    #[inline]
     pub(super) fn is_displayed(&mut self, detail: Detail, id: EventId) -> Result<bool> {
         let (most, filter) = (self.mind.settings.detail, self.mind.settings.trace_filter);
         Ok(detail <= most && (filter.is_nil() || self.call_hook(filter, &[id.into()])?.is_true()))
@@ -154,8 +190,17 @@ impl Session {
 /// Runs an event under the eyes of the trace's readers. False if a hook stopped the run before it.
 pub(super) fn run_traced(session: &mut Session, event: &mut Event) -> Result<bool> {
     let asked = !session.kernel.tracing.hooks.is_empty() || session.mind.settings.trace_filter.is_true();
-    session.kernel.tracing.current = asked.then(|| event.clone());
-    if call_event_hooks(session, true, event.id)? {
+    if asked || session.kernel.tracing.current.is_some() {
+        let copy = asked.then(|| {
+            let spec = std::mem::take(&mut event.spec);
+            let copy = event.clone().spec(if spec.tests.is_empty() { spec.clone() } else { session.copy_spec(&spec) });
+            event.spec = spec;
+            copy
+        });
+        let earlier = std::mem::replace(&mut session.kernel.tracing.current, copy);
+        earlier.filter(|it| it.spec.tests.capacity() > 0).into_iter().for_each(|it| session.recycle(it.spec));
+    }
+    if asked && call_event_hooks(session, true, event.id)? {
         session.output_to_all(|session| {
             session.line_start(session.now(), "------", "------") + "BREAK-EVENT forced by a pre-event hook"
         })?;
@@ -169,16 +214,19 @@ pub(super) fn run_traced(session: &mut Session, event: &mut Event) -> Result<boo
     if session.mind.settings.has_event_hooks {
         session.tell_event_hooks(event)?;
     }
-    call_event_hooks(session, false, event.id).map(|_| true)
+    if !session.kernel.tracing.hooks.is_empty() {
+        call_event_hooks(session, false, event.id)?;
+    }
+    Ok(true)
 }
 
 /// True if one of them asks for a break.
 fn call_event_hooks(session: &mut Session, before: bool, id: EventId) -> Result<bool> {
-    let hooks: Vec<_> =
-        session.kernel.tracing.hooks.iter().rev().filter(|hook| hook.before == before).cloned().collect();
+    let mut functions = SmallVec::<[Value; 4]>::new();
+    session.kernel.tracing.hooks.iter().filter(|hook| hook.before == before).for_each(|it| functions.push(it.function));
     let mut stop = false;
-    for hook in hooks {
-        let answer = session.call_hook(hook.function, &[id.into()])?;
+    for &function in functions.iter().rev() {
+        let answer = session.call_hook(function, &[id.into()])?;
         stop |= session.str(answer).is_some_and(|answer| answer.eq_ignore_ascii_case("break"));
     }
     Ok(stop)
