@@ -3,6 +3,7 @@
 //! Invariant: the current mind is in `Session::mind`, and every other is parked in its model's record.
 
 mod rebuild;
+mod repeatable;
 mod reuse;
 mod seeds;
 mod streams;
@@ -30,6 +31,8 @@ struct Model {
     body: Shared<Body>,
     /// The tags of the one-time warnings that it has had since it was built, as they print.
     warned: Vec<String>,
+    /// Whether a reset has started from its body's present copy.
+    has_used_copy: bool,
 }
 
 /// A session's models.

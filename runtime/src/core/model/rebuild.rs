@@ -1,18 +1,18 @@
 //! Building a mind from its model's body, at definition and at every reset.
 //!
-//! A reset evaluates the body again. Most bodies open with a long run of definitions that have literal
-//! arguments and touch nothing but their own mind, and so always come to the same thing. The first reset keeps a
-//! copy of the mind after that run, and later ones start from the copy.
+//! A reset evaluates the body again. Most bodies open with a long run of definitions that touch nothing but their own
+//! mind, and so come to the same thing for as long as the variables that they read stay the same. The first reset keeps
+//! a copy of the mind after that run, and later ones start from the copy.
 
 use mindfield_grammar::Source;
 
-use super::{RESET_STEP_2, RESET_STEP_3};
+use super::{RESET_STEP_2, RESET_STEP_3, repeatable};
 use crate::core::buffer::Buffer;
 use crate::core::chunk::ChunkType;
 use crate::core::event::LaneCopy;
 use crate::core::module::Moment;
 use crate::core::{Mind, MindId, parameter, sym};
-use crate::lisp::{Compiled, Embedding, Result, Session, Syntax, Value};
+use crate::lisp::{Compiled, Embedding, Result, Session, Symbol, Value};
 use crate::support::Shared;
 
 const BUILT_IN: &str = "
@@ -24,8 +24,8 @@ const BUILT_IN: &str = "
 #[derive(Clone, Default)]
 pub(super) struct Body {
     forms: Vec<Compiled>,
-    /// How many of the first forms are thought to come to the same thing every time.
-    repeatable: usize,
+    /// For each of the first forms that are thought to be repeatable, the variables that it reads.
+    repeatable: Vec<Vec<Symbol>>,
     /// The model's own blank mind, if hooks of [`Moment::Create`] have added to the common one.
     blank: Option<Shared<Mind>>,
     copy: Option<Copy>,
@@ -39,6 +39,8 @@ struct Copy {
     /// Whether the forms set the seed. If not, they drew nothing, and the stream carries on.
     seeded: bool,
     epoch: u64,
+    /// The forms that read variables, each with what those held.
+    contents: Vec<(usize, Vec<Value>)>,
 }
 
 impl Body {
@@ -47,6 +49,7 @@ impl Body {
         if let Some(copy) = &self.copy {
             copy.mind.visit_values(visit);
             copy.events.visit_values(visit);
+            copy.contents.iter().flat_map(|(_, values)| values).for_each(|&value| visit(value));
         }
     }
 }
@@ -58,10 +61,12 @@ impl Session {
             start_afresh(session)?;
             // A form is compiled only when its turn comes, since an earlier one may define a macro.
             for (form, place) in session.lisp.placed_items(forms).collect::<Vec<_>>() {
-                let (code, repeatable) = (session.compile(form, place, &[])?, looks_repeatable(session, form));
+                let is_open = body(session).repeatable.len() == body(session).forms.len();
+                let read = is_open.then(|| repeatable::variables_read(session, form)).flatten();
+                let code = session.compile(form, place, &[])?;
                 session.evaluate(&code, &[]).or_else(|error| session.recover(session.blame_operator(form, error)))?;
                 let body = body_mut(session);
-                body.repeatable += usize::from(repeatable && body.repeatable == body.forms.len());
+                body.repeatable.extend(read);
                 body.forms.push(code);
             }
             Ok(())
@@ -71,7 +76,7 @@ impl Session {
     /// Builds a mind again.
     pub(super) fn rebuild(&mut self, id: MindId) -> Result {
         while_defining(self, id, |session| {
-            let done = if start_from_copy(session) { body(session).repeatable } else { make_copy(session)? };
+            let done = if start_from_copy(session) { body(session).repeatable.len() } else { make_copy(session)? };
             if done < body(session).forms.len() {
                 let body = body(session).clone();
                 body.forms[done..].iter().try_for_each(|form| session.evaluate(form, &[]).map(drop))?;
@@ -107,20 +112,18 @@ fn while_defining(session: &mut Session, id: MindId, build: impl FnOnce(&mut Ses
     built
 }
 
-fn looks_repeatable(session: &Session, form: Value) -> bool {
-    let Some((Value::Symbol(head), arguments)) = session.lisp.uncons(form) else { return false };
-    session.kernel.registry.commands.get(session.symbols.lower(head).as_str()).is_some_and(|(module, command)| {
-        let literal = match command.syntax {
-            Syntax::Function => session.lisp.items(arguments).all(|argument| argument.number().is_some()),
-            syntax => !matches!(syntax, Syntax::Body { .. }),
-        };
-        literal && (command.is_self_contained || session.kernel.registry.self_contained.contains(module))
-    })
-}
-
 fn start_from_copy(session: &mut Session) -> bool {
     let body = &session.kernel.models.records[session.mind.id.index()].body;
     let Some(copy) = body.copy.as_ref().filter(|copy| copy.epoch == session.kernel.models.epoch) else { return false };
+    let has_changed =
+        |(at, held): &&(usize, _)| repeatable::contents(session, &body.repeatable[*at]).as_ref() != Some(held);
+    if let Some(&(at, _)) = copy.contents.iter().find(has_changed) {
+        // A variable that changes at every reset, as a seed does, would have every copy made in vain.
+        if !session.kernel.models.records[session.mind.id.index()].has_used_copy {
+            body_mut(session).repeatable.truncate(at);
+        }
+        return false;
+    }
     if !session.kernel.queue.restore_lane(session.mind.id, &copy.events) {
         return false;
     }
@@ -129,6 +132,7 @@ fn start_from_copy(session: &mut Session) -> bool {
     if let Some(random) = random {
         session.mind.random = random;
     }
+    session.kernel.models.records[session.mind.id.index()].has_used_copy = true;
     true
 }
 
@@ -138,6 +142,7 @@ pub(super) fn make_copy(session: &mut Session) -> Result<usize> {
     let (effects, arrivals, position) =
         (session.kernel.models.effects, session.kernel.queue.arrivals(), session.mind.random.position());
     body_mut(session).copy = None;
+    session.kernel.models.records[session.mind.id.index()].has_used_copy = false;
     session.kernel.models.seeded_at = None;
     start_afresh(session)?;
     session.signal(RESET_STEP_2, &[])?;
@@ -148,19 +153,26 @@ pub(super) fn make_copy(session: &mut Session) -> Result<usize> {
     if !undisturbed(session) {
         return Ok(0);
     }
-    let repeatable = body(session).repeatable;
-    for at in 0..repeatable {
+    let mut contents = Vec::new();
+    for at in 0..body(session).repeatable.len() {
+        let Some(held) = repeatable::contents(session, &body(session).repeatable[at]) else {
+            body_mut(session).repeatable.truncate(at);
+            break;
+        };
+        held.iter().for_each(|&value| session.lisp.protect(value));
+        contents.extend((!held.is_empty()).then_some((at, held)));
         session.evaluate(&body(session).forms[at].clone(), &[])?;
         if !undisturbed(session) {
-            body_mut(session).repeatable = at;
+            body_mut(session).repeatable.truncate(at);
             return Ok(at + 1);
         }
     }
     session.reach(Moment::Snapshot)?;
+    session.mind.random.catch_up();
     let (mind, events) = (Mind::clone(&session.mind), session.kernel.queue.copy_lane(session.mind.id, arrivals));
     let (seeded, epoch) = (session.kernel.models.seeded_at.is_some(), session.kernel.models.epoch);
-    body_mut(session).copy = Some(Copy { mind, events, seeded, epoch });
-    Ok(repeatable)
+    body_mut(session).copy = Some(Copy { mind, events, seeded, epoch, contents });
+    Ok(body(session).repeatable.len())
 }
 
 /// Replaces the current mind with a blank one that keeps its stream, ready for the body.

@@ -61,6 +61,13 @@ impl Random {
         (self.seed, self.draws)
     }
 
+    /// Does now the work of passing the outputs that have been used, which each clone would otherwise do again.
+    pub(crate) fn catch_up(&mut self) {
+        if self.draws > 0 {
+            self.make_outputs();
+        }
+    }
+
     /// Makes `outputs` the block that the next draw is in.
     #[inline(never)]
     fn make_outputs(&mut self) {
