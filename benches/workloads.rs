@@ -1,7 +1,7 @@
-//! Times whole processes on the six workloads, and against ACT-R if given the command that runs a file in it.
+//! Times whole processes on sets of workloads, and against ACT-R if given the command that runs a file in it.
 //!
 //! ```text
-//! cargo bench --bench workloads -- [--actr 'COMMAND'] [--repeats N] [NAME | FILE]...
+//! cargo bench --bench workloads -- [--actr 'COMMAND'] [--repeats N] [SET | NAME | FILE]...
 //! ```
 //!
 //! `COMMAND` gets the file as its last argument. The two programs take turns, and each keeps its least CPU time.
@@ -14,7 +14,9 @@ use clap::Parser;
 use mindfield::agreement::first_difference;
 use wait4::Wait4;
 
-const WORKLOADS: [&str; 6] = ["cycle", "rules", "recall", "partial", "subjects", "crowd"];
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/workloads");
+/// The folders in it. The tutorial's experiments need `ACTR_HOME`.
+const SETS: [&str; 4] = ["wide", "studies", "tutorial", "tuned"];
 
 #[derive(Parser)]
 struct Args {
@@ -24,7 +26,7 @@ struct Args {
     /// How many times each program runs each file
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
-    /// Files in benches/workloads by name, or any model files; by default the six workloads
+    /// Sets (wide, studies, tutorial, tuned), workloads by name, or any model files; by default every set
     files: Vec<String>,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
@@ -71,11 +73,31 @@ fn row(file: &Path, programs: &[Vec<String>], repeats: u32) -> Result<(String, O
             return Err(format!("{}: the outputs differ at {difference}", file.display()));
         }
     }
-    let mut row = format!("{:<12}", file.file_stem().unwrap_or_default().to_string_lossy());
+    let mut row = format!("{:<16}", file.file_stem().unwrap_or_default().to_string_lossy());
     row.extend(best.iter().map(|run| format!("{:>12.3}{:>8.1}", run.seconds, run.megabytes)));
     let [ours, peer] = &best[..] else { return Ok((row, None)) };
     let speed = peer.seconds / ours.seconds;
     Ok((format!("{row}{speed:>10.2}{:>9.2}", ours.megabytes / peer.megabytes), Some(speed)))
+}
+
+/// The files that a name stands for.
+fn files_of(name: &str) -> Vec<PathBuf> {
+    if SETS.contains(&name) {
+        let listed = std::fs::read_dir(Path::new(FOLDER).join(name)).into_iter().flatten().flatten();
+        let mut files: Vec<_> = listed.map(|it| it.path()).filter(|it| it.extension() == Some("lisp".as_ref())).collect();
+        files.sort();
+        return files;
+    }
+    let own = SETS.iter().map(|set| Path::new(FOLDER).join(format!("{set}/{name}.lisp"))).find(|file| file.exists());
+    vec![own.unwrap_or_else(|| name.into())]
+}
+
+fn summarise(label: &str, speeds: &[f64]) {
+    if speeds.len() > 1 {
+        let mean = speeds.iter().map(|speed| speed.ln()).sum::<f64>() / speeds.len() as f64;
+        let least = speeds.iter().copied().fold(f64::INFINITY, f64::min);
+        println!("{label}: the geometric mean of {} speeds is {:.1}, and the least {least:.2}\n", speeds.len(), mean.exp());
+    }
 }
 
 fn main() -> ExitCode {
@@ -87,26 +109,29 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
     let beside = if peer.is_some() { "     ACT-R s      MB     speed   memory" } else { "" };
-    println!("workload     mindfield s      MB{beside}");
+    println!("workload         mindfield s      MB{beside}");
     let programs: Vec<_> = [ours].into_iter().chain(peer).collect();
-    let names = if args.files.is_empty() { WORKLOADS.map(str::to_owned).to_vec() } else { args.files };
-    let (mut status, mut speeds) = (ExitCode::SUCCESS, Vec::new());
-    for name in names {
-        let own = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/workloads/{name}.lisp"));
-        match row(&if own.exists() { own } else { PathBuf::from(name) }, &programs, args.repeats) {
-            Ok((row, speed)) => {
-                println!("{row}");
-                speeds.extend(speed);
-            }
-            Err(fault) => {
-                eprintln!("{fault}");
-                status = ExitCode::FAILURE;
+    let names = if args.files.is_empty() { SETS.map(str::to_owned).to_vec() } else { args.files };
+    let (mut status, mut untuned) = (ExitCode::SUCCESS, Vec::new());
+    for name in &names {
+        let mut speeds = Vec::new();
+        for file in files_of(name) {
+            match row(&file, &programs, args.repeats) {
+                Ok((row, speed)) => {
+                    println!("{row}");
+                    speeds.extend(speed);
+                    untuned.extend(speed.filter(|_| !file.starts_with(Path::new(FOLDER).join("tuned"))));
+                }
+                Err(fault) => {
+                    eprintln!("{fault}");
+                    status = ExitCode::FAILURE;
+                }
             }
         }
+        summarise(name, &speeds);
     }
-    if speeds.len() > 1 {
-        let mean = speeds.iter().map(|speed| speed.ln()).sum::<f64>() / speeds.len() as f64;
-        println!("geometric mean of the speeds: {:.1}", mean.exp());
+    if names.len() > 1 {
+        summarise("all but the tuned", &untuned);
     }
     status
 }

@@ -78,7 +78,7 @@ impl Debugger {
             production: now.target.session(agent).shown(rule),
             agent: self.agent_name(agent),
         });
-        let entry = now.progress.pending.as_ref().map(|pending| &self.timeline.journal[pending.id.0]);
+        let entry = now.progress.pending.as_ref().map(|pending| &self.timeline.journal[pending.entry]);
         let form = entry.map(|entry| entry.action.text().unwrap_or_else(|| self.origin.title()));
         Position { time: Time(now.time()), firings: counts.firings, last, form }
     }

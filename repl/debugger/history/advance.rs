@@ -2,9 +2,8 @@
 
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::time::END_OF_TIME;
-use mindfield_runtime::{Error, Result, Stop, Value};
+use mindfield_runtime::{Error, Evaluation, Result, Stop, Value};
 
-use super::form_thread::{FormThread, Pause};
 use super::journal::Action;
 use super::moment::{Moment, Pending, Target};
 use super::orders::give_order;
@@ -176,9 +175,6 @@ impl Timeline {
         if progress.pending.is_none() {
             return Ok(Some(Halt::Idle));
         }
-        if !self.restore_form()? {
-            return Ok(Some(Halt::Interrupted));
-        }
         self.resume(stop, conditions).map(|()| None)
     }
 
@@ -214,56 +210,27 @@ impl Timeline {
         Ok(conditions.halt.take().or((!refused && conditions.is_shown).then_some(Halt::Break)))
     }
 
-    /// Sees that a thread waits on the pending run, replaying its form if need be. False if that is interrupted.
-    fn restore_form(&mut self) -> Result<bool> {
-        let wanted = self.now.progress.pending.as_ref().map(|pending| pending.id);
-        if self.form.as_ref().map(|(id, _)| *id) == wanted {
-            return Ok(true);
-        }
-        self.flush_files()?;
-        let present = self.now.clone();
-        self.restore(|it| it.progress.pending.is_none());
-        let replayed = self.seek(present.progress.step);
-        if replayed == Ok(Halt::Reached) && self.form.as_ref().map(|(id, _)| *id) == wanted {
-            return Ok(true);
-        }
-        (self.now, self.form) = (present, None);
-        match replayed? {
-            Halt::Interrupted | Halt::Fault(_) => Ok(false),
-            _ => Err(Diagnostic::error("repl::diverged", "the form in progress did not repeat what it did before")
-                .with_help("it must depend on the real time: `reload` starts afresh")
-                .into()),
-        }
-    }
-
     fn resume(&mut self, stop: Result<Stop>, conditions: &mut StopConditions) -> Result {
-        let Some(((entry, run), mut form)) = self.form.take() else { return Ok(()) };
+        let Some(Pending { entry, .. }) = self.now.progress.pending.take() else { return Ok(()) };
         let (clock, prints) = (self.now.target.clock(), self.link.prints());
-        let pause = form.resume(self.now.target.session_mut(0), stop)?;
+        let evaluation = self.now.target.session_mut(0).resume_evaluation(stop);
         self.now.progress.step += 1;
         self.now.note_restart(clock);
-        self.note_pause((entry, run + 1), form, pause, conditions, prints)
+        self.note_evaluation(entry, evaluation, conditions, prints)
     }
 
-    fn note_pause(
+    fn note_evaluation(
         &mut self,
-        id: (usize, u64),
-        form: FormThread,
-        pause: Pause,
+        entry: usize,
+        evaluation: Evaluation,
         conditions: &mut StopConditions,
         prints: u64,
     ) -> Result {
-        match pause {
-            Pause::Run { limit, single } => {
-                self.now.progress.pending = Some(Pending { id, limit, single, ended: None });
-                self.form = Some((id, form));
-                Ok(())
-            }
-            Pause::Done(value) => {
-                self.now.progress.pending = None;
-                self.finish_form(id.0, 0, value, conditions, prints)
-            }
+        match evaluation {
+            Evaluation::Paused { limit, single } => self.now.progress.pending = Some(Pending { entry, limit, single, ended: None }),
+            Evaluation::Done(value) => self.finish_form(entry, 0, value, conditions, prints)?,
         }
+        Ok(())
     }
 
     fn finish_form(
@@ -292,9 +259,6 @@ impl Timeline {
     fn apply_entry(&mut self, conditions: &mut StopConditions, is_again: bool) -> Result {
         let at = self.now.progress.applied;
         let action = self.journal[at].action.clone();
-        if action == Action::Abandon && !self.restore_form()? {
-            return Err(Diagnostic::error("repl::unfinished", "interrupted before this could be done").into());
-        }
         self.now.wait_until(self.journal[at].clock);
         if let Some(text) = action.text().filter(|_| is_again && conditions.is_shown) {
             self.link.send(Message::Repeated(text));
@@ -347,8 +311,9 @@ impl Timeline {
             }
             Action::Load | Action::Abandon => self.file.clone(),
         };
-        self.drop_checkpoints_within(at);
-        let (form, pause) = FormThread::start(self.now.target.session_mut(0), source, &self.link)?;
-        self.note_pause((at, 0), form, pause, conditions, prints)
+        let session = self.now.target.session_mut(0);
+        session.console.set_host(Some(self.link.clone()));
+        let evaluation = session.begin_evaluation(&source);
+        self.note_evaluation(at, evaluation, conditions, prints)
     }
 }

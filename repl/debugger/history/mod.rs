@@ -2,12 +2,11 @@
 //!
 //! A `timeline` keeps a `journal` of what was typed and a bounded set of earlier clones. Going back (`rewind`) restores a
 //! clone and replays quietly, with the `files` as they were. Going forward (`advance`) asks the `stop_conditions` ahead of
-//! every event. A Lisp form that runs the model waits on a `form_thread` meanwhile.
+//! every event. A Lisp form that runs the model is paused inside the session meanwhile.
 
 mod advance;
 mod breakpoints;
 mod files;
-mod form_thread;
 mod journal;
 mod moment;
 mod orders;

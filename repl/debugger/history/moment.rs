@@ -54,8 +54,8 @@ pub struct Counts {
 /// A run that a Lisp form has asked for, and waits on.
 #[derive(Clone)]
 pub struct Pending {
-    /// The form's place in the journal, and how many runs it made before this one.
-    pub id: (usize, u64),
+    /// The form's place in the journal.
+    pub entry: usize,
     pub limit: Millis,
     pub single: bool,
     /// How it ended, if its last event ended it.

@@ -9,7 +9,6 @@ use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::{Millis, Session};
 
 use super::files::FileHistory;
-use super::form_thread::FormThread;
 use super::journal::{Action, Entry};
 use super::moment::{Moment, Progress, Target};
 use crate::debugger::fault::Result;
@@ -32,8 +31,6 @@ pub struct Timeline {
     pub link: Arc<Link>,
     /// What [`Action::Load`] loads.
     pub file: Source,
-    /// The form in progress, and the run that it waits on.
-    pub(super) form: Option<((usize, u64), FormThread)>,
     checkpoints: Vec<Moment>,
     /// Where `back` set out from, as step and clock with whose firings it counted, for `step` to return to.
     pub(super) departures: Vec<((Option<usize>, u64), u64, Millis)>,
@@ -52,7 +49,6 @@ impl Timeline {
             files,
             link,
             file,
-            form: None,
             departures: vec![],
         }
     }
@@ -99,12 +95,6 @@ impl Timeline {
         }
     }
 
-    /// Drops the moments inside a form that is about to be evaluated anew. Its new thread will hold Lisp values by
-    /// their places in the heap, and the collector need not choose the same places twice.
-    pub fn drop_checkpoints_within(&mut self, entry: usize) {
-        self.checkpoints.retain(|it| it.progress.pending.as_ref().is_none_or(|pending| pending.id.0 != entry));
-    }
-
     /// Goes back to the latest checkpoint that is not ahead and that `suits`.
     pub fn restore(&mut self, suits: impl Fn(&Moment) -> bool) {
         self.files.end_recording(&self.now);
@@ -130,9 +120,6 @@ impl Timeline {
         self.departures.clear();
         self.files.is_ahead |= step < self.furthest_step;
         self.furthest_step = step;
-        // A form that has gone on past this moment has lived in the future that is being dropped.
-        let waited_on = self.now.progress.pending.as_ref().map(|pending| pending.id);
-        self.form.take_if(|(id, _)| Some(*id) != waited_on);
         self.journal.drain(applied..).count()
     }
 }

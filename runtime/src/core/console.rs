@@ -30,8 +30,8 @@ pub trait Host: Send + Sync {
         false
     }
 
-    /// Runs the events up to and at `limit`, or if `single` only the next, and says why it stopped. A debugger
-    /// may take as long over that as it likes, since the session is whole between events.
+    /// Runs the events up to and at `limit`, or if `single` only the next, and says why it stopped. To keep
+    /// the session between events, as a debugger does, use [`Session::begin_evaluation`].
     fn conduct(&self, session: &mut Session, limit: Millis, single: bool) -> Result<Stop> {
         let mut first = true;
         session.run_events(limit, |_| Ok(std::mem::take(&mut first) || !single)).map(|run| run.stop)

@@ -36,5 +36,5 @@ pub use self::mind::{Mind, Settings};
 pub use self::mind_id::MindId;
 pub use self::module::Module;
 pub use self::options::Options;
-pub use self::run::{Run, Stop};
+pub use self::run::{Evaluation, Run, Stop};
 pub use self::time::Millis;

@@ -6,6 +6,7 @@
 use indexmap::IndexMap;
 use mindfield_grammar::{Diagnostic, did_you_mean};
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use crate::lisp::{Error, Result, Session, Symbol, Value};
 
@@ -15,8 +16,8 @@ const MAX_DEPTH: u32 = 200;
 #[derive(Clone, Default)]
 struct Named {
     function: Value,
-    before: Vec<Symbol>,
-    after: Vec<Symbol>,
+    before: SmallVec<[Symbol; 2]>,
+    after: SmallVec<[Symbol; 2]>,
     built_in: bool,
 }
 
@@ -81,13 +82,19 @@ impl Session {
     /// Calls a function, a function's name, or a command's name as a string.
     #[inline]
     pub fn call_hook(&mut self, hook: Value, arguments: &[Value]) -> Result<Value> {
+        self.without_pausing(|session| session.call_hook_pausably(hook, arguments))
+    }
+
+    #[inline]
+    pub(super) fn call_hook_pausably(&mut self, hook: Value, arguments: &[Value]) -> Result<Value> {
         self.kernel.models.effects += 1;
-        match self.str(hook).map(std::borrow::Cow::into_owned) {
+        match self.str(hook) {
             Some(name) => {
-                let name = self.symbols.intern(&name);
+                let name = self.symbols.find(&name).ok_or_else(|| name.into_owned());
+                let name = name.unwrap_or_else(|new| self.symbols.intern(&new));
                 call_named(self, name, arguments)
             }
-            None => self.call(hook, arguments),
+            None => self.call_pausably(hook, arguments),
         }
     }
 }
@@ -113,21 +120,28 @@ pub(super) fn monitored(
     arguments.iter().for_each(|&argument| session.lisp.protect(argument));
     session.kernel.models.effects += 1;
     session.kernel.running.monitor_depth += 1;
-    let tell = |session: &mut Session, monitors: &[Symbol]| {
+    let result = tell(session, &named.before, arguments).and_then(|()| work(session));
+    let arguments = SmallVec::<[Value; 4]>::from_slice(arguments);
+    session.afterwards(result, move |session, result| {
+        let result = result.and_then(|value| {
+            let values = session.lisp.all_values(value);
+            values.iter().for_each(|&value| session.lisp.protect(value));
+            tell(session, &named.after, &arguments).map(|()| session.lisp.values(&values))
+        });
+        session.kernel.running.monitor_depth -= 1;
+        result
+    })
+}
+
+fn tell(session: &mut Session, monitors: &[Symbol], arguments: &[Value]) -> Result {
+    session.without_pausing(|session| {
         monitors.iter().rev().try_for_each(|&monitor| call_named(session, monitor, arguments).map(drop))
-    };
-    let result = tell(session, &named.before).and_then(|()| work(session)).and_then(|value| {
-        let values = session.lisp.all_values(value);
-        values.iter().for_each(|&value| session.lisp.protect(value));
-        tell(session, &named.after).map(|()| session.lisp.values(&values))
-    });
-    session.kernel.running.monitor_depth -= 1;
-    result
+    })
 }
 
 fn call_named(session: &mut Session, name: Symbol, arguments: &[Value]) -> Result<Value> {
     match session.kernel.monitors.named.get(&name).map(|named| named.function) {
-        Some(function) if function.is_true() => monitored(session, name, arguments, |it| it.call(function, arguments)),
+        Some(function) if function.is_true() => monitored(session, name, arguments, |it| it.call_pausably(function, arguments)),
         named => match session.kernel.registry.commands.get(&*session.symbols.name(name)) {
             Some(&(_, command)) => session.call_by_name(command, arguments),
             None if named.is_some() => monitored(session, name, arguments, |_| Ok(Value::Nil)),
@@ -158,8 +172,8 @@ pub(super) fn remove_named_command(session: &mut Session, name: &str) -> std::re
     }
     session.kernel.monitors.named.shift_remove(&symbol);
     for named in session.kernel.monitors.named.values_mut() {
-        named.before.retain(|&monitor| monitor != symbol);
-        named.after.retain(|&monitor| monitor != symbol);
+        named.before.retain(|monitor| *monitor != symbol);
+        named.after.retain(|monitor| *monitor != symbol);
     }
     Ok(())
 }
@@ -193,6 +207,8 @@ pub(super) fn add_monitor(
 pub(super) fn remove_monitor(session: &mut Session, command: &str, monitor: &str) -> bool {
     let (command, monitor) = (session.symbols.intern(command), session.symbols.intern(monitor));
     session.kernel.monitors.named.get_mut(&command).is_some_and(|named| {
-        [&mut named.before, &mut named.after].map(|list| list.extract_if(.., |it| *it == monitor).count()) != [0, 0]
+        let followed = named.before.contains(&monitor) || named.after.contains(&monitor);
+        [&mut named.before, &mut named.after].into_iter().for_each(|list| list.retain(|it| *it != monitor));
+        followed
     })
 }

@@ -46,6 +46,8 @@ pub struct Command {
     pub needs_model: bool,
     /// Whether it is [self-contained](Command::self_contained).
     pub(crate) is_self_contained: bool,
+    /// Whether it is [pausable](Command::pausable).
+    pub(crate) is_pausable: bool,
     least: usize,
     most: usize,
     pub(crate) symbol: Symbol,
@@ -64,6 +66,7 @@ impl Command {
             handler,
             needs_model: true,
             is_self_contained: false,
+            is_pausable: false,
             least,
             most,
             symbol,
@@ -106,6 +109,11 @@ impl Command {
     #[must_use]
     pub const fn self_contained(self) -> Self {
         Self { is_self_contained: true, ..self }
+    }
+
+    /// The same, with the promise that its handler leaves the rest of its work to `Session::afterwards`.
+    pub(crate) const fn pausable(self) -> Self {
+        Self { is_pausable: true, ..self }
     }
 
     /// Refuses a call with too few or too many arguments.

@@ -140,7 +140,7 @@ impl Session {
     }
 
     /// The forms of a `progn` run one by one, so that each is compiled knowing the macros that the others define.
-    pub(super) fn evaluate_top_level(&mut self, form: Value, place: Option<Place>) -> Result<Value> {
+    pub(crate) fn evaluate_top_level(&mut self, form: Value, place: Option<Place>) -> Result<Value> {
         let (top, place) = (self.lisp.stack.len(), self.lisp.place_of_first(form).or(place));
         self.lisp.many = false;
         self.lisp.stack.push(form);

@@ -56,18 +56,18 @@ fn is_pause(result: &Result<Value>) -> bool {
 impl Session {
     /// As [`Session::load_source`], but gives nothing if the work has [paused](Session::pause). The session can then be
     /// looked into, changed and cloned, and each clone can [`resume`](Session::resume).
-    pub fn load_pausably(&mut self, source: &Source) -> Option<Result<Value>> {
+    pub(crate) fn load_pausably(&mut self, source: &Source) -> Option<Result<Value>> {
         let result = self.with_pausing(true, |s| s.evaluate_source(source));
         (!is_pause(&result)).then_some(result)
     }
 
     /// Whether the command that is running may [`pause`](Session::pause).
-    pub fn can_pause(&self) -> bool {
+    pub(crate) fn can_pause(&self) -> bool {
         self.lisp.pausing.is_possible
     }
 
     /// What a command returns in order to pause.
-    pub fn pause(&self) -> Error {
+    pub(crate) fn pause(&self) -> Error {
         Error::Unwind(Box::new(Unwind { target: PAUSE }))
     }
 
@@ -110,6 +110,17 @@ impl Session {
         }
         self.lisp.pausing.rests.push(Arc::new(rest));
         result
+    }
+
+    /// Does some work that may pause, while these values and any that it protects stay alive.
+    pub(crate) fn holding(&mut self, values: &[Value], work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        let mark = self.lisp.begin_protecting();
+        self.lisp.stack.extend_from_slice(values);
+        let result = work(self);
+        self.afterwards(result, move |s, result| {
+            s.lisp.unprotect(mark);
+            result
+        })
     }
 
     /// A loop in which each turn is given the result of the one before, and any turn may pause.

@@ -131,25 +131,30 @@ pub(super) const COMMANDS: &[Command] = &[
     .without_model(),
     Command::new("call-act-r-command", "name &rest arguments", "Calls a command by its name.", |session, given| {
         // As in ACT-R, a name that is no command's is only worth a warning: a model may run without its task.
-        session.call_hook(given[0], &given[1..]).map_err(|fault| {
-            let unknown = session.str(given[0]).filter(|name| !session.is_command(name));
-            unknown.map_or(fault, |name| session.unknown_command(&name).into())
-        })
+        match session.str(given[0]).filter(|name| !session.is_command(name)) {
+            Some(name) => Err(session.unknown_command(&name).into()),
+            None => session.call_hook_pausably(given[0], &given[1..]),
+        }
     })
-    .without_model(),
+    .without_model()
+    .pausable(),
     Command::new("dispatch-apply", "function &rest arguments", "Calls a function or a command.", |session, given| {
-        session.call_hook(given[0], &given[1..])
+        session.call_hook_pausably(given[0], &given[1..])
     })
-    .without_model(),
+    .without_model()
+    .pausable(),
     Command::new(
         "evaluate-act-r-command",
         "name &rest arguments",
         "As `call-act-r-command`, but gives `t` ahead of the command's values.",
         |session, given| {
-            let first = session.call_hook(given[0], &given[1..])?;
-            Ok(session.lisp.values(&[vec![Value::T], session.lisp.all_values(first)].concat()))
+            let first = session.call_hook_pausably(given[0], &given[1..]);
+            session.afterwards(first, |session, first| {
+                Ok(session.lisp.values(&[vec![Value::T], session.lisp.all_values(first?)].concat()))
+            })
         },
     )
+    .pausable()
     .without_model(),
     Command::new(
         "monitor-act-r-command",

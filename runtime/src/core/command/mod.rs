@@ -74,7 +74,7 @@ impl Session {
         } else {
             handle(self, command, arguments)
         };
-        self.or_warn(result)
+        self.afterwards(result, Self::or_warn)
     }
 
     /// Reports a fault that is only a warning, so that the work goes on with `T`'s default.
@@ -96,9 +96,9 @@ impl Session {
                 let rest = self.lisp.list(arguments[fixed..].iter().copied());
                 self.lisp.protect(rest);
                 let arguments = [&arguments[..fixed], &[rest]].concat();
-                self.keeping_alive(&arguments, |session| session.call_command(command, &arguments))
+                self.holding(&arguments, |session| session.call_command(command, &arguments))
             }
-            _ => self.keeping_alive(arguments, |session| session.call_command(command, arguments)),
+            _ => self.holding(arguments, |session| session.call_command(command, arguments)),
         }
     }
 }
@@ -106,12 +106,16 @@ impl Session {
 /// Runs a command's handler, on a model that stays in place unless the command has a body to say otherwise.
 #[inline]
 fn handle(session: &mut Session, command: &Command, arguments: &[Value]) -> Result<Value> {
+    let work = |session: &mut Session| match command.is_pausable {
+        true => (command.handler)(session, arguments),
+        false => session.without_pausing(|session| (command.handler)(session, arguments)),
+    };
     match command.syntax {
-        _ if !command.needs_model => (command.handler)(session, arguments),
+        _ if !command.needs_model => work(session),
         // A monitor may have deleted it.
         _ if session.mind.id == MindId::NONE => Err(no_current_model(session, command)),
-        Syntax::Body { .. } => (command.handler)(session, arguments),
-        _ => session.with_models_locked(|session| (command.handler)(session, arguments)),
+        Syntax::Body { .. } => work(session),
+        _ => session.with_models_locked(work),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use rand::RngCore;
 
 use crate::core::model;
-use crate::lisp::{Command, Result, Session, Value, arg};
+use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("define-model", "name &rest forms", "Defines a model. Its forms run again at each reset.", define)
@@ -22,7 +22,8 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .without_model(),
     Command::new("reload", "&optional compile", "Loads again the file that last called `clear-all`.", reload)
-        .without_model(),
+        .without_model()
+.pausable(),
     Command::new("delete-model", "&optional name", "Deletes a model, by default the current one.", |session, given| {
         let name = arg(given, 0).filled().unwrap_or(session.current_model().into());
         model::delete_model(session, session.known_model(name)?).map(|()| Value::T)
@@ -37,25 +38,23 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .without_model(),
     Command::new("with-model", "name &body forms", "Evaluates forms with a model current.", with_model)
-        .with_body(1, 0)
+        .with_body(1, 0).pausable()
         .without_model(),
     Command::new("with-model-eval", "name &body forms", "As `with-model`, but the name is evaluated.", with_model)
-        .with_body(0, 1)
+        .with_body(0, 1).pausable()
         .without_model(),
     Command::new(
         "with-model-fct",
         "name forms",
         "Evaluates a list of forms with a model current.",
         |session, given| {
-            session.with_mind(session.known_model(given[0])?, |session| {
-                let forms: Vec<_> = session.lisp.placed_items(given[1]).collect();
-                forms.into_iter().try_fold(Value::Nil, |_, (form, place)| {
-                    let code = session.compile(form, place, &[])?;
-                    session.evaluate(&code, &[])
-                })
+            session.with_mind_pausably(session.known_model(given[0])?, |session| {
+                let body = session.lisp.cons(Symbol::of("PROGN").into(), given[1]);
+                session.evaluate_top_level(body, None)
             })
         },
     )
+    .pausable()
     .without_model(),
     Command::new(
         "act-r-random",
@@ -98,14 +97,15 @@ fn define(session: &mut Session, given: &[Value]) -> Result<Value> {
 }
 
 fn with_model(session: &mut Session, given: &[Value]) -> Result<Value> {
-    session.with_mind(session.known_model(given[0])?, |session| session.call(given[1], &[]))
+    session.with_mind_pausably(session.known_model(given[0])?, |session| session.call_pausably(given[1], &[]))
 }
 
 fn reload(session: &mut Session, _: &[Value]) -> Result<Value> {
     let file = session.kernel.models.file.clone().ok_or_else(|| {
         session.fault_at(None, "model::nothing_to_reload", "no file has called `clear-all`", "load one with `load`")
     })?;
-    session.load_file(Path::new(&*file)).map(|_| Value::T)
+    let last = session.evaluate_file(Path::new(&*file));
+    session.afterwards(last, |_, last| last.map(|_| Value::T))
 }
 
 fn random(session: &mut Session, given: &[Value]) -> Result<Value> {

@@ -69,17 +69,15 @@ pub(super) const COMMANDS: &[Command] = &[
     ),
     Command::new("no-output", "&body forms", "Evaluates forms while commands print nothing.", |session, given| {
         let (id, outer) = (session.mind.id, std::mem::replace(&mut session.mind.settings.hushed, true));
-        let result = session.call(given[0], &[]);
-        session.with_mind(id, |session| session.mind.settings.hushed = outer);
-        result
+        run_body(session, given[0], move |it| it.with_mind(id, |session| session.mind.settings.hushed = outer))
     })
-    .with_body(0, 0),
+    .with_body(0, 0)
+    .pausable(),
     Command::new("suppress-warnings", "&body forms", "Evaluates forms without warnings.", |session, given| {
         let outer = std::mem::replace(&mut session.kernel.tracing.warnings_suppressed, true);
-        let result = session.call(given[0], &[]);
-        session.kernel.tracing.warnings_suppressed = outer;
-        result
+        run_body(session, given[0], move |session| session.kernel.tracing.warnings_suppressed = outer)
     })
+    .pausable()
     .with_body(0, 0)
     .without_model(),
     Command::new(
@@ -88,11 +86,10 @@ pub(super) const COMMANDS: &[Command] = &[
         "Evaluates forms without the trace, commands' answers or warnings.",
         |session, given| {
             let outer = session.silence(true);
-            let result = session.call(given[0], &[]);
-            session.silence(outer);
-            result
+            run_body(session, given[0], move |session| _ = session.silence(outer))
         },
     )
+    .pausable()
     .with_body(0, 0)
     .without_model(),
     Command::new("turn-off-act-r-output", "", "Turns off the trace, commands' answers and warnings.", |session, _| {
@@ -106,6 +103,15 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .without_model(),
 ];
+
+/// Calls a command's body, and tidies up however that ends.
+fn run_body(session: &mut Session, body: Value, tidy: impl Fn(&mut Session) + Send + Sync + 'static) -> Result<Value> {
+    let result = session.call_pausably(body, &[]);
+    session.afterwards(result, move |session, result| {
+        tidy(session);
+        result
+    })
+}
 
 fn formatted(session: &mut Session, given: &[Value]) -> Result<String> {
     let control = session.string_argument(given[0])?;

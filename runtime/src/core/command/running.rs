@@ -1,10 +1,11 @@
 //! Commands that run the models, and read the clock.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::ops::ControlFlow::{Break, Continue};
 
 use crate::core::module::Moment;
 use crate::core::time::{self, END_OF_TIME};
-use crate::core::{Host, Millis, Run, Stop};
+use crate::core::{Millis, Run, Stop};
 use crate::lisp::{Command, Result, Session, Value, arg};
 
 crate::lisp::symbols! { RUN_START = "run-start", RUN_STOP = "run-stop" }
@@ -15,25 +16,25 @@ const NONE: &str = "no events to process";
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("run", "seconds &optional real-time", "Runs for a time, or until nothing is left to do.", run)
-        .without_model(),
+        .without_model().pausable(),
     Command::new("run-full-time", "seconds &optional real-time", "Runs for exactly that time.", |session, given| {
         let limit = session.now() + duration(session, given[0])?;
         run_to(session, given, limit)
     })
-    .without_model(),
+    .without_model().pausable(),
     Command::new("run-until-time", "seconds &optional real-time", "Runs until the clock shows that time.", until_time)
-        .without_model(),
+        .without_model().pausable(),
     Command::new(
         "run-until-condition",
         "function &optional real-time",
         "Runs until the function, given the next event's time in milliseconds, returns true.",
         until_condition,
     )
-    .without_model(),
+    .without_model().pausable(),
     Command::new("run-until-action", "action &optional real-time", "Runs until such an event has run.", until_action)
-        .without_model(),
+        .without_model().pausable(),
     Command::new("run-n-events", "count &optional real-time", "Runs that many events, shown or not.", n_events)
-        .without_model(),
+        .without_model().pausable(),
     Command::new("mp-time", "", "The time, in seconds.", |session, _| Ok(time::seconds(session.now()).into()))
         .without_model(),
     Command::new("mp-time-ms", "", "The time, in milliseconds.", |session, _| Ok(session.now().into())).without_model(),
@@ -55,64 +56,66 @@ fn duration(session: &Session, seconds: Value) -> Result<Millis> {
     time::millis_of(seconds).filter(|_| positive).ok_or_else(|| session.expected("a time above 0", seconds))
 }
 
-/// What every run shares: its pace, its signals, the line that says why it stopped, and its three values.
+/// What every run shares: its pace, its signals, the line that says why it stopped, and its three values. `work`
+/// gives a [`Stop`], and may pause; `finish` gives the reason.
 fn supervise(
     session: &mut Session,
     given: &[Value],
-    work: impl FnOnce(&mut Session) -> Result<(Run, String)>,
+    work: impl FnOnce(&mut Session) -> Result<Value>,
+    finish: impl Fn(&mut Session, Run) -> Result<Cow<'static, str>> + Send + Sync + 'static,
 ) -> Result<Value> {
     let (start, real_time) = (session.now(), arg(given, 1));
     session.reach_in_each_model(Moment::RunStart)?;
     session.signal(RUN_START, &[start.into()])?;
     let pace = real_time.filled().map(|pace| pace.number().filter(|&pace| pace > 0.0).unwrap_or(1.0));
     let outer = std::mem::replace(&mut session.kernel.running.pace, pace.filter(|_| session.options.real_time));
-    let outcome = work(session);
-    session.kernel.running.pace = outer;
-    let (run, reason) = outcome?;
-    session.signal(RUN_STOP, &[session.now().into()])?;
-    session.reach_in_each_model(Moment::RunEnd)?;
-    if run.stop != Stop::Break {
-        say_why(session, &reason)?;
-    }
-    let elapsed = time::seconds(session.now() - start);
-    Ok(session.lisp.values(&[elapsed.into(), Value::Int(run.events as i64), (run.stop == Stop::Break).into()]))
+    let before = session.kernel.running.events;
+    let stop = work(session);
+    session.afterwards(stop, move |session, stop| {
+        let run = stop.map(|stop| Run { events: session.kernel.running.events - before, stop: Stop::from_value(stop) });
+        let outcome = run.and_then(|run| Ok((run, finish(session, run)?)));
+        session.kernel.running.pace = outer;
+        let (run, reason) = outcome?;
+        session.signal(RUN_STOP, &[session.now().into()])?;
+        session.reach_in_each_model(Moment::RunEnd)?;
+        if run.stop != Stop::Break {
+            say_why(session, &reason)?;
+        }
+        let elapsed = time::seconds(session.now() - start);
+        Ok(session.lisp.values(&[elapsed.into(), Value::Int(run.events as i64), (run.stop == Stop::Break).into()]))
+    })
 }
 
 fn say_why(session: &mut Session, reason: &str) -> Result {
     session.output_to_all(|session| session.line_start(session.now(), "-", "------") + "Stopped because " + reason)
 }
 
-/// The host, if it is to run the events. A run that cannot start is left to be refused in the usual way.
-fn conductor(session: &Session) -> Option<Arc<dyn Host>> {
-    session.console.host().filter(|host| host.conducts() && !session.is_running() && !session.is_defining()).cloned()
-}
-
-fn run_through(session: &mut Session, limit: Millis) -> Result<Run> {
-    let Some(host) = conductor(session) else { return session.run_freely(limit) };
-    let before = session.kernel.running.events;
-    let stop = host.conduct(session, limit, false)?;
-    Ok(Run { events: session.kernel.running.events - before, stop })
+fn run_through(session: &mut Session, limit: Millis) -> Result<Value> {
+    if session.is_conducted() {
+        return session.hand_over(limit, false);
+    }
+    session.run_freely(limit).map(|run| run.stop.to_value())
 }
 
 fn run(session: &mut Session, given: &[Value]) -> Result<Value> {
     let limit = session.now() + duration(session, given[0])?;
-    supervise(session, given, |session| {
-        let run = run_through(session, limit)?;
+    let finish = move |session: &mut Session, run: Run| {
         if run.stop == Stop::TimeLimit {
             session.set_clock(limit)?;
         }
-        Ok((run, if session.now() < limit { NONE_LEFT } else { OUT_OF_TIME }.to_owned()))
-    })
+        Ok(if session.now() < limit { NONE_LEFT } else { OUT_OF_TIME }.into())
+    };
+    supervise(session, given, |session| run_through(session, limit), finish)
 }
 
 fn run_to(session: &mut Session, given: &[Value], limit: Millis) -> Result<Value> {
-    supervise(session, given, |session| {
-        let run = run_through(session, limit)?;
+    let finish = move |session: &mut Session, run: Run| {
         if run.stop != Stop::Break && limit < END_OF_TIME {
             session.set_clock(limit)?;
         }
-        Ok((run, OUT_OF_TIME.to_owned()))
-    })
+        Ok(OUT_OF_TIME.into())
+    };
+    supervise(session, given, |session| run_through(session, limit), finish)
 }
 
 fn until_time(session: &mut Session, given: &[Value]) -> Result<Value> {
@@ -124,69 +127,84 @@ fn until_time(session: &mut Session, given: &[Value]) -> Result<Value> {
     Ok(session.lisp.values(&[0.into(), 0.into(), Value::Nil]))
 }
 
-/// Runs with every event scheduled, for as long as `allow` agrees.
-fn step_through(session: &mut Session, allow: impl FnMut(&mut Session) -> Result<bool>) -> Result<Run> {
-    let outer = session.want_every_event(true);
-    let run = match conductor(session) {
-        Some(host) => step_under(&*host, session, allow),
-        None => session.run_events(END_OF_TIME, allow),
-    };
-    session.want_every_event(outer);
-    run
+/// What a run that looks at each event does about the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Refuse,
+    Allow,
+    /// It runs, and the run then stops as if the following one were refused.
+    AllowLast,
 }
 
-fn step_under(
-    host: &dyn Host,
-    session: &mut Session,
-    mut allow: impl FnMut(&mut Session) -> Result<bool>,
-) -> Result<Run> {
-    let before = session.kernel.running.events;
-    loop {
-        let mut agreed = false;
-        let asked =
-            session.run_events(END_OF_TIME, |session| allow(session).map(|answer| agreed = answer).map(|()| false))?;
-        let stop = if agreed { host.conduct(session, END_OF_TIME, true)? } else { asked.stop };
-        if !agreed || stop == Stop::Break {
-            return Ok(Run { events: session.kernel.running.events - before, stop });
-        }
+impl Verdict {
+    fn allowing(is_allowed: bool) -> Self {
+        if is_allowed { Self::Allow } else { Self::Refuse }
     }
+}
+
+/// Runs with every event scheduled, for as long as `judge` agrees.
+fn step_through(
+    session: &mut Session,
+    judge: impl Fn(&mut Session) -> Result<Verdict> + Copy + Send + Sync + 'static,
+) -> Result<Value> {
+    let (outer, is_conducted) = (session.want_every_event(true), session.is_conducted());
+    let stop = session.in_turns(Verdict::Allow, Ok(Value::Nil), move |session, verdict, last| {
+        if last.as_ref().map_or(true, |&stop| stop == Stop::Break.to_value()) {
+            return Break(last);
+        }
+        let mut is_agreed = false;
+        let asked = session.run_events(END_OF_TIME, |session| {
+            *verdict = if *verdict == Verdict::Allow { judge(session)? } else { Verdict::Refuse };
+            is_agreed = *verdict != Verdict::Refuse;
+            Ok(is_agreed && !is_conducted)
+        });
+        match asked.map(|run| run.stop) {
+            Ok(Stop::Refused) if is_agreed => Continue(session.hand_over(END_OF_TIME, true)),
+            Ok(Stop::NoEvents) if *verdict == Verdict::AllowLast => Break(Ok(Stop::Refused.to_value())),
+            stop => Break(stop.map(Stop::to_value)),
+        }
+    });
+    session.afterwards(stop, move |session, stop| {
+        session.want_every_event(outer);
+        stop
+    })
 }
 
 fn until_condition(session: &mut Session, given: &[Value]) -> Result<Value> {
-    if !session.is_hook(given[0]) {
-        return Err(session.expected("a function", given[0]));
+    let condition = given[0];
+    if !session.is_hook(condition) {
+        return Err(session.expected("a function", condition));
     }
-    supervise(session, given, |session| {
-        let run = step_through(session, |session| {
-            session.settle_mind();
-            let next = session.next_event_time().into();
-            Ok(session.call_hook(given[0], &[next])?.is_nil())
-        })?;
-        Ok((run, if run.stop == Stop::NoEvents { NONE } else { "condition is true" }.to_owned()))
-    })
+    let judge = move |session: &mut Session| {
+        session.settle_mind();
+        let next = session.next_event_time().into();
+        Ok(Verdict::allowing(session.call_hook(condition, &[next])?.is_nil()))
+    };
+    let finish = |_: &mut Session, run: Run| Ok(if run.stop == Stop::NoEvents { NONE } else { "condition is true" }.into());
+    supervise(session, given, |session| step_through(session, judge), finish)
 }
 
 fn until_action(session: &mut Session, given: &[Value]) -> Result<Value> {
-    let (wanted, mut seen) = (session.princ(given[0]), false);
-    supervise(session, given, |session| {
-        let run = step_through(session, |session| {
-            let next = session.kernel.queue.head().map(|event| super::events::action_name(session, event));
-            let is_it = next.is_some_and(|name| name.eq_ignore_ascii_case(&wanted));
-            Ok(!seen && {
-                seen = is_it;
-                true
-            })
-        })?;
-        Ok((run, if seen { format!("{wanted} action occurred") } else { NONE_LEFT.to_owned() }))
-    })
+    let wanted = session.princ(given[0]);
+    let symbol = session.symbols.intern(&wanted);
+    let judge = move |session: &mut Session| {
+        let next = session.kernel.queue.head().map(|event| super::events::action_name(session, event));
+        let is_it = next.is_some_and(|name| name.eq_ignore_ascii_case(&session.symbols.name(symbol)));
+        Ok(if is_it { Verdict::AllowLast } else { Verdict::Allow })
+    };
+    let finish = move |_: &mut Session, run: Run| {
+        Ok(if run.stop == Stop::Refused { format!("{wanted} action occurred").into() } else { NONE_LEFT.into() })
+    };
+    supervise(session, given, |session| step_through(session, judge), finish)
 }
 
 fn n_events(session: &mut Session, given: &[Value]) -> Result<Value> {
     let count = given[0].int().filter(|&count| count > 0);
     let count = count.ok_or_else(|| session.expected("a whole number above 0", given[0]))? as u64;
-    supervise(session, given, |session| {
+    let work = |session: &mut Session| {
         let last = session.kernel.running.events + count;
-        let run = step_through(session, |session| Ok(session.kernel.running.events < last))?;
-        Ok((run, if run.events < count { NONE } else { "event limit reached" }.to_owned()))
-    })
+        step_through(session, move |session| Ok(Verdict::allowing(session.kernel.running.events < last)))
+    };
+    let finish = move |_: &mut Session, run: Run| Ok(if run.events < count { NONE } else { "event limit reached" }.into());
+    supervise(session, given, work, finish)
 }

@@ -157,16 +157,32 @@ impl Session {
 
     /// Does some work with a mind current.
     pub fn with_mind<T>(&mut self, id: MindId, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (outer, chosen) = (self.mind.id, self.kernel.models.chosen.replace(id));
-        self.switch_mind(id);
+        let outer = self.enter_mind(id);
         let result = work(self);
-        self.kernel.models.chosen = chosen;
-        if self.is_running() {
-            self.switch_mind(outer)
-        } else {
-            self.settle_mind()
-        }
+        self.leave_mind(outer);
         result
+    }
+
+    /// The same for work that may pause.
+    pub(super) fn with_mind_pausably(&mut self, id: MindId, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        let outer = self.enter_mind(id);
+        let result = work(self);
+        self.afterwards(result, move |session, result| {
+            session.leave_mind(outer);
+            result
+        })
+    }
+
+    /// Chooses a mind, and gives the one that was current and the one that was chosen.
+    fn enter_mind(&mut self, id: MindId) -> (MindId, Option<MindId>) {
+        let outer = (self.mind.id, self.kernel.models.chosen.replace(id));
+        self.switch_mind(id);
+        outer
+    }
+
+    fn leave_mind(&mut self, (current, chosen): (MindId, Option<MindId>)) {
+        self.kernel.models.chosen = chosen;
+        if self.is_running() { self.switch_mind(current) } else { self.settle_mind() }
     }
 
     /// Does some work in each model, in order of definition.

@@ -2,12 +2,14 @@
 
 mod breaks;
 mod endless;
+mod pausing;
 mod shortcut;
 mod woken;
 
 use std::time::Duration;
 
 pub(super) use self::breaks::SYMBOLS;
+pub use self::pausing::Evaluation;
 use self::shortcut::SkipLimit;
 pub(super) use self::shortcut::{Batch, Continuation, Step, Steps, Turn};
 use crate::core::event::{Event, Next};
@@ -61,6 +63,8 @@ pub(super) struct Running {
     /// The call that started the run.
     pub site: Option<Place>,
     pub monitor_depth: u32,
+    /// What the last pause asked for: a time limit, and whether only one event.
+    wanted: (Millis, bool),
 }
 
 impl Session {
