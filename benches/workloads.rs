@@ -84,7 +84,8 @@ fn row(file: &Path, programs: &[Vec<String>], repeats: u32) -> Result<(String, O
 fn files_of(name: &str) -> Vec<PathBuf> {
     if SETS.contains(&name) {
         let listed = std::fs::read_dir(Path::new(FOLDER).join(name)).into_iter().flatten().flatten();
-        let mut files: Vec<_> = listed.map(|it| it.path()).filter(|it| it.extension() == Some("lisp".as_ref())).collect();
+        let mut files: Vec<_> =
+            listed.map(|it| it.path()).filter(|it| it.extension() == Some("lisp".as_ref())).collect();
         files.sort();
         return files;
     }
@@ -96,7 +97,11 @@ fn summarise(label: &str, speeds: &[f64]) {
     if speeds.len() > 1 {
         let mean = speeds.iter().map(|speed| speed.ln()).sum::<f64>() / speeds.len() as f64;
         let least = speeds.iter().copied().fold(f64::INFINITY, f64::min);
-        println!("{label}: the geometric mean of {} speeds is {:.1}, and the least {least:.2}\n", speeds.len(), mean.exp());
+        println!(
+            "{label}: the geometric mean of {} speeds is {:.1}, and the least {least:.2}\n",
+            speeds.len(),
+            mean.exp()
+        );
     }
 }
 

@@ -33,8 +33,8 @@ mod support;
 pub use mindfield_grammar::{Diagnostic, Source};
 
 pub use self::core::{
-    Console, Evaluation, Host, Millis, Mind, MindId, Module, Options, Run, Settings, Stop, buffer, chunk, command, declarative,
-    event, guide, lint, module, parameter, procedural, registry, sym, time, trace,
+    Console, Evaluation, Host, Millis, Mind, MindId, Module, Options, Run, Settings, Stop, buffer, chunk, command,
+    declarative, event, guide, lint, module, parameter, procedural, registry, sym, time, trace,
 };
 pub use self::lisp::{Error, FileAccess, FileKind, Handle, Inputs, Result, Session, Symbol, Symbols, Text, Value};
 pub use self::support::{Layered, Paged, Particles, Random, Seed, Shared};

@@ -227,7 +227,9 @@ impl Timeline {
         prints: u64,
     ) -> Result {
         match evaluation {
-            Evaluation::Paused { limit, single } => self.now.progress.pending = Some(Pending { entry, limit, single, ended: None }),
+            Evaluation::Paused { limit, single } => {
+                self.now.progress.pending = Some(Pending { entry, limit, single, ended: None })
+            }
             Evaluation::Done(value) => self.finish_form(entry, 0, value, conditions, prints)?,
         }
         Ok(())

@@ -97,7 +97,8 @@ fn expand(template: &str, depth: u32, branches: &mut u32, choose: &mut dyn FnMut
     let mut pieces = template.split('$');
     text.extend(pieces.next());
     for piece in pieces {
-        let Kind(_, leaves, others) = KINDS.iter().find(|kind| piece.starts_with(kind.0)).expect("a kind has this letter");
+        let Kind(_, leaves, others) =
+            KINDS.iter().find(|kind| piece.starts_with(kind.0)).expect("a kind has this letter");
         let is_leaf = *branches == 0 || (choose(MAX_DEPTH as usize) as u32) < depth.saturating_sub(1);
         let forms = if is_leaf { leaves } else { others };
         *branches -= u32::from(!is_leaf);

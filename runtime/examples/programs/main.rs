@@ -25,7 +25,11 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let peer = peer.map_err(|cause| format!("cannot run `sbcl`: {cause}"))?;
     let answers = String::from_utf8(peer.stdout)?;
     if answers.lines().count() != count {
-        eprintln!("SBCL stopped after {} programs:\n{}", answers.lines().count(), String::from_utf8_lossy(&peer.stderr));
+        eprintln!(
+            "SBCL stopped after {} programs:\n{}",
+            answers.lines().count(),
+            String::from_utf8_lossy(&peer.stderr)
+        );
         return Ok(ExitCode::FAILURE);
     }
     if let Some(path) = std::env::args().nth(2) {

@@ -141,7 +141,9 @@ fn tell(session: &mut Session, monitors: &[Symbol], arguments: &[Value]) -> Resu
 
 fn call_named(session: &mut Session, name: Symbol, arguments: &[Value]) -> Result<Value> {
     match session.kernel.monitors.named.get(&name).map(|named| named.function) {
-        Some(function) if function.is_true() => monitored(session, name, arguments, |it| it.call_pausably(function, arguments)),
+        Some(function) if function.is_true() => {
+            monitored(session, name, arguments, |it| it.call_pausably(function, arguments))
+        }
         named => match session.kernel.registry.commands.get(&*session.symbols.name(name)) {
             Some(&(_, command)) => session.call_by_name(command, arguments),
             None if named.is_some() => monitored(session, name, arguments, |_| Ok(Value::Nil)),

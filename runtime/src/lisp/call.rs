@@ -114,11 +114,6 @@ impl Session {
         self.call(function, arguments)
     }
 
-    /// The same as `call`, passing on every value.
-    pub(super) fn tail_call(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
-        self.without_pausing(|s| s.tail_call_pausably(function, arguments))
-    }
-
     /// The same as `call`, for a caller that does all of its remaining work [`afterwards`](Session::afterwards).
     #[inline]
     pub(crate) fn call_pausably(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
@@ -129,10 +124,12 @@ impl Session {
         })
     }
 
+    /// The same, passing on every value.
     pub(super) fn tail_call_pausably(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
         let lisp = &mut self.lisp;
         let floor = Floor { frames: lisp.frames.len(), bindings: lisp.bindings.len(), base: lisp.stack.len() };
-        let call = Call { to: floor.base as u32, first: floor.base as u32, count: arguments.len() as u32, mode: Mode::All };
+        let call =
+            Call { to: floor.base as u32, first: floor.base as u32, count: arguments.len() as u32, mode: Mode::All };
         lisp.many = false;
         lisp.stack.push(function);
         arguments.iter().for_each(|&argument| lisp.stack.push(argument));
@@ -234,7 +231,9 @@ impl Session {
     fn enter(&mut self, code: Handle, call: Call) -> Result {
         let (lisp, first) = (&mut self.lisp, call.first as usize);
         let lambda = lisp.codes.get(code);
-        if lisp.frames.len() + lisp.depth as usize >= MAX_CALL_DEPTH as usize || !grow(&mut lisp.stack, first + lambda.size) {
+        if lisp.frames.len() + lisp.depth as usize >= MAX_CALL_DEPTH as usize
+            || !grow(&mut lisp.stack, first + lambda.size)
+        {
             return Err(too_deep());
         }
         if lambda.plain_count != call.count {

@@ -81,7 +81,10 @@ impl Session {
         let settle = |a: Value, b: Value| match a {
             Value::Symbol(_) | Value::Nil => Some(a == b),
             Value::Int(_) if test == Test::Equal || b.int().is_some() => Some(a == b),
-            _ => self.ascii(a).zip(self.ascii(b)).map(|(a, b)| a == b || test == Test::Equalp && a.eq_ignore_ascii_case(b)),
+            _ => self
+                .ascii(a)
+                .zip(self.ascii(b))
+                .map(|(a, b)| a == b || test == Test::Equalp && a.eq_ignore_ascii_case(b)),
         };
         for _ in 0..16 {
             let Some((x, y)) = self.lisp.uncons(a).zip(self.lisp.uncons(b)) else { return settle(a, b) };
@@ -142,7 +145,8 @@ impl Session {
                     y.pair(y.find(self.hash_of(y.test, key), is_same)?)
                 };
                 (x.test, x.count()) == (y.test, y.count())
-                    && x.pairs().all(|(key, value)| counterpart(key).is_some_and(|(_, other)| pair_up(&[value], &[other])))
+                    && x.pairs()
+                        .all(|(key, value)| counterpart(key).is_some_and(|(_, other)| pair_up(&[value], &[other])))
             }
             _ => match (a, b) {
                 (Value::Char(x), Value::Char(y)) => upcase(x) == upcase(y),
@@ -190,9 +194,7 @@ impl Session {
                         .for_each(|character| upcase(character).hash(&mut state));
                 }
                 (_, Object::Pathname(pathname), _) => pathname.hash(&mut state),
-                (_, Object::Array(array), Test::Equalp) => {
-                    pending.extend(array.elements().take(HASHED_PARTS))
-                }
+                (_, Object::Array(array), Test::Equalp) => pending.extend(array.elements().take(HASHED_PARTS)),
                 (_, Object::Instance(instance), Test::Equalp) if matches!(self.lisp.object(instance.class), Object::Class(class) if class.is_structure) =>
                 {
                     pending.extend(instance.slots.iter().copied().take(HASHED_PARTS));

@@ -38,7 +38,9 @@ impl Generic {
     fn kind(&self, heap: &Heap, argument: &Value) -> Option<Kind> {
         let object = heap.object(argument);
         if !self.singled_out.is_empty() {
-            if matches!(object, Object::Rational(_) | Object::Complex(_)) || argument.number() == Some(0.0) && argument.int().is_none() {
+            if matches!(object, Object::Rational(_) | Object::Complex(_))
+                || argument.number() == Some(0.0) && argument.int().is_none()
+            {
                 return None;
             }
             if let Some(at) = self.singled_out.iter().position(|value| value == argument) {

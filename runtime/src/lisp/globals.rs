@@ -1,12 +1,12 @@
 //! The global environment: a cell for each name that code has mentioned, and dynamic binding.
 
-use super::heap::Allowance;
-use super::pages::Pages;
 use super::Lisp;
+use super::heap::Allowance;
 use super::names::UNBOUND;
 use super::object::Object;
+use super::pages::Pages;
 use super::stream::Stream;
-use crate::lisp::{Result, Session, Symbol, Value};
+use crate::lisp::{Session, Symbol, Value};
 use crate::support::{Layered, Shared};
 
 /// The position of a [`Global`].
@@ -155,7 +155,14 @@ pub(super) fn install(session: &mut Session) {
     });
     define(
         special,
-        &["*COMPILE-FILE-PATHNAME*", "*COMPILE-FILE-TRUENAME*", "*COMPILE-VERBOSE*", "%*HANDLERS*", "%*RESTARTS*", "%*INITIALIZERS*"],
+        &[
+            "*COMPILE-FILE-PATHNAME*",
+            "*COMPILE-FILE-TRUENAME*",
+            "*COMPILE-VERBOSE*",
+            "%*HANDLERS*",
+            "%*RESTARTS*",
+            "%*INITIALIZERS*",
+        ],
         |_| Value::Nil,
     );
     define(special, &["*PRINT-PRETTY*", "*PRINT-ESCAPE*", "*PRINT-ARRAY*", "*READ-EVAL*"], |_| Value::T);
@@ -239,20 +246,6 @@ impl Lisp {
 }
 
 impl Session {
-    /// Does some work while a special variable, such as `*standard-output*`, has another value.
-    pub(super) fn with_variable<T>(
-        &mut self,
-        name: Symbol,
-        value: Value,
-        work: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        let (cell, count) = (self.lisp.globals.cell(name), self.lisp.bindings.len());
-        self.lisp.bind(cell, value);
-        let result = work(self);
-        self.lisp.unbind(count);
-        result
-    }
-
     /// The names of every function, macro and command that is defined now, in lower case, for completion.
     pub fn function_names(&self) -> Vec<String> {
         self.names_where(|global| global.function.is_true())

@@ -146,7 +146,7 @@ impl Lisp {
     /// A new list cell. Allocation never collects.
     #[inline]
     pub fn cons(&mut self, first: Value, rest: Value) -> Value {
-self.heap.cons(first, rest)
+        self.heap.cons(first, rest)
     }
 
     /// A new list.

@@ -101,7 +101,9 @@ impl Session {
             s.lisp.unbind(bindings);
             s.lisp.stack.truncate(top);
             s.lisp.loads.loading.pop();
-            if s.lisp.loads.loading.is_empty() && matches!(&last, Err(crate::lisp::Error::Halt(why)) if why.code == QUIT) {
+            if s.lisp.loads.loading.is_empty()
+                && matches!(&last, Err(crate::lisp::Error::Halt(why)) if why.code == QUIT)
+            {
                 last = Ok(Value::Nil);
             }
             let flushed = s.flush_files();

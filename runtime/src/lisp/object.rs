@@ -9,11 +9,11 @@ use smallvec::SmallVec;
 
 use super::External;
 use super::generic::Generic;
-use super::pages::Items;
-use super::table::{ENTRY_BYTES, Table};
 use super::operator::Operator;
+use super::pages::Items;
 use super::path::Pathname;
 use super::stream::Stream;
+use super::table::{ENTRY_BYTES, Table};
 use crate::lisp::{Command, Handle, Symbol, Value};
 use crate::support::Shared;
 

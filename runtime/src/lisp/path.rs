@@ -147,7 +147,8 @@ impl Session {
             let help = "a relative name starts from the file that holds it; to start from the working folder, put \
                         `(setf *default-pathname-defaults* (getcwd))` first";
             self.report_warning(
-                self.lisp.locate(Diagnostic::warning("file::elsewhere", message).with_help(help), self.lisp.call_site()),
+                self.lisp
+                    .locate(Diagnostic::warning("file::elsewhere", message).with_help(help), self.lisp.call_site()),
             );
         }
         Ok(None)

@@ -39,7 +39,10 @@ fn check_cases(stressed: bool) {
             session.call_library("SHOW-CASE", &[text]).unwrap();
             assert_eq!(session.console.take_text().trim_end_matches('\n'), answer, "{case}");
             assert!(
-                session.lisp.stack.is_empty() && session.lisp.bindings.is_empty() && session.lisp.frames.is_empty() && session.lisp.guards.is_empty()
+                session.lisp.stack.is_empty()
+                    && session.lisp.bindings.is_empty()
+                    && session.lisp.frames.is_empty()
+                    && session.lisp.guards.is_empty()
             );
         }
     }

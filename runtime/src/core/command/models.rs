@@ -23,7 +23,7 @@ pub(super) const COMMANDS: &[Command] = &[
     .without_model(),
     Command::new("reload", "&optional compile", "Loads again the file that last called `clear-all`.", reload)
         .without_model()
-.pausable(),
+        .pausable(),
     Command::new("delete-model", "&optional name", "Deletes a model, by default the current one.", |session, given| {
         let name = arg(given, 0).filled().unwrap_or(session.current_model().into());
         model::delete_model(session, session.known_model(name)?).map(|()| Value::T)
@@ -38,10 +38,12 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .without_model(),
     Command::new("with-model", "name &body forms", "Evaluates forms with a model current.", with_model)
-        .with_body(1, 0).pausable()
+        .with_body(1, 0)
+        .pausable()
         .without_model(),
     Command::new("with-model-eval", "name &body forms", "As `with-model`, but the name is evaluated.", with_model)
-        .with_body(0, 1).pausable()
+        .with_body(0, 1)
+        .pausable()
         .without_model(),
     Command::new(
         "with-model-fct",

@@ -29,14 +29,16 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .without_model(),
     Command::new("with-parameters", "settings &body forms", "Evaluates forms with parameters set.", with_parameters)
-        .with_body(1, 0).pausable(),
+        .with_body(1, 0)
+        .pausable(),
     Command::new(
         "with-parameters-fct",
         "settings &body forms",
         "As `with-parameters`, but the list is evaluated.",
         with_parameters,
     )
-    .with_body(0, 1).pausable(),
+    .with_body(0, 1)
+    .pausable(),
     Command::new(
         "ssp",
         "&rest parameters",
@@ -112,15 +114,15 @@ fn with_parameters(session: &mut Session, given: &[Value]) -> Result<Value> {
     let saved = session.with_models_locked(|session| replace_settings(session, given[0]))?;
     let result = session.call_pausably(given[1], &[]);
     session.afterwards(result, move |session, result| {
-    let result = result.map(|first| session.lisp.all_values(first));
-    result.iter().flatten().for_each(|&value| session.lisp.protect(value));
-    if session.current_model().is_some() {
-        session.with_models_locked(|it| {
-            saved.iter().try_for_each(|&(name, value)| parameter::restore_parameter(it, name, value))
-        })?;
-    }
-    Ok(session.lisp.values(&result?))
-})
+        let result = result.map(|first| session.lisp.all_values(first));
+        result.iter().flatten().for_each(|&value| session.lisp.protect(value));
+        if session.current_model().is_some() {
+            session.with_models_locked(|it| {
+                saved.iter().try_for_each(|&(name, value)| parameter::restore_parameter(it, name, value))
+            })?;
+        }
+        Ok(session.lisp.values(&result?))
+    })
 }
 
 /// Sets the parameters in a list of keywords and values, and gives the values that they had.

@@ -16,25 +16,31 @@ const NONE: &str = "no events to process";
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("run", "seconds &optional real-time", "Runs for a time, or until nothing is left to do.", run)
-        .without_model().pausable(),
+        .without_model()
+        .pausable(),
     Command::new("run-full-time", "seconds &optional real-time", "Runs for exactly that time.", |session, given| {
         let limit = session.now() + duration(session, given[0])?;
         run_to(session, given, limit)
     })
-    .without_model().pausable(),
+    .without_model()
+    .pausable(),
     Command::new("run-until-time", "seconds &optional real-time", "Runs until the clock shows that time.", until_time)
-        .without_model().pausable(),
+        .without_model()
+        .pausable(),
     Command::new(
         "run-until-condition",
         "function &optional real-time",
         "Runs until the function, given the next event's time in milliseconds, returns true.",
         until_condition,
     )
-    .without_model().pausable(),
+    .without_model()
+    .pausable(),
     Command::new("run-until-action", "action &optional real-time", "Runs until such an event has run.", until_action)
-        .without_model().pausable(),
+        .without_model()
+        .pausable(),
     Command::new("run-n-events", "count &optional real-time", "Runs that many events, shown or not.", n_events)
-        .without_model().pausable(),
+        .without_model()
+        .pausable(),
     Command::new("mp-time", "", "The time, in seconds.", |session, _| Ok(time::seconds(session.now()).into()))
         .without_model(),
     Command::new("mp-time-ms", "", "The time, in milliseconds.", |session, _| Ok(session.now().into())).without_model(),
@@ -180,7 +186,8 @@ fn until_condition(session: &mut Session, given: &[Value]) -> Result<Value> {
         let next = session.next_event_time().into();
         Ok(Verdict::allowing(session.call_hook(condition, &[next])?.is_nil()))
     };
-    let finish = |_: &mut Session, run: Run| Ok(if run.stop == Stop::NoEvents { NONE } else { "condition is true" }.into());
+    let finish =
+        |_: &mut Session, run: Run| Ok(if run.stop == Stop::NoEvents { NONE } else { "condition is true" }.into());
     supervise(session, given, |session| step_through(session, judge), finish)
 }
 
@@ -205,6 +212,7 @@ fn n_events(session: &mut Session, given: &[Value]) -> Result<Value> {
         let last = session.kernel.running.events + count;
         step_through(session, move |session| Ok(Verdict::allowing(session.kernel.running.events < last)))
     };
-    let finish = move |_: &mut Session, run: Run| Ok(if run.events < count { NONE } else { "event limit reached" }.into());
+    let finish =
+        move |_: &mut Session, run: Run| Ok(if run.events < count { NONE } else { "event limit reached" }.into());
     supervise(session, given, work, finish)
 }

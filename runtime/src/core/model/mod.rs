@@ -164,7 +164,11 @@ impl Session {
     }
 
     /// The same for work that may pause.
-    pub(super) fn with_mind_pausably(&mut self, id: MindId, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+    pub(super) fn with_mind_pausably(
+        &mut self,
+        id: MindId,
+        work: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
         let outer = self.enter_mind(id);
         let result = work(self);
         self.afterwards(result, move |session, result| {

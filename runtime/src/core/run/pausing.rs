@@ -29,7 +29,10 @@ impl Stop {
     }
 
     pub(in crate::core) fn from_value(value: Value) -> Self {
-        [Self::TimeLimit, Self::Refused, Self::Break].into_iter().find(|it| it.to_value() == value).unwrap_or(Self::NoEvents)
+        [Self::TimeLimit, Self::Refused, Self::Break]
+            .into_iter()
+            .find(|it| it.to_value() == value)
+            .unwrap_or(Self::NoEvents)
     }
 }
 

@@ -193,7 +193,11 @@ fn cell(s: &Session, value: Value) -> Result<Handle> {
 
 pub(super) fn set_half(s: &mut Session, list: Value, first: bool, value: Value) -> Result<Value> {
     let cell = cell(s, list)?;
-    if first { s.lisp.heap.cells.get_mut(cell).0 = value } else { s.lisp.heap.set_rest(cell, value) }
+    if first {
+        s.lisp.heap.cells.get_mut(cell).0 = value
+    } else {
+        s.lisp.heap.set_rest(cell, value)
+    }
     Ok(value)
 }
 

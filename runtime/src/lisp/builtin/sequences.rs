@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::super::heap::CELL_BYTES;
 use super::super::Arithmetic;
+use super::super::heap::CELL_BYTES;
 use super::super::object::{Function, Object, Text};
 use super::super::operator::{Keys, Operator, function};
 use super::keys::{END, END1, END2, FROM_END, INITIAL_VALUE, KEY, START, START1, START2};

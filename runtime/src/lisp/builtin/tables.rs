@@ -3,8 +3,8 @@
 use super::super::equality::Test;
 use super::super::fault::named;
 use super::super::object::Object;
-use super::super::table::{ENTRY_BYTES, Table};
 use super::super::operator::{Keys, Operator, function};
+use super::super::table::{ENTRY_BYTES, Table};
 use super::keys::TEST;
 use crate::lisp::{Result, Session, Value, arg};
 use crate::support::Shared;

@@ -58,7 +58,9 @@ pub(super) const TABLE: &[Operator] = &[
     }),
     function("class-name", "class", |s, a| Ok(class(s, a[0])?.name.into())),
     function("%class-details", "class", |s, a| Ok(class(s, a[0])?.details)),
-    function("%instance-class", "value", |s, a| Ok(if let Object::Instance(instance) = s.lisp.object(a[0]) { instance.class } else { Value::Nil })),
+    function("%instance-class", "value", |s, a| {
+        Ok(if let Object::Instance(instance) = s.lisp.object(a[0]) { instance.class } else { Value::Nil })
+    }),
     // An instance whose first slots have these values, and whose others are unbound.
     function("%new", "class &rest values", |s, a| {
         let slots = (0..class(s, a[0])?.slots.len()).map(|at| a.get(at + 1).copied().unwrap_or(UNBOUND)).collect();
@@ -137,9 +139,9 @@ pub(super) fn held(s: &Session, object: Value, at: usize) -> Value {
 
 pub(super) fn set_slot(s: &mut Session, object: Value, at: usize, value: Value) -> Value {
     let held = match instance(s, object).map(|instance| instance.slots.get(at)) {
- Ok(Some(&held)) => held,
- _ => return value,
-};
+        Ok(Some(&held)) => held,
+        _ => return value,
+    };
     match s.lisp.object_mut(if matches!(s.lisp.object(held), Object::ClosedVariable(_)) { held } else { object }) {
         Some(Object::ClosedVariable(shared)) => *shared = value,
         Some(Object::Instance(instance)) => instance.slots[at] = value,

@@ -149,7 +149,8 @@ impl Session {
 impl Compiler<'_> {
     /// A function body's operation and operands, if it is one step of arithmetic on the first variables and constants.
     pub(super) fn lone_arithmetic(&self, body: NodeId) -> Option<(Arithmetic, [std::result::Result<usize, Value>; 2])> {
-        let Node::Inline(Inline { callee: Callee::Operator(operator), arguments, implied, .. }) = &self.tree.nodes[body].0
+        let Node::Inline(Inline { callee: Callee::Operator(operator), arguments, implied, .. }) =
+            &self.tree.nodes[body].0
         else {
             return None;
         };
@@ -253,7 +254,9 @@ impl Compiler<'_> {
         let Some((op, Otherwise::Call { callee: Callee::Operator(_), .. })) = code.only_step() else { return Ok(None) };
         let primitive = match (op, forms.len(), code.plain_count) {
             (Op::Field { class, index, structure: 1, .. }, 1, 1) => Primitive::Field(class, index),
-            (Op::SetField { class, index, value: 1, structure: 2, .. }, 2, 2) => Primitive::SetField(class, index, [0, 1]),
+            (Op::SetField { class, index, value: 1, structure: 2, .. }, 2, 2) => {
+                Primitive::SetField(class, index, [0, 1])
+            }
             _ => return Ok(None),
         };
         let arguments = self.each(forms)?;

@@ -1,8 +1,8 @@
 //! Functions and their lambda lists.
 
 use super::super::fault::malformed;
-use super::super::names::{AUX, BODY, ENVIRONMENT, KEYS, LAMBDA, OPTIONAL, OTHER_KEYS, REST, UNBOUND, WHOLE};
 use super::super::machine::Parameters;
+use super::super::names::{AUX, BODY, ENVIRONMENT, KEYS, LAMBDA, OPTIONAL, OTHER_KEYS, REST, UNBOUND, WHOLE};
 use super::super::operator::{Operator, expander, special};
 use super::binding::Body;
 use super::scope::Space;
@@ -66,7 +66,13 @@ impl Compiler<'_> {
     }
 
     /// Compiles a function. With `block`, its body can be left with `(return-from name)`.
-    pub(super) fn lambda(&mut self, name: Symbol, lambda_list: Value, forms: &[Value], block: bool) -> Result<Function> {
+    pub(super) fn lambda(
+        &mut self,
+        name: Symbol,
+        lambda_list: Value,
+        forms: &[Value],
+        block: bool,
+    ) -> Result<Function> {
         let (list, mut body) = (self.lambda_list(lambda_list)?, self.body(forms));
         if block {
             let text = self.symbols.name(name).trim_start_matches("(SETF ").trim_end_matches(')').to_owned();
@@ -121,11 +127,18 @@ impl Compiler<'_> {
         Ok(self.add(Node::If([test, then, otherwise])))
     }
 
-    fn default_steps(&mut self, parameter: &Defaulted, argument: VariableId, body: &Body, steps: &mut Vec<Step>) -> Result {
+    fn default_steps(
+        &mut self,
+        parameter: &Defaulted,
+        argument: VariableId,
+        body: &Body,
+        steps: &mut Vec<Step>,
+    ) -> Result {
         let variable = self.if_missing(argument, parameter.default, None).map(|value| self.let_step(value, steps))?;
         self.adopt(parameter.name, variable, body, steps)?;
         if parameter.supplied.is_true() {
-            let flag = self.if_missing(argument, Value::Nil, Some(Value::T)).map(|value| self.let_step(value, steps))?;
+            let flag =
+                self.if_missing(argument, Value::Nil, Some(Value::T)).map(|value| self.let_step(value, steps))?;
             self.adopt(parameter.supplied, flag, body, steps)?;
         }
         Ok(())

@@ -222,7 +222,8 @@ impl Compiler<'_> {
             Some(&Function::Operator(operator)) => {
                 self.check_call(operator, &arguments)?;
                 if let Action::Special(translate) = operator.action {
-                    return translate(self, &arguments).map_err(|error| named(error, operator.name, operator.arguments));
+                    return translate(self, &arguments)
+                        .map_err(|error| named(error, operator.name, operator.arguments));
                 }
                 self.inline(operator, cell, &arguments)?
             }

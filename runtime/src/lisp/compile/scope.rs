@@ -44,7 +44,12 @@ impl Compiler<'_> {
     }
 
     /// Gives a variable a name. If that is special, gives the cell that must be bound to the variable's value.
-    pub(super) fn declare_variable(&mut self, name: Value, variable: VariableId, specials: &[Value]) -> Result<Option<Cell>> {
+    pub(super) fn declare_variable(
+        &mut self,
+        name: Value,
+        variable: VariableId,
+        specials: &[Value],
+    ) -> Result<Option<Cell>> {
         let symbol = self.settable(name)?;
         let special = self.lisp.globals.declared(symbol) == Declared::Special
             && (!self.in_library || self.symbols.name(symbol).ends_with('*'));

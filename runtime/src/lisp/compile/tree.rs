@@ -51,7 +51,11 @@ pub(super) enum Node {
     Variable(VariableId),
     Set(VariableId, NodeId),
     Global(Cell),
-    SetGlobal { cell: Cell, value: NodeId, is_update: bool },
+    SetGlobal {
+        cell: Cell,
+        value: NodeId,
+        is_update: bool,
+    },
     GlobalFunction(Cell),
     Function(Box<Function>),
     If([NodeId; 3]),
@@ -62,7 +66,10 @@ pub(super) enum Node {
     Loop(Vec<(NodeId, bool)>),
     CallGlobal(Cell, Nodes),
     /// The first node gives the function.
-    Call { parts: Nodes, spreads_last: bool },
+    Call {
+        parts: Nodes,
+        spreads_last: bool,
+    },
     Inline(Inline),
     /// Only the first value.
     First(NodeId),
@@ -72,10 +79,22 @@ pub(super) enum Node {
     Keep([NodeId; 2]),
     /// The variable stands for the form. It is read, as a token, only by an exit that is no plain jump.
     Block(VariableId, NodeId),
-    Return { block: VariableId, value: NodeId, is_jump: bool },
+    Return {
+        block: VariableId,
+        value: NodeId,
+        is_jump: bool,
+    },
     Tagbody(VariableId, Nodes),
-    Go { tagbody: VariableId, statement: usize, is_jump: bool },
-    Guarded { watch: Watch, subject: NodeId, body: NodeId },
+    Go {
+        tagbody: VariableId,
+        statement: usize,
+        is_jump: bool,
+    },
+    Guarded {
+        watch: Watch,
+        subject: NodeId,
+        body: NodeId,
+    },
     Throw([NodeId; 2]),
     Protect([NodeId; 2]),
     Fail(Diagnostic),

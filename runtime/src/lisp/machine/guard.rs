@@ -131,7 +131,10 @@ impl Session {
         match (guard.watch, &guard.ending, &error) {
             // A cleanup may not turn a halt into anything that the program could go on from.
             (_, Some(Err(halt @ Error::Halt(_))), _) => {
-                *cleanups = Cleanups { is_running: false, halted: cleanups.halted + u32::from(matches!(error, Error::Halt(_))) };
+                *cleanups = Cleanups {
+                    is_running: false,
+                    halted: cleanups.halted + u32::from(matches!(error, Error::Halt(_))),
+                };
                 Err(halt.clone())
             }
             (_, Some(_), _) => Err(error),

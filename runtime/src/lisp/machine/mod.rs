@@ -81,7 +81,9 @@ impl Lisp {
             },
             Function::Closure(closure) => match (self.codes.get(closure.code), &self.heap) {
                 (code @ Lambda { plain_count: 1, .. }, heap) => match code.only_step()?.0 {
-                    Op::Field { class, index, structure: 1, .. } => quick::field(heap, argument, class, index.into()).copied(),
+                    Op::Field { class, index, structure: 1, .. } => {
+                        quick::field(heap, argument, class, index.into()).copied()
+                    }
                     _ => None,
                 },
                 _ => None,

@@ -198,7 +198,8 @@ fn look_up<'h>(kind: Binary, heap: &'h Heap, item: &Value, list: &'h Value) -> O
     match kind {
         Binary::Member => search(heap, list, |(own, _)| same(heap, item, own)),
         Binary::Assoc => {
-            let found = search(heap, list, |(pair, _)| Some(pair.is_true() && same(heap, item, &halves(heap, pair)?.0)?));
+            let found =
+                search(heap, list, |(pair, _)| Some(pair.is_true() && same(heap, item, &halves(heap, pair)?.0)?));
             Some(&halves(heap, found?)?.0)
         }
         _ => {
@@ -314,7 +315,11 @@ impl Binary {
             Self::Slot => *slot(heap, a, b).filter(|&(_, value)| *value != UNBOUND)?.1,
             Self::SetCar | Self::SetCdr => {
                 let Cons(cell) = *b else { return None };
-                if self == Self::SetCar { heap.cells.get_mut(cell).0 = *a } else { heap.set_rest(cell, *a) }
+                if self == Self::SetCar {
+                    heap.cells.get_mut(cell).0 = *a
+                } else {
+                    heap.set_rest(cell, *a)
+                }
                 *a
             }
             _ => return self.on_numbers(a, b),

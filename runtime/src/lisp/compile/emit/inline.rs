@@ -32,7 +32,9 @@ impl Emitter<'_> {
             Node::Inline(Inline { primitive: Primitive::Not, ref arguments, .. }) => {
                 self.branch(arguments[0], !when, target);
             }
-            Node::Inline(ref inline @ Inline { primitive: Primitive::Same | Primitive::End | Primitive::Order(_), .. }) => {
+            Node::Inline(
+                ref inline @ Inline { primitive: Primitive::Same | Primitive::End | Primitive::Order(_), .. },
+            ) => {
                 let ([a, b, ..], arguments) = self.operands(id, inline);
                 let op = match inline.primitive {
                     Primitive::Order(order) => Op::JumpIfOrder { when, order, a, b, target },

@@ -330,7 +330,9 @@ impl Emitter<'_> {
         let mut bound = 0;
         for step in steps {
             match *step {
-                Step::Let(variable, value) if !self.tree.variables[variable].is_read && matches!(self.tree.nodes[value].0, Node::Function(_)) => {}
+                Step::Let(variable, value)
+                    if !self.tree.variables[variable].is_read
+                        && matches!(self.tree.nodes[value].0, Node::Function(_)) => {}
                 // A variable that is never set can be another name for what it was given.
                 Step::Let(variable, value) if self.tree.variables[variable].assignments.is_empty() => {
                     let home = self.operand(value, scope);
