@@ -102,7 +102,7 @@ impl Slots {
         let Ok(place) = u8::try_from(self.filled.len()).map(|_| at as u8 + 1) else { return self.find_starts() };
         let own = self.starts[group(slot)];
         self.starts = self.starts.map(|start| start + u8::from(start >= place));
-        self.starts[group(slot)] = if own == 0 { place } else { own };
+        self.starts[group(slot)] = if own == 0 { place } else { own.min(place) };
     }
 
     /// Adds a slot that comes after all the others.
