@@ -16,6 +16,7 @@ mod output;
 mod progress;
 mod repl;
 mod run;
+mod serve;
 mod shell;
 mod sim;
 mod style;
@@ -48,6 +49,7 @@ enum Command {
     Run(run::Args),
     Check(check::Args),
     Repl(repl::Args),
+    Serve(serve::Args),
     Map(map::Args),
     Sim(sim::Args),
     Compare(compare::Args),
@@ -71,6 +73,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Check(args) => check::run(args),
             Self::Repl(args) => repl::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),
             Self::Compare(args) => compare::run(args),

@@ -3,12 +3,16 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow::{Break, Continue};
 
+use super::pace::Pace;
+use crate::core::event::{Detail, EventKind, LAST, nothing};
 use crate::core::module::Moment;
 use crate::core::time::{self, END_OF_TIME};
-use crate::core::{Millis, Run, Stop};
+use crate::core::{Millis, Run, Stop, sym};
 use crate::lisp::{Command, Result, Session, Value, arg};
 
 crate::lisp::symbols! { RUN_START = "run-start", RUN_STOP = "run-stop" }
+
+static END_OF_WAIT: EventKind = EventKind::new(sym::NONE, "END-OF-WAIT", Detail::Hidden, nothing).maintenance();
 
 const OUT_OF_TIME: &str = "time limit reached";
 const NONE_LEFT: &str = "no events left to process";
@@ -67,21 +71,18 @@ fn duration(session: &Session, seconds: Value) -> Result<Millis> {
 fn supervise(
     session: &mut Session,
     given: &[Value],
-    work: impl FnOnce(&mut Session) -> Result<Value>,
+    work: impl FnOnce(&mut Session, Option<Pace>) -> Result<Value>,
     finish: impl Fn(&mut Session, Run) -> Result<Cow<'static, str>> + Send + Sync + 'static,
 ) -> Result<Value> {
-    let (start, real_time) = (session.now(), arg(given, 1));
+    let start = session.now();
     session.reach_in_each_model(Moment::RunStart)?;
     session.signal(RUN_START, &[start.into()])?;
-    let pace = real_time.filled().map(|pace| pace.number().filter(|&pace| pace > 0.0).unwrap_or(1.0));
-    let outer = std::mem::replace(&mut session.kernel.running.pace, pace.filter(|_| session.options.real_time));
+    let pace = Pace::begin(session, arg(given, 1))?;
     let before = session.kernel.running.events;
-    let stop = work(session);
+    let stop = work(session, pace);
     session.afterwards(stop, move |session, stop| {
-        let run = stop.map(|stop| Run { events: session.kernel.running.events - before, stop: Stop::from_value(stop) });
-        let outcome = run.and_then(|run| Ok((run, finish(session, run)?)));
-        session.kernel.running.pace = outer;
-        let (run, reason) = outcome?;
+        let run = Run { events: session.kernel.running.events - before, stop: Stop::from_value(stop?) };
+        let reason = finish(session, run)?;
         session.signal(RUN_STOP, &[session.now().into()])?;
         session.reach_in_each_model(Moment::RunEnd)?;
         if run.stop != Stop::Break {
@@ -96,7 +97,12 @@ fn say_why(session: &mut Session, reason: &str) -> Result {
     session.output_to_all(|session| session.line_start(session.now(), "-", "------") + "Stopped because " + reason)
 }
 
-fn run_through(session: &mut Session, limit: Millis) -> Result<Value> {
+fn run_through(session: &mut Session, pace: Option<Pace>, limit: Millis) -> Result<Value> {
+    if let Some(pace) = pace {
+        let stop = step_through(session, None, move |session| pace.wait(session, limit).map(Verdict::allowing));
+        let at_limit = |stop| if stop == Stop::Refused.to_value() { Stop::TimeLimit.to_value() } else { stop };
+        return session.afterwards(stop, move |_, stop| stop.map(at_limit));
+    }
     if session.is_conducted() {
         return session.hand_over(limit, false);
     }
@@ -111,17 +117,25 @@ fn run(session: &mut Session, given: &[Value]) -> Result<Value> {
         }
         Ok(if session.now() < limit { NONE_LEFT } else { OUT_OF_TIME }.into())
     };
-    supervise(session, given, |session| run_through(session, limit), finish)
+    supervise(session, given, |session, pace| run_through(session, pace, limit), finish)
 }
 
 fn run_to(session: &mut Session, given: &[Value], limit: Millis) -> Result<Value> {
-    let finish = move |session: &mut Session, run: Run| {
-        if run.stop != Stop::Break && limit < END_OF_TIME {
-            session.set_clock(limit)?;
-        }
-        Ok(OUT_OF_TIME.into())
+    let work = |session: &mut Session, pace: Option<Pace>| {
+        // ACT-R ends the wait with an event, which it counts. Only a run that keeps pace needs one.
+        let end = pace.map(|_| session.schedule(limit - session.now(), LAST, END_OF_WAIT.event()));
+        let stop = run_through(session, pace, limit);
+        session.afterwards(stop, move |session, stop| {
+            let is_uncounted = end.is_none_or(|end| session.cancel(end));
+            let stop = stop?;
+            if stop != Stop::Break.to_value() && limit < END_OF_TIME {
+                session.set_clock(limit)?;
+                session.kernel.running.events += u64::from(is_uncounted);
+            }
+            Ok(stop)
+        })
     };
-    supervise(session, given, |session| run_through(session, limit), finish)
+    supervise(session, given, work, |_, _| Ok(OUT_OF_TIME.into()))
 }
 
 fn until_time(session: &mut Session, given: &[Value]) -> Result<Value> {
@@ -151,6 +165,7 @@ impl Verdict {
 /// Runs with every event scheduled, for as long as `judge` agrees.
 fn step_through(
     session: &mut Session,
+    pace: Option<Pace>,
     judge: impl Fn(&mut Session) -> Result<Verdict> + Copy + Send + Sync + 'static,
 ) -> Result<Value> {
     let (outer, is_conducted) = (session.want_every_event(true), session.is_conducted());
@@ -161,7 +176,7 @@ fn step_through(
         let mut is_agreed = false;
         let asked = session.run_events(END_OF_TIME, |session| {
             *verdict = if *verdict == Verdict::Allow { judge(session)? } else { Verdict::Refuse };
-            is_agreed = *verdict != Verdict::Refuse;
+            is_agreed = *verdict != Verdict::Refuse && pace.map_or(Ok(true), |pace| pace.wait(session, END_OF_TIME))?;
             Ok(is_agreed && !is_conducted)
         });
         match asked.map(|run| run.stop) {
@@ -188,7 +203,7 @@ fn until_condition(session: &mut Session, given: &[Value]) -> Result<Value> {
     };
     let finish =
         |_: &mut Session, run: Run| Ok(if run.stop == Stop::NoEvents { NONE } else { "condition is true" }.into());
-    supervise(session, given, |session| step_through(session, judge), finish)
+    supervise(session, given, |session, pace| step_through(session, pace, judge), finish)
 }
 
 fn until_action(session: &mut Session, given: &[Value]) -> Result<Value> {
@@ -202,15 +217,15 @@ fn until_action(session: &mut Session, given: &[Value]) -> Result<Value> {
     let finish = move |_: &mut Session, run: Run| {
         Ok(if run.stop == Stop::Refused { format!("{wanted} action occurred").into() } else { NONE_LEFT.into() })
     };
-    supervise(session, given, |session| step_through(session, judge), finish)
+    supervise(session, given, |session, pace| step_through(session, pace, judge), finish)
 }
 
 fn n_events(session: &mut Session, given: &[Value]) -> Result<Value> {
     let count = given[0].int().filter(|&count| count > 0);
     let count = count.ok_or_else(|| session.expected("a whole number above 0", given[0]))? as u64;
-    let work = |session: &mut Session| {
+    let work = |session: &mut Session, pace| {
         let last = session.kernel.running.events + count;
-        step_through(session, move |session| Ok(Verdict::allowing(session.kernel.running.events < last)))
+        step_through(session, pace, move |session| Ok(Verdict::allowing(session.kernel.running.events < last)))
     };
     let finish =
         move |_: &mut Session, run: Run| Ok(if run.events < count { NONE } else { "event limit reached" }.into());
