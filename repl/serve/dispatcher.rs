@@ -49,11 +49,17 @@ pub struct Server {
 }
 
 /// A request's place among those under way, which it leaves however the work ends.
-struct UnderWay<'a>(&'a Server, &'a Arc<Request>);
+struct UnderWay(Weak<Server>, Arc<Request>);
 
-impl Drop for UnderWay<'_> {
+impl UnderWay {
+    fn leave(&self) {
+        self.0.upgrade().inspect(|it| locked(&it.state).requests.retain(|request| !Arc::ptr_eq(request, &self.1)));
+    }
+}
+
+impl Drop for UnderWay {
     fn drop(&mut self) {
-        locked(&self.0.state).requests.retain(|request| !Arc::ptr_eq(request, self.1));
+        self.leave();
     }
 }
 
@@ -168,11 +174,20 @@ impl Server {
             request.answer(Err(format!("{MAX_NESTING} requests are under way already: wait for their replies")));
             return Ok(());
         }
+        let under_way = UnderWay(Arc::downgrade(self), request.clone());
+        // A request that is replayed may still be under way from the first time.
+        under_way.leave();
         locked(&self.state).requests.push(request.clone());
-        let under_way = UnderWay(self, request);
-        let outcome =
-            methods::perform(self, session, request).and_then(|values| session.flush_files().map(|()| values));
-        drop(under_way);
+        let reply = move |session: &mut Session, outcome: Result<Vec<Json>>| {
+            let outcome = outcome.and_then(|values| session.flush_files().map(|()| values));
+            under_way.leave();
+            under_way.0.upgrade().map_or(Ok(()), |server| server.reply(session, &under_way.1, outcome))?;
+            Ok(Value::Nil)
+        };
+        methods::perform(self, session, request, reply).map(drop)
+    }
+
+    fn reply(&self, session: &mut Session, request: &Request, outcome: Result<Vec<Json>>) -> Result {
         session.console.flush();
         let fault = match outcome {
             Ok(values) => {
@@ -280,8 +295,12 @@ impl External for Answer {
     fn call(&self, session: &mut Session, _: &[Value]) -> Result<Value> {
         let server = self.0.upgrade();
         let input = server.as_ref().and_then(|server| server.tape.as_ref()?.take(session));
-        server.zip(input).into_iter().try_for_each(|(server, input)| server.take(session, input))?;
-        Ok(session.lisp.values(&[]))
+        let taken = server.zip(input).into_iter().try_for_each(|(server, input)| server.take(session, input));
+        session.afterwards(taken.map(|()| Value::Nil), |session, taken| taken.map(|_| session.lisp.values(&[])))
+    }
+
+    fn is_pausable(&self) -> bool {
+        true
     }
 }
 

@@ -13,16 +13,42 @@ use super::values;
 
 const METHODS: &str = "evaluate add remove monitor remove-monitor check list-commands set-name list-connections";
 
-/// Does what a request asks, and gives the values of its reply.
-pub fn perform(server: &Arc<Server>, session: &mut Session, request: &Request) -> Result<Vec<Json>> {
+/// Does what a request asks, and hands the values of its reply to `reply`. A debugged run may pause in between.
+pub fn perform(
+    server: &Arc<Server>,
+    session: &mut Session,
+    request: &Request,
+    reply: impl Fn(&mut Session, Result<Vec<Json>>) -> Result<Value> + Send + Sync + 'static,
+) -> Result<Value> {
+    let params = &request.params;
+    let first = match request.method.as_str() {
+        "evaluate" => name(request, 0).and_then(|command| {
+            evaluate(session, command, params.get(1).and_then(Json::as_str), params.get(2..).unwrap_or_default())
+        }),
+        "list-commands" => evaluate(session, "list-act-r-commands", None, &[]),
+        _ => {
+            let outcome = administer(server, session, request);
+            return reply(session, outcome);
+        }
+    };
+    session.afterwards(first, move |session, first| {
+        let outcome = first.and_then(|first| values::to_json(session, &session.lisp.all_values(first)));
+        reply(session, outcome)
+    })
+}
+
+fn name(request: &Request, at: usize) -> Result<&str> {
+    let message = || format!("parameter {} of `{}` is not a name", at + 1, request.method);
+    let name = request.params.get(at).and_then(Json::as_str);
+    name.ok_or_else(|| Error::new("remote::parameters", message(), "give it as a string"))
+}
+
+/// The methods that evaluate nothing.
+fn administer(server: &Arc<Server>, session: &mut Session, request: &Request) -> Result<Vec<Json>> {
     let Request { client, method, params, .. } = request;
     let optional = |at: usize| params.get(at).and_then(Json::as_str);
-    let name = |at: usize| {
-        let message = || format!("parameter {} of `{method}` is not a name", at + 1);
-        optional(at).ok_or_else(|| Error::new("remote::parameters", message(), "give it as a string"))
-    };
+    let name = |at: usize| name(request, at);
     match method.as_str() {
-        "evaluate" => evaluate(session, name(0)?, optional(1), params.get(2..).unwrap_or_default()),
         "add" => add(server, session, request, name(0)?).map(|()| params[..1].to_vec()),
         "remove" => session.remove_named_command(name(0)?).map(|()| params[..1].to_vec()),
         "monitor" => {
@@ -40,7 +66,6 @@ pub fn perform(server: &Arc<Server>, session: &mut Session, request: &Request) -
             let is_own = (command.owner == Some(*client)).then_some(true);
             vec![true.into(), is_own.into(), command.documentation.as_deref().into()]
         })),
-        "list-commands" => evaluate(session, "list-act-r-commands", None, &[]),
         "set-name" => {
             if let Some((client, name)) = server.connections.client(*client).zip(optional(0)) {
                 *locked(&client.name) = Some(name.to_owned());
@@ -56,15 +81,14 @@ pub fn perform(server: &Arc<Server>, session: &mut Session, request: &Request) -
     }
 }
 
-fn evaluate(session: &mut Session, command: &str, model: Option<&str>, arguments: &[Json]) -> Result<Vec<Json>> {
+fn evaluate(session: &mut Session, command: &str, model: Option<&str>, arguments: &[Json]) -> Result<Value> {
     let work = |session: &mut Session| {
         let arguments = values::to_lisp(session, arguments)?;
-        let first = session.call_named(command, &arguments, Convention::Remote)?;
-        values::to_json(session, &session.lisp.all_values(first))
+        session.call_named_pausably(command, &arguments, Convention::Remote)
     };
     let Some(model) = model else { return work(session) };
     let model = session.symbols.read(model);
-    session.with_mind(session.known_model(model.into())?, work)
+    session.with_mind_pausably(session.known_model(model.into())?, work)
 }
 
 fn add(server: &Arc<Server>, session: &mut Session, request: &Request, name: &str) -> Result {

@@ -163,7 +163,10 @@ impl Session {
                 }
                 Some(Function::External(function)) => {
                     let function = function.clone();
-                    let work = |s: &mut Self, arguments: &[Value]| s.without_pausing(|s| function.call(s, arguments));
+                    let work = |s: &mut Self, arguments: &[Value]| match function.is_pausable() {
+                        true => function.call(s, arguments),
+                        false => s.without_pausing(|s| function.call(s, arguments)),
+                    };
                     return self.with_arguments(first, count, work).map(Some);
                 }
                 _ => self.lisp.stack[first] = self.resolve(first, count)?,

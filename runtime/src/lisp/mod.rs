@@ -81,6 +81,11 @@ pub struct Place {
 pub trait External: Send + Sync {
     /// Calls it.
     fn call(&self, session: &mut Session, arguments: &[Value]) -> Result<Value>;
+
+    /// Whether a run may pause inside it. It must then leave what follows such a call to [`Session::afterwards`].
+    fn is_pausable(&self) -> bool {
+        false
+    }
 }
 
 /// A compiled form. It clones cheaply, and keeps its constants alive for as long as it exists.

@@ -100,7 +100,7 @@ impl Session {
 
     /// Does the rest of a function's work with a result: now or, if that is a pause, once the real one has come.
     #[inline(always)]
-    pub(crate) fn afterwards(
+    pub fn afterwards(
         &mut self,
         result: Result<Value>,
         rest: impl Fn(&mut Self, Result<Value>) -> Result<Value> + Send + Sync + 'static,

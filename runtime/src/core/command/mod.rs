@@ -109,9 +109,9 @@ impl Session {
                 let rest = self.lisp.list(arguments[fixed..].iter().copied());
                 self.lisp.protect(rest);
                 let arguments = [&arguments[..fixed], &[rest]].concat();
-                self.keeping_alive(&arguments, |session| session.call_command(command, &arguments))
+                self.holding(&arguments, |session| session.call_command(command, &arguments))
             }
-            _ => self.keeping_alive(arguments, |session| session.call_command(command, arguments)),
+            _ => self.holding(arguments, |session| session.call_command(command, arguments)),
         }
     }
 }

@@ -25,7 +25,8 @@ pub(super) const COMMANDS: &[Command] = &[
     })
     .without_model(),
     Command::new("reload", "&optional compile", "Loads again the file that last called `clear-all`.", reload)
-        .without_model().pausable(),
+        .without_model()
+        .pausable(),
     Command::new("load-act-r-model", "file &optional compile", "As `load`.", load).without_model().pausable(),
     Command::new("load-act-r-code", "file &optional compile", "As `load`.", load).without_model().pausable(),
     Command::new("delete-model", "&optional name", "Deletes a model, by default the current one.", |session, given| {

@@ -125,14 +125,14 @@ fn evaluate(session: &mut Session, given: &[Value]) -> Result<Value> {
         None => session.call_pausably(given[0], &given[1..]),
     };
     session.afterwards(outcome, |session, outcome| {
-    let values = match outcome {
-        Err(Error::Fault(fault)) if fault.code == REMOTE_FAILURE => {
-            vec![Value::Nil, session.lisp.string(&fault.message)]
-        }
-        outcome => [vec![Value::T], session.lisp.all_values(outcome?)].concat(),
-    };
-    Ok(session.lisp.values(&values))
-})
+        let values = match outcome {
+            Err(Error::Fault(fault)) if fault.code == REMOTE_FAILURE => {
+                vec![Value::Nil, session.lisp.string(&fault.message)]
+            }
+            outcome => [vec![Value::T], session.lisp.all_values(outcome?)].concat(),
+        };
+        Ok(session.lisp.values(&values))
+    })
 }
 
 /// Calls the Lisp function that a name stands for now, which a task may have defined anew.

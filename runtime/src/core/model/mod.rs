@@ -163,12 +163,8 @@ impl Session {
         result
     }
 
-    /// The same for work that may pause.
-    pub(super) fn with_mind_pausably(
-        &mut self,
-        id: MindId,
-        work: impl FnOnce(&mut Self) -> Result<Value>,
-    ) -> Result<Value> {
+    /// The same for work that may pause: see [`Session::afterwards`].
+    pub fn with_mind_pausably(&mut self, id: MindId, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
         let outer = self.enter_mind(id);
         let result = work(self);
         self.afterwards(result, move |session, result| {

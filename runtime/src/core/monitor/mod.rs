@@ -175,7 +175,8 @@ impl Session {
         self.without_pausing(|session| session.call_named_pausably(name, arguments, convention))
     }
 
-    pub(super) fn call_named_pausably(&mut self, name: &str, arguments: &[Value], convention: Convention) -> Result<Value> {
+    /// The same for a caller that leaves the rest of its work to [`Session::afterwards`].
+    pub fn call_named_pausably(&mut self, name: &str, arguments: &[Value], convention: Convention) -> Result<Value> {
         self.kernel.models.effects += 1;
         let name = self.symbols.intern(name);
         self.holding(arguments, |session| {
@@ -326,13 +327,15 @@ fn lenient(session: &mut Session, outcome: Result<Value>) -> Result<Value> {
 fn call_named(session: &mut Session, name: Symbol, arguments: &[Value], convention: Convention) -> Result<Value> {
     let meaning = session.kernel.monitors.named.get(&name).map(|named| named.meaning).unwrap_or_default();
     if let Meaning::Function(function) = meaning {
-        let call = |it: &mut Session| function.filled().map_or(Ok(Value::Nil), |function| it.call_pausably(function, arguments));
+        let call = |it: &mut Session| {
+            function.filled().map_or(Ok(Value::Nil), |function| it.call_pausably(function, arguments))
+        };
         return monitored(session, name, arguments, call);
     }
     let text = session.symbols.name(name).into_owned();
-    session.without_pausing(|session| match remote::built_in(session, &text).filter(|_| meaning == Meaning::Table) {
+    match remote::built_in(session, &text).filter(|_| meaning == Meaning::Table) {
         Some(command) if command.name == text => remote::call(session, command, false, arguments, convention),
         Some(command) => remote::call(session, command, true, arguments, convention),
         None => Err(session.unknown_command(&text).into_error().into()),
-    })
+    }
 }

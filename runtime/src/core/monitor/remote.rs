@@ -4,7 +4,10 @@
 //! it stands in single quotes. Only an argument that can be nothing but a string is taken bare. Keywords come as one
 //! last list of pairs. Lisp's `call-act-r-command`, Python and the socket all pass through here.
 
+use std::sync::LazyLock;
+
 use mindfield_grammar::Diagnostic;
+use rustc_hash::FxHashSet;
 
 use crate::lisp::{Command, Error, Result, Session, Symbol, Syntax, Value, arg};
 
@@ -15,22 +18,37 @@ const CHUNK_SPEC: Symbol = Symbol::of(":CHUNK-SPEC");
 /// Commands whose strings are bare, by a part of their names, unless they are `features`.
 const BARE_PARTS: [&str; 8] =
     ["-output", "-warning", "act-r-command", "command-name", "device", "exp-window", "history", "interface"];
-const BARE_COMMANDS: &str = "add-word-characters correlation dispatch-apply load-act-r-code load-act-r-model \
-    mean-deviation permute-list require-extra run-until-condition visible-virtual-window-mouse-click";
+static BARE_COMMANDS: Words = Words::new(|| {
+    words(
+        "add-word-characters correlation dispatch-apply load-act-r-code load-act-r-model \
+    mean-deviation permute-list require-extra run-until-condition visible-virtual-window-mouse-click",
+    )
+});
 /// For other commands, the arguments and keywords that are bare.
-const BARE_ARGUMENTS: &str = "action cursor details device documentation file function key notes params path \
-    precondition prefix reward slack-function string time-function valid-test version warning";
+static BARE_ARGUMENTS: Words = Words::new(|| {
+    words(
+        "action cursor details device documentation file function key notes params path \
+    precondition prefix reward slack-function string time-function valid-test version warning",
+    )
+});
 /// The commands whose values have their strings in quotes.
-const QUOTING: &str = "buffer-slot-value chunk-slot-value chunk-spec-slot-spec chunk-spec-to-chunk-def evt-params \
+static QUOTING: Words = Words::new(|| {
+    words(
+        "buffer-slot-value chunk-slot-value chunk-spec-slot-spec chunk-spec-to-chunk-def evt-params \
     get-parameter-default-value get-parameter-value get-system-parameter-value goal-focus mod-focus \
     set-chunk-slot-value set-parameter-value set-system-parameter-value slot-spec-value spec-slot-value spp ssp \
-    verify-single-explicit-value";
+    verify-single-explicit-value",
+    )
+});
 /// The `-fct` commands that ACT-R names.
-const TWINS: &str = "add-dm add-dm-chunks add-sji chunk-type-possible-slot-names copy-chunk-to-chunk define-chunk-spec \
+static TWINS: Words = Words::new(|| words(TWIN_NAMES));
+const TWIN_NAMES: &str = "add-dm add-dm-chunks add-sji chunk-type-possible-slot-names copy-chunk-to-chunk define-chunk-spec \
     merge-dm merge-dm-chunks set-base-levels set-cursor-position set-hand-location set-similarities \
     simulate-retrieval-request simulate-retrieval-request-plus-seed";
 /// The commands that ACT-R has only in Lisp. Tasks therefore add them under these very names.
-const LISP_ONLY: &str = "act-r-version-string buffer-exists buffer-read-report buffer-requires-copies \
+static LISP_ONLY: Words = Words::new(|| {
+    words(
+        "act-r-version-string buffer-exists buffer-read-report buffer-requires-copies \
     check-module-version chunk-spec-to-id chunk-type-possible-slot-names clear-all copy-chunk-to-chunk \
     declare-buffer-usage define-buffer define-model define-p define-parameter delete-model delete-production \
     echo-act-r-output extend-manual-requests extend-productions get-parameter-default-value meta-p-output \
@@ -39,7 +57,9 @@ const LISP_ONLY: &str = "act-r-version-string buffer-exists buffer-read-report b
     printed-chunk-activation-trace process-events production-firing-only query-buffer remove-manual-request \
     require-extra schedule-buffer-read schedule-clear-buffer schedule-query-buffer sgp \
     simulate-retrieval-request-plus-seed ssp turn-off-act-r-output use-modules valid-slot-name with-model \
-    with-parameters";
+    with-parameters",
+    )
+});
 
 /// How a command that is called by name reads its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,8 +89,10 @@ pub enum Plain {
     Other(Value),
 }
 
-fn lists(words: &str, name: &str) -> bool {
-    words.split(' ').any(|word| word == name)
+type Words = LazyLock<FxHashSet<&'static str>>;
+
+fn words(text: &'static str) -> FxHashSet<&'static str> {
+    text.split(' ').collect()
 }
 
 /// The command of the table that a name stands for, which may be that of its `-fct` twin.
@@ -81,12 +103,12 @@ pub(super) fn built_in(session: &Session, name: &str) -> Option<&'static Command
 }
 
 pub(super) fn built_in_names(session: &Session) -> impl Iterator<Item = String> {
-    let twins = TWINS.split(' ').map(|name| format!("{name}-fct"));
+    let twins = TWIN_NAMES.split(' ').map(|name| format!("{name}-fct"));
     session.kernel.registry.commands.keys().map(|&name| name.to_owned()).chain(twins)
 }
 
 pub(super) fn is_lisp_only(name: &str) -> bool {
-    name.strip_suffix("-fct").map_or_else(|| lists(LISP_ONLY, name), |stem| !lists(TWINS, stem))
+    name.strip_suffix("-fct").map_or_else(|| LISP_ONLY.contains(name), |stem| !TWINS.contains(stem))
 }
 
 /// Calls a command of the table, or if `is_twin` its `-fct` function.
@@ -98,7 +120,7 @@ pub(super) fn call(
     convention: Convention,
 ) -> Result<Value> {
     let call = |session: &mut Session, arguments: &[Value], takes_list: bool| match takes_list {
-        true => session.keeping_alive(arguments, |session| session.call_command(command, arguments)),
+        true => session.holding(arguments, |session| session.call_command(command, arguments)),
         false => session.call_by_name(command, arguments),
     };
     if convention == Convention::Lisp {
@@ -116,10 +138,14 @@ pub(super) fn call(
         ("define-module", _) => (module_arguments(session, given)?, false),
         _ => (arguments(session, command, is_twin, given)?, is_twin),
     };
-    let first = call(session, &arguments, takes_list)?;
-    if !lists(QUOTING, command.name) {
-        return Ok(first);
+    let first = call(session, &arguments, takes_list);
+    if !QUOTING.contains(command.name) {
+        return first;
     }
+    session.afterwards(first, |session, first| quoted_values(session, first?))
+}
+
+fn quoted_values(session: &mut Session, first: Value) -> Result<Value> {
     let quote = |session: &mut Session, text: Value| session.lisp.string(&format!("'{}'", session.princ(text)));
     let values = session.lisp.all_values(first).into_iter().map(|value| map_strings(session, value, 0, &quote));
     let values = values.collect::<Result<Vec<_>>>()?;
@@ -127,6 +153,9 @@ pub(super) fn call(
 }
 
 fn arguments(session: &mut Session, command: &Command, is_twin: bool, given: &[Value]) -> Result<Vec<Value>> {
+    if given.is_empty() {
+        return Ok(Vec::new());
+    }
     let declared = match command.name {
         "set-hand-location" if is_twin => "hand place device",
         "set-cursor-position" if is_twin => "place cursor",
@@ -141,10 +170,13 @@ fn arguments(session: &mut Session, command: &Command, is_twin: bool, given: &[V
     };
     let (positional, keys) = declared.split_once("&key").map_or((declared, false), |(before, _)| (before, true));
     let names = || positional.split_whitespace().filter(|name| !name.starts_with('&'));
-    let is_bare = lists(BARE_COMMANDS, command.name) || BARE_PARTS.iter().any(|part| command.name.contains(part));
+    let is_bare = || BARE_COMMANDS.contains(command.name) || BARE_PARTS.iter().any(|part| command.name.contains(part));
     let read = |session: &mut Session, name: &str, value: Value| {
+        if !matches!(value, Value::Cons(_) | Value::Text(_) | Value::Object(_)) {
+            return Ok(value);
+        }
         let is_hook = || command.name == "set-parameter-value" && name == "value" && names_function(session, value);
-        let is_string = (is_bare && name != "features") || lists(BARE_ARGUMENTS, name) || is_hook();
+        let is_string = BARE_ARGUMENTS.contains(name) || (name != "features" && is_bare()) || is_hook();
         if is_string { Ok(value) } else { decode(session, value) }
     };
     let (given, rest) = given.split_at(if keys { names().count().min(given.len()) } else { given.len() });
@@ -196,10 +228,10 @@ fn options(session: &Session, given: &[Value]) -> Result<Vec<(String, Value)>> {
 }
 
 /// Options as Lisp's keywords. Their strings name commands, unless they are one of the `decoded`.
-fn keywords(session: &mut Session, given: &[Value], decoded: &str) -> Result<Vec<Value>> {
+fn keywords(session: &mut Session, given: &[Value], decoded: &[&str]) -> Result<Vec<Value>> {
     let mut keywords = Vec::new();
     for (key, value) in options(session, given)? {
-        let is_decoded = lists(decoded, &key) && !names_function(session, value);
+        let is_decoded = decoded.contains(&&*key) && !names_function(session, value);
         let value = if is_decoded { decode(session, value)? } else { value };
         keywords.extend([session.symbols.read(&format!(":{key}")).into(), value]);
     }
@@ -218,11 +250,11 @@ fn module_arguments(session: &mut Session, given: &[Value]) -> Result<Vec<Value>
     }
     for parameter in items(session, arg(given, 2))? {
         let parts = if matches!(parameter, Value::Cons(_)) { items(session, parameter)? } else { vec![parameter] };
-        let (name, options) = (decode(session, parts[0])?, keywords(session, &parts[1..], "default-value")?);
+        let (name, options) = (decode(session, parts[0])?, keywords(session, &parts[1..], &["default-value"])?);
         parameters.push(session.lisp.list([name].into_iter().chain(options)));
     }
     let described = [decode(session, arg(given, 0))?, session.lisp.list(buffers), session.lisp.list(parameters)];
-    Ok([&described[..], &keywords(session, given.get(3..).unwrap_or_default(), "required requires")?].concat())
+    Ok([&described[..], &keywords(session, given.get(3..).unwrap_or_default(), &["required", "requires"])?].concat())
 }
 
 /// The first slot among some tests that no chunk can have yet.
