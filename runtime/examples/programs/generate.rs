@@ -24,7 +24,7 @@ const KINDS: [Kind; 7] = [
         "a", "b", "c", "(aref v (mod $i 3))", "(gethash (mod $i 4) h 0)", "(gethash (list (mod $i 3)) e 0)",
         "(slot-value o 'size)", "(spot-x (progn $s r))",
     ]),
-    Kind('i', &["a", "b", "c", "a", "b", "*s*", "0", "1", "2", "-7", "(special)", "(incf a)", "(note b)", "(setq b c)"], &[
+    Kind('i', &["a", "b", "c", "a", "b", "*s*", "0", "1", "2", "-7", "(dynamic)", "(incf a)", "(note b)", "(setq b c)"], &[
         "$v", "(+ $i $i)", "(+ $i $i $i)", "(- $i $i)", "(- $i)", "(1+ $i)", "(mod (* $i $i) 1000003)", "(mod $i 8)",
         "(- (* $i 4611686018427387904) 1)", "(values (floor $i 3))", "(floor $i -5)", "(rem $i 5)", "(ash $i -2)",
         "(ash (mod $i 9) 61)", "(logxor $i $i)", "(logand $i $i $i)", "(min $i $i)", "(max $i $i $i)", "(abs $i)",

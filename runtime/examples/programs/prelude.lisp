@@ -2,7 +2,7 @@
 (defvar *s* 0)
 (defvar *log* 0)
 (defvar *on-note* nil)
-(defun special () *s*)
+(defun dynamic () *s*)
 (defun opaque (value) value)
 (defun note (number)
   (when *on-note* (funcall *on-note*))
