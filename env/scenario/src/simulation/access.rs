@@ -175,7 +175,7 @@ impl Simulation {
         let (seed, time) = (self.constants.seed.of("watch").of(&self.constants.sides[side].name), self.time());
         self.observations[side].get_or_insert_with(|| {
             let mut observations = Observations::new(Watch::default(), seed);
-            observations.update(&self.world, side, time);
+            observations.update(&self.world, self.remote.as_ref().map(|remote| &remote.seen[..]), side, time);
             observations
         })
     }

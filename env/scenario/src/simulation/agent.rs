@@ -117,6 +117,14 @@ struct Identity {
     rested: Vec<(Symbol, Value)>,
 }
 
+/// One mind's percepts from another engine.
+#[derive(Clone)]
+pub(crate) struct Given {
+    pub percepts: Percepts,
+    /// Whether the engine passes messages itself. If not, the mind gets those that have reached it in the mirror.
+    pub has_messages: bool,
+}
+
 /// A mind in a body. The body is the world's, with the same index.
 #[derive(Clone)]
 pub struct Agent {
@@ -135,6 +143,9 @@ pub struct Agent {
     pub(super) recorder: Option<Box<MindRecorder>>,
     /// What drives it in place of its mind, if anything does.
     pub(super) controller: Option<Box<Controller>>,
+    /// Whether its body is in another engine, and what that has given it to perceive in this tick.
+    pub(super) is_remote: bool,
+    pub(super) given: Option<Box<Given>>,
     sight_cache: SightCache,
     /// What its next percepts will hold: which of its last orders were not taken, and the messages that have come.
     pub(crate) refusals: Refusals,
@@ -171,6 +182,8 @@ impl Agent {
             breaks: 0,
             recorder: None,
             controller: None,
+            is_remote: false,
+            given: None,
             sight_cache: SightCache::default(),
             refusals: Refusals::default(),
             messages: Vec::new(),
@@ -292,7 +305,10 @@ impl Agent {
     }
 
     pub(super) fn receive(&mut self, message: Arc<Message>) {
-        self.messages.push(message);
+        // Nobody would ever take the messages of another engine's figure.
+        if !self.is_remote || self.given.is_some() {
+            self.messages.push(message);
+        }
     }
 
     pub(super) fn senses(&self) -> Senses {
@@ -371,7 +387,7 @@ impl Agent {
 
     /// Whether its rules run in this tick.
     pub(super) fn thinks(&self, body: &Body) -> bool {
-        body.alive() && self.controller.is_none()
+        body.alive() && self.controller.is_none() && (!self.is_remote || self.given.is_some())
     }
 
     /// Hands its mind the percepts of the tick that starts now. They are worked out in `percepts`.
@@ -382,7 +398,13 @@ impl Agent {
         moderators: &Moderators,
         percepts: &mut Percepts,
     ) -> Result<(), Diagnostic> {
-        self.sense((world, body), roster, embodied::active_senses(&self.session), percepts);
+        match &self.given {
+            Some(given) => {
+                percepts.clone_from(&given.percepts);
+                percepts.messages.extend(self.messages.drain(..).filter(|_| !given.has_messages));
+            }
+            None => self.sense((world, body), roster, embodied::active_senses(&self.session), percepts),
+        }
         embodied::perceive(&mut self.session, percepts);
         if moderators.shifts.is_empty() {
             return Ok(());

@@ -67,6 +67,16 @@ impl Simulation {
         Ok(&self.agents.get(agent).and_then(|agent| agent.controller.as_ref()).ok_or_else(fault)?.perceived)
     }
 
+    /// What [`Self::perceived`] last gave for an agent, which must be a controlled one.
+    pub(crate) fn last_perceived(&self, agent: usize) -> &Perceived {
+        &self.agents[agent].controller.as_ref().expect("the agent is controlled").perceived
+    }
+
+    /// Whether a controlled agent has a message under way.
+    pub(crate) fn is_sending(&self, agent: usize) -> bool {
+        self.agents[agent].controller.as_ref().is_some_and(|controller| controller.is_sending())
+    }
+
     /// Gives a controlled agent orders for this tick. Each part replaces the same part of any that it was given before.
     /// The `agent` of a shot is a number from its sightings; at one who is not in view, the shot goes to `at`.
     pub fn order(&mut self, agent: usize, mut orders: Orders) -> Result<(), Diagnostic> {

@@ -154,6 +154,10 @@ impl Controller {
         true
     }
 
+    pub fn is_sending(&self) -> bool {
+        !self.outgoing.is_empty()
+    }
+
     /// The orders of the tick that ends at `until`.
     pub fn take_orders(&mut self, until: Millis) -> Orders {
         let message = self.outgoing.pop_front_if(|(_, done)| *done <= until).map(|(message, _)| message);

@@ -17,14 +17,17 @@ mod orders;
 mod percepts;
 mod record;
 mod recorder;
+mod remote;
 mod report;
 mod state;
 mod tick;
 
+pub(crate) use agent::Given;
 pub use agent::{Agent, Recruit};
 pub use cast::{Cast, MAX_AGENTS};
 pub use controller::{Perceived, Relation};
 pub use extension::Extension;
 pub use observation::{Observation, Observations, Watch};
+pub(crate) use remote::Playback;
 pub use state::{Hit, Side, Simulation};
 pub(crate) use state::{Plugin, Script, Series};

@@ -92,7 +92,12 @@ impl Observations {
         self.fresh.iter().filter_map(|agent| Some((*agent, *self.track(*agent)?.back()?)))
     }
 
-    pub(super) fn update(&mut self, world: &World, side: usize, time: f64) {
+    pub(super) fn clear(&mut self) {
+        *self = Self::new(self.watch, self.seed);
+    }
+
+    /// Where the bodies are in another engine, `reported` has each agent with someone whom it sees.
+    pub(super) fn update(&mut self, world: &World, reported: Option<&[(usize, usize)]>, side: usize, time: f64) {
         let is_ours = |body: &Body| usize::from(body.side) == side;
         let watchers = || world.bodies().iter().filter(|body| is_ours(body) && body.alive());
         self.fresh.clear();
@@ -105,7 +110,10 @@ impl Observations {
         } else {
             let mut cache = SightCache::default();
             for watcher in watchers() {
-                self.fresh.extend(world.look(watcher.id, &mut cache).map(|seen| seen.id.index()));
+                match reported {
+                    Some(pairs) => self.fresh.extend(pairs.iter().filter(|it| it.0 == watcher.id.index()).map(|it| it.1)),
+                    None => self.fresh.extend(world.look(watcher.id, &mut cache).map(|seen| seen.id.index())),
+                }
             }
             self.fresh.sort_unstable();
             self.fresh.dedup();

@@ -51,7 +51,7 @@ impl Simulation {
     }
 
     /// Passes a message to those that it is for and that it can reach.
-    fn send(&mut self, sender: usize, message: Arc<Message>) {
+    pub(super) fn send(&mut self, sender: usize, message: Arc<Message>) {
         let (source, position, side) = (BodyId(sender as u32), self.position(sender), self.agents[sender].side());
         let to = symbol_of(message.to.as_ref().unwrap_or(&self.sides()[side].name));
         let voice = Sound { source, kind: SoundKind::Voice, position, range: VOICE_RANGE };

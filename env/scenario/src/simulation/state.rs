@@ -12,6 +12,7 @@ use mindfield_world::World;
 use super::agent::Agent;
 use super::observation::{Observations, Watch};
 use super::recorder::Recorder;
+use super::remote::Remote;
 use crate::figure::{Figure, Layer};
 use crate::file::Node;
 use crate::minds::Library;
@@ -83,6 +84,8 @@ pub struct Simulation {
     pub(crate) warnings: IndexMap<String, &'static str>,
     pub(super) tracks: Option<Vec<Vec<[f32; 3]>>>,
     pub(super) recorder: Option<Box<Recorder>>,
+    /// There is none while the bodies are in this world.
+    pub(super) remote: Option<Box<Remote>>,
     pub(super) scratch: Scratch,
     /// An extension leaves its place while one of its hooks runs, and so does the script.
     pub(super) extensions: Vec<Option<Box<dyn Running>>>,
@@ -118,6 +121,7 @@ impl Simulation {
             warnings: IndexMap::new(),
             tracks: None,
             recorder: None,
+            remote: None,
             scratch: Scratch::default(),
             extensions: Vec::new(),
             script: None,
@@ -137,7 +141,7 @@ impl Simulation {
     pub(super) fn observe(&mut self, time: f64) {
         for (side, observations) in self.observations.iter_mut().enumerate() {
             if let Some(observations) = observations {
-                observations.update(&self.world, side, time);
+                observations.update(&self.world, self.remote.as_ref().map(|remote| &remote.seen[..]), side, time);
             }
         }
     }
@@ -160,6 +164,8 @@ pub(crate) trait Script: Send + Sync {
     fn give_orders(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic>;
     /// Takes the measures that are needed at every tick, and decides whether the engagement has ended.
     fn review(&mut self, simulation: &mut Simulation);
+    /// Forgets what has been measured, and reviews the simulation as if it had just been set up.
+    fn restart(&mut self, simulation: &mut Simulation);
     fn metrics(&self, simulation: &Simulation) -> Metrics;
 }
 

@@ -86,7 +86,7 @@ impl Simulation {
 
     /// Runs one tick, or the rest of one that was stopped. After the trial's end it does nothing.
     pub fn step(&mut self) -> Result<(), Diagnostic> {
-        if self.thinking.is_some() || self.agents.len() < PARALLEL_FROM || self.ended {
+        if self.thinking.is_some() || self.agents.len() < PARALLEL_FROM || self.ended || self.remote.is_some() {
             while !self.step_observed(|_, _, _| true)? {}
             return Ok(());
         }
@@ -135,15 +135,21 @@ impl Simulation {
     /// or a mind asks for a break, this gives false and the next call goes on from there. Stopping changes nothing.
     pub fn step_observed(
         &mut self,
-        mut allow: impl FnMut(usize, &Session, &MindEvent) -> bool,
+        allow: impl FnMut(usize, &Session, &MindEvent) -> bool,
     ) -> Result<bool, Diagnostic> {
         if self.is_over() {
             return Ok(true);
         }
-        self.check_minds()?;
         if self.ended {
+            self.check_minds()?;
             return self.next_engagement().map(|()| true);
         }
+        if self.think(allow)? { self.end_tick().map(|()| true) } else { Ok(false) }
+    }
+
+    /// The first part of a tick, up to the minds' orders.
+    pub(crate) fn think(&mut self, mut allow: impl FnMut(usize, &Session, &MindEvent) -> bool) -> Result<bool, Diagnostic> {
+        self.check_minds()?;
         if self.thinking.is_none() {
             self.begin_tick()?;
             let figures = FigureCount::default();
@@ -171,7 +177,7 @@ impl Simulation {
                 self.take_result(index, result);
             }
         }
-        self.end_tick().map(|()| true)
+        Ok(true)
     }
 
     fn check_minds(&mut self) -> Result<(), Diagnostic> {
@@ -190,7 +196,7 @@ impl Simulation {
     }
 
     /// Goes as far into the next tick as it can without any agent's acting.
-    pub(super) fn open_tick(&mut self) -> Result<(), Diagnostic> {
+    pub(crate) fn open_tick(&mut self) -> Result<(), Diagnostic> {
         self.check_minds()?;
         if self.ended && !self.is_over() {
             self.next_engagement()?;
@@ -198,7 +204,7 @@ impl Simulation {
         self.begin_tick()
     }
 
-    fn with_script<T>(&mut self, work: impl FnOnce(&mut dyn Script, &mut Self) -> T) -> Option<T> {
+    pub(super) fn with_script<T>(&mut self, work: impl FnOnce(&mut dyn Script, &mut Self) -> T) -> Option<T> {
         let mut script = self.script.take()?;
         let result = work(&mut *script, self);
         self.script = Some(script);
@@ -223,7 +229,10 @@ impl Simulation {
     /// Hands an agent's orders to the world, and keeps what its mind warned of.
     fn take_result(&mut self, index: usize, TickResult { orders, route, warnings }: TickResult) {
         warnings.iter().for_each(|warning| self.warn(warning.one_line(), warning.code));
-        self.carry_out(index, orders, route);
+        match &mut self.remote {
+            Some(remote) => remote.orders.push((index, orders)),
+            None => self.carry_out(index, orders, route),
+        }
     }
 
     /// Adds a warning to the trial's outcome, while there is room.
@@ -233,9 +242,12 @@ impl Simulation {
         }
     }
 
-    fn end_tick(&mut self) -> Result<(), Diagnostic> {
+    /// The rest of a tick: the bodies move, and what came of it is observed, measured and recorded.
+    pub(crate) fn end_tick(&mut self) -> Result<(), Diagnostic> {
         let seconds = self.tick();
-        self.world.step(seconds as f32);
+        if !self.move_remote_bodies()? {
+            self.world.step(seconds as f32);
+        }
         (self.ticks, self.has_begun) = (self.ticks + 1, false);
         let time = self.time();
         for (agent, body) in self.agents.iter_mut().zip(self.world.bodies()) {
@@ -253,6 +265,9 @@ impl Simulation {
         self.observe(time);
         self.run_hooks(true)?;
         self.with_script(|script, simulation| script.review(simulation));
+        if let Some(remote) = &self.remote {
+            (self.ended, self.timed_out) = (remote.has_run_out, false);
+        }
         if self.ended {
             self.give_orders()?;
         }
