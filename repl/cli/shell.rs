@@ -1,10 +1,15 @@
 //! Commands as they can be pasted into a shell.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
+use std::sync::OnceLock;
+
+/// The command's arguments. Under the wheel's script they are not the process's own, which start with Python's.
+pub static ARGUMENTS: OnceLock<Vec<OsString>> = OnceLock::new();
 
 /// The command that started this process, as it can be pasted into a shell.
 pub fn command_line() -> String {
-    let arguments = std::env::args_os().skip(1).map(|argument| quoted(&argument.to_string_lossy()).into_owned());
+    let arguments = ARGUMENTS.get().into_iter().flatten().map(|argument| quoted(&argument.to_string_lossy()).into_owned());
     std::iter::once("mindfield".to_owned()).chain(arguments).collect::<Vec<_>>().join(" ")
 }
 

@@ -10,7 +10,7 @@ use crate::file::Files;
 use crate::minds::{Library, Template};
 use crate::scenario::Scenario;
 use crate::simulation::Plugin;
-use crate::{belief, intent, patrol, style, surveying};
+use crate::{belief, engine, intent, patrol, style, surveying};
 
 /// Every extension, in the order in which their hooks run.
 pub(crate) const PLUGINS: [Plugin; 5] = [
@@ -48,8 +48,12 @@ impl Scenario {
         })
     }
 
-    /// Reads a scenario's text. The files that it names come from `files`.
+    /// Reads a scenario's text. The files that it names come from `files`. The log of a run in another engine, whose
+    /// name ends in `.jsonl`, is read as the scenario that plays it back.
     pub fn read(source: Source, files: Files) -> Result<Self, Diagnostic> {
+        if engine::is_log(source.name()) {
+            return engine::open_log(source, files);
+        }
         Self::read_with(source, files, &PLUGINS)
     }
 }

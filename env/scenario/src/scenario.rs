@@ -24,6 +24,18 @@ pub struct Scenario {
     conditions: Vec<Condition>,
     library: Arc<Library>,
     plugins: &'static [Plugin],
+    logged: Option<LoggedRun>,
+}
+
+type TieToLog = dyn Fn(&mut Simulation) -> Result<(), Diagnostic> + Send + Sync;
+
+/// A run in another engine, which is then a scenario's one trial.
+#[derive(Clone)]
+struct LoggedRun {
+    log: Source,
+    seed: u64,
+    trial: usize,
+    tie: Arc<TieToLog>,
 }
 
 impl Scenario {
@@ -51,7 +63,18 @@ impl Scenario {
         if conditions.is_empty() {
             conditions.push(condition("default", None)?);
         }
-        Ok(Self { top, description, conditions, library: Arc::new(library), plugins })
+        Ok(Self { top, description, conditions, library: Arc::new(library), plugins, logged: None })
+    }
+
+    /// The same as the playback of a `log` of one seed and trial. `tie` has a fresh simulation follow the log.
+    pub(crate) fn played_back(
+        self,
+        log: Source,
+        (seed, trial): (u64, usize),
+        tie: impl Fn(&mut Simulation) -> Result<(), Diagnostic> + Send + Sync + 'static,
+    ) -> Self {
+        self.library.files().adopt([log.clone()]);
+        Self { logged: Some(LoggedRun { log, seed, trial, tie: Arc::new(tie) }), ..self }
     }
 
     /// The file's name without folder or extension.
@@ -62,7 +85,7 @@ impl Scenario {
 
     /// The file's text.
     pub fn source(&self) -> &Source {
-        self.top.source()
+        self.logged.as_ref().map_or(self.top.source(), |run| &run.log)
     }
 
     /// What the file says that it is about.
@@ -170,7 +193,16 @@ impl Scenario {
 
     /// Sets up one trial, counted from 0. A trial has the same seeds in every condition.
     pub fn start(&self, condition: &Condition, seed: u64, trial: usize) -> Result<Simulation, Diagnostic> {
-        setup::start(&condition.settings, &self.library, self.plugins, Seed(seed).nth(trial as u64), trial)
+        let start = |seed, trial| {
+            setup::start(&condition.settings, &self.library, self.plugins, Seed(seed).nth(trial as u64), trial)
+        };
+        let Some(run) = &self.logged else { return start(seed, trial) };
+        if trial > 0 || ![1, run.seed].contains(&seed) {
+            let message = format!("`{}` is the log of one run, and has no other seed or trial", run.log.name());
+            return Err(Diagnostic::error("engine::one_run", message).with_help("give it to `sim` or `repl` alone"));
+        }
+        let mut simulation = start(run.seed, run.trial)?;
+        (run.tie)(&mut simulation).map(|()| simulation)
     }
 }
 

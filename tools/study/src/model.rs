@@ -134,6 +134,7 @@ pub fn names_scenario(name: &str) -> bool {
     let short = name.strip_prefix(BUNDLED).unwrap_or(name);
     let is_bundled = || mindfield_models::named("toml").any(|(bundled, _)| bundled == short);
     name.to_lowercase().ends_with(".toml")
+        || mindfield_scenario::engine::is_log(name)
         || !Path::new(name).is_file() && !is_own("lisp") && (is_own("toml") || is_bundled())
 }
 

@@ -160,7 +160,7 @@ impl Start {
     /// Its scenario, with one condition, and the trial of it from 0. Paths start from the file called `name`.
     pub(super) fn scenario(&self, name: &str, files: Files, counts: [usize; 3]) -> Result<(Scenario, usize), Diagnostic> {
         if !self.keys.contains_key("scenario") {
-            return Ok((Scenario::read(Source::new(&format!("{name} (start)"), &self.lone_mind(counts)?), files)?, 0));
+            return Ok((Scenario::read(Source::new(&format!("{name} as a scenario"), &self.lone_mind(counts)?), files)?, 0));
         }
         let Team { scenario, condition, trial, set } = read_json(&json!(self.keys).to_string())?;
         let mut scenario = Scenario::read(files.open(&scenario, "toml")?, files)?;

@@ -103,6 +103,11 @@ impl Script for Progress {
         simulation.ended = is_late || self.decided_at.is_some_and(|since| time >= since + settings.linger - 1e-9);
     }
 
+    fn restart(&mut self, simulation: &mut Simulation) {
+        (self.readings, self.decided_at) = (self.settings.measures.readings(), None);
+        self.review(simulation);
+    }
+
     fn metrics(&self, simulation: &Simulation) -> Metrics {
         let readings = self.settings.measures.complete(simulation, &self.readings);
         self.settings.metrics.iter().map(|(name, id)| (name.clone(), readings[*id].value)).collect()
