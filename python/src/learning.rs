@@ -129,7 +129,8 @@ impl Episode {
     /// The map, the doors that are closed, and each body's place, heading, radius, side and whether it is up.
     fn scene(&self) -> String {
         let (simulation, world) = (self.inner.simulation(), self.inner.simulation().world());
-        let bodies = world.bodies().iter().map(|it| (it.position().to_array(), it.heading, it.kind.radius, it.side, it.alive()));
+        let bodies =
+            world.bodies().iter().map(|it| (it.position().to_array(), it.heading, it.kind.radius, it.side, it.alive()));
         serde_json::json!((MapView::of(simulation), self.inner.closed_doors(), bodies.collect::<Vec<_>>())).to_string()
     }
 
@@ -190,7 +191,9 @@ impl Episodes {
         let actions: Vec<_> = actions.as_chunks().0.iter().copied().map(i64::from_ne_bytes).collect();
         let inner = &mut self.inner;
         py.detach(|| learning::step_all(inner, &actions)).map_err(raise)?;
-        let mean = |it: &learning::Episode| it.results().map(|(reward, _)| reward).sum::<f64>() / it.task().agents().len() as f64;
+        let mean = |it: &learning::Episode| {
+            it.results().map(|(reward, _)| reward).sum::<f64>() / it.task().agents().len() as f64
+        };
         let rewards: Vec<_> = inner.iter().flat_map(|episode| mean(episode).to_ne_bytes()).collect();
         let ended = inner.iter().enumerate().filter(|(_, episode)| episode.is_done()).map(|(index, episode)| {
             (index, episode.results().any(|(_, status)| status == Status::Truncated), outcome(episode.simulation()))

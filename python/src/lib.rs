@@ -3,7 +3,10 @@
 //! Invariant: the GIL is released while anything runs, and Ctrl-C is looked for meanwhile. Structured data crosses
 //! as JSON. The package's Python files give all this its public shape; `_native.pyi` describes it.
 
+mod command;
+mod engine;
 mod errors;
+mod learning;
 mod session;
 mod signals;
 mod simulation;
@@ -20,10 +23,16 @@ use self::errors::Error;
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Error", module.py().get_type::<Error>())?;
+    module.add_class::<engine::Minds>()?;
+    module.add_class::<learning::Episode>()?;
+    module.add_class::<learning::Episodes>()?;
+    module.add_class::<learning::Task>()?;
     module.add_class::<session::Core>()?;
     module.add_class::<simulation::Simulation>()?;
     module.add_class::<study::Study>()?;
     module.add_class::<values::LispObject>()?;
+    module.add_function(wrap_pyfunction!(command::command, module)?)?;
+    module.add_function(wrap_pyfunction!(engine::survey, module)?)?;
     module.add_function(wrap_pyfunction!(study::work, module)?)?;
     module.add_function(wrap_pyfunction!(study::fit, module)?)
 }

@@ -88,7 +88,9 @@ impl Input {
                 Ok(0) => return Ok(None),
                 Ok(_) if line.trim().is_empty() => {}
                 Ok(_) => return Ok(Some(line)),
-                Err(cause) => return Err(Diagnostic::error("engine::bad_line", cause.to_string()).with_help("send UTF-8")),
+                Err(cause) => {
+                    return Err(Diagnostic::error("engine::bad_line", cause.to_string()).with_help("send UTF-8"));
+                }
             }
         }
     }
@@ -126,14 +128,19 @@ fn serve(input: &mut Input, log: Option<OutputFile>, traced: &[String]) -> Resul
 
 fn rehearse(scenario: &str, args: &Args, log: Option<OutputFile>) -> Result {
     let (condition, seed) = (&args.condition, args.seed.unwrap_or(1));
-    let start = json!({ "version": VERSION, "scenario": scenario, "condition": condition, "seed": seed, "set": args.set });
+    let start =
+        json!({ "version": VERSION, "scenario": scenario, "condition": condition, "seed": seed, "set": args.set });
     let start = Start::read(&start.to_string())?;
     let mut host = Host::new(start.clone(), log, &args.trace)?;
     let engine::Rehearsal { ticks, departed_at } = engine::rehearse(&start, |line| host.answer(line))?;
     match departed_at {
         None => say(format_args!("The same run as `sim`: every body, shot and door agrees in all {ticks} ticks.")),
-        Some(time) => Err(Diagnostic::error("engine::departed", format!("from {time} s on, this is not the run of `sim`"))
-            .with_help("its orders or its sides' `observe` go by the true state of the world, which no percept holds")),
+        Some(time) => {
+            Err(Diagnostic::error("engine::departed", format!("from {time} s on, this is not the run of `sim`"))
+                .with_help(
+                    "its orders or its sides' `observe` go by the true state of the world, which no percept holds",
+                ))
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod desk;
 mod fit;
 mod map;
 mod memory;
+mod mind;
 mod new;
 mod options;
 mod output;
@@ -24,6 +25,7 @@ mod terminal;
 mod warnings;
 mod watchdog;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -50,6 +52,7 @@ enum Command {
     Repl(repl::Args),
     Map(map::Args),
     Sim(sim::Args),
+    Mind(mind::Args),
     Compare(compare::Args),
     Sweep(sweep::Args),
     Fit(fit::Args),
@@ -73,6 +76,7 @@ impl Command {
             Self::Repl(args) => repl::run(args),
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),
+            Self::Mind(args) => mind::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Sweep(args) => sweep::run(args),
             Self::Fit(args) => fit::run(args),
@@ -97,19 +101,25 @@ fn taking_negative_numbers(command: clap::Command) -> clap::Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let parsed = taking_negative_numbers(Cli::command()).try_get_matches().and_then(|it| Cli::from_arg_matches(&it));
-    let outcome = match parsed {
+    ExitCode::from(run(std::env::args_os().skip(1).collect()))
+}
+
+/// Runs the process's one command, given the words after `mindfield`, and gives its exit status.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let words = std::iter::once("mindfield".into()).chain(shell::ARGUMENTS.get_or_init(|| arguments).clone());
+    let matches = taking_negative_numbers(Cli::command()).try_get_matches_from(words);
+    let outcome = match matches.and_then(|it| Cli::from_arg_matches(&it)) {
         Ok(cli) => cli.command.run(),
         Err(misuse) if misuse.use_stderr() => misuse.exit(),
         Err(help) => output::settle(help.print().and_then(|()| std::io::stdout().flush())),
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(fault) if fault.code == closed_pipe::NOTHING_TO_WRITE => ExitCode::SUCCESS,
-        Err(fault) if fault.code == REPORTED => ExitCode::FAILURE,
+        Ok(()) => 0,
+        Err(fault) if fault.code == closed_pipe::NOTHING_TO_WRITE => 0,
+        Err(fault) if fault.code == REPORTED => 1,
         Err(fault) => {
             output::report(&fault);
-            ExitCode::FAILURE
+            1
         }
     }
 }

@@ -9,7 +9,8 @@ pub static ARGUMENTS: OnceLock<Vec<OsString>> = OnceLock::new();
 
 /// The command that started this process, as it can be pasted into a shell.
 pub fn command_line() -> String {
-    let arguments = ARGUMENTS.get().into_iter().flatten().map(|argument| quoted(&argument.to_string_lossy()).into_owned());
+    let arguments =
+        ARGUMENTS.get().into_iter().flatten().map(|argument| quoted(&argument.to_string_lossy()).into_owned());
     std::iter::once("mindfield".to_owned()).chain(arguments).collect::<Vec<_>>().join(" ")
 }
 

@@ -10,15 +10,16 @@ use crate::file::Files;
 use crate::minds::{Library, Template};
 use crate::scenario::Scenario;
 use crate::simulation::Plugin;
-use crate::{belief, engine, intent, patrol, style, surveying};
+use crate::{belief, engine, intent, learning, patrol, style, surveying};
 
 /// Every extension, in the order in which their hooks run.
-pub(crate) const PLUGINS: [Plugin; 5] = [
+pub(crate) const PLUGINS: [Plugin; 6] = [
     Plugin::of::<patrol::Patrolling>(),
     Plugin::of::<belief::Believing>(),
     Plugin::of::<surveying::Surveyed>(),
     Plugin::of::<style::Styling>(),
     Plugin::of::<intent::Intent>(),
+    Plugin::of::<learning::Policies>(),
 ];
 
 /// A session whose minds have every buffer that an agent has. Without a body, it serves to check a rule file.

@@ -37,11 +37,11 @@ mod patrol;
 mod style;
 pub mod surveying;
 
-mod capabilities;
-
 // Minds in other worlds, and learners in ours.
 pub mod engine;
 pub mod learning;
+
+mod capabilities;
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 //!
 //! Invariant: a report that is refused changes nothing, so the engine may mend it and send it again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 use mindfield_embodied::{Attack, Orders, OwnBody, Percepts, Sighting, Sound};
@@ -31,10 +31,16 @@ struct Names(IndexMap<(String, Id), usize>);
 
 impl Names {
     /// The agent that a sighting is of. Of the latest figures, `in_view` must keep their agents.
-    fn agent(&mut self, seen: &Seen, simulation: &Simulation, in_view: usize) -> Result<usize, (&'static str, String, String)> {
+    fn agent(
+        &mut self,
+        seen: &Seen,
+        simulation: &Simulation,
+        in_view: usize,
+    ) -> Result<usize, (&'static str, String, String)> {
         let agents = simulation.agents();
         let Some(group) = &seen.group else {
-            let (Id::Name(name), help) = (&seen.id, "give its `group` too, such as \"enemy\", or an agent's name") else {
+            let (Id::Name(name), help) = (&seen.id, "give its `group` too, such as \"enemy\", or an agent's name")
+            else {
                 return Err(("group", "it is missing".to_owned(), "give a group, such as \"enemy\"".to_owned()));
             };
             return simulation.agent_called(name).ok_or(("id", format!("there is no agent `{name}`"), help.to_owned()));
@@ -81,7 +87,7 @@ impl Bodies {
     /// Gives the simulation the percepts of its next tick.
     pub fn take_in(&mut self, simulation: &mut Simulation, reports: &[Report]) -> Result<(), Diagnostic> {
         let (mut names, mut all) = (self.names.clone(), Vec::<(usize, bool, Given)>::new());
-        let mut in_view = std::collections::HashSet::new();
+        let mut in_view = HashSet::new();
         for (place, report) in reports.iter().enumerate() {
             let mut read = || {
                 report.check(simulation.ground().map().doors().len())?;
@@ -89,10 +95,15 @@ impl Bodies {
                 if all.iter().any(|(other, ..)| *other == agent) {
                     return Err(bad_field("agent", "this agent is reported twice", "give each one report in a tick"));
                 }
-                let mut sightings = Vec::new();
+                let (mut sightings, mut present) = (Vec::new(), HashSet::from([agent]));
                 for (index, seen) in report.sightings.iter().enumerate() {
                     let other = names.agent(seen, simulation, in_view.len());
-                    let other = other.map_err(|(key, cause, help)| bad_field(&format!("sightings[{index}].{key}"), cause, help))?;
+                    let other = other
+                        .map_err(|(key, cause, help)| bad_field(&format!("sightings[{index}].{key}"), cause, help))?;
+                    if !present.insert(other) {
+                        let help = "list each figure once, and leave out the body itself";
+                        return Err(bad_field(&format!("sightings[{index}].id"), "it is already in this report", help));
+                    }
                     in_view.extend(seen.group.is_some().then_some(other));
                     sightings.push(sighting(other, seen));
                 }
@@ -124,7 +135,11 @@ impl Bodies {
         let moved = last.as_ref().map_or(Vec2::ZERO, |last| position - last.own.position);
         let own = OwnBody {
             position,
-            heading: if report.heading.abs() > std::f32::consts::PI { wrap_angle(report.heading) } else { report.heading },
+            heading: if report.heading.abs() > std::f32::consts::PI {
+                wrap_angle(report.heading)
+            } else {
+                report.heading
+            },
             velocity: report.velocity.map_or(moved / simulation.tick() as f32, Vec2::from),
             stance: report.stance.unwrap_or(if last.is_some() { pilot.stance } else { mirror.stance }),
             strain: [report.suppression, report.injury, report.fatigue],
@@ -164,7 +179,10 @@ impl Bodies {
             orders.message.iter().for_each(|message| simulation.pass_on(*agent, message.clone()));
         }
         let reporting = self.reporting.clone();
-        reporting.into_iter().map(|agent| self.reply(agent, given.remove(&agent).unwrap_or_default(), simulation)).collect()
+        reporting
+            .into_iter()
+            .map(|agent| self.reply(agent, given.remove(&agent).unwrap_or_default(), simulation))
+            .collect()
     }
 
     fn reply(&mut self, agent: usize, mut orders: Orders, simulation: &mut Simulation) -> Reply {
@@ -182,7 +200,9 @@ impl Bodies {
                 simulation.note_shot(agent, at, mode == FireMode::Aimed);
                 fire = Some(Fire { at: at.to_array(), target: other.map(|it| self.names.id(it, simulation)), mode });
             }
-            Some(Attack::Throw { at }) => (mirror.grenades, throw) = (mirror.grenades.saturating_sub(1), Some(at.to_array())),
+            Some(Attack::Throw { at }) => {
+                (mirror.grenades, throw) = (mirror.grenades.saturating_sub(1), Some(at.to_array()))
+            }
             None => {}
         }
         // An agent's index means nothing to the engine.
@@ -222,7 +242,8 @@ fn reporter(report: &Report, simulation: &Simulation) -> Result<usize, Diagnosti
     };
     found.ok_or_else(|| {
         let names: Vec<_> = minds().take(40).map(|agent| agents[agent].name()).collect();
-        let cause = report.agent.as_ref().map_or("it is missing".to_owned(), |name| format!("there is no agent `{name}`"));
+        let cause =
+            report.agent.as_ref().map_or("it is missing".to_owned(), |name| format!("there is no agent `{name}`"));
         bad_field("agent", cause, format!("choose from: {}", names.join(", ")))
     })
 }

@@ -99,7 +99,8 @@ pub(crate) fn open_log(source: Source, files: Files) -> Result<Scenario, Diagnos
         let members = sightings().filter(|seen| seen.group.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(group)));
         members.map(|seen| &seen.id).collect::<HashSet<_>>().len().min(most)
     });
-    let (scenario, trial) = start.scenario(source.name(), files, counts).map_err(|fault| on_line(&source, first, fault))?;
+    let (scenario, trial) =
+        start.scenario(source.name(), files, counts).map_err(|fault| on_line(&source, first, fault))?;
     let log = Arc::new(Log { source: source.clone(), ticks });
     Ok(scenario.played_back(source, (start.seed, trial), move |simulation| {
         simulation.leave_bodies_to_engine();

@@ -96,7 +96,8 @@ impl Minds {
     /// The scenario that plays back a log of these minds, with their rule files as they were when they were loaded.
     pub fn playback(&self, log: &str) -> Result<Scenario, Diagnostic> {
         let anchored = self.scenario.library().files().sources().into_iter().flat_map(|source| {
-            let whole = std::path::absolute(source.name()).map(|path| Source::new(&path.to_string_lossy(), source.text()));
+            let whole =
+                std::path::absolute(source.name()).map(|path| Source::new(&path.to_string_lossy(), source.text()));
             whole.into_iter().chain([source])
         });
         open_log(Source::new("run.jsonl", log), Files::holding(anchored))

@@ -32,7 +32,8 @@ pub fn rehearse(
         // An end that depends on what the minds do cannot be judged on this side.
         world.ended = false;
         world.step_as_engine(|world, percepts| {
-            let reports: Vec<_> = percepts.into_iter().enumerate().map(|(agent, it)| report(world, agent, it)).collect();
+            let reports: Vec<_> =
+                percepts.into_iter().enumerate().map(|(agent, it)| report(world, agent, it)).collect();
             let replies: Vec<Reply> = read_json(&minds(&to_line(&reports))?)?;
             replies.into_iter().map(|reply| orders(world, reply)).collect()
         })?;

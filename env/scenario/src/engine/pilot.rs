@@ -50,7 +50,13 @@ impl Pilot {
     }
 
     /// Takes a tick's new orders, and steers for `tick` seconds.
-    pub fn steer(&mut self, orders: &Orders, percepts: &Percepts, (map, kind): (&Map, &UnitKind), tick: f32) -> Steering {
+    pub fn steer(
+        &mut self,
+        orders: &Orders,
+        percepts: &Percepts,
+        (map, kind): (&Map, &UnitKind),
+        tick: f32,
+    ) -> Steering {
         let own = &percepts.own;
         self.refusals = Refusals::default();
         self.stance = orders.stance.unwrap_or(own.stance);
@@ -142,7 +148,8 @@ impl Pilot {
         };
         *taken += tick;
         let offset = at - own.position;
-        let is_on = wrap_angle(heading_of(offset) - own.heading).abs() < AIM_WIDTH.atan2(offset.length()).max(AIM_ANGLE);
+        let is_on =
+            wrap_angle(heading_of(offset) - own.heading).abs() < AIM_WIDTH.atan2(offset.length()).max(AIM_ANGLE);
         // An engine may turn too coarsely ever to get there.
         let is_due = *taken >= needed - 1e-4 && is_on || *taken > needed + PATIENCE;
         let attack = self.attack.take_if(|_| is_due).map(|(attack, _)| attack);

@@ -193,7 +193,11 @@ impl Report {
         let seen_doors = self.doors.iter().map(|(door, _)| ("doors", *door));
         let mut named = seen_doors.chain(self.screening_doors.iter().map(|door| ("screening_doors", *door)));
         named.find(|(_, door)| *door as usize >= doors).map_or(Ok(()), |(field, door)| {
-            Err(bad_field(field, format_args!("there is no door {door}"), format!("the map has {doors}, counted from 0")))
+            Err(bad_field(
+                field,
+                format_args!("there is no door {door}"),
+                format!("the map has {doors}, counted from 0"),
+            ))
         })
     }
 }

@@ -73,7 +73,9 @@ impl SurveyedMap {
         let map = Map::from_segments(&walls, &doorways).map_err(|fault| bad_field("map", fault.cause, fault.help))?;
         let plan = map.blueprint();
         let all = plan.walls.iter().map(|it| ("wall", it)).chain(plan.doorways.iter().map(|it| ("doorway", it)));
-        let lines = all.filter(|(_, it)| it.a != it.b).map(|(word, Segment { a, b })| format!("{word} {} {} {} {}\n", a.x, a.y, b.x, b.y));
+        let lines = all
+            .filter(|(_, it)| it.a != it.b)
+            .map(|(word, Segment { a, b })| format!("{word} {} {} {} {}\n", a.x, a.y, b.x, b.y));
         Ok(std::iter::once("mindfield-map 1\n".to_owned()).chain(lines).collect())
     }
 }
@@ -95,8 +97,12 @@ pub fn survey<E: From<Diagnostic>>(
     });
     fault.map_or(Ok(()), Err)?;
     let failure = match () {
-        () if !found.complete => Some(("the survey found no end to the ground", "close the level in, or give its `walls`")),
-        () if found.walls.is_empty() => Some(("the survey found no wall", "start on free ground, and give lengths in metres")),
+        () if !found.complete => {
+            Some(("the survey found no end to the ground", "close the level in, or give its `walls`"))
+        }
+        () if found.walls.is_empty() => {
+            Some(("the survey found no wall", "start on free ground, and give lengths in metres"))
+        }
         () => None,
     };
     failure.map_or(Ok(()), |(cause, help)| Err(bad_field("map.survey", cause, help)))?;
@@ -154,13 +160,22 @@ impl Start {
     /// How many figures of each of [`GROUPS`] a lone mind can tell apart.
     pub(super) fn others(&self) -> Result<usize, Diagnostic> {
         let others = self.keys.get("others").map_or(Some(64), Value::as_u64).filter(|count| (1..=2000).contains(count));
-        Ok(others.ok_or_else(|| bad_field("others", "it is out of range", "give a whole number from 1 to 2000"))? as usize)
+        Ok(others.ok_or_else(|| bad_field("others", "it is out of range", "give a whole number from 1 to 2000"))?
+            as usize)
     }
 
     /// Its scenario, with one condition, and the trial of it from 0. Paths start from the file called `name`.
-    pub(super) fn scenario(&self, name: &str, files: Files, counts: [usize; 3]) -> Result<(Scenario, usize), Diagnostic> {
+    pub(super) fn scenario(
+        &self,
+        name: &str,
+        files: Files,
+        counts: [usize; 3],
+    ) -> Result<(Scenario, usize), Diagnostic> {
         if !self.keys.contains_key("scenario") {
-            return Ok((Scenario::read(Source::new(&format!("{name} as a scenario"), &self.lone_mind(counts)?), files)?, 0));
+            return Ok((
+                Scenario::read(Source::new(&format!("{name} as a scenario"), &self.lone_mind(counts)?), files)?,
+                0,
+            ));
         }
         let Team { scenario, condition, trial, set } = read_json(&json!(self.keys).to_string())?;
         let mut scenario = Scenario::read(files.open(&scenario, "toml")?, files)?;
@@ -172,6 +187,9 @@ impl Start {
     /// Sets up the minds of its [`Self::scenario`].
     pub(super) fn begin(&self, scenario: &Scenario, trial: usize) -> Result<Simulation, Diagnostic> {
         let mut simulation = scenario.start(scenario.condition(None)?, self.seed, trial)?;
+        if (0..simulation.agents().len()).any(|agent| simulation.is_controlled(agent)) {
+            return Err(bad_field("scenario", "a policy runs only in our own world", "remove the `[policy]` section"));
+        }
         simulation.leave_bodies_to_engine();
         Ok(simulation)
     }
@@ -179,14 +197,22 @@ impl Start {
     /// The text of a scenario with one mind, and so many figures without minds in each of [`GROUPS`].
     fn lone_mind(&self, counts: [usize; 3]) -> Result<String, Diagnostic> {
         let mut keys = self.keys.clone();
-        for needed in ["rules", "map"].into_iter().filter(|key| !keys.contains_key(*key)) {
+        if let Some(needed) = ["rules", "map"].into_iter().find(|key| !keys.contains_key(*key)) {
             return Err(bad_field(needed, "it is missing", "give `rules` and `map`, or else a `scenario`"));
         }
         if let Some(key) = ["agents", "sides", "kinds", "end"].into_iter().find(|key| keys.contains_key(*key)) {
-            return Err(bad_field(key, "a lone mind has none", "put it in a scenario file, and give that as `scenario`"));
+            return Err(bad_field(
+                key,
+                "a lone mind has none",
+                "put it in a scenario file, and give that as `scenario`",
+            ));
         }
         if keys["map"].get("survey").is_some() {
-            return Err(bad_field("map.survey", "nothing answers the survey", "give a reachability test, or the `walls`"));
+            return Err(bad_field(
+                "map.survey",
+                "nothing answers the survey",
+                "give a reachability test, or the `walls`",
+            ));
         }
         if keys["map"].get("walls").is_some() {
             keys["map"] = json!({ "text": part::<SurveyedMap>("map", &keys["map"])?.text()? });
@@ -207,7 +233,8 @@ impl Start {
         let added = [("version", json!(FORMAT_VERSION)), ("sides", sides), ("kinds", kinds), ("agents", agents)];
         keys.extend(added.map(|(key, value)| (key.to_owned(), value)));
         for (key, value) in &keys {
-            toml::Value::try_from(value).map_err(|_| bad_field(key, "it holds `null` or too large a number", "leave that out"))?;
+            toml::Value::try_from(value)
+                .map_err(|_| bad_field(key, "it holds `null` or too large a number", "leave that out"))?;
         }
         toml::to_string(&keys).map_err(|cause| Diagnostic::error("engine::bad_line", cause.to_string()))
     }

@@ -1,6 +1,7 @@
 //! A row of choices as orders. The first choice of each part changes nothing, so a row of zeros carries on.
 
 use mindfield_embodied::{Atom, Attack, Channel, DoorOrder, Facts, Message, Movement, Orders, Percepts};
+use mindfield_grammar::Diagnostic;
 use mindfield_world::{Facing, FireMode, Map, Pace, Stance, Vec2, direction};
 
 use super::surroundings::{FIGURES, OPENINGS, Surroundings};
@@ -14,6 +15,14 @@ const TURNS: [i16; 7] = [15, -15, 45, -45, 90, -90, 180];
 const STEP: f32 = 2.0;
 const THROUGH: f32 = 1.0;
 const AHEAD: f32 = 8.0;
+
+/// Checks the words of messages. A choice is one byte.
+pub(super) fn check_words(words: &[String]) -> Result<(), Diagnostic> {
+    if words.len() <= 200 && words.iter().all(|word| !word.is_empty() && !word.contains(char::is_whitespace)) {
+        return Ok(());
+    }
+    Err(Diagnostic::error("learning::words", "these cannot be `words`").with_help("give at most 200 single words"))
+}
 
 /// The name of each part, with the names of its choices.
 pub(super) fn choices(words: &[String]) -> Vec<(String, Vec<String>)> {
@@ -36,7 +45,13 @@ pub(super) fn choices(words: &[String]) -> Vec<(String, Vec<String>)> {
 }
 
 /// The orders for choices that are all within [`choices`]. One that names an empty slot does nothing.
-pub(super) fn orders(action: [u8; PARTS], percepts: &Percepts, around: &Surroundings, map: &Map, words: &[String]) -> Orders {
+pub(super) fn orders(
+    action: [u8; PARTS],
+    percepts: &Percepts,
+    around: &Surroundings,
+    map: &Map,
+    words: &[String],
+) -> Orders {
     let [movement, pace, face, attack, target, stance, door, word, channel] = action.map(usize::from);
     let (here, heading) = (percepts.own.position, percepts.own.heading);
     let bearing = |degrees: i16| heading + f32::from(degrees).to_radians();
@@ -73,7 +88,9 @@ pub(super) fn orders(action: [u8; PARTS], percepts: &Percepts, around: &Surround
             _ => Attack::Throw { at },
         }),
         stance: [None, Some(Stance::Standing), Some(Stance::Crouching), Some(Stance::Prone)][stance],
-        doors: Vec::from_iter((door > 0).then(nearest_door).flatten().map(|it| DoorOrder { at: it.centre(), open: door == 1 })),
+        doors: Vec::from_iter(
+            (door > 0).then(nearest_door).flatten().map(|it| DoorOrder { at: it.centre(), open: door == 1 }),
+        ),
         message: word.checked_sub(1).map(|word| Message {
             channel: [Channel::Gesture, Channel::Voice, Channel::Radio][channel],
             to: None,

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use mindfield_embodied::{Percepts, Refusals};
 use mindfield_grammar::Diagnostic;
 use mindfield_world::DoorId;
 use rayon::prelude::*;
 
-use super::action::{self, PARTS};
-use super::observation::{self, Sources};
-use super::surroundings::Surroundings;
+use super::action::PARTS;
+use super::learner::Learner;
 use super::task::Task;
 use crate::simulation::Simulation;
 
@@ -24,32 +22,13 @@ pub enum Status {
     Truncated,
 }
 
+/// One of the task's agents.
 #[derive(Clone, Default)]
-struct Learner {
-    agent: Option<usize>,
-    around: Surroundings,
-    /// The sounds, messages and refusals of all the ticks of the last step. Each is perceived for only one.
-    passing: Percepts,
+struct Member {
+    /// There is none if the agent is not in this engagement.
+    learner: Option<Learner>,
     score: f64,
     reward: f64,
-}
-
-impl Learner {
-    fn forget(&mut self) {
-        self.passing.sounds.clear();
-        self.passing.messages.clear();
-        self.passing.refusals = Refusals::default();
-    }
-
-    fn note(&mut self, simulation: &Simulation) {
-        let Some(agent) = self.agent else { return };
-        let (now, all) = (&simulation.last_perceived(agent).percepts, &mut self.passing);
-        all.sounds.extend(&now.sounds);
-        all.messages.extend_from_slice(&now.messages);
-        let Refusals { door, movement, attack } = now.refusals;
-        let Refusals { door: old_door, movement: old_movement, attack: old_attack } = all.refusals;
-        all.refusals = Refusals { door: door.or(old_door), movement: movement.or(old_movement), attack: attack.or(old_attack) };
-    }
 }
 
 /// A trial in which a learner gives the orders of its [`Task`]'s agents.
@@ -57,7 +36,7 @@ impl Learner {
 pub struct Episode {
     task: Arc<Task>,
     simulation: Simulation,
-    learners: Vec<Learner>,
+    members: Vec<Member>,
     observations: Vec<f32>,
     origin: (u64, usize),
     history: Vec<u8>,
@@ -70,8 +49,9 @@ impl Episode {
         if record {
             simulation.record();
         }
-        let (learners, observations) = (vec![Learner::default(); task.agents.len()], vec![0.0; task.agents.len() * task.observed.len()]);
-        let mut episode = Self { task, simulation, learners, observations, origin: (seed, trial), history: Vec::new() };
+        let (members, observations) =
+            (vec![Member::default(); task.agents.len()], vec![0.0; task.agents.len() * task.observed.len()]);
+        let mut episode = Self { task, simulation, members, observations, origin: (seed, trial), history: Vec::new() };
         episode.begin_engagement()?;
         episode.observe()?;
         Ok(episode)
@@ -112,14 +92,14 @@ impl Episode {
     pub fn results(&self) -> impl Iterator<Item = (f64, Status)> {
         let simulation = &self.simulation;
         let may_return = simulation.series.as_ref().is_some_and(|series| series.finished.len() + 1 < series.count);
-        self.learners.iter().map(move |learner| {
-            let is_out = !may_return && learner.agent.is_none_or(|agent| !simulation.is_up(agent));
+        self.members.iter().map(move |Member { learner, reward, .. }| {
+            let is_out = !may_return && learner.as_ref().is_none_or(|it| !simulation.is_up(it.agent));
             let status = match (is_out, simulation.is_over()) {
                 (false, false) => Status::Acting,
                 (false, true) if simulation.timed_out() => Status::Truncated,
                 _ => Status::Terminated,
             };
-            (learner.reward, status)
+            (*reward, status)
         })
     }
 
@@ -139,7 +119,10 @@ impl Episode {
         for (row, agent) in actions.chunks(PARTS).zip(agents) {
             for (choice, (part, all)) in row.iter().zip(choices) {
                 if !(0..all.len() as i64).contains(choice) {
-                    return fault(format!("`{part}` of `{agent}` cannot be {choice}"), format!("give 0 to {}", all.len() - 1));
+                    return fault(
+                        format!("`{part}` of `{agent}` cannot be {choice}"),
+                        format!("give 0 to {}", all.len() - 1),
+                    );
                 }
             }
         }
@@ -152,24 +135,18 @@ impl Episode {
         let start = self.history.len();
         self.history.extend(actions.iter().map(|choice| *choice as u8));
         let (rows, _) = self.history[start..].as_chunks::<PARTS>();
-        for (learner, row) in self.learners.iter_mut().zip(rows) {
-            learner.reward = 0.0;
-            let Some(agent) = learner.agent.filter(|agent| self.simulation.is_up(*agent) && *row != [0; PARTS]) else { continue };
-            let percepts = &self.simulation.last_perceived(agent).percepts;
-            let mut orders = action::orders(*row, percepts, &learner.around, self.simulation.ground().map(), &self.task.spec.words);
-            // A word that is chosen again while the last is being sent would only queue up behind it.
-            orders.message = orders.message.filter(|_| !self.simulation.is_sending(agent));
-            self.simulation.order(agent, orders)?;
+        for (member, row) in self.members.iter_mut().zip(rows) {
+            member.reward = 0.0;
+            member.learner.iter().try_for_each(|it| it.act(&mut self.simulation, &self.task.spec.words, *row))?;
         }
-        self.learners.iter_mut().for_each(Learner::forget);
-        for tick in 1..=self.task.spec.ticks {
+        for tick in 1..=self.task.spec.ticks.get() {
             if self.simulation.ended {
                 break;
             }
             self.simulation.step()?;
-            if tick < self.task.spec.ticks && !self.simulation.ended {
+            if tick < self.task.spec.ticks.get() && !self.simulation.ended {
                 self.simulation.open_tick()?;
-                self.learners.iter_mut().for_each(|learner| learner.note(&self.simulation));
+                self.members.iter_mut().flat_map(|it| &mut it.learner).for_each(|it| it.note(&self.simulation));
             }
         }
         self.score(true);
@@ -182,7 +159,7 @@ impl Episode {
 
     /// Takes the steps of a [`Self::history`].
     pub fn repeat(&mut self, history: &[u8]) -> Result<(), Diagnostic> {
-        let mut steps = history.chunks(self.learners.len() * PARTS);
+        let mut steps = history.chunks(self.members.len() * PARTS);
         steps.try_for_each(|step| self.step(&step.iter().map(|choice| i64::from(*choice)).collect::<Vec<_>>()))
     }
 
@@ -194,35 +171,28 @@ impl Episode {
 
     fn begin_engagement(&mut self) -> Result<(), Diagnostic> {
         let agents = self.task.take_control(&mut self.simulation)?;
-        self.learners.iter_mut().zip(agents).for_each(|(learner, agent)| learner.agent = agent);
+        self.members.iter_mut().zip(agents).for_each(|(member, agent)| member.learner = agent.map(Learner::new));
         self.score(false);
         Ok(())
     }
 
     fn score(&mut self, is_earned: bool) {
         let shared = self.task.score.shared(&self.simulation);
-        for learner in &mut self.learners {
-            let Some(agent) = learner.agent else { continue };
-            let score = shared + self.task.score.own(&self.simulation, agent);
-            let change = score - std::mem::replace(&mut learner.score, score);
-            learner.reward += if is_earned { change } else { 0.0 };
+        for member in &mut self.members {
+            let Some(learner) = &member.learner else { continue };
+            let score = shared + self.task.score.own(&self.simulation, learner.agent);
+            let change = score - std::mem::replace(&mut member.score, score);
+            member.reward += if is_earned { change } else { 0.0 };
         }
     }
 
     fn observe(&mut self) -> Result<(), Diagnostic> {
         self.simulation.open_tick()?;
-        let (simulation, words) = (&self.simulation, &self.task.spec.words);
-        let (map, time) = (simulation.ground().map(), simulation.time() as f32);
-        for (learner, row) in self.learners.iter_mut().zip(self.observations.chunks_mut(self.task.observed.len())) {
-            let Some(agent) = learner.agent else {
-                row.fill(0.0);
-                continue;
-            };
-            let perceived = simulation.last_perceived(agent);
-            learner.around = Surroundings::of(perceived, map);
-            learner.note(simulation);
-            let (around, passing, is_up) = (&learner.around, &learner.passing, simulation.is_up(agent));
-            observation::write(Sources { perceived, passing, around, map, words, is_up, time }, row);
+        for (member, row) in self.members.iter_mut().zip(self.observations.chunks_mut(self.task.observed.len())) {
+            match &mut member.learner {
+                Some(learner) => learner.observe(&self.simulation, &self.task.spec.words, row),
+                None => row.fill(0.0),
+            }
         }
         Ok(())
     }
@@ -239,14 +209,22 @@ pub fn start_all(task: &Arc<Task>, starts: &[(u64, usize, Vec<u8>)]) -> Result<V
 
 /// Steps many episodes on all cores. One that is done starts the next trial of its seed instead, with no reward.
 pub fn step_all(episodes: &mut [Episode], actions: &[i64]) -> Result<(), Diagnostic> {
-    let Some(width) = episodes.first().map(|first| first.learners.len() * PARTS) else { return Ok(()) };
+    let Some(width) = episodes.first().map(|first| first.members.len() * PARTS) else { return Ok(()) };
     if actions.len() != width * episodes.len() {
         return episodes[0].checked(&[]);
     }
     episodes.iter().zip(actions.chunks(width)).try_for_each(|(episode, actions)| episode.checked(actions))?;
     let step = |(episode, actions): (&mut Episode, &[i64])| match episode.is_done() {
-        true => Episode::new(Arc::clone(&episode.task), episode.origin.0, episode.origin.1 + 1, false).map(|next| *episode = next),
+        true => Episode::new(Arc::clone(&episode.task), episode.origin.0, episode.origin.1 + 1, false)
+            .map(|next| *episode = next),
         false => episode.step(actions),
     };
-    episodes.par_iter_mut().zip(actions.par_chunks(width)).with_min_len(4).map(step).collect::<Vec<_>>().into_iter().collect()
+    episodes
+        .par_iter_mut()
+        .zip(actions.par_chunks(width))
+        .with_min_len(4)
+        .map(step)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect()
 }

@@ -5,10 +5,14 @@
 
 mod action;
 mod episode;
+mod learner;
+mod network;
 mod observation;
+mod policy;
 mod reward;
 mod surroundings;
 mod task;
 
 pub use episode::{Episode, Status, start_all, step_all};
+pub(crate) use policy::Policies;
 pub use task::{Task, TaskSpec};

@@ -19,7 +19,9 @@ pub(super) struct Score {
 impl Score {
     /// Without `weights`, an enemy who falls counts 1 and one of its own side -1.
     pub fn new(weights: Option<&[(String, f64)]>, known: &Metrics) -> Result<Self, Diagnostic> {
-        let Some(weights) = weights else { return Ok(Self { metrics: Vec::new(), own_losses: -1.0, enemy_losses: 1.0 }) };
+        let Some(weights) = weights else {
+            return Ok(Self { metrics: Vec::new(), own_losses: -1.0, enemy_losses: 1.0 });
+        };
         let mut score = Self::default();
         for (name, weight) in weights {
             let fault = |message: String, help: String| Diagnostic::error("learning::reward", message).with_help(help);

@@ -1,5 +1,7 @@
 //! What all episodes of one learning problem share: the scenario, whom the learner controls, and its spaces.
 
+use std::num::NonZeroU32;
+
 use mindfield_grammar::{Diagnostic, Source};
 use serde::{Deserialize, Serialize};
 
@@ -8,8 +10,6 @@ use super::{action, observation};
 use crate::file::{Condition, Files};
 use crate::scenario::Scenario;
 use crate::simulation::Simulation;
-
-const MAX_WORDS: usize = 200;
 
 /// A learning problem in plain values.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct TaskSpec {
     /// The weight of each metric in the reward.
     pub reward: Option<Vec<(String, f64)>>,
     /// Ticks in a step.
-    pub ticks: u32,
+    pub ticks: NonZeroU32,
     /// The values of a message's `message` slot that it can send and tell apart.
     pub words: Vec<String>,
     /// The names and texts of files that stand in for those on disk.
@@ -51,21 +51,20 @@ fn fault(message: String, help: &str) -> Diagnostic {
 impl Task {
     /// Reads the scenario, and tries a trial of it.
     pub fn new(spec: TaskSpec) -> Result<Self, Diagnostic> {
-        if spec.words.len() > MAX_WORDS || spec.words.iter().any(|word| word.is_empty() || word.contains(char::is_whitespace)) {
-            return Err(fault("these cannot be the words of messages".to_owned(), "give at most 200 single words"));
-        }
+        action::check_words(&spec.words)?;
         let files = Files::holding(spec.files.iter().map(|(name, text)| Source::new(name, text)));
         let mut scenario = Scenario::read(files.open(&spec.scenario, "toml")?, files)?;
         spec.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
         let first = scenario.start(scenario.condition(spec.condition.as_deref())?, 1, 0)?;
-        let agents: Vec<_> = controlled(&first, &spec.control)?.map(|agent| first.agents()[agent].name().to_owned()).collect();
+        let agents: Vec<_> =
+            controlled(&first, &spec.control)?.map(|agent| first.agents()[agent].name().to_owned()).collect();
         if agents.is_empty() || first.is_remote() {
             let help = "name an agent, or a group or side that has members, in a scenario with a world of its own";
             return Err(fault(format!("`{}` leaves nobody to control", spec.control.join(", ")), help));
         }
         let score = Score::new(spec.reward.as_deref(), &first.metrics())?;
         let (observed, choices) = (observation::names(&spec.words), action::choices(&spec.words));
-        let step_seconds = first.tick() * f64::from(spec.ticks);
+        let step_seconds = first.tick() * f64::from(spec.ticks.get());
         Ok(Self { spec, scenario, agents, step_seconds, score, observed, choices })
     }
 
@@ -113,7 +112,8 @@ impl Task {
     /// Takes control of its agents in one engagement, and gives the index of each that is there.
     pub(super) fn take_control(&self, simulation: &mut Simulation) -> Result<Vec<Option<usize>>, Diagnostic> {
         let indices: Vec<_> = self.agents.iter().map(|name| simulation.agent_called(name)).collect();
-        if let Some(extra) = controlled(simulation, &self.spec.control)?.find(|agent| !indices.contains(&Some(*agent))) {
+        if let Some(extra) = controlled(simulation, &self.spec.control)?.find(|agent| !indices.contains(&Some(*agent)))
+        {
             let message = format!("`{}` is in this trial and not in the first", simulation.agents()[extra].name());
             return Err(fault(message, "give the controlled group one `count`, or control its agents by name"));
         }

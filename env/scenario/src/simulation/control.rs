@@ -51,7 +51,20 @@ impl Simulation {
     pub fn control(&mut self, agent: usize) {
         let agent = &mut self.agents[agent];
         let seed = self.constants.seed.of(agent.name()).of("controller");
-        agent.controller.get_or_insert_with(|| Box::new(Controller::new(seed)));
+        agent.controller.get_or_insert_with(|| Box::new(Controller::new(seed))).is_delegated = false;
+    }
+
+    /// Takes an agent over on the scenario's own behalf, for this engagement, unless or until someone outside does.
+    pub(crate) fn delegate(&mut self, agent: usize) {
+        if !self.is_controlled(agent) {
+            self.control(agent);
+            self.agents[agent].controller.iter_mut().for_each(|controller| controller.is_delegated = true);
+        }
+    }
+
+    /// Whether [`Self::delegate`] still holds for an agent.
+    pub(crate) fn is_delegated(&self, agent: usize) -> bool {
+        self.agents[agent].controller.as_ref().is_some_and(|controller| controller.is_delegated)
     }
 
     /// Whether an agent is driven from outside.

@@ -63,6 +63,8 @@ pub(super) struct Controller {
     pub perceived: Perceived,
     /// The time that `perceived` is of.
     pub sensed_at: Option<Millis>,
+    /// Whether the scenario itself drives it.
+    pub is_delegated: bool,
     /// In the order first seen.
     strangers: Vec<Stranger>,
     /// The stranger that attention is moving to, and when it gets there.
@@ -76,7 +78,7 @@ pub(super) struct Controller {
 impl Controller {
     pub fn new(seed: Seed) -> Self {
         let (perceived, sensed_at, strangers, attending, orders, outgoing) = Default::default();
-        Self { perceived, sensed_at, strangers, attending, orders, outgoing, random: stream(seed) }
+        Self { perceived, sensed_at, is_delegated: false, strangers, attending, orders, outgoing, random: stream(seed) }
     }
 
     /// Takes out of freshly filled percepts what only the world knows, and adds what has been identified.

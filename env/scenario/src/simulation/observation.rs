@@ -111,7 +111,9 @@ impl Observations {
             let mut cache = SightCache::default();
             for watcher in watchers() {
                 match reported {
-                    Some(pairs) => self.fresh.extend(pairs.iter().filter(|it| it.0 == watcher.id.index()).map(|it| it.1)),
+                    Some(pairs) => {
+                        self.fresh.extend(pairs.iter().filter(|it| it.0 == watcher.id.index()).map(|it| it.1))
+                    }
                     None => self.fresh.extend(world.look(watcher.id, &mut cache).map(|seen| seen.id.index())),
                 }
             }

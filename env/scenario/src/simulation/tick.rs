@@ -148,7 +148,10 @@ impl Simulation {
     }
 
     /// The first part of a tick, up to the minds' orders.
-    pub(crate) fn think(&mut self, mut allow: impl FnMut(usize, &Session, &MindEvent) -> bool) -> Result<bool, Diagnostic> {
+    pub(crate) fn think(
+        &mut self,
+        mut allow: impl FnMut(usize, &Session, &MindEvent) -> bool,
+    ) -> Result<bool, Diagnostic> {
         self.check_minds()?;
         if self.thinking.is_none() {
             self.begin_tick()?;
@@ -293,7 +296,7 @@ impl Simulation {
     pub(crate) fn inherit(&mut self, veterans: Vec<Agent>) -> Result<(), Diagnostic> {
         for veteran in veterans {
             if let Some(index) = self.agent_called(veteran.name()) {
-                if veteran.controller.is_some() {
+                if veteran.controller.as_ref().is_some_and(|controller| !controller.is_delegated) {
                     self.control(index);
                 }
                 if veteran.keeps_text {

@@ -3,8 +3,10 @@
 mod anticipating;
 mod buffers;
 mod control;
+mod engine;
 mod extension;
 mod files;
+mod learning;
 mod limits;
 mod properties;
 mod senses;
@@ -21,9 +23,9 @@ use crate::scenario::Scenario;
 use crate::simulation::{Plugin, Simulation};
 
 /// The usual capabilities, and one that the tests add.
-const WITH_CENSUS: [Plugin; 6] = {
-    let [patrol, belief, survey, style, intent] = crate::capabilities::PLUGINS;
-    [patrol, belief, survey, style, intent, Plugin::of::<extension::Census>()]
+const WITH_CENSUS: [Plugin; 7] = {
+    let [patrol, belief, survey, style, intent, policy] = crate::capabilities::PLUGINS;
+    [patrol, belief, survey, style, intent, policy, Plugin::of::<extension::Census>()]
 };
 
 /// Two rooms off an L-shaped hall. `A` is in the hall, `B` behind a closed door and `C` behind an open one.
