@@ -6,6 +6,7 @@ mod command_line;
 mod comparisons;
 mod conformance;
 mod debugger;
+mod engines;
 mod escaping;
 mod fitting;
 mod formats_maps;
