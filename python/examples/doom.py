@@ -19,7 +19,7 @@ from vizdoom import Button, DoomGame, GameVariable
 
 from mindfield import engine
 
-METRE = 64  # in Doom's units, which gives the player the radius of one of our people
+METRE = 48  # in Doom's units, which makes its narrow passages as wide as doors
 TICS = 3  # of 1/35 s, in one tick of the mind
 FRICTION, THRUST, MAX_PUSH = 0.90625, 1 / 32, 50  # how a player's speed follows from the buttons
 MAX_TURN = 10  # degrees a tic
@@ -114,7 +114,7 @@ def buttons(game: DoomGame, reply: dict[str, Any]) -> list[float]:
 
 def attacker(ground: dict[str, Any], seed: int = 1, rules: Sequence[Any] = RULES, **more: Any) -> engine.Minds:
     """A mind in a body that is like the player's."""
-    body = {"field_of_view": 90, "grenades": 0}
+    body = {"radius": 16 / METRE, "field_of_view": 90, "grenades": 0}
     return engine.Minds(rules=rules, map=ground, seed=seed, tick=round(TICS / 35, 3), body=body, **more)
 
 
