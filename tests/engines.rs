@@ -13,9 +13,10 @@ fn our_own_world_through_json_lines_gives_the_run_of_sim_and_a_log_that_plays_ba
     assert!(stdout_of(&["mind", "--world", "hallway", "--seed", "2", "--log", &log]).starts_with("The same run"));
     let metrics = |arguments: &[&str]| serde_json::from_str::<Value>(&stdout_of(arguments)).unwrap()["metrics"].take();
     let (plain, logged) = (metrics(&["sim", "hallway", "--seed", "2", "--json"]), metrics(&["sim", &log, "--json"]));
-    for name in ["duration", "entries", "entered_left", "withdrawals"] {
+    for name in ["duration", "entries", "entered_left", "withdrawals", "attacker_losses", "cleared"] {
         assert_eq!((&logged[name], plain[name].is_null()), (&plain[name], false), "{name}");
     }
+    assert!(logged["friendly_fire"].is_null());
 }
 
 #[test]
@@ -30,6 +31,9 @@ fn each_line_is_answered_until_a_bad_one_which_is_named() {
 
 #[test]
 fn the_debugger_steps_through_a_log_and_back() {
-    let printed = mindfield().args(["repl", LOG]).write_stdin("break shoot\nrun\nback\nrun\n").assert().printed();
-    assert!(printed.to_lowercase().matches("shoot").count() > 2, "{printed}");
+    let commands = "break find-stranger\nbreak identify\nrun\nback\nrun\n";
+    let printed = mindfield().args(["repl", LOG]).write_stdin(commands).assert().printed();
+    assert!(printed.contains("(identify)"), "{printed}");
+    let played = stdout_of(&["sim", LOG]);
+    assert!(played.contains("down at 1.4 s") && played.contains("felled  1"), "{played}");
 }

@@ -7,6 +7,7 @@ mod command;
 mod engine;
 mod errors;
 mod learning;
+mod remote;
 mod session;
 mod signals;
 mod simulation;

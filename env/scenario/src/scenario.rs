@@ -77,6 +77,11 @@ impl Scenario {
         Self { logged: Some(LoggedRun { log, seed, trial, tie: Arc::new(tie) }), ..self }
     }
 
+    /// If it plays back the log of a run in another engine, that run's seed and its trial from 0.
+    pub fn logged_run(&self) -> Option<(u64, usize)> {
+        self.logged.as_ref().map(|run| (run.seed, run.trial))
+    }
+
     /// The file's name without folder or extension.
     pub fn name(&self) -> &str {
         let file = self.source().name().rsplit(['/', '\\', ':']).next().unwrap_or_default();

@@ -81,6 +81,7 @@ pub(super) struct Bodies {
     names: Names,
     /// The agents that reported in this tick, in the engine's order.
     reporting: Vec<usize>,
+    are_last: bool,
 }
 
 impl Bodies {
@@ -123,6 +124,7 @@ impl Bodies {
         for (agent, _, given) in &all {
             self.bodies.entry(*agent).or_default().percepts = Some(given.percepts.clone());
         }
+        self.are_last = Report::are_last(reports);
         simulation.give_percepts(all);
         Ok(())
     }
@@ -186,8 +188,9 @@ impl Bodies {
     }
 
     fn reply(&mut self, agent: usize, mut orders: Orders, simulation: &mut Simulation) -> Reply {
+        let is_last = self.are_last;
         let Body { pilot, percepts, digest } = self.bodies.entry(agent).or_default();
-        if !simulation.is_up(agent) {
+        if is_last || !simulation.is_up(agent) {
             *pilot = Pilot::default();
         }
         let (percepts, kind) = (percepts.get_or_insert_default(), &simulation.world().bodies()[agent].kind);

@@ -35,13 +35,14 @@ impl Player {
     fn feed(&mut self, simulation: &mut Simulation) -> Result<bool, Diagnostic> {
         let Some((line, reports)) = self.log.ticks.get(self.tick) else { return Ok(false) };
         self.bodies.take_in(simulation, reports).map_err(|fault| on_line(&self.log.source, *line, fault))?;
-        Ok(true)
+        Ok(!Report::are_last(reports))
     }
 
     /// Puts each figure where it will first be seen, so that a replay shows none at a place that means nothing.
     fn place_figures(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         let (mut scout, mut ahead, mut placed) = (self.clone(), simulation.clone(), HashSet::new());
-        while scout.feed(&mut ahead)? {
+        while scout.tick < self.log.ticks.len() {
+            scout.feed(&mut ahead)?;
             for (agent, sighting) in ahead.given_sightings() {
                 if placed.insert(agent) {
                     simulation.place(agent, sighting.position, sighting.heading);
@@ -60,7 +61,7 @@ impl Playback for Player {
 
     fn advance(&mut self, simulation: &mut Simulation) -> Result<bool, Diagnostic> {
         self.bodies.answer(simulation);
-        let (line, reports) = &self.log.ticks[self.tick];
+        let Some((line, reports)) = self.log.ticks.get(self.tick) else { return Ok(false) };
         let differs = |(report, digest): (&Report, u32)| report.digest.is_some_and(|logged| logged != digest);
         if !self.has_departed && reports.iter().zip(self.bodies.digests()).any(differs) {
             self.has_departed = true;
@@ -88,10 +89,14 @@ pub(crate) fn open_log(source: Source, files: Files) -> Result<Scenario, Diagnos
     let (text, first) = lines.next().unwrap_or(("", 1));
     let start = Start::read(text).map_err(|fault| on_line(&source, first, fault))?;
     let read = |(text, line)| Ok((line, Report::read(text).map_err(|fault| on_line(&source, line, fault))?.0));
-    let ticks: Vec<_> = lines.map(read).collect::<Result<_, Diagnostic>>()?;
-    if ticks.is_empty() {
+    let ticks: Vec<(usize, Vec<Report>)> = lines.map(read).collect::<Result<_, Diagnostic>>()?;
+    if ticks.first().is_none_or(|(_, reports)| Report::are_last(reports)) {
         let fault = Diagnostic::error("engine::empty_log", "the log ends before its first tick");
         return Err(on_line(&source, first, fault.with_help("hand the minds some percepts first")));
+    }
+    if let Some([_, (line, _)]) = ticks.windows(2).find(|pair| Report::are_last(&pair[0].1)) {
+        let fault = Diagnostic::error("engine::bad_line", "this comes after the `last` report");
+        return Err(on_line(&source, *line, fault.with_help("keep each run in a log of its own")));
     }
     let sightings = || ticks.iter().flat_map(|(_, reports)| reports).flat_map(|report| &report.sightings);
     let most = start.others()?;

@@ -3,6 +3,7 @@
 use mindfield_grammar::{Diagnostic, Source};
 
 use super::bodies::Bodies;
+use super::json::bad_field;
 use super::log::open_log;
 use super::reply::Reply;
 use super::report::Report;
@@ -60,13 +61,16 @@ impl Minds {
     /// Runs each reported body's mind for one tick, and gives their replies in the same order. A report that is refused
     /// changes nothing.
     pub fn step(&mut self, mut reports: Vec<Report>) -> Result<Vec<Reply>, Diagnostic> {
+        if self.latest.as_deref().is_some_and(Report::are_last) {
+            return Err(bad_field("last", "an earlier report has ended the run", "start new minds for a new run"));
+        }
         self.bodies.take_in(&mut self.simulation, &reports)?;
         // A tick ends when the engine has said what came of it.
         match self.latest {
             Some(_) => self.simulation.end_tick()?,
             None => self.simulation.restart_records(),
         }
-        while !self.simulation.think(|_, _, _| true)? {}
+        while !Report::are_last(&reports) && !self.simulation.think(|_, _, _| true)? {}
         let mut replies = self.bodies.answer(&mut self.simulation);
         if let Some(first) = replies.first_mut() {
             first.warnings.extend(self.simulation.warnings.keys().skip(self.warned).cloned());

@@ -28,21 +28,25 @@ pub fn rehearse(
     let (scenario, trial) = start.scenario("first line", Files::default(), [0; 3])?;
     let mut world = scenario.start(scenario.condition(None)?, start.seed, trial)?;
     let (mut plain, mut ticks, mut departed_at) = (world.clone(), 0, None);
-    while !plain.ended {
+    let mut step = |world: &mut Simulation, last: bool| {
         // An end that depends on what the minds do cannot be judged on this side.
         world.ended = false;
         world.step_as_engine(|world, percepts| {
-            let reports: Vec<_> =
-                percepts.into_iter().enumerate().map(|(agent, it)| report(world, agent, it)).collect();
-            let replies: Vec<Reply> = read_json(&minds(&to_line(&reports))?)?;
+            let reports =
+                percepts.into_iter().enumerate().map(|(agent, it)| Report { last, ..report(world, agent, it) });
+            let replies: Vec<Reply> = read_json(&minds(&to_line(&reports.collect::<Vec<_>>()))?)?;
             replies.into_iter().map(|reply| orders(world, reply)).collect()
-        })?;
+        })
+    };
+    while !plain.ended {
+        step(&mut world, false)?;
         plain.step()?;
         ticks += 1;
         if world.world().bodies() != plain.world().bodies() || world.world().events() != plain.world().events() {
             departed_at.get_or_insert(plain.time());
         }
     }
+    step(&mut world, true)?;
     Ok(Rehearsal { ticks, departed_at })
 }
 
@@ -88,6 +92,7 @@ fn report(world: &Simulation, agent: usize, percepts: Percepts) -> Report {
         weapon_busy: Some(own.weapon_busy),
         refusals: Some(percepts.refusals),
         messages: Some(percepts.messages),
+        last: false,
         digest: None,
     }
 }

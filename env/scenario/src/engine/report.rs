@@ -78,6 +78,9 @@ pub struct Report {
     /// The messages that have reached it, from an engine that passes them itself.
     #[serde(default, skip_serializing_if = "is_default")]
     pub messages: Option<Vec<Arc<Message>>>,
+    /// Whether the run ends with this tick's reports. They say what came of the last orders, and no mind runs on them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub last: bool,
     /// In a log, a digest of what the mind had ordered so far, by which a playback notices that its rules have changed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub digest: Option<u32>,
@@ -153,6 +156,10 @@ impl Report {
             true => Ok((read_json(line)?, true)),
             false => Ok((vec![read_json(line)?], false)),
         }
+    }
+
+    pub(super) fn are_last(reports: &[Self]) -> bool {
+        reports.iter().any(|report| report.last)
     }
 
     /// Checks its numbers, on a map with so many doors.

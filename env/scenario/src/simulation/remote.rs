@@ -9,7 +9,7 @@ use mindfield_world::{BodyId, Vec2};
 
 use super::agent::Given;
 use super::observation::Observations;
-use super::state::Simulation;
+use super::state::{Hit, Simulation};
 use crate::recording::{Action, RecordedEvent};
 
 /// What takes the place of the world's step when a run in another engine is played back.
@@ -55,6 +55,7 @@ impl Simulation {
 
     /// Sets what the minds will perceive in the next tick, and shows the bodies so in the mirror.
     pub(crate) fn give_percepts(&mut self, all: Vec<(usize, bool, Given)>) {
+        let were_up: Vec<_> = (0..self.agents.len()).filter(|agent| self.is_up(*agent)).collect();
         let remote = self.remote.get_or_insert_default();
         remote.seen.clear();
         for (agent, _, Given { percepts, .. }) in &all {
@@ -77,6 +78,9 @@ impl Simulation {
             self.agents[agent].given = Some(Box::new(given));
         }
         self.world.settle();
+        let time = ((self.ticks + 1) * self.constants.tick) as f64 / 1000.0;
+        let fallen = were_up.into_iter().filter(|agent| !self.world.bodies()[*agent].alive());
+        self.hits.extend(fallen.map(|victim| Hit { time, by: victim, victim, fatal: true }));
     }
 
     /// Everyone who is among the sightings that have been given, and how.
@@ -88,6 +92,7 @@ impl Simulation {
     /// Starts the measures and each side's record afresh, from the percepts that have been given and not from where the scenario put people.
     pub(crate) fn restart_records(&mut self) {
         self.observations.iter_mut().flatten().for_each(Observations::clear);
+        self.hits.iter_mut().for_each(|hit| hit.time = 0.0);
         self.observe(self.time());
         self.with_script(|script, simulation| script.restart(simulation));
         (self.ended, self.timed_out) = (false, false);

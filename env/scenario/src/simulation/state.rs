@@ -46,7 +46,7 @@ pub(super) struct Constants {
 pub struct Hit {
     /// Seconds into the engagement.
     pub time: f64,
-    /// Who fired or threw.
+    /// Who fired or threw. Of another engine only falls are known, and this is the victim.
     pub by: usize,
     /// Who was hit.
     pub victim: usize,
