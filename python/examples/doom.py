@@ -40,7 +40,7 @@ def open_game(level: str, **settings: Any) -> DoomGame:
     game.set_episode_timeout(0)
     game.set_doom_config_path(os.devnull)
     game.add_game_args("+sv_cheats 1")  # for the explorer
-    game.set_config({"seed": 1, **settings})
+    game.set_config({"seed": 1, "living_reward": 0, **settings})
     game.init()
     return game
 

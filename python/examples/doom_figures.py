@@ -68,7 +68,7 @@ def search(game: DoomGame, mind: Any, seed: int, until_seen: bool = False) -> tu
             seen = min(seen, time)
             if until_seen:
                 break
-    taken = time if game.is_episode_finished() and game.get_last_reward() > 0 else math.inf
+    taken = time if game.is_episode_finished() and game.get_total_reward() > 0 else math.inf
     return min(seen, taken), taken
 
 
@@ -94,15 +94,25 @@ def summary(times: Sequence[float]) -> str:
 
 def main(episodes: int) -> None:
     """Print the figures of docs/world/engines.md."""
-    seeds = range(1, episodes + 1)
-    game = doom.open_game("my_way_home")
-    ground, walls = doom.survey(game), true_walls("my_way_home")
-    print(f"walls: recall {matched(walls, ground['walls']):.3f}, precision {matched(ground['walls'], walls):.3f}")
-    alone = [search(game, doom.attacker(ground, n, doom.RULES[:2], record=False), n, True)[0] for n in seeds]
-    print(f"attacker comes upon the armour: {summary(alone)}")
-    for name, make in [("with collector.lisp", lambda n: doom.attacker(ground, n, record=False)), ("wanderer", Wanderer)]:
+    seeds, walls = range(1, episodes + 1), true_walls("my_way_home")
+    game, grounds = doom.open_game("my_way_home"), []
+    for seed in seeds[::5]:
+        game.set_seed(seed)
+        game.new_episode()
+        grounds.append(doom.survey(game))
+    recalls = [matched(walls, ground["walls"]) for ground in grounds]
+    precisions = [matched(ground["walls"], walls) for ground in grounds]
+    for name, shares in [("recall", recalls), ("precision", precisions)]:
+        print(f"wall {name} in {len(grounds)} surveys: mean {statistics.mean(shares):.3f}, least {min(shares):.3f}")
+
+    def attacker(seed: int, rules: Sequence[Any] = doom.RULES) -> Any:
+        return doom.attacker(grounds[(seed - 1) // 5], seed, rules, record=False)
+
+    alone = [search(game, attacker(seed, doom.RULES[:2]), seed, until_seen=True)[0] for seed in seeds]
+    print(f"attacker comes upon the armour: {summary(alone)}", flush=True)
+    for name, make in [("with collector.lisp", attacker), ("wanderer", Wanderer)]:
         seen, taken = zip(*(search(game, make(seed), seed) for seed in seeds), strict=True)
-        print(f"{name} comes upon it: {summary(seen)}; picks it up: {summary(taken)}")
+        print(f"{name} comes upon it: {summary(seen)}; picks it up: {summary(taken)}", flush=True)
     game.close()
 
     game = doom.open_game("defend_the_line")
