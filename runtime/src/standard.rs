@@ -29,6 +29,7 @@ impl Session {
 fn assemble(parts: &[fn(&mut Session) -> Result]) -> Session {
     let mut session = Session::without_modules();
     session.add_commands(Symbol::of("MODELS"), extras::COMMANDS);
+    extras::advertise(&mut session);
     parts.iter().try_for_each(|install| install(&mut session)).expect("the built-in modules fit an empty session");
     session
 }

@@ -37,6 +37,8 @@ pub struct Settings {
     pub short_copy_names: bool,
     /// Whether a module listens to its events.
     pub(super) has_event_hooks: bool,
+    /// How many chunk types there were before the model's body.
+    pub given_types: u32,
     /// Whether `no-output` is in force.
     pub hushed: bool,
 }

@@ -195,7 +195,7 @@ impl Session {
     pub fn unknown_parameter(&self, name: Value, place: Option<Place>) -> Diagnostic {
         let name = self.shown(name);
         let known = self.kernel.registry.parameters.keys().map(|&known| self.symbols.lower(known));
-        let help = did_you_mean(&name, known, "`(sgp)` lists the parameters");
+        let help = self.remedy(&name).unwrap_or_else(|| did_you_mean(&name, known, "`(sgp)` lists the parameters"));
         self.fault_at(place, "parameter::unknown", format!("there is no parameter `{name}`"), help)
     }
 

@@ -40,6 +40,10 @@ pub struct Registry {
     pub(super) modules: Vec<ModuleEntry>,
     /// The names of the modules that there have been, in order. One that comes back has its old place.
     seniority: Vec<Symbol>,
+    /// The names that only an extra brings, each with that extra.
+    advertised: Vec<(&'static str, &'static str)>,
+    /// The extras and the sources in Lisp that have been loaded to stay.
+    provided: Vec<String>,
     pub(super) hooks: Hooks,
     /// The modules and topics whose commands are all [self-contained](Command::self_contained).
     pub(super) self_contained: Vec<Symbol>,
@@ -159,6 +163,29 @@ impl Session {
             self.kernel.registry.commands.insert(command.name, (module, command));
             self.define_command(command);
         }
+    }
+
+    /// Notes that a buffer, parameter or command of this name comes with an extra.
+    pub fn advertise(&mut self, name: &'static str, extra: &'static str) {
+        self.kernel.registry.advertised.push((name, extra));
+    }
+
+    /// What to tell a model that uses a name without the extra that brings it.
+    pub fn remedy(&self, name: &str) -> Option<String> {
+        let (_, extra) = self.kernel.registry.advertised.iter().find(|it| it.0.eq_ignore_ascii_case(name))?;
+        Some(format!("put `(require-extra \"{extra}\")` between `(clear-all)` and `define-model`"))
+    }
+
+    /// Notes that an extra or a source in Lisp has been loaded, and need not be again.
+    pub fn provide(&mut self, source: &str) {
+        if !self.is_provided(source) {
+            self.kernel.registry.provided.push(source.to_owned());
+        }
+    }
+
+    /// Whether that has been noted.
+    pub fn is_provided(&self, source: &str) -> bool {
+        self.kernel.registry.provided.iter().any(|it| it == source)
     }
 
     /// What is installed.

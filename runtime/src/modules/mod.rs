@@ -15,6 +15,5 @@ pub(crate) mod properties;
 pub(crate) mod speech;
 pub mod stages;
 pub(crate) mod temporal;
-mod threads;
 pub(crate) mod vision;
 pub(crate) mod window;

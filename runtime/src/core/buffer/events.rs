@@ -65,6 +65,12 @@ fn filling(session: &Session, event: &Event, line: &mut String) {
 }
 
 impl Event {
+    /// The buffer that this event fills or modifies, with the changes if it is a modification.
+    pub fn written_buffer(&self) -> Option<(Symbol, Option<&Spec>)> {
+        (self.is(&SET) || self.is(&OVERWRITE) || self.is(&MODIFY))
+            .then(|| (buffer(self), self.is(&MODIFY).then_some(&self.spec)))
+    }
+
     /// Puts a copy of the named chunk in a buffer, as requested unless `flag(false)` follows.
     #[inline]
     pub fn set_buffer(buffer: Symbol, chunk: Symbol) -> Self {

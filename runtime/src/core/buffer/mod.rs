@@ -152,7 +152,8 @@ impl Session {
 
     pub(super) fn unknown_buffer(&self, name: &str, place: Option<Place>) -> Diagnostic {
         let known: Vec<_> = self.kernel.registry.buffers.iter().map(|buffer| self.symbols.lower(buffer.name)).collect();
-        let help = did_you_mean(name, &known, &format!("the buffers are {}", known.join(", ")));
+        let all = format!("the buffers are {}", known.join(", "));
+        let help = self.remedy(name).unwrap_or_else(|| did_you_mean(name, &known, &all));
         self.fault_at(place, "buffer::unknown", format!("there is no buffer `{}`", name.to_lowercase()), help)
     }
 

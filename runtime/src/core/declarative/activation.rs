@@ -174,7 +174,7 @@ impl<'a> Scorer<'a> {
     }
 
     #[inline]
-    fn noise(&mut self, session: &mut Session, id: EntryId) -> Result<f32> {
+    pub(super) fn noise(&mut self, session: &mut Session, id: EntryId) -> Result<f32> {
         if let Some(hooked) = hooked(session, Hook::Noise, id, &mut self.notes)? {
             return Ok(hooked);
         }

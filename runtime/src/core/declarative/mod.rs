@@ -40,6 +40,7 @@ mod sdp;
 mod search;
 mod store;
 mod stuffing;
+mod terms;
 mod traits;
 mod written;
 
@@ -53,6 +54,7 @@ pub use retrieval::Retrieved;
 pub use score::Activation;
 pub use search::{Entries, matching, normalise};
 use smallvec::SmallVec;
+pub use terms::{age, base_level, permanent_noise, uses};
 pub use traits::similarity;
 
 use crate::core::chunk::{ChunkId, Spec};
@@ -136,7 +138,7 @@ impl Module for Declarative {
     const NAME: &'static str = "DECLARATIVE";
     const SYMBOLS: &'static [&'static str] = names::SYMBOLS;
     const BUFFERS: &'static [BufferSpec] = &[BufferSpec::new("RETRIEVAL")
-        .request_parameters(&[":RECENTLY-RETRIEVED", ":MP-VALUE", ":RT-VALUE"])
+        .request_parameters(&[":RECENTLY-RETRIEVED", ":MP-VALUE", ":RT-VALUE", ":BLL-VALUE", ":MAS-VALUE", ":ANS-VALUE", ":LF-VALUE"])
         .queries(&["RECENTLY-RETRIEVED"])
         .unguarded()];
     const PARAMETERS: &'static [Parameter] = parameters::PARAMETERS;
@@ -144,6 +146,7 @@ impl Module for Declarative {
 
     fn describe(description: Description) -> Description {
         description
+            .commands(terms::COMMANDS)
             .commands(accessors::COMMANDS)
             .self_contained()
             .hook(Hook::buffer_cleared(remember_cleared))

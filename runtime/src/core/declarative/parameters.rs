@@ -21,7 +21,7 @@ pub(in crate::core) struct Tuning {
     pub(super) max_similarity: f32,
     pub(super) max_difference: f32,
     pub threshold: f32,
-    latency_factor: Millis,
+    pub(super) latency_factor: Millis,
     latency_exponent: f32,
     pub(super) finsts: usize,
     pub(super) finst_span: Millis,

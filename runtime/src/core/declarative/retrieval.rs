@@ -134,7 +134,12 @@ fn start(session: &mut Session, request: &mut Spec) -> Result {
     (attempt.time, attempt.memory_size) = (session.now(), session.mind.declarative.entries.len());
     session.mind.declarative.pending = match attempt.terms.read(session, &attempt.request) {
         Ok(()) => {
-            let (chunk, activation) = decide(session, attempt)?;
+            let usual = attempt.terms.retunes.then(|| Box::new(super::terms::retune(session, &attempt.request)));
+            let decision = decide(session, attempt);
+            if let Some(usual) = usual {
+super::terms::restore(session, &usual);
+}
+            let (chunk, activation) = decision?;
             let kind = if chunk.is_some() { &RETRIEVED } else { &FAILURE };
             let result = kind.event().with(attempt.outcome.chunk()).and(activation);
             Some(session.schedule(attempt.latency, 0, result.data(chunk.map_or(0, ChunkId::to_bits))))

@@ -52,6 +52,8 @@ pub(super) struct Terms {
     /// Whether the chunk must have been retrieved lately, or must not.
     pub recent: Option<bool>,
     pub resets_finsts: bool,
+    /// Whether it has values of its own for the parameters of activation or latency.
+    pub retunes: bool,
     pub penalty: Option<f32>,
     pub threshold: f32,
 }
@@ -62,7 +64,7 @@ impl Terms {
     pub fn read(&mut self, session: &Session, request: &Spec) -> Result<(), &'static str> {
         let tuning = &session.mind.declarative.tuning;
         let penalty = tuning.mismatch_penalty;
-        *self = Self { recent: None, resets_finsts: false, penalty, threshold: tuning.threshold };
+        *self = Self { recent: None, resets_finsts: false, retunes: false, penalty, threshold: tuning.threshold };
         if request.tests.iter().any(|test| test.slot.is_keyword()) { Self::amend(self, request) } else { Ok(()) }
     }
 
@@ -84,7 +86,7 @@ impl Terms {
                 (MP_VALUE, ..) => return Err("`:mp-value` must be a number or `nil`, without a modifier"),
                 (RT_VALUE, Op::Equal, _, Some(threshold)) => terms.threshold = threshold,
                 (RT_VALUE, ..) => return Err("`:rt-value` must be a number, without a modifier"),
-                _ => {}
+                (slot, op, value, _) => terms.retunes |= super::terms::retunes(slot, op, value)?,
             }
         }
         Ok(())

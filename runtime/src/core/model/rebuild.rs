@@ -177,7 +177,9 @@ fn start_afresh(session: &mut Session) -> Result {
     for (name, value) in session.kernel.overrides.clone() {
         session.set_parameter(name, value)?;
     }
-    session.reach(Moment::Reset)
+    session.reach(Moment::Reset)?;
+    session.mind.settings.given_types = session.mind.types.names().count() as u32;
+    Ok(())
 }
 
 /// The mind that every model starts from. It is built in the current mind's place when first needed.

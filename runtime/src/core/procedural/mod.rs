@@ -7,6 +7,7 @@
 //! source. [`program`] turns that into flat lists of checks and actions. [`index`] files it under its constant
 //! tests, and [`plan`] keeps its outline.
 
+mod accessors;
 mod actions;
 mod code;
 mod commands;
@@ -60,7 +61,7 @@ impl Module for Procedural {
 
     fn describe(description: Description) -> Description {
         let with_hooks = description.hook(Hook::at(Moment::Blank, list_exempt_buffers));
-        with_hooks.hook(Hook::at(Moment::Snapshot, Self::defined)).self_contained()
+        with_hooks.hook(Hook::at(Moment::Snapshot, Self::defined)).commands(accessors::COMMANDS).self_contained()
     }
 
     fn reset(session: &mut Session) -> Result {

@@ -54,13 +54,15 @@ pub struct ProductionParameters {
     pub disabled: bool,
     /// Whether `pbreak` stops the run at its selection.
     pub breaks: bool,
+    /// Whether compilation made it.
+    pub is_learned: bool,
     pub(super) removed: bool,
 }
 
 impl ProductionParameters {
     pub(super) fn new(u: Value, action_time: Millis) -> Self {
         let (fixed, disabled, breaks, removed) = (false, false, false, false);
-        Self { u, last_utility: None, action_time, reward: Value::Nil, fixed, disabled, breaks, removed }
+        Self { u, last_utility: None, action_time, reward: Value::Nil, fixed, disabled, breaks, is_learned: false, removed }
     }
 
     /// Its utility without noise.

@@ -99,6 +99,11 @@ fn adjusted(session: &mut Session, id: ProductionId, near: &[Near]) -> Result<f3
     Ok(utility + offset)
 }
 
+/// What a production's utility would be if it matched exactly now.
+pub(super) fn afresh(session: &mut Session, id: ProductionId) -> Result<f32> {
+    adjusted(session, id, &[])
+}
+
 /// Refuses a utility that has overflowed.
 #[inline(always)]
 pub(super) fn check(session: &Session, id: ProductionId, utility: f32) -> Result {

@@ -34,6 +34,21 @@
 (defmacro with-recursive-lock-held ((lock) &body body)
   `(progn ,lock ,@body))
 
+(defun (setf production-u) (value production)
+  (set-production-u production value))
+
+(defun (setf production-utility) (value production)
+  (set-production-utility production value))
+
+(defun (setf production-at) (value production)
+  (set-production-at production value))
+
+(defun (setf production-reward) (value production)
+  (set-production-reward production value))
+
+(defun (setf production-user-created) (value production)
+  (set-production-user-created production value))
+
 (defun %leaves (tree)
   (let ((found nil))
     (labels ((walk (part)

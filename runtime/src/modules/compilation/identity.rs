@@ -28,7 +28,7 @@ pub(super) struct Known {
 /// The mind's productions by their identities.
 #[derive(Clone, Default)]
 pub(super) struct Catalogue {
-    known: Layered<Identity, Known>,
+    known: Layered<Identity, ProductionId>,
     /// The newest production that is in it. Later ones are added when next one is looked for.
     newest: Option<ProductionId>,
 }
@@ -38,21 +38,23 @@ pub(super) fn find(session: &mut Session, identity: &Identity) -> Option<Known> 
     let unlisted = procedural.ids().rev().take_while(|&id| Some(id) > newest);
     let unlisted: Vec<_> = unlisted.map(|id| (of(session, procedural.rule(id)), id)).collect();
     for (identity, id) in unlisted.into_iter().rev() {
-        record(session, identity, Known { id, learned: false });
+        record(session, identity, id);
     }
     let procedural = &session.mind.procedural;
     let known = session.module::<Compilation>().catalogue.known.get(identity).copied();
-    known.filter(|known| procedural.find(procedural.rule(known.id).name) == Some(known.id))
+    let known = known.filter(|&id| procedural.find(procedural.rule(id).name) == Some(id));
+    known.map(|id| Known { id, learned: procedural.parameters(id).is_learned })
 }
 
 pub(super) fn record_learned(session: &mut Session, identity: Identity, id: ProductionId) {
-    record(session, identity, Known { id, learned: true });
+    session.mind.procedural.parameters_mut(id).is_learned = true;
+    record(session, identity, id);
 }
 
-fn record(session: &mut Session, identity: Identity, known: Known) {
+fn record(session: &mut Session, identity: Identity, id: ProductionId) {
     let catalogue = &mut session.module_mut::<Compilation>().catalogue;
-    catalogue.known.insert(identity, known);
-    catalogue.newest = Some(known.id);
+    catalogue.known.insert(identity, id);
+    catalogue.newest = Some(id);
 }
 
 pub(super) fn of(session: &Session, rule: &Rule) -> Identity {

@@ -139,7 +139,7 @@ pub struct Devices {
 }
 
 /// The check for a parameter that turns on a mark in a visible window, and may name its colour.
-pub(super) const SWITCH_OR_COLOR: Check = Check::Custom("`t`, `nil` or the name of a colour", |session, value| {
+pub(crate) const SWITCH_OR_COLOR: Check = Check::Custom("`t`, `nil` or the name of a colour", |session, value| {
     value.is_nil() || value.symbol().is_some() || session.str(value).is_some()
 });
 

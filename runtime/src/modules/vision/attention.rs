@@ -239,7 +239,7 @@ fn begin_encoding(session: &mut Session, from: Option<Focus>, encoding: Encoding
 }
 
 /// Schedules the end of the encoding that is waiting for its time. False if none is.
-pub(super) fn finish_encoding_after(session: &mut Session, delay: Millis) -> bool {
+pub(crate) fn finish_encoding_after(session: &mut Session, delay: Millis) -> bool {
     let Some(Encoding { focus, scale, requested }) = state(session).attention.deferred.take() else { return false };
     if delay < 0 {
         session.complain("vision::attention", "an encoding time is negative, so 0 is used", "give 0 or more seconds");
@@ -283,6 +283,13 @@ fn choose(session: &mut Session, focus: Focus) -> Option<usize> {
     candidates.keep_least(|feature| place::distance(feature.point, point).into());
     let found: Found = candidates.in_order();
     locate::draw(session, &found)
+}
+
+/// The object that would be encoded at a location's place, if its encoding were to end now.
+pub(crate) fn preview(session: &mut Session, location: Symbol, coordinates: [Value; 3]) -> Result<Option<ChunkId>> {
+    let chosen = choose(session, Focus { location, coordinates });
+    let id = chosen.map(|at| session.module::<Vision>().visicon.features[at].id);
+    Ok(id.map(|id| make_object(session, id)).transpose()?.flatten())
 }
 
 fn encode(session: &mut Session, event: &mut Event) -> Result {

@@ -21,6 +21,7 @@ mod update;
 mod visicon;
 
 pub use attention::OBJECT_CREATOR;
+pub(crate) use attention::{finish_encoding_after, preview};
 pub use feature::FeatureId;
 pub(crate) use feature::{Description, Given};
 pub use place::{approach_width, position};

@@ -1,0 +1,82 @@
+;;; save-model: writes a model's memory, productions and buffers as a file that defines it again.
+
+(defun save-chunks-and-productions (file &optional (zero-ref t))
+  (save-model-file file :zero-ref zero-ref))
+
+(defun save-model-file (file &key (zero-ref t) (comment-seed t) skip-buffers
+                                  pre-chunk-type-hook pre-chunk-hook pre-production-hook end-hook)
+  ;; The text is whole before the file is opened, so a fault in a hook leaves an earlier file as it was.
+  (let ((usual (car (no-output (sgp :cmdt))))
+        (stream (make-string-output-stream))
+        (*print-pretty* nil)
+        (*print-length* nil)
+        (*print-level* nil))
+    (sgp-fct (list :cmdt stream))
+    (unwind-protect
+         (destructuring-bind (types slots chunks) (model-definitions)
+           (command-output ";;; Saved version of model ~s at run time ~,3f~%~%(clear-all)~%" (current-model) (mp-time))
+           (dolist (extra (required-extras))
+             (command-output "(require-extra ~s)" extra))
+           (command-output "(define-model ~s~%" (intern (format nil "~a-SAVED" (current-model))))
+           (%save-parameters comment-seed)
+           (%save-by-hook pre-chunk-type-hook)
+           (dolist (type types) (command-output "~s" (cons 'chunk-type type)))
+           (dolist (slot slots) (command-output "(extend-possible-slots '~s nil)" slot))
+           (%save-by-hook pre-chunk-hook)
+           (command-output "~%(define-chunks~{~%  ~s~})" chunks)
+           (%save-memory (if zero-ref (mp-time-ms) 0))
+           (%save-by-hook pre-production-hook)
+           (%save-productions)
+           (%save-buffers skip-buffers)
+           (%save-by-hook end-hook)
+           (command-output ")"))
+      (sgp-fct (list :cmdt usual)))
+    (with-open-file (out file :direction :output :if-exists :supersede)
+      (write-string (get-output-stream-string stream) out))
+    nil))
+
+(defun %save-by-hook (hook)
+  (when hook (dispatch-apply hook)))
+
+(defun %setting (name)
+  (car (no-output (sgp-fct (list name)))))
+
+(defun %save-parameters (comment-seed)
+  (command-output "(sgp~{ ~s~})"
+                  (loop for name in '(:esc :er :ol :md :rt :le :ms :mp :pas :mas :ans :blc :lf :bll
+                                      :iu :ul :alpha :ut :nu :egs :epl :tt :dat :ppm)
+                        unless (equalp (%setting name) (get-parameter-default-value name))
+                          append (list name (%setting name))))
+  (command-output "~:[~;;;; ~](sgp :seed ~s)~%" comment-seed (%setting :seed)))
+
+(defun %save-memory (zero)
+  (let ((chunks (reverse (no-output (dm))))
+        (learns (%setting :bll))
+        (kept (%setting :ol))
+        (partial (%setting :mp)))
+    (command-output "~%(add-dm-chunks~{~%  ~s~})~%" chunks)
+    (flet ((seconds (time) (/ (- time zero) 1000d0)))
+      (dolist (chunk chunks)
+        (let ((settings
+                (append (and learns (list :creation-time (seconds (chunk-creation-time chunk))))
+                        (and learns kept (list :reference-count (chunk-reference-count chunk)))
+                        (and learns (not (eq kept t)) (list :reference-list (mapcar #'seconds (chunk-reference-list chunk))))
+                        (and (not learns) (chunk-base-level chunk) (list :base-level (chunk-base-level chunk)))
+                        (and partial (list :similarities (caar (no-output (sdp-fct (list chunk :similarities)))))))))
+          (when settings (command-output "~s" (list* 'sdp chunk settings))))))))
+
+(defun %save-productions ()
+  (command-output "")
+  (when (all-productions) (pp))
+  (dolist (name (all-productions))
+    (destructuring-bind (u at reward) (car (no-output (spp-fct (list name :u :at :reward))))
+      (command-output "(spp ~s :u ~s :at ~s~@[ :reward ~s~])" name u at (and (%setting :ul) reward)))
+    (unless (production-user-created name)
+      (command-output "(setf (production-user-created '~s) nil)" name))))
+
+(defun %save-buffers (skipped)
+  (dolist (buffer (buffers))
+    (let ((chunk (and (not (member buffer skipped :test #'string-equal)) (buffer-read buffer))))
+      (cond ((not chunk))
+            ((eq buffer 'goal) (command-output "(goal-focus ~s)" chunk))
+            (t (command-output "(set-buffer-chunk '~s '~s)" buffer chunk))))))
