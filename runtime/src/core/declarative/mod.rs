@@ -27,6 +27,7 @@ mod activation;
 mod arguments;
 mod best;
 mod bounded;
+mod chances;
 mod commands;
 mod explain;
 mod history;
@@ -148,6 +149,7 @@ impl Module for Declarative {
         description
             .commands(terms::COMMANDS)
             .commands(accessors::COMMANDS)
+            .commands(chances::COMMANDS)
             .self_contained()
             .hook(Hook::buffer_cleared(remember_cleared))
             .hook(Hook::chunk_copied(|session, from, to| {

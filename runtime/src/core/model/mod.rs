@@ -5,6 +5,7 @@
 mod rebuild;
 mod reuse;
 mod seeds;
+mod streams;
 
 use indexmap::IndexMap;
 use mindfield_grammar::{Diagnostic, did_you_mean};
