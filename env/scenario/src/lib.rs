@@ -39,6 +39,10 @@ pub mod surveying;
 
 mod capabilities;
 
+// Minds in other worlds, and learners in ours.
+pub mod engine;
+pub mod learning;
+
 #[cfg(test)]
 mod tests;
 
@@ -46,10 +50,15 @@ pub use capabilities::session;
 pub use file::{Condition, FORMAT_VERSION, Files, Item, MAX_TRIALS, Node, bundled_with_dependencies, split_values};
 pub use measure::Definition;
 pub use mindfield_embodied::{Atom, Facts, Ground, Moderators, Path, Place, Senses, Timings, symbol_of};
+pub use mindfield_embodied::{
+    Attack, Channel, DoorOrder, Message, Movement, Orders, OwnBody, Percepts, Sighting, Sound,
+};
 pub use mindfield_runtime::Seed;
 pub use minds::{Library, Template};
 pub use outcome::{Loss, Metrics, Outcome, Track};
 pub use scale::Scale;
 pub use scenario::Scenario;
-pub use simulation::{Agent, Cast, Extension, Hit, Observation, Observations, Recruit, Side, Simulation, Watch};
+pub use simulation::{
+    Agent, Cast, Extension, Hit, Observation, Observations, Perceived, Recruit, Relation, Side, Simulation, Watch,
+};
 pub use without::RuleNames;
