@@ -9,7 +9,8 @@ macro_rules! accessors {
     ($($name:literal, $help:literal, |$own:ident| $read:expr, |$session:ident, $value:ident| $set:expr;)*) => {
         &[$(
             Command::new($name, "production", $help, |session, given| {
-                let $own = session.mind.procedural.parameters(known(session, given)?);
+                let id = known(session, given)?;
+                let $own = session.mind.procedural.parameters(id);
                 Ok($read.into())
             }),
             Command::new(concat!("set-", $name), "production value", "Sets that, as `setf` does.", |$session, given| {
