@@ -20,7 +20,7 @@ crate::lisp::symbols! {
     EMMA = "EMMA", ENABLED = ":EMMA", FACTOR = ":VISUAL-ENCODING-FACTOR", EXPONENT = ":VISUAL-ENCODING-EXPONENT",
     FEATURE_TIME = ":SACCADE-FEAT-TIME", INITIATION_TIME = ":SACCADE-INIT-TIME", BASE_TIME = ":SACCADE-BASE-TIME",
     RATE = ":EYE-SACCADE-RATE", FREQUENCY = ":VIS-OBJ-FREQ", FREQUENCY_SLOT = ":FREQ-FEATURE",
-    SPOT_COLOR = ":EYE-SPOT-COLOR", BLUE = "BLUE", VALUE = "VALUE",
+    BLUE = "BLUE", VALUE = "VALUE",
 }
 
 /// The scale of the logistic noise in where the eye lands, for each pixel of the way: a deviation of a tenth.
@@ -126,7 +126,7 @@ impl Module for Emma {
             ":eye-spot-color",
             Value::Symbol(BLUE),
             device::SWITCH_OR_COLOR,
-            "Has no effect: a replay always shows the eye.",
+            "Has no effect: it colours the eye in ACT-R's visible windows.",
         ),
     ];
     const COMMANDS: &'static [Command] = &[
@@ -172,12 +172,6 @@ fn state(session: &mut Session) -> &mut Emma {
 fn eye_point(session: &Session) -> Point {
     let depth = Value::Float(device::viewing_distance(session) as f32);
     session.module::<Emma>().eye.unwrap_or([0.into(), 0.into(), depth])
-}
-
-/// Where the current mind's eye is on the display, if it has one that moves.
-pub(crate) fn eye(session: &Session) -> Option<[f64; 2]> {
-    let [x, y, _] = session.parameter(ENABLED).filled().map(|_| numbers(eye_point(session)))?;
-    Some([x, y])
 }
 
 fn numbers(point: Point) -> [f64; 3] {

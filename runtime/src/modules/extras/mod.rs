@@ -3,7 +3,7 @@
 //! Those whose data a task reads and sets as Lisp are written in Lisp, on the same module interface.
 
 mod adaptive_noise;
-pub(crate) mod emma;
+mod emma;
 mod inhibition;
 mod saving;
 mod spacing;
