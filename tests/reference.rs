@@ -10,7 +10,10 @@ use mindfield_runtime::{Session, Symbol};
 
 fn session() -> Session {
     let mut session = Session::new();
-    session.eval("(require-extra \"blending\")").expect("blending is built in");
+    // The goal module of `threads` would take the place of the usual one.
+    for extra in mindfield_runtime::extras::EXTRAS.iter().filter(|extra| extra.name != "threads") {
+        (extra.install)(&mut session).expect("the extras go together");
+    }
     session
 }
 
@@ -37,11 +40,13 @@ fn assert_current(page: &str, text: &str) {
 #[test]
 fn the_page_of_commands_is_current() {
     let session = session();
-    let rows = session.registry().commands.values().map(|(module, command)| {
-        let call = format!("{} {}", command.name, command.arguments);
-        let mark = if matches!(command.syntax, Syntax::QuoteEach | Syntax::QuoteRest(_)) { " †" } else { "" };
-        (*module, format!("| `({})`{mark} | {} |", call.trim_end(), command.help.replace('|', "\\|")))
-    });
+    let rows = session.registry().commands.values().filter(|(_, command)| !command.name.starts_with('%')).map(
+        |(module, command)| {
+            let call = format!("{} {}", command.name, command.arguments);
+            let mark = if matches!(command.syntax, Syntax::QuoteEach | Syntax::QuoteRest(_)) { " †" } else { "" };
+            (*module, format!("| `({})`{mark} | {} |", call.trim_end(), command.help.replace('|', "\\|")))
+        },
+    );
     let introduction = "# Commands\n\n\
         ACT-R's commands, as model files, the debugger and Python call them. A command marked † does not evaluate\n\
         its arguments; its twin `NAME-fct` does, and takes any `&rest` arguments as one list. A command that cannot\n\

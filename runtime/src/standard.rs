@@ -57,6 +57,7 @@ fn install_laboratory(session: &mut Session) -> Result {
     session.install::<vision::Vision>()?;
     session.install::<window::Viewer>()?;
     session.install::<motor::Motor>()?;
+    motor::name_keyboard(session);
     session.install::<audio::Audio>()?;
     session.install::<speech::Speech>()?;
     session.install::<crate::modules::replay::Replay>()?;

@@ -19,6 +19,10 @@ const MAX_BUFFERS: usize = 64;
 #[derive(Clone)]
 pub(super) struct ModuleEntry {
     pub name: Symbol,
+    /// Its name as text, without the colon of a keyword.
+    pub label: String,
+    /// What Lisp is given for a module that has no instance of its own in each model.
+    pub object: Option<Value>,
     pub definitions: String,
     /// Its state in a mind that has been reset.
     pub state: Option<AnyState>,
@@ -53,7 +57,7 @@ impl Registry {
     pub(super) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         self.parameters.values().for_each(|entry| visit(entry.declared.default));
         for module in &self.modules {
-            module.roots.iter().for_each(|&value| visit(value));
+            module.roots.iter().chain(&module.object).for_each(|&value| visit(value));
             module.state.iter().for_each(|state| state.visit_values(visit));
         }
     }
@@ -82,10 +86,8 @@ impl Registry {
     }
 
     fn sort_hooks(&mut self) {
-        self.hooks = Hooks::default();
-        for module in &self.modules {
-            module.hooks.iter().for_each(|hook| self.hooks.add(module.name, hook.clone()));
-        }
+        let modules = self.modules.iter().map(|module| (module.name, &*module.label, &*module.hooks));
+        self.hooks = Hooks::sorted(modules, |name| Some(self.parameters.get(&name)?.module));
     }
 }
 
@@ -107,6 +109,7 @@ impl Session {
         let parameters: Vec<_> = activations.chain(module.parameters).collect();
         check_parameters(self, &parameters)?;
 
+        let label = self.symbols.name(name).trim_start_matches(':').to_owned();
         let (registry, handlers) = (&mut *self.kernel.registry, Shared::new(module.handlers));
         for mut buffer in module.buffers {
             (buffer.module, buffer.handlers) = (name, handlers.clone());
@@ -117,7 +120,7 @@ impl Session {
         }
         registry.self_contained.extend(module.is_self_contained.then_some(name));
         let Description { definitions, mind_state: state, hooks, roots, .. } = module;
-        registry.modules.push(ModuleEntry { name, definitions, state, hooks, roots });
+        registry.modules.push(ModuleEntry { name, label, object: None, definitions, state, hooks, roots });
         registry.seat(name);
         if let Some(state) = module.session_state {
             self.kernel.states.add(name, state);
@@ -139,6 +142,12 @@ impl Session {
         self.kernel.registry.sort_hooks();
     }
 
+    /// Gives Lisp this object for a module that is written in Rust, so that methods can be specialised on its class.
+    pub fn represent_module(&mut self, module: Symbol, object: Value) {
+        let entries = self.kernel.registry.modules.iter_mut();
+        entries.filter(|entry| entry.name == module).for_each(|entry| entry.object = Some(object));
+    }
+
     /// Removes a module, but not its commands.
     pub(super) fn remove_module(&mut self, name: Symbol) -> Result {
         begin_change(self, name)?;
@@ -152,7 +161,7 @@ impl Session {
     }
 
     /// The module that a name stands for. Some, such as `:vision`, have keywords for names in ACT-R.
-    pub(super) fn module_named(&self, name: Symbol) -> Symbol {
+    pub(in crate::core) fn module_named(&self, name: Symbol) -> Symbol {
         let plain = self.symbols.name(name).strip_prefix(':').and_then(|plain| self.symbols.find(plain));
         plain.filter(|&plain| self.kernel.registry.module(plain).is_some()).unwrap_or(name)
     }

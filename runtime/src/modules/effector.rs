@@ -1,13 +1,19 @@
 //! The course of an action of the hands or the voice: preparation, initiation, execution and finish.
 //!
-//! Invariant: one action executes at a time. The next may be prepared meanwhile, and then waits its turn.
+//! Invariant: one action executes at a time in each lane. The next may be prepared meanwhile, and then waits its turn.
 
 use std::collections::VecDeque;
 
 use super::stages::{CLEARED, Stages};
 use crate::core::event::{Detail, Event, EventKind};
 use crate::core::{Millis, Module, time};
-use crate::lisp::{Result, Session, Symbol};
+use crate::lisp::{Result, Session, Symbol, Value};
+
+/// Some of a stage's two halves, one bit for each. Hands that work independently have one half each.
+pub(crate) type Lanes = u8;
+
+/// The whole of a stage.
+pub(crate) const BOTH: Lanes = 3;
 
 /// A module that prepares actions and then carries them out.
 pub(crate) trait Effector: Module {
@@ -29,6 +35,24 @@ pub(crate) trait Effector: Module {
     /// How many features of an action must be prepared, given the one that was prepared before it.
     fn features(session: &Session, action: &Self::Action, last: Option<&Self::Action>) -> u8;
 
+    /// What an action needs of the processor, and of the execution stage.
+    fn lanes(&self, _: &Self::Action) -> [Lanes; 2] {
+        [BOTH; 2]
+    }
+
+    /// What the trace says of an action at each stage, after the time of its request.
+    fn label(_: &mut Session, _: &Self::Action) -> Value {
+        Value::Nil
+    }
+
+    /// Whether an action whose turn has come can still be carried out.
+    fn admits(_: &mut Session, _: &Self::Action) -> bool {
+        true
+    }
+
+    /// Hears that the action in these lanes has finished.
+    fn finished(&mut self, _: Lanes) {}
+
     /// Hears that an action is now certain to be carried out.
     fn committed(&mut self, _: &Self::Action) {}
 
@@ -47,11 +71,14 @@ pub(crate) struct Pipeline<A> {
     waiting: VecDeque<(A, Millis)>,
     /// When the latest execution began.
     started: Option<Millis>,
+    /// Where the processor is busy, and where the execution stage is.
+    busy: [Lanes; 2],
 }
 
 impl<A> Default for Pipeline<A> {
     fn default() -> Self {
-        Self { stages: Stages::default(), prepared: None, held: false, waiting: VecDeque::new(), started: None }
+        let (stages, waiting) = (Stages::default(), VecDeque::new());
+        Self { stages, prepared: None, held: false, waiting, started: None, busy: [0; 2] }
     }
 }
 
@@ -59,6 +86,29 @@ impl<A> Pipeline<A> {
     /// The action that was prepared last.
     pub fn prepared(&self) -> Option<&A> {
         self.prepared.as_ref().map(|(action, _)| action)
+    }
+
+    /// Every action that it holds.
+    pub fn actions(&self) -> impl Iterator<Item = &A> {
+        self.prepared.iter().chain(&self.waiting).map(|(action, _)| action)
+    }
+
+    /// The stages as some lanes see them, which have no preparation of their own.
+    pub fn stages_in(&self, lanes: Lanes) -> Stages {
+        let [processor, execution] = self.busy.map(|busy| busy & lanes != 0);
+        Stages { processor, execution, ..Stages::default() }
+    }
+
+    /// Makes lanes of the processor busy or free.
+    pub fn set_processor(&mut self, lanes: Lanes, is_busy: bool) {
+        self.busy[0] = if is_busy { self.busy[0] | lanes } else { self.busy[0] & !lanes };
+        self.stages.processor = self.busy[0] != 0;
+    }
+
+    /// The same for the execution stage.
+    pub fn set_execution(&mut self, lanes: Lanes, is_busy: bool) {
+        self.busy[1] = if is_busy { self.busy[1] | lanes } else { self.busy[1] & !lanes };
+        self.stages.execution = self.busy[1] != 0;
     }
 
     /// Counts an action as prepared, at no cost in time.
@@ -84,16 +134,18 @@ impl StageEvents {
             clear: EventKind::new(module, "CLEAR", clear_detail, clear::<E>),
             cleared: EventKind::new(module, "CHANGE-STATE", Detail::High, |session, _| {
                 pipeline::<E>(session).stages.finish_clearing();
+                pipeline::<E>(session).set_processor(BOTH, false);
                 Ok(())
             })
             .described(|_, _, line| line.push_str(CLEARED)),
             prepared: EventKind::new(module, "PREPARATION-COMPLETE", Detail::High, end_preparation::<E>),
             initiated: EventKind::new(module, "INITIATION-COMPLETE", Detail::High, |session, _| {
-                pipeline::<E>(session).stages.processor = false;
+                free_processor::<E>(session);
                 Ok(())
             }),
-            finished: EventKind::new(module, "FINISH-MOVEMENT", Detail::High, |session, _| {
-                pipeline::<E>(session).stages.execution = false;
+            finished: EventKind::new(module, "FINISH-MOVEMENT", Detail::High, |session, event| {
+                pipeline::<E>(session).set_execution(event.data as Lanes, false);
+                session.module_mut::<E>().finished(event.data as Lanes);
                 start_next::<E>(session)
             }),
         }
@@ -102,6 +154,13 @@ impl StageEvents {
 
 fn pipeline<E: Effector>(session: &mut Session) -> &mut Pipeline<E::Action> {
     session.module_mut::<E>().pipeline()
+}
+
+/// As in ACT-R, this frees the lanes of the action that was prepared last, which need not be the one that has begun.
+fn free_processor<E: Effector>(session: &mut Session) {
+    let module = session.module_mut::<E>();
+    let lanes = module.pipeline().prepared().copied().map_or(BOTH, |action| module.lanes(&action)[0]);
+    module.pipeline().set_processor(lanes, false);
 }
 
 /// Whether the module is still preparing, and so must drop a request. If it is, the model is warned.
@@ -125,14 +184,20 @@ pub(crate) fn begin<E: Effector>(session: &mut Session, action: E::Action) {
 
 /// Prepares an action. One that is `held` then waits for [`execute`].
 pub(crate) fn prepare<E: Effector>(session: &mut Session, action: E::Action, held: bool) {
-    let now = session.now();
-    let pipeline = pipeline::<E>(session);
-    (pipeline.stages.preparation, pipeline.stages.processor, pipeline.held) = (true, true, held);
-    let last = pipeline.prepared.replace((action, now));
-    let features = E::features(session, &action, last.as_ref().map(|(last, _)| last));
-    let mean = E::feature_time(session) * f32::from(features);
+    let last = pipeline::<E>(session).prepared().copied();
+    let mean = E::feature_time(session) * f32::from(E::features(session, &action, last.as_ref()));
     let delay = time::millis(session.mind.vary_seconds(mean));
-    session.schedule(delay, 0, E::events().prepared.event().with(time::seconds(now)));
+    prepare_for::<E>(session, action, held, delay);
+}
+
+/// The same, in a time that is given.
+pub(crate) fn prepare_for<E: Effector>(session: &mut Session, action: E::Action, held: bool, delay: Millis) {
+    let (now, [lanes, _]) = (session.now(), session.module::<E>().lanes(&action));
+    let pipeline = pipeline::<E>(session);
+    (pipeline.stages.preparation, pipeline.held, pipeline.prepared) = (true, held, Some((action, now)));
+    pipeline.set_processor(lanes, true);
+    let label = E::label(session, &action);
+    session.schedule(delay, 0, E::events().prepared.event().with(time::seconds(now)).and(label));
 }
 
 fn end_preparation<E: Effector>(session: &mut Session, _: &mut Event) -> Result {
@@ -143,7 +208,7 @@ fn end_preparation<E: Effector>(session: &mut Session, _: &mut Event) -> Result 
     }
     let (prepared, started) = (pipeline.prepared.is_some(), pipeline.started);
     if prepared && started.is_none_or(|at| session.now() >= at + time::millis(E::initiation_time(session))) {
-        self::pipeline::<E>(session).stages.processor = false;
+        free_processor::<E>(session);
     }
     start_next::<E>(session)
 }
@@ -159,17 +224,25 @@ pub(crate) fn execute<E: Effector>(session: &mut Session) -> Result {
 }
 
 fn start_next<E: Effector>(session: &mut Session) -> Result {
-    let now = session.now();
-    let pipeline = pipeline::<E>(session);
-    if pipeline.stages.execution {
+    let (now, module) = (session.now(), session.module_mut::<E>());
+    let Some(&(action, requested)) = module.pipeline().waiting.front() else { return Ok(()) };
+    let [processor, execution] = module.lanes(&action);
+    if module.pipeline().stages_in(execution).execution {
         return Ok(());
     }
-    let Some((action, requested)) = pipeline.waiting.pop_front() else { return Ok(()) };
-    (pipeline.stages.processor, pipeline.stages.execution, pipeline.started) = (true, true, Some(now));
-    let (events, stamp) = (E::events(), time::seconds(requested));
-    session.schedule(time::millis(E::initiation_time(session)), 0, events.initiated.event().with(stamp));
+    module.pipeline().waiting.pop_front();
+    if !E::admits(session, &action) {
+        pipeline::<E>(session).set_processor(processor, false);
+        return Ok(());
+    }
+    let pipeline = pipeline::<E>(session);
+    pipeline.started = Some(now);
+    pipeline.set_processor(processor, true);
+    pipeline.set_execution(execution, true);
+    let (events, stamp, label) = (E::events(), time::seconds(requested), E::label(session, &action));
+    session.schedule(time::millis(E::initiation_time(session)), 0, events.initiated.event().with(stamp).and(label));
     let finish = E::perform(session, &action, requested)?;
-    session.schedule(time::millis(finish), 0, events.finished.event().with(stamp));
+    session.schedule(time::millis(finish), 0, events.finished.event().with(stamp).and(label).data(execution.into()));
     Ok(())
 }
 

@@ -9,7 +9,6 @@ mod set;
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
 pub(super) use self::set::Members;
-pub use self::set::Multi;
 use crate::core::chunk::{Chunk, ChunkId, Spec};
 use crate::core::module::{BufferDescription, Query};
 use crate::core::{Millis, sym};

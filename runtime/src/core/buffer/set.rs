@@ -4,16 +4,8 @@
 
 use super::{BufferId, BufferKey};
 use crate::core::chunk::ChunkId;
+use crate::core::module::Multi;
 use crate::lisp::{Session, Symbol};
-
-/// How a multi-buffer uses its set.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Multi {
-    /// Whether a production's test looks through the set, and not at what the buffer holds.
-    pub is_searched: bool,
-    /// Whether even a member is copied as it enters, so that the set is safe from productions.
-    pub copies: bool,
-}
 
 /// The members of one mind's sets, the oldest first.
 pub(in crate::core) type Members = Vec<(BufferId, Symbol)>;

@@ -38,7 +38,7 @@ pub(super) const COMMANDS: &[Command] = &[
         let buffers = chosen(session, &session.lisp.items(given[0]).collect::<Vec<_>>())?;
         buffers
             .iter()
-            .try_for_each(|&id| status_text(session, id).and_then(|text| session.command_output(|_| text)))?;
+            .try_for_each(|&id| report_status(session, id, |session, line| session.command_output(|_| line)))?;
         Ok(session.name_list(buffers.into_iter().map(|id| session.buffer(id).name).collect()))
     })
     .quoting_rest(),
@@ -47,8 +47,10 @@ pub(super) const COMMANDS: &[Command] = &[
         "&rest buffers",
         "What `buffer-status` prints, as a string.",
         |session, given| {
-            let texts = chosen(session, given)?.into_iter().map(|id| Ok(status_text(session, id)? + "\n"));
-            let text = texts.collect::<Result<String>>()?;
+            let mut text = String::new();
+            for id in chosen(session, given)? {
+                report_status(session, id, |_, line| Ok(text.extend([&line, "\n"])))?;
+            }
             Ok(session.lisp.string(&text))
         },
     ),
@@ -112,9 +114,12 @@ pub(super) const COMMANDS: &[Command] = &[
         session.mind.buffers[id.index()].needs_copies = true;
         Ok(Value::T)
     }),
-    Command::new("reusable-buffer-p", "buffer", "Whether a buffer reuses one chunk for its copies.", |session, given| {
-        Ok((!session.buffer(known(session, given[0])?).needs_copies).into())
-    }),
+    Command::new(
+        "reusable-buffer-p",
+        "buffer",
+        "Whether a buffer reuses one chunk for its copies.",
+        |session, given| Ok((!session.buffer(known(session, given[0])?).needs_copies).into()),
+    ),
     Command::new("store-m-buffer-chunk", "buffer chunk", "Adds a chunk to a multi-buffer's set.", store_member),
     Command::new("get-m-buffer-chunks", "buffer", "The chunks of a multi-buffer's set.", |session, given| {
         let members = session.buffer_set(known_multi(session, given[0])?).rev().map(|it| session.chunk(it).name);
@@ -190,7 +195,9 @@ fn known_multi(session: &Session, name: Value) -> Result<BufferId> {
     let id = known(session, name)?;
     session.multi(id).map(|_| id).ok_or_else(|| {
         let message = format!("`{}` is not a multi-buffer", session.shown(name));
-        session.fault_at(None, "buffer::not_multi", message, "give its `define-buffer` `:multi t` or `:search t`").into()
+        session
+            .fault_at(None, "buffer::not_multi", message, "give its `define-buffer` `:multi t` or `:search t`")
+            .into()
     })
 }
 
@@ -257,18 +264,19 @@ fn buffer_chunk(session: &mut Session, given: &[Value]) -> Result<Value> {
     Ok(session.lisp.list(results))
 }
 
-fn status_text(session: &mut Session, id: BufferId) -> Result<String> {
+/// Hands on each line as soon as it is known, since a module may print while it answers.
+fn report_status(session: &mut Session, id: BufferId, mut line: impl FnMut(&mut Session, String) -> Result) -> Result {
     let name = session.buffer(id).name;
     let of_buffer = [sym::EMPTY, sym::FULL, sym::FAILURE, sym::REQUESTED, sym::UNREQUESTED].map(|it| (sym::BUFFER, it));
     let of_module = [sym::FREE, sym::BUSY, sym::ERROR].map(|it| (sym::STATE, it));
-    let mut lines = vec![format!("{}:", session.prin1(name.into()))];
+    line(session, format!("{}:", session.prin1(name.into())))?;
     for (query, value) in of_buffer.into_iter().chain(of_module) {
         let label = format!("{} {}", session.symbols.lower(query), session.symbols.lower(value));
-        lines.push(status_line(&label, session.ask(id, query, value.into())?));
+        let holds = session.ask(id, query, value.into())?;
+        line(session, status_line(&label, holds))?;
     }
     let status = session.kernel.registry.buffers[id.index()].handlers.status.clone();
-    lines.extend(status(session, name)?);
-    Ok(lines.join("\n"))
+    status(session, name)?.into_iter().try_for_each(|text| line(session, text))
 }
 
 fn query(session: &mut Session, given: &[Value]) -> Result<Value> {

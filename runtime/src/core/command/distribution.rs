@@ -49,8 +49,6 @@ const NO_SUCH_WARNINGS: &str = "Does nothing: adding a property gives no warning
 
 const NO_GUI: &str = "mindfield has no graphical environment; use `mindfield repl FILE` to look inside a model";
 const NO_HISTORIES: &str = "record what you need from an event hook, or use `--trace-json`";
-const NO_SUBCLASSING: &str = "use `define-device`, or `extend-manual-requests` with a function of your own";
-const NO_MULTI_BUFFERS: &str = "mindfield's buffers hold one chunk each; multi-buffers are not supported";
 
 /// ACT-R's commands that mindfield lacks, each with what to do instead.
 pub const UNSUPPORTED: &[(&str, &str)] = &[
@@ -60,17 +58,10 @@ pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("run-environment", NO_GUI),
     ("stop-environment", NO_GUI),
     ("start-des", "mindfield opens no socket; from Python, `import mindfield.actr` in the same process"),
-    ("store-m-buffer-chunk", NO_MULTI_BUFFERS),
-    ("get-m-buffer-chunks", NO_MULTI_BUFFERS),
-    ("remove-m-buffer-chunk", NO_MULTI_BUFFERS),
-    ("remove-all-m-buffer-chunks", NO_MULTI_BUFFERS),
     ("define-history", NO_HISTORIES),
     ("define-history-constituent", NO_HISTORIES),
     ("define-history-processor", NO_HISTORIES),
-    ("defstyle", NO_SUBCLASSING),
-    ("specify-key", NO_SUBCLASSING),
-    ("set-default-keyboard", NO_SUBCLASSING),
-    ("set-default-mouse", NO_SUBCLASSING),
+    ("set-default-mouse", "make a pointing device of your own with `define-device`"),
     ("current-device", "a model may have several devices: use `current-devices`"),
     ("allow-event-manager", "remove the call: windows need no event manager"),
     ("define-component", "use `define-module`, or keep the state in a global variable"),

@@ -3,9 +3,9 @@
 //! Such a module's state is an [`Instance`], made once for each model, which its functions are given first.
 
 use super::Keys;
-use crate::core::buffer::Multi;
 use crate::core::chunk::Spec;
 use crate::core::event::Event;
+use crate::core::module::Multi;
 use crate::core::module::{BufferDescription, Description, Hook, Instance, Moment, ParameterDescription};
 use crate::core::parameter::Check;
 use crate::core::sym;
@@ -46,7 +46,7 @@ const KINDS: [(&str, Multi); 4] = [
 pub(super) const COMMANDS: &[Command] = &[
     Command::new(
         "define-module",
-        "name buffers parameters &key creation reset query request buffer-mod warning params notify-on-clear run-start run-end search offset",
+        "name buffers parameters &key creation reset query request buffer-mod warning params notify-on-clear run-start run-end search offset delete",
         "Gives every model that is defined from now on a module whose functions are written in Lisp.",
         define_module,
     )
@@ -112,7 +112,8 @@ fn define_buffer(session: &mut Session, given: &[Value]) -> Result<Value> {
         default => session.lisp.list([keys.value(":PARAM-NAME"), default]),
     };
     let [is_searched, is_multi, copies] = [":SEARCH", ":MULTI", ":COPY"].map(|key| keys.value(key).is_true());
-    let kind = KINDS.iter().find(|(_, kind)| *kind == Multi { is_searched, copies }).filter(|_| is_searched || is_multi);
+    let kind =
+        KINDS.iter().find(|(_, kind)| *kind == Multi { is_searched, copies }).filter(|_| is_searched || is_multi);
     let kind = kind.map(|(name, _)| session.symbols.intern(name)).into();
     Ok(session.lisp.list([
         given[0],
@@ -175,6 +176,7 @@ fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     let (query, request, modify) = (method(":QUERY")?, method(":REQUEST")?, method(":BUFFER-MOD")?);
     let (warning, search, offset) = (method(":WARNING")?, method(":SEARCH")?, method(":OFFSET")?);
     let mut timed = vec![(Moment::RunStart, method(":RUN-START")?), (Moment::RunEnd, method(":RUN-END")?)];
+    timed.push((Moment::Delete, method(":DELETE")?));
     let resets = match evaluated(session, keys.value(":RESET"), FUNCTION_FORMS)? {
         list @ Value::Cons(_) => session.lisp.items(list).collect(),
         only => vec![only],
@@ -183,12 +185,14 @@ fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
         timed.push((moment, Method::read(session, name, form)?));
     }
     if keys.value(":UPDATE").is_true() {
-        let message = "a module's `:update` function is not supported, and is never called";
+        let message = "a module's `:update` function is never called, here or in ACT-R 7.27";
         session.warn(session.fault_at(None, "module::unsupported", message, "use an event hook or a scheduled event"));
     }
 
     let mut module = Description::new(name)
-        .roots([creation, params, cleared, query, request, modify, warning, search, offset].map(|method| method.function))
+        .roots(
+            [creation, params, cleared, query, request, modify, warning, search, offset].map(|method| method.function),
+        )
         .mind_state(Instance::default())
         .hook(Hook::at(Moment::Create, move |session| create_instance(session, creation)))
         .on_request(move |session, buffer, spec| request.pass_on(session, buffer, &spec))
@@ -305,7 +309,8 @@ fn undefine_module(session: &mut Session, given: &[Value]) -> Result<Value> {
 }
 
 fn get_module(session: &mut Session, given: &[Value]) -> Result<Value> {
-    let name = session.module_named(session.symbol_argument(given[0])?);
+    let name = session.symbol_argument(given[0])?;
+    let name = if session.kernel.registry.module(name).is_some() { name } else { session.module_named(name) };
     let built_in = || session.kernel.registry.module(name).map(|_| given[0]);
     match session.instance(name).or_else(built_in) {
         Some(instance) => Ok(session.lisp.values(&[instance, Value::T])),

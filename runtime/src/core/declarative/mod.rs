@@ -139,7 +139,15 @@ impl Module for Declarative {
     const NAME: &'static str = "DECLARATIVE";
     const SYMBOLS: &'static [&'static str] = names::SYMBOLS;
     const BUFFERS: &'static [BufferSpec] = &[BufferSpec::new("RETRIEVAL")
-        .request_parameters(&[":RECENTLY-RETRIEVED", ":MP-VALUE", ":RT-VALUE", ":BLL-VALUE", ":MAS-VALUE", ":ANS-VALUE", ":LF-VALUE"])
+        .request_parameters(&[
+            ":RECENTLY-RETRIEVED",
+            ":MP-VALUE",
+            ":RT-VALUE",
+            ":BLL-VALUE",
+            ":MAS-VALUE",
+            ":ANS-VALUE",
+            ":LF-VALUE",
+        ])
         .queries(&["RECENTLY-RETRIEVED"])
         .unguarded()];
     const PARAMETERS: &'static [Parameter] = parameters::PARAMETERS;

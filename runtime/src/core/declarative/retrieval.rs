@@ -137,8 +137,8 @@ fn start(session: &mut Session, request: &mut Spec) -> Result {
             let usual = attempt.terms.retunes.then(|| Box::new(super::terms::retune(session, &attempt.request)));
             let decision = decide(session, attempt);
             if let Some(usual) = usual {
-super::terms::restore(session, &usual);
-}
+                super::terms::restore(session, &usual);
+            }
             let (chunk, activation) = decision?;
             let kind = if chunk.is_some() { &RETRIEVED } else { &FAILURE };
             let result = kind.event().with(attempt.outcome.chunk()).and(activation);

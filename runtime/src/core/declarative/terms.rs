@@ -37,7 +37,9 @@ pub fn permanent_noise(session: &mut Session, chunk: ChunkId) -> f32 {
 pub(super) fn retunes(slot: Symbol, op: Op, value: Value) -> std::result::Result<bool, &'static str> {
     let number = value.float().filter(|number| number.is_finite());
     let (is_valid, why) = match slot {
-        DECAY | NOISE => (value.is_nil() || number > Some(0.0), "`:bll-value` and `:ans-value` must be above 0, or `nil`"),
+        DECAY | NOISE => {
+            (value.is_nil() || number > Some(0.0), "`:bll-value` and `:ans-value` must be above 0, or `nil`")
+        }
         STRENGTH => (value.is_nil() || number.is_some(), "`:mas-value` must be a number or `nil`"),
         LATENCY => (number >= Some(0.0), "`:lf-value` must be a number of seconds"),
         _ => return Ok(false),

@@ -232,6 +232,7 @@ impl Session {
     pub(super) fn clear_all(&mut self) -> Result {
         refuse_if_busy(self, "clear-all")?;
         self.signal(CLEAR_ALL_START, &[])?;
+        self.with_models_locked(|session| session.reach_in_each_model(Moment::Delete))?;
         self.lisp.has_drawn = self.has_drawn();
         self.switch_mind(MindId::NONE);
         self.kernel.models.records.truncate(1);
@@ -264,6 +265,7 @@ pub(super) fn is_first_warning(session: &mut Session, tag: Value) -> bool {
 pub(super) fn delete_model(session: &mut Session, id: MindId) -> Result {
     refuse_if_busy(session, "delete-model")?;
     session.with_models_locked(|session| session.signal(DELETING_MODEL, &[session.model_name(id).into()]))?;
+    session.with_models_locked(|session| session.with_mind(id, |session| session.reach(Moment::Delete)))?;
     forget_model(session, id);
     Ok(())
 }

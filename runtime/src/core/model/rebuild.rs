@@ -196,7 +196,7 @@ fn blank(session: &mut Session) -> Result<Shared<Mind>> {
     }
     session.mind.types.add(sym::CHUNK, ChunkType::default());
     let mut modules: Vec<_> = registry.modules.iter().collect();
-    modules.sort_by_cached_key(|module| session.symbols.name(module.name).into_owned());
+    modules.sort_by_key(|module| &module.label);
     let definitions: Vec<_> = [BUILT_IN].into_iter().chain(modules.iter().map(|it| &*it.definitions)).collect();
     session.load_source(&Source::new("<built-in>", &definitions.join("\n")))?;
     for id in session.mind.chunks.ids().collect::<Vec<_>>() {

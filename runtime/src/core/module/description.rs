@@ -7,7 +7,6 @@ use mindfield_grammar::Diagnostic;
 use super::callback::Callback;
 use super::hook::Hook;
 use super::state::{AnyState, State};
-use crate::core::buffer::Multi;
 use crate::core::chunk::{ChunkId, Spec};
 use crate::core::parameter::{Check, Parameter};
 use crate::core::sym;
@@ -235,6 +234,15 @@ impl Description {
         self.handlers.offset = Offset::new(Box::new(offset));
         self
     }
+}
+
+/// How a multi-buffer uses its set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Multi {
+    /// Whether a production's test looks through the set, and not at what the buffer holds.
+    pub is_searched: bool,
+    /// Whether even a member is copied as it enters, so that the set is safe from productions.
+    pub copies: bool,
 }
 
 /// A buffer.

@@ -1,6 +1,8 @@
 //! What a module may ask to hear of, besides the requests and queries of its own buffers.
 //!
-//! Invariant: hooks are called in the order in which their modules were added.
+//! Invariant: hooks are called in ACT-R's order. A model's modules are created and reset alphabetically, and deleted
+//! in the reverse of that. Of runs, cleared buffers and parameters, the newest module hears first, but a parameter's
+//! owner before any other. Other hooks are called in the order in which their modules were added.
 
 use super::callback::Callback;
 use crate::core::chunk::{ChunkId, Slots};
@@ -35,6 +37,8 @@ pub enum Moment {
     RunStart,
     /// In each model, after such a run.
     RunEnd,
+    /// Before a model is deleted, by `delete-model` or `clear-all`.
+    Delete,
     /// After `clear-all` has deleted every model.
     ClearAll,
 }
@@ -122,7 +126,32 @@ pub(in crate::core) struct Hooks {
 }
 
 impl Hooks {
-    pub fn add(&mut self, module: Symbol, hook: Hook) {
+    /// Sorts the hooks of modules, which come oldest first, each with its name and that name's text. `owner` gives a
+    /// parameter's module.
+    pub fn sorted<'a>(
+        modules: impl Iterator<Item = (Symbol, &'a str, &'a [Hook])>,
+        owner: impl Fn(Symbol) -> Option<Symbol>,
+    ) -> Self {
+        let modules: Vec<_> = modules.collect();
+        let mut ranked = Vec::new();
+        for (age, &(module, label, hooks)) in (0_i64..).zip(&modules) {
+            let alphabetical = modules.iter().filter(|other| other.1 < label).count() as i64;
+            let rank = |hook: &Hook| match hook.0 {
+                Kind::At(Moment::Create | Moment::Fresh | Moment::Reset | Moment::Defined, _) => alphabetical,
+                Kind::At(Moment::Delete, _) => -alphabetical,
+                Kind::Parameter(name, _) if owner(name) == Some(module) => i64::MIN,
+                Kind::At(Moment::RunStart | Moment::RunEnd, _) | Kind::Parameter(..) | Kind::BufferCleared(_) => -age,
+                _ => age,
+            };
+            ranked.extend(hooks.iter().map(|hook| (rank(hook), module, hook)));
+        }
+        ranked.sort_by_key(|&(rank, ..)| rank);
+        let mut sorted = Self::default();
+        ranked.into_iter().for_each(|(_, module, hook)| sorted.add(module, hook.clone()));
+        sorted
+    }
+
+    fn add(&mut self, module: Symbol, hook: Hook) {
         match hook.0 {
             Kind::At(moment, hook) => self.moments[moment as usize].push(hook),
             Kind::Parameter(name, hook) => self.parameters.push((name, hook)),

@@ -11,7 +11,7 @@ mod state;
 mod typed;
 
 pub(super) use description::Query;
-pub use description::{BufferDescription, Description, ParameterDescription, state_is, status_line};
+pub use description::{BufferDescription, Description, Multi, ParameterDescription, state_is, status_line};
 pub(super) use hook::Hooks;
 pub use hook::{Hook, Moment};
 pub(super) use state::{AnyState, States};

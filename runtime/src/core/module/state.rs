@@ -161,8 +161,11 @@ impl Session {
         self.kernel.states.get_mut(module).expect("the module has this state in the session")
     }
 
-    /// A module's [`Instance`] in the current mind, if it has one.
-    pub(in crate::core) fn instance(&self, module: Symbol) -> Option<Value> {
-        self.mind.modules.get::<Instance>(module)?.0
+    /// A module's [`Instance`] in the current mind, or else the object that [represents](Self::represent_module) it.
+    pub fn instance(&self, module: Symbol) -> Option<Value> {
+        match self.mind.modules.get::<Instance>(module) {
+            Some(instance) => instance.0,
+            None => self.kernel.registry.module(self.module_named(module))?.object,
+        }
     }
 }

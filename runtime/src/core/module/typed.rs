@@ -1,9 +1,8 @@
 //! The typed way to describe a module: a trait whose type is the module's state in one mind.
 
-use super::description::{BufferDescription, Description, ParameterDescription, is_state_free, refuse};
+use super::description::{BufferDescription, Description, Multi, ParameterDescription, is_state_free, refuse};
 use super::hook::{Hook, Moment};
 use super::state::State;
-use crate::core::buffer::Multi;
 use crate::core::chunk::Spec;
 use crate::core::parameter::Parameter;
 use crate::lisp::{Command, Result, Session, Symbol, Symbols, Value};
@@ -262,11 +261,16 @@ fn describe<M: Module>(session: &mut Session) -> Description {
 impl Session {
     /// Gives every model that is defined from now on this module. Installing it again does nothing.
     pub fn install<M: Module>(&mut self) -> Result {
-        if self.kernel.registry.module(Symbol::of(M::NAME)).is_some() {
+        if self.is_installed::<M>() {
             return Ok(());
         }
         let description = describe::<M>(self);
         self.add_module(description)
+    }
+
+    /// Whether the session has a module of this one's name.
+    pub fn is_installed<M: Module>(&self) -> bool {
+        self.kernel.registry.module(Symbol::of(M::NAME)).is_some()
     }
 
     /// As [`Session::install`], in the place of the module that has its name.

@@ -62,7 +62,17 @@ pub struct ProductionParameters {
 impl ProductionParameters {
     pub(super) fn new(u: Value, action_time: Millis) -> Self {
         let (fixed, disabled, breaks, removed) = (false, false, false, false);
-        Self { u, last_utility: None, action_time, reward: Value::Nil, fixed, disabled, breaks, is_learned: false, removed }
+        Self {
+            u,
+            last_utility: None,
+            action_time,
+            reward: Value::Nil,
+            fixed,
+            disabled,
+            breaks,
+            is_learned: false,
+            removed,
+        }
     }
 
     /// Its utility without noise.

@@ -49,6 +49,51 @@
 (defun (setf production-user-created) (value production)
   (set-production-user-created production value))
 
+;; The motor module's classes are defined when a task first mentions one.
+(defun %mention-classes (names)
+  (when (and (some (lambda (name)
+                     (and (member name '(pm-module motor-module dual-execution-motor-module movement-style hfrt-movement
+                                         punch peck peck-recoil ply hand-ply virtual-keyboard))
+                          (not (get name '%class))))
+                   names)
+             (fboundp '%motor-classes))
+    (%motor-classes)))
+
+(defun %check-style-method (name specialisers)
+  (when (and (member name '(compute-prep-time compute-exec-time compute-finish-time feat-differences prepare-features
+                            queue-output-events prepare-movement perform-movement finish-movement))
+             (intersection specialisers '(movement-style hfrt-movement punch peck peck-recoil ply hand-ply cursor-ply)))
+    (%warn (format nil "built-in movements do not call this method on `~(~a~)`: only styles from `defstyle` do" name))))
+
+(defun %style-slots (features)
+  (mapcar (lambda (slot) `(,slot :accessor ,slot :initarg ,(sym->key slot) :initform nil)) features))
+
+(defmacro defstyle (name parent &rest features)
+  `(progn (defclass ,name ,(or (mklist parent) '(movement-style)) ,(%style-slots features)
+            (:default-initargs :style-name ,(sym->key name) :feature-slots ',features))
+          (setf (get ',name '%style) t)
+          (defmethod ,name ((module pm-module) &key ,@features request-spec)
+            (unless (or (check-jam module) (check-specs ',name ,@features))
+              (prepare-movement module (make-instance ',name :request-spec request-spec
+                                                      ,@(loop for slot in features append (list (sym->key slot) slot))))))))
+
+(defun finger-loc-m (module hand finger &key (current t))
+  (%motor-classes)
+  (%fingertip (%hand-pos hand current) finger))
+
+(defun set-default-keyboard (class)
+  (%motor-classes)
+  (%default-keyboard (or (%keyboard class) (error "`~(~a~)` is no subclass of `virtual-keyboard`" class)))
+  class)
+
+(defun specify-key (keyboard x y names &key (default t) style hand-loc)
+  ;; `*act-r-virtual-keyboard*` holds the name of its class, so that it costs nothing until it is changed.
+  (when (eq keyboard 'virtual-keyboard)
+    (%motor-classes)
+    (setq keyboard (%keyboard keyboard))
+    (unless (%default-keyboard) (%default-keyboard keyboard)))
+  (%specify-key keyboard x y names default style (keyboard-hand-location keyboard hand-loc)))
+
 (defun %leaves (tree)
   (let ((found nil))
     (labels ((walk (part)

@@ -28,6 +28,7 @@
            :shared ,(and (eq (getf (cdr slot) :allocation) :class) `(%shared-slot ,@(and initform (list (car initform))))))))
 
 (defun %declare-class (name parents slots defaults)
+  (%mention-classes parents)
   (when (intersection (cons name nil) (mapcan #'%precedence parents))
     (error "the class `~(~a~)` cannot inherit from itself" name))
   (setf (get name '%class) (list :parents parents :slots slots :defaults defaults))
@@ -66,7 +67,7 @@
 
 (defun find-class (name &optional (errorp t) environment)
   (or (%find-class name)
-      (progn (%standard-conditions) (%find-class name))
+      (progn (%standard-conditions) (%mention-classes (list name)) (%find-class name))
       (and errorp (error "there is no class named `~(~a~)`" name))))
 
 (defun class-of (value)
@@ -169,6 +170,8 @@
     key))
 
 (defun %add-method (name qualifier specialisers function)
+  (%mention-classes specialisers)
+  (%check-style-method name specialisers)
   (let ((key (%generic-function name)))
     (when (eq name 'print-object) (setq %*printers* t))
     (setf (get key '%methods)

@@ -32,6 +32,9 @@
 (defun %al-setting (module name)
   (getf (al-module-settings module) name))
 
+(defun al-module-ol (module)
+  (%al-setting module :ol))
+
 (defun %al-parameter (module given)
   (if (atom given)
       (%al-setting module given)

@@ -55,7 +55,7 @@ impl Saccade {
     /// How many of its style, distance and direction must be prepared.
     fn features_after(&self, last: Option<&Self>) -> u8 {
         last.map_or(3, |last| {
-            let turns = (PI / 4.0..=PI * 1.75).contains(&(self.direction - last.direction).abs());
+            let turns = (PI / 2.0..=PI * 1.5).contains(&(self.direction - last.direction).abs());
             u8::from((self.degrees - last.degrees).abs() >= 2.0) + u8::from(turns)
         })
     }
@@ -104,7 +104,11 @@ impl Module for Emma {
             session.listen(EMMA, value.is_true());
             take_hook(session, ":VISUAL-ENCODING-HOOK", "emma-attention-hook", value.is_true())
         }),
-        number(":visual-encoding-factor", 0.006, "`K` in the encoding time `K · -ln f · exp(k · degrees)`, in seconds."),
+        number(
+            ":visual-encoding-factor",
+            0.006,
+            "`K` in the encoding time `K · -ln f · exp(k · degrees)`, in seconds.",
+        ),
         number(":visual-encoding-exponent", 0.4, "`k` in that time."),
         number(":saccade-feat-time", 0.05, "How long each new feature of a saccade takes to prepare, in seconds."),
         number(":saccade-init-time", 0.05, "How long a prepared saccade takes to get going, in seconds."),
@@ -179,7 +183,8 @@ fn numbers(point: Point) -> [f64; 3] {
 }
 
 fn point_argument(session: &Session, list: Value) -> Result<Point> {
-    let parts: Vec<_> = session.lisp.vector_items(list).map_or_else(|| session.lisp.items(list).collect(), <[_]>::to_vec);
+    let parts: Vec<_> =
+        session.lisp.vector_items(list).map_or_else(|| session.lisp.items(list).collect(), <[_]>::to_vec);
     let depth = parts.get(2).copied().filter(|depth| depth.number().is_some());
     match parts[..] {
         [x, y, ..] if x.number().is_some() && y.number().is_some() => {
@@ -225,7 +230,8 @@ fn millis(seconds: f64) -> Millis {
 
 /// Aims a saccade at a target, from where the eye is or is about to be.
 fn aim(session: &mut Session, object: Option<Symbol>, target: Point) -> Saccade {
-    let (from, to) = (numbers(session.module::<Emma>().in_flight.unwrap_or_else(|| eye_point(session))), numbers(target));
+    let (from, to) =
+        (numbers(session.module::<Emma>().in_flight.unwrap_or_else(|| eye_point(session))), numbers(target));
     let scale = SCATTER * from.iter().zip(to).map(|(from, to)| (to - from).powi(2)).sum::<f64>().sqrt();
     let [x, y] = [to[0], to[1]].map(|aimed| {
         let miss = if scale > 0.0 { scale * f64::from(session.mind.random.noise(1.0)) } else { 0.0 };
@@ -263,7 +269,8 @@ fn plan(session: &mut Session, location: Symbol, target: Point, share: f64) -> R
     let encoding = outlasts.then_some(Encoding { location, target, planned: session.now(), duration });
     let prepared = session.schedule(crate::core::time::millis(preparation), 0, PREPARED.event().with(saccade.object));
     let emma = state(session);
-    (emma.last, emma.preparation, emma.stages.preparation, emma.encoding) = (Some(saccade), Some(prepared), true, encoding);
+    (emma.last, emma.preparation, emma.stages.preparation, emma.encoding) =
+        (Some(saccade), Some(prepared), true, encoding);
     if !outlasts {
         vision::finish_encoding_after(session, millis(duration));
     }

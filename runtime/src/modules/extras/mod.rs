@@ -12,8 +12,9 @@ mod tracker;
 
 use mindfield_grammar::{Diagnostic, Severity, Source, did_you_mean};
 
+use crate::core::Module;
 use crate::lisp::{Command, Error, Result, Session, Symbol, Value};
-use crate::modules::blending;
+use crate::modules::{blending, motor, vision};
 
 /// An optional module.
 #[derive(Clone, Copy)]
@@ -29,6 +30,29 @@ pub struct Extra {
 
 /// The extras that there are.
 pub const EXTRAS: &[Extra] = &[
+    Extra {
+        name: "act-touch",
+        install: |session| {
+            needs::<motor::Motor>(session, "act-touch", "hands")?;
+            load_module(session, "<act-touch>", include_str!("touch.lisp"))
+        },
+        brings: &[
+            "tap",
+            "tap-hold",
+            "tap-release",
+            "swipe",
+            "pinch",
+            "rotate",
+            "move-hand-touch",
+            "hand-to-touch",
+            "start-hand-at-touch",
+            ":touch-drag-delay",
+            ":touch-noise",
+            ":swipe-speed",
+            ":left-start",
+            ":right-start",
+        ],
+    },
     Extra { name: "adaptive-noise", install: Session::install::<adaptive_noise::AdaptiveNoise>, brings: &[":uan"] },
     Extra {
         name: "associative-learning",
@@ -43,8 +67,42 @@ pub const EXTRAS: &[Extra] = &[
     Extra { name: "blending", install: Session::install::<blending::Blending>, brings: &["blending", ":tmp", ":blt"] },
     Extra {
         name: "emma",
-        install: Session::install::<emma::Emma>,
+        install: |session| {
+            needs::<vision::Vision>(session, "emma", "eyes").and_then(|()| session.install::<emma::Emma>())
+        },
         brings: &["emma", ":emma", ":visual-encoding-factor", ":visual-encoding-exponent", "set-eye-location"],
+    },
+    Extra {
+        name: "extended-motor-actions",
+        install: |session| {
+            needs::<motor::Motor>(session, "extended-motor-actions", "hands")?;
+            session.install::<motor::Holding>()
+        },
+        brings: &[
+            "manual-left",
+            "manual-right",
+            "hold-punch",
+            "hold-peck",
+            "release",
+            "release-recoil",
+            "point-finger",
+            "delayed-punch",
+            "type-key",
+            "hit-key",
+            "hold-key",
+            "move-to-key",
+            "release-key",
+            "release-key-to-home",
+            "move-finger-to-home",
+            "all-fingers-to-home",
+            "hold-mouse",
+            "release-mouse",
+            "release-all-fingers",
+            ":dual-processor-stages",
+            ":dual-execution-stages",
+            ":key-release-time",
+            ":peck-strike-distance",
+        ],
     },
     Extra {
         name: "save-model",
@@ -64,11 +122,7 @@ pub const EXTRAS: &[Extra] = &[
 const NEEDLESS: [&str; 4] = ["chunk-tree-viewer", "parallel-computation", "parallel-models", "parallel-retrieval"];
 
 /// The extras that a model would behave differently without, each with the nearest thing that there is.
-const LACKING: &[(&str, &str)] = &[
-    ("act-touch", "use the keyboard or the mouse"),
-    ("extended-motor-actions", "use the standard motor actions"),
-    ("wnlexicalmodule", "add the words that the model needs with `add-dm`"),
-];
+const LACKING: &[(&str, &str)] = &[("wnlexicalmodule", "add the words that the model needs with `add-dm`")];
 
 pub(crate) const COMMANDS: &[Command] = &[
     Command::new("require-extra", "name", "Adds one of ACT-R's extras, before any model is defined.", require_extra)
@@ -111,6 +165,15 @@ fn require_extra(session: &mut Session, arguments: &[Value]) -> Result<Value> {
         false => (format!("there is no extra \"{name}\""), did_you_mean(&name, &known, &all)),
     };
     Err(session.fault_at(None, "extra::unknown", message, help).into())
+}
+
+/// Refuses an extra that builds on a module of the laboratory, in a session that lacks that.
+fn needs<M: Module>(session: &Session, extra: &str, part: &str) -> Result {
+    if session.is_installed::<M>() {
+        return Ok(());
+    }
+    let message = format!("the extra \"{extra}\" needs the {part} of a laboratory model, which this mind lacks");
+    Err(Error::new("extra::unsupported", message, "remove this call: a mind in a world has its body's buffers instead"))
 }
 
 /// Evaluates an extra that is written in Lisp, unless that has been done.

@@ -16,7 +16,8 @@ pub(super) const DEFINITIONS: Command = Command::new(
 fn definitions(session: &mut Session, _: &[Value]) -> Result<Value> {
     let own: Vec<_> = session.mind.types.names().skip(session.mind.settings.given_types as usize).collect();
     let types: Vec<_> = own.into_iter().map(|name| type_definition(session, name)).collect();
-    let slots: Vec<_> = session.mind.types.extended_slots().filter(|slot| !slot.is_keyword()).map(Value::from).collect();
+    let slots: Vec<_> =
+        session.mind.types.extended_slots().filter(|slot| !slot.is_keyword()).map(Value::from).collect();
     let chunks: Vec<_> = reachable(session).into_iter().map(|chunk| chunk_definition(session, chunk)).collect();
     let lists = [types, slots, chunks].map(|items| session.lisp.list(items));
     Ok(session.lisp.list(lists))
@@ -25,9 +26,11 @@ fn definitions(session: &mut Session, _: &[Value]) -> Result<Value> {
 fn type_definition(session: &mut Session, name: Symbol) -> Value {
     let declared = session.mind.types.get(name).cloned().unwrap_or_default();
     let lisp = &mut session.lisp;
-    let parents: Vec<_> = declared.parents.iter().map(|&parent| lisp.list([sym::INCLUDE.into(), parent.into()])).collect();
+    let parents: Vec<_> =
+        declared.parents.iter().map(|&parent| lisp.list([sym::INCLUDE.into(), parent.into()])).collect();
     let head = if parents.is_empty() { name.into() } else { lisp.list([name.into()].into_iter().chain(parents)) };
-    let slot = |&(slot, default): &(Symbol, Value)| default.filled().map_or(slot.into(), |it| lisp.list([slot.into(), it]));
+    let slot =
+        |&(slot, default): &(Symbol, Value)| default.filled().map_or(slot.into(), |it| lisp.list([slot.into(), it]));
     let slots: Vec<_> = declared.slots.iter().map(slot).collect();
     lisp.list([head].into_iter().chain(declared.documentation.filled()).chain(slots))
 }

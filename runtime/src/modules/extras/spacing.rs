@@ -37,7 +37,8 @@ impl Module for Spacing {
         &[Command::new("compute-spacing-effect-activation", "chunk", "A base level under `:eblse`.", base_level)];
 
     fn describe(description: Description) -> Description {
-        let description = description.hook(Hook::parameter(LEARNING, |it, value| hold(it, LEARNING, value, UNUSED_RATE)));
+        let description =
+            description.hook(Hook::parameter(LEARNING, |it, value| hold(it, LEARNING, value, UNUSED_RATE)));
         description.hook(Hook::parameter(sym::OL, |session, value| hold(session, sym::OL, value, Value::Nil)))
     }
 }
@@ -60,7 +61,12 @@ fn hold(session: &mut Session, name: Symbol, value: Value, needed: Value) -> Res
         return Ok(());
     }
     let message = format!("`{}` cannot change while `:eblse` is on", session.shown(name));
-    session.warn(session.fault_at(None, "extra::spacing", message, "set the decay with `:se-intercept` and `:se-scale`"));
+    session.warn(session.fault_at(
+        None,
+        "extra::spacing",
+        message,
+        "set the decay with `:se-intercept` and `:se-scale`",
+    ));
     session.set_parameter(name, needed).map(drop)
 }
 
@@ -80,7 +86,8 @@ fn base_level(session: &mut Session, given: &[Value]) -> Result<Value> {
         let (mut uses, newer) = (rated[..known].to_vec(), times[known..].to_vec());
         let (scale, intercept) = (session.float_parameter(SCALE), session.float_parameter(INTERCEPT));
         for time in newer {
-            let level = (!uses.is_empty()).then(|| ln(strength(&uses, time)) + declarative::permanent_noise(session, chunk));
+            let level =
+                (!uses.is_empty()).then(|| ln(strength(&uses, time)) + declarative::permanent_noise(session, chunk));
             uses.push((time, level.map_or(0.0, |level| scale * exp(level)) + intercept));
         }
         rated = uses.into();

@@ -2,14 +2,14 @@
 //!
 //! The goals wait in a queue. A production takes the first that fits it, and the goal that was served goes to the back.
 
-use crate::core::buffer::Multi;
 use crate::core::chunk::{ChunkId, Spec};
 use crate::core::event::{Detail, Event, EventKind, FIRST, Wait};
+use crate::core::module::Multi;
 use crate::core::module::{BufferSpec, Description};
 use crate::core::{Module, sym};
 use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
 
-static CREATION: EventKind = EventKind::new(sym::GOAL, "CREATE-NEW-BUFFER-CHUNK", Detail::Medium, |session, event| {
+static CREATION: EventKind = EventKind::new(sym::GOAL, "CREATE-NEW-BUFFER-CHUNK", Detail::High, |session, event| {
     if let Some(goal) = event.arguments[0].symbol() {
         session.schedule(0, -1000, Event::overwrite_buffer(sym::GOAL, goal).flag(true).by(sym::GOAL));
     }

@@ -2,8 +2,7 @@
 
 use super::cursor::Cursor;
 use super::hand::{self, Pose, Side, parse_place};
-use super::{FINGER, HAND, Motor, R, THETA, extension, keyboard, notices, requests};
-use crate::core::command::Keys;
+use super::{Motor, extension, keyboard, keymap, notices, requests};
 use crate::lisp::{Command, Result, Session, Value, arg};
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -12,22 +11,27 @@ pub(super) const COMMANDS: &[Command] = &[
         "",
         "Puts both hands on the home row, installing a keyboard if there is none.",
         |session, _| {
-            keyboard::start_hand(session, Side::Right, Pose::home(Side::Right))?;
-            keyboard::start_hand(session, Side::Left, Pose::home(Side::Left)).map(|()| Value::T)
+            for side in [Side::Right, Side::Left] {
+                let home = keymap::home(session, side)?;
+                keyboard::start_hand(session, side, home)?;
+            }
+            Ok(Value::T)
         },
     ),
     Command::new(
         "start-hand-at-keypad",
         "",
         "Puts the right hand on the keypad, installing a keyboard if there is none.",
-        |session, _| keyboard::start_hand(session, Side::Right, Pose::KEYPAD).map(|()| Value::T),
+        |session, _| {
+            keymap::keypad(session).and_then(|pose| keyboard::start_hand(session, Side::Right, pose)).map(|()| Value::T)
+        },
     ),
     Command::new(
         "start-hand-at-key",
         "hand key",
         "Puts a hand's index finger over a key, installing a keyboard if there is none.",
         |session, arguments| {
-            let (side, key) = (side(session, arguments[0])?, keyboard::known_key(session, arguments[1])?);
+            let (side, key) = (side(session, arguments[0])?, keymap::place(session, arguments[1])?);
             keyboard::start_hand(session, side, Pose::resting(side, key)).map(|()| Value::T)
         },
     ),
@@ -75,9 +79,9 @@ pub(super) const COMMANDS: &[Command] = &[
     Command::new(
         "extend-manual-requests",
         "chunk-type function",
-        "Adds a request to `manual` for models defined from now on. The function is given the module's name and \
+        "Adds a request to `manual` for models defined from now on. The function is given the module and \
          the request's spec, and does all the work.",
-        |session, arguments| extension::add(session, arguments, requests::is_built_in),
+        extension::add,
     )
     .quoting()
     .without_model(),
@@ -124,11 +128,7 @@ fn set_cursor_position(session: &mut Session, arguments: &[Value]) -> Result<Val
 }
 
 fn prepare_motor(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let (keywords, pairs) =
-        ([":HAND", ":FINGER", ":R", ":THETA"], session.lisp.items(arguments[1]).collect::<Vec<_>>());
-    let keys = Keys::parse(session, &pairs, &keywords)?;
-    let given = [HAND, FINGER, R, THETA].into_iter().zip(keywords);
-    let slots = given.filter_map(|(slot, keyword)| Some((slot, keys.get(keyword)?))).collect();
+    let slots = requests::keyword_slots(session, arguments[1])?;
     let (movement, now) = (requests::movement(session, arguments[0], &slots)?, session.now());
     session.module_mut::<Motor>().pipeline.preset(movement, now);
     Ok(Value::T)

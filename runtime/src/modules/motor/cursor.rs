@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use super::hand::{self, Finger, Place, Pose, Side, displaced, hand, polar};
 use super::keyboard::{REST_WIDTH, carry};
-use super::movement::{Movement, Style};
+use super::movement::{Movement, Style, least_jerk};
 use super::{CURSOR_NOISE, INCREMENTAL, JOYSTICK1, JOYSTICK2, MOUSE, Motor, impossible};
 use crate::core::event::{Event, EventKind};
 use crate::core::{Millis, sym};
@@ -24,7 +24,9 @@ const MAX_STEPS: Millis = 10_000;
 
 static MOVED: EventKind = effector::announcement(MOUSE, "move-cursor").maintenance();
 static CLICKED: EventKind = effector::announcement(MOUSE, "click-cursor").maintenance();
-static MOUSE_CLICKED: EventKind = effector::announcement(MOUSE, "click-mouse").maintenance().doing(mouse_clicked);
+static MOUSE_RELEASED: EventKind = effector::announcement(MOUSE, "release-mouse").maintenance();
+pub(super) static MOUSE_CLICKED: EventKind =
+    effector::announcement(MOUSE, "click-mouse").maintenance().doing(mouse_clicked);
 
 /// A pointing device, in rising order of control: it sets the cursor's position, speed or acceleration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,8 +120,8 @@ impl Cursor {
         Ok(())
     }
 
-    /// Clicks the button that lies at a place.
-    pub fn strike(self, session: &mut Session, side: Side, place: Place) -> Result {
+    /// Clicks the button that lies at a place, or lets it go.
+    pub fn report(self, session: &mut Session, side: Side, place: Place, is_release: bool) -> Result {
         let buttons = Pose::resting(side, self.place());
         let Some(finger) = Finger::ALL.into_iter().find(|&finger| buttons.fingertip(finger) == place) else {
             let message = format!("a finger missed the buttons of the {}", Self::NAMES[self as usize]);
@@ -127,6 +129,8 @@ impl Cursor {
         };
         let arguments = [self.name(session), session.lisp.list(self.position(session)), finger.name().into()];
         let clicked = match self {
+            Self::Mouse if is_release => effector::announce(session, &MOUSE_RELEASED, &arguments[1..]),
+            _ if is_release => return Ok(()),
             Self::Mouse => effector::announce(session, &MOUSE_CLICKED, &arguments[1..]),
             _ => effector::announce(session, &CLICKED, &arguments),
         };
@@ -134,8 +138,7 @@ impl Cursor {
         Ok(())
     }
 
-    /// The times and points of the steps before the end of a move, along a path of least jerk:
-    /// `D · (10τ³ - 15τ⁴ + 6τ⁵)` after the fraction `τ` of its time.
+    /// The times and points of the steps before the end of a move, along a path of least jerk.
     pub fn waypoints(self, session: &Session, degrees: f32, direction: f32, time: Millis) -> Vec<(Millis, [Value; 3])> {
         let step = match session.parameter(INCREMENTAL) {
             Value::Nil => return Vec::new(),
@@ -145,7 +148,7 @@ impl Cursor {
         let (step, start) = (step.max(time / MAX_STEPS).max(1), self.position(session));
         let waypoint = |at: Millis| {
             let part = (at as f64 / time as f64).min(1.0);
-            let covered = f64::from(degrees) * part * part * part * (10.0 + part * (6.0 * part - 15.0));
+            let covered = f64::from(degrees) * least_jerk(part);
             let pixels = device::angle_to_pixels(session, covered, None);
             (at, point(displaced(flat(start), pixels as f32, direction), start[2]))
         };
@@ -237,20 +240,21 @@ pub(super) fn remove(session: &mut Session, device: Device) -> Result {
     session.signal(const { Symbol::of("delete-cursor") }, &arguments)
 }
 
-/// Punches the mouse's first button.
-pub(super) fn click(session: &mut Session) -> Result {
+/// Moves the finger that is on the mouse's first button.
+pub(super) fn click(session: &mut Session, style: Style) -> Result {
     Cursor::Mouse.installed(session)?;
     if held(session, Side::Right)? != Cursor::Mouse {
         return Err(impossible(session, "the right hand is on a joystick, not the mouse", "click with `punch`"));
     }
-    effector::begin::<Motor>(session, Movement::punch(Side::Right, Finger::Index));
+    let movement = Movement { style, ..Movement::punch(Side::Right, Finger::Index) }.planned(session);
+    effector::begin::<Motor>(session, movement);
     Ok(())
 }
 
 fn mouse_clicked(session: &mut Session, event: &mut Event) -> Result {
     let at: Vec<_> = session.lisp.items(session.lisp.items(event.arguments[0]).nth(1).unwrap_or_default()).collect();
     session.lisp.protect(event.arguments[0]);
-    if let [x, y, _] = at[..] {
+    if let [x, y, ..] = at[..] {
         window::click(session, [x, y])?;
     }
     effector::tell_monitors(session, event)

@@ -1,8 +1,9 @@
 //! Where the hands and fingers are, on a grid of keys whose y grows downwards.
 
-use super::{INDEX, LEFT, MIDDLE, Motor, PINKIE, RIGHT, RING, THUMB};
+use super::{HAND, INDEX, LEFT, MIDDLE, Motor, PINKIE, RIGHT, RING, THUMB};
 use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::device::{self, Device};
+use crate::modules::effector::Lanes;
 
 /// A place on the grid of keys, or a step across it.
 pub(super) type Place = [f32; 2];
@@ -15,6 +16,12 @@ pub(super) enum Side {
 }
 
 impl Side {
+    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
+
+    pub fn lane(self) -> Lanes {
+        1 << self as u8
+    }
+
     pub fn parse(session: &Session, name: Value) -> Result<Self> {
         match name.symbol() {
             Some(LEFT) => Ok(Self::Left),
@@ -61,6 +68,8 @@ pub(super) struct Pose {
     pub aim: Option<[Value; 3]>,
     /// The device that the hand was moved to.
     pub device: Option<Device>,
+    /// Which fingers the movements so far leave down.
+    pub held: [bool; 5],
 }
 
 impl Pose {
@@ -70,13 +79,14 @@ impl Pose {
         fingers: [[0.0, 0.0], [1.0, 0.0], [2.0, 0.0], [3.0, 1.0], [0.0, 2.0]],
         aim: None,
         device: None,
+        held: [false; 5],
     };
 
     /// A hand with its index finger at a place, and the others beside it.
     pub fn resting(side: Side, at: Place) -> Self {
         let out = if side == Side::Left { -1.0 } else { 1.0 };
         let fingers = [[0.0, 0.0], [out, 0.0], [2.0 * out, 0.0], [3.0 * out, 0.0], [-out, 2.0]];
-        Self { at, fingers, aim: None, device: None }
+        Self { at, fingers, aim: None, device: None, held: [false; 5] }
     }
 
     /// A hand on the home row.
@@ -91,6 +101,28 @@ impl Pose {
 
     pub fn lies_as(&self, other: &Self) -> bool {
         self.at == other.at && self.fingers == other.fingers
+    }
+
+    /// Reads a list such as `((hand 4 4) (index 0 0) (thumb 1 2))`. What it leaves out is as in `self`.
+    pub fn changed_to(self, session: &Session, list: Value) -> Result<Self> {
+        let (first, fingers) = session.lisp.uncons(list).unwrap_or_default();
+        match session.lisp.items(first).collect::<Vec<_>>()[..] {
+            [name, x, y] if name.is(HAND) => {
+                Self { at: parse_place(session, x, y)?, ..self }.with_offsets(session, fingers)
+            }
+            _ => Err(session.expected("a hand's place, such as `((hand 4 4) (index 0 0))`", list)),
+        }
+    }
+
+    /// It as such a list.
+    pub fn to_list(self, session: &mut Session) -> Value {
+        let fingers = Finger::ALL.map(|finger| (finger.name(), self.fingers[finger as usize]));
+        let entry = |(name, place): (Symbol, Place)| {
+            let place = place_list(session, place);
+            session.lisp.cons(name.into(), place)
+        };
+        let entries: Vec<_> = [(HAND, self.at)].into_iter().chain(fingers).map(entry).collect();
+        session.lisp.list(entries)
     }
 
     /// The same, with the fingers that a list such as `((index 0 0) (thumb 1 2))` names placed as it says.
@@ -114,11 +146,24 @@ pub(super) struct Hand {
     pub device: Option<Device>,
     /// How it will lie after the latest movement that it is committed to.
     pub planned: Option<Pose>,
+    /// Which fingers hold something down, indexed by [`Finger`].
+    pub down: [bool; 5],
+    /// Which fingers the movement that is being executed uses.
+    pub busy: [bool; 5],
+    /// The style of its latest movement.
+    pub last_style: Option<Symbol>,
 }
 
 impl Hand {
     pub fn at_home(side: Side) -> Self {
-        Self { pose: Pose::home(side), device: None, planned: None }
+        Self {
+            pose: Pose::home(side),
+            device: None,
+            planned: None,
+            down: [false; 5],
+            busy: [false; 5],
+            last_style: None,
+        }
     }
 
     /// The pose that a new movement starts from.
@@ -136,8 +181,12 @@ pub(super) fn hand(session: &Session, side: Side) -> &Hand {
     &session.module::<Motor>().hands[side as usize]
 }
 
+pub(super) fn hand_mut(session: &mut Session, side: Side) -> &mut Hand {
+    &mut session.module_mut::<Motor>().hands[side as usize]
+}
+
 pub(super) fn set_pose(session: &mut Session, side: Side, pose: Pose) {
-    session.module_mut::<Motor>().hands[side as usize].pose = pose;
+    hand_mut(session, side).pose = pose;
 }
 
 /// Takes a hand off its device and puts it on another, telling both.
@@ -145,7 +194,7 @@ pub(super) fn set_device(session: &mut Session, side: Side, new: Option<Device>)
     if let Some(old) = hand(session, side).device {
         device::hand_moved(session, old, side.name(), false)?;
     }
-    session.module_mut::<Motor>().hands[side as usize].device = new;
+    hand_mut(session, side).device = new;
     new.map_or(Ok(()), |new| device::hand_moved(session, new, side.name(), true))
 }
 

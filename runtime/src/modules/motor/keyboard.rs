@@ -1,10 +1,8 @@
 //! The keyboard: striking keys by name, and moving the hands about on it.
 
-use mindfield_grammar::did_you_mean;
-
 use super::hand::{self, Place, Pose, Side, hand, polar};
 use super::movement::{Movement, Style, default_width};
-use super::{Motor, STANDARD, impossible, layout};
+use super::{Motor, STANDARD, impossible, keymap};
 use crate::core::event::EventKind;
 use crate::lisp::{Result, Session, Value};
 use crate::modules::device::{self, Device, KEYBOARD};
@@ -13,29 +11,26 @@ use crate::modules::effector;
 /// How many keys wide a hand's resting place counts as.
 pub(super) const REST_WIDTH: f32 = 4.0;
 
-static OUTPUT: EventKind = effector::announcement(KEYBOARD, "output-key").maintenance();
+pub(super) static OUTPUT: EventKind = effector::announcement(KEYBOARD, "output-key").maintenance();
+pub(super) static RELEASED: EventKind = effector::announcement(KEYBOARD, "release-key").maintenance();
 
 /// Puts each hand that is on no device on the home row of a keyboard that has just been installed.
-pub(super) fn install(session: &mut Session, keyboard: Device) -> Result<bool> {
-    if keyboard.detail.is_true() && !session.princ(keyboard.detail).eq_ignore_ascii_case("virtual-keyboard") {
-        let message = format!("there is no keyboard layout {}", session.shown(keyboard.detail));
-        let help = "install `(\"motor\" \"keyboard\")`, or make a device of your own with `define-device`";
-        session.warn(session.fault_at(None, "device::keyboard", message, help));
-        return Ok(false);
-    }
+pub(super) fn install(session: &mut Session, _: Device) -> Result<bool> {
+    keymap::own(session)?;
     for side in [Side::Right, Side::Left] {
         if let Some(keyboard) = find(session).filter(|_| hand(session, side).device.is_none()) {
-            rest(session, keyboard, side, Pose::home(side))?;
+            let start = keymap::start(session, side)?;
+            rest(session, keyboard, side, start)?;
         }
     }
     Ok(true)
 }
 
-fn find(session: &Session) -> Option<Device> {
+pub(super) fn find(session: &Session) -> Option<Device> {
     device::installed(session).iter().rfind(|it| it.interface == device::MOTOR && it.kind == KEYBOARD).copied()
 }
 
-fn required(session: &Session) -> Result<Device> {
+pub(super) fn required(session: &Session) -> Result<Device> {
     find(session).ok_or_else(|| {
         let help = "install an experiment window, or call `(install-device '(\"motor\" \"keyboard\"))`";
         impossible(session, "no keyboard is installed, so this request is ignored", help)
@@ -56,46 +51,38 @@ pub(super) fn start_hand(session: &mut Session, side: Side, pose: Pose) -> Resul
     rest(session, required(session)?, side, pose)
 }
 
-/// Where the key is that a string, symbol or digit names.
-pub(super) fn known_key(session: &Session, key: Value) -> Result<Place> {
-    let name = session.str(key).unwrap_or_else(|| session.princ(key).into());
-    layout::place_of(&name).ok_or_else(|| {
-        let help = did_you_mean(&name, layout::names(), "name one key, such as \"a\", \"1\", space or return");
-        impossible(session, format!("the keyboard has no key `{}`", session.shown(key)), help)
-    })
-}
-
 fn is_on_keyboard(session: &Session, side: Side) -> bool {
     hand(session, side).next_device().is_some_and(|device| device.kind == KEYBOARD)
 }
 
-/// Strikes a key as a touch typist would.
-pub(super) fn press(session: &mut Session, key: Value) -> Result {
+const WAY_BACK: &str = "request `hand-to-home` first, or `hand-to-keypad` for a key of the keypad";
+
+/// How a key is struck, by a hand that will be on the keyboard.
+pub(super) fn habit(session: &mut Session, key: Value) -> Result<keymap::Stroke> {
     required(session)?;
-    let Some(stroke) = layout::stroke(known_key(session, key)?) else {
-        let message = format!("`press-key` has no habitual movement for `{}`", session.shown(key));
+    let Some(stroke) = keymap::stroke(session, key)? else {
+        let message = format!("a typist has no habitual movement for `{}`", session.shown(key));
         return Err(impossible(session, message, "move there with `point-hand-at-key`, and then `punch`"));
     };
-    let way_back = "request `hand-to-home` first, or `hand-to-keypad` for a key of the keypad";
     if !is_on_keyboard(session, stroke.side) {
         let side = session.shown(stroke.side.name());
         return Err(impossible(
             session,
             format!("the {side} hand is off the keyboard, so no key is pressed"),
-            way_back,
+            WAY_BACK,
         ));
     }
-    if !hand(session, stroke.side).next_pose().lies_as(&stroke.from) {
+    Ok(stroke)
+}
+
+/// Strikes a key as a touch typist would.
+pub(super) fn press(session: &mut Session, key: Value) -> Result {
+    let stroke = habit(session, key)?;
+    if stroke.from.is_some_and(|from| !hand(session, stroke.side).next_pose().lies_as(&from)) {
         let message = format!("the hand is out of place for `{}`, and may strike another key", session.shown(key));
-        session.warn(session.fault_at(None, "motor::misplaced", message, way_back));
+        session.warn(session.fault_at(None, "motor::misplaced", message, WAY_BACK));
     }
-    let punch = Movement::punch(stroke.side, stroke.finger);
-    let movement = stroke.reach.map_or(punch, |(distance, direction)| Movement {
-        style: Style::PeckRecoil,
-        distance: distance.into(),
-        direction: direction.into(),
-        ..punch
-    });
+    let movement = stroke.movement.planned(session);
     effector::begin::<Motor>(session, movement);
     Ok(())
 }
@@ -110,7 +97,7 @@ pub(super) fn return_hand(session: &mut Session, side: Side, rest: Pose) -> Resu
 
 /// Moves a hand so that its index finger is over a key. The fingers keep their places unless `offsets` moves them.
 pub(super) fn point_at(session: &mut Session, side: Side, key: Value, offsets: Value) -> Result {
-    let (keyboard, at) = (required(session)?, known_key(session, key)?);
+    let (keyboard, at) = (required(session)?, keymap::place(session, key)?);
     let (present, standard) = (hand(session, side).next_pose(), Pose::resting(side, at));
     let end = if offsets.is(STANDARD) { standard } else { Pose { at, ..present }.with_offsets(session, offsets)? };
     let there = is_on_keyboard(session, side) && present.lies_as(if offsets.is_nil() { &standard } else { &end });
@@ -130,14 +117,13 @@ pub(super) fn carry(session: &mut Session, side: Side, device: Device, goal: Opt
     effector::begin::<Motor>(session, movement);
 }
 
-/// Reports the key at a place as pressed.
-pub(super) fn strike(session: &mut Session, place: Place) -> Result {
-    let Some(key) = layout::key_at(place) else {
+/// Reports the key at a place as pressed or released.
+pub(super) fn report(session: &mut Session, place: Place, kind: &'static EventKind) -> Result {
+    let Some(key) = keymap::key_at(session, place)? else {
         let message = format!("a finger struck column {}, row {}, where there is no key", place[0], place[1]);
         return Err(impossible(session, message, "check `r` and `theta`, and where earlier movements left the hand"));
     };
-    let key = session.symbols.text(key).into();
-    let output = effector::announce(session, &OUTPUT, &[key]);
+    let output = effector::announce(session, kind, &[key]);
     session.schedule(0, 0, output);
     Ok(())
 }

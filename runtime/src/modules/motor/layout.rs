@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::hand::{Finger, Place, Pose, Side, polar};
+use super::keymap::Stroke;
+use super::movement::{Movement, Style};
 
 /// The rows of keys from column 0. `_` is a gap, and `|` joins a key's names, of which it reports the first.
 const ROWS: [&str; 7] = [
@@ -61,14 +63,12 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
     ROWS.iter().flat_map(|row| row.split([' ', '|'])).filter(|name| !matches!(*name, "" | "_"))
 }
 
-/// How a key is struck.
-pub(super) struct Stroke {
-    pub side: Side,
-    pub finger: Finger,
-    /// How the hand must lie beforehand.
-    pub from: Pose,
-    /// The distance and direction, unless the finger rests on the key.
-    pub reach: Option<(f32, f32)>,
+/// Each place that has a key, with that key's names.
+pub(super) fn keys() -> impl Iterator<Item = (Place, &'static str)> {
+    let row = |(y, keys): (usize, &'static str)| {
+        keys.split_whitespace().enumerate().map(move |(x, names)| ([x as f32, y as f32], names))
+    };
+    ROWS.into_iter().enumerate().flat_map(row).filter(|&(_, names)| names != "_")
 }
 
 /// How a touch typist strikes the key at a place. The function keys and the arrow block have no such habit.
@@ -94,7 +94,12 @@ pub(super) fn stroke(key: Place) -> Option<Stroke> {
         near if side == Side::Right && matches!(near.abs(), 79.0 | 361.0) => (near - near.signum()) / 100.0,
         near => near / 100.0,
     };
-    Some(Stroke { side, finger, from, reach: (distance > 0.0).then(|| (hundredths(distance), hundredths(direction))) })
+    let mut movement = Movement::punch(side, finger);
+    if distance > 0.0 {
+        let [distance, direction] = [distance, direction].map(|exact| hundredths(exact).into());
+        movement = Movement { style: Style::PeckRecoil, distance, direction, ..movement };
+    }
+    Some(Stroke { side, movement, from: Some(from) })
 }
 
 #[cfg(test)]
@@ -106,8 +111,9 @@ mod tests {
     fn every_stroke_lands_on_its_key() {
         for name in names() {
             let key = place_of(name).expect("every name has a place");
-            let Some(Stroke { finger, from, reach, .. }) = stroke(key) else { continue };
-            let (distance, direction) = reach.unwrap_or_default();
+            let Some(Stroke { movement, from: Some(from), .. }) = stroke(key) else { continue };
+            let [distance, direction] = [movement.distance, movement.direction].map(|it| it.float().unwrap_or(0.0));
+            let finger = movement.finger.expect("a finger strikes it");
             assert_eq!(displaced(from.fingertip(finger), distance, direction), key, "{name}");
         }
     }

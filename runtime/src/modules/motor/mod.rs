@@ -4,17 +4,20 @@ mod commands;
 mod cursor;
 mod extension;
 mod hand;
+mod holding;
 mod keyboard;
+mod keymap;
 mod layout;
 mod movement;
 mod notices;
 mod requests;
 pub(super) mod scene;
+mod styles;
 
 use std::collections::VecDeque;
 
 use super::device::{self, Driver, Interface};
-use super::effector::{Effector, Pipeline, StageEvents};
+use super::effector::{BOTH, Effector, Lanes, Pipeline, StageEvents};
 use super::stages;
 use crate::core::chunk::Spec;
 use crate::core::event::Detail;
@@ -23,13 +26,17 @@ use crate::core::parameter::{Check, Parameter};
 use crate::core::{Millis, Module};
 use crate::lisp::{Command, Result, Session, Symbol, Value};
 use hand::{Hand, Side};
-use movement::Movement;
+pub(super) use holding::Holding;
+use movement::{Movement, Style};
 
 crate::lisp::symbols! {
     MOTOR = "MOTOR", MANUAL = "MANUAL", MOTOR_COMMAND = "MOTOR-COMMAND", LEFT = "LEFT", RIGHT = "RIGHT",
     INDEX = "INDEX", MIDDLE = "MIDDLE", RING = "RING", PINKIE = "PINKIE", THUMB = "THUMB",
     STYLE = "STYLE", HAND = "HAND", FINGER = "FINGER", R = "R", THETA = "THETA", OBJECT = "OBJECT", LOC = "LOC",
     KEY = "KEY", TO_KEY = "TO-KEY", OFFSETS = "OFFSETS", STANDARD = "STANDARD", MODEL = "MODEL", NEW_LOC = "NEW-LOC",
+    HOLD_PUNCH = "HOLD-PUNCH", HOLD_PECK = "HOLD-PECK", RELEASE = "RELEASE", RELEASE_RECOIL = "RELEASE-RECOIL",
+    POINT_FINGER = "POINT-FINGER", DELAYED_PUNCH = "DELAYED-PUNCH", RELEASE_ALL = "RELEASE-ALL-FINGERS",
+    ALL_HOME = "ALL-FINGERS-TO-HOME", CURSOR_PLY = "CURSOR-PLY", DELAY = "DELAY",
     PUNCH = "PUNCH", PECK = "PECK", PECK_RECOIL = "PECK-RECOIL", PLY = "PLY", HAND_PLY = "HAND-PLY",
     MOVE_CURSOR = "MOVE-CURSOR", MOUSE = "MOUSE", JOYSTICK1 = "JOYSTICK1", JOYSTICK2 = "JOYSTICK2",
     CURRENT_POSITION = "CURRENT-POSITION", DEVICE_LOCATION = "DEVICE-LOCATION", CONTROL_ORDER = "CONTROL-ORDER",
@@ -65,12 +72,17 @@ pub struct Motor {
     cursors: [Option<cursor::Pointer>; 3],
     /// What scheduled events will do, each under the number that its event carries.
     effects: VecDeque<(u32, movement::Effect)>,
+    /// Whether fingers stay down until they are lifted, as the extra `extended-motor-actions` has it.
+    holds: bool,
+    /// Whether each hand has its own processor, and its own execution stage.
+    independent: [bool; 2],
 }
 
 impl Default for Motor {
     fn default() -> Self {
-        let hands = [Side::Left, Side::Right].map(Hand::at_home);
-        Self { pipeline: Pipeline::default(), hands, cursors: [None; 3], effects: VecDeque::new() }
+        let hands = Side::BOTH.map(Hand::at_home);
+        let (pipeline, effects) = (Pipeline::default(), VecDeque::new());
+        Self { pipeline, hands, cursors: [None; 3], effects, holds: false, independent: [false; 2] }
     }
 }
 
@@ -136,7 +148,7 @@ impl Module for Motor {
           (hand-to-joystick1 isa hand-to-joystick1) (hand-to-joystick2 isa hand-to-joystick2))"#;
 
     fn describe(description: Description) -> Description {
-        description.session_state(extension::Extensions::default())
+        description.session_state(extension::Extensions::default()).commands(styles::COMMANDS)
     }
 
     fn reset(session: &mut Session) -> Result {
@@ -155,6 +167,14 @@ impl Module for Motor {
 
     fn status(session: &Session, _: Symbol) -> Vec<String> {
         session.module::<Self>().pipeline.stages.status(session)
+    }
+
+    fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        for movement in self.pipeline.actions() {
+            if let Style::Custom { object, .. } = movement.style {
+                visit(object);
+            }
+        }
     }
 }
 
@@ -182,14 +202,44 @@ impl Effector for Motor {
     }
 
     fn committed(&mut self, movement: &Movement) {
-        if let Some((side, end)) = movement.side.zip(movement.end) {
-            self.hands[side as usize].planned = Some(end);
+        for side in movement.sides() {
+            let hand = &mut self.hands[side as usize];
+            hand.planned = holding::planned_pose(movement, side, hand).or(hand.planned);
+        }
+    }
+
+    fn lanes(&self, movement: &Movement) -> [Lanes; 2] {
+        self.independent.map(|apart| movement.side.filter(|_| apart).map_or(BOTH, Side::lane))
+    }
+
+    fn label(session: &mut Session, movement: &Movement) -> Value {
+        if session.module::<Self>().holds { holding::label(session, movement) } else { Value::Nil }
+    }
+
+    fn admits(session: &mut Session, movement: &Movement) -> bool {
+        holding::admits(session, movement)
+    }
+
+    fn finished(&mut self, lanes: Lanes) {
+        for side in Side::BOTH.into_iter().filter(|side| side.lane() & lanes != 0) {
+            self.hands[side as usize].busy = [false; 5];
         }
     }
 
     fn perform(session: &mut Session, movement: &Movement, requested: Millis) -> Result<f32> {
-        Ok(movement.perform(session, requested))
+        let own = session.module::<Self>().holds.then(|| holding::perform(session, movement, requested)).flatten();
+        match (own, movement.style) {
+            (Some(finish), _) => Ok(finish),
+            (_, Style::Custom { object, .. }) => styles::perform(session, object),
+            _ => Ok(movement.perform(session, requested)),
+        }
     }
+}
+
+/// Gives Lisp the name by which a task changes the standard keyboard.
+pub(crate) fn name_keyboard(session: &mut Session) {
+    let [variable, class] = ["*ACT-R-VIRTUAL-KEYBOARD*", "VIRTUAL-KEYBOARD"].map(|name| session.symbols.intern(name));
+    session.define_variable(variable, class.into());
 }
 
 /// The warning for a movement that cannot be made.

@@ -4,8 +4,9 @@ use std::f64::consts::PI;
 
 use super::hand::{self, Finger, Place, Pose, Side, displaced, hand};
 use super::{
-    BURST_TIME, CLOSURE_TIME, CURSOR_COEFFICIENT, FINGER, HAND, INITIATION_TIME, MIN_AIMED_TIME, MOTOR, MOVE_CURSOR,
-    Motor, PECK, PECK_COEFFICIENT, PECK_RECOIL, PUNCH, R, THETA, cursor, notices,
+    ALL_HOME, BURST_TIME, CLOSURE_TIME, CURSOR_COEFFICIENT, CURSOR_PLY, DELAYED_PUNCH, FINGER, HAND, HAND_PLY,
+    HOLD_PECK, HOLD_PUNCH, INITIATION_TIME, MIN_AIMED_TIME, MOTOR, MOVE_CURSOR, Motor, PECK, PECK_COEFFICIENT,
+    PECK_RECOIL, PLY, POINT_FINGER, PUNCH, R, RELEASE, RELEASE_ALL, RELEASE_RECOIL, THETA, cursor, holding, notices,
 };
 use crate::core::event::{Detail, Event, EventKind, Priority, nothing};
 use crate::core::{Millis, time};
@@ -16,8 +17,8 @@ use crate::modules::device::{self, Device};
 const SAME_DISTANCE: f32 = 2.0;
 
 static NOTIFY: EventKind = EventKind::new(MOTOR, "NOTIFY-MOTOR-DEVICE", Detail::Hidden, take_effect);
-static GRIP: EventKind = EventKind::new(MOTOR, "SET-HAND-DEVICE", Detail::Hidden, take_effect);
-static SETTLE: EventKind = EventKind::new(MOTOR, "SET-HAND-POSITION", Detail::Hidden, take_effect);
+pub(super) static GRIP: EventKind = EventKind::new(MOTOR, "SET-HAND-DEVICE", Detail::Hidden, take_effect);
+pub(super) static SETTLE: EventKind = EventKind::new(MOTOR, "SET-HAND-POSITION", Detail::Hidden, take_effect);
 static HAND_LANDS: EventKind = EventKind::new(MOTOR, "MOVE-A-HAND", Detail::High, take_effect).described(landing);
 static FINGER_LANDS: EventKind = EventKind::new(MOTOR, "MOVE-A-FINGER", Detail::High, take_effect).described(landing);
 static UNNOTICED: EventKind = EventKind::new(MOTOR, "MOTOR-ACTION-PERFORMED", Detail::Medium, nothing);
@@ -37,15 +38,55 @@ pub(super) enum Style {
     Hand { width: f32, device: Option<Device> },
     /// A hand moves a cursor to a target so many degrees wide.
     Cursor { width: f32, cursor: cursor::Cursor, target: [Value; 3] },
+    /// A finger presses what lies under it, and stays down.
+    HoldPunch,
+    /// A finger moves, presses and stays down.
+    HoldPeck,
+    /// A finger that is down lifts.
+    Release,
+    /// It lifts and moves.
+    ReleaseRecoil,
+    /// A finger moves, lifting first if it is down.
+    PointFinger,
+    /// A finger presses what lies under it for so many seconds.
+    DelayedPunch(f32),
+    /// Every finger that is down lifts, on the movement's hand or else on both.
+    ReleaseAll,
+    /// The movement's hand, or else each, returns to the home row with all its fingers.
+    AllHome,
+    /// An instance of a class from `defstyle`, with that class's name, and the name under which it shares preparation.
+    Custom { object: Value, class: Symbol, kin: Symbol },
 }
 
 impl Style {
-    /// Styles of one family share their preparation. Gives how many features two of them can differ in.
-    fn family(self) -> u8 {
+    /// Styles of one family share their preparation. Gives the name of its first member.
+    pub fn family(self) -> Symbol {
         match self {
-            Self::Punch => 2,
-            Self::Finger | Self::Hand { .. } | Self::Cursor { .. } => 3,
-            Self::Peck | Self::PeckRecoil => 4,
+            Self::Punch | Self::HoldPunch | Self::Release | Self::DelayedPunch(_) => PUNCH,
+            Self::Finger | Self::Hand { .. } | Self::Cursor { .. } => PLY,
+            Self::Peck | Self::PeckRecoil | Self::HoldPeck | Self::ReleaseRecoil | Self::PointFinger => PECK,
+            Self::ReleaseAll | Self::AllHome => self.name(),
+            Self::Custom { kin, .. } => kin,
+        }
+    }
+
+    pub fn name(self) -> Symbol {
+        match self {
+            Self::Punch => PUNCH,
+            Self::Peck => PECK,
+            Self::PeckRecoil => PECK_RECOIL,
+            Self::Finger => PLY,
+            Self::Hand { .. } => HAND_PLY,
+            Self::Cursor { .. } => CURSOR_PLY,
+            Self::HoldPunch => HOLD_PUNCH,
+            Self::HoldPeck => HOLD_PECK,
+            Self::Release => RELEASE,
+            Self::ReleaseRecoil => RELEASE_RECOIL,
+            Self::PointFinger => POINT_FINGER,
+            Self::DelayedPunch(_) => DELAYED_PUNCH,
+            Self::ReleaseAll => RELEASE_ALL,
+            Self::AllHome => ALL_HOME,
+            Self::Custom { class, .. } => class,
         }
     }
 }
@@ -69,27 +110,45 @@ pub(crate) struct Movement {
 pub(super) enum Contact {
     /// A finger strikes a place, in the named style.
     Strike(Symbol, Place),
+    /// A finger lifts from a place.
+    Release(Place),
     /// The cursor goes to a point on the screen.
     Steer([Value; 3]),
 }
 
 impl Contact {
     pub fn style(self) -> Symbol {
-        if let Self::Strike(style, _) = self { style } else { MOVE_CURSOR }
+        match self {
+            Self::Strike(style, _) => style,
+            Self::Release(_) => RELEASE,
+            Self::Steer(_) => MOVE_CURSOR,
+        }
     }
 }
 
 /// What a movement does at one moment.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Effect {
-    Touch { device: Option<Device>, side: Side, contact: Contact, requested: Millis },
+    /// With a finger, that finger is down or up afterwards.
+    Touch {
+        device: Option<Device>,
+        side: Side,
+        finger: Option<Finger>,
+        contact: Contact,
+        requested: Millis,
+    },
     Grip(Side, Device),
     Settle(Side, Pose),
 }
 
 /// Fitts' law in Welford's form: `T = b · log2(D / W + 0.5)` seconds, and at least `least`.
-fn fitts(slope: f32, distance: f32, width: f32, least: f32) -> f32 {
+pub(super) fn fitts(slope: f32, distance: f32, width: f32, least: f32) -> f32 {
     (slope * libm::log2((distance / width + 0.5).into()) as f32).max(least)
+}
+
+/// The share of its way that a movement of least jerk has covered after a share `τ` of its time: `10τ³ - 15τ⁴ + 6τ⁵`.
+pub(super) fn least_jerk(part: f64) -> f64 {
+    part * part * part * (10.0 + part * (6.0 * part - 15.0))
 }
 
 impl Movement {
@@ -104,22 +163,39 @@ impl Movement {
         Self { style, side: Some(side), finger: None, distance, direction, end: Some(end) }
     }
 
+    /// Its style and features, as in `(punch :hand left :finger index)`.
+    pub(super) fn to_list(self, session: &mut Session) -> Value {
+        let features =
+            [self.side.map(Side::name).into(), self.finger.map(Finger::name).into(), self.distance, self.direction];
+        let given = [":HAND", ":FINGER", ":R", ":THETA"].into_iter().zip(features).filter(|(_, value)| value.is_true());
+        let pairs: Vec<_> = given.flat_map(|(key, value)| [session.symbols.intern(key).into(), value]).collect();
+        session.lisp.list([self.style.name().into()].into_iter().chain(pairs))
+    }
+
+    /// The hands that it moves.
+    pub(super) fn sides(&self) -> impl Iterator<Item = Side> + use<> {
+        let (own, is_joint) = (self.side, matches!(self.style, Style::ReleaseAll | Style::AllHome));
+        Side::BOTH.into_iter().filter(move |&side| own.map_or(is_joint, |own| own == side))
+    }
+
     /// The same, with its end worked out from where the hand will be when it starts.
     pub(super) fn planned(mut self, session: &Session) -> Self {
-        let (Some(side), Some(distance), Some(direction)) = (self.side, self.distance.float(), self.direction.float())
-        else {
-            return self;
-        };
-        let mut pose = hand(session, side).next_pose();
-        match (self.style, self.finger) {
-            (Style::Peck | Style::Finger, Some(finger)) if distance != 0.0 => {
-                pose.fingers[finger as usize] = displaced(pose.fingers[finger as usize], distance, direction);
-            }
-            (Style::Peck | Style::Finger, Some(_)) => {}
-            (Style::Hand { device, .. }, _) => {
+        let Some(side) = self.side else { return self };
+        let (mut pose, holds) = (hand(session, side).next_pose(), session.module::<Motor>().holds);
+        match (self.style, self.finger, self.distance.float().zip(self.direction.float())) {
+            (Style::Hand { device, .. }, _, Some((distance, direction))) => {
                 (pose.at, pose.device) = (displaced(pose.at, distance, direction), device)
             }
-            _ => return self,
+            (Style::PeckRecoil, ..) | (_, _, None) if !holds => return self,
+            (Style::PeckRecoil, Some(_), _) | (_, Some(_), None) => {}
+            (_, Some(finger), Some((distance, direction))) if distance != 0.0 => {
+                pose.fingers[finger as usize] = displaced(pose.fingers[finger as usize], distance, direction);
+            }
+            (_, Some(_), Some(_)) => {}
+            (_, None, _) => return self,
+        }
+        if let Some(finger) = self.finger.filter(|_| self.style.family() != PLY) {
+            pose.held[finger as usize] = matches!(self.style, Style::HoldPunch | Style::HoldPeck);
         }
         self.end = Some(pose);
         self
@@ -128,19 +204,26 @@ impl Movement {
     /// Whether it has every feature that its style needs.
     pub(super) fn is_complete(&self) -> bool {
         let aimed = self.distance.is_true() && self.direction.is_true();
-        self.side.is_some()
-            && match self.style {
-                Style::Punch => self.finger.is_some(),
-                Style::Peck | Style::PeckRecoil | Style::Finger => aimed && self.finger.is_some(),
-                Style::Hand { .. } | Style::Cursor { .. } => aimed,
-            }
+        match self.style {
+            Style::ReleaseAll | Style::AllHome | Style::Custom { .. } => true,
+            Style::Hand { .. } | Style::Cursor { .. } => aimed && self.side.is_some(),
+            style => (aimed || style.family() == PUNCH) && self.side.is_some() && self.finger.is_some(),
+        }
     }
 
     /// How many features must be prepared. They form a hierarchy of style, hand, finger and then distance and
     /// direction, in which a change costs all that lies below it too.
     pub(super) fn features_after(&self, last: Option<&Self>) -> u8 {
         let family = self.style.family();
-        let Some(last) = last.filter(|last| last.style.family() == family) else {
+        let last = last.filter(|last| last.style.family() == family);
+        let most = match family {
+            RELEASE_ALL => return 1,
+            ALL_HOME => return if last.is_some() { 4 } else { 2 },
+            PUNCH => 2,
+            PLY => 3,
+            _ => 4,
+        };
+        let Some(last) = last else {
             let given = [self.side.is_some(), self.finger.is_some(), self.distance.is_true(), self.direction.is_true()];
             return 1 + given.map(u8::from).iter().sum::<u8>();
         };
@@ -148,10 +231,10 @@ impl Movement {
         let near = gap(self.distance, last.distance).is_some_and(|gap| gap < SAME_DISTANCE);
         let aligned =
             gap(self.direction, last.direction).is_some_and(|gap| !(PI / 4.0..=PI * 1.75).contains(&gap.into()));
-        match self.style {
-            _ if self.side != last.side => family,
-            _ if self.finger != last.finger => family - 1,
-            Style::Punch => 0,
+        match family {
+            _ if self.side != last.side => most,
+            _ if self.finger != last.finger => most - 1,
+            PUNCH => 0,
             _ => u8::from(!near) + u8::from(!aligned),
         }
     }
@@ -161,7 +244,7 @@ impl Movement {
         let (side, finger) = (self.side.unwrap_or(Side::Right), self.finger.unwrap_or(Finger::Index));
         let (start, burst) = (session.float_parameter(INITIATION_TIME), session.float_parameter(BURST_TIME));
         let (pose, device) = (hand(session, side).pose, hand(session, side).device);
-        let touch = |device, contact| Effect::Touch { device, side, contact, requested };
+        let touch = |device, contact| Effect::Touch { device, side, finger: None, contact, requested };
         let strike = |style, place| touch(device, Contact::Strike(style, place));
         let (end, mean) = (self.end.unwrap_or(pose), self.travel_time(session));
         let (distance, direction) = (self.distance.float().unwrap_or(0.0), self.direction.float().unwrap_or(0.0));
@@ -195,33 +278,33 @@ impl Movement {
                 }
                 schedule(session, at, 0, SETTLE.event(), settle);
             }
+            // The extra that has the other styles carries them out.
+            _ => {}
         }
         burst + arrival
     }
 
     /// The mean time to reach the target, in seconds.
-    fn travel_time(&self, session: &Session) -> f32 {
+    pub(super) fn travel_time(&self, session: &Session) -> f32 {
         let (parameter, default_width) = (|name| session.float_parameter(name), default_width(session));
         let (slope, width) = match self.style {
-            Style::Punch => return 0.0,
-            Style::Peck | Style::PeckRecoil => (parameter(PECK_COEFFICIENT), 1.0),
+            style if style.family() == PECK => (parameter(PECK_COEFFICIENT), 1.0),
             Style::Finger => (parameter(PECK_COEFFICIENT), default_width),
             Style::Hand { width, .. } => (parameter(CURSOR_COEFFICIENT), width),
             Style::Cursor { width, cursor, .. } => {
-                (parameter(CURSOR_COEFFICIENT) * f32::from(1u8 << cursor.order()), width)
+                let order = f32::from(cursor.order()) + holding::drag(session, self.side);
+                (parameter(CURSOR_COEFFICIENT) * libm::exp2(order.into()) as f32, width)
             }
+            _ => return 0.0,
         };
         let width = [width, default_width].into_iter().find(|&width| width > 0.0).unwrap_or(1.0);
         let time = fitts(slope, self.distance.float().unwrap_or(0.0), width, parameter(MIN_AIMED_TIME));
         if matches!(self.style, Style::PeckRecoil) { time.max(parameter(BURST_TIME)) } else { time }
     }
 
-    fn varied(&self, session: &mut Session, mean: f32) -> f32 {
+    pub(super) fn varied(&self, session: &mut Session, mean: f32) -> f32 {
         let time = session.mind.vary_seconds(mean);
-        match self.style {
-            Style::Peck | Style::PeckRecoil => time.max(session.float_parameter(BURST_TIME)),
-            _ => time,
-        }
+        if self.style.family() == PECK { time.max(session.float_parameter(BURST_TIME)) } else { time }
     }
 
     fn land(
@@ -252,22 +335,25 @@ fn landing(session: &Session, event: &Event, line: &mut String) {
     }
 }
 
-fn schedule(session: &mut Session, delay: Millis, priority: Priority, event: Event, effect: Effect) {
+pub(super) fn schedule(session: &mut Session, delay: Millis, priority: Priority, event: Event, effect: Effect) {
     let effects = &mut session.module_mut::<Motor>().effects;
     let number = effects.back().map_or(0, |(last, _)| last.wrapping_add(1));
     effects.push_back((number, effect));
     session.schedule(delay, priority, event.data(number));
 }
 
-fn take_effect(session: &mut Session, event: &mut Event) -> Result {
+pub(super) fn take_effect(session: &mut Session, event: &mut Event) -> Result {
     let effects = &mut session.module_mut::<Motor>().effects;
     let at = effects.iter().position(|&(number, _)| number == event.data);
     let Some((_, effect)) = at.and_then(|at| effects.remove(at)) else { return Ok(()) };
+    if let Effect::Touch { side, finger: Some(finger), contact, .. } = effect {
+        hand::hand_mut(session, side).down[finger as usize] = !matches!(contact, Contact::Release(_));
+    }
     match effect {
         Effect::Settle(side, pose) => hand::set_pose(session, side, pose),
         Effect::Grip(side, device) => hand::set_device(session, side, Some(device))?,
-        Effect::Touch { device: None, requested, .. } => {
-            session.schedule(0, 0, UNNOTICED.event().with(time::seconds(requested)));
+        Effect::Touch { device: None, finger, requested, .. } => {
+            session.schedule(0, 0, UNNOTICED.event().with(finger.is_none().then(|| time::seconds(requested))));
         }
         Effect::Touch { device: Some(device), side, contact, .. } => {
             let result = notices::touch(session, device, side, contact);

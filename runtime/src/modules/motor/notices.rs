@@ -5,8 +5,8 @@ use super::hand::{self, Finger, Pose, Side, hand, parse_place, place_list};
 use super::movement::Contact;
 use super::{
     CONTROL_ORDER, CURRENT_POSITION, DEVICE_LOCATION, GET_FINGER_POSITION, GET_HAND_DEVICE, GET_HAND_POSITION, HAND,
-    LOC, MODEL, MOVE_CURSOR, NEW_LOC, PECK, PECK_RECOIL, PUNCH, SET_FINGER_OFFSET, SET_HAND_DEVICE, SET_HAND_POSITION,
-    SET_POSITION, STYLE, impossible, keyboard,
+    LOC, MODEL, MOVE_CURSOR, Motor, NEW_LOC, PECK, PECK_RECOIL, PUNCH, RELEASE, SET_FINGER_OFFSET, SET_HAND_DEVICE,
+    SET_HAND_POSITION, SET_POSITION, STYLE, impossible, keyboard, keymap,
 };
 use crate::lisp::{Result, Session, Symbol, Value, arg};
 use crate::modules::device::{self, CURSOR, Device, KEYBOARD};
@@ -18,13 +18,16 @@ pub(super) fn touch(session: &mut Session, device: Device, side: Side, contact: 
         return Err(impossible(session, message, "install it again, or move the hand to another"));
     }
     match (device.kind, contact) {
-        (KEYBOARD, Contact::Strike(_, place)) => keyboard::strike(session, place),
+        (KEYBOARD, Contact::Strike(_, place)) => keyboard::report(session, place, &keyboard::OUTPUT),
+        (KEYBOARD, Contact::Release(place)) => keyboard::report(session, place, &keyboard::RELEASED),
         (KEYBOARD, Contact::Steer(_)) => Err(impossible(session, "a keyboard has no cursor", "notify a cursor")),
-        (CURSOR, Contact::Strike(_, place)) => Cursor::parse(session, device.detail)?.strike(session, side, place),
+        (CURSOR, Contact::Strike(_, place) | Contact::Release(place)) => {
+            Cursor::parse(session, device.detail)?.report(session, side, place, matches!(contact, Contact::Release(_)))
+        }
         (CURSOR, Contact::Steer(point)) => Cursor::parse(session, device.detail)?.steer(session, point),
         _ => {
             let location = match contact {
-                Contact::Strike(_, place) => place_list(session, place),
+                Contact::Strike(_, place) | Contact::Release(place) => place_list(session, place),
                 Contact::Steer(point) => session.lisp.list(point),
             };
             let model = session.current_model().into();
@@ -77,6 +80,12 @@ pub(super) fn to_device(session: &mut Session, device: Device, features: Value) 
         Some(MOVE_CURSOR) => Contact::Steer(parse_point(session, &location)?),
         Some(style @ (PUNCH | PECK | PECK_RECOIL)) => {
             Contact::Strike(style, parse_place(session, arg(&location, 0), arg(&location, 1))?)
+        }
+        Some(RELEASE) if session.module::<Motor>().holds => {
+            Contact::Release(parse_place(session, arg(&location, 0), arg(&location, 1))?)
+        }
+        _ if device.kind == KEYBOARD && keymap::own(session)?.is_some() => {
+            return keymap::notify(session, device, features);
         }
         _ => return Err(session.expected("a list such as `((style punch) (hand left) (loc (4 4)))`", features)),
     };

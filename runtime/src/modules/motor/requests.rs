@@ -5,11 +5,11 @@ use std::fmt::Write;
 use mindfield_grammar::did_you_mean;
 
 use super::cursor::{self, Cursor};
-use super::hand::{Finger, Pose, Side};
+use super::hand::{Finger, Side};
 use super::movement::{Movement, Style, default_width};
 use super::{
-    FINGER, HAND, HAND_PLY, KEY, LOC, MANUAL, MOTOR, Motor, OBJECT, OFFSETS, PECK, PECK_RECOIL, PLY, PUNCH, R, STAGES,
-    STYLE, THETA, TO_KEY, extension, impossible, keyboard,
+    DELAY, DELAYED_PUNCH, FINGER, HAND, HAND_PLY, KEY, LOC, MANUAL, MOTOR, Motor, OBJECT, OFFSETS, PECK, PECK_RECOIL,
+    PLY, PUNCH, R, STAGES, STYLE, THETA, TO_KEY, extension, holding, impossible, keyboard, keymap, styles,
 };
 use crate::core::chunk::Spec;
 use crate::core::event::{Detail, Event, EventKind};
@@ -18,7 +18,7 @@ use crate::modules::effector;
 use crate::modules::stages::{command_of, mentions, refuse, single_value};
 
 /// A value of `cmd`, and what it does.
-struct Request {
+pub(super) struct Request {
     name: Symbol,
     event: EventKind,
     /// The slots that it reads, in the order that the trace shows them.
@@ -26,19 +26,28 @@ struct Request {
     /// How many of those, from the first, it cannot do without.
     required: usize,
     act: fn(&mut Session, &Spec) -> Result,
+    /// Whether it is acted on at once, with no event of its own.
+    is_direct: bool,
 }
 
-const fn request(
+impl Request {
+    /// The same, acted on at once.
+    pub const fn direct(self) -> Self {
+        Self { is_direct: true, ..self }
+    }
+}
+
+pub(super) const fn request(
     name: &'static str,
     slots: &'static [Symbol],
     required: usize,
     act: fn(&mut Session, &Spec) -> Result,
 ) -> Request {
     let event = EventKind::new(MOTOR, name, Detail::Low, carry_out).described(describe);
-    Request { name: Symbol::of(name), event, slots, required, act }
+    Request { name: Symbol::of(name), event, slots, required, act, is_direct: false }
 }
 
-const REACH: &[Symbol] = &[HAND, FINGER, R, THETA];
+pub(super) const REACH: &[Symbol] = &[HAND, FINGER, R, THETA];
 
 static REQUESTS: [Request; 14] = [
     request("PRESS-KEY", &[KEY], 1, |session, slots| keyboard::press(session, value(slots, KEY))),
@@ -46,7 +55,7 @@ static REQUESTS: [Request; 14] = [
         let side = side_or_right(session, slots)?;
         cursor::aim(session, side, value(slots, OBJECT), value(slots, LOC))
     }),
-    request("CLICK-MOUSE", &[], 0, |session, _| cursor::click(session)),
+    request("CLICK-MOUSE", &[], 0, |session, _| cursor::click(session, Style::Punch)),
     request("PUNCH", &[HAND, FINGER], 2, |session, slots| strike(session, PUNCH, slots)),
     request("PECK", REACH, 4, |session, slots| strike(session, PECK, slots)),
     request("PECK-RECOIL", REACH, 4, |session, slots| strike(session, PECK_RECOIL, slots)),
@@ -55,14 +64,19 @@ static REQUESTS: [Request; 14] = [
     request("HAND-TO-JOYSTICK2", &[], 0, |session, _| Cursor::Joystick2.reach(session)),
     request("HAND-TO-HOME", &[HAND], 0, |session, slots| {
         let side = side_or_right(session, slots)?;
-        keyboard::return_hand(session, side, Pose::home(side))
+        keymap::home(session, side).and_then(|home| keyboard::return_hand(session, side, home))
     }),
-    request("HAND-TO-KEYPAD", &[], 0, |session, _| keyboard::return_hand(session, Side::Right, Pose::KEYPAD)),
+    request("HAND-TO-KEYPAD", &[], 0, |session, _| {
+        keymap::keypad(session).and_then(|pose| keyboard::return_hand(session, Side::Right, pose))
+    }),
     request("POINT-HAND-AT-KEY", &[HAND, TO_KEY, OFFSETS], 0, |session, slots| {
         let side = Side::parse(session, value(slots, HAND))?;
         keyboard::point_at(session, side, value(slots, TO_KEY), value(slots, OFFSETS))
     }),
     request("PREPARE", &[STYLE, HAND, FINGER, R, THETA], 1, |session, slots| {
+        if styles::prepare(session, slots)? {
+            return Ok(());
+        }
         let movement = movement(session, value(slots, STYLE), slots)?;
         effector::prepare::<Motor>(session, movement, true);
         Ok(())
@@ -73,8 +87,35 @@ static REQUESTS: [Request; 14] = [
     },
 ];
 
-pub(super) fn is_built_in(command: Symbol) -> bool {
-    REQUESTS.iter().any(|request| request.name == command)
+/// The standard requests, and then those of the extra if the session has it.
+fn built_in(session: &Session) -> impl Iterator<Item = &'static Request> + use<> {
+    let more = if session.is_provided(holding::EXTRA) { &holding::REQUESTS[..] } else { &[] };
+    REQUESTS.iter().chain(more)
+}
+
+pub(super) fn is_built_in(session: &Session, command: Symbol) -> bool {
+    built_in(session).any(|request| request.name == command)
+}
+
+/// Acts at once as a built-in request would.
+pub(super) fn act(session: &mut Session, command: Value, slots: &Spec) -> Result {
+    let request = built_in(session).find(|request| command.is(request.name));
+    let result = (request.ok_or_else(|| session.expected("a request of `manual`", command))?.act)(session, slots);
+    session.or_warn(result)
+}
+
+/// Features such as `(:hand left :finger index)` as slots. Those that are `nil` are left out.
+pub(super) fn keyword_slots(session: &mut Session, features: Value) -> Result<Spec> {
+    let items: Vec<_> = session.lisp.items(features).collect();
+    let mut slots = session.new_spec();
+    for pair in items.chunks(2) {
+        let slot = session.symbols.name(session.symbol_argument(pair[0])?).into_owned();
+        let known = [HAND, FINGER, R, THETA, KEY, TO_KEY, OFFSETS, LOC, OBJECT];
+        let slot = slot.strip_prefix(':').map(Symbol::of).filter(|slot| pair.len() == 2 && known.contains(slot));
+        let slot = slot.ok_or_else(|| session.expected("a feature and its value, such as `:hand left`", pair[0]))?;
+        pair[1].filled().inspect(|&value| _ = slots.set(slot, value));
+    }
+    Ok(slots)
 }
 
 /// Schedules what a request asks for, or warns of what is wrong with it.
@@ -84,17 +125,19 @@ pub(super) fn accept(session: &mut Session, spec: &Spec) -> Result {
         return Ok(());
     }
     let command = command_of(spec);
-    let Some(index) = REQUESTS.iter().position(|request| Some(request.name) == command) else {
+    let Some((index, request)) = built_in(session).enumerate().find(|it| Some(it.1.name) == command) else {
         if extension::offer(session, command, spec)? {
             return Ok(());
         }
-        let known: Vec<_> = REQUESTS.iter().map(|request| request.event.name.to_lowercase()).collect();
+        let known: Vec<_> = built_in(session).map(|request| request.event.name.to_lowercase()).collect();
         let all = format!("give `cmd` once, as one of {}", known.join(", "));
-        let help = command.map_or(all.clone(), |command| did_you_mean(&session.shown(command), &known, &all));
+        let name = command.map(|command| session.shown(command));
+        let help =
+            name.map_or(all.clone(), |name| session.remedy(&name).unwrap_or_else(|| did_you_mean(&name, &known, &all)));
         refuse(session, MANUAL, help);
         return Ok(());
     };
-    let (request, mut slots) = (&REQUESTS[index], session.new_spec());
+    let mut slots = session.new_spec();
     for (at, &slot) in request.slots.iter().enumerate() {
         if let Some(value) = single_value(spec, slot) {
             slots.set(slot, value);
@@ -104,12 +147,20 @@ pub(super) fn accept(session: &mut Session, spec: &Spec) -> Result {
             return Ok(());
         }
     }
+    if request.name == DELAYED_PUNCH {
+        let delay = holding::punch_delay(session, value(&slots, DELAY));
+        slots.set(DELAY, delay);
+    }
+    if request.is_direct {
+        return act(session, request.name.into(), &slots);
+    }
     session.schedule(0, 0, request.event.event().data(index as u32).spec(slots));
     Ok(())
 }
 
 fn carry_out(session: &mut Session, event: &mut Event) -> Result {
-    let result = (REQUESTS[event.data as usize].act)(session, &event.spec);
+    let request = REQUESTS.iter().chain(&holding::REQUESTS).nth(event.data as usize);
+    let result = request.map_or(Ok(()), |request| (request.act)(session, &event.spec));
     session.or_warn(result)
 }
 
@@ -123,7 +174,7 @@ fn describe(session: &Session, event: &Event, line: &mut String) {
     }
 }
 
-fn value(slots: &Spec, slot: Symbol) -> Value {
+pub(super) fn value(slots: &Spec, slot: Symbol) -> Value {
     slots.get(slot).unwrap_or_default()
 }
 
@@ -135,14 +186,18 @@ fn side_or_right(session: &mut Session, slots: &Spec) -> Result<Side> {
 /// The movement of a named style, with as many features as the slots give.
 pub(super) fn movement(session: &mut Session, name: Value, slots: &Spec) -> Result<Movement> {
     let style = match name.symbol() {
-        Some(PUNCH) if !mentions(slots, R) && !mentions(slots, THETA) => Style::Punch,
-        Some(PUNCH) => return Err(impossible(session, "a punch does not travel", "leave out `r` and `theta`")),
+        Some(PUNCH) => Style::Punch,
         Some(PECK) => Style::Peck,
         Some(PECK_RECOIL) => Style::PeckRecoil,
         Some(PLY) => Style::Finger,
         Some(HAND_PLY) => Style::Hand { width: default_width(session), device: None },
-        _ => return Err(session.expected("a style: `punch`, `peck`, `peck-recoil`, `ply` or `hand-ply`", name)),
+        other => other
+            .and_then(|name| holding::style(session, name, slots))
+            .ok_or_else(|| session.expected("a style: `punch`, `peck`, `peck-recoil`, `ply` or `hand-ply`", name))?,
     };
+    if style.family() == PUNCH && (mentions(slots, R) || mentions(slots, THETA)) {
+        return Err(impossible(session, "a punch does not travel", "leave out `r` and `theta`"));
+    }
     let side = slots.get(HAND).map(|name| Side::parse(session, name)).transpose()?;
     let finger = slots.get(FINGER).map(|name| Finger::parse(session, name)).transpose()?;
     let (distance, direction) = (value(slots, R), value(slots, THETA));
@@ -153,7 +208,7 @@ pub(super) fn movement(session: &mut Session, name: Value, slots: &Spec) -> Resu
     Ok(Movement { style, side, finger, distance, direction, end: None }.planned(session))
 }
 
-fn strike(session: &mut Session, style: Symbol, slots: &Spec) -> Result {
+pub(super) fn strike(session: &mut Session, style: Symbol, slots: &Spec) -> Result {
     let movement = movement(session, style.into(), slots)?;
     effector::begin::<Motor>(session, movement);
     Ok(())

@@ -19,6 +19,11 @@ const fn command(name: &'static str, arguments: &'static str, help: &'static str
 }
 
 pub(super) const COMMANDS: &[Command] = &[
+    command("%window-frame", "window", "Its left, top, width and height.", |session, given| {
+        let at = super::arguments::window(session, given[0])?;
+        let frame = super::windows(session).open[at].frame.map(|pixels| Value::Int(pixels as i64));
+        Ok(session.lisp.list(frame))
+    }),
     command(
         "open-exp-window",
         "title &key visible width height x y",

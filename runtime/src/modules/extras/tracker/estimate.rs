@@ -38,7 +38,8 @@ impl Estimate {
     /// The coefficients of 1, `x` and `x²`; all zero unless three values have been observed.
     pub fn parabola(&self, weights: [f64; 2]) -> [f64; 3] {
         let [n, x, xx, xxx, xxxx] = self.powers;
-        let [y, xy, xxy] = std::array::from_fn(|at| weights[0] * self.payoffs[0][at] + weights[1] * self.payoffs[1][at]);
+        let [y, xy, xxy] =
+            std::array::from_fn(|at| weights[0] * self.payoffs[0][at] + weights[1] * self.payoffs[1][at]);
         let (linear, mixed, square) = (xx - x * x / n, xxx - x * xx / n, xxxx - xx * xx / n);
         let (with_linear, with_square) = (xy - x * y / n, xxy - xx * y / n);
         let determinant = linear * square - mixed * mixed;

@@ -13,9 +13,9 @@ use std::fmt::Write;
 use self::estimate::Estimate;
 use self::report::{float, note};
 use self::settings::*;
-use crate::core::buffer::Multi;
 use crate::core::chunk::Spec;
 use crate::core::event::{Detail, Event, EventId, EventKind};
+use crate::core::module::Multi;
 use crate::core::module::{BufferSpec, Description, Hook, state_is};
 use crate::core::parameter::Parameter;
 use crate::core::{Millis, Module, sym};
@@ -47,10 +47,11 @@ static UPDATES: [EventKind; 3] = [
 ];
 
 /// Waits for the production's other requests, one of which may fill the buffer.
-static FIRST_CHOICE: EventKind = EventKind::new(TRACKER, "SCHEDULE-MOD-BUFFER-CHUNK", Detail::Hidden, |session, event| {
-    deliver(session, event.data as usize, false);
-    Ok(())
-});
+static FIRST_CHOICE: EventKind =
+    EventKind::new(TRACKER, "SCHEDULE-MOD-BUFFER-CHUNK", Detail::Hidden, |session, event| {
+        deliver(session, event.data as usize, false);
+        Ok(())
+    });
 
 #[derive(Clone, Debug)]
 struct Tracker {
@@ -172,15 +173,21 @@ fn collect_payoffs(session: &mut Session, event: &Event) -> Result {
     for (at, kind) in (0..session.module::<Trackers>().0.len()).rev().flat_map(|at| [(at, 0), (at, 1)]) {
         let (Tracker { name, settings, is_active, .. }, payoff) = (&session.module::<Trackers>().0[at], &PAYOFFS[kind]);
         let slot = settings.get(payoff.slot).symbol().filter(|_| *is_active && settings.get(payoff.buffer).is(buffer));
-        let written = |slot| changes.map_or_else(|| session.buffer_chunk(buffer).map(|it| it.get(slot)), |it| it.get(slot));
+        let written =
+            |slot| changes.map_or_else(|| session.buffer_chunk(buffer).map(|it| it.get(slot)), |it| it.get(slot));
         let Some((slot, value)) = slot.and_then(|slot| Some((slot, written(slot)?.filled()?))) else { continue };
         let value = match settings.get(payoff.scale) {
             Value::Nil => value,
-            hook => session.call_hook(hook, &[settings.get(CONTROL_SLOT), (*name).into(), value, settings.get(payoff.weight)])?,
+            hook => session
+                .call_hook(hook, &[settings.get(CONTROL_SLOT), (*name).into(), value, settings.get(payoff.weight)])?,
         };
         let Some(amount) = value.number() else {
             let message = format!("`{}` is no number, so it does not count as a payoff", session.shown(value));
-            session.complain("tracker::payoff", message, "give the slot a number, or the tracker a scale that makes one");
+            session.complain(
+                "tracker::payoff",
+                message,
+                "give the slot a number, or the tracker a scale that makes one",
+            );
             continue;
         };
         tracker(session, at).payoffs[kind] += amount;
@@ -210,7 +217,8 @@ fn schedule_update(session: &mut Session, at: usize, delay: Millis, occasion: Oc
 
 /// Draws the time until the next choice from an exponential distribution.
 fn draw_interval(session: &mut Session, at: usize) {
-    let seconds = -tracker(session, at).settings.number(DELAY) as f32 * crate::core::declarative::ln(session.mind.random.unit());
+    let seconds =
+        -tracker(session, at).settings.number(DELAY) as f32 * crate::core::declarative::ln(session.mind.random.unit());
     schedule_update(session, at, crate::core::time::millis(seconds).clamp(INTERVAL.0, INTERVAL.1), Occasion::Due);
 }
 

@@ -5,7 +5,11 @@ use super::{Tracker, Trackers};
 use crate::lisp::{Result, Session, Value, arg};
 
 /// Prints about a tracker under `:trace-tracker`. `text` is given its name and its control slot.
-pub(super) fn note(session: &mut Session, at: usize, text: impl FnOnce(&Session, &Tracker, [String; 2]) -> String) -> Result {
+pub(super) fn note(
+    session: &mut Session,
+    at: usize,
+    text: impl FnOnce(&Session, &Tracker, [String; 2]) -> String,
+) -> Result {
     if session.parameter(TRACE).is_nil() {
         return Ok(());
     }

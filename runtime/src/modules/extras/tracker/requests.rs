@@ -61,7 +61,9 @@ fn create(session: &mut Session, request: &Spec) -> Result {
         (Some(values), Some(payoffs), _) if !values.is_empty() && values.len() == payoffs.len() => {
             Estimate::of(values.into_iter().zip(payoffs))
         }
-        _ => return Err(refusal(session, "give `y-bias` a list of numbers, one for each of `x-bias` or of the choices")),
+        _ => {
+            return Err(refusal(session, "give `y-bias` a list of numbers, one for each of `x-bias` or of the choices"));
+        }
     };
     let name = name_for(session, request.get(sym::NAME), &settings)?;
     add(session, Tracker::new(session, name, settings, estimate))
@@ -72,7 +74,9 @@ fn copy(session: &mut Session, at: usize, request: &Spec) -> Result {
     match request.get(REWEIGHT).unwrap_or_default() {
         Value::Nil => {}
         Value::T => estimate.scale(settings.number(CONTROL_COUNT) / estimate.weight()),
-        new if new.is(Symbol::of(":NEW")) => estimate = Estimate::of(settings.choices().into_iter().map(|it| (it, 0.0))),
+        new if new.is(Symbol::of(":NEW")) => {
+            estimate = Estimate::of(settings.choices().into_iter().map(|it| (it, 0.0)))
+        }
         weight => match weight.number().filter(|&weight| weight > 0.0) {
             Some(weight) => estimate.scale(weight / estimate.weight()),
             None => return Err(refusal(session, "give `reweight` `t`, `:new` or a number above 0")),
@@ -102,7 +106,8 @@ fn add(session: &mut Session, mut new: Tracker) -> Result {
 
 /// Suspends the tracker that sets a slot, if there is one.
 fn make_way(session: &mut Session, slot: Value) -> Result {
-    let rival = session.module::<Trackers>().0.iter().position(|it| it.is_active && it.settings.get(CONTROL_SLOT) == slot);
+    let rival =
+        session.module::<Trackers>().0.iter().position(|it| it.is_active && it.settings.get(CONTROL_SLOT) == slot);
     rival.map_or(Ok(()), |rival| suspend(session, rival))
 }
 
@@ -141,11 +146,14 @@ pub(super) fn modify(session: &mut Session, changes: &Spec) -> Result {
     let settings = before.clone().amended(session, changes)?;
     if settings.choices() != before.choices() {
         let [old, new] = [&before, &settings].map(|settings| report::row(&settings.choices()));
-        note(session, at, |_, _, _| format!("Tracker modification request changing current choices from:\n {old}\n to\n {new}"))?;
+        note(session, at, |_, _, _| {
+            format!("Tracker modification request changing current choices from:\n {old}\n to\n {new}")
+        })?;
     }
     note(session, at, |session, _, [_, slot]| {
         let listed = session.ordered_slots(&changes.slot_tests().map(|test| (test.slot, test.value)).collect());
-        let listed = listed.into_iter().map(|(slot, value)| format!("{} {} ", session.princ(slot.into()), session.princ(value)));
+        let listed =
+            listed.into_iter().map(|(slot, value)| format!("{} {} ", session.princ(slot.into()), session.princ(value)));
         format!("Changing tracker for {slot} slot values: {}", listed.collect::<String>())
     })?;
     if let Some(chunk) = session.chunk_named(chunk) {

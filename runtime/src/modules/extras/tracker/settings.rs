@@ -20,19 +20,30 @@ const MAX_CHOICES: i64 = 10_000;
 
 const BUFFER: Check =
     Check::Custom("a buffer", |session, value| value.symbol().is_some_and(|name| session.find_buffer(name).is_some()));
-const COUNT: Check =
-    Check::Custom("a whole number from 2 to 10,000", |_, value| value.int().is_some_and(|it| (2..=MAX_CHOICES).contains(&it)));
+const COUNT: Check = Check::Custom("a whole number from 2 to 10,000", |_, value| {
+    value.int().is_some_and(|it| (2..=MAX_CHOICES).contains(&it))
+});
 
 pub(super) const PARAMETERS: &[Parameter] = &[
     Parameter::new(":control-buffer", Value::Symbol(sym::GOAL), BUFFER, "The buffer whose slot a new tracker sets."),
     Parameter::new(":control-min", Value::Int(0), Check::Number, "The least value that it chooses."),
     Parameter::new(":control-max", Value::Int(1), Check::Number, "The greatest."),
     Parameter::new(":control-count", Value::Int(21), COUNT, "How many evenly spaced values it chooses among."),
-    Parameter::new(":control-scale", Value::Nil, Check::Hook, "Given the slot, the tracker and a choice; gives the value."),
+    Parameter::new(
+        ":control-scale",
+        Value::Nil,
+        Check::Hook,
+        "Given the slot, the tracker and a choice; gives the value.",
+    ),
     Parameter::new(":values-buffer", Value::Symbol(sym::IMAGINAL), BUFFER, "The buffer in whose slots payoffs come."),
     Parameter::new(":good-weight", Value::Int(1), Check::Number, "The weight of a good payoff."),
     Parameter::new(":bad-weight", Value::Int(-1), Check::Number, "The weight of a bad one."),
-    Parameter::new(":good-scale", Value::Nil, Check::Hook, "Given the slot, tracker, value and weight; gives the payoff."),
+    Parameter::new(
+        ":good-scale",
+        Value::Nil,
+        Check::Hook,
+        "Given the slot, tracker, value and weight; gives the payoff.",
+    ),
     Parameter::new(":bad-scale", Value::Nil, Check::Hook, "The same for a bad one."),
     Parameter::new(":initial-temp", Value::Int(1), Check::Positive, "The temperature of a tracker's first choice."),
     Parameter::new(":temp-scale", Value::Int(180), Check::Positive, "The active seconds after which that has halved."),
@@ -47,7 +58,9 @@ pub(super) const PARAMETERS: &[Parameter] = &[
     .on_set(|session, method| match method.symbol() {
         Some(EXPONENTIAL) if session.parameter(DECAY).is_nil() => session.set_parameter(DECAY, 0.99.into()).map(drop),
         Some(EXPONENTIAL) | None => Ok(()),
-        _ => Err(crate::lisp::Error::new("extra::unsupported", "a tracker cannot decay by `power`", "use `exponential`")),
+        _ => {
+            Err(crate::lisp::Error::new("extra::unsupported", "a tracker cannot decay by `power`", "use `exponential`"))
+        }
     }),
     Parameter::new(":trace-tracker", Value::Nil, Check::Switch, "Whether the trace shows payoffs and choices."),
 ];
@@ -98,7 +111,12 @@ impl Settings {
         for test in request.slot_tests() {
             if let Some((_, parameter, _)) = DEFAULTS.iter().find(|it| it.0 == test.slot) {
                 let checked = session.check_parameter(Symbol::of(parameter).into(), test.value, [None; 2]);
-                checked.map_err(|it| refusal(session, format!("give `{}` another value", session.shown(test.slot)) + ": " + &it.warning.message))?;
+                checked.map_err(|it| {
+                    refusal(
+                        session,
+                        format!("give `{}` another value", session.shown(test.slot)) + ": " + &it.warning.message,
+                    )
+                })?;
             } else if [CONTROL_SLOT, GOOD_SLOT, BAD_SLOT].contains(&test.slot) {
                 test.value.filled().map(|slot| session.symbol_argument(slot)).transpose()?;
             } else {
@@ -130,7 +148,8 @@ impl Settings {
 
     /// The values that the tracker chooses among.
     pub fn choices(&self) -> Vec<f64> {
-        let (least, range, steps) = (self.number(MIN), self.number(MAX) - self.number(MIN), self.number(CONTROL_COUNT) - 1.0);
+        let (least, range, steps) =
+            (self.number(MIN), self.number(MAX) - self.number(MIN), self.number(CONTROL_COUNT) - 1.0);
         (0..=steps as u32).map(|step| least + range * f64::from(step) / steps).collect()
     }
 
