@@ -11,7 +11,7 @@ use mindfield_runtime::{Session, Symbol};
 fn session() -> Session {
     let mut session = Session::new();
     // The goal module of `threads` would take the place of the usual one.
-    for extra in mindfield_runtime::extras::EXTRAS.iter().filter(|extra| extra.name != "threads") {
+    for extra in mindfield_runtime::modules::extras::EXTRAS.iter().filter(|extra| extra.name != "threads") {
         (extra.install)(&mut session).expect("the extras go together");
     }
     session
