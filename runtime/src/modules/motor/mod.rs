@@ -239,7 +239,7 @@ impl Effector for Motor {
 /// Gives Lisp the name by which a task changes the standard keyboard.
 pub(crate) fn name_keyboard(session: &mut Session) {
     let [variable, class] = ["*ACT-R-VIRTUAL-KEYBOARD*", "VIRTUAL-KEYBOARD"].map(|name| session.symbols.intern(name));
-    session.define_variable(variable, class.into());
+    session.lisp.define_variable(variable, class.into());
 }
 
 /// The warning for a movement that cannot be made.
