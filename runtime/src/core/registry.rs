@@ -19,6 +19,10 @@ const MAX_BUFFERS: usize = 64;
 #[derive(Clone)]
 pub(super) struct ModuleEntry {
     pub name: Symbol,
+    /// Its name as text, without the colon of a keyword.
+    pub label: String,
+    /// What Lisp is given for a module that has no instance of its own in each model.
+    pub object: Option<Value>,
     pub definitions: String,
     /// Its state in a mind that has been reset.
     pub state: Option<AnyState>,
@@ -40,6 +44,10 @@ pub struct Registry {
     pub(super) modules: Vec<ModuleEntry>,
     /// The names of the modules that there have been, in order. One that comes back has its old place.
     seniority: Vec<Symbol>,
+    /// The names that only an extra brings, each with that extra.
+    advertised: Vec<(&'static str, &'static str)>,
+    /// The extras and the sources in Lisp that have been loaded to stay.
+    provided: Vec<String>,
     pub(super) hooks: Hooks,
     /// The modules and topics whose commands are all [self-contained](Command::self_contained).
     pub(super) self_contained: Vec<Symbol>,
@@ -49,7 +57,7 @@ impl Registry {
     pub(super) fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
         self.parameters.values().for_each(|entry| visit(entry.declared.default));
         for module in &self.modules {
-            module.roots.iter().for_each(|&value| visit(value));
+            module.roots.iter().chain(&module.object).for_each(|&value| visit(value));
             module.state.iter().for_each(|state| state.visit_values(visit));
         }
     }
@@ -78,10 +86,8 @@ impl Registry {
     }
 
     fn sort_hooks(&mut self) {
-        self.hooks = Hooks::default();
-        for module in &self.modules {
-            module.hooks.iter().for_each(|hook| self.hooks.add(module.name, hook.clone()));
-        }
+        let modules = self.modules.iter().map(|module| (module.name, &*module.label, &*module.hooks));
+        self.hooks = Hooks::sorted(modules, |name| Some(self.parameters.get(&name)?.module));
     }
 }
 
@@ -103,6 +109,7 @@ impl Session {
         let parameters: Vec<_> = activations.chain(module.parameters).collect();
         check_parameters(self, &parameters)?;
 
+        let label = self.symbols.name(name).trim_start_matches(':').to_owned();
         let (registry, handlers) = (&mut *self.kernel.registry, Shared::new(module.handlers));
         for mut buffer in module.buffers {
             (buffer.module, buffer.handlers) = (name, handlers.clone());
@@ -113,7 +120,7 @@ impl Session {
         }
         registry.self_contained.extend(module.is_self_contained.then_some(name));
         let Description { definitions, mind_state: state, hooks, roots, .. } = module;
-        registry.modules.push(ModuleEntry { name, definitions, state, hooks, roots });
+        registry.modules.push(ModuleEntry { name, label, object: None, definitions, state, hooks, roots });
         registry.seat(name);
         if let Some(state) = module.session_state {
             self.kernel.states.add(name, state);
@@ -135,6 +142,12 @@ impl Session {
         self.kernel.registry.sort_hooks();
     }
 
+    /// Gives Lisp this object for a module that is written in Rust, so that methods can be specialised on its class.
+    pub fn represent_module(&mut self, module: Symbol, object: Value) {
+        let entries = self.kernel.registry.modules.iter_mut();
+        entries.filter(|entry| entry.name == module).for_each(|entry| entry.object = Some(object));
+    }
+
     /// Removes a module, but not its commands.
     pub(super) fn remove_module(&mut self, name: Symbol) -> Result {
         begin_change(self, name)?;
@@ -148,7 +161,7 @@ impl Session {
     }
 
     /// The module that a name stands for. Some, such as `:vision`, have keywords for names in ACT-R.
-    pub(super) fn module_named(&self, name: Symbol) -> Symbol {
+    pub(in crate::core) fn module_named(&self, name: Symbol) -> Symbol {
         let plain = self.symbols.name(name).strip_prefix(':').and_then(|plain| self.symbols.find(plain));
         plain.filter(|&plain| self.kernel.registry.module(plain).is_some()).unwrap_or(name)
     }
@@ -159,6 +172,29 @@ impl Session {
             self.kernel.registry.commands.insert(command.name, (module, command));
             self.define_command(command);
         }
+    }
+
+    /// Notes that a buffer, parameter or command of this name comes with an extra.
+    pub fn advertise(&mut self, name: &'static str, extra: &'static str) {
+        self.kernel.registry.advertised.push((name, extra));
+    }
+
+    /// What to tell a model that uses a name without the extra that brings it.
+    pub fn remedy(&self, name: &str) -> Option<String> {
+        let (_, extra) = self.kernel.registry.advertised.iter().find(|it| it.0.eq_ignore_ascii_case(name))?;
+        Some(format!("put `(require-extra \"{extra}\")` between `(clear-all)` and `define-model`"))
+    }
+
+    /// Notes that an extra or a source in Lisp has been loaded, and need not be again.
+    pub fn provide(&mut self, source: &str) {
+        if !self.is_provided(source) {
+            self.kernel.registry.provided.push(source.to_owned());
+        }
+    }
+
+    /// Whether that has been noted.
+    pub fn is_provided(&self, source: &str) -> bool {
+        self.kernel.registry.provided.iter().any(|it| it == source)
     }
 
     /// What is installed.
