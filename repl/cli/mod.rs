@@ -8,6 +8,7 @@ mod closed_pipe;
 mod compare;
 mod desk;
 mod fit;
+mod lsp;
 mod map;
 mod memory;
 mod mind;
@@ -50,6 +51,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Check(check::Args),
+    Lsp(lsp::Args),
     Repl(repl::Args),
     Serve(serve::Args),
     Map(map::Args),
@@ -75,6 +77,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(args),
             Self::Check(args) => check::run(args),
+            Self::Lsp(args) => lsp::run(args),
             Self::Repl(args) => repl::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Map(args) => map::run(args),

@@ -7,7 +7,6 @@ use mindfield_grammar::Diagnostic;
 use super::callback::Callback;
 use super::hook::Hook;
 use super::state::{AnyState, State};
-use crate::core::buffer::Multi;
 use crate::core::chunk::{ChunkId, Spec};
 use crate::core::parameter::{Check, Parameter};
 use crate::core::sym;
@@ -17,6 +16,7 @@ use crate::support::Shared;
 type Request = Callback<dyn Fn(&mut Session, Symbol, Spec) -> Result + Send + Sync>;
 type Notice = Callback<dyn Fn(&mut Session, Symbol, &Spec) -> Result + Send + Sync>;
 type Status = Callback<dyn Fn(&mut Session, Symbol) -> Result<Vec<String>> + Send + Sync>;
+type Activity = Callback<dyn Fn(&Session, Symbol) -> Option<String> + Send + Sync>;
 type Search = Callback<dyn Fn(&mut Session, Symbol) -> Result<Option<Vec<ChunkId>>> + Send + Sync>;
 type Offset = Callback<dyn Fn(&mut Session, Symbol, ChunkId) -> Result<Option<f32>> + Send + Sync>;
 type ReadingQuery = Callback<dyn Fn(&Session, Symbol, Symbol, Value) -> bool + Send + Sync>;
@@ -39,6 +39,7 @@ pub(in crate::core) struct Handlers {
     pub warning: Notice,
     pub query: Query,
     pub status: Status,
+    pub activity: Activity,
     pub search: Search,
     pub offset: Offset,
 }
@@ -51,6 +52,7 @@ impl Default for Handlers {
             warning: Notice::new(Box::new(|_, _, _| Ok(()))),
             query: Query::Reading(ReadingQuery::new(Box::new(|_, _, query, value| is_state_free(query, value)))),
             status: Status::new(Box::new(|_, _| Ok(Vec::new()))),
+            activity: Activity::new(Box::new(|_, _| None)),
             search: Search::new(Box::new(|_, _| Ok(None))),
             offset: Offset::new(Box::new(|_, _, _| Ok(None))),
         }
@@ -202,6 +204,12 @@ impl Description {
         self
     }
 
+    /// Says for the debugger what a buffer's module is doing, in words that follow "it is", as in "turning".
+    pub fn on_activity(mut self, words: impl Fn(&Session, Symbol) -> Option<String> + Send + Sync + 'static) -> Self {
+        self.handlers.activity = Activity::new(Box::new(words));
+        self
+    }
+
     /// Gives the lines that `buffer-status` prints for a buffer, after the standard ones.
     pub fn on_status(self, lines: impl Fn(&Session, Symbol) -> Vec<String> + Send + Sync + 'static) -> Self {
         self.on_status_mut(move |session, buffer| Ok(lines(session, buffer)))
@@ -235,6 +243,15 @@ impl Description {
         self.handlers.offset = Offset::new(Box::new(offset));
         self
     }
+}
+
+/// How a multi-buffer uses its set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Multi {
+    /// Whether a production's test looks through the set, and not at what the buffer holds.
+    pub is_searched: bool,
+    /// Whether even a member is copied as it enters, so that the set is safe from productions.
+    pub copies: bool,
 }
 
 /// A buffer.

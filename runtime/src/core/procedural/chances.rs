@@ -21,7 +21,10 @@ pub(super) fn are_known(session: &Session) -> bool {
 /// Finds the productions that match, with their utilities before noise.
 fn entrants(session: &mut Session) -> Result<Entrants> {
     conflict_set::find::<true>(session)?;
-    let last_of_highest = utility::adjust_all(session, None)?.at;
+    let mut last_of_highest = utility::adjust_all(session, None)?.at;
+    if session.mind.procedural.tuning.has_searches {
+        last_of_highest = super::search::add_offsets(session)?.at;
+    }
     let (procedural, is_drawn) = (&session.mind.procedural, session.mind.settings.random_ties);
     Ok(Entrants {
         means: procedural.contenders.iter().map(|contender| contender.utility).collect(),
