@@ -66,6 +66,7 @@ pub fn run(args: Args) -> Result {
     // A mind may have read more files as it ran.
     spare_inputs()?;
     super::warnings::of_scenario(&scenario, outcome.warnings.iter().map(String::as_str));
+    let (seed, trial) = scenario.logged_run().map_or((seed, trial), |(seed, trial)| (seed, trial + 1));
     let title = text::trial_title(&scenario, &condition.name, seed, trial);
     let last = match outcome.engagements.len() {
         0 | 1 => String::new(),
