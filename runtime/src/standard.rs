@@ -29,6 +29,7 @@ impl Session {
 fn assemble(parts: &[fn(&mut Session) -> Result]) -> Session {
     let mut session = Session::without_modules();
     session.add_commands(Symbol::of("MODELS"), extras::COMMANDS);
+    extras::advertise(&mut session);
     parts.iter().try_for_each(|install| install(&mut session)).expect("the built-in modules fit an empty session");
     session
 }
@@ -56,6 +57,7 @@ fn install_laboratory(session: &mut Session) -> Result {
     session.install::<vision::Vision>()?;
     session.install::<window::Viewer>()?;
     session.install::<motor::Motor>()?;
+    motor::name_keyboard(session);
     session.install::<audio::Audio>()?;
     session.install::<speech::Speech>()?;
     session.install::<crate::modules::replay::Replay>()?;

@@ -156,6 +156,8 @@ impl Measure {
             Self::Goal { of, slot, is: Some(wanted) } => {
                 upright(simulation, of).filter(|agent| agents[*agent].goal_slot_is(*slot, wanted)).count() as f64
             }
+            // Another engine tells neither who hit whom, nor what those without minds see.
+            Self::Hits { .. } | Self::Seen { .. } if simulation.is_remote() => return None,
             Self::Hits { on, by, same_side, fatal } => {
                 let hits = simulation.hits().iter().filter(|hit| {
                     (hit.fatal || !fatal)

@@ -2,8 +2,6 @@
 //!
 //! Each holds its buffer's name as its first argument, and belongs to no module until `by` names one.
 
-use std::fmt::Write;
-
 use crate::core::chunk::Spec;
 use crate::core::event::{Detail, Event, EventKind};
 use crate::core::sym;
@@ -54,17 +52,26 @@ fn fill<const CLEAR_FIRST: bool>(session: &mut Session, event: &mut Event) -> Re
 }
 
 fn filling(session: &Session, event: &Event, line: &mut String) {
-    let (name, buffer) = (event.kind.name, session.princ(event.arguments[0]));
-    let _ = match event.arguments[1] {
-        Value::Nil => write!(line, "{name}-FROM-SPEC {buffer} "),
-        chunk => write!(line, "{name} {buffer} {}", session.princ(chunk)),
-    };
+    let [buffer, chunk] = event.arguments;
+    line.push_str(event.kind.name);
+    line.push_str(if chunk.is_nil() { "-FROM-SPEC" } else { "" });
+    session.add_to_line(buffer, line);
+    match chunk {
+        Value::Nil => line.push(' '),
+        _ => session.add_to_line(chunk, line),
+    }
     if !event.flag {
         line.push_str(" NIL");
     }
 }
 
 impl Event {
+    /// The buffer that this event fills or modifies, with the changes if it is a modification.
+    pub fn written_buffer(&self) -> Option<(Symbol, Option<&Spec>)> {
+        (self.is(&SET) || self.is(&OVERWRITE) || self.is(&MODIFY))
+            .then(|| (buffer(self), self.is(&MODIFY).then_some(&self.spec)))
+    }
+
     /// Puts a copy of the named chunk in a buffer, as requested unless `flag(false)` follows.
     #[inline]
     pub fn set_buffer(buffer: Symbol, chunk: Symbol) -> Self {

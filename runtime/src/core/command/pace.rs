@@ -56,6 +56,7 @@ fn manage(session: &mut Session, given: &[Value]) -> Result<Value> {
 }
 
 /// The pace of one run.
+#[derive(Clone, Copy)]
 pub(super) struct Pace {
     clock: Clock,
     /// The model's milliseconds for each of the clock's.

@@ -41,6 +41,7 @@ mod sdp;
 mod search;
 mod store;
 mod stuffing;
+mod terms;
 mod traits;
 mod written;
 
@@ -54,6 +55,7 @@ pub use retrieval::Retrieved;
 pub use score::Activation;
 pub use search::{Entries, matching, normalise};
 use smallvec::SmallVec;
+pub use terms::{age, base_level, permanent_noise, uses};
 pub use traits::similarity;
 
 use crate::core::chunk::{ChunkId, Spec};
@@ -137,7 +139,15 @@ impl Module for Declarative {
     const NAME: &'static str = "DECLARATIVE";
     const SYMBOLS: &'static [&'static str] = names::SYMBOLS;
     const BUFFERS: &'static [BufferSpec] = &[BufferSpec::new("RETRIEVAL")
-        .request_parameters(&[":RECENTLY-RETRIEVED", ":MP-VALUE", ":RT-VALUE"])
+        .request_parameters(&[
+            ":RECENTLY-RETRIEVED",
+            ":MP-VALUE",
+            ":RT-VALUE",
+            ":BLL-VALUE",
+            ":MAS-VALUE",
+            ":ANS-VALUE",
+            ":LF-VALUE",
+        ])
         .queries(&["RECENTLY-RETRIEVED"])
         .unguarded()];
     const PARAMETERS: &'static [Parameter] = parameters::PARAMETERS;
@@ -145,6 +155,7 @@ impl Module for Declarative {
 
     fn describe(description: Description) -> Description {
         description
+            .commands(terms::COMMANDS)
             .commands(accessors::COMMANDS)
             .commands(chances::COMMANDS)
             .self_contained()

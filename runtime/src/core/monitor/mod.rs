@@ -157,21 +157,29 @@ impl Session {
     /// Calls a function, a function's name, or a command's name as a string.
     #[inline]
     pub fn call_hook(&mut self, hook: Value, arguments: &[Value]) -> Result<Value> {
+        self.without_pausing(|session| session.call_hook_pausably(hook, arguments))
+    }
+
+    #[inline]
+    pub(super) fn call_hook_pausably(&mut self, hook: Value, arguments: &[Value]) -> Result<Value> {
         self.kernel.models.effects += 1;
-        match self.str(hook).map(std::borrow::Cow::into_owned) {
-            Some(name) => {
-                let name = self.symbols.intern(&name);
-                call_leniently(self, name, arguments)
-            }
-            None => self.call(hook, arguments),
-        }
+        let Some(name) = self.str(hook) else { return self.call_pausably(hook, arguments) };
+        let name = self.symbols.find(&name).ok_or_else(|| name.into_owned());
+        let name = name.unwrap_or_else(|new| self.symbols.intern(&new));
+        let outcome = call_named(self, name, arguments, Convention::Remote);
+        self.afterwards(outcome, lenient)
     }
 
     /// Calls a command by its name.
     pub fn call_named(&mut self, name: &str, arguments: &[Value], convention: Convention) -> Result<Value> {
+        self.without_pausing(|session| session.call_named_pausably(name, arguments, convention))
+    }
+
+    /// The same for a caller that leaves the rest of its work to [`Session::afterwards`].
+    pub fn call_named_pausably(&mut self, name: &str, arguments: &[Value], convention: Convention) -> Result<Value> {
         self.kernel.models.effects += 1;
         let name = self.symbols.intern(name);
-        self.keeping_alive(arguments, |session| {
+        self.holding(arguments, |session| {
             // A program that only ever calls commands enters no Lisp function, where garbage is usually collected.
             session.collect_if_due();
             call_named(session, name, arguments, convention)
@@ -256,16 +264,19 @@ pub(super) fn monitored(
     arguments.iter().for_each(|&argument| session.lisp.protect(argument));
     session.kernel.models.effects += 1;
     session.kernel.running.monitor_depth += 1;
-    let result =
-        tell(session, name, MonitorStyle::Before, arguments, &[]).and_then(|()| work(session)).and_then(|it| {
-            let values = session.lisp.all_values(it);
+    let result = tell(session, name, MonitorStyle::Before, arguments, &[]).and_then(|()| work(session));
+    let arguments = smallvec::SmallVec::<[Value; 4]>::from_slice(arguments);
+    session.afterwards(result, move |session, result| {
+        let result = result.and_then(|first| {
+            let values = session.lisp.all_values(first);
             values.iter().for_each(|&value| session.lisp.protect(value));
-            tell(session, name, MonitorStyle::After, arguments, &values)?;
-            tell(session, name, MonitorStyle::Simple, arguments, &values)?;
+            tell(session, name, MonitorStyle::After, &arguments, &values)?;
+            tell(session, name, MonitorStyle::Simple, &arguments, &values)?;
             Ok(session.lisp.values(&values))
         });
-    session.kernel.running.monitor_depth -= 1;
-    result
+        session.kernel.running.monitor_depth -= 1;
+        result
+    })
 }
 
 /// Calls a command's monitors of one style, the newest first.
@@ -302,7 +313,7 @@ fn call_monitor(session: &mut Session, name: Symbol, arguments: &[Value]) -> Res
     match session.kernel.monitors.named.get(&name).map(|named| named.meaning) {
         Some(Meaning::Function(Value::Nil)) => Ok(Value::Nil),
         Some(Meaning::Function(function)) => session.call(function, arguments),
-        _ => call_named(session, name, arguments, Convention::Remote),
+        _ => session.without_pausing(|session| call_named(session, name, arguments, Convention::Remote)),
     }
 }
 
@@ -313,15 +324,12 @@ fn lenient(session: &mut Session, outcome: Result<Value>) -> Result<Value> {
     }
 }
 
-fn call_leniently(session: &mut Session, name: Symbol, arguments: &[Value]) -> Result<Value> {
-    let outcome = call_named(session, name, arguments, Convention::Remote);
-    lenient(session, outcome)
-}
-
 fn call_named(session: &mut Session, name: Symbol, arguments: &[Value], convention: Convention) -> Result<Value> {
     let meaning = session.kernel.monitors.named.get(&name).map(|named| named.meaning).unwrap_or_default();
     if let Meaning::Function(function) = meaning {
-        let call = |it: &mut Session| function.filled().map_or(Ok(Value::Nil), |function| it.call(function, arguments));
+        let call = |it: &mut Session| {
+            function.filled().map_or(Ok(Value::Nil), |function| it.call_pausably(function, arguments))
+        };
         return monitored(session, name, arguments, call);
     }
     let text = session.symbols.name(name).into_owned();
