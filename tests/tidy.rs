@@ -22,3 +22,19 @@ fn firings_retrievals_and_responses_have_a_row_each_and_runs_are_told_apart() {
     let tables = ["f.csv", "r.csv", "k.csv"].map(|name| std::fs::read_to_string(folder.path().join(name)).unwrap());
     insta::assert_snapshot!(tables.join("\n"));
 }
+
+#[test]
+fn a_blend_is_a_row_of_the_retrievals() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, table) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/debugger/blender.lisp"), folder.path().join("r.csv"));
+    let mut command = assert_cmd::cargo::cargo_bin_cmd!("mindfield");
+    command.args(["run", model, "--eval", "(task)", "--retrievals"]).arg(&table).assert().success();
+    let text = std::fs::read_to_string(table).unwrap();
+    let [headings, row] = [0, 1].map(|line| text.lines().nth(line).unwrap().split(',').collect::<Vec<_>>());
+    let cell = |name| row[headings.iter().position(|it| *it == name).unwrap()];
+    assert_eq!(["buffer", "request", "candidates", "noise"].map(cell), ["blending", "shop north", "2", ""]);
+    let (e, price) = (std::f64::consts::E, cell("chunk").strip_prefix("shop north price ").unwrap());
+    assert!((price.parse::<f64>().unwrap() - (2.0 * e + 6.0) / (e + 1.0)).abs() < 1e-5);
+    assert!((cell("activation").parse::<f64>().unwrap() - (e + 1.0).ln()).abs() < 1e-5);
+}

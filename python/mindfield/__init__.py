@@ -8,9 +8,10 @@
 
 import sys
 
+from ._debugging import check
 from ._native import VERSION, Error, LispObject
 from .fitting import fit
-from .results import Comparison, Fit, Sweep, Table
+from .results import Comparison, Explanation, Findings, Fit, Sweep, Table
 from .session import Session
 from .simulation import Agent, Simulation
 from .studies import compare, sweep
@@ -21,6 +22,8 @@ __all__ = [
     "Agent",
     "Comparison",
     "Error",
+    "Explanation",
+    "Findings",
     "Fit",
     "LispObject",
     "ModelWarning",
@@ -29,6 +32,7 @@ __all__ = [
     "Sweep",
     "Table",
     "Text",
+    "check",
     "compare",
     "fit",
     "replace_actr",

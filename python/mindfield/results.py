@@ -3,12 +3,15 @@
 import html
 import json
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from .values import warn
 
 if TYPE_CHECKING:
     import pandas
+
+_ROWS_AT_EACH_END = 10
 
 
 def framed(page: str) -> str:
@@ -39,6 +42,47 @@ class Table(list[dict[str, Any]]):
         import pandas
 
         return pandas.DataFrame(self, columns=self.columns)
+
+    def _repr_html_(self) -> str:
+        def line(tag: str, cells: Iterable[Any]) -> str:
+            texts = ("" if it is None else f"{it:.6g}" if isinstance(it, float) else str(it) for it in cells)
+            return "<tr>" + "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts) + "</tr>"
+
+        rows: list[dict[str, Any]] = self
+        if len(self) > 2 * _ROWS_AT_EACH_END:
+            rows = [*self[:_ROWS_AT_EACH_END], dict.fromkeys(self.columns, "…"), *self[-_ROWS_AT_EACH_END:]]
+        body = "".join(line("td", map(row.get, self.columns)) for row in rows)
+        return f"<table><thead>{line('th', self.columns)}</thead><tbody>{body}</tbody></table><p>{len(self)} rows</p>"
+
+
+class Findings(Table):
+    """What a check found, with a row for each finding."""
+
+    text: str
+    """What the command line prints."""
+
+    def __init__(self, reply: str) -> None:
+        self.text, findings = json.loads(reply)
+        columns = ["file", "line", "column", "severity", "code", "message", "help"]
+        super().__init__(columns, [[finding[column] for column in columns] for finding in findings])
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Explanation(str):
+    """What the debugger says, which a prompt or a notebook shows as it is."""
+
+    data: Any
+    """The same facts as lists and dicts."""
+
+    def __new__(cls, text: str, data: Any = None) -> "Explanation":
+        explanation = super().__new__(cls, text)
+        explanation.data = data
+        return explanation
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 class _Reported:

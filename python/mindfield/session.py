@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TextIO, TypeVar
 
 from ._collecting import note_session
+from ._debugging import Debugged
 from ._native import Error
 from ._settings import Settings
 from .results import Table
@@ -16,7 +17,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Self = TypeVar("_Self", bound="Session")
 
 
-class Session(Settings):
+class Session(Settings, Debugged):
     """A running simulation. Sessions share nothing, and each runs without the GIL.
 
     A Python function can stand wherever Lisp takes a function or a hook. It is called with the session that is
@@ -57,6 +58,13 @@ class Session(Settings):
         if file is not None:
             self.load(file)
             self._check_settings()
+
+    def __repr__(self) -> str:
+        try:
+            models, time = self.call("mp-models") or [], self.time
+        except RuntimeError:
+            return "<Session in use>"
+        return f"<Session at {time:.3f} s: {', '.join(models) or 'no model'}>"
 
     def _print(self, text: str) -> None:
         if self.output is not False:

@@ -3,7 +3,9 @@
 //! Invariant: the GIL is released while anything runs, and Ctrl-C is looked for meanwhile. Structured data crosses
 //! as JSON. The package's Python files give all this its public shape; `_native.pyi` describes it.
 
+mod checking;
 mod command;
+mod debugging;
 mod engine;
 mod errors;
 mod learning;
@@ -34,6 +36,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<values::LispObject>()?;
     module.add_function(wrap_pyfunction!(command::command, module)?)?;
     module.add_function(wrap_pyfunction!(engine::survey, module)?)?;
+    module.add_function(wrap_pyfunction!(checking::check, module)?)?;
+    module.add_function(wrap_pyfunction!(checking::is_unfinished, module)?)?;
     module.add_function(wrap_pyfunction!(study::work, module)?)?;
     module.add_function(wrap_pyfunction!(study::fit, module)?)
 }

@@ -12,8 +12,9 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
+use mindfield::debugger::Link;
 use mindfield_runtime::lisp::External;
-use mindfield_runtime::{Diagnostic, Error, Host, Millis, Random, Session, Symbol, Value};
+use mindfield_runtime::{Diagnostic, Error, Host, Millis, Random, Session, Stop, Symbol, Value};
 use mindfield_study::cell::Cell;
 use mindfield_study::model::{apply_setting, fresh_seed, read_model};
 use mindfield_study::tidy::{Kind, Recorder};
@@ -22,6 +23,7 @@ use pyo3::gc::{PyTraverseError, PyVisit};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 
+use crate::debugging::Debugging;
 use crate::errors::raise;
 use crate::signals::POLL_INTERVAL;
 use crate::slots::{Key, Slots};
@@ -47,6 +49,9 @@ struct State {
     /// Whether it is a fork, whose open files are its original's to finish.
     is_fork: bool,
     has_failed: bool,
+    /// The debugger, unless it has the session at the moment, and its link even then.
+    debugging: Option<Box<Debugging>>,
+    link: Option<Arc<Link>>,
 }
 
 impl Drop for State {
@@ -101,6 +106,15 @@ impl Core {
         let returned = this.get().state().session.take();
         *session = *returned.ok_or_else(|| PyRuntimeError::new_err("the session is still in use by another thread"))?;
         result
+    }
+
+    /// Gives the debugger its turn, if there is one. Says how the run has ended, if it has.
+    fn visit(&self, session: &mut Session, run: Option<(Millis, bool)>) -> Option<mindfield_runtime::Result<Stop>> {
+        let mut debugging = self.state().debugging.take()?;
+        let (ended, stays) = debugging.visit(session, run);
+        let mut state = self.state();
+        (state.link, state.debugging) = stays.then(|| (debugging.link.clone(), debugging)).unzip();
+        ended
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -281,22 +295,53 @@ impl Core {
         })
     }
 
+    /// Has the debugger take over `now`, or else at the next run.
+    fn _debug(this: &Bound<Self>, now: bool) -> PyResult<()> {
+        Self::with(this, |session| {
+            if this.get().state().link.is_none()
+                && let Some(host) = session.console.host()
+            {
+                let (debugging, mut state) = (Debugging::new(host.clone()).map_err(raise)?, this.get().state());
+                (state.link, state.debugging) = (Some(debugging.link.clone()), Some(Box::new(debugging)));
+            }
+            now.then(|| this.get().visit(session, None));
+            Ok(())
+        })
+    }
+
+    fn _is_debugged(&self) -> bool {
+        self.state().link.is_some()
+    }
+
+    fn _ask(this: &Bound<Self>, command: &str) -> PyResult<String> {
+        Self::with(this, |session| Debugging::ask(session, command).map_err(raise))
+    }
+
+    fn _check(this: &Bound<Self>) -> PyResult<String> {
+        Self::with(this, |session| Ok(crate::checking::findings("", &mindfield_language::check_session(session))))
+    }
+
     fn _table(&self, index: usize) -> Option<String> {
         self.state().tables.get(index).map(|table| serde_json::json!(table.filling().rows).to_string())
     }
 }
 
 /// What stops Lisp while an exception waits to be raised.
-fn halt() -> Option<Diagnostic> {
+pub fn halt() -> Option<Diagnostic> {
     RAISED.with_borrow(Option::is_some).then(|| Diagnostic::error("python::exception", "Python raised an exception"))
 }
 
 /// Does something in Python for the session that is running, unless an exception waits already.
-fn in_python<T>(work: impl FnOnce(&Bound<Core>) -> PyResult<T>) -> Option<T> {
+pub fn in_python<T>(work: impl FnOnce(&Bound<Core>) -> PyResult<T>) -> Option<T> {
     Python::attach(|py| {
         let caller = CALLERS.with_borrow(|callers| callers.last().map(|caller| caller.bind(py).clone()));
         work(&caller.filter(|_| halt().is_none())?).map_err(|exception| RAISED.set(Some(exception))).ok()
     })
+}
+
+/// The debugger's link of the session that is running.
+fn link() -> Option<Arc<Link>> {
+    CALLERS.with_borrow(|callers| callers.last()?.get().state().link.clone())
 }
 
 /// Python as a session's host.
@@ -328,6 +373,16 @@ impl Host for PythonHost {
         halt()
     }
 
+    fn conducts(&self) -> bool {
+        link().is_some()
+    }
+
+    fn conduct(&self, session: &mut Session, limit: Millis, single: bool) -> mindfield_runtime::Result<Stop> {
+        let core = in_python(|core| Ok(core.clone().unbind()));
+        let ended = core.and_then(|core| core.get().visit(session, Some((limit, single))));
+        ended.unwrap_or_else(|| session.run_wanted(limit, single))
+    }
+
     fn wait(&self, time: Duration) {
         let start = Instant::now();
         while self.real_time && start.elapsed() < time && self.interruption().is_none() {
@@ -341,6 +396,7 @@ struct Callback(Key);
 
 impl External for Callback {
     fn call(&self, session: &mut Session, arguments: &[Value]) -> mindfield_runtime::Result<Value> {
+        link().map_or(Ok(()), |link| link.call_out()).map_err(Error::Halt)?;
         session.console.flush();
         let call = |session: &mut Session| in_python(|core| self.call_in(core, session, arguments));
         // Whichever model the function chooses, the event goes on in its own.

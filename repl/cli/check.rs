@@ -1,13 +1,11 @@
 //! `mindfield check`: find the faults of model files and scenarios without running them.
 
 use mindfield_grammar::{Diagnostic, Severity};
-use mindfield_language::Report;
 use mindfield_study::Result;
-use mindfield_study::layout::count;
 use serde_json::json;
 
 use super::options::TimeLimit;
-use crate::check::check;
+use crate::check::{as_json, check, summary};
 use crate::cli::output;
 
 /// Find the mistakes in model files and scenarios, without running them
@@ -31,28 +29,6 @@ pub struct Args {
     strict: bool,
     #[command(flatten)]
     limit: TimeLimit,
-}
-
-const SEVERITIES: [(Severity, &str); 3] =
-    [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Hint, "hint")];
-
-fn as_json(file: &str, finding: &Diagnostic) -> serde_json::Value {
-    let spans: Vec<_> = finding.source.iter().flat_map(|source| finding.labels.iter().map(move |label| (source, label))).map(|(source, label)| {
-        let ((line, column), (end_line, end_column)) = (source.line_and_column(label.span.start), source.line_and_column(label.span.end));
-        json!({ "line": line, "column": column, "end_line": end_line, "end_column": end_column, "label": label.text })
-    }).collect();
-    let place = finding.place();
-    json!({
-        "file": place.map_or(file, |place| place.0), "line": place.map(|place| place.1), "column": place.map(|place| place.2),
-        "severity": SEVERITIES.iter().find(|(severity, _)| *severity == finding.severity).map(|(_, word)| word),
-        "code": finding.code, "message": finding.message, "help": finding.help, "spans": spans,
-    })
-}
-
-fn summary(report: &Report) -> String {
-    let counts = SEVERITIES.iter().map(|&(severity, word)| (report.count(severity), word));
-    let counts = counts.filter(|&(number, _)| number > 0).map(|(number, word)| count(number, word));
-    counts.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "nothing found".to_owned())
 }
 
 /// Runs the command.

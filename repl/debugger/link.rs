@@ -17,6 +17,11 @@ const MAX_POLLS: u32 = 16;
 /// The code of the fault with which an interruption stops Lisp.
 pub(super) const INTERRUPTED: &str = "repl::interrupted";
 
+/// The code of the fault with which a replay is kept from calling a task in another language again.
+pub(super) const REPLAYED: &str = "repl::replayed";
+/// How many looks for an interruption go by between two that ask the program.
+const LOOKS_BETWEEN_POLLS: u32 = 4096;
+
 /// How much of what a session says is passed on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Verbosity {
@@ -39,6 +44,10 @@ pub struct Link {
     filter: Mutex<Filter>,
     interrupted: AtomicBool,
     polls: AtomicU32,
+    poll: OnceLock<fn() -> bool>,
+    looks: AtomicU32,
+    is_replaying: AtomicBool,
+    has_called_out: AtomicBool,
     preparation: OnceLock<Box<dyn Fn(&mut Session) + Send + Sync>>,
 }
 
@@ -47,7 +56,17 @@ impl Link {
     pub fn new(listener: impl Fn(Message) + Send + Sync + 'static) -> Arc<Self> {
         let listener = Box::new(listener);
         let (filter, preparation) = (Mutex::default(), OnceLock::new());
-        Arc::new(Self { listener, filter, interrupted: false.into(), polls: 0.into(), preparation })
+        Arc::new(Self {
+            listener,
+            filter,
+            interrupted: false.into(),
+            polls: 0.into(),
+            poll: OnceLock::new(),
+            looks: 0.into(),
+            is_replaying: false.into(),
+            has_called_out: false.into(),
+            preparation,
+        })
     }
 
     /// Has the session of each model file that is opened from now on go through `prepare` first.
@@ -64,6 +83,27 @@ impl Link {
         self.interrupted.store(true, Relaxed);
     }
 
+    /// Has `poll` asked now and then whether to interrupt, for a program that cannot say so from another thread.
+    pub fn poll_with(&self, poll: fn() -> bool) {
+        self.poll.get_or_init(|| poll);
+    }
+
+    /// Announces a call from the session to a task in another language. After a fault, pass that on and make no call.
+    pub fn call_out(&self) -> Result<(), Diagnostic> {
+        self.has_called_out.store(true, Relaxed);
+        if self.is_replaying.load(Relaxed) { Err(Diagnostic::error(REPLAYED, "")) } else { Ok(()) }
+    }
+
+    pub(super) fn has_called_out(&self) -> bool {
+        self.has_called_out.load(Relaxed)
+    }
+
+    /// Says whether what follows is a replay, and gives whether there has been a call out since the last time.
+    pub(super) fn begin_turn(&self, is_replaying: bool) -> bool {
+        self.is_replaying.store(is_replaying, Relaxed);
+        self.has_called_out.swap(false, Relaxed)
+    }
+
     pub(super) fn send(&self, message: Message) {
         (self.listener)(message);
     }
@@ -75,6 +115,10 @@ impl Link {
     }
 
     pub(super) fn is_interrupted(&self) -> bool {
+        let is_due = || self.looks.fetch_add(1, Relaxed).is_multiple_of(LOOKS_BETWEEN_POLLS);
+        if self.poll.get().is_some_and(|poll| is_due() && poll()) {
+            self.interrupt();
+        }
         self.interrupted.load(Relaxed)
     }
 

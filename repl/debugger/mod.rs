@@ -24,6 +24,7 @@ mod origin;
 mod render;
 pub mod reply;
 mod saved;
+mod script;
 mod state;
 
 pub use commands::{Completion, Completions};

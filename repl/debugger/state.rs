@@ -25,6 +25,8 @@ pub struct Debugger {
     pub(super) followed: Option<usize>,
     /// The server of the live page, while there is one.
     pub(super) view: Option<crate::live::Server>,
+    /// The movement that waits for a task in another language.
+    pub(super) unfinished: Option<StopConditions>,
     /// How many of a scenario's warnings have been sent.
     warned: usize,
 }
@@ -40,7 +42,7 @@ impl Debugger {
             Some(name) => saved::open(Path::new(name), &link)?,
             None => Origin::new(name, options)?.begin(&link)?,
         };
-        Ok(Self { origin, timeline, points: Vec::new(), followed: None, view: None, warned: 0 })
+        Ok(Self { origin, timeline, points: Vec::new(), followed: None, view: None, unfinished: None, warned: 0 })
     }
 
     /// Loads the model file, which may run it. After a fault the debugger can still be used, and `reload` tries again.
@@ -79,7 +81,10 @@ impl Debugger {
             agent: self.agent_name(agent),
         });
         let entry = now.progress.pending.as_ref().map(|pending| &self.timeline.journal[pending.entry]);
-        let form = entry.map(|entry| entry.action.text().unwrap_or_else(|| self.origin.title()));
+        let form = entry.map(|entry| match entry.action {
+            Action::Script => "the script".to_owned(),
+            _ => entry.action.text().unwrap_or_else(|| self.origin.title()),
+        });
         Position { time: Time(now.time()), firings: counts.firings, last, form }
     }
 
@@ -143,10 +148,18 @@ impl Debugger {
         {
             conditions.time_limit = now.elapsed() + TIME_LIMIT;
         }
+        self.go_on(conditions)
+    }
+
+    /// The same, for a movement that may be under way.
+    pub(super) fn go_on(&mut self, conditions: &mut StopConditions) -> Result<Stop> {
         let halt = self.timeline.advance(conditions)?;
         let is_another = |&agent: &usize| matches!(halt, Halt::Breakpoint(_)) && self.followed != Some(agent);
         let agent = conditions.points.stopped_agent.filter(is_another).filter(|_| self.world().is_ok());
         self.followed = agent.or(self.followed);
+        if halt == Halt::Script {
+            self.unfinished = Some(std::mem::replace(conditions, StopConditions::quiet(Destination::Return)));
+        }
         Ok(Stop { now_following: agent.and_then(|agent| self.agent_name(agent)), ..self.stop(halt)? })
     }
 
@@ -156,7 +169,7 @@ impl Debugger {
         let earlier = std::mem::replace(&mut self.warned, warnings.len());
         warnings.into_iter().skip(earlier).for_each(|warning| self.timeline.link.send(Message::TrialWarning(warning)));
         let reason = match halt {
-            Halt::Reached => None,
+            Halt::Reached | Halt::Script => None,
             Halt::Fault(fault) => return Err(fault),
             Halt::Breakpoint((number, cause)) => Some(StopReason::Breakpoint { number, cause }),
             Halt::Interrupted => Some(StopReason::Interrupted),
@@ -170,11 +183,16 @@ impl Debugger {
 
     /// Changes the run from here on. Gives a form's values, or else where it has stopped.
     pub(super) fn act(&mut self, action: Action) -> Result<Reply> {
+        if self.timeline.is_script() && self.timeline.is_past() {
+            let help = "`step` or `goto` back to the present first";
+            return Err(usage_error("a script cannot go back, so the past cannot be changed", help));
+        }
         let (is_waiting, mut dropped) = (self.timeline.now.progress.pending.is_some(), 0);
         if let Action::Lisp { text, .. } = &action
-            && (is_waiting || self.world().is_ok())
+            && (is_waiting || self.world().is_ok() || self.timeline.is_script())
             && takes_over(self.copy()?, text, &self.timeline.link)?
         {
+            self.refuse_in_script("Lisp cannot run or reset the model")?;
             if !is_waiting {
                 let help = "use `run`, `step`, `back` or `goto 0`";
                 return Err(usage_error("one agent cannot be run or reset by itself", help));

@@ -13,6 +13,7 @@ use crate::debugger::state::{Debugger, TIME_LIMIT};
 use mindfield_study::output::{OutputFile, keep_apart};
 
 pub(super) fn open(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    debugger.refuse_in_script("no other run can be opened")?;
     let mut opened = Debugger::open(Some(words[0]), Options::default(), debugger.timeline.link.clone())?;
     opened.view = debugger.view.take();
     std::mem::replace(debugger, opened).close_files()?;
@@ -28,6 +29,7 @@ pub(super) fn claim(debugger: &Debugger, path: &Path, also: Option<&str>) -> Res
 }
 
 pub(super) fn save(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    debugger.refuse_in_script("the run cannot be saved")?;
     let (name, path) = (words[0], Path::new(words[0]));
     if path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0) && !saved::is_saved_run(path) {
         let message = format!("`{name}` exists, and is not a saved run");
@@ -46,6 +48,7 @@ pub(super) fn save(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
 
 /// Reads the files again, or in a saved run those that it carries, and takes the new model quietly to where the old one stood.
 pub(super) fn reload(debugger: &mut Debugger, _: &[&str]) -> Result<Reply> {
+    debugger.refuse_in_script("the model cannot be reloaded")?;
     if debugger.origin.name.is_none() {
         return Err(usage_error("no file has been opened", "open one with `open FILE`"));
     }
@@ -87,7 +90,7 @@ fn retrace(old: &Timeline, new: &mut Timeline) -> Result<Halt> {
     for entry in &old.journal[..old.now.progress.applied] {
         // The file now says what the productions are.
         let is_typed = match &entry.action {
-            Action::Load | Action::Abandon => false,
+            Action::Load | Action::Abandon | Action::Script => false,
             Action::Lisp { agent, text, .. } => {
                 let head = text.trim_start_matches('(').split_whitespace().next().unwrap_or_default().to_lowercase();
                 *agent < new.now.target.count() && !["p", "define-p", "reload"].contains(&&*head)

@@ -11,6 +11,7 @@ mod moving;
 mod names;
 mod pages;
 mod points;
+mod retrieved;
 mod table;
 mod why;
 mod words;

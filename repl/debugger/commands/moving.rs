@@ -16,6 +16,13 @@ pub(super) fn run(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
     debugger.go(&mut StopConditions::quiet(destination)).map(Reply::Stopped)
 }
 
+pub(super) fn go_on(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
+    match debugger.timeline.is_script() && words.is_empty() {
+        true => debugger.go(&mut StopConditions::quiet(Destination::Return)).map(Reply::Stopped),
+        false => run(debugger, words),
+    }
+}
+
 pub(super) fn step(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
     let who = debugger.followed;
     let count = debugger.timeline.now.progress.counts(who).firings + count(words)?;
@@ -47,7 +54,12 @@ pub(super) fn back(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
 }
 
 pub(super) fn go_to(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
-    let halt = debugger.timeline.go_to(seconds(words[0])?)?;
+    let time = seconds(words[0])?;
+    let halt = debugger.timeline.go_to(time)?;
+    if halt == Halt::Script {
+        debugger.unfinished =
+            Some(StopConditions::quiet(Destination::Time(debugger.timeline.now.progress.past + time)));
+    }
     debugger.stop(halt).map(Reply::Stopped)
 }
 

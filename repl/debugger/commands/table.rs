@@ -6,7 +6,7 @@ use mindfield_runtime::lisp::operators;
 use mindfield_scenario::symbol_of;
 
 use super::names::Names;
-use super::{conflict, files, looking, map, moving, pages, points, why, world};
+use super::{conflict, files, looking, map, moving, pages, points, retrieved, why, world};
 use crate::debugger::fault::{Result, usage_error};
 use crate::debugger::reply::{CommandSummary, Reply, Topic};
 use crate::debugger::state::Debugger;
@@ -34,6 +34,7 @@ const fn command(
 
 const COMMANDS: &[Command] = &[
     command("run", "[SECONDS]", "Runs on. Without a time it finishes the Lisp form in progress, or runs until nothing is left to do.", moving::run),
+    command("continue", "[SECONDS]", "As `run`, but goes on with a Python script that has stopped at `debug()`.", moving::go_on),
     command("step", "[N]", "Runs N firings, with their actions. It stops before the next production is chosen.", moving::step),
     command("next", "[N]", "Runs one event, or N.", moving::next),
     command("back", "[N]", "Undoes N firings. Everything goes back, the random stream too. `back 0` goes to just after the last firing.", moving::back),
@@ -57,8 +58,8 @@ const COMMANDS: &[Command] = &[
     command("conflict", "", "Shows the matching productions, with utility, noise and the chance to win.", conflict::conflict),
     command("whynot", "[RULE...]", "Gives a production's first failing test, and who last changed that buffer.", why::why_not).taking(Names::Productions),
     command("why", "", "Says why the model has stopped, with the nearest misses.", why::why),
-    command("why-retrieved", "[CHUNK...]", "Splits the activation of the last retrieval's candidates into its parts.", why::why_retrieved).taking(Names::Chunks),
-    command("whynot-dm", "[CHUNK...]", "Says also why other chunks were not retrieved.", why::why_not_retrieved).taking(Names::Chunks),
+    command("why-retrieved", "[CHUNK...]", "Splits the activation of the last retrieval's candidates, and those of the last blend, into its parts.", retrieved::why_retrieved).taking(Names::Chunks),
+    command("whynot-dm", "[CHUNK...]", "Says also why other chunks were not retrieved.", retrieved::why_not_retrieved).taking(Names::Chunks),
     command("reload", "", "Reads the files again, and runs back to this point. What was typed is repeated, except productions.", files::reload),
     command("agents", "", "Lists a scenario's agents, or a file's models.", world::agents),
     command("agent", "[NAME]", "Follows one agent or model. Its trace shows, and commands are about it. `agent all` follows everyone.", world::agent).taking(Names::Agents),
@@ -80,8 +81,7 @@ const COMMANDS: &[Command] = &[
     command("quit", "", "Leaves, as Ctrl-D does.", |_, _| Ok(Reply::Quit)),
 ];
 
-const ALIASES: [(&str, &str); 5] =
-    [("?", "help"), ("exit", "quit"), ("continue", "run"), ("unwatch", "unbreak"), ("model", "agent")];
+const ALIASES: [(&str, &str); 4] = [("?", "help"), ("exit", "quit"), ("unwatch", "unbreak"), ("model", "agent")];
 
 pub(super) fn find(name: &str) -> Option<&'static Command> {
     let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, meant)| meant);

@@ -1,31 +1,27 @@
-//! The commands that explain: why a production does not match, why a model has stopped, why a chunk was retrieved.
+//! The commands that explain why a production does not match, and why a model has stopped.
 
-use mindfield_runtime::chunk::{ChunkId, Op};
-use mindfield_runtime::declarative;
+use mindfield_runtime::chunk::Op;
 use mindfield_runtime::event::Detail;
 use mindfield_runtime::procedural::{Mismatch, Procedural, ProductionId, Sign, Term};
 use mindfield_runtime::{Session, Symbol, Value, sym};
 
 use super::conflict;
+use super::retrieved::last_retrieval;
 use super::words::named;
 use crate::debugger::describe;
 use crate::debugger::fault::Result;
-use crate::debugger::reply::{
-    Activation, Activity, Candidate, ChunkVerdict, FailedTest, Listing, NearestChunk, ProductionMatch, Reply,
-    Retrieval, Slot, Time, Why,
-};
+use crate::debugger::reply::{Activity, FailedTest, ProductionMatch, Reply, Slot, Time, Why};
 use crate::debugger::state::Debugger;
 
-/// How many productions `why` explains, and how many candidates `why-retrieved` lists.
+/// How many productions `why` explains.
 const MAX_MISSES: usize = 3;
-const MAX_CANDIDATES: usize = 20;
 
 fn name(session: &Session, id: ProductionId) -> String {
     session.shown(session.module::<Procedural>().rule(id).name)
 }
 
 /// What one of ACT-R's commands prints about some names, even if the model has turned printing off.
-fn printed_by(mut session: Session, function: &str, names: Vec<Value>) -> Result<String> {
+pub(super) fn printed_by(mut session: Session, function: &str, names: Vec<Value>) -> Result<String> {
     (session.mind.settings.command_stream, session.mind.settings.hushed) = (Value::T, false);
     session.silence(false);
     session.console.set_host(None);
@@ -69,77 +65,6 @@ pub(super) fn why_not(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> 
     let ids: Vec<_> =
         session.module::<Procedural>().ids().filter(|id| asked.is_empty() || asked.contains(id)).collect();
     ids.into_iter().map(|id| production_match(&mut session, id)).collect::<Result<_>>().map(Reply::Matches)
-}
-
-fn verdict(session: &Session, id: ChunkId) -> Option<ChunkVerdict> {
-    let explanation = session.retrieval_verdict(id)?.text(session);
-    Some(ChunkVerdict { chunk: session.princ(session.chunk(id).name.into()), explanation })
-}
-
-/// The last retrieval, with at most `max` of its candidates.
-fn last_retrieval(session: &Session, max: usize) -> Option<Retrieval> {
-    let last = session.last_retrieval()?;
-    let request = last.request.tests.iter().map(|test| {
-        let modifier = if test.op == Op::Equal { String::new() } else { session.shown(test.op.symbol()) + " " };
-        Slot { name: modifier + &session.shown(test.slot), value: session.shown(test.value) }
-    });
-    let candidates = Listing::first(&last.candidates, max, |candidate| Candidate {
-        chunk: session.shown(candidate.chunk),
-        activation: candidate.activation.map(|it| Activation {
-            total: it.total(),
-            base_level: it.base_level,
-            spreading: it.spreading,
-            mismatch: it.mismatch,
-            noise: it.noise,
-            offset: it.offset,
-        }),
-    });
-    Some(Retrieval {
-        time: Time(last.time),
-        request: request.collect(),
-        threshold: last.threshold,
-        candidates,
-        retrieved: last.outcome.chunk().map(|chunk| session.shown(chunk)),
-        verdicts: Vec::new(),
-        explanation: last.text(session, max),
-        nearest: nearest_chunk(session, &last),
-    })
-}
-
-pub(super) fn why_not_retrieved(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
-    let mut session = debugger.mind()?;
-    let asked = named(&mut session, words, |session, name| session.known_chunk(name, None).map(|id| (id, name)))?;
-    let Some(last) = last_retrieval(&session, MAX_CANDIDATES) else { return Ok(Reply::Retrieval(None)) };
-    let verdicts = asked.iter().filter_map(|&(id, _)| verdict(&session, id)).collect();
-    let explanation = printed_by(session, "WHYNOT-DM-FCT", asked.iter().map(|&(_, name)| name).collect())?;
-    Ok(Reply::Retrieval(Some(Retrieval { verdicts, explanation, nearest: None, ..last })))
-}
-
-pub(super) fn why_retrieved(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
-    match words {
-        [] => Ok(Reply::Retrieval(last_retrieval(&debugger.mind()?, MAX_CANDIDATES))),
-        _ => why_not_retrieved(debugger, words),
-    }
-}
-
-/// For a request with no candidate, the chunk that came nearest.
-fn nearest_chunk(session: &Session, last: &declarative::Retrieval) -> Option<NearestChunk> {
-    let tests = || last.request.slot_tests().filter(|_| last.candidates.is_empty());
-    let memory = session.memory();
-    let unheard_of = |slot| memory.iter().all(|&id| session.chunk(id).get(slot).is_nil());
-    if let Some(test) = tests().find(|test| test.op == Op::Equal && test.value.is_true() && unheard_of(test.slot)) {
-        let slots =
-            memory.iter().take(1000).flat_map(|&id| session.chunk(id).slots.iter().map(|slot| session.shown(slot.0)));
-        let slot = session.shown(test.slot);
-        return Some(NearestChunk::UnknownSlot { similar: mindfield_grammar::nearest(&slot, slots), slot });
-    }
-    let distance = |id| {
-        let slots = &session.chunk(id).slots;
-        let failed = tests().filter(|test| !session.compare(slots.get(test.slot), test.op, test.value));
-        failed.map(|test| 2 + usize::from(slots.get(test.slot).is_nil())).sum::<usize>()
-    };
-    let nearest = memory.iter().copied().min_by_key(|&id| distance(id)).filter(|&id| distance(id) > 0)?;
-    verdict(session, nearest).map(NearestChunk::Chunk)
 }
 
 /// How far a production is from matching: its failing tests of constants, with those of the goal counting double,

@@ -11,7 +11,7 @@ use super::stop_conditions::{Destination, Halt, Next, StopConditions};
 use super::timeline::Timeline;
 use super::typed::{evaluate, printed_values};
 use crate::debugger::fault::{self, INPUT};
-use crate::debugger::link::{INTERRUPTED, Verbosity};
+use crate::debugger::link::{INTERRUPTED, REPLAYED, Verbosity};
 use crate::debugger::reply::Message;
 
 const ABANDONED: &str = "repl::abandoned";
@@ -27,12 +27,18 @@ impl Timeline {
             let (step, is_again) = (self.step(), self.step() < self.furthest_step);
             let quiet = if is_again { Verbosity::Nothing } else { Verbosity::Warnings };
             self.link.set_verbosity(if conditions.is_shown { Verbosity::All } else { quiet });
+            self.link.begin_turn(is_again);
             let halt = self.take_turn(conditions, is_again);
             self.furthest_step = self.furthest_step.max(self.step());
+            if self.link.begin_turn(false) {
+                self.note_present();
+            }
             self.send_notes(conditions);
             match halt {
                 Ok(None) => {}
                 Ok(Some(halt)) => break Ok(halt),
+                Err(Error::Halt(fault)) if fault.code == REPLAYED => self.repeat_script(),
+                Err(Error::Halt(fault)) if !is_again && self.is_script() => break Ok(Halt::Fault(fault)),
                 Err(Error::Halt(fault)) if [INTERRUPTED, "run::endless_instant"].contains(&fault.code) => {
                     break self.undo(
                         step.max((self.step() - 1).min(conditions.moved_at + STEPS_OF_LOOP)),
@@ -53,6 +59,7 @@ impl Timeline {
         self.link.set_verbosity(verbosity);
         let flushed = self.flush_files();
         self.files.end_recording(&self.now);
+        self.note_present();
         flushed.and(halt)
     }
 
@@ -101,7 +108,8 @@ impl Timeline {
 
     /// Does whatever is due next. Gives a reason to stop, if there is one.
     fn take_turn(&mut self, conditions: &mut StopConditions, is_again: bool) -> Result<Option<Halt>> {
-        let next_period = self.files.prepare(&mut self.now, is_again)?;
+        self.reopen_present();
+        let next_period = if self.is_script() { u64::MAX } else { self.files.prepare(&mut self.now, is_again)? };
         (0..self.now.target.count()).for_each(|agent| _ = self.now.target.session_mut(agent).want_every_event(true));
         let (step, progress) = (self.step(), &self.now.progress);
         let next_entry = self.journal.get(progress.applied).map_or(u64::MAX, |entry| entry.step);
@@ -110,10 +118,17 @@ impl Timeline {
             return Ok(Some(Halt::Reached));
         }
         if step >= next_entry {
-            return self.apply_entry(conditions, is_again).map(|()| None);
+            return match self.halt_before_entry(conditions) {
+                None => self.apply_entry(conditions, is_again).map(|()| None),
+                halt => Ok(halt),
+            };
         }
         if conditions.destination == Destination::Return && progress.pending.is_none() {
-            return Ok(Some(Halt::Reached));
+            match self.is_script() && conditions.asked.is_none() {
+                true if is_again => {}
+                true => return Ok(Some(Halt::Script)),
+                false => return Ok(Some(Halt::Reached)),
+            }
         }
         if conditions.wants_checkpoint(step) {
             self.keep_checkpoint();
@@ -163,8 +178,13 @@ impl Timeline {
 
     fn end_run(&mut self, conditions: &mut StopConditions, stop: Result<Stop>) -> Result<Option<Halt>> {
         let progress = &self.now.progress;
-        let limit =
-            progress.pending.as_ref().filter(|_| matches!(stop, Ok(Stop::TimeLimit))).map(|pending| pending.limit);
+        let is_filled = |pending: &Pending| !pending.single && self.now.target.session(0).run_fills_time();
+        let lasts =
+            |it: &&Pending| matches!(stop, Ok(Stop::TimeLimit)) || matches!(stop, Ok(Stop::NoEvents)) && is_filled(it);
+        let limit = progress.pending.as_ref().filter(lasts).map(|pending| pending.limit);
+        if let Some(halt) = limit.and_then(|limit| conditions.halt_while_idle(progress, self.now.time(), limit)) {
+            return Ok(Some(halt));
+        }
         let elapsed = limit.map_or(self.now.elapsed(), |limit| progress.past + limit);
         if let Some(halt) = stop.is_ok().then(|| conditions.halt_at_rest(progress, elapsed, &self.link)).flatten() {
             if let (Destination::Time(time), Halt::Reached) = (conditions.destination, &halt) {
@@ -174,6 +194,10 @@ impl Timeline {
         }
         if progress.pending.is_none() {
             return Ok(Some(Halt::Idle));
+        }
+        if let Some(pending) = self.now.progress.pending.as_mut().filter(|_| !self.script.is_empty()) {
+            pending.ended = Some(stop);
+            return Ok(Some(Halt::Script));
         }
         self.resume(stop, conditions).map(|()| None)
     }
@@ -258,9 +282,28 @@ impl Timeline {
         Ok(())
     }
 
+    /// Why to stop ahead of the journal's next entry, if there is a reason.
+    fn halt_before_entry(&self, conditions: &mut StopConditions) -> Option<Halt> {
+        let (progress, entry) = (&self.now.progress, &self.journal[self.now.progress.applied]);
+        let is_handed_over = entry.action == Action::Script && self.waits_for_script();
+        let halt = is_handed_over.then(|| conditions.halt_at_rest(progress, self.now.elapsed(), &self.link)).flatten();
+        halt.or_else(|| {
+            self.now
+                .target
+                .world()
+                .is_none()
+                .then(|| conditions.halt_while_idle(progress, self.now.time(), entry.clock))?
+        })
+    }
+
     fn apply_entry(&mut self, conditions: &mut StopConditions, is_again: bool) -> Result {
         let at = self.now.progress.applied;
         let action = self.journal[at].action.clone();
+        if action == Action::Script {
+            self.repeat_script();
+            self.keep_checkpoint();
+            return Ok(());
+        }
         self.now.wait_until(self.journal[at].clock);
         if let Some(text) = action.text().filter(|_| is_again && conditions.is_shown) {
             self.link.send(Message::Repeated(text));
@@ -311,7 +354,7 @@ impl Timeline {
                 let Target::World(world) = &mut self.now.target else { return Ok(()) };
                 return Ok(give_order(world, &who, &words)?);
             }
-            Action::Load | Action::Abandon => self.file.clone(),
+            Action::Load | Action::Abandon | Action::Script => self.file.clone(),
         };
         let session = self.now.target.session_mut(0);
         session.console.set_host(Some(self.link.clone()));

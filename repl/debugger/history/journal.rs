@@ -15,6 +15,9 @@ pub enum Action {
     Abandon,
     /// One of several models was made current.
     Choose { model: String },
+    /// A task in another language had the session. No saved run has this.
+    #[serde(skip)]
+    Script,
     /// An agent was given an order.
     Order { who: String, words: Vec<String> },
 }
@@ -36,7 +39,7 @@ impl Action {
     pub fn text(&self) -> Option<String> {
         const MAX_CHARACTERS: usize = 60;
         let whole = match self {
-            Self::Load | Self::Abandon => return None,
+            Self::Load | Self::Abandon | Self::Script => return None,
             Self::Lisp { text, .. } => text.split_whitespace().collect::<Vec<_>>().join(" "),
             Self::Choose { model } => format!("agent {model}"),
             Self::Order { who, words } => format!("order {who} {}", words.join(" ")),

@@ -11,6 +11,7 @@ mod journal;
 mod moment;
 mod orders;
 mod rewind;
+mod script;
 mod stop_conditions;
 mod timeline;
 mod typed;

@@ -46,6 +46,8 @@ pub enum Halt {
     Break,
     /// It went as far as a run without a limit may.
     TimeLimit,
+    /// A task in another language must go on first.
+    Script,
     Fault(Diagnostic),
 }
 
@@ -87,6 +89,7 @@ pub struct StopConditions {
     pub answer: Option<(Vec<String>, bool)>,
     /// The step at which the clock last moved.
     pub moved_at: u64,
+    has_set_out: bool,
     shown: Option<u64>,
     checkpoint: (u64, Instant),
 }
@@ -110,13 +113,17 @@ impl StopConditions {
             asked: None,
             answer: None,
             moved_at: 0,
+            has_set_out: false,
             shown: None,
             checkpoint: (0, Instant::now()),
         }
     }
 
     pub fn set_out(&mut self, progress: &Progress) {
-        (self.start, self.moved_at) = ((progress.step, progress.counts(None).events), progress.step);
+        if !std::mem::replace(&mut self.has_set_out, true) {
+            self.start = (progress.step, progress.counts(None).events);
+        }
+        self.moved_at = progress.step;
         self.note_checkpoint(progress.step);
     }
 
@@ -149,6 +156,29 @@ impl StopConditions {
         }
     }
 
+    /// The time on the model's clock that the run is bound for.
+    fn end(&self, progress: &Progress) -> Millis {
+        if let Destination::Time(time) = self.destination { time - progress.past } else { Millis::MAX }
+    }
+
+    /// The first breakpoint on the way from one time to another, between which nothing happens.
+    fn time_point(&mut self, progress: &Progress, now: Millis, until: Millis) -> Option<Halt> {
+        let is_first = progress.counts(None).events == self.start.1;
+        let (time, hit) = self.points.time_within(now + Millis::from(is_first), until.min(self.end(progress)))?;
+        self.rest_at = Some(time);
+        Some(Halt::Breakpoint(hit))
+    }
+
+    /// Why to stop while the clock moves on to a time with no event, if there is a reason.
+    pub fn halt_while_idle(&mut self, progress: &Progress, now: Millis, until: Millis) -> Option<Halt> {
+        let end = self.end(progress);
+        let halt = (now < until).then(|| self.time_point(progress, now, until))?;
+        halt.or_else(|| {
+            self.rest_at = Some(Some(end).filter(|&end| end < until)?);
+            Some(Halt::Reached)
+        })
+    }
+
     fn halt_before(&mut self, progress: &Progress, next: &Next, link: &Link) -> Option<Halt> {
         let (event, elapsed, is_first) =
             (next.event, progress.past + next.time, progress.counts(None).events == self.start.1);
@@ -156,14 +186,10 @@ impl StopConditions {
             return Some(Halt::Breakpoint(hit));
         }
         let limit = progress.pending.as_ref().map_or(Millis::MAX, |pending| pending.limit);
-        let end = if let Destination::Time(time) = self.destination { time - progress.past } else { Millis::MAX };
-        let now = next.session.now();
         if !next.in_world
-            && let Some((time, hit)) =
-                self.points.time_within(now + Millis::from(is_first), (next.time - 1).min(limit).min(end))
+            && let Some(halt) = self.time_point(progress, next.session.now(), (next.time - 1).min(limit))
         {
-            self.rest_at = Some(time);
-            return Some(Halt::Breakpoint(hit));
+            return Some(halt);
         }
         self.past_limit = next.time > limit;
         let is_reached = match self.destination {
@@ -180,7 +206,7 @@ impl StopConditions {
             _ => self.is_met(progress, elapsed),
         };
         if is_reached {
-            self.rest_at = matches!(self.destination, Destination::Time(_)).then_some(end);
+            self.rest_at = matches!(self.destination, Destination::Time(_)).then_some(self.end(progress));
             return Some(Halt::Reached);
         }
         let is_last = self.last_firing.is_some_and(|(who, count)| {
@@ -212,7 +238,10 @@ impl StopConditions {
     pub fn admits(&mut self, progress: &mut Progress, next: &Next, link: &Link) -> bool {
         let step = progress.step;
         self.points.look(next.agent, next.session, &mut self.notes);
-        if step >= self.next_due || progress.pending.as_ref().is_some_and(|pending| pending.ended.is_some()) {
+        if step >= self.next_due
+            || link.has_called_out()
+            || progress.pending.as_ref().is_some_and(|pending| pending.ended.is_some())
+        {
             return false;
         }
         self.halt = self.halt_before(progress, next, link);

@@ -3,6 +3,7 @@
 //! Invariant: the first checkpoint, the journal and the files' history determine every later moment, so the other
 //! checkpoints only save time, and may be taken or dropped anywhere.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use mindfield_grammar::{Diagnostic, Source};
@@ -31,6 +32,8 @@ pub struct Timeline {
     pub link: Arc<Link>,
     /// What [`Action::Load`] loads.
     pub file: Source,
+    /// What a task in another language has left, the oldest first.
+    pub(super) script: VecDeque<Moment>,
     checkpoints: Vec<Moment>,
     /// Where `back` set out from, as step and clock with whose firings it counted, for `step` to return to.
     pub(super) departures: Vec<((Option<usize>, u64), u64, Millis)>,
@@ -49,6 +52,7 @@ impl Timeline {
             files,
             link,
             file,
+            script: VecDeque::new(),
             departures: vec![],
         }
     }
@@ -93,6 +97,12 @@ impl Timeline {
             let least = (2..steps.len() - 1).min_by(|&a, &b| loss(a).total_cmp(&loss(b)));
             self.checkpoints.remove(least.unwrap_or(2));
         }
+    }
+
+    /// Forgets all that came before a moment.
+    pub(super) fn begin_at(&mut self, first: Moment) {
+        self.checkpoints.retain(|it| it.progress.step > first.progress.step);
+        self.checkpoints.insert(0, first);
     }
 
     /// Goes back to the latest checkpoint that is not ahead and that `suits`.

@@ -109,6 +109,9 @@ impl Renderer {
             Reply::Matches(matches) => return self.each(matches.iter().map(|it| &it.explanation)),
             Reply::Why(why) => mind::why(why),
             Reply::Retrieval(Some(retrieval)) => mind::retrieval(retrieval),
+            Reply::Blend { blend, retrieval } => {
+                return self.each(retrieval.as_deref().map(mind::retrieval).iter().chain([&blend.explanation]));
+            }
             Reply::Retrieval(None) => "There has been no retrieval request.".to_owned(),
             Reply::Models(models) => {
                 let rows =

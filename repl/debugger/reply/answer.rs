@@ -4,7 +4,7 @@ use mindfield_grammar::Diagnostic;
 use serde::{Serialize, Serializer};
 
 use super::event::{Event, Time};
-use super::mind::{Buffer, Chunk, ConflictSet, Listing, Production, ProductionMatch, Queue, Retrieval, Why};
+use super::mind::{Blend, Buffer, Chunk, ConflictSet, Listing, Production, ProductionMatch, Queue, Retrieval, Why};
 use super::run::{Point, Position, Stop, Watched};
 use super::world::{Agent, MapView, Metric, Model};
 
@@ -51,6 +51,13 @@ pub enum Reply {
     Why(Box<Why>),
     /// The last retrieval, if there has been one.
     Retrieval(Option<Retrieval>),
+    /// The last blend, and the last retrieval if there has been one too.
+    Blend {
+        /// The blend.
+        blend: Blend,
+        /// The retrieval.
+        retrieval: Option<Box<Retrieval>>,
+    },
     /// A file's models.
     Models(Vec<Model>),
     /// This model has been made current.

@@ -229,6 +229,23 @@ pub struct Retrieval {
     pub nearest: Option<NearestChunk>,
 }
 
+/// A blending request, and what came of it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Blend {
+    /// When it started.
+    pub time: Time,
+    /// Its tests, as for a retrieval.
+    pub request: Vec<Slot>,
+    /// The chunks that took part, each with its weight, the heaviest first.
+    pub candidates: Listing<(Candidate, f32)>,
+    /// The activation of the blend as a whole, if any chunk matched.
+    pub activation: Option<f32>,
+    /// The blended slots, unless it fails.
+    pub result: Option<Vec<Slot>>,
+    /// All that in words, with the weight of each chunk that was asked about.
+    pub explanation: String,
+}
+
 /// A chunk that a request considered.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Candidate {

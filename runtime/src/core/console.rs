@@ -39,8 +39,7 @@ pub trait Host: Send + Sync {
     /// Runs the events up to and at `limit`, or if `single` only the next, and says why it stopped. To keep
     /// the session between events, as a debugger does, use [`Session::begin_evaluation`].
     fn conduct(&self, session: &mut Session, limit: Millis, single: bool) -> Result<Stop> {
-        let mut first = true;
-        session.run_events(limit, |_| Ok(std::mem::take(&mut first) || !single)).map(|run| run.stop)
+        session.run_wanted(limit, single)
     }
 }
 

@@ -42,6 +42,19 @@ pub fn check_quickly(source: &Source, others: &[Source]) -> Report {
     check_with(source, others, Files::holding(others.iter().chain([source]).cloned()).without_trials())
 }
 
+/// The lints of a session's models as they now stand. A task that cannot be seen from here may give them any memory.
+pub fn check_session(session: &Session) -> Report {
+    let (mut report, mut words) = (Report::default(), task_words(session.lisp.files_read()));
+    words.all.push(ADDS_MEMORIES);
+    let mut copy = session.clone();
+    copy.console.set_host(None);
+    copy.clear_sinks();
+    copy.options.file_access = mindfield_runtime::FileAccess::Private;
+    report.add_session(copy, session.models().map(|(name, id)| (session.shown(name), id)).collect());
+    report.lint(&words);
+    report
+}
+
 fn check_with(source: &Source, others: &[Source], files: Files) -> Report {
     let mut report = Report::default();
     match is_scenario(source) {
@@ -57,7 +70,8 @@ fn check_with(source: &Source, others: &[Source], files: Files) -> Report {
 
 /// Points also at the name that a finding suggests, if the file has that only once: it may be the one that is misspelt.
 fn point_at_twin(finding: &mut Diagnostic) {
-    let is_of_own_names = ["chunk::", "type::", "rule::", "lint::value"].iter().any(|kind| finding.code.starts_with(kind));
+    let is_of_own_names =
+        ["chunk::", "type::", "rule::", "lint::value"].iter().any(|kind| finding.code.starts_with(kind));
     let Some((source, meant)) = finding.source.clone().zip(suggestion(finding)).filter(|_| is_of_own_names) else {
         return;
     };

@@ -22,6 +22,6 @@ mod outline;
 mod report;
 mod sessions;
 
-pub use check::{check, check_quickly};
+pub use check::{check, check_quickly, check_session};
 pub use report::Report;
 pub use sessions::session_for;

@@ -5,7 +5,8 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use mindfield_runtime::chunk::Op;
+use mindfield_runtime::blending::Blend;
+use mindfield_runtime::chunk::{Op, Spec};
 use mindfield_runtime::declarative::Retrieved;
 use mindfield_runtime::event::Event;
 use mindfield_runtime::trace::Sink;
@@ -20,7 +21,7 @@ use crate::output::Draft;
 pub enum Kind {
     /// Productions that fired.
     Firings,
-    /// Retrievals that ended, with a chunk or with a failure.
+    /// Retrievals and blends that ended, with a chunk or with a failure.
     Retrievals,
     /// Keys that were pressed, words that were spoken, and clicks.
     Responses,
@@ -32,7 +33,7 @@ impl Kind {
         let own = match self {
             Self::Firings => "production",
             Self::Retrievals => {
-                "requested latency request chunk activation base_level spreading mismatch noise threshold candidates"
+                "requested latency request chunk activation base_level spreading mismatch noise threshold candidates buffer"
             }
             Self::Responses => "kind response x y",
         };
@@ -43,7 +44,10 @@ impl Kind {
     fn cells(self, session: &Session, event: &Event) -> Option<Vec<Cell>> {
         match self {
             Self::Firings => Some(vec![Cell::Text(session.symbols.lower(event.fired()?))]),
-            Self::Retrievals => retrieval(session, event.retrieved()?),
+            Self::Retrievals => match event.retrieved() {
+                Some(retrieved) => retrieval(session, retrieved),
+                None => Blend::ended_by(session, event).map(|it| blend(session, it)),
+            },
             Self::Responses => response(session, event),
         }
     }
@@ -53,23 +57,44 @@ fn seconds(time: Millis) -> Cell {
     Cell::Number(time as f64 / 1000.0)
 }
 
-/// The activation is that of the chunk, or after a failure that of the best candidate.
-fn retrieval(session: &Session, Retrieved { chunk, .. }: Retrieved) -> Option<Vec<Cell>> {
-    let retrieval = session.last_retrieval()?;
-    let tests = retrieval.request.tests.iter().map(|test| {
+fn tests(session: &Session, spec: &Spec) -> Cell {
+    let tests = spec.tests.iter().map(|test| {
         let modifier = (test.op != Op::Equal).then(|| test.op.symbol());
         let words = modifier.into_iter().chain([test.slot]).map(|word| session.symbols.lower(word));
         words.chain([session.shown(test.value)]).collect::<Vec<_>>().join(" ")
     });
+    Cell::Text(tests.collect::<Vec<_>>().join(" "))
+}
+
+fn single(session: &Session, number: f32) -> Cell {
     // Adding zero drops the sign of a negative one.
-    let number = |number: f32| Cell::of(session, Value::Float(number + 0.0));
+    Cell::of(session, Value::Float(number + 0.0))
+}
+
+/// The chunk is given by its blended slots, and the activation is that of the whole, which has no parts.
+fn blend(session: &Session, blend: &Blend) -> Vec<Cell> {
+    let chunk = blend.result.as_ref().map_or(Cell::of(session, Value::Nil), |result| tests(session, result));
+    let before = [seconds(blend.time), seconds(blend.latency), tests(session, &blend.request), chunk];
+    let mut parts = <[Cell; 5]>::default();
+    parts[0] = blend.activation.map(|it| single(session, it)).unwrap_or_default();
+    let count = Cell::Integer(blend.candidates(session).len() as i64);
+    [&before[..], &parts, &[single(session, blend.threshold), count, Cell::Text("blending".to_owned())]].concat()
+}
+
+/// The activation is that of the chunk, or after a failure that of the best candidate.
+fn retrieval(session: &Session, Retrieved { chunk, .. }: Retrieved) -> Option<Vec<Cell>> {
+    let (retrieval, number) = (session.last_retrieval()?, |number| single(session, number));
     let best = retrieval.candidates.iter().find(|candidate| chunk.is_none_or(|chunk| chunk == candidate.chunk));
     let parts = best
         .and_then(|best| best.activation)
         .map(|parts| [parts.total(), parts.base_level, parts.spreading, parts.mismatch, parts.noise].map(number));
-    let request = Cell::Text(tests.collect::<Vec<_>>().join(" "));
+    let request = tests(session, &retrieval.request);
     let before = [seconds(retrieval.time), seconds(retrieval.latency), request, Cell::of(session, chunk.into())];
-    let after = [number(retrieval.threshold), Cell::Integer(retrieval.candidates.len() as i64)];
+    let after = [
+        number(retrieval.threshold),
+        Cell::Integer(retrieval.candidates.len() as i64),
+        Cell::Text("retrieval".to_owned()),
+    ];
     Some([&before[..], &parts.unwrap_or_default(), &after].concat())
 }
 

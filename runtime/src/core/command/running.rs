@@ -97,13 +97,14 @@ fn say_why(session: &mut Session, reason: &str) -> Result {
     session.output_to_all(|session| session.line_start(session.now(), "-", "------") + "Stopped because " + reason)
 }
 
-fn run_through(session: &mut Session, pace: Option<Pace>, limit: Millis) -> Result<Value> {
+fn run_through(session: &mut Session, pace: Option<Pace>, limit: Millis, fills_time: bool) -> Result<Value> {
     if let Some(pace) = pace {
         let stop = step_through(session, None, move |session| pace.wait(session, limit).map(Verdict::allowing));
         let at_limit = |stop| if stop == Stop::Refused.to_value() { Stop::TimeLimit.to_value() } else { stop };
         return session.afterwards(stop, move |_, stop| stop.map(at_limit));
     }
     if session.is_conducted() {
+        session.kernel.running.fills_time = fills_time;
         return session.hand_over(limit, false);
     }
     session.run_freely(limit).map(|run| run.stop.to_value())
@@ -117,14 +118,14 @@ fn run(session: &mut Session, given: &[Value]) -> Result<Value> {
         }
         Ok(if session.now() < limit { NONE_LEFT } else { OUT_OF_TIME }.into())
     };
-    supervise(session, given, |session, pace| run_through(session, pace, limit), finish)
+    supervise(session, given, |session, pace| run_through(session, pace, limit, false), finish)
 }
 
 fn run_to(session: &mut Session, given: &[Value], limit: Millis) -> Result<Value> {
     let work = |session: &mut Session, pace: Option<Pace>| {
         // ACT-R ends the wait with an event, which it counts. Only a run that keeps pace needs one.
         let end = pace.map(|_| session.schedule(limit - session.now(), LAST, END_OF_WAIT.event()));
-        let stop = run_through(session, pace, limit);
+        let stop = run_through(session, pace, limit, limit < END_OF_TIME);
         session.afterwards(stop, move |session, stop| {
             let is_uncounted = end.is_none_or(|end| session.cancel(end));
             let stop = stop?;

@@ -71,9 +71,39 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// A chunk with its activation.
+    pub fn new(chunk: Symbol, activation: Option<Activation>) -> Self {
+        Self { chunk, activation }
+    }
+
     fn total(&self) -> Option<f32> {
         self.activation.map(|parts| parts.total())
     }
+}
+
+/// The lines of a table of at most `most` candidates, with their weights if there are any.
+pub fn candidate_table(session: &Session, candidates: &[Candidate], weights: &[f32], most: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    let shown = &candidates[..candidates.len().min(most)];
+    let width = shown.iter().map(|it| session.symbols.name(it.chunk).chars().count()).fold(9, usize::max);
+    let width = width.min(crate::core::trace::MAX_WIDTH);
+    let columns = if shown.iter().filter_map(|it| it.activation).any(|parts| parts.offset != 0.0) { 6 } else { 5 };
+    if shown.iter().any(|candidate| candidate.activation.is_some()) {
+        let titles = ["activation", "base level", "spreading", "mismatch", "noise", "offset"];
+        let titles: String = titles[..columns].iter().map(|title| format!("{title:>12}")).collect();
+        lines.push(format!("  {:width$}{titles}{}", "candidate", if weights.is_empty() { "" } else { "      weight" }));
+    }
+    for (at, candidate) in shown.iter().enumerate() {
+        let parts =
+            candidate.activation.map(|it| [it.total(), it.base_level, it.spreading, it.mismatch, it.noise, it.offset]);
+        let cells: String =
+            parts.iter().flatten().take(columns).chain(weights.get(at)).map(|part| format!("{part:12.3}")).collect();
+        lines.push(format!("  {:width$}{cells}", session.symbols.name(candidate.chunk)).trim_end().to_owned());
+    }
+    if shown.len() < candidates.len() {
+        lines.push(format!("  and {} more", candidates.len() - shown.len()));
+    }
+    lines
 }
 
 /// A retrieval request, and what came of it.
@@ -99,25 +129,7 @@ impl Retrieval {
     pub fn text(&self, session: &Session, most: usize) -> String {
         let tests = request_text(session, &self.request);
         let mut lines = vec![format!("Request at {}: {tests}", time::show(self.time))];
-        let shown = &self.candidates[..self.candidates.len().min(most)];
-        let width = shown.iter().map(|it| session.symbols.name(it.chunk).chars().count()).fold(9, usize::max);
-        let width = width.min(crate::core::trace::MAX_WIDTH);
-        let columns = if shown.iter().filter_map(|it| it.activation).any(|parts| parts.offset != 0.0) { 6 } else { 5 };
-        if shown.iter().any(|candidate| candidate.activation.is_some()) {
-            let titles = ["activation", "base level", "spreading", "mismatch", "noise", "offset"];
-            let titles: String = titles[..columns].iter().map(|title| format!("{title:>12}")).collect();
-            lines.push(format!("  {:width$}{titles}", "candidate"));
-        }
-        for candidate in shown {
-            let parts = candidate
-                .activation
-                .map(|it| [it.total(), it.base_level, it.spreading, it.mismatch, it.noise, it.offset]);
-            let cells: String = parts.iter().flatten().take(columns).map(|part| format!("{part:12.3}")).collect();
-            lines.push(format!("  {:width$}{cells}", session.symbols.name(candidate.chunk)).trim_end().to_owned());
-        }
-        if shown.len() < self.candidates.len() {
-            lines.push(format!("  and {} more", self.candidates.len() - shown.len()));
-        }
+        lines.extend(candidate_table(session, &self.candidates, &[], most));
         let best = self.candidates.first().and_then(Candidate::total);
         let tied = self.candidates.iter().take_while(|candidate| candidate.total() == best).count();
         lines.push(self.outcome.text(session, tied, best, self.threshold));

@@ -46,7 +46,7 @@ mod traits;
 mod written;
 
 pub use activation::Scorer;
-pub use explain::{Candidate, Retrieval, RetrievalOutcome, Verdict};
+pub use explain::{Candidate, Retrieval, RetrievalOutcome, Verdict, candidate_table};
 pub use history::{exp, ln};
 pub use hooks::{call as call_hook, tell_all as tell_hooks};
 pub use index::EntryId;

@@ -59,6 +59,8 @@ pub(super) struct Running {
     /// The call that started the run.
     pub site: Option<Place>,
     pub monitor_depth: u32,
+    /// Whether the last run with a time limit that was handed over lasts until then, even without events.
+    pub fills_time: bool,
     /// What the last pause asked for: a time limit, and whether only one event.
     wanted: (Millis, bool),
 }

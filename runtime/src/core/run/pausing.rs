@@ -70,6 +70,17 @@ impl Session {
         result.map_or(Evaluation::Paused { limit, single }, Evaluation::Done)
     }
 
+    /// Runs the events that a `run` command waits for: those up to and at `limit`, or if `single` only the next.
+    pub fn run_wanted(&mut self, limit: Millis, single: bool) -> Result<Stop> {
+        let mut first = true;
+        self.run_events(limit, |_| Ok(std::mem::take(&mut first) || !single)).map(|run| run.stop)
+    }
+
+    /// Whether the `run` command that waits for its events up to a time moves the clock there, even if they run out.
+    pub fn run_fills_time(&self) -> bool {
+        self.kernel.running.fills_time
+    }
+
     /// Whether another will run the events of a `run` command. One that cannot start is refused in the usual way.
     #[inline]
     pub(in crate::core) fn is_conducted(&self) -> bool {

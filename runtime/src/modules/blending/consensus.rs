@@ -12,6 +12,7 @@ use crate::lisp::{Result, Session, Symbol, Value};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Candidate {
     pub entry: EntryId,
+    pub parts: declarative::Activation,
     pub activation: f32,
     pub probability: f32,
 }

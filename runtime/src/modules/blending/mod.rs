@@ -4,8 +4,12 @@
 //! that best fits the candidates' values under those probabilities. `(require-extra "blending")` installs it.
 
 mod consensus;
+mod explain;
 mod request;
 
+use std::sync::Arc;
+
+pub use self::explain::Blend;
 use crate::core::chunk::Spec;
 use crate::core::event::{Detail, Event, EventId, EventKind, Wait};
 use crate::core::module::{BufferSpec, state_is};
@@ -58,6 +62,7 @@ pub struct Blending {
     /// The next event of the request in progress.
     pending: Option<EventId>,
     failed: bool,
+    last: Option<Arc<Blend>>,
     /// What `:sblt` has saved, the oldest first.
     saved: Paged<(Millis, Vec<String>)>,
 }
@@ -136,6 +141,10 @@ impl Module for Blending {
         let state = session.module_mut::<Self>();
         (state.pending, state.failed) = (Some(pending), false);
         Ok(())
+    }
+
+    fn visit_values(&self, visit: &mut dyn FnMut(Value)) {
+        self.last.iter().flat_map(|last| last.values()).for_each(visit);
     }
 
     fn query(session: &Session, _: Symbol, _: Symbol, value: Value) -> bool {

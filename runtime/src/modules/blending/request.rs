@@ -2,7 +2,7 @@
 
 use super::consensus::{self, Candidate};
 use super::names::{BLEND_ALL, DO_NOT_GENERALIZE, IGNORE_SLOTS, MIN_BL, REQUEST_HOOK, RESULT_HOOK, SET_HOOK, TMP};
-use super::{COMPLETE, FAILURE, Log};
+use super::{Blend, Blending, COMPLETE, FAILURE, Log};
 use crate::core::Millis;
 use crate::core::chunk::{Op, Spec};
 use crate::core::declarative::{self, Entries, Scorer, exp, ln, request_text};
@@ -62,7 +62,7 @@ fn candidates(session: &mut Session, request: &Spec, matches: &Entries, temperat
         if least.is_some_and(|least| parts.base_level < least) {
             session.mind.declarative.make_dormant(entry);
         } else {
-            candidates.push(Candidate { entry, activation: parts.total(), probability: 0.0 });
+            candidates.push(Candidate { entry, parts, activation: parts.total(), probability: 0.0 });
         }
     }
     let highest = candidates.iter().map(|candidate| candidate.activation).fold(f32::NEG_INFINITY, f32::max);
@@ -105,6 +105,12 @@ fn tell_hooks(session: &mut Session, request: &Spec, matches: &Entries) -> Resul
     Ok(())
 }
 
+fn conclude(session: &mut Session, blend: Blend, log: &mut Log) -> Result {
+    log.add(session, |session| blend.outcome_text(session))?;
+    session.module_mut::<Blending>().last = Some(blend.into());
+    Ok(())
+}
+
 /// Works out a request's result, and gives the event that delivers it after its latency. A request with a
 /// faulty parameter has none.
 pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) -> Result<Option<(Millis, Event)>> {
@@ -116,12 +122,23 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
     log.add(session, |it| format!("Blending at temperature {temperature:.3}: {}", request_text(it, request)))?;
     tell_hooks(session, request, &matches)?;
     let threshold = session.mind.declarative.threshold();
+    let (time, latency) = (session.now(), session.mind.declarative.latency(threshold));
+    let mut blend = Blend {
+        time,
+        request: request.clone(),
+        temperature,
+        threshold,
+        activation: None,
+        result: None,
+        latency,
+        candidates: Vec::new(),
+    };
     if candidates.is_empty() {
-        log.add(session, |_| "The blend fails: no chunk matches.".to_owned())?;
+        conclude(session, blend, log)?;
         declarative::tell_hooks(session, RESULT_HOOK, Value::Nil)?;
-        return Ok(Some((session.mind.declarative.latency(threshold), FAILURE.event().shown(Detail::Low))));
+        return Ok(Some((latency, FAILURE.event().shown(Detail::Low))));
     }
-    for &Candidate { entry, activation, probability } in if log.is_wanted() { &candidates[..] } else { &[] } {
+    for &Candidate { entry, activation, probability, .. } in if log.is_wanted() { &candidates[..] } else { &[] } {
         log.add(session, |session| {
             let name = session.symbols.name(session.remembered(entry).name);
             format!("  {name}: activation {activation:.3}, probability {probability:.3}")
@@ -140,11 +157,9 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
     }
     let strengths = exponentials(&candidates, |activation| activation).into_iter();
     let activation = ln(strengths.map(|it| if it.is_finite() { it } else { exp(GREATEST_ACTIVATION) }).sum());
-    let succeeds = activation >= threshold;
-    log.add(session, |session| match succeeds {
-        true => format!("The blend has activation {activation:.3}: {}", request_text(session, &result)),
-        false => format!("The blend fails: its activation, {activation:.3}, is below {threshold:.3}."),
-    })?;
+    let (succeeds, latency) = (activation >= threshold, session.mind.declarative.latency(activation.max(threshold)));
+    (blend.activation, blend.result) = (Some(activation), succeeds.then(|| result.clone()));
+    conclude(session, Blend { latency, candidates, ..blend }, log)?;
     let event = if succeeds { COMPLETE.event().spec(result) } else { FAILURE.event() };
-    Ok(Some((session.mind.declarative.latency(activation.max(threshold)), event)))
+    Ok(Some((latency, event)))
 }

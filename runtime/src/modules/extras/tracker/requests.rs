@@ -62,7 +62,10 @@ fn create(session: &mut Session, request: &Spec) -> Result {
             Estimate::of(values.into_iter().zip(payoffs))
         }
         _ => {
-            return Err(refusal(session, "give `y-bias` a list of numbers, one for each of `x-bias` or of the choices"));
+            return Err(refusal(
+                session,
+                "give `y-bias` a list of numbers, one for each of `x-bias` or of the choices",
+            ));
         }
     };
     let name = name_for(session, request.get(sym::NAME), &settings)?;
