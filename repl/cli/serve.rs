@@ -77,6 +77,7 @@ pub fn run(Args { file, socket, model, quiet }: Args) -> Result {
     session.options.real_time = true;
     model.apply(&mut session)?;
     let server = socket.open(false)?;
+    server.prepare(&mut session);
     let output = Output { terminal: Terminal::new(false, None, |_| Ok(())), is_quiet: quiet };
     session.console.set_host(Some(server.host(Arc::new(output))));
     let stopped = server.clone();

@@ -90,10 +90,14 @@ impl Server {
         self.is_stopping.load(SeqCst)
     }
 
-    /// Gives a debugged session the function that [`ANSWER_FORM`] calls.
+    /// Gives a session `list-act-r-connections`, and the function that [`ANSWER_FORM`] calls.
     pub fn prepare(self: &Arc<Self>, session: &mut Session) {
-        let function = session.lisp.external(Arc::new(Answer(Arc::downgrade(self))));
-        session.lisp.define_function(session.symbols.read(ANSWER_FORM.trim_matches(['(', ')'])), function);
+        let functions: [(_, Handler); 2] =
+            [(ANSWER_FORM.trim_matches(['(', ')']), answer_offered), ("list-act-r-connections", list_connections)];
+        for (name, handler) in functions {
+            let function = session.lisp.external(Arc::new(ServerFunction(Arc::downgrade(self), handler)));
+            session.lisp.define_function(session.symbols.read(name), function);
+        }
     }
 
     /// Waits a moment for a client to want something, and says whether one does.
@@ -273,16 +277,26 @@ impl Server {
     }
 }
 
-/// The function behind [`ANSWER_FORM`].
-struct Answer(Weak<Server>);
+type Handler = fn(&Arc<Server>, &mut Session) -> Result<Value>;
 
-impl External for Answer {
+/// A Lisp function that needs the server.
+struct ServerFunction(Weak<Server>, Handler);
+
+impl External for ServerFunction {
     fn call(&self, session: &mut Session, _: &[Value]) -> Result<Value> {
-        let server = self.0.upgrade();
-        let input = server.as_ref().and_then(|server| server.tape.as_ref()?.take(session));
-        server.zip(input).into_iter().try_for_each(|(server, input)| server.take(session, input))?;
-        Ok(session.lisp.values(&[]))
+        self.0.upgrade().map_or(Ok(Value::Nil), |server| self.1(&server, session))
     }
+}
+
+fn answer_offered(server: &Arc<Server>, session: &mut Session) -> Result<Value> {
+    let input = server.tape.as_ref().and_then(|tape| tape.take(session));
+    input.into_iter().try_for_each(|input| server.take(session, input))?;
+    Ok(session.lisp.values(&[]))
+}
+
+fn list_connections(server: &Arc<Server>, session: &mut Session) -> Result<Value> {
+    let connections = methods::connections(server, session);
+    Ok(values::to_lisp(session, &[connections])?[0])
 }
 
 /// A client's function, as a Lisp one.

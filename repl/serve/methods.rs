@@ -90,7 +90,8 @@ fn owned(session: &Session, owner: Option<u32>) -> Vec<String> {
     session.command_names().into_iter().filter(is_owned).collect()
 }
 
-fn connections(server: &Server, session: &Session) -> Json {
+/// What `list-connections` gives.
+pub fn connections(server: &Server, session: &Session) -> Json {
     let address = server.connections.address;
     let clients = server.connections.clients().into_iter().map(|client| {
         let (name, requests) = (locked(&client.name).clone(), client.open_requests.load(SeqCst));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use indexmap::IndexSet;
-use mindfield_grammar::Source;
+use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::FileKind;
 
 use super::format::{self, FORMAT, File, Found, Position, SavedRun, VERSION};
@@ -67,6 +67,10 @@ pub fn pack(origin: &Origin, timeline: &Timeline) -> Result<(SavedRun, Vec<Strin
         _ => None,
     });
     let mut typed: Vec<_> = forms.chain(&mut origin.options.set).collect();
+    if typed.iter().any(|text| *text == crate::serve::ANSWER_FORM) {
+        let fault = Diagnostic::error("repl::serve", "a run in which clients took part cannot be saved");
+        return Err(fault.with_help("it could not be played again without them: write a page with `replay`"));
+    }
     typed.iter_mut().for_each(|text| **text = folders.rewrite(text));
     let sources = starting.iter().chain(periods.iter().flat_map(|period| &period.read)).map(Source::text);
     let texts: IndexSet<_> = sources.chain(typed.iter().map(|text| text.as_str())).collect();

@@ -1,7 +1,7 @@
 //! Values as text, the way that SBCL prints them.
 //!
 //! A value is first printed on one line, noting where its lists begin, part and end. If that line passes the right
-//! margin, it is filled: broken between items, under the list's first item.
+//! margin, it is filled: broken between items, under the list's first item, or in a call under its first argument.
 //!
 //! Invariant: printing ends. Circular data is cut short with `...` or `#`. So is data that is too deep or too large
 //! in a message, but where Lisp code prints it, that is an error.
@@ -39,8 +39,24 @@ enum Mark {
     Open,
     /// At the space between two items.
     Gap,
+    /// The same, where the line is broken whenever the list does not fit on one.
+    Break,
+    /// From here on the list's lines start in this column, or with a number that far in from its first item.
+    Indent(Option<u8>),
     Close,
 }
+
+/// The marks before a list's second item, third item and later ones. The flag is whether a mark follows the space.
+type Layout = [&'static [(Mark, bool)]; 3];
+
+const GAP: (Mark, bool) = (Mark::Gap, false);
+const BREAK: (Mark, bool) = (Mark::Break, false);
+const ALIGN: (Mark, bool) = (Mark::Indent(None), true);
+const DATA: Layout = [&[GAP]; 3];
+const CALL: Layout = [&[GAP, ALIGN], &[GAP], &[GAP]];
+const BRANCHES: Layout = [&[ALIGN], &[BREAK], &[BREAK]];
+const STEPS: Layout = [&[BREAK]; 3];
+const BLOCK: Layout = [&[(Mark::Indent(Some(3)), false), GAP], &[(Mark::Indent(Some(1)), false), BREAK], &[BREAK]];
 
 struct Printer<'a> {
     s: &'a Session,
@@ -94,6 +110,12 @@ impl Session {
         Ok(if fits { text } else { fill(&text, &marks, column, margin) })
     }
 
+    /// A form as `prin1` prints it under the usual settings, starting at a column.
+    pub(crate) fn print_form(&self, form: Value, column: usize) -> String {
+        let Printer { text, marks, .. } = self.printer(true).print(form);
+        fill(&text, &marks, column, MARGIN)
+    }
+
     fn lisp_printer(&self, escape: bool) -> Printer<'_> {
         let (base, shows_radix) = (self.base(PRINT_BASE), self.lisp.globals[PRINT_RADIX].value.is_true());
         Printer { most: MAX_BYTES, base, shows_radix, ..self.printer(escape) }
@@ -124,25 +146,29 @@ fn fill(text: &str, marks: &[(usize, Mark)], mut column: usize, margin: usize) -
     // An item ends with the space of the next gap in its own list or an outer one.
     let (mut ends, mut next_gaps) = (vec![0; marks.len()], vec![text.len()]);
     for (end, &(at, mark)) in ends.iter_mut().zip(marks).rev() {
+        if mark == Mark::Open {
+            next_gaps.pop();
+        }
         *end = next_gaps.last().copied().unwrap_or_default();
         match (mark, next_gaps.last_mut()) {
             (Mark::Close, _) => next_gaps.push(*end),
-            (Mark::Gap, Some(next)) => *next = at + 1,
-            _ => drop(next_gaps.pop()),
+            (Mark::Gap | Mark::Break, Some(next)) => *next = at + 1,
+            _ => {}
         }
     }
     let (mut filled, mut copied, mut line) = (String::new(), 0, 0);
-    // For each open list, its indentation and the line on which its current item began.
-    let mut lists: Vec<(usize, usize)> = vec![];
+    // For each open list: its first column, its indentation, the line on which its current item began, and whether it fits.
+    let mut lists: Vec<(usize, usize, usize, bool)> = vec![];
     for (&(at, mark), end) in marks.iter().zip(ends) {
         filled.push_str(&text[copied..at]);
         (column, copied) = (column_after(column, &text[copied..at]), at);
+        let fits = column + text[at..end].chars().take(margin.saturating_add(1)).count() <= margin;
         match (mark, lists.last_mut()) {
-            (Mark::Open, _) => lists.push((column, line)),
-            (Mark::Gap, Some((indent, began))) => {
-                if (*began != line || column + text[at..end].chars().take(margin.saturating_add(1)).count() > margin)
-                    && filled.len() < MAX_BYTES
-                {
+            (Mark::Open, _) => lists.push((column, column, line, fits)),
+            (Mark::Indent(by), Some((first, indent, ..))) => *indent = by.map_or(column, |by| *first + usize::from(by)),
+            (Mark::Gap | Mark::Break, Some((_, indent, began, is_whole))) => {
+                let stays = if mark == Mark::Gap { *began == line && fits } else { *is_whole };
+                if !stays && filled.len() < MAX_BYTES {
                     filled.push('\n');
                     filled.extend(std::iter::repeat_n(' ', *indent));
                     (column, copied, line) = (*indent, at + 1, line + 1);
@@ -269,12 +295,30 @@ impl Printer<'_> {
     }
 
     /// Prints items between parentheses.
-    fn group<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+    fn group<T>(&mut self, items: impl IntoIterator<Item = T>, print: impl FnMut(&mut Self, T)) {
+        self.laid_out(DATA, items, print);
+    }
+
+    /// A list that begins with the name of an operator is laid out as code.
+    fn layout(&self, head: Value) -> Layout {
+        let is_among = |names: &[&str]| names.iter().any(|name| head.is(Symbol::of(name)));
+        match head.symbol() {
+            Some(name) if self.s.lisp.globals.function_of(name).is_nil() => DATA,
+            None => DATA,
+            _ if is_among(&["IF"]) => BRANCHES,
+            _ if is_among(&["PROGN"]) => STEPS,
+            _ if is_among(&["WHEN", "UNLESS", "BLOCK", "PROG1"]) => BLOCK,
+            _ => CALL,
+        }
+    }
+
+    fn laid_out<T>(&mut self, layout: Layout, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
         self.text.push('(');
         self.marks.push((self.text.len(), Mark::Open));
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
-                self.marks.push((self.text.len(), Mark::Gap));
+                let marks = layout[(index - 1).min(2)].iter();
+                self.marks.extend(marks.map(|&(mark, follows)| (self.text.len() + usize::from(follows), mark)));
                 self.text.push(' ');
             }
             let is_full = self.text.len() > self.most || self.marks.len() > MAX_MARKS;
@@ -308,7 +352,7 @@ impl Printer<'_> {
         let items = std::iter::from_fn(|| {
             cells.next().map(|(_, item)| Ok(item)).or_else(|| std::mem::take(&mut cells.rest).filled().map(Err))
         });
-        self.group(items, |printer, item| match item {
+        self.laid_out(self.layout(lisp.first(list)), items, |printer, item| match item {
             Ok(item) => printer.value(item),
             Err(Value::Cons(_)) => printer.text.push_str("..."),
             Err(tail) => {

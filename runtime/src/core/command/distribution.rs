@@ -86,6 +86,7 @@ pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("start-environment", NO_GUI),
     ("run-environment", NO_GUI),
     ("stop-environment", NO_GUI),
+    ("list-act-r-connections", "there are connections only under `mindfield serve` and `mindfield repl --serve`"),
     ("start-des", "start the server from outside, with `mindfield serve FILE`"),
     ("store-m-buffer-chunk", NO_MULTI_BUFFERS),
     ("get-m-buffer-chunks", NO_MULTI_BUFFERS),

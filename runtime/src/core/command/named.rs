@@ -33,6 +33,14 @@ pub(super) const COMMANDS: &[Command] = &[
         Ok(session.lisp.list(rows))
     })
     .without_model(),
+    Command::new("local-or-remote-function-p", "value", "Whether a value can serve as a hook.", |session, given| {
+        Ok(session.is_hook(given[0]).into())
+    })
+    .without_model(),
+    Command::new("local-or-remote-function-or-nil", "value", "The same, or whether it is `nil`.", |session, given| {
+        Ok((given[0].is_nil() || session.is_hook(given[0])).into())
+    })
+    .without_model(),
     Command::new("get-new-command-name", "&optional stem", "A name that no command has.", |session, given| {
         let stem = session.str(arg(given, 0)).map_or("unique-name".to_owned(), |stem| stem.into_owned());
         // Every name that was ever used is a symbol, so none is given out twice.

@@ -14,9 +14,9 @@ const CHUNK_SPEC: Symbol = Symbol::of(":CHUNK-SPEC");
 
 /// Commands whose strings are bare, by a part of their names, unless they are `features`.
 const BARE_PARTS: [&str; 8] =
-    ["-output", "-warning", "act-r-command", "command-name", "device", "exp-window", "history", "interface"];
+    ["-output", "-warning", "act-r-command", "command-name", "device", "window", "history", "interface"];
 const BARE_COMMANDS: &str = "add-word-characters correlation dispatch-apply load-act-r-code load-act-r-model \
-    mean-deviation permute-list require-extra run-until-condition visible-virtual-window-mouse-click";
+    mean-deviation permute-list require-extra run-until-condition";
 /// For other commands, the arguments and keywords that are bare.
 const BARE_ARGUMENTS: &str = "action cursor details device documentation file function key notes params path \
     precondition prefix reward slack-function string time-function valid-test version warning";

@@ -48,16 +48,16 @@ fn statement_lines(
     match statement {
         Statement::Code(code) => {
             let binds: Vec<_> = code.binds.iter().map(|&name| session.prin1(value(name.into()))).collect();
-            let rest = match code.kind {
-                CodeKind::Stop => String::new(),
-                CodeKind::BindMany => format!(" ({}) {}", binds.join(" "), form_text(session, code.form, bindings)),
-                _ => binds
-                    .into_iter()
-                    .chain([form_text(session, code.form, bindings)])
-                    .flat_map(|it| [" ".to_owned(), it])
-                    .collect(),
+            let opening = match code.kind {
+                CodeKind::Stop => return lines.push(format!("   {}", code.kind.written())),
+                CodeKind::BindMany => format!("   {} ({}) ", code.kind.written(), binds.join(" ")),
+                _ => binds.iter().fold(format!("   {} ", code.kind.written()), |line, name| line + name + " "),
             };
-            lines.push(format!("   {}{rest}", code.kind.written()));
+            let form = match bindings {
+                [] => session.print_form(code.form, opening.chars().count()),
+                _ => form_text(session, code.form, bindings),
+            };
+            lines.push(opening + &form);
         }
         Statement::Buffer(part) => {
             let opening =

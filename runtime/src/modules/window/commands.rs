@@ -4,7 +4,7 @@ use super::arguments::window;
 use super::item::Shape;
 use super::items::{self, create, modify, read_frame, read_text};
 use super::person::show_change;
-use super::{Window, for_each_viewer, windows, windows_mut};
+use super::{Window, for_each_viewer, handlers, windows, windows_mut};
 use crate::core::command::Keys;
 use crate::lisp::{Command, Handler, Result, Session, Value, arg};
 use crate::modules::device;
@@ -43,7 +43,8 @@ pub(super) const COMMANDS: &[Command] = &[
         Ok(session.lisp.list(vec![Value::T; count]))
     }),
     command("select-exp-window", "&optional window", "True if the window is open.", |session, it| {
-        window(session, arg(it, 0)).map(|_| Value::T)
+        let window = window(session, arg(it, 0))?;
+        handlers::tell(session, windows(session).open[window].title, "select", &[]).map(|()| Value::T)
     }),
     command("clear-exp-window", "&optional window", "Takes every item out of a window.", |session, it| {
         let window = window(session, arg(it, 0))?;
@@ -134,9 +135,12 @@ fn open(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let first_number = windows(session).items_made;
     let (is_visible, items) = (keys.get(":VISIBLE").is_none_or(Value::is_true), crate::support::Paged::default());
     let window = Window { title, frame, is_visible, first_number, items, contents: Vec::new() };
-    let list = window.device().to_list(session);
+    let device = window.device();
     windows_mut(session).open.push(window);
-    show_change(session).map(|()| list)
+    if is_visible {
+        handlers::offer(session, title, frame)?;
+    }
+    show_change(session).map(|()| device.to_list(session))
 }
 
 fn close(session: &mut Session, window: usize) -> Result {

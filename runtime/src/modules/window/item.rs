@@ -39,6 +39,8 @@ pub(super) struct Item {
     /// Its left, top, width and height in the window; for a line, its two ends.
     pub frame: [f64; 4],
     pub text: Text,
+    /// An image's file, which only a handler reads.
+    pub file: Text,
     pub color: Value,
     /// A function or command, a list of one and its arguments, or `nil`.
     pub action: Value,

@@ -71,7 +71,15 @@ fn read_ends(session: &Session, ends: &[Value], item: &mut Item) -> Result {
 }
 
 fn blank(shape: Shape, [width, height]: [f64; 2], text: Text, color: Symbol) -> Item {
-    Item { shape, frame: [0.0, 0.0, width, height], text, color: color.into(), action: Value::Nil, shown: false }
+    Item {
+        shape,
+        frame: [0.0, 0.0, width, height],
+        text,
+        file: text,
+        color: color.into(),
+        action: Value::Nil,
+        shown: false,
+    }
 }
 
 /// Reads an item from the arguments that follow the window.
@@ -92,6 +100,7 @@ pub(super) fn image(session: &mut Session, arguments: &[Value]) -> Result<Item> 
     let keys = Keys::parse(session, &arguments[2..], IMAGE_KEYS)?;
     let shape = Shape::Image { clickable: keys.get(":CLICKABLE").is_none_or(Value::is_true) };
     let mut item = blank(shape, [50.0; 2], session.symbols.text(&session.princ(arguments[0])), BLACK);
+    item.file = session.symbols.text(&session.princ(arguments[1]));
     read_keys(session, keys, &mut item).map(|()| item)
 }
 

@@ -1,10 +1,11 @@
 //! Experiment windows: text, buttons, lines and images, which become features for each mind that installs one.
 //!
 //! Windows belong to the session and outlive a reset. What a mind has made of them belongs to that mind. A window
-//! is drawn only for a [`Person`], and in a replay.
+//! is drawn only for a [`Person`], by a handler, and in a replay.
 
 mod arguments;
 mod commands;
+mod handlers;
 mod item;
 mod items;
 mod person;
@@ -115,6 +116,7 @@ impl Module for Viewer {
         description
             .session_state(Windows::default())
             .commands(person::COMMANDS)
+            .commands(handlers::COMMANDS)
             .hook(Hook::at(Moment::Discard, move_to_back))
             .hook(Hook::at(Moment::ClearAll, forget_windows))
     }
@@ -254,9 +256,18 @@ pub(crate) fn click(session: &mut Session, at: [Value; 2]) -> Result {
 
 /// Clicks at a point of the display, in one window.
 fn click_in(session: &mut Session, title: Text, x: f64, y: f64) -> Result {
-    let Some(window) = windows(session).find(title).map(|at| &windows(session).open[at]) else { return Ok(()) };
+    let Some(at) = windows(session).find(title) else { return Ok(()) };
+    let window = &windows(session).open[at];
     let (x, y) = (x - window.frame[0], y - window.frame[1]);
-    let takes_clicks = |item: &&Item| matches!(item.shape, Shape::Button | Shape::Image { clickable: true });
-    let mut items = window.contents.iter().rev().map(|&id| &window.items[id]).filter(takes_clicks);
-    items.find(|item| item::contains(item.frame, x, y)).cloned().map_or(Ok(()), |item| item.click(session, x, y))
+    let takes_clicks = |item: &Item| matches!(item.shape, Shape::Button | Shape::Image { clickable: true });
+    let mut items = window.contents.iter().rev().map(|&id| (id, &window.items[id]));
+    let Some((id, item)) = items.find(|(_, item)| takes_clicks(item) && item::contains(item.frame, x, y)) else {
+        return Ok(());
+    };
+    let item = item.clone();
+    if item.shape == Shape::Button && handlers::clock(session).is_some() {
+        let name = handlers::item_name(session, at, id);
+        handlers::tell(session, title, "click", &[name])?;
+    }
+    item.click(session, x, y)
 }

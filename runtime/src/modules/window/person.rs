@@ -7,7 +7,7 @@ use std::sync::Arc;
 use mindfield_grammar::Diagnostic;
 
 use super::view::{WindowView, window_view};
-use super::{MODULE, Windows, click_in, item, windows};
+use super::{MODULE, Windows, click_in, handlers, item, windows};
 use crate::core::Millis;
 use crate::lisp::{Command, Error, Result, Session, Symbol, Value, arg};
 
@@ -61,6 +61,7 @@ pub(super) struct Seat {
     person: Option<Arc<dyn Person>>,
     /// A time of the model's clock, and how often the task has asked in vain at it.
     vain_calls: (Millis, u32),
+    pub handlers: handlers::Handlers,
 }
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -69,7 +70,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "",
         "Whether a person is there to be shown a visible window.",
         |session, _| {
-            let is_there = present(session).is_some();
+            let is_there = !handlers::listeners(session)?.is_empty() || present(session).is_some();
             if !is_there {
                 let message = "no person is there to be shown a window";
                 session.warn(session.fault_at(None, "window::no_person", message, WAY_OUT));
@@ -93,8 +94,8 @@ pub(super) const COMMANDS: &[Command] = &[
          key or click the time that their page measured.",
         |session, it| match it.is_empty() || arg(it, 0).is_true() {
             true => Ok(session.now().into()),
-            false => match present(session) {
-                Some(person) => Ok(person.time().into()),
+            false => match handlers::clock(session).or_else(|| present(session).map(|person| person.time())) {
+                Some(time) => Ok(time.into()),
                 None => wait_in_vain(session, true).map(|()| session.now().into()),
             },
         },
@@ -107,7 +108,7 @@ pub fn seat(session: &mut Session, person: Arc<dyn Person>) {
     seat_mut(session).person = Some(person);
 }
 
-fn seat_mut(session: &mut Session) -> &mut Seat {
+pub(super) fn seat_mut(session: &mut Session) -> &mut Seat {
     &mut session.session_state_mut::<Windows>(MODULE).seat
 }
 
@@ -133,6 +134,7 @@ fn show(session: &mut Session, person: &dyn Person) -> Result {
 /// Passes a change of the windows on to a person who is watching.
 #[inline]
 pub(super) fn show_change(session: &mut Session) -> Result {
+    handlers::update(session)?;
     match &windows(session).seat.person {
         Some(person) if person.is_watching() => show(session, &*person.clone()),
         _ => Ok(()),
@@ -144,7 +146,9 @@ pub(super) fn note_reset(session: &Session) {
 }
 
 fn process_events(session: &mut Session) -> Result {
-    session.idle(std::time::Duration::ZERO)?;
+    if handlers::attend(session)? {
+        return check_interruption(session);
+    }
     let has_window = windows(session).open.iter().any(|window| window.is_visible);
     let Some(person) = present(session).filter(|person| has_window || person.is_watching()) else {
         let is_waiting = !windows(session).open.is_empty() || session.is_monitored(KEY_SIGNAL);
@@ -161,7 +165,7 @@ fn process_events(session: &mut Session) -> Result {
 }
 
 /// As in ACT-R, the monitors are given `nil` for the model.
-fn deliver(session: &mut Session, input: Input) -> Result {
+pub(super) fn deliver(session: &mut Session, input: Input) -> Result {
     match input {
         Input::Key(key) => {
             let key = session.symbols.text(&key).into();
