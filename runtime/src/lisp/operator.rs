@@ -142,6 +142,15 @@ impl Session {
         self.define_operator(command.name, Function::CommandMacro(command, function));
     }
 
+    /// Makes every call of a command from Lisp fail with a diagnostic that gives this way out.
+    pub(crate) fn withdraw_command(&mut self, command: &'static Command, help: &'static str) {
+        let twin = (!matches!(command.syntax, Syntax::Function | Syntax::Body { .. }))
+            .then(|| format!("{}-fct", command.name));
+        for name in twin.as_deref().into_iter().chain([command.name]) {
+            self.define_operator(name, Function::Unsupported(Arc::new((command.name, help))));
+        }
+    }
+
     /// Makes a call of `name` fail with a diagnostic that gives this way out, unless the user defines it.
     pub(crate) fn define_unsupported(&mut self, name: &'static str, help: &'static str) {
         if self.lisp.globals.function_of(self.symbols.read(name)).is_nil() {

@@ -6,7 +6,9 @@ use super::Keys;
 use crate::core::buffer::Multi;
 use crate::core::chunk::Spec;
 use crate::core::event::Event;
+use crate::core::module::AnyState;
 use crate::core::module::{BufferDescription, Description, Hook, Instance, Moment, ParameterDescription};
+use crate::core::monitor::NamedCommand;
 use crate::core::parameter::Check;
 use crate::core::sym;
 use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
@@ -52,7 +54,7 @@ pub(super) const COMMANDS: &[Command] = &[
     )
     .quoting()
     .without_model(),
-    Command::new("undefine-module", "name", "Removes a module that `define-module` made.", undefine_module)
+    Command::new("undefine-module", "name", "Removes a module that `define-module` made, or `goal`, `imaginal`, `declarative` or `temporal` with its commands.", undefine_module)
         .quoting()
         .without_model(),
     Command::new(
@@ -301,10 +303,23 @@ fn with_parameter(session: &mut Session, module: Description, params: Method, fo
 
 fn undefine_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     let name = session.symbol_argument(given[0])?;
-    if session.kernel.registry.module(name).and_then(|module| module.state.as_ref()?.get::<Instance>()).is_none() {
-        return Err(session.expected("a module from `define-module`", given[0]));
+    // The other built-in modules call each other.
+    let stands_alone = ["GOAL", "IMAGINAL", "DECLARATIVE", "TEMPORAL"].map(Symbol::of).contains(&name);
+    let is_own = |state: &Option<AnyState>| state.as_ref().is_some_and(|state| state.get::<Instance>().is_some());
+    if !session.kernel.registry.module(name).is_some_and(|module| stands_alone || is_own(&module.state)) {
+        let wanted = "`goal`, `imaginal`, `declarative`, `temporal` or a module from `define-module`";
+        return Err(session.expected(wanted, given[0]));
     }
-    session.remove_module(name).map(|()| Value::T)
+    session.remove_module(name)?;
+    let owned = session.kernel.registry.commands.values().filter(|it| stands_alone && it.0 == name);
+    for command in owned.map(|it| it.1).collect::<Vec<_>>() {
+        session.kernel.registry.commands.shift_remove(command.name);
+        session.withdraw_command(command, "`undefine-module` has removed its module: define it anew");
+        // The name stays taken, as in ACT-R, until the task removes it.
+        let function = session.symbols.read(command.name).into();
+        _ = session.add_named_command(command.name, function, NamedCommand::default());
+    }
+    Ok(Value::T)
 }
 
 fn get_module(session: &mut Session, given: &[Value]) -> Result<Value> {
