@@ -56,6 +56,8 @@ fn commands_take_and_give_names_strings_numbers_and_options() {
         (json!(["define-chunks", null, ["made", "word", "'é😀'", "n", "fact"]]), json!(["MADE"])),
         (json!(["chunk-slot-value", null, "made", "word"]), json!("'é😀'")),
         (json!(["chunk-slot-value", null, "made", "n"]), json!("FACT")),
+        (json!(["get-new-command-name", null, "n"]), json!("n0")),
+        (json!(["get-new-command-name", null, "n"]), json!("n1")),
         (json!(["buffer-read", null, "retrieval"]), json!(null)),
     ] {
         assert_eq!(client.value(call.clone()), expected, "{call}");

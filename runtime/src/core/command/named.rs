@@ -1,5 +1,6 @@
 //! Commands that name functions, call them by those names, and monitor them.
 
+use super::system::System;
 use crate::core::monitor::{Convention, MonitorStyle, NamedCommand, REMOTE_FAILURE};
 use crate::lisp::{Command, Error, Result, Session, Symbol, Value, arg};
 
@@ -43,11 +44,14 @@ pub(super) const COMMANDS: &[Command] = &[
     .without_model(),
     Command::new("get-new-command-name", "&optional stem", "A name that no command has.", |session, given| {
         let stem = session.str(arg(given, 0)).map_or("unique-name".to_owned(), |stem| stem.into_owned());
-        // Every name that was ever used is a symbol, so none is given out twice.
-        let mut names = (0_u64..).map(|number| format!("{stem}{number}"));
-        let name = names.find(|name| session.symbols.find(name).is_none() && !session.is_command(name));
-        let name = session.symbols.intern(&name.unwrap_or_default());
-        Ok(session.lisp.string(&session.symbols.name(name)))
+        loop {
+            let system = System::of_mut(session);
+            let name = format!("{stem}{}", system.names_given);
+            system.names_given += 1;
+            if !session.is_command(&name) {
+                return Ok(session.lisp.string(&name));
+            }
+        }
     })
     .without_model(),
     Command::new("call-act-r-command", "name &rest arguments", "Calls a command by its name.", |session, given| {

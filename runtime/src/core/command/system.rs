@@ -43,6 +43,8 @@ pub(super) const COMMANDS: &[Command] = &[
 #[derive(Clone, Default)]
 pub(super) struct System {
     pub clock: Clock,
+    /// How many names `get-new-command-name` has tried.
+    pub names_given: u64,
     kept: Vec<(Symbol, Value)>,
 }
 
