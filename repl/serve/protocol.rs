@@ -134,12 +134,12 @@ mod tests {
 
     fn message() -> impl Strategy<Value = Message> {
         prop_oneof![
-            (".{0,8}", values(), 0..9).prop_map(|(method, params, id)| Message::Request {
+            (".{0,8}", values(), 0..9_u64).prop_map(|(method, params, id)| Message::Request {
                 method,
                 params,
                 id: id.into()
             }),
-            (prop::result::maybe_ok(values(), ".{0,8}"), 0..9)
+            (prop::result::maybe_ok(values(), ".{0,8}"), 0..9_u64)
                 .prop_map(|(outcome, id)| Message::Reply { id: id.into(), outcome }),
         ]
     }
