@@ -1,7 +1,8 @@
 ;;; The helpers that come with ACT-R and need no model.
 
 (defun actr-load (file)
-  (load file))
+  (or (load file :if-does-not-exist nil)
+      (print-warning "`actr-load` finds no file `~a`, and goes on without it" file)))
 
 (defun compile-and-load (file)
   (load file))
