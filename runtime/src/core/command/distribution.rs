@@ -84,6 +84,7 @@ pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("start-environment", NO_GUI),
     ("run-environment", NO_GUI),
     ("stop-environment", NO_GUI),
+    ("list-act-r-connections", "there are connections only under `mindfield serve` and `mindfield repl --serve`"),
     ("start-des", "start the server from outside, with `mindfield serve FILE`"),
     ("define-history", NO_HISTORIES),
     ("define-history-constituent", NO_HISTORIES),
