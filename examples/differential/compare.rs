@@ -55,9 +55,9 @@ impl ActR {
     }
 
     fn outputs(&self, files: &[String]) -> std::io::Result<Vec<String>> {
-        // An extra stays loaded for good, so the files that load one go last.
+        // An extra stays loaded for good, so the files that load more go later.
         let mut order: Vec<_> = (0..files.len()).collect();
-        order.sort_by_key(|&at| files[at].contains("require-extra"));
+        order.sort_by_key(|&at| files[at].matches("require-extra").count());
         let mut outputs = Vec::new();
         // If ACT-R dies or hangs on one file, another process takes the rest.
         while outputs.len() < files.len() {

@@ -12,8 +12,8 @@ use clap::Parser;
 
 use self::compare::{ActR, Comparison};
 
-/// How many models one ACT-R process loads.
-const BATCH: usize = 100;
+/// How many models one ACT-R process loads. Those of one hundred use the same extra.
+const BATCH: u64 = 100;
 
 /// Compare mindfield with ACT-R on random models
 #[derive(Parser)]
@@ -65,8 +65,9 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> std::io::Result<Tally> {
     let (act_r, mut tally) = (ActR(args.actr.clone()), Tally::default());
     let end = args.seed.saturating_add(args.models);
-    for start in (args.seed..end).step_by(BATCH) {
-        let cases: Vec<_> = (start..end).take(BATCH).map(|seed| (seed, generate::case(seed))).collect();
+    for batch in args.seed / BATCH..end.div_ceil(BATCH) {
+        let seeds = (batch * BATCH).max(args.seed)..(batch + 1).saturating_mul(BATCH).min(end);
+        let cases: Vec<_> = seeds.map(|seed| (seed, generate::case(seed))).collect();
         let files: Vec<_> = cases.iter().map(|(_, case)| format!("{}{}", case.models, case.task)).collect();
         for (((seed, case), file), compared) in cases.iter().zip(&files).zip(act_r.compare(&files)?) {
             if compared.difference.is_none() {

@@ -7,6 +7,7 @@
 //! Invariant: a line whose parentheses balance can be removed by itself, which is how a model is shrunk.
 
 mod cognition;
+pub mod extras;
 mod perception;
 mod rule;
 mod template;
@@ -83,9 +84,11 @@ pub struct Case {
 pub fn case(seed: u64) -> Case {
     let mut dice = Dice::new(seed);
     let all = cognition::FACULTIES.iter().chain(perception::FACULTIES);
-    let faculties: Vec<_> = all.filter(|faculty| dice.chance(faculty.share)).copied().collect();
+    let (extra, needed) = extras::of(seed);
+    let chosen = all.filter(|faculty| dice.chance(faculty.share) || needed.contains(&faculty.name));
+    let faculties: Vec<_> = chosen.copied().chain(extra).collect();
     let compiles = faculties.iter().any(|faculty| faculty.name == "compilation");
-    let words = cognition::VOCABULARY.iter().chain(perception::VOCABULARY);
+    let words = cognition::VOCABULARY.iter().chain(perception::VOCABULARY).chain(extras::VOCABULARY);
     dice.vocabulary.extend(words.map(|&(name, template)| (name, template.to_owned())));
     dice.vocabulary.push(("safe", if compiles { "{safe-|safe-|safe-|}" } else { "{safe-|||}" }.to_owned()));
     // ACT-R cannot compile a direct request that has parameters, and goes on compiling a rule's first definition.

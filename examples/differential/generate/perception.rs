@@ -66,7 +66,7 @@ const WINDOW: Faculty = Faculty {
 
 const NOT_FOUND: &str = "?visual-location> {buffer failure|state error} ==> =goal> step $done";
 
-const VISION: Faculty = Faculty {
+pub(super) const VISION: Faculty = Faculty {
     name: "vision",
     share: 0.4,
     preamble: "(defparameter *shown* nil)",

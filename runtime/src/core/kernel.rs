@@ -135,6 +135,10 @@ impl Embedding for Session {
         Ok(Value::Nil)
     }
 
+    fn note_definition(&mut self, name: Symbol) {
+        crate::core::command::check_definition(self, name);
+    }
+
     fn report_warning(&mut self, warning: Diagnostic) {
         self.warn(warning);
     }

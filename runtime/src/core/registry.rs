@@ -87,7 +87,7 @@ impl Registry {
 
     fn sort_hooks(&mut self) {
         let modules = self.modules.iter().map(|module| (module.name, &*module.label, &*module.hooks));
-        self.hooks = Hooks::sorted(modules, |name| Some(self.parameters.get(&name)?.module));
+        self.hooks = Hooks::sorted(modules, |name| self.parameters.get_full(&name).map(|(at, _, it)| (at, it.module)));
     }
 }
 
@@ -160,8 +160,12 @@ impl Session {
         Ok(())
     }
 
-    /// The module that a name stands for. Some, such as `:vision`, have keywords for names in ACT-R.
+    /// The module that a name stands for. Some, such as `:vision`, have keywords for names in ACT-R, and
+    /// `utility` is part of `procedural`.
     pub(in crate::core) fn module_named(&self, name: Symbol) -> Symbol {
+        if name == Symbol::of("UTILITY") && self.kernel.registry.module(name).is_none() {
+            return crate::core::sym::PROCEDURAL;
+        }
         let plain = self.symbols.name(name).strip_prefix(':').and_then(|plain| self.symbols.find(plain));
         plain.filter(|&plain| self.kernel.registry.module(plain).is_some()).unwrap_or(name)
     }

@@ -47,6 +47,9 @@ pub trait Embedding {
     /// Passes on the fault of a top-level form, or reports it and gives the value to go on with.
     fn recover(&mut self, error: Error) -> Result<Value>;
 
+    /// Hears that a function of this name is about to be defined.
+    fn note_definition(&mut self, name: super::Symbol);
+
     /// Takes a warning.
     fn report_warning(&mut self, warning: Diagnostic);
 

@@ -9,7 +9,7 @@ pub(crate) mod compilation;
 pub mod device;
 mod effector;
 pub mod extras;
-pub(crate) mod history;
+pub mod history;
 pub(crate) mod motor;
 pub(crate) mod properties;
 pub mod replay;

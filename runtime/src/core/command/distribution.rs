@@ -76,7 +76,6 @@ const ALWAYS_THERE: &str = "Does nothing: what mindfield has of ACT-R's support 
 const NO_SUCH_WARNINGS: &str = "Does nothing: adding a property gives no warning.";
 
 const NO_GUI: &str = "mindfield has no graphical environment; use `mindfield repl FILE` to look inside a model";
-const NO_HISTORIES: &str = "record what you need from an event hook, or use `--trace-json`";
 
 /// ACT-R's commands that mindfield lacks, each with what to do instead.
 pub const UNSUPPORTED: &[(&str, &str)] = &[
@@ -85,9 +84,6 @@ pub const UNSUPPORTED: &[(&str, &str)] = &[
     ("run-environment", NO_GUI),
     ("stop-environment", NO_GUI),
     ("start-des", "start the server from outside, with `mindfield serve FILE`"),
-    ("define-history", NO_HISTORIES),
-    ("define-history-constituent", NO_HISTORIES),
-    ("define-history-processor", NO_HISTORIES),
     ("set-default-mouse", "make a pointing device of your own with `define-device`"),
     ("current-device", "a model may have several devices: use `current-devices`"),
     ("allow-event-manager", "remove the call: windows need no event manager"),

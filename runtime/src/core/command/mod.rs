@@ -8,6 +8,7 @@ mod buffers;
 mod chunks;
 mod distribution;
 mod events;
+mod insides;
 mod models;
 mod modules;
 mod named;
@@ -25,6 +26,7 @@ pub(crate) mod tests;
 
 pub use arguments::Keys;
 pub use distribution::UNSUPPORTED;
+pub(super) use insides::check_definition;
 use mindfield_grammar::Severity;
 
 pub use crate::core::monitor::{Convention, MonitorStyle, NamedCommand, Plain, REMOTE_FAILURE};
@@ -49,6 +51,7 @@ pub(super) fn install(session: &mut Session) {
         ("MODULES", modules::COMMANDS),
         ("REPORTS", reports::COMMANDS),
         ("SELDOM-USED", seldom::COMMANDS),
+        ("INSIDES", insides::COMMANDS),
         ("DISTRIBUTION", distribution::COMMANDS),
     ] {
         let topic = session.symbols.intern(topic);

@@ -107,7 +107,7 @@ fn with_model(session: &mut Session, given: &[Value]) -> Result<Value> {
 }
 
 fn load(session: &mut Session, given: &[Value]) -> Result<Value> {
-    super::named::call_lisp(session, "LOAD", &given[..1])
+    super::named::call_lisp(session, "ACTR-LOAD", &given[..1])
 }
 
 fn reload(session: &mut Session, _: &[Value]) -> Result<Value> {

@@ -35,7 +35,11 @@ impl Linter<'_> {
             }
             for (at, part) in rule.effects().enumerate() {
                 self.never_tested(part, &mut said);
-                if rule.effects().take(at).any(|earlier| (earlier.sign, earlier.buffer) == (part.sign, part.buffer)) {
+                // Each request to a multi-buffer adds to its set.
+                let adds = part.sign == Sign::Request && self.session.multi(part.buffer).is_some();
+                if !adds
+                    && rule.effects().take(at).any(|earlier| (earlier.sign, earlier.buffer) == (part.sign, part.buffer))
+                {
                     let word = format!("{}{}>", part.sign.written(), self.buffer_name(part.buffer));
                     let message = format!("production `{}` has more than one `{word}` action", self.shown(rule.name));
                     self.hint(

@@ -127,10 +127,10 @@ pub(in crate::core) struct Hooks {
 
 impl Hooks {
     /// Sorts the hooks of modules, which come oldest first, each with its name and that name's text. `owner` gives a
-    /// parameter's module.
+    /// parameter's place among all, and its module.
     pub fn sorted<'a>(
         modules: impl Iterator<Item = (Symbol, &'a str, &'a [Hook])>,
-        owner: impl Fn(Symbol) -> Option<Symbol>,
+        owner: impl Fn(Symbol) -> Option<(usize, Symbol)>,
     ) -> Self {
         let modules: Vec<_> = modules.collect();
         let mut ranked = Vec::new();
@@ -139,8 +139,10 @@ impl Hooks {
             let rank = |hook: &Hook| match hook.0 {
                 Kind::At(Moment::Create | Moment::Fresh | Moment::Reset | Moment::Defined, _) => alphabetical,
                 Kind::At(Moment::Delete, _) => -alphabetical,
-                Kind::Parameter(name, _) if owner(name) == Some(module) => i64::MIN,
-                Kind::At(Moment::RunStart | Moment::RunEnd, _) | Kind::Parameter(..) | Kind::BufferCleared(_) => -age,
+                Kind::Parameter(name, _) => owner(name).map_or(0, |(place, owner)| {
+                    ((place as i64) << 32) - if owner == module { i64::from(u32::MAX) } else { age }
+                }),
+                Kind::At(Moment::RunStart | Moment::RunEnd, _) | Kind::BufferCleared(_) => -age,
                 _ => age,
             };
             ranked.extend(hooks.iter().map(|hook| (rank(hook), module, hook)));

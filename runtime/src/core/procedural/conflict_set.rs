@@ -26,6 +26,13 @@ impl Contender {
     }
 }
 
+impl Procedural {
+    /// Whether testing a production may run Lisp.
+    pub fn tests_with_lisp(&self, id: ProductionId) -> bool {
+        self.program(id).checks.iter().any(|check| check.needs_lisp())
+    }
+}
+
 /// Makes the productions that match now the contenders. Without hooks, ones that are not active may be among them.
 #[inline(always)]
 pub(super) fn find<const HAS_HOOKS: bool>(session: &mut Session) -> Result {

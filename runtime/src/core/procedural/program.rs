@@ -291,7 +291,16 @@ impl Compiler<'_> {
             let name = self.session.symbols.intern(&name);
             let ready: Vec<_> = (0..part.clauses.len()).filter(|&index| is_ready((at, Some(index)))).collect();
             let variable = self.find(name).unwrap_or_else(|| self.bind(name, part.place));
-            self.emit(Check::Search { buffer: part.buffer, variable, checks: ready.len() as u32 }, (at, None));
+            // A slot that is compared with what is not yet known must at least be filled.
+            let waiting =
+                part.clauses.iter().enumerate().filter(|(index, it)| !ready.contains(index) && it.op != Op::Not);
+            let filled: Vec<_> =
+                waiting.filter_map(|(index, it)| Some((index, it.slot.constant()?.symbol()?))).collect();
+            let checks = (ready.len() + filled.len()) as u32;
+            self.emit(Check::Search { buffer: part.buffer, variable, checks }, (at, None));
+            for (index, slot) in filled {
+                self.emit(Check::Compare(part.buffer, Op::Not, slot, Operand::Constant(Value::Nil)), (at, Some(index)));
+            }
             ready.into_iter().for_each(|index| self.test(part, &part.clauses[index], (at, Some(index))));
         }
         self.stage(rule, &|origin| !is_ready(origin));

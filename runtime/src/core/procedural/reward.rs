@@ -61,6 +61,13 @@ impl Step for Propagation {
     }
 }
 
+impl super::Procedural {
+    /// The productions that have been selected since the last reward, with the times.
+    pub fn unrewarded(&self) -> impl Iterator<Item = (crate::lisp::Symbol, time::Millis)> + '_ {
+        self.unrewarded.iter().map(|&(id, selected)| (self.rule(id).name, selected))
+    }
+}
+
 impl Session {
     /// Rewards the productions selected since the last reward. Anything but a number only ends that history.
     pub fn trigger_reward(&mut self, reward: Value, maintenance: bool) {

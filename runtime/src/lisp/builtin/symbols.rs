@@ -163,6 +163,7 @@ fn function_of(s: &mut Session, a: &[Value]) -> Result<Value> {
 fn set_function(s: &mut Session, name: Value, function: Value) -> Result<Value> {
     let symbol = s.function_name(name)?;
     s.lisp.function(function).ok_or_else(|| s.wrong_type("a function", function))?;
+    crate::lisp::Embedding::note_definition(s, symbol);
     s.lisp.define_function(symbol, function);
     Ok(name)
 }

@@ -1,10 +1,17 @@
 ;;; The helpers that come with ACT-R and need no model.
 
 (defun actr-load (file)
-  (load file))
+  ;; The source of an extra in ACT-R's own folder stands for that extra.
+  (destructuring-bind (&optional host folder name &rest more) (and (stringp file) (%split (string-downcase file) #\;))
+    (if (and (equal host "act-r:extras") name (not more)
+             (member (string-right-trim "." (subseq name 0 (position #\. name)))
+                     (list folder "bl-inhibition" "motor-extension" "new-threads" "save-chunks-and-productions")
+                     :test #'string=))
+        (require-extra folder)
+        (load file))))
 
 (defun compile-and-load (file)
-  (load file))
+  (actr-load file))
 
 (defun smart-load (folder file &optional error)
   (load (merge-pathnames file folder)))
@@ -90,6 +97,37 @@
     (setq keyboard (%keyboard keyboard))
     (unless (%default-keyboard) (%default-keyboard keyboard)))
   (%specify-key keyboard x y names default style (keyboard-hand-location keyboard hand-loc)))
+
+(defun compute-sji (module source chunk)
+  (sji-fct source chunk))
+
+(defun chunks-similarity (module requested found &optional trace)
+  (similarity-fct requested found))
+
+(defun add-chunk-into-dm (module chunk)
+  (add-dm-chunks-fct (list chunk)))
+
+(defun merge-chunk-into-dm (module buffer chunk &optional ignore-stuffing)
+  (merge-dm-chunks-fct (list chunk)))
+
+(defun (setf dm-finsts) (finsts module)
+  (if finsts (error "`dm-finsts` can only be set to `nil`") (reset-declarative-finsts)))
+
+(defun utility-history-name (entry)
+  (car entry))
+
+(defun utility-history-time (entry)
+  (cdr entry))
+
+(defun %file-text (file)
+  (with-open-file (in file)
+    (with-output-to-string (text)
+      (loop for line = (read-line in nil) while line do (write-line line text)))))
+
+(defun %write-file (file text)
+  (with-open-file (out file :direction :output :if-exists :supersede)
+    (write-string text out))
+  t)
 
 (defun %leaves (tree)
   (let ((found nil))

@@ -1,7 +1,7 @@
 //! The commands that make sounds and list them.
 
-use super::sound::{Sound, forget_decayed};
-use super::{Audio, EXTERNAL, FOR_BOTH, FOR_EVENT, FOR_SOUND, SPEECH, add_sound, attend, search};
+use super::sound::{Sound, forget_decayed, moment};
+use super::{Audio, EXTERNAL, FOR_BOTH, FOR_EVENT, FOR_SOUND, IN_MILLIS, MIXED, SPEECH, add_sound, attend, search};
 use crate::core::{Millis, time};
 use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
 use crate::modules::articulation::text_argument;
@@ -13,7 +13,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "Sounds a tone of so many hertz for so many seconds, now or at the onset given.",
         |session, arguments| {
             session.number_argument(arguments[0])?;
-            let duration = session.time_argument(arguments[1], false)?;
+            let duration = session.time_argument(arguments[1], spans_in_millis(session, arg(arguments, 3)))?;
             let onset = onset(session, arg(arguments, 2), arg(arguments, 3))?;
             let tone = Sound::tone(session, arguments[0], onset, duration);
             play(session, tone)
@@ -48,6 +48,28 @@ pub(super) const COMMANDS: &[Command] = &[
          Each feature is a list of `:evt`, `:sound` or `:both`, a slot and a value.",
         new_other_sound,
     ),
+    Command::new(
+        "new-ongoing-sound",
+        "content delay recode &optional onset location kind times-in-ms &rest features",
+        "The same for a sound that goes on until `end-ongoing-sound` is given the number that this returns.",
+        |session, arguments| {
+            let sound = other_sound(session, arguments[0], None, &arguments[1..], arg(arguments, 6).is_true())?;
+            let event = add_sound(session, sound);
+            session.module_mut::<Audio>().ongoing.push(event);
+            Ok(Value::Int(session.module::<Audio>().ongoing.len() as i64))
+        },
+    ),
+    Command::new("end-ongoing-sound", "number", "Ends such a sound now.", |session, arguments| {
+        let audio = session.module::<Audio>();
+        let event =
+            arguments[0].int().and_then(|number| audio.ongoing.get(usize::try_from(number).ok()?.checked_sub(1)?));
+        let event = event.copied().filter(|&event| audio.heard(event.into()).is_some_and(|it| it.sound.is_ongoing()));
+        search::stop(
+            session,
+            event.ok_or_else(|| session.expected("the number of a sound that goes on", arguments[0]))?,
+        );
+        Ok(Value::T)
+    }),
     Command::new("print-audicon", "", "Prints the sounds that have begun and not yet decayed.", |session, _| {
         audicon_lines(session).into_iter().try_for_each(|line| session.command_output(|_| line))?;
         Ok(Value::Nil)
@@ -81,19 +103,38 @@ fn onset(session: &Session, time: Value, in_millis: Value) -> Result<Millis> {
     Ok(onset.min(time::END_OF_TIME))
 }
 
+/// Whether a command's durations are milliseconds too when its onset is. They are under ACT-R 7.31's conventions.
+fn spans_in_millis(session: &Session, onset_in_millis: Value) -> bool {
+    onset_in_millis.is_true() && !session.parameter(IN_MILLIS).is(MIXED)
+}
+
 fn new_other_sound(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let time = |at| session.time_argument(arguments[at], false);
-    let (duration, delay, recode) = (time(1)?, time(2)?, time(3)?);
-    let onset = onset(session, arg(arguments, 4), arg(arguments, 7))?;
+    let in_millis = spans_in_millis(session, arg(arguments, 7));
+    let duration = session.time_argument(arguments[1], in_millis)?;
+    let sound = other_sound(session, arguments[0], Some(duration), &arguments[2..], in_millis)?;
+    play(session, sound)
+}
+
+/// A sound from the arguments that begin with its delay. With no duration it goes on.
+fn other_sound(
+    session: &mut Session,
+    content: Value,
+    duration: Option<Millis>,
+    arguments: &[Value],
+    in_millis: bool,
+) -> Result<Sound> {
+    let (delay, recode) =
+        (session.time_argument(arguments[0], in_millis)?, session.time_argument(arguments[1], in_millis)?);
+    let onset = onset(session, arg(arguments, 2), arg(arguments, 5))?;
     let or = |at, default: Symbol| arguments.get(at).copied().unwrap_or(default.into());
-    let features = arguments.iter().skip(8).map(|&list| feature(session, list)).collect::<Result<Vec<_>>>()?;
+    let features = arguments.iter().skip(6).map(|&list| feature(session, list)).collect::<Result<Vec<_>>>()?;
     for &(_, slot, _) in &features {
         if !session.mind.types.allows(None, slot) {
             session.mind.types.extend(slot);
         }
     }
-    let plain = Sound::new(or(6, SPEECH), arguments[0], onset, duration);
-    play(session, Sound { location: or(5, EXTERNAL), delay, recode, features, ..plain })
+    let plain = Sound::new(or(4, SPEECH), content, onset, duration.unwrap_or(time::END_OF_TIME - onset));
+    Ok(Sound { location: or(3, EXTERNAL), delay, recode, features, ..plain })
 }
 
 /// Reads a list such as `(:both volume loud)`. Strings in it stand for names, unless they are in single quotes.
@@ -131,7 +172,8 @@ fn audicon_lines(session: &mut Session) -> Vec<String> {
             [heard.event.into(), heard.attended.into(), heard.is_detectable(now).into(), sound.kind, heard.name.into()]
                 .map(|value| session.princ(value));
         let [content, location] = [sound.content, sound.location].map(|value| session.prin1(value));
-        let (onset, offset) = (sound.onset, sound.offset);
+        let times = [Some(sound.onset), Some(sound.offset).filter(|_| !sound.is_ongoing())];
+        let [onset, offset] = times.map(|time| session.princ(time.map(|time| moment(session, time)).into()));
         format!("{event:<15}{attended:<5}{detectable:<12}{kind:<15}{content:<18}{location:<10}{onset:>8}   {offset:>8}  {name}")
     });
     let heading = [

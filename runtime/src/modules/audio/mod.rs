@@ -25,6 +25,7 @@ crate::lisp::symbols! {
     FOR_EVENT = ":EVT", FOR_SOUND = ":SOUND", FOR_BOTH = ":BOTH",
     DIGIT_DELAY = ":DIGIT-DETECT-DELAY", DIGIT_DURATION = ":DIGIT-DURATION", DIGIT_RECODE = ":DIGIT-RECODE-DELAY",
     TONE_DELAY = ":TONE-DETECT-DELAY", TONE_RECODE = ":TONE-RECODE-DELAY", DECAY = ":SOUND-DECAY-TIME",
+    IN_MILLIS = ":AUDIO-MS-TIMES", MIXED = "MIXED",
     UNSTUFF = ":UNSTUFF-AURAL-LOCATION", OVERSTUFF = ":OVERSTUFF-AURAL-LOCATION",
     ENCODING_HOOK = ":AURAL-ENCODING-HOOK", LOCATION_HOOK = ":AURAL-LOC-HOOK",
 }
@@ -62,6 +63,8 @@ pub struct Audio {
     unstuffing: Option<EventId>,
     /// An encoding whose time the hook will give later: the sound's event, or `nil` if it is to fail.
     suspended: Option<Value>,
+    /// The events of the sounds from `new-ongoing-sound`, in the order of their numbers.
+    ongoing: Vec<Symbol>,
 }
 
 const fn seconds(name: &'static str, default: f32, help: &'static str) -> Parameter {
@@ -84,6 +87,15 @@ impl Module for Audio {
         seconds(":tone-detect-delay", 0.05, "How long after its onset a tone is detected, in seconds."),
         seconds(":tone-recode-delay", 0.285, "How long it takes to encode a tone, in seconds."),
         seconds(":sound-decay-time", 3.0, "How long a sound stays in the audicon after it ends, in seconds."),
+        Parameter::new(
+            ":audio-ms-times",
+            Value::Symbol(MIXED),
+            Check::Custom("`t`, `nil` or `mixed`", |_, value| {
+                matches!(value, Value::T | Value::Nil) || value.is(MIXED)
+            }),
+            "Whether a sound's times are all milliseconds or, with `nil`, all seconds, as in ACT-R 7.31. With `mixed`, \
+             as in 7.27, its onset and offset are milliseconds and its duration is seconds.",
+        ),
         Parameter::new(
             ":unstuff-aural-location",
             Value::Nil,
@@ -185,8 +197,8 @@ impl Audio {
     }
 }
 
-/// Puts a sound in the current mind's audicon.
-pub(crate) fn add_sound(session: &mut Session, sound: Sound) {
+/// Puts a sound in the current mind's audicon, and gives the name of its event.
+pub(crate) fn add_sound(session: &mut Session, sound: Sound) -> Symbol {
     let [name, event] = [sound.stem, AUDIO_EVENT].map(|stem| {
         let name = session.new_name(stem);
         session.create_chunk(name, []);
@@ -196,6 +208,7 @@ pub(crate) fn add_sound(session: &mut Session, sound: Sound) {
     session.schedule(start + sound.delay, 0, search::STUFF.event());
     session.schedule(start, 0, BEGIN.event());
     session.module_mut::<Audio>().audicon.push(sound::Heard { sound, name, event, attended: false });
+    event
 }
 
 /// The time that a hook or a command gives in seconds, varied as `:randomize-time` says.

@@ -8,7 +8,7 @@ use super::{
 use crate::core::chunk::{Chunk, ChunkId, Extreme, Op, Spec, Test};
 use crate::core::event::{Detail, Event, EventKind, FIRST, LAST};
 use crate::core::{Millis, sym};
-use crate::lisp::{Result, Session, Value};
+use crate::lisp::{Result, Session, Symbol, Value};
 use crate::modules::stages::{mentions, refuse};
 
 pub(super) static STUFF: EventKind = EventKind::new(AUDIO, "STUFF-SOUND-BUFFER", Detail::Hidden, stuff);
@@ -175,8 +175,9 @@ fn deliver(session: &mut Session, chunk: ChunkId, delay: Millis, stuffing: bool)
         _ => Event::set_buffer(AURAL_LOCATION, name).flag(!stuffing),
     };
     session.schedule(delay, 10, fill.by(AUDIO));
-    let left = session.module::<Audio>().heard(name.into()).map_or(0, |heard| heard.sound.offset - now);
-    if [OFFSET, DURATION].iter().any(|&slot| session.chunk(chunk).get(slot).is_nil()) {
+    let sound = session.module::<Audio>().heard(name.into()).map(|heard| &heard.sound);
+    let (left, is_ongoing) = sound.map_or((0, false), |sound| (sound.offset - now, sound.is_ongoing()));
+    if !is_ongoing && [OFFSET, DURATION].iter().any(|&slot| session.chunk(chunk).get(slot).is_nil()) {
         session.schedule(left, 9, END.event().with(name));
     }
     if !stuffing {
@@ -185,9 +186,27 @@ fn deliver(session: &mut Session, chunk: ChunkId, delay: Millis, stuffing: bool)
     session.module_mut::<Audio>().last_stuffed = Some(name);
     let stay = match session.parameter(UNSTUFF) {
         Value::Nil => return,
+        Value::T if is_ongoing => return,
         Value::T => left + session.time_parameter(DECAY),
         _ => session.time_parameter(UNSTUFF),
     };
+    unstuff_after(session, stay, name);
+}
+
+/// Arranges for a sound that goes on to be noticed as ending now, or at its onset if that is still to come.
+pub(super) fn stop(session: &mut Session, name: Symbol) {
+    let now = session.now();
+    let mut sounds = session.module_mut::<Audio>().audicon.iter_mut().filter(|heard| heard.event == name);
+    let Some(sound) = sounds.next().map(|heard| &mut heard.sound) else { return };
+    sound.offset = sound.onset.max(now);
+    let left = sound.offset - now;
+    session.schedule(left, 9, END.event().with(name));
+    if session.parameter(UNSTUFF) == Value::T && session.module::<Audio>().last_stuffed == Some(name) {
+        unstuff_after(session, left + session.time_parameter(DECAY), name);
+    }
+}
+
+fn unstuff_after(session: &mut Session, stay: Millis, name: Symbol) {
     if let Some(earlier) = session.module::<Audio>().unstuffing {
         session.cancel(earlier);
     }
@@ -200,7 +219,7 @@ fn end(session: &mut Session, event: &mut Event) -> Result {
     let Some(heard) = session.module::<Audio>().heard(event.arguments[0]).cloned() else { return Ok(()) };
     heard.refresh(session);
     let mut changes = session.new_spec();
-    heard.sound.describe_end(&mut changes);
+    heard.sound.describe_end(session, &mut changes);
     session.schedule(0, FIRST, Event::modify_buffer(AURAL_LOCATION, changes).by(AUDIO));
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! Sounds, and the audicon that holds them until they decay.
 
 use super::{
-    Audio, DECAY, DIGIT, DIGIT_DELAY, DIGIT_DURATION, DIGIT_RECODE, DURATION, EXTERNAL, FOR_EVENT, FOR_SOUND, ID, KIND,
-    LOCATION, MIDDLE, OFFSET, ONSET, PITCH, SOUND, TONE, TONE_DELAY, TONE_RECODE, WORD,
+    Audio, DECAY, DIGIT, DIGIT_DELAY, DIGIT_DURATION, DIGIT_RECODE, DURATION, EXTERNAL, FOR_EVENT, FOR_SOUND, ID,
+    IN_MILLIS, KIND, LOCATION, MIDDLE, OFFSET, ONSET, PITCH, SOUND, TONE, TONE_DELAY, TONE_RECODE, WORD,
 };
 use crate::core::chunk::{ChunkId, Spec};
 use crate::core::{Millis, sym, time};
@@ -66,8 +66,16 @@ impl Sound {
     }
 
     /// Adds the slots that are known only once it has ended.
-    pub(super) fn describe_end(&self, slots: &mut Spec) {
-        slots.set(OFFSET, self.offset).set(DURATION, time::seconds(self.offset - self.onset));
+    pub(super) fn describe_end(&self, session: &Session, slots: &mut Spec) {
+        let length = self.offset - self.onset;
+        let duration =
+            if session.parameter(IN_MILLIS) == Value::T { length.into() } else { Value::from(time::seconds(length)) };
+        slots.set(OFFSET, moment(session, self.offset)).set(DURATION, duration);
+    }
+
+    /// Whether it goes on until it is told to end.
+    pub(super) fn is_ongoing(&self) -> bool {
+        self.offset == time::END_OF_TIME
     }
 
     /// Adds the further slots for `:evt` or for `:sound`.
@@ -82,6 +90,11 @@ impl Sound {
         let features = self.features.iter().map(|feature| feature.2);
         [self.kind, self.content, self.location].into_iter().chain(features).for_each(visit);
     }
+}
+
+/// A time as a sound's slots hold it.
+pub(super) fn moment(session: &Session, time: Millis) -> Value {
+    if session.parameter(IN_MILLIS).is_nil() { time::seconds(time).into() } else { time.into() }
 }
 
 fn varied(session: &mut Session, parameter: Symbol) -> Millis {
@@ -112,10 +125,10 @@ impl Heard {
     /// Brings its event's chunk up to date, unless the task has deleted that.
     pub fn refresh(&self, session: &mut Session) -> Option<ChunkId> {
         let (chunk, sound, mut slots) = (session.chunk_named(self.event)?, &self.sound, session.new_spec());
-        slots.set(ONSET, sound.onset).set(LOCATION, sound.location).set(KIND, sound.kind);
+        slots.set(ONSET, moment(session, sound.onset)).set(LOCATION, sound.location).set(KIND, sound.kind);
         slots.set(ID, self.event).set(PITCH, sound.pitch);
         if self.has_ended(session.now()) {
-            sound.describe_end(&mut slots);
+            sound.describe_end(session, &mut slots);
         }
         sound.describe_features(FOR_EVENT, &mut slots);
         session.modify_chunk(chunk, &slots);

@@ -4,6 +4,7 @@
 //! that best fits the candidates' values under those probabilities. `(require-extra "blending")` installs it.
 
 mod consensus;
+pub(super) mod record;
 mod request;
 
 use crate::core::chunk::Spec;

@@ -2,6 +2,7 @@
 
 use super::consensus::{self, Candidate};
 use super::names::{BLEND_ALL, DO_NOT_GENERALIZE, IGNORE_SLOTS, MIN_BL, REQUEST_HOOK, RESULT_HOOK, SET_HOOK, TMP};
+use super::record::{self, Blend};
 use super::{COMPLETE, FAILURE, Log};
 use crate::core::Millis;
 use crate::core::chunk::{Op, Spec};
@@ -106,6 +107,7 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
     tell_hooks(session, request, &matches)?;
     let threshold = session.mind.declarative.threshold();
     if candidates.is_empty() {
+        record::add(session, Blend { request, temperature, candidates: &[], result: None })?;
         log.add(session, |_| "The blend fails: no chunk matches.".to_owned())?;
         declarative::tell_hooks(session, RESULT_HOOK, Value::Nil)?;
         return Ok(Some((session.mind.declarative.latency(threshold), FAILURE.event().shown(Detail::Low))));
@@ -135,6 +137,7 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
         true => format!("The blend has activation {activation:.3}: {}", request_text(session, &result)),
         false => format!("The blend fails: its activation, {activation:.3}, is below {threshold:.3}."),
     })?;
+    record::add(session, Blend { request, temperature, candidates: &candidates, result: Some((&result, activation)) })?;
     let event = if succeeds { COMPLETE.event().spec(result) } else { FAILURE.event() };
     Ok(Some((session.mind.declarative.latency(activation.max(threshold)), event)))
 }

@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 use std::f64::consts::PI;
 use std::fmt::Write;
 
+use serde_json::json;
+
 use super::take_hook;
 use crate::core::event::{Detail, Event, EventId, EventKind};
 use crate::core::module::{BufferSpec, Description, Hook, Moment};
@@ -14,7 +16,7 @@ use crate::core::parameter::{Check, Parameter};
 use crate::core::{Millis, Module};
 use crate::lisp::{Command, Result, Session, Symbol, Value};
 use crate::modules::stages::{self, Stages};
-use crate::modules::{device, vision};
+use crate::modules::{device, history, vision};
 
 crate::lisp::symbols! {
     EMMA = "EMMA", ENABLED = ":EMMA", FACTOR = ":VISUAL-ENCODING-FACTOR", EXPONENT = ":VISUAL-ENCODING-EXPONENT",
@@ -38,6 +40,15 @@ static LANDED: EventKind =
         let _ = write!(line, "{} {object} #{point}", event.kind.name);
     });
 
+/// The history of where the eye rested: from when, until when (-1 while it lasts), and at which point.
+pub(super) const FIXATIONS: history::Stream = history::Stream {
+    switch: |session, is_on| {
+        end_fixation(session);
+        if is_on { begin_fixation(session) } else { Ok(()) }
+    },
+    ..history::Stream::new("emma-fixations", |_, _| Ok(()))
+};
+
 /// x, y and the distance, in pixels.
 type Point = [Value; 3];
 
@@ -55,7 +66,7 @@ impl Saccade {
     /// How many of its style, distance and direction must be prepared.
     fn features_after(&self, last: Option<&Self>) -> u8 {
         last.map_or(3, |last| {
-            let turns = (PI / 2.0..=PI * 1.5).contains(&(self.direction - last.direction).abs());
+            let turns = (PI / 4.0..=PI * 1.75).contains(&(self.direction - last.direction).abs());
             u8::from((self.degrees - last.degrees).abs() >= 2.0) + u8::from(turns)
         })
     }
@@ -200,7 +211,25 @@ fn place_eye(session: &mut Session, given: &[Value]) -> Result<Value> {
 
 fn move_eye(session: &mut Session, point: Point) -> Result {
     state(session).eye = Some(point);
+    if history::is_recorded(session, FIXATIONS.name) {
+        begin_fixation(session)?;
+    }
     session.signal(const { Symbol::of("new-eye-location") }, &point)
+}
+
+fn begin_fixation(session: &mut Session) -> Result {
+    end_fixation(session);
+    let point = session.lisp.list(eye_point(session));
+    let entry = json!([session.now(), -1, history::from_lisp(session, point)?]);
+    history::add_entry(session, FIXATIONS.name, entry);
+    Ok(())
+}
+
+fn end_fixation(session: &mut Session) {
+    let now = session.now();
+    if let Some(last) = history::last_entry(session, FIXATIONS.name).filter(|last| last[1] == -1) {
+        last[1] = json!(now);
+    }
 }
 
 fn register(session: &mut Session, given: &[Value]) -> Result<Value> {
@@ -242,7 +271,7 @@ fn aim(session: &mut Session, object: Option<Symbol>, target: Point) -> Saccade 
     let fixed = session.float_parameter(INITIATION_TIME) + session.float_parameter(BASE_TIME);
     let duration = f64::from(fixed) + f64::from(session.float_parameter(RATE)) * degrees;
     let landing = [Value::Int(x as i64), Value::Int(y as i64), target[2]];
-    Saccade { object, landing, degrees, direction: libm::atan2(down, across), duration }
+    Saccade { object, landing, degrees, direction: libm::atan2(to[1] - from[1], to[0] - from[0]), duration }
 }
 
 /// Starts to prepare a saccade, in the place of any that is being prepared, and times this share of an encoding.
@@ -290,6 +319,7 @@ fn start_next(session: &mut Session) {
     let emma = state(session);
     let Some(saccade) = emma.waiting.pop_front_if(|_| !emma.stages.execution) else { return };
     (emma.in_flight, emma.stages.execution) = (Some(saccade.landing), true);
+    end_fixation(session);
     session.schedule(session.time_parameter(INITIATION_TIME), 0, INITIATED.event());
     let landing = session.lisp.list(saccade.landing);
     session.schedule(millis(saccade.duration), 0, LANDED.event().with(saccade.object).and(landing));

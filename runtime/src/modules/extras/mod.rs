@@ -14,7 +14,7 @@ use mindfield_grammar::{Diagnostic, Severity, Source, did_you_mean};
 
 use crate::core::Module;
 use crate::lisp::{Command, Error, Result, Session, Symbol, Value};
-use crate::modules::{blending, motor, vision};
+use crate::modules::{blending, history, motor, vision};
 
 /// An optional module.
 #[derive(Clone, Copy)]
@@ -64,13 +64,27 @@ pub const EXTRAS: &[Extra] = &[
         install: Session::install::<inhibition::Inhibition>,
         brings: &[":enable-inhibition", ":inhibition-scale", ":inhibition-decay"],
     },
-    Extra { name: "blending", install: Session::install::<blending::Blending>, brings: &["blending", ":tmp", ":blt"] },
+    Extra {
+        name: "blending",
+        install: |session| {
+            session.install::<blending::Blending>().map(|()| history::add_stream(session, blending::record::STREAM))
+        },
+        brings: &["blending", "blending-trace", ":tmp", ":blt"],
+    },
     Extra {
         name: "emma",
         install: |session| {
-            needs::<vision::Vision>(session, "emma", "eyes").and_then(|()| session.install::<emma::Emma>())
+            needs::<vision::Vision>(session, "emma", "eyes")?;
+            session.install::<emma::Emma>().map(|()| history::add_stream(session, emma::FIXATIONS))
         },
-        brings: &["emma", ":emma", ":visual-encoding-factor", ":visual-encoding-exponent", "set-eye-location"],
+        brings: &[
+            "emma",
+            "emma-fixations",
+            ":emma",
+            ":visual-encoding-factor",
+            ":visual-encoding-exponent",
+            "set-eye-location",
+        ],
     },
     Extra {
         name: "extended-motor-actions",

@@ -31,8 +31,7 @@
            (%save-by-hook end-hook)
            (command-output ")"))
       (sgp-fct (list :cmdt usual)))
-    (with-open-file (out file :direction :output :if-exists :supersede)
-      (write-string (get-output-stream-string stream) out))
+    (%write-file file (get-output-stream-string stream))
     nil))
 
 (defun %save-by-hook (hook)

@@ -1,19 +1,29 @@
-//! The `buffer-trace` history: what each chosen buffer and its module did at each moment of a run.
+//! Histories: what a model records of its runs on request. A module offers one as a [`Stream`].
 //!
-//! [`demand`] turns it into the spans in which modules were at work, and [`bold`] those into a brain's response.
+//! This file keeps `buffer-trace`, which is what each chosen buffer and its module did at each moment. `demand` turns
+//! it into the spans in which modules were at work, and `bold` those into a brain's response.
 
 pub(super) mod bold;
 mod commands;
 mod demand;
+mod json;
+mod reading;
+mod sources;
+mod streams;
 
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value as Json, json};
 
+pub use self::json::{from_lisp, number};
+pub use self::streams::{Stream, add_entry, add_stream, is_recorded, last_entry};
 use crate::core::event::Event;
-use crate::core::module::{Description, Hook};
+use crate::core::module::{self, Description, Hook};
 use crate::core::parameter::Parameter;
 use crate::core::{Millis, Module, sym};
 use crate::lisp::{Command, Session, Symbol, Value};
 use crate::support::Paged;
+
+const NAME: Symbol = Symbol::of(History::NAME);
 
 /// One buffer over all the events of one millisecond.
 #[derive(Clone, Default)]
@@ -37,12 +47,40 @@ struct Moment {
     buffers: Vec<Summary>,
 }
 
+impl Moment {
+    /// Reads one as [`data`] writes it.
+    fn read(session: &mut Session, json: &Json) -> Option<Self> {
+        let summary = |json: &Json| {
+            let [busy, cleared, freed, error, mended, full, modified] = std::array::from_fn(|at| json[1 + at] == true);
+            let [request, chunk, notes] = [8, 9, 10].map(|at| json[at].as_str().unwrap_or_default().to_owned());
+            let buffer = session.symbols.intern(json[0].as_str()?).into();
+            Some(Summary {
+                buffer,
+                busy: [busy, freed],
+                error: [error, mended],
+                cleared,
+                full,
+                modified,
+                request,
+                chunk,
+                notes,
+            })
+        };
+        Some(Self { time: json[0].as_i64()?, buffers: json[1].as_array()?.iter().filter_map(summary).collect() })
+    }
+}
+
 /// The recorder of one mind.
 #[derive(Clone, Default)]
 pub struct History {
-    /// The buffers that are recorded, the latest first, once for each time that they were asked for.
+    /// The buffers that are recorded, the latest first.
     buffers: Vec<Symbol>,
     moments: Paged<Moment>,
+    /// The streams that are recorded, and the entries of all that have been.
+    active: Vec<Stream>,
+    entries: IndexMap<&'static str, Paged<Json>>,
+    /// Why productions have failed to match, which their history gives by number.
+    reasons: IndexSet<String>,
 }
 
 impl Module for History {
@@ -52,7 +90,12 @@ impl Module for History {
     const COMMANDS: &'static [Command] = commands::COMMANDS;
 
     fn describe(description: Description) -> Description {
-        description.hook(Hook::event_run(note))
+        description
+            .commands(reading::COMMANDS)
+            .session_state(streams::Catalogue::default())
+            .hook(Hook::event_run(note))
+            .hook(Hook::at(module::Moment::Defined, streams::resume))
+            .hook(Hook::at(module::Moment::Delete, streams::forget))
     }
 }
 
@@ -61,8 +104,8 @@ fn present(session: &mut Session) -> &mut [Summary] {
     let time = session.now();
     let history = session.module_mut::<History>();
     if history.moments.iter().next_back().is_none_or(|last| last.time != time) {
-        let distinct: indexmap::IndexSet<_> = history.buffers.iter().collect();
-        let buffers = distinct.into_iter().map(|&name| Summary { buffer: name.into(), ..Summary::default() }).collect();
+        let buffers =
+            history.buffers.iter().map(|&name| Summary { buffer: name.into(), ..Summary::default() }).collect();
         history.moments.push(Moment { time, buffers });
     }
     let last = history.moments.len() - 1;
@@ -71,6 +114,13 @@ fn present(session: &mut Session) -> &mut [Summary] {
 
 /// Adds an event that has just run.
 fn note(session: &mut Session, event: &Event) -> crate::lisp::Result {
+    for at in 0..session.module::<History>().active.len() {
+        let stream = session.module::<History>().active.get(at).copied();
+        stream.map_or(Ok(()), |stream| (stream.note)(session, event))?;
+    }
+    if session.module::<History>().buffers.is_empty() {
+        return Ok(());
+    }
     for at in 0..present(session).len() {
         let mut summary = std::mem::take(&mut present(session)[at]);
         let buffer = session.known_buffer(summary.buffer, None)?;

@@ -149,6 +149,7 @@ pub(super) fn accept(session: &mut Session, spec: &Spec) -> Result {
     }
     if request.name == DELAYED_PUNCH {
         let delay = holding::punch_delay(session, value(&slots, DELAY));
+        slots.tests.retain(|test| test.slot != DELAY);
         slots.set(DELAY, delay);
     }
     if request.is_direct {

@@ -53,16 +53,22 @@ fn create(session: &mut Session, request: &Spec) -> Result {
         let list = request.get(slot).and_then(Value::filled).map(|list| session.lisp.items(list).map(Value::number));
         list.map(|numbers| numbers.collect::<Option<Vec<_>>>().unwrap_or_default())
     };
+    let biases = [X_BIAS, Y_BIAS].map(|slot| session.lisp.items(request.get(slot).unwrap_or_default()));
+    let has_floats = biases.into_iter().flatten().any(|number| matches!(number, Value::Float(_)));
+    let is_exact = !has_floats && (request.get(X_BIAS).is_some() || settings.has_exact_choices());
     let estimate = match (numbers(X_BIAS), numbers(Y_BIAS), settings.choices()) {
-        (None, None, choices) => Estimate::of(choices.into_iter().zip(std::iter::repeat(0.0))),
+        (None, None, choices) => Estimate::of(choices.into_iter().zip(std::iter::repeat(0.0)), is_exact),
         (None, Some(payoffs), choices) if (1..=choices.len()).contains(&payoffs.len()) => {
-            Estimate::of(choices.into_iter().zip(payoffs.into_iter().chain(std::iter::repeat(0.0))))
+            Estimate::of(choices.into_iter().zip(payoffs.into_iter().chain(std::iter::repeat(0.0))), is_exact)
         }
         (Some(values), Some(payoffs), _) if !values.is_empty() && values.len() == payoffs.len() => {
-            Estimate::of(values.into_iter().zip(payoffs))
+            Estimate::of(values.into_iter().zip(payoffs), is_exact)
         }
         _ => {
-            return Err(refusal(session, "give `y-bias` a list of numbers, one for each of `x-bias` or of the choices"));
+            return Err(refusal(
+                session,
+                "give `y-bias` a list of numbers, one for each of `x-bias` or of the choices",
+            ));
         }
     };
     let name = name_for(session, request.get(sym::NAME), &settings)?;
@@ -75,7 +81,7 @@ fn copy(session: &mut Session, at: usize, request: &Spec) -> Result {
         Value::Nil => {}
         Value::T => estimate.scale(settings.number(CONTROL_COUNT) / estimate.weight()),
         new if new.is(Symbol::of(":NEW")) => {
-            estimate = Estimate::of(settings.choices().into_iter().map(|it| (it, 0.0)))
+            estimate = Estimate::of(settings.choices().into_iter().map(|it| (it, 0.0)), settings.has_exact_choices())
         }
         weight => match weight.number().filter(|&weight| weight > 0.0) {
             Some(weight) => estimate.scale(weight / estimate.weight()),

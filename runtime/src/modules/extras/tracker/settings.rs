@@ -153,6 +153,11 @@ impl Settings {
         (0..=steps as u32).map(|step| least + range * f64::from(step) / steps).collect()
     }
 
+    /// Whether they are whole numbers and ratios.
+    pub fn has_exact_choices(&self) -> bool {
+        [MIN, MAX].iter().all(|&bound| !matches!(self.get(bound), Value::Float(_)))
+    }
+
     /// One of them as Lisp computes it, which is exact if the bounds are.
     pub fn choice(&self, session: &mut Session, at: usize) -> Result<Value> {
         let mut apply = |operator, a, b| session.call(Symbol::of(operator).into(), &[a, b]);
