@@ -7,11 +7,13 @@
 
 use crate::diagnostic::MAX_FAULTS;
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, Source};
+use crate::{Diagnostic, Source, Span};
 
 /// How many tokens may be visited in trying out repairs, which keeps the search linear.
 const BUDGET: usize = 20_000_000;
 const TAB: u32 = 8;
+const PARTS_OF_MODELS: &str =
+    "p p* add-dm chunk-type define-chunks goal-focus set-base-levels set-similarities sgp spp";
 
 #[derive(Clone, Copy)]
 struct Item {
@@ -20,6 +22,10 @@ struct Item {
     starts_line: bool,
     /// A model's body is often not indented, so its layout says nothing.
     opens_model: bool,
+    /// Whether it opens a form that belongs in a model.
+    opens_part: bool,
+    /// The `==>` of a production is often set flush with its parenthesis.
+    is_arrow: bool,
 }
 
 /// A suggested repair, by index.
@@ -29,6 +35,8 @@ enum Repair {
     Insert { open: usize, before: usize },
     /// Delete the `)` that closes `open`.
     Delete { open: usize, close: usize },
+    /// Open a list before the item `before`.
+    Open { before: usize },
 }
 
 #[derive(Default)]
@@ -39,8 +47,37 @@ struct Survey {
     surplus: Vec<usize>,
 }
 
+/// What to do to a text about one parenthesis.
+pub(crate) enum Edit {
+    Delete(Span),
+    CloseAfter(Span),
+}
+
 /// A fault for each parenthesis that is missing or left over.
 pub(crate) fn faults(source: &Source, tokens: &[Token]) -> Vec<Diagnostic> {
+    repairs(source, tokens, |items, repair| describe(source, items, repair))
+}
+
+/// The edits that those faults suggest.
+pub(crate) fn edits(source: &Source, tokens: &[Token]) -> Vec<Edit> {
+    repairs(source, tokens, |items, repair| match repair {
+        Repair::Delete { close, .. } => Edit::Delete(items[close].token.span),
+        Repair::Insert { before, .. } => Edit::CloseAfter(items[before - 1].token.span),
+        Repair::Open { before } => {
+            let mut depth = 1;
+            let last = items[before..].iter().find(|item| {
+                depth += i32::from(item.token.kind == Kind::Open) - i32::from(item.token.kind == Kind::Close);
+                depth == 0
+            });
+            Edit::Delete(Span {
+                start: items[before].token.span.start,
+                end: last.unwrap_or(&items[before]).token.span.end,
+            })
+        }
+    })
+}
+
+fn repairs<T>(source: &Source, tokens: &[Token], note: impl Fn(&[Item], Repair) -> T) -> Vec<T> {
     let mut items = lay_out(source.text(), tokens);
     let mut faults = vec![];
     let mut trials = BUDGET / items.len().max(1);
@@ -53,6 +90,7 @@ pub(crate) fn faults(source: &Source, tokens: &[Token]) -> Vec<Diagnostic> {
         };
         let relevant = now.repairs.iter().copied().filter(|repair| match (*repair, plain) {
             (Repair::Delete { close, .. }, Repair::Delete { close: surplus, .. }) => close < surplus,
+            (Repair::Open { before }, Repair::Delete { close: surplus, .. }) => before < surplus,
             (Repair::Insert { open, .. }, Repair::Insert { .. }) => open >= now.unclosed[0],
             _ => false,
         });
@@ -63,12 +101,27 @@ pub(crate) fn faults(source: &Source, tokens: &[Token]) -> Vec<Diagnostic> {
             (after.unclosed.len() + after.surplus.len(), after.oddities)
         };
         let best = candidates.into_iter().min_by_key(cost).unwrap_or(plain);
-        faults.push(describe(source, &items, best));
+        faults.push(note(&items, best));
         match best {
             Repair::Delete { close, .. } => drop(items.remove(close)),
             Repair::Insert { before, .. } => {
                 let token = Token { kind: Kind::Close, ..items[before - 1].token };
-                items.insert(before, Item { token, column: 0, starts_line: false, opens_model: false });
+                items.insert(
+                    before,
+                    Item {
+                        token,
+                        column: 0,
+                        starts_line: false,
+                        opens_model: false,
+                        opens_part: false,
+                        is_arrow: false,
+                    },
+                );
+            }
+            Repair::Open { before } => {
+                let first = items[before];
+                items[before].starts_line = false;
+                items.insert(before, Item { token: Token { kind: Kind::Open, ..first.token }, ..first });
             }
         }
         if trials == 0 {
@@ -91,9 +144,9 @@ fn lay_out(text: &str, tokens: &[Token]) -> Vec<Item> {
         }
         let starts_line = index == 0 || text[previous_end..start].contains('\n');
         (at, previous_end) = (start, token.span.end as usize);
-        let opens_model =
-            tokens.get(index + 1).is_some_and(|head| head.text(text).eq_ignore_ascii_case("define-model"));
-        Item { token, column, starts_line, opens_model }
+        let opens = |name: &str| tokens.get(index + 1).is_some_and(|head| head.text(text).eq_ignore_ascii_case(name));
+        let (opens_model, opens_part) = (opens("define-model"), PARTS_OF_MODELS.split(' ').any(opens));
+        Item { token, column, starts_line, opens_model, opens_part, is_arrow: token.text(text) == "==>" }
     };
     tokens.iter().enumerate().map(item).collect()
 }
@@ -108,6 +161,11 @@ fn survey(items: &[Item], repair: Option<Repair>) -> Survey {
         match repair {
             Some(Repair::Insert { before, .. }) if before == index => drop(lists.pop()),
             Some(Repair::Delete { close, .. }) if close == index => continue,
+            Some(Repair::Open { before }) if before == index => {
+                lists.push((index, false));
+                just_closed = None;
+                continue;
+            }
             _ => {}
         }
         if item.token.kind == Kind::Close {
@@ -117,7 +175,14 @@ fn survey(items: &[Item], repair: Option<Repair>) -> Survey {
             }
             continue;
         }
-        if item.starts_line {
+        if item.starts_line && !item.is_arrow {
+            // A word that stands where the forms above it have their parentheses.
+            let is_sibling =
+                |&(open, _): &(usize, usize)| items[open].starts_line && item.column <= items[open].column + 1;
+            if item.token.kind == Kind::Atom && just_closed.as_ref().is_some_and(is_sibling) {
+                found.repairs.push(Repair::Open { before: index });
+                found.oddities += 1;
+            }
             if let Some((open, suggested)) = lists.last_mut().filter(|(open, _)| item.column <= items[*open].column) {
                 found.oddities += usize::from(!items[*open].opens_model);
                 let flush = items[*open].opens_model && is_flush(items, *open);
@@ -125,7 +190,9 @@ fn survey(items: &[Item], repair: Option<Repair>) -> Survey {
                     found.repairs.push(Repair::Insert { open: *open, before: index });
                 }
             }
-            let indented = just_closed.filter(|&(open, _): &(usize, usize)| item.column > items[open].column);
+            let indented = just_closed.filter(|&(open, _): &(usize, usize)| {
+                item.column > items[open].column || items[open].opens_model && item.opens_part
+            });
             found.repairs.extend(indented.map(|(open, close)| Repair::Delete { open, close }));
             let adrift = lists.is_empty() && (item.column > 0 || item.token.kind == Kind::Atom);
             found.oddities += usize::from(indented.is_some()) + usize::from(adrift);
@@ -164,6 +231,12 @@ fn describe(source: &Source, items: &[Item], repair: Repair) -> Diagnostic {
                 .at(source, span, "this form is never closed")
                 .at(source, last, "by its indentation, it ends after this")
                 .with_help(format!("add a `)`, probably at the end of line {line}"))
+        }
+        Repair::Open { before } => {
+            let word: String = items[before].token.text(source.text()).chars().take(60).collect();
+            Diagnostic::error("read::unopened", format!("`{word} ...)` lacks an opening parenthesis"))
+                .at(source, items[before].token.span, "")
+                .with_help("add a `(` before it")
         }
         Repair::Delete { open, close } if open == close => {
             Diagnostic::error("read::surplus", "this `)` closes nothing")

@@ -8,6 +8,7 @@ const MAX_AGENTS_LISTED: usize = 24;
 
 /// What a trial is called, with `trial` counted from 1.
 pub fn trial_title(scenario: &Scenario, condition: &str, seed: u64, trial: usize) -> String {
+    let (seed, trial) = scenario.logged_run().map_or((seed, trial), |(seed, trial)| (seed, trial + 1));
     format!("{}, condition {condition}, seed {seed}, trial {trial}", scenario.name())
 }
 

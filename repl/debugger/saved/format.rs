@@ -99,7 +99,8 @@ impl SavedRun {
 pub fn is_json(name: &str) -> bool {
     let mut first = [0];
     let file = Path::new(name).is_file().then(|| std::fs::File::open(name).ok()).flatten();
-    file.is_some_and(|mut file| file.read_exact(&mut first).is_ok() && first == *b"{") || name.ends_with(".json")
+    let is_json = file.is_some_and(|mut file| file.read_exact(&mut first).is_ok() && first == *b"{");
+    is_json && !mindfield_scenario::engine::is_log(name) || name.ends_with(".json")
 }
 
 /// Whether a file says that it is a saved run.

@@ -51,7 +51,20 @@ impl Simulation {
     pub fn control(&mut self, agent: usize) {
         let agent = &mut self.agents[agent];
         let seed = self.constants.seed.of(agent.name()).of("controller");
-        agent.controller.get_or_insert_with(|| Box::new(Controller::new(seed)));
+        agent.controller.get_or_insert_with(|| Box::new(Controller::new(seed))).is_delegated = false;
+    }
+
+    /// Takes an agent over on the scenario's own behalf, for this engagement, unless or until someone outside does.
+    pub(crate) fn delegate(&mut self, agent: usize) {
+        if !self.is_controlled(agent) {
+            self.control(agent);
+            self.agents[agent].controller.iter_mut().for_each(|controller| controller.is_delegated = true);
+        }
+    }
+
+    /// Whether [`Self::delegate`] still holds for an agent.
+    pub(crate) fn is_delegated(&self, agent: usize) -> bool {
+        self.agents[agent].controller.as_ref().is_some_and(|controller| controller.is_delegated)
     }
 
     /// Whether an agent is driven from outside.
@@ -65,6 +78,16 @@ impl Simulation {
         self.open_tick()?;
         let fault = || refusal("only an agent that is driven from outside shows its percepts", "take control of it");
         Ok(&self.agents.get(agent).and_then(|agent| agent.controller.as_ref()).ok_or_else(fault)?.perceived)
+    }
+
+    /// What [`Self::perceived`] last gave for an agent, which must be a controlled one.
+    pub(crate) fn last_perceived(&self, agent: usize) -> &Perceived {
+        &self.agents[agent].controller.as_ref().expect("the agent is controlled").perceived
+    }
+
+    /// Whether a controlled agent has a message under way.
+    pub(crate) fn is_sending(&self, agent: usize) -> bool {
+        self.agents[agent].controller.as_ref().is_some_and(|controller| controller.is_sending())
     }
 
     /// Gives a controlled agent orders for this tick. Each part replaces the same part of any that it was given before.
