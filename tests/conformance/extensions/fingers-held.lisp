@@ -1,0 +1,22 @@
+;; Extended motor actions: a shifted letter, typed with two hands that move at once, and a drag.
+(require-extra "extended-motor-actions")
+(defun motor-only (event) (not (eq (evt-module event) 'procedural)))
+(define-model typist
+  (sgp :v t :trace-detail high :seed (5 0) :randomize-time t :dual-execution-stages t :cursor-drag-delay t
+       :peck-strike-distance 0.25 :trace-filter motor-only)
+  (chunk-type job step)
+  (define-chunks (corner screen-x 300 screen-y 200 distance 1080))
+  (install-device '("motor" "keyboard"))
+  (install-device '("motor" "cursor" "mouse"))
+  (goal-focus (step 0))
+  (p shift =goal> step 0 ?manual> preparation free ==> =goal> step 1 +manual> cmd hold-key key shift)
+  (p letter =goal> step 1 ?manual-left> pinkie down ?manual> preparation free ==> =goal> step 2 +manual> cmd type-key key "u")
+  (p linger =goal> step 2 ?manual> preparation free ==> =goal> step 3 +manual> cmd delayed-punch hand right finger ring delay slow)
+  (p home =goal> step 3 ?manual> state free ==> =goal> step 4 +manual> cmd all-fingers-to-home)
+  (p reach =goal> step 4 ?manual> state free ==> =goal> step 5 +manual> cmd hand-to-mouse)
+  (p grab =goal> step 5 ?manual> state free ==> =goal> step 6 +manual> cmd hold-mouse)
+  (p drag =goal> step 6 ?manual> state free ==> =goal> step 7 +manual> cmd move-cursor loc corner)
+  (p drop =goal> step 7 ?manual> state free ==> -goal> +manual> cmd release-all-fingers))
+(run 1)
+(buffer-status manual-left)
+(run 9)

@@ -1,0 +1,15 @@
+;; The spacing effect, adaptive noise and associative learning, each on the same rehearsal.
+(require-extra "spacing-effect")
+(require-extra "adaptive-noise")
+(require-extra "associative-learning")
+(dolist (settings '((:eblse t :se-scale 0.05 :se-intercept 0.2) (:bll 0.5 :ans 0.4 :uan t) (:eal 0.5 :al-show nil :ga 1)))
+  (clear-all)
+  (define-model-fct 'learner
+    `((sgp :v t :trace-detail low :esc t :seed (3 0) :rt -5 :lf 0.3 ,@settings)
+      (chunk-type pair cue answer)
+      (add-dm (sun) (moon) (day cue sun answer 1) (night cue moon answer 2))
+      (goal-focus (cue sun))
+      (p ask =goal> cue =cue ?retrieval> state free buffer empty ==> +retrieval> cue =cue - answer nil)
+      (p hear =retrieval> ==>)))
+  (run 0.8)
+  (sdp day night :activation))
