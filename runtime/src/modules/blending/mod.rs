@@ -5,6 +5,7 @@
 
 mod consensus;
 mod explain;
+pub(super) mod record;
 mod request;
 
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 use super::consensus::{self, Candidate};
 use super::names::{BLEND_ALL, DO_NOT_GENERALIZE, IGNORE_SLOTS, MIN_BL, REQUEST_HOOK, RESULT_HOOK, SET_HOOK, TMP};
-use super::{Blend, Blending, COMPLETE, FAILURE, Log};
+use super::{Blend, Blending, COMPLETE, FAILURE, Log, record};
 use crate::core::Millis;
 use crate::core::chunk::{Op, Spec};
 use crate::core::declarative::{self, Entries, Scorer, exp, ln, request_text};
@@ -105,8 +105,9 @@ fn tell_hooks(session: &mut Session, request: &Spec, matches: &Entries) -> Resul
     Ok(())
 }
 
-fn conclude(session: &mut Session, blend: Blend, log: &mut Log) -> Result {
+fn conclude(session: &mut Session, blend: Blend, slots: Option<&Spec>, log: &mut Log) -> Result {
     log.add(session, |session| blend.outcome_text(session))?;
+    record::add(session, &blend, slots)?;
     session.module_mut::<Blending>().last = Some(blend.into());
     Ok(())
 }
@@ -134,7 +135,7 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
         candidates: Vec::new(),
     };
     if candidates.is_empty() {
-        conclude(session, blend, log)?;
+        conclude(session, blend, None, log)?;
         declarative::tell_hooks(session, RESULT_HOOK, Value::Nil)?;
         return Ok(Some((latency, FAILURE.event().shown(Detail::Low))));
     }
@@ -159,7 +160,7 @@ pub(super) fn blend(session: &mut Session, request: &mut Spec, log: &mut Log) ->
     let activation = ln(strengths.map(|it| if it.is_finite() { it } else { exp(GREATEST_ACTIVATION) }).sum());
     let (succeeds, latency) = (activation >= threshold, session.mind.declarative.latency(activation.max(threshold)));
     (blend.activation, blend.result) = (Some(activation), succeeds.then(|| result.clone()));
-    conclude(session, Blend { latency, candidates, ..blend }, log)?;
+    conclude(session, Blend { latency, candidates, ..blend }, Some(&result), log)?;
     let event = if succeeds { COMPLETE.event().spec(result) } else { FAILURE.event() };
     Ok(Some((latency, event)))
 }
