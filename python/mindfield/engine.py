@@ -35,7 +35,7 @@ def _plain(value: Any) -> Any:
 def survey(start: Sequence[float], reachable: Callable[[Point, Point], bool]) -> dict[str, list[list[float]]]:
     """Map all that can be reached from a point. The result serves as the `map` of any number of minds.
 
-    `reachable(a, b)` says whether the straight way from `a` to `b` is clear. `a` is a place that the explorer has got to.
+    `reachable(a, b)` says whether the straight way from `a` to `b` is clear. The explorer has got to `a`.
     """
     return dict(json.loads(_native.survey(start, reachable)))
 

@@ -50,7 +50,9 @@ def test_a_saved_log_opens_as_a_simulation(tmp_path):
     assert "<html" in mind.replay()
 
 
-@pytest.mark.parametrize(("field", "value"), [("heading", float("nan")), ("position", [1, float("inf")]), ("fallen", 2)])
+@pytest.mark.parametrize(
+    ("field", "value"), [("heading", float("nan")), ("position", [1, float("inf")]), ("fallen", 2)]
+)
 def test_a_bad_percept_names_its_field(field, value):
     mind = engine.Minds(rules=RULES, map={"size": [9, 9]})
     with pytest.raises(mindfield.Error, match=f"`{field}"):

@@ -80,7 +80,7 @@ def test_it_renders_and_replays():
         env.step(env.action(move="step 0", pace="run"))
     assert before.shape == (512, 512, 3)
     assert not np.array_equal(before, env.render())
-    assert "attackers-1" in env.replay() or "<html" in env.replay()
+    assert "<html" in env.replay()
 
 
 def test_a_policy_file_gives_the_trials_that_the_same_function_does(tmp_path: Path):

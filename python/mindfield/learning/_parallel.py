@@ -30,11 +30,11 @@ class ParallelEnv(Task, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self._shape = len(self._names), len(self.observation_names)
         self._idle = [[0] * len(self.action_names)] * len(self._names)
 
-    def observation_space(self, agent: str) -> spaces.Box:
+    def observation_space(self, agent: str) -> spaces.Space[Observation]:
         """The same for every agent and scenario, given the same `words`."""
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> spaces.MultiDiscrete:
+    def action_space(self, agent: str) -> spaces.Space[Action]:
         """The same for every agent and scenario, given the same `words`."""
         return self.action_spaces[agent]
 

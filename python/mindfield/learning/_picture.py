@@ -30,8 +30,8 @@ def draw(scene: str) -> Picture:
         x, y = np.clip(centres + disc, 0, SIZE - 1).reshape(-1, 2).T
         picture[SIZE - 1 - y, x] = colour
 
-    def lines(ends: Sequence[ArrayLike], colour: Sequence[int]) -> None:
-        spans = np.reshape(ends, (-1, 2, 2))
+    def lines(ends: ArrayLike, colour: Sequence[int]) -> None:
+        spans = np.asarray(ends, float).reshape(-1, 2, 2)
         points = [np.linspace(a, b, int(np.linalg.norm(b - a) * scale) + 2) for a, b in spans]
         dots(np.concatenate([np.empty((0, 2)), *points]), 1, colour)
 

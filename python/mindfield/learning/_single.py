@@ -45,6 +45,6 @@ class Env(Task, gymnasium.Env[Observation, Action]):
         info = {"metrics": metrics_of(episode.outcome())} if terminated or truncated else {}
         return np.frombuffer(observation, np.float32), reward, terminated, truncated, info
 
-    def render(self) -> Picture | None:  # type: ignore[override]
+    def render(self) -> Picture | None:
         """The whole world from above, if `render_mode` is `rgb_array`."""
         return self._picture()

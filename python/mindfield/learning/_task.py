@@ -85,7 +85,7 @@ class Task:
             row[part] = self.action_names[part].index(choice)
         return np.array(list(row.values()), np.int64)
 
-    def _spaces(self, *rows: int) -> tuple[spaces.Box, spaces.MultiDiscrete]:
+    def _spaces(self, *rows: int) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """Fresh spaces of observations and of actions, for one agent or else for so many."""
         counts = np.tile([len(choices) for choices in self.action_names.values()], (*rows, 1))
         return spaces.Box(-1, 1, (*rows, len(self.observation_names)), np.float32), spaces.MultiDiscrete(counts)

@@ -74,7 +74,7 @@ class VectorEnv(Task, gymnasium.vector.VectorEnv[Observation, Action, Any]):
             self._add_info(infos, {"metrics": metrics}, index)
         return self._observations(), np.frombuffer(rewards, np.float64), terminated, truncated, infos
 
-    def render(self) -> tuple[Picture, ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[Picture, ...] | None:
         """Each copy's world from above, if `render_mode` is `rgb_array`."""
         return tuple(draw(self._copy(index).scene()) for index in range(self.num_envs)) if self.render_mode else None
 

@@ -156,7 +156,7 @@ impl Reader<'_> {
             )
         };
         Ok(match kind {
-            "standing" => Measure::Total(who()?, |simulation, agent| simulation.is_up(agent).into()),
+            "standing" => Measure::Total(who()?, |simulation, agent| simulation.is_known_up(agent).into()),
             "losses" => Measure::Total(who()?, |simulation, agent| (!simulation.is_up(agent)).into()),
             "shots" => Measure::Total(who()?, |simulation, agent| simulation.agents()[agent].tally.shots.into()),
             "signals" => Measure::Total(who()?, |simulation, agent| simulation.agents()[agent].tally.signals.into()),
@@ -260,22 +260,25 @@ impl Reader<'_> {
 
     /// The productions of `by` that match some names, in which `*` stands for any run of characters.
     fn productions(&self, names: &Node, node: &Node, by: &Who) -> Result<Vec<Symbol>, Diagnostic> {
-        let known: IndexSet<_> = self.minds(by).into_iter().flat_map(Template::productions).collect();
+        // Every trial comes here, so the names are gathered only for a message.
+        let minds = self.minds(by);
+        let all = || minds.iter().flat_map(|mind| mind.productions());
+        let known = || all().collect::<IndexSet<_>>();
         let patterns =
             names.list().iter().map(|name| Ok(name.text()?.to_lowercase())).collect::<Result<Vec<_>, Diagnostic>>()?;
-        let matching = known.iter().filter(|name| patterns.iter().any(|pattern| fits(pattern, name)));
-        let found: Vec<_> = matching.map(|name| symbol_of(name)).collect();
-        if node.optional("optional", Node::flag)? == Some(true) || known.is_empty() {
+        let matching = all().filter(|name| patterns.iter().any(|pattern| fits(pattern, name)));
+        let found = Vec::from_iter(matching.map(|name| symbol_of(name)).collect::<IndexSet<_>>());
+        if node.optional("optional", Node::flag)? == Some(true) || all().next().is_none() {
             return Ok(found);
         }
         if found.is_empty() {
-            let mut fault = names.unknown("production", &patterns.join("` or `"), known);
+            let mut fault = names.unknown("production", &patterns.join("` or `"), known());
             fault.help = fault.help.take().map(|help| help + " (`optional = true` allows rule files without it)");
             return Err(fault);
         }
-        let is_idle = |(_, pattern): &(&Node, &String)| !known.iter().any(|name| fits(pattern, name));
+        let is_idle = |(_, pattern): &(&Node, &String)| !all().any(|name| fits(pattern, name));
         if let Some((name, pattern)) = names.list().iter().zip(&patterns).find(is_idle) {
-            let help = did_you_mean(pattern, &known, "add `optional = true` if some rule files do without it");
+            let help = did_you_mean(pattern, known(), "add `optional = true` if some rule files do without it");
             self.library.warn(name.doubt(format!("there is no production `{pattern}`"), help));
         }
         Ok(found)

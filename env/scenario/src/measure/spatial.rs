@@ -13,7 +13,7 @@ pub(super) type Who = Vec<usize>;
 const FEW_WATCHERS: usize = 32;
 
 pub(super) fn upright<'a>(simulation: &'a Simulation, who: &'a Who) -> impl Iterator<Item = usize> + Clone + 'a {
-    who.iter().copied().filter(|agent| simulation.is_up(*agent))
+    who.iter().copied().filter(|agent| simulation.is_known_up(*agent))
 }
 
 /// How far each of `who` is from the nearest of some points and other agents.
@@ -76,7 +76,7 @@ pub(super) fn rooms(simulation: &Simulation, who: &Who, secure: bool, entered: &
     let side_of = |agent: &usize| simulation.agents()[*agent].side();
     let one_of_each_side = || who.chunk_by(|a, b| side_of(a) == side_of(b)).map(|run| run[0]);
     let is_enemy = |other: &usize| {
-        secure && simulation.is_up(*other) && one_of_each_side().any(|own| simulation.are_enemies(own, *other))
+        secure && simulation.is_known_up(*other) && one_of_each_side().any(|own| simulation.are_enemies(own, *other))
     };
     let mut held: SmallVec<[_; 8]> = (0..simulation.agents().len()).filter(is_enemy).map(room_of).collect();
     held.sort_unstable();

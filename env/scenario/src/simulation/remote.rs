@@ -3,6 +3,8 @@
 //! Where the bodies are in another engine, this world only mirrors what has been reported, for metrics and recordings.
 //! It is never stepped.
 
+use std::collections::BTreeSet;
+
 use mindfield_embodied::{self as embodied, Message, Orders, Percepts, Sighting};
 use mindfield_grammar::Diagnostic;
 use mindfield_world::{BodyId, Vec2};
@@ -32,6 +34,8 @@ pub(crate) struct Remote {
     pub(super) orders: Vec<(usize, Orders)>,
     /// Each reporting agent, and someone whom it sees.
     pub(super) seen: Vec<(usize, usize)>,
+    /// Everyone who has ever been reported or sighted. The rest stand where the scenario put them, which means nothing.
+    known: BTreeSet<usize>,
     pub(super) playback: Option<Box<dyn Playback>>,
     pub(super) has_run_out: bool,
 }
@@ -48,6 +52,11 @@ impl Simulation {
         self.remote.is_some()
     }
 
+    /// Whether an agent is up and, if the bodies are in another engine, has been heard of from there.
+    pub(crate) fn is_known_up(&self, agent: usize) -> bool {
+        self.is_up(agent) && self.remote.as_ref().is_none_or(|remote| remote.known.contains(&agent))
+    }
+
     /// Has each step take its percepts from `playback`.
     pub(crate) fn play_back(&mut self, playback: Box<dyn Playback>) {
         self.remote.get_or_insert_default().playback = Some(playback);
@@ -58,7 +67,9 @@ impl Simulation {
         let were_up: Vec<_> = (0..self.agents.len()).filter(|agent| self.is_up(*agent)).collect();
         let remote = self.remote.get_or_insert_default();
         remote.seen.clear();
+        remote.known.iter().for_each(|agent| self.world.body_mut(BodyId(*agent as u32)).velocity = Vec2::ZERO);
         for (agent, _, Given { percepts, .. }) in &all {
+            remote.known.extend(percepts.sightings.iter().map(|sighting| sighting.agent).chain([*agent]));
             for sighting in &percepts.sightings {
                 let id = BodyId(sighting.agent as u32);
                 _ = self.world.place(id, sighting.position, sighting.heading);

@@ -80,6 +80,21 @@ fn it_fires_on_an_enemy_by_the_engines_own_id_and_on_nobody_else() {
 }
 
 #[test]
+fn metrics_count_only_what_has_been_reported() {
+    let metrics = json!({ "up": { "standing": "enemy" }, "gap": { "distance": "me", "to": "enemy" },
+                          "hits": { "hits": "enemy" } });
+    let mut minds =
+        Minds::new(start(json!({ "rules": ATTACKER, "map": { "size": [20, 9] }, "metrics": metrics }))).unwrap();
+    minds.answer(r#"{"position": [1, 6], "heading": 0}"#).unwrap();
+    assert_eq!(Vec::from_iter(minds.simulation().metrics().into_values()), [Some(0.0), None, None]);
+    let seen = json!([{ "id": 1, "group": "enemy", "position": [8, 6] }]);
+    let last = json!({ "position": [1, 6], "heading": 0, "sightings": seen, "last": true }).to_string();
+    minds.answer(&last).unwrap();
+    assert_eq!(Vec::from_iter(minds.simulation().metrics().into_values()), [Some(1.0), Some(7.0), None]);
+    assert!(minds.answer(&last).unwrap_err().message.contains("`last`"));
+}
+
+#[test]
 fn a_bad_report_names_its_field_and_changes_nothing() {
     let (mut minds, own) = (attacker(), r#""position": [1, 6], "heading": 0"#);
     let cases = [
