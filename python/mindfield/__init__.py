@@ -14,6 +14,7 @@ from .results import Comparison, Fit, Sweep, Table
 from .session import Session
 from .simulation import Agent, Simulation
 from .studies import compare, sweep
+from .trials import Likelihood, TrialFit, likelihood, recover
 from .values import ModelWarning, Text
 
 __version__ = VERSION
@@ -22,6 +23,7 @@ __all__ = [
     "Comparison",
     "Error",
     "Fit",
+    "Likelihood",
     "LispObject",
     "ModelWarning",
     "Session",
@@ -29,8 +31,11 @@ __all__ = [
     "Sweep",
     "Table",
     "Text",
+    "TrialFit",
     "compare",
     "fit",
+    "likelihood",
+    "recover",
     "replace_actr",
     "sweep",
 ]

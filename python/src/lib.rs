@@ -4,6 +4,7 @@
 //! as JSON. The package's Python files give all this its public shape; `_native.pyi` describes it.
 
 mod errors;
+mod likelihood;
 mod session;
 mod signals;
 mod simulation;
@@ -20,6 +21,7 @@ use self::errors::Error;
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Error", module.py().get_type::<Error>())?;
+    module.add_class::<likelihood::Trials>()?;
     module.add_class::<session::Core>()?;
     module.add_class::<simulation::Simulation>()?;
     module.add_class::<study::Study>()?;

@@ -96,7 +96,9 @@ impl Drop for Taken<'_> {
 impl Core {
     /// Lets Python use a session of the caller's through this object, which has none of its own, while `work` lasts.
     pub fn lend<T>(this: &Bound<Self>, session: &mut Session, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
-        this.get().state().session = Some(Box::new(session.clone()));
+        // The session itself goes, since a clone would leave its guide behind.
+        let spare = session.clone();
+        this.get().state().session = Some(Box::new(std::mem::replace(session, spare)));
         let result = work();
         let returned = this.get().state().session.take();
         *session = *returned.ok_or_else(|| PyRuntimeError::new_err("the session is still in use by another thread"))?;

@@ -16,13 +16,13 @@ use crate::errors::raise;
 use crate::signals::POLL_INTERVAL;
 use crate::task::task_of;
 
-fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {
+pub fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {
     let value = serde_json::from_str(text).and_then(serde_json::from_value);
     value.map_err(|cause| PyValueError::new_err(cause.to_string()))
 }
 
 /// Does work on another thread while this one looks for Ctrl-C, which cancels the work.
-fn interruptibly<T: Send>(
+pub fn interruptibly<T: Send>(
     py: Python,
     cancellation: &Cancellation,
     work: impl FnOnce() -> mindfield_study::Result<T> + Send,

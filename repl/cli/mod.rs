@@ -7,6 +7,7 @@ mod check;
 mod closed_pipe;
 mod compare;
 mod fit;
+mod likelihood;
 mod map;
 mod memory;
 mod new;
@@ -52,6 +53,8 @@ enum Command {
     Compare(compare::Args),
     Sweep(sweep::Args),
     Fit(fit::Args),
+    Likelihood(likelihood::Args),
+    Recover(likelihood::RecoverArgs),
     New(new::Args),
     Style(style::Args),
     /// Print a completion script for a shell
@@ -75,6 +78,8 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::Sweep(args) => sweep::run(args),
             Self::Fit(args) => fit::run(args),
+            Self::Likelihood(args) => likelihood::run(args),
+            Self::Recover(args) => likelihood::recover(args),
             Self::New(args) => new::run(args),
             Self::Style(args) => style::run(args),
             Self::Completions { shell } => {

@@ -35,6 +35,11 @@ impl Cancellation {
         self.is_requested.swap(true, Ordering::Relaxed)
     }
 
+    /// Takes the request back, once the work has stopped, so that more can be done.
+    pub fn withdraw(&self) {
+        self.is_requested.store(false, Ordering::Relaxed);
+    }
+
     /// An error once the work has been asked to stop.
     pub fn check(&self) -> Result {
         match self.is_requested.load(Ordering::Relaxed) {

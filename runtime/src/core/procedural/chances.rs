@@ -1,7 +1,7 @@
 //! A conflict resolution as a contest: the chance of each production, and selection under a guide.
 
 use super::conflict_set::{self, Contender};
-use super::utility;
+use super::{search, utility};
 use crate::core::guide::Entrants;
 use crate::lisp::{Command, Error, Result, Session, Value};
 
@@ -21,13 +21,16 @@ pub(super) fn are_known(session: &Session) -> bool {
 /// Finds the productions that match, with their utilities before noise.
 fn entrants(session: &mut Session) -> Result<Entrants> {
     conflict_set::find::<true>(session)?;
-    let last_of_highest = utility::adjust_all(session, None)?.at;
+    let mut highest = utility::adjust_all(session, None)?;
+    if session.mind.procedural.tuning.has_searches {
+        highest = search::add_offsets(session)?;
+    }
     let (procedural, is_drawn) = (&session.mind.procedural, session.mind.settings.random_ties);
     Ok(Entrants {
         means: procedural.contenders.iter().map(|contender| contender.utility).collect(),
         noise: utility::noise_scale(session),
         threshold: procedural.tuning.threshold,
-        tie_winner: (!is_drawn).then_some(last_of_highest),
+        tie_winner: (!is_drawn).then_some(highest.at),
     })
 }
 

@@ -1,10 +1,11 @@
 //! Fitting: a search for the values with which a model or a scenario comes closest to some data.
 //!
 //! A [`Search`] minimises any [`Objective`]. A [`Fitting`] pairs a table with the results, searches for the least
-//! squared error, and gives a [`Fit`].
+//! squared error, and gives a [`Fit`]. A [`TrialStudy`] fits the likelihood of each trial instead.
 
 mod data;
 mod fitting;
+mod likelihood;
 mod objective;
 mod report;
 mod search;
@@ -16,6 +17,10 @@ mod trial_runs;
 pub(crate) use self::data::read as read_data;
 pub use self::data::{Selection, Unused};
 pub use self::fitting::Fitting;
+pub use self::likelihood::{
+    Curve, Findings, Foreign, GroupFit, Interval, KeyRecovery, ModelFit, Recovery, RecoveryOptions, SearchOptions,
+    Section, TrialOptions, TrialSpec, TrialStudy,
+};
 pub use self::objective::{Objective, Sample};
 pub use self::report::{Fit, Pair, Prediction, Score};
 pub use self::search::{BestValue, Optimum, Search, read_bounds};

@@ -68,7 +68,7 @@ struct End {
 
 /// Reads the bounds of the keys to search, each `KEY=LOW:HIGH[:STEP]`, for candidates of so many runs.
 pub fn read_bounds(texts: &[String], runs: usize, runner: &Runner) -> Result<Vec<Bounds>> {
-    let bounds = texts.iter().map(|text| Bounds::parse(text, runner)).collect::<Result<Vec<_>>>()?;
+    let bounds = texts.iter().map(|text| Bounds::parse(text, |key| runner.key(key))).collect::<Result<Vec<_>>>()?;
     let keys: BTreeSet<_> = bounds.iter().map(|bounds| &bounds.key).collect();
     if keys.len() < bounds.len() || !(1..=MAX_KEYS).contains(&keys.len()) || runs > MAX_RUNS {
         let help = format!("vary 1 to {MAX_KEYS} different keys, with at most {MAX_RUNS} runs a candidate");

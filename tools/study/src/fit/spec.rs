@@ -7,8 +7,8 @@ use mindfield_grammar::Diagnostic;
 use serde::Deserialize;
 
 use super::data::Selection;
+use crate::RunSpec;
 use crate::assignment::{halves, range, spell};
-use crate::{RunSpec, Runner};
 
 /// The finest step of the search, and how near it goes to a bound, as a share of a range.
 const RESOLUTION: f64 = 1e-3;
@@ -47,15 +47,15 @@ pub struct Bounds {
     pub(super) key: String,
     pub(super) low: f64,
     pub(super) high: f64,
-    step: Option<f64>,
+    pub(super) step: Option<f64>,
 }
 
 impl Bounds {
-    pub(super) fn parse(text: &str, runner: &Runner) -> Result<Self, Diagnostic> {
+    pub(super) fn parse(text: &str, name: impl Fn(&str) -> String) -> Result<Self, Diagnostic> {
         let bounds = halves(text).and_then(|(key, numbers)| match *range(numbers)?.as_slice() {
-            [low, high] => Some(Self { key: runner.key(key), low, high, step: None }),
+            [low, high] => Some(Self { key: name(key), low, high, step: None }),
             [low, high, step] if step > 0.0 && step <= high - low => {
-                Some(Self { key: runner.key(key), low, high, step: Some(step) })
+                Some(Self { key: name(key), low, high, step: Some(step) })
             }
             _ => None,
         });

@@ -19,7 +19,8 @@ use mindfield_scenario::{Condition, Files, Outcome, Scenario, Seed, Simulation};
 use serde::{Deserialize, Serialize};
 
 use self::model::Model;
-use self::monitor::{MAX_WARNINGS, Monitor, Warnings};
+use self::monitor::MAX_WARNINGS;
+pub(crate) use self::monitor::{Monitor, Warnings};
 pub(crate) use self::scales::{Column, Scales};
 pub use self::task::Task;
 use crate::cell::{Cell, Results};

@@ -13,7 +13,7 @@ pub(super) const MAX_WARNINGS: usize = 20;
 
 /// The first few different warnings of all runs.
 #[derive(Default)]
-pub(super) struct Warnings(Mutex<IndexSet<String>>);
+pub(crate) struct Warnings(Mutex<IndexSet<String>>);
 
 impl Warnings {
     pub fn add(&self, warning: String) {
@@ -28,7 +28,7 @@ impl Warnings {
     }
 }
 
-pub(super) struct Monitor {
+pub(crate) struct Monitor {
     start: Instant,
     limit: Option<Duration>,
     cancellation: Cancellation,

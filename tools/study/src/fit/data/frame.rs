@@ -117,7 +117,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The column of a filter such as `correct=1`, `block!=practice` or `rt<3`, and which rows pass.
-    fn test(&self, filter: &str) -> Result<(usize, Vec<bool>), Diagnostic> {
+    pub fn test(&self, filter: &str) -> Result<(usize, Vec<bool>), Diagnostic> {
         let unreadable = || {
             Diagnostic::error("usage::where", format!("`{filter}` does not compare a column with a value"))
                 .with_help("write `correct=1`, `block!=practice,warm-up` or `rt<3`")

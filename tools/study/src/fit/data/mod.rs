@@ -19,7 +19,7 @@ use mindfield_grammar::{Diagnostic, Source};
 use serde::{Deserialize, Serialize};
 
 use self::columns::Columns;
-use self::frame::Frame;
+pub use self::frame::Frame;
 pub use self::input::read;
 use self::labels::Labels;
 pub use self::names::list_of;

@@ -1,0 +1,177 @@
+//! The particle filter: the probability of each response, given the person's earlier ones.
+//!
+//! A particle is a session that has done what the person did so far. There are only as many as there are different
+//! ways of having done so, up to a limit: one, for a model whose state follows from its responses.
+
+use mindfield_runtime::{Particles, Seed, Session};
+
+use super::paths::{Explorer, Leaf, Wanted};
+use super::task::{Slack, Task};
+use super::trials::Trial;
+use crate::{Point, Result};
+
+/// The log probability that stands for none. It is below that of any probability that a double can hold.
+pub(super) const IMPOSSIBLE: f64 = -750.0;
+/// How many paths of a trial are followed exactly by all the particles together, and at least by each.
+const MAX_PATHS: usize = 512;
+const MIN_PATHS: usize = 16;
+/// How many runs look for a response that sampling has not found: if the likelihood would be zero, and otherwise.
+const MAX_RETRIES: usize = 5000;
+const MAX_CASUAL_RETRIES: usize = 100;
+
+/// One pass over a person's trials.
+#[derive(Clone, Default)]
+pub(super) struct Pass {
+    /// For each trial, the log probability of what the person did.
+    pub logs: Vec<f64>,
+    /// Whether another seed could have given other numbers.
+    pub is_sampled: bool,
+    pub runs: usize,
+    /// The trials after which the model went on from a response of its own, having no way to make the person's.
+    pub unmatched: Vec<usize>,
+    /// How many times owe most of their density to the time noise.
+    pub blurred: usize,
+}
+
+impl Pass {
+    /// The first trial that the model cannot have done as the person did.
+    pub fn impossible(&self) -> Option<usize> {
+        self.logs.iter().position(|&log| log == IMPOSSIBLE)
+    }
+}
+
+pub(super) struct Filter<'a> {
+    task: &'a Task,
+    slack: Slack,
+    count: usize,
+    /// Whether it searches long for a rare response, and stops at an impossible one.
+    is_strict: bool,
+    particles: Particles<Session>,
+    pass: Pass,
+}
+
+/// A particle's weight, how many times it may be run, and itself.
+type Parent = (f64, usize, Session);
+
+impl<'a> Filter<'a> {
+    /// Passes over some trials with at most `count` particles.
+    pub fn pass(
+        task: &'a Task,
+        point: &Point,
+        trials: &[Trial],
+        count: usize,
+        seed: Seed,
+        is_strict: bool,
+    ) -> Result<Pass> {
+        let _watchdog = task.context.cancellation.watch(task.context.limit)?;
+        let mut sessions = vec![task.load(point, seed.of("load"))?];
+        let is_sampled = sessions[0].has_drawn();
+        for number in (1..count as u64).filter(|_| is_sampled) {
+            sessions.push(task.load(point, seed.of("load").nth(number))?);
+        }
+        let particles = sessions.into_iter().map(|session| (1.0, session)).collect();
+        let pass = Pass { is_sampled: is_sampled || task.may_draw_unseen(), ..Pass::default() };
+        let mut filter = Self { task, slack: task.slack(point)?, count, is_strict, particles, pass };
+        filter.particles.weigh(|_| 1.0);
+        for (trial, number) in trials.iter().zip(0..) {
+            if filter.step(trial, seed.nth(number))? == IMPOSSIBLE && is_strict {
+                filter.pass.logs.resize(trials.len(), IMPOSSIBLE);
+                break;
+            }
+        }
+        Ok(filter.pass)
+    }
+
+    /// A session that has done one more trial, as like the one that is given as it could.
+    pub fn imitate(task: &'a Task, slack: Slack, session: Session, trial: &Trial, seed: Seed) -> Result<Session> {
+        let particles = [(1.0, session.clone())].into_iter().collect();
+        let mut filter = Self { task, slack, count: 1, is_strict: false, particles, pass: Pass::default() };
+        filter.step(trial, seed)?;
+        Ok(filter.particles.into_iter().next().map_or(session, |(_, session)| session))
+    }
+
+    /// Takes the particles through a trial, and gives its log probability.
+    fn step(&mut self, trial: &Trial, seed: Seed) -> Result<f64> {
+        self.task.context.cancellation.check()?;
+        let mut parents: Vec<Parent> = std::mem::take(&mut self.particles).into_shares(self.count).collect();
+        let (mut leaves, credit) = self.find(&mut parents, trial, seed)?;
+        let Slack { lapse, .. } = self.slack;
+        let explained = |leaf: &Leaf| (1.0 - lapse) * credit * leaf.chance * leaf.density;
+        let (own, guessed) =
+            (leaves.iter().map(|(_, leaf)| explained(leaf)).sum::<f64>(), lapse * self.task.layout().guessing(trial));
+        let blurred = leaves.iter().filter(|(_, leaf)| leaf.is_blurred).map(|(_, leaf)| explained(leaf));
+        self.pass.blurred += usize::from(blurred.sum::<f64>() > (own + guessed) / 2.0);
+        // A guess tells nothing about the state, so each parent keeps its weight, and passes it to its own leaves.
+        let mut reached = vec![0.0; parents.len()];
+        leaves.iter().for_each(|(parent, leaf)| reached[*parent] += leaf.chance);
+        let kept: f64 = parents.iter().zip(&reached).filter(|(_, sum)| **sum > 0.0).map(|(parent, _)| parent.0).sum();
+        let unexplained = if own + guessed > 0.0 { guessed } else { 1.0 };
+        let weigh = |(parent, leaf): (usize, Leaf)| {
+            (
+                explained(&leaf) + unexplained * (parents[parent].0 / kept) * (leaf.chance / reached[parent]),
+                leaf.session,
+            )
+        };
+        self.particles = leaves.drain(..).map(weigh).collect();
+        self.particles.weigh(|_| 1.0);
+        self.pass.is_sampled |= self.particles.resample(self.count, seed.of("resample").unit());
+        let log = if self.task.layout().is_observed(trial) { (own + guessed).ln().max(IMPOSSIBLE) } else { 0.0 };
+        self.pass.logs.push(log);
+        Ok(log)
+    }
+
+    /// The paths to carry on from, each with its parent, and the factor that turns their chances into the response's.
+    fn find(&mut self, parents: &mut [Parent], trial: &Trial, seed: Seed) -> Result<(Vec<(usize, Leaf)>, f64)> {
+        let (has_lapse, runs_before) = (self.slack.lapse > 0.0, self.pass.runs);
+        let patience = if self.is_strict && !has_lapse { MAX_RETRIES } else { MAX_CASUAL_RETRIES };
+        // After `k` empty rounds, minus the `k`th harmonic number is an unbiased estimate of a round's log chance.
+        let mut harmonic = 0.0_f64;
+        for round in 1.. {
+            let (leaves, is_sampled) = self.expand(parents, trial, Wanted::Observed, seed.nth(round))?;
+            let is_last = !is_sampled || self.pass.runs - runs_before >= patience;
+            if leaves.iter().any(|(_, leaf)| leaf.density > 0.0 || has_lapse || is_last) {
+                return Ok((leaves, if has_lapse && round > 1 { 0.0 } else { (-harmonic).exp() }));
+            }
+            if is_last {
+                break;
+            }
+            harmonic += 1.0 / round as f64;
+        }
+        let (forced, _) = self.expand(parents, trial, Wanted::Forced, seed)?;
+        if !forced.is_empty() {
+            return Ok((forced, 0.0));
+        }
+        self.pass.unmatched.push(self.pass.logs.len());
+        Ok((self.expand(parents, trial, Wanted::Any, seed)?.0, 0.0))
+    }
+
+    /// Follows the trial from each parent: once if nothing was sampled, and else as often as its weight deserves.
+    fn expand(
+        &mut self,
+        parents: &mut [Parent],
+        trial: &Trial,
+        wanted: Wanted,
+        seed: Seed,
+    ) -> Result<(Vec<(usize, Leaf)>, bool)> {
+        let (task, time_noise, mut leaves, mut any_sampled) = (self.task, self.slack.time_noise, Vec::new(), false);
+        let most = (MAX_PATHS / self.count).max(MIN_PATHS);
+        for (at, (weight, futures, start)) in parents.iter_mut().enumerate() {
+            let (arguments, first, mut done) = (task.arguments(start, trial), leaves.len(), 0);
+            while done < *futures {
+                let seed = seed.nth(at as u64).nth(done as u64);
+                start.restart_streams(seed);
+                let tree =
+                    Explorer { task, start, trial, arguments: &arguments, wanted, time_noise, seed }.explore(most)?;
+                leaves.extend(tree.leaves.into_iter().filter(|leaf| leaf.chance > 0.0).map(|leaf| (at, leaf)));
+                (self.pass.runs, done) = (self.pass.runs + tree.runs, done + 1);
+                if done == 1 && !tree.is_sampled && !task.may_draw_unseen() {
+                    break;
+                }
+                any_sampled = true;
+            }
+            leaves[first..].iter_mut().for_each(|(_, leaf)| leaf.chance *= *weight / done as f64);
+        }
+        self.pass.is_sampled |= any_sampled;
+        Ok((leaves, any_sampled))
+    }
+}

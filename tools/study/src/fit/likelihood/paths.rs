@@ -1,0 +1,204 @@
+//! One trial from one state, down every branch: the paths that end in the person's response, each with its chance.
+//!
+//! Each path is a run of a clone under a guide. The likeliest branch that is left is followed next. When the runs are
+//! spent, some of the rest are drawn by their chances and stand for them all. Every path shares the draws that no guide
+//! makes, so the paths form one tree, and their chances sum to an unbiased estimate.
+
+use std::collections::BinaryHeap;
+
+use mindfield_runtime::guide::{Guide, Outcome, Route};
+use mindfield_runtime::{Millis, Particles, Seed, Session, Value};
+
+use super::task::{Reply, Task};
+use super::trials::Trial;
+use crate::Result;
+
+/// Branches are left alone once all of them together could add no more than this share to what has been found.
+const NEGLIGIBLE: f64 = 1e-6;
+/// The chance that is lent to an option which has none, when nothing else gives the response.
+const LENT_CHANCE: f64 = 1e-9;
+/// How far a response time may miss and still count as following a latency, in milliseconds.
+const MAX_MISS: f64 = 1.5;
+/// How many of a path's last retrievals are tried for one that moves the response time.
+const MAX_AIMS: usize = 4;
+
+/// Which paths are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    /// Those with the person's responses, and the density of the person's time.
+    Observed,
+    /// Those with the responses, even by options that the model never takes.
+    Forced,
+    /// All.
+    Any,
+}
+
+/// The end of a path.
+pub(super) struct Leaf {
+    pub chance: f64,
+    /// The density of the person's time on this path, or 1 if that is not known.
+    pub density: f64,
+    /// Whether that density rests on the time noise.
+    pub is_blurred: bool,
+    pub session: Session,
+}
+
+/// What following a trial found.
+#[derive(Default)]
+pub(super) struct Tree {
+    pub leaves: Vec<Leaf>,
+    /// Whether another seed could have found otherwise.
+    pub is_sampled: bool,
+    pub runs: usize,
+}
+
+/// An option that an earlier path passed by. Branches are ordered by their chances, as bits.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Branch {
+    chance: u64,
+    depth: usize,
+    option: usize,
+    /// Which of the paths that have been run.
+    passed_by: usize,
+}
+
+/// A trial that is being followed.
+pub(super) struct Explorer<'a> {
+    pub task: &'a Task,
+    pub start: &'a Session,
+    pub trial: &'a Trial,
+    pub arguments: &'a [Value],
+    pub wanted: Wanted,
+    pub time_noise: f64,
+    pub seed: Seed,
+}
+
+struct Run {
+    session: Session,
+    reply: Reply,
+    route: Route,
+    /// How each of its choices came out, with the latencies that were fixed.
+    path: Vec<Outcome>,
+}
+
+impl Explorer<'_> {
+    /// Follows up to `most` paths exactly, and samples half as many of the others.
+    pub fn explore(&self, most: usize) -> Result<Tree> {
+        let (mut tree, mut found) = (Tree::default(), 0.0);
+        let (mut branches, mut paths) = (BinaryHeap::<Branch>::new(), Vec::<Vec<Outcome>>::new());
+        let start_of = |branch: &Branch, paths: &[Vec<Outcome>]| {
+            [&paths[branch.passed_by][..branch.depth], &[Outcome { option: branch.option, latency: None }]].concat()
+        };
+        let mut start = Vec::new();
+        loop {
+            let (known, mut chance) = (start.len(), 1.0);
+            let run = self.follow(start, None, &mut tree)?;
+            for (depth, choice) in run.route.choices.iter().enumerate() {
+                let others = choice.chances.iter().enumerate().filter(|&(at, it)| at != choice.option && *it > 0.0);
+                for (option, own) in others.filter(|_| depth >= known) {
+                    branches.push(Branch { chance: (chance * own).to_bits(), depth, option, passed_by: paths.len() });
+                }
+                chance *= choice.chances[choice.option];
+            }
+            paths.push(run.path.clone());
+            found += self.keep(run, chance, &mut tree)?;
+            let Some(next) = branches.peek() else { return Ok(tree) };
+            if f64::from_bits(next.chance) * (branches.len() as f64) < NEGLIGIBLE * found {
+                return Ok(tree);
+            }
+            if paths.len() >= most {
+                break;
+            }
+            start = start_of(next, &paths);
+            branches.pop();
+        }
+        let mut rest: Particles<_> = branches.into_iter().map(|it| (f64::from_bits(it.chance), it)).collect();
+        rest.resample(most / 2, self.seed.of("branches").unit());
+        tree.is_sampled = true;
+        for ((chance, branch), number) in rest.into_iter().zip(0..) {
+            let run = self.follow(start_of(&branch, &paths), Some(self.seed.of("onward").nth(number)), &mut tree)?;
+            self.keep(run, chance, &mut tree)?;
+        }
+        Ok(tree)
+    }
+
+    fn run(&self, mut path: Vec<Outcome>, onward: Option<Seed>, tree: &mut Tree) -> Result<Run> {
+        let least_chance = if self.wanted == Wanted::Forced { LENT_CHANCE } else { 0.0 };
+        let (mut session, guide) =
+            (self.start.clone(), Guide { path: path.clone(), onward, noise: self.seed, least_chance });
+        let (reply, route) = session.guided(guide, |session| self.task.run(session, self.trial, self.arguments));
+        (tree.runs, tree.is_sampled) = (tree.runs + 1, tree.is_sampled || route.is_sampled);
+        path.truncate(route.choices.len());
+        path.extend(route.choices[path.len()..].iter().map(|choice| Outcome { option: choice.option, latency: None }));
+        Ok(Run { session, reply: reply?, route, path })
+    }
+
+    fn observed_time(&self) -> Option<f64> {
+        self.task.layout().time_of(self.trial).filter(|_| self.wanted == Wanted::Observed)
+    }
+
+    /// Runs a path. The person's time will fix its last latency, so one that was drawn too long for any response
+    /// must not rule the path out.
+    fn follow(&self, start: Vec<Outcome>, onward: Option<Seed>, tree: &mut Tree) -> Result<Run> {
+        let known = start.len();
+        let run = self.run(start, onward, tree)?;
+        let last = run.route.choices.iter().rposition(|choice| choice.latency.is_some());
+        match last.filter(|&depth| depth + 1 >= known && run.reply.time.is_none() && self.observed_time().is_some()) {
+            Some(depth) => self.run(with_latency(&run.path[..=depth], depth, 0), onward, tree),
+            None => Ok(run),
+        }
+    }
+
+    /// Adds a run to the tree if it is wanted, and gives what it adds to the likelihood.
+    fn keep(&self, run: Run, chance: f64, tree: &mut Tree) -> Result<f64> {
+        if self.wanted != Wanted::Any && !self.task.agrees(&run.reply, self.trial) {
+            return Ok(0.0);
+        }
+        let leaf = match (self.observed_time(), run.reply.time) {
+            (None, _) => Leaf { chance, density: 1.0, is_blurred: false, session: run.session },
+            (Some(_), None) => Leaf { chance, density: 0.0, is_blurred: false, session: run.session },
+            (Some(observed), Some(given)) => self.aim(run, chance, [observed, given], tree)?,
+        };
+        let added = leaf.chance * leaf.density;
+        tree.leaves.push(leaf);
+        Ok(added)
+    }
+
+    /// Runs a path again with the latency that gives the person's time, whose density is then that of the time.
+    /// If no latency moves the time in step, the time is blurred instead.
+    fn aim(&self, run: Run, chance: f64, [observed, given]: [f64; 2], tree: &mut Tree) -> Result<Leaf> {
+        let retrievals = run.route.choices.iter().enumerate().rev().filter_map(|(at, it)| Some((at, it.latency?)));
+        for (depth, latency) in retrievals.take(MAX_AIMS) {
+            let needed = latency.time.saturating_add(((observed - given) * 1000.0).round() as Millis);
+            // A latency that cannot be had is replaced by one that shows whether this is the retrieval to blame.
+            let is_possible = (0..=latency.longest).contains(&needed);
+            let probe = if latency.time > 10 { latency.time - 10 } else { latency.longest.min(latency.time + 10) };
+            let tried = if is_possible { needed } else { probe };
+            let again = self.run(with_latency(&run.path, depth, tried), None, tree)?;
+            let miss = again.reply.time.map(|time| (time - given) * 1000.0 - (tried - latency.time) as f64);
+            if miss.is_some_and(|miss| miss.abs() <= MAX_MISS) && again.path.len() == run.path.len() {
+                let later =
+                    |run: &Run| run.route.choices[depth..].iter().map(|it| it.chances[it.option]).product::<f64>();
+                let density =
+                    again.route.choices[depth].latency.map_or(0.0, |it| it.density) * later(&again) / later(&run);
+                let counts = is_possible && self.task.agrees(&again.reply, self.trial);
+                let (density, session) = if counts { (density, again.session) } else { (0.0, run.session) };
+                return Ok(Leaf { chance, density, is_blurred: false, session });
+            }
+        }
+        let scale = logistic_scale(self.time_noise);
+        let tail = (-(observed - given).abs() / scale).exp();
+        Ok(Leaf { chance, density: tail / (1.0 + tail).powi(2) / scale, is_blurred: true, session: run.session })
+    }
+}
+
+/// The scale of logistic noise with this standard deviation.
+pub(super) fn logistic_scale(deviation: f64) -> f64 {
+    deviation * 3_f64.sqrt() / std::f64::consts::PI
+}
+
+fn with_latency(path: &[Outcome], depth: usize, latency: Millis) -> Vec<Outcome> {
+    let mut path = path.to_vec();
+    path[depth].latency = Some(latency);
+    path
+}
