@@ -21,5 +21,5 @@ pub use fit::fit_report;
 pub use html::{Html, grid, table};
 pub use likelihood::likelihood_report;
 pub use page::Page;
-pub use replay::replay;
+pub use replay::{Replay, live_page, replay};
 pub use sweep::sweep_report;
