@@ -1,51 +1,53 @@
 ;;; Learning which of three keys goes with each of some pictures, from being told right or wrong: the task of Collins
 ;;; and Frank (2012). One call of `trial` is one row of data.
 ;;;
-;;; The model first tries to remember an earlier trial with this picture. Such episodes decay, and the more of them a
-;;; block has, the less activation the block spreads to each. Remembering a right key rules out the others, and
-;;; remembering a wrong one rules out that one. Habits then choose among the keys that are left: there is a production
-;;; for each picture and key, whose utility is learned from rewards.
+;;; The model tries to remember an earlier trial with the picture. Such episodes decay, and the more of them a block
+;;; has, the less activation the block spreads to each. A right key that is remembered rules out the others, and a wrong
+;;; one rules out itself. For a new picture, the model tries to remember which key it usually starts with. Habits then
+;;; choose among the keys that are left: there is a production for each picture and key, which gains utility when used.
 ;;; Try `mindfield likelihood keys --trial trial --data models/keys.csv --response choice --by subject`.
 (clear-all)
 
-(defparameter *right* 7 "The reward for a right key.")
-(defparameter *wrong* 5 "The reward for a wrong key. Above 0, a habit forms whatever the outcome.")
-(defparameter *repeat* 0.5 "What is added to the utility of the key that was pressed last.")
+(defparameter *right* 12 "The reward for a right key.")
+(defparameter *wrong* 12 "The reward for a wrong key. While it equals the other, a habit forms whatever the outcome.")
+(defparameter *opening* 0.5 "The retrieval threshold for the key to start with. A high one leaves that to chance.")
 
-(defvar *block* nil "A list of the block that is under way.")
-(defvar *pictures* nil "The pictures that have productions.")
-(defvar *last-key* nil)
-
-(defun repeat-bonus (production)
-  (when (and *last-key* (eql (get production 'key) *last-key*))
-    *repeat*))
-
-(defun add-habits (picture)
-  (push picture *pictures*)
-  (dolist (key '(1 2 3))
-    (let ((name (intern (format nil "PRESS-~a-FOR-~a" key picture))))
-      (setf (get name 'key) key)
-      (p-fct `(,name
-               =goal> isa trial step choose picture ,picture - not-this ,key - nor-that ,key
-               ==>
-               =goal> step nil key ,key not-this nil nor-that nil)))))
+(defvar *block* nil "The block that is under way, and the chunk that stands for it.")
+(defvar *pictures* nil "Each stimulus of this block, with its number in the order of first sight.")
+(defvar *habits* 0 "How many pictures have productions.")
 
 (define-model keys
-  ;; Only choices are modelled, so retrievals take no time. Only feedback strengthens an episode.
+  ;; Only choices are modelled, so retrievals take no time. Only doing a trial strengthens its memory.
   (sgp :v nil :esc t :lf 0 :ignore-buffers (retrieval imaginal)
-       :bll 0.6 :ol nil :rt -0.4 :ans 0.6 :mas 3 :nsji t :imaginal-activation 1
-       :ul t :egs 1 :alpha 0.1 :utility-offsets repeat-bonus)
+       :bll 0.5 :ol nil :rt -1.5 :ans 0.6 :mas 2.2 :nsji t :imaginal-activation 1.2
+       :ul t :egs 1 :alpha 0.08)
 
-  (chunk-type trial block picture step not-this nor-that key result)
+  (chunk-type trial block picture is-new step not-this nor-that key result)
+  (chunk-type opening first-key)
   (chunk-type context block)
   (define-chunks start recall choose right wrong)
   (declare-buffer-usage goal trial :all)
 
-  (p think-back
-     =goal> isa trial step start block =block picture =picture
+  (p see-new
+     =goal> isa trial step start is-new t
+     !bind! =threshold *opening*
+   ==>
+     =goal> step recall
+     +retrieval> isa opening - first-key nil :rt-value =threshold)
+
+  (p see-again
+     =goal> isa trial step start is-new nil block =block picture =picture
    ==>
      =goal> step recall
      +retrieval> isa trial block =block picture =picture)
+
+  (p remember-opening
+     =goal> isa trial step recall
+     =retrieval> isa opening first-key =key
+     !bind! =next (1+ (mod =key 3))
+     !bind! =other (1+ (mod =next 3))
+   ==>
+     =goal> step choose not-this =next nor-that =other)
 
   (p remember-right
      =goal> isa trial step recall
@@ -74,33 +76,60 @@
    ==>
      =goal> step choose)
 
-  (setf *block* nil *pictures* nil *last-key* nil)
-  (dotimes (number 6) (add-habits (1+ number))))
+  ;; A chunk that leaves the goal buffer enters memory, or strengthens its like there.
+  (p note-episode
+     =goal> isa trial result =result is-new nil
+   ==>
+     -goal>)
 
-(defvar *context* nil "The chunk that stands for the block.")
+  (p note-first-episode
+     =goal> isa trial result =result is-new t key =key
+   ==>
+     =goal> is-new nil
+     +goal> isa opening first-key =key)
+
+  (p note-opening
+     =goal> isa opening first-key =key
+   ==>
+     -goal>)
+
+  (setf *block* nil *pictures* nil *habits* 0))
+
+(defun add-habits (picture)
+  (dolist (key '(1 2 3))
+    (p-fct `(,(intern (format nil "PRESS-~a-FOR-~a" key picture))
+             =goal> isa trial step choose picture ,picture - not-this ,key - nor-that ,key
+             ==>
+             =goal> step nil key ,key not-this nil nor-that nil))))
 
 (defun start-block (block)
   "Every picture is new, so no habit applies to it."
-  (setf *block* (list block)
-        *last-key* nil
-        *context* (first (define-chunks-fct (list (list (new-name-fct "BLOCK"))))))
-  (set-buffer-chunk 'imaginal (list 'block *context*))
+  (setf *block* (cons block (first (define-chunks-fct (list (list (new-name-fct "BLOCK"))))))
+        *pictures* nil)
+  (set-buffer-chunk 'imaginal (list 'block (cdr *block*)))
   (spp :u 0))
 
-(defun trial (&key block stimulus right choice &allow-other-keys)
+(defun add-picture (stimulus)
+  (let ((number (1+ (length *pictures*))))
+    (push (cons stimulus number) *pictures*)
+    (when (> number *habits*) (add-habits (incf *habits*)))
+    number))
+
+(defun trial (&key (block (error "`keys` needs a column `block`"))
+                   (stimulus (error "`keys` needs a column `stimulus`"))
+                   (right (error "`keys` needs a column `right`, with the right key"))
+              &allow-other-keys)
   "Shows a picture, and gives feedback half a second later. A trial lasts two seconds."
-  (unless (and *block* (equal block (first *block*))) (start-block block))
-  (unless (member stimulus *pictures* :test #'equal) (add-habits stimulus))
-  (let ((start (mp-time)))
-    (set-buffer-chunk 'goal (list 'block *context* 'picture stimulus 'step 'start))
+  (unless (member right '(1 2 3)) (error "The keys are 1, 2 and 3, but the right key here is ~a" right))
+  (unless (and *block* (equal block (car *block*))) (start-block block))
+  (let ((start (mp-time))
+        (known (cdr (assoc stimulus *pictures* :test #'equal))))
+    (set-buffer-chunk 'goal (list 'block (cdr *block*) 'picture (or known (add-picture stimulus))
+                                  'is-new (not known) 'step 'start))
     (run 0.4)
-    (let* ((key (buffer-slot-value 'goal 'key))
-           ;; Feedback follows the person's key, even if that is one that the model cannot press.
-           (is-right (eql (or choice key) right)))
-      (setf *last-key* key)
-      (trigger-reward (if is-right *right* *wrong*))
+    (let ((key (buffer-slot-value 'goal 'key)))
+      (trigger-reward (if (eql key right) *right* *wrong*))
       (run-until-time (+ start 0.5))
-      (mod-focus-fct (list 'result (if is-right 'right 'wrong)))
-      (schedule-clear-buffer 'goal 0 :priority :min)
+      (mod-focus-fct (list 'result (if (eql key right) 'right 'wrong)))
       (run-until-time (+ start 2))
       (list :choice key))))

@@ -14,6 +14,7 @@ mod formats_scenarios;
 mod formats_styles;
 mod formats_sweeps;
 mod generated;
+mod likelihood;
 mod limits;
 mod lisp_files;
 mod manual;
