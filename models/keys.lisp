@@ -25,7 +25,7 @@
   (chunk-type trial block picture is-new step not-this nor-that key result)
   (chunk-type opening first-key)
   (chunk-type context block)
-  (define-chunks start recall choose right wrong)
+  (define-chunks start recall choose correct wrong)
   (declare-buffer-usage goal trial :all)
 
   (p see-new
@@ -51,7 +51,7 @@
 
   (p remember-right
      =goal> isa trial step recall
-     =retrieval> isa trial result right key =key
+     =retrieval> isa trial result correct key =key
      !bind! =next (1+ (mod =key 3))
      !bind! =other (1+ (mod =next 3))
    ==>
@@ -102,7 +102,7 @@
              ==>
              =goal> step nil key ,key not-this nil nor-that nil))))
 
-(defun start-block (block)
+(defun begin-block (block)
   "Every picture is new, so no habit applies to it."
   (setf *block* (cons block (first (define-chunks-fct (list (list (new-name-fct "BLOCK"))))))
         *pictures* nil)
@@ -121,15 +121,14 @@
               &allow-other-keys)
   "Shows a picture, and gives feedback half a second later. A trial lasts two seconds."
   (unless (member right '(1 2 3)) (error "The keys are 1, 2 and 3, but the right key here is ~a" right))
-  (unless (and *block* (equal block (car *block*))) (start-block block))
+  (unless (and *block* (equal block (car *block*))) (begin-block block))
   (let ((start (mp-time))
         (known (cdr (assoc stimulus *pictures* :test #'equal))))
-    (set-buffer-chunk 'goal (list 'block (cdr *block*) 'picture (or known (add-picture stimulus))
-                                  'is-new (not known) 'step 'start))
+    (goal-focus-fct `(block ,(cdr *block*) picture ,(or known (add-picture stimulus)) is-new ,(not known) step start))
     (run 0.4)
     (let ((key (buffer-slot-value 'goal 'key)))
       (trigger-reward (if (eql key right) *right* *wrong*))
       (run-until-time (+ start 0.5))
-      (mod-focus-fct (list 'result (if (eql key right) 'right 'wrong)))
+      (mod-focus-fct (list 'result (if (eql key right) 'correct 'wrong)))
       (run-until-time (+ start 2))
       (list :choice key))))

@@ -50,6 +50,15 @@ class Mind:
         """The name of every production."""
         return self.call("all-productions") or []
 
+    def production_chances(self) -> dict[str | None, float]:
+        """The chance that each production which matches now is selected. `None` stands for no production."""
+        return dict(self.call("production-chances"))
+
+    def retrieval_chances(self, **slots: Any) -> dict[str | None, float]:
+        """The chance that a request for these slots, or else the latest, retrieves each chunk. `None` is a failure."""
+        tests = [part for name, value in slots.items() for part in (keyword(name)[1:], value)]
+        return dict(self.call("retrieval-chances", *tests))
+
     def parameter(self, name: str) -> Any:
         """The value of a parameter, such as `:rt`."""
         return self.call("get-parameter-value", self._parameter_name(keyword(name)))
