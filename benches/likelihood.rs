@@ -71,11 +71,16 @@ impl Person {
         let spec = TrialSpec {
             run: RunSpec { file: self.model.into(), ..RunSpec::default() },
             table: Some([&self.keywords].into_iter().chain(&self.rows).map(line).collect::<String>().replace(':', "")),
-            options: TrialOptions { trial: Some("trial".into()), response: vec!["choice".into()], ..Default::default() },
+            options: TrialOptions {
+                trial: Some("trial".into()),
+                response: vec!["choice".into()],
+                ..Default::default()
+            },
             ..TrialSpec::default()
         };
         let once = |_| {
-            let (start, study) = (Instant::now(), TrialStudy::open(spec.clone(), None, None, Cancellation::default()).unwrap());
+            let (start, study) =
+                (Instant::now(), TrialStudy::open(spec.clone(), None, None, Cancellation::default()).unwrap());
             let found = on_threads(Some(1), || study.run(&study.pending(), &()).and_then(|()| study.finish())).unwrap();
             [found.own.log_likelihood, found.own.standard_error, start.elapsed().as_secs_f64()]
         };
@@ -97,7 +102,8 @@ fn main() {
     ] {
         let ([log, error, seconds], start) = (person.by_branching(), Instant::now());
         let logs: Vec<_> = (0..FORKED_PASSES).map(|seed| person.by_forking(Seed(seed))).collect();
-        let (each, mean) = (start.elapsed().as_secs_f64() / logs.len() as f64, logs.iter().sum::<f64>() / logs.len() as f64);
+        let (each, mean) =
+            (start.elapsed().as_secs_f64() / logs.len() as f64, logs.iter().sum::<f64>() / logs.len() as f64);
         let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / (logs.len() - 1) as f64;
         let needed = each * variance / ERROR.powi(2);
         println!(

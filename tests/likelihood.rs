@@ -75,7 +75,8 @@ impl Forager {
     fn visits(mut self, count: u64, seed: u64) -> Vec<Visit> {
         let visit = |at: u64| {
             let seed = Seed(seed).nth(at);
-            let payoffs = [0, 1].map(|well| (seed.nth(well).unit() * 4.0).floor() + 3.0 * ((at / 15 + well) % 2) as f64);
+            let payoffs =
+                [0, 1].map(|well| (seed.nth(well).unit() * 4.0).floor() + 3.0 * ((at / 15 + well) % 2) as f64);
             let well = usize::from(seed.unit() > self.chance(0));
             self = self.learn(payoffs, well);
             (payoffs, Some(well))
@@ -86,7 +87,9 @@ impl Forager {
     /// Sums over whatever was chosen where that is missing.
     fn likelihood(self, visits: &[Visit], lapse: f64) -> f64 {
         let Some((&(payoffs, chosen), later)) = visits.split_first() else { return 1.0 };
-        let by = |well: usize| ((1.0 - lapse) * self.chance(well) + lapse / 2.0) * self.learn(payoffs, well).likelihood(later, lapse);
+        let by = |well: usize| {
+            ((1.0 - lapse) * self.chance(well) + lapse / 2.0) * self.learn(payoffs, well).likelihood(later, lapse)
+        };
         chosen.map_or_else(|| by(0) + by(1), by)
     }
 }
@@ -95,7 +98,13 @@ fn table(people: &[Vec<Visit>]) -> String {
     let mut text = "subject,number,north,south,choice\n".to_owned();
     for (subject, visits) in people.iter().enumerate() {
         for (number, ([north, south], well)) in visits.iter().enumerate() {
-            writeln!(text, "{},{number},{north},{south},{}", subject + 1, well.map_or("NA", |it| ["North", "south"][it])).unwrap();
+            writeln!(
+                text,
+                "{},{number},{north},{south},{}",
+                subject + 1,
+                well.map_or("NA", |it| ["North", "south"][it])
+            )
+            .unwrap();
         }
     }
     text
@@ -106,12 +115,18 @@ fn wells_is_exact_for_each_person_with_and_without_lapses() {
     let people = [1, 2].map(|seed| Forager::new(1.0, 0.2).visits(150, seed));
     let folder = Folder::with(&table(&people));
     for lapse in [0.0, 0.1] {
-        let found = folder.json(&format!("likelihood {WELLS} --by subject --set :egs=0.6 --lapse {lapse} --trials t.csv"));
+        let found =
+            folder.json(&format!("likelihood {WELLS} --by subject --set :egs=0.6 --lapse {lapse} --trials t.csv"));
         for (group, visits) in found["groups"].as_array().unwrap().iter().zip(&people) {
             assert_near(&group["log_likelihood"], Forager::new(0.6, 0.2).likelihood(visits, lapse).ln(), 1e-3);
             assert!(group["standard_error"] == 0.0 && group["trials"] == 150 && group.get("values").is_none());
         }
-        let logs = folder.read("t.csv").lines().skip(1).map(|row| row.rsplit(',').next().unwrap().parse::<f64>().unwrap()).sum();
+        let logs = folder
+            .read("t.csv")
+            .lines()
+            .skip(1)
+            .map(|row| row.rsplit(',').next().unwrap().parse::<f64>().unwrap())
+            .sum();
         assert_near(&found["log_likelihood"], logs, 1e-9);
     }
 }
@@ -155,14 +170,19 @@ fn recall_and_its_times_have_their_closed_forms() {
     }
     let folder = Folder::with(&data);
     assert_near(&folder.json(&format!("likelihood {RECALL} --particles 1"))["log_likelihood"], choices, 1e-3);
-    assert_near(&folder.json(&format!("likelihood {RECALL} --particles 1 --time rt/1000"))["log_likelihood"], times, 0.01);
+    assert_near(
+        &folder.json(&format!("likelihood {RECALL} --particles 1 --time rt/1000"))["log_likelihood"],
+        times,
+        0.01,
+    );
     assert!(folder.run(&format!("likelihood {RECALL} --time rt")).said(1).contains("rt/1000"));
 }
 
 #[test]
 fn a_deadline_does_not_thin_the_density_of_earlier_times() {
     let folder = Folder::with("strength,recalled,rt\n0.3,t,0.2\n0.5,t,0.25\n");
-    let [free, hurried] = [100.0, 0.3].map(|it| folder.json(&format!("likelihood {RECALL} --time rt --set *deadline*={it}")));
+    let [free, hurried] =
+        [100.0, 0.3].map(|it| folder.json(&format!("likelihood {RECALL} --time rt --set *deadline*={it}")));
     assert_near(&hurried["log_likelihood"], free["log_likelihood"].as_f64().unwrap(), 1e-6);
 }
 
@@ -181,7 +201,8 @@ fn without_a_closed_form_it_agrees_with_plain_rejection() {
     };
     let kept = (0..runs).filter(does_the_same).count() as f64;
     let rows: String = trials.iter().map(|(cue, answer)| format!("{cue},{answer}\n")).collect();
-    let found = Folder::with(&format!("cue,answer\n{rows}")).json("likelihood mixed.lisp --trial trial --response answer");
+    let found =
+        Folder::with(&format!("cue,answer\n{rows}")).json("likelihood mixed.lisp --trial trial --response answer");
     let error = found["standard_error"].as_f64().unwrap();
     assert!(error > 0.0 && error <= 0.05 && kept > 100.0, "{found} {kept}");
     assert_near(&found["log_likelihood"], (kept / runs as f64).ln(), 3.0 * (1.0 / kept + error * error).sqrt());
@@ -190,15 +211,34 @@ fn without_a_closed_form_it_agrees_with_plain_rejection() {
 #[test]
 fn a_fit_finds_the_peak_and_the_profile_of_the_closed_form() {
     let visits = Forager::new(1.0, 0.3).visits(100, 7);
-    let found = Folder::with(&table(std::slice::from_ref(&visits))).json(&format!("fit {WELLS} --vary :egs=0.1:4 --vary :alpha=0:1"));
-    let profile = |egs: f64| (1..200).map(|it| Forager::new(egs, f64::from(it) / 200.0).likelihood(&visits, 0.0).ln()).fold(f64::MIN, f64::max);
-    let (peak, group) = ((30..200).map(|it| profile(f64::from(it) / 100.0)).fold(f64::MIN, f64::max), &found["groups"][0]);
+    let found = Folder::with(&table(std::slice::from_ref(&visits)))
+        .json(&format!("fit {WELLS} --vary :egs=0.1:4 --vary :alpha=0:1"));
+    let profile = |egs: f64| {
+        (1..200)
+            .map(|it| Forager::new(egs, f64::from(it) / 200.0).likelihood(&visits, 0.0).ln())
+            .fold(f64::MIN, f64::max)
+    };
+    let (peak, group) =
+        ((30..200).map(|it| profile(f64::from(it) / 100.0)).fold(f64::MIN, f64::max), &found["groups"][0]);
     assert_near(&group["log_likelihood"], peak, 0.02);
     assert_near(&group["aic"], 4.0 - 2.0 * peak, 0.04);
     assert_near(&group["bic"], 2.0 * 100_f64.ln() - 2.0 * peak, 0.04);
     for end in ["low", "high"] {
         assert_near(&(peak - profile(group["values"][":egs"][end].as_f64().unwrap())).into(), 1.92, 0.2);
     }
+}
+
+#[test]
+fn a_key_that_changes_where_a_path_leads_is_found() {
+    let folder = Folder::with(&format!("size,choice\n{}", "1,north\n2,north\n3,north\n4,south\n5,south\n".repeat(3)));
+    let model = "(defvar *limit* 0) (defvar *choice* nil)
+        (define-model m (sgp :esc t :egs 1) (chunk-type visit step)
+          (p judge =goal> step 1 ==> =goal> step 2) (p go-south =goal> step 1 ==> =goal> step 3) (spp judge :u 1))
+        (defun trial (&key size) (goal-focus (step 1)) (run 1)
+          (list :choice (if (and (eql (buffer-slot-value 'goal 'step) 2) (< size *limit*)) 'north 'south)))";
+    folder.write("m.lisp", model);
+    let found = folder.json("fit m.lisp --trial trial --response choice --lapse 0.01 --vary *limit*=0:6");
+    assert_near(&found["groups"][0]["values"]["*limit*"]["estimate"], 3.5, 0.5);
 }
 
 #[test]
@@ -221,7 +261,10 @@ fn rivals_priors_and_held_out_trials() {
 fn keys_that_the_data_cannot_pin_down_are_named() {
     let folder = Folder::with(&table(&[Forager::new(1.0, 0.3).visits(30, 9)]));
     let group = &folder.json(&format!("fit {WELLS} --vary :egs=0.1:4 --vary :rt=-1:1"))["groups"][0];
-    assert!(group["unidentified"] == serde_json::json!([":rt"]) && group["values"][":rt"]["estimate"].is_null(), "{group}");
+    assert!(
+        group["unidentified"] == serde_json::json!([":rt"]) && group["values"][":rt"]["estimate"].is_null(),
+        "{group}"
+    );
     // At one strength, only the ratio of the margin to the noise shows.
     folder.write("d.csv", &format!("strength,recalled\n{}", "1,t\n1,t\n1,t\n1,nil\n".repeat(8)));
     let text = folder.run(&format!("fit {RECALL} --set :lf=0 --vary :rt=-1:0.8 --vary :ans=0.1:1")).printed();
@@ -249,16 +292,23 @@ fn a_recovery_finds_values_and_tells_models_apart() {
     let folder = Folder::with(&table(&[Forager::new(1.0, 0.3).visits(120, 1)]));
     let found = folder.json(&format!("recover {WELLS} --vary :egs=0.2:3 --people 8 --rival :alpha=0,:egs=1"));
     let [own, rival] = [0, 1].map(|at| &found["recovery"][at]);
-    assert!(own["keys"][":egs"]["correlation"].as_f64() > Some(0.8) && own["keys"][":egs"]["coverage"].as_f64() > Some(0.7));
-    assert!(own["best_by_bic"]["wells"].as_f64() > Some(0.8) && rival["best_by_bic"]["wells"].as_f64() < Some(0.2), "{found}");
+    assert!(
+        own["keys"][":egs"]["correlation"].as_f64() > Some(0.8) && own["keys"][":egs"]["coverage"].as_f64() > Some(0.7)
+    );
+    assert!(
+        own["best_by_bic"]["wells"].as_f64() > Some(0.8) && rival["best_by_bic"]["wells"].as_f64() < Some(0.2),
+        "{found}"
+    );
 }
 
 #[test]
 fn keys_takes_any_set_size_and_any_pictures() {
-    let data = "block,size,stimulus,right,choice\n1,1,1,2,1\n1,1,1,2,2\n1,1,1,2,2\n2,1,1,3,3\n3,8,cat,1,1\n3,8,cat,1,1\n";
+    let data =
+        "block,size,stimulus,right,choice\n1,1,1,2,1\n1,1,1,2,2\n1,1,1,2,2\n2,1,1,3,3\n3,8,cat,1,1\n3,8,cat,1,1\n";
     let folder = Folder::with(data);
     folder.run("likelihood keys --trial trial --response choice --trials t.csv").success();
-    let chances: Vec<f64> = folder.read("t.csv").lines().skip(1).map(|it| it.split(',').nth(5).unwrap().parse().unwrap()).collect();
+    let chances: Vec<f64> =
+        folder.read("t.csv").lines().skip(1).map(|it| it.split(',').nth(5).unwrap().parse().unwrap()).collect();
     assert!([0, 3, 4].iter().all(|&new| (chances[new] - 1.0 / 3.0).abs() < 1e-5), "{chances:?}");
     assert!(chances[1] > 0.4 && chances[2] > 0.7 && chances[5] > 0.8, "{chances:?}");
 }

@@ -2,6 +2,9 @@
 
 import inspect
 import json
+import random
+import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +12,30 @@ from typing import Any
 from ._native import Error
 from ._task import Task, _plain
 from .session import Session
+
+# The threads of a process share its random streams.
+_STREAMS = threading.RLock()
+
+
+@contextmanager
+def _seeded(seed: int, session: Session) -> Iterator[None]:
+    """Lends the streams of `random` and `numpy.random` to some work, and tells the session if that drew from them."""
+    numpy = sys.modules.get("numpy.random")
+    with _STREAMS:
+        kept = random.getstate(), numpy and numpy.get_state(legacy=False)
+        random.seed(seed)
+        start = random.getstate()
+        if numpy:
+            numpy.seed(seed % 2**32)
+        try:
+            yield
+            # A twister that has just been seeded stands at the end of its table.
+            if random.getstate() != start or (numpy and numpy.get_state(legacy=False)["state"].get("pos") != 624):
+                session.call("random", 2)
+        finally:
+            random.setstate(kept[0])
+            if numpy:
+                numpy.set_state(kept[1])
 
 
 class Trial:
@@ -32,14 +59,16 @@ class Trial:
         return " ".join(Task(it).label() for it in (self._function, self._setup) if it)
 
     def __call__(self, request: str) -> str:
-        """Sets a model up if the request is empty, and otherwise does the trial that it describes."""
+        """Sets a model up if the request has only a seed, and otherwise does the trial that it describes."""
         try:
             self.lent._carried = 0.0
-            if request:
-                return self._do(*json.loads(request))
-            self.lent._forget_settings()
-            if self._setup:
-                self._setup(self.lent)
+            seed, *trial = json.loads(request)
+            with _seeded(seed, self.lent):
+                if trial:
+                    return self._do(*trial)
+                self.lent._forget_settings()
+                if self._setup:
+                    self._setup(self.lent)
             return ""
         except BaseException as exception:
             self._raised = exception

@@ -57,7 +57,7 @@ class Mind:
     def retrieval_chances(self, **slots: Any) -> dict[str | None, float]:
         """The chance that a request for these slots, or else the latest, retrieves each chunk. `None` is a failure."""
         tests = [part for name, value in slots.items() for part in (keyword(name)[1:], value)]
-        return dict(self.call("retrieval-chances", *tests))
+        return dict(self.call("retrieval-chances-fct", tests))
 
     def parameter(self, name: str) -> Any:
         """The value of a parameter, such as `:rt`."""

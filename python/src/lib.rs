@@ -5,6 +5,7 @@
 
 mod errors;
 mod likelihood;
+mod remote;
 mod session;
 mod signals;
 mod simulation;

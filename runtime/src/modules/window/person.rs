@@ -144,6 +144,7 @@ pub(super) fn note_reset(session: &Session) {
 }
 
 fn process_events(session: &mut Session) -> Result {
+    session.idle(std::time::Duration::ZERO)?;
     let has_window = windows(session).open.iter().any(|window| window.is_visible);
     let Some(person) = present(session).filter(|person| has_window || person.is_watching()) else {
         let is_waiting = !windows(session).open.is_empty() || session.is_monitored(KEY_SIGNAL);

@@ -3,7 +3,7 @@
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Seed;
 
-use super::filter::{Filter, Pass};
+use super::filter::{Filter, Pass, Purpose};
 use super::for_each;
 use super::task::Task;
 use super::trials::Trial;
@@ -19,6 +19,8 @@ const MAX_PARTICLES: usize = 4096;
 const MAX_RUNS: usize = 3_000_000;
 /// A response counts as impossible once so many particles have missed it in every pass.
 const CONVINCING_PARTICLES: usize = 64;
+
+const MAX_UNMATCHED: usize = 5;
 
 /// How hard to try.
 #[derive(Clone, Copy)]
@@ -39,7 +41,14 @@ impl Passes {
         let mut particles = effort.particles.unwrap_or(if trials.len() < MANY_TRIALS { MIN_PARTICLES } else { 1 });
         loop {
             let pass = |number: usize| {
-                Filter::pass(task, point, trials, particles, seed.nth(particles as u64).nth(number as u64), true)
+                Filter::pass(
+                    task,
+                    point,
+                    trials,
+                    particles,
+                    seed.nth(particles as u64).nth(number as u64),
+                    Purpose::Score,
+                )
             };
             let mut all = vec![pass(0)?];
             if all[0].is_sampled {
@@ -48,7 +57,9 @@ impl Passes {
             let passes = Self { all, particles };
             let runs: usize = passes.all.iter().map(|pass| pass.runs).sum();
             let room = (MAX_RUNS / runs.max(1)).min(MAX_PARTICLES / particles);
-            let is_last = effort.particles.is_some() || room < 2 || passes.all.len() == 1;
+            // More particles cannot help a model that has no way to make many of the responses.
+            let is_lost = passes.all.iter().all(|pass| pass.unmatched.len() > MAX_UNMATCHED.max(trials.len() / 4));
+            let is_last = effort.particles.is_some() || room < 2 || passes.all.len() == 1 || is_lost;
             let furthest = passes.all.iter().map(Pass::impossible).collect::<Option<Vec<_>>>();
             let shortfall = match furthest.and_then(|all| all.into_iter().max()) {
                 Some(at) if is_last || particles >= CONVINCING_PARTICLES => return Err(impossible(task, &trials[at])),

@@ -5,7 +5,8 @@
 
 use mindfield_runtime::{Particles, Seed, Session};
 
-use super::paths::{Explorer, Leaf, Wanted};
+use super::outline::{Endings, Outline};
+use super::paths::{Explorer, Leaf, Tree, Wanted};
 use super::task::{Slack, Task};
 use super::trials::Trial;
 use crate::{Point, Result};
@@ -19,6 +20,17 @@ const MIN_PATHS: usize = 16;
 const MAX_RETRIES: usize = 5000;
 const MAX_CASUAL_RETRIES: usize = 100;
 
+/// What a pass is for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// A number to report: it looks long for a rare response, and stops at an impossible one.
+    Score,
+    /// A first look, with one particle, which notes the endings for an outline.
+    Survey,
+    /// A step of a search, with one particle if it has an outline.
+    Search(Option<&'a Outline>),
+}
+
 /// One pass over a person's trials.
 #[derive(Clone, Default)]
 pub(super) struct Pass {
@@ -31,6 +43,8 @@ pub(super) struct Pass {
     pub unmatched: Vec<usize>,
     /// How many times owe most of their density to the time noise.
     pub blurred: usize,
+    /// In a survey, the endings of each trial that was not sampled.
+    pub endings: Vec<Option<Endings>>,
 }
 
 impl Pass {
@@ -44,8 +58,7 @@ pub(super) struct Filter<'a> {
     task: &'a Task,
     slack: Slack,
     count: usize,
-    /// Whether it searches long for a rare response, and stops at an impossible one.
-    is_strict: bool,
+    purpose: Purpose<'a>,
     particles: Particles<Session>,
     pass: Pass,
 }
@@ -61,7 +74,7 @@ impl<'a> Filter<'a> {
         trials: &[Trial],
         count: usize,
         seed: Seed,
-        is_strict: bool,
+        purpose: Purpose<'a>,
     ) -> Result<Pass> {
         let _watchdog = task.context.cancellation.watch(task.context.limit)?;
         let mut sessions = vec![task.load(point, seed.of("load"))?];
@@ -70,11 +83,11 @@ impl<'a> Filter<'a> {
             sessions.push(task.load(point, seed.of("load").nth(number))?);
         }
         let particles = sessions.into_iter().map(|session| (1.0, session)).collect();
-        let pass = Pass { is_sampled: is_sampled || task.may_draw_unseen(), ..Pass::default() };
-        let mut filter = Self { task, slack: task.slack(point)?, count, is_strict, particles, pass };
+        let pass = Pass { is_sampled, ..Pass::default() };
+        let mut filter = Self { task, slack: task.slack(point)?, count, purpose, particles, pass };
         filter.particles.weigh(|_| 1.0);
         for (trial, number) in trials.iter().zip(0..) {
-            if filter.step(trial, seed.nth(number))? == IMPOSSIBLE && is_strict {
+            if filter.step(trial, seed.nth(number))? == IMPOSSIBLE && matches!(purpose, Purpose::Score) {
                 filter.pass.logs.resize(trials.len(), IMPOSSIBLE);
                 break;
             }
@@ -85,7 +98,8 @@ impl<'a> Filter<'a> {
     /// A session that has done one more trial, as like the one that is given as it could.
     pub fn imitate(task: &'a Task, slack: Slack, session: Session, trial: &Trial, seed: Seed) -> Result<Session> {
         let particles = [(1.0, session.clone())].into_iter().collect();
-        let mut filter = Self { task, slack, count: 1, is_strict: false, particles, pass: Pass::default() };
+        let mut filter =
+            Self { task, slack, count: 1, purpose: Purpose::Search(None), particles, pass: Pass::default() };
         filter.step(trial, seed)?;
         Ok(filter.particles.into_iter().next().map_or(session, |(_, session)| session))
     }
@@ -123,7 +137,11 @@ impl<'a> Filter<'a> {
     /// The paths to carry on from, each with its parent, and the factor that turns their chances into the response's.
     fn find(&mut self, parents: &mut [Parent], trial: &Trial, seed: Seed) -> Result<(Vec<(usize, Leaf)>, f64)> {
         let (has_lapse, runs_before) = (self.slack.lapse > 0.0, self.pass.runs);
-        let patience = if self.is_strict && !has_lapse { MAX_RETRIES } else { MAX_CASUAL_RETRIES };
+        let patience = match self.purpose {
+            Purpose::Score if !has_lapse => MAX_RETRIES,
+            // Each search that has failed makes it likelier that the model cannot give such responses at all.
+            _ => MAX_CASUAL_RETRIES / (1 + self.pass.unmatched.len()),
+        };
         // After `k` empty rounds, minus the `k`th harmonic number is an unbiased estimate of a round's log chance.
         let mut harmonic = 0.0_f64;
         for round in 1.. {
@@ -145,6 +163,23 @@ impl<'a> Filter<'a> {
         Ok((self.expand(parents, trial, Wanted::Any, seed)?.0, 0.0))
     }
 
+    /// Follows the trial from one state, by the outline if there is one and it holds.
+    fn follow(&mut self, explorer: &Explorer, most: usize) -> Result<Tree> {
+        let number = self.pass.logs.len();
+        if let (Purpose::Search(Some(outline)), Wanted::Observed) = (self.purpose, explorer.wanted)
+            && let Some(tree) = explorer.retrace(outline.paths(number))?
+        {
+            return Ok(tree);
+        }
+        let is_noted = matches!(self.purpose, Purpose::Survey) && self.pass.endings.len() == number;
+        let mut tree = explorer.explore(most, is_noted)?;
+        if is_noted {
+            let is_plain = !tree.is_sampled && self.task.layout().time_of(explorer.trial).is_none();
+            self.pass.endings.push(tree.endings.take().filter(|_| is_plain));
+        }
+        Ok(tree)
+    }
+
     /// Follows the trial from each parent: once if nothing was sampled, and else as often as its weight deserves.
     fn expand(
         &mut self,
@@ -160,11 +195,11 @@ impl<'a> Filter<'a> {
             while done < *futures {
                 let seed = seed.nth(at as u64).nth(done as u64);
                 start.restart_streams(seed);
-                let tree =
-                    Explorer { task, start, trial, arguments: &arguments, wanted, time_noise, seed }.explore(most)?;
+                let explorer = Explorer { task, start, trial, arguments: &arguments, wanted, time_noise, seed };
+                let tree = self.follow(&explorer, most)?;
                 leaves.extend(tree.leaves.into_iter().filter(|leaf| leaf.chance > 0.0).map(|leaf| (at, leaf)));
                 (self.pass.runs, done) = (self.pass.runs + tree.runs, done + 1);
-                if done == 1 && !tree.is_sampled && !task.may_draw_unseen() {
+                if done == 1 && !tree.is_sampled {
                     break;
                 }
                 any_sampled = true;

@@ -1,7 +1,8 @@
 //! The likelihood of people's responses, trial by trial, and the fits and recoveries that rest on it.
 //!
 //! `paths` follows one trial down every branch, `filter` carries on from those that did what the person did, and
-//! `effort` repeats that until the error is small. `search` and `profile` find a peak and its width, for `person`.
+//! `effort` repeats that until the error is small. `search` and `profile` find a peak and its width, for `person`,
+//! and an `outline` spares them most runs.
 //! A [`TrialStudy`] does so for each model and each group of rows.
 
 mod curves;
@@ -9,8 +10,10 @@ mod effort;
 mod filter;
 mod journal;
 mod keys;
+mod outline;
 mod paths;
 mod person;
+mod probe;
 mod profile;
 mod recovery;
 mod results;

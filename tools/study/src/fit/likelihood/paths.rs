@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 use mindfield_runtime::guide::{Guide, Outcome, Route};
 use mindfield_runtime::{Millis, Particles, Seed, Session, Value};
 
+use super::outline::{Endings, Options};
 use super::task::{Reply, Task};
 use super::trials::Trial;
 use crate::Result;
@@ -50,6 +51,8 @@ pub(super) struct Tree {
     /// Whether another seed could have found otherwise.
     pub is_sampled: bool,
     pub runs: usize,
+    /// Where its paths led, if that was asked for.
+    pub endings: Option<Endings>,
 }
 
 /// An option that an earlier path passed by. Branches are ordered by their chances, as bits.
@@ -82,9 +85,35 @@ struct Run {
 }
 
 impl Explorer<'_> {
+    /// The paths of an outline as one leaf, in as few runs as show their chances. `None` if one leads elsewhere.
+    pub fn retrace(&self, paths: &[Options]) -> Result<Option<Tree>> {
+        let (mut tree, mut runs, mut chance) = (Tree::default(), Vec::<Run>::new(), 0.0);
+        for path in paths {
+            let shows = |run: &Run| {
+                let before_last = path.iter().take(path.len().saturating_sub(1));
+                run.path.len() >= path.len() && before_last.zip(&run.path).all(|(own, other)| *own == other.option)
+            };
+            let at = runs.iter().position(shows).unwrap_or(runs.len());
+            if at == runs.len() {
+                let run =
+                    self.run(path.iter().map(|&option| Outcome { option, latency: None }).collect(), None, &mut tree)?;
+                let is_same = run.route.choices.iter().map(|choice| &choice.option).eq(path);
+                if tree.is_sampled || !is_same || !self.task.agrees(&run.reply, self.trial) {
+                    return Ok(None);
+                }
+                runs.push(run);
+            }
+            let steps = runs[at].route.choices.iter().zip(path);
+            chance += steps.map(|(choice, &option)| choice.chances.get(option).unwrap_or(&0.0)).product::<f64>();
+        }
+        let Some(Run { session, .. }) = runs.pop().filter(|_| chance > 0.0) else { return Ok(None) };
+        tree.leaves.push(Leaf { chance, density: 1.0, is_blurred: false, session });
+        Ok(Some(tree))
+    }
+
     /// Follows up to `most` paths exactly, and samples half as many of the others.
-    pub fn explore(&self, most: usize) -> Result<Tree> {
-        let (mut tree, mut found) = (Tree::default(), 0.0);
+    pub fn explore(&self, most: usize, notes_endings: bool) -> Result<Tree> {
+        let (mut tree, mut found) = (Tree { endings: notes_endings.then(Endings::default), ..Tree::default() }, 0.0);
         let (mut branches, mut paths) = (BinaryHeap::<Branch>::new(), Vec::<Vec<Outcome>>::new());
         let start_of = |branch: &Branch, paths: &[Vec<Outcome>]| {
             [&paths[branch.passed_by][..branch.depth], &[Outcome { option: branch.option, latency: None }]].concat()
@@ -101,6 +130,11 @@ impl Explorer<'_> {
                 chance *= choice.chances[choice.option];
             }
             paths.push(run.path.clone());
+            if let Some(endings) = &mut tree.endings {
+                let options = run.path.iter().map(|outcome| outcome.option).collect();
+                endings.paths.insert((options, self.task.agrees(&run.reply, self.trial)));
+                endings.is_complete = branches.is_empty();
+            }
             found += self.keep(run, chance, &mut tree)?;
             let Some(next) = branches.peek() else { return Ok(tree) };
             if f64::from_bits(next.chance) * (branches.len() as f64) < NEGLIGIBLE * found {

@@ -1,18 +1,19 @@
 //! One model and one person: the best values with their intervals, and the likelihood there.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
 use indexmap::IndexMap;
 use mindfield_runtime::Seed;
 use serde::{Deserialize, Serialize};
 
 use super::effort::{Effort, Passes, deviation};
-use super::filter::Filter;
+use super::filter::{Filter, Pass, Purpose};
 use super::for_each;
 use super::keys::{Key, point};
+use super::outline::Outline;
 use super::profile::Profile;
 use super::results::{GroupFit, HeldOut, Interval};
-use super::search::Surface;
+use super::search::{Spot, Surface};
 use super::spec::{TrialSpec, misuse};
 use super::task::{Task, is_fatal};
 use super::trials::Group;
@@ -28,6 +29,12 @@ const MAX_SEARCH_NOISE: f64 = 0.6;
 const MAX_SEARCH_PARTICLES: usize = 128;
 const PILOT_PASSES: usize = 8;
 const PILOT_PARTICLES: usize = 8;
+/// A survey has this many spots, and one more for each key and each start.
+const MIN_SURVEYED: usize = 12;
+/// Passes that differ by less than this differ only by rounding.
+const NO_NOISE: f64 = 1e-8;
+/// A search by an outline is done again without, if its peak is further than this from the likelihood there.
+const MAX_OUTLINE_ERROR: f64 = 2e-3;
 
 /// All that is kept of one model and one person.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,8 +64,7 @@ impl Person<'_> {
             let message = format!("`{}` has no response to fit", self.group.name);
             return Err(misuse(message, "leave that group out with --where, or hold out fewer trials"));
         }
-        let (profile, noise) = self.search()?;
-        let mut outcome = self.score(point(self.keys, &profile.peak.at))?;
+        let (profile, mut outcome, noise) = self.search()?;
         let fit = &mut outcome.fit;
         fit.values = Some(self.intervals(&profile));
         for (at, key) in self.keys.iter().enumerate() {
@@ -154,28 +160,34 @@ impl Person<'_> {
         Ok(Outcome { fit, point, logs })
     }
 
-    /// The log probabilities of the trials that are fitted, in one pass.
-    fn pass(&self, shares: &[f64], particles: usize, seed: Seed) -> Result<(Vec<f64>, bool)> {
+    /// One pass, which keeps the log probabilities of only the trials that are fitted.
+    fn pass(&self, shares: &[f64], particles: usize, seed: Seed, purpose: Purpose) -> Result<Pass> {
         let last = self.group.trials.iter().rposition(|trial| !trial.is_held_out).unwrap_or(0);
         let pass =
-            Filter::pass(self.task, &point(self.keys, shares), &self.group.trials[..=last], particles, seed, false)?;
-        let fitted = pass.logs.into_iter().enumerate().filter(|(at, _)| self.counts(*at, false));
-        Ok((fitted.map(|(_, log)| log).collect(), pass.is_sampled))
+            Filter::pass(self.task, &point(self.keys, shares), &self.group.trials[..=last], particles, seed, purpose)?;
+        let fitted = pass.logs.iter().enumerate().filter(|(at, _)| self.counts(*at, false));
+        Ok(Pass { logs: fitted.map(|(_, log)| *log).collect(), ..pass })
+    }
+
+    /// A pass of the search, unless the model fails there. All have one seed, so that the noise changes little between.
+    fn attempt(&self, shares: &[f64], particles: usize, purpose: Purpose) -> Result<Option<Pass>> {
+        match self.pass(shares, particles, self.seed.of("search"), purpose) {
+            Err(fault) if is_fatal(&fault) => Err(fault),
+            other => Ok(other.ok()),
+        }
     }
 
     /// How many particles a search around some values needs, and the noise that is left with those.
     fn pilot(&self, shares: &[f64]) -> Result<(usize, f64)> {
         let (seed, given) = (self.seed.of("pilot"), self.spec.options.particles);
-        let noise_with = |particles: usize| {
-            let sum = |number| Ok(self.pass(shares, particles, seed.nth(number as u64))?.0.iter().sum());
-            for_each(PILOT_PASSES, sum).map(|sums| deviation(&sums))
-        };
+        let pass = |particles, seed| self.pass(shares, particles, seed, Purpose::Search(None));
         let mut particles = given.unwrap_or(1);
-        if !self.pass(shares, particles, seed)?.1 {
+        if !pass(particles, seed)?.is_sampled {
             return Ok((particles, 0.0));
         }
         loop {
-            let noise = noise_with(particles)?;
+            let sum = |number| Ok(pass(particles, seed.nth(number as u64))?.logs.iter().sum());
+            let noise = deviation(&for_each(PILOT_PASSES, sum)?);
             if given.is_some() || noise <= SEARCH_NOISE || particles == MAX_SEARCH_PARTICLES {
                 return Ok((particles, noise));
             }
@@ -184,25 +196,39 @@ impl Person<'_> {
         }
     }
 
-    fn search(&self) -> Result<(Profile, f64)> {
-        let first_fault = OnceLock::new();
-        // Every pass of the search has the same seed, so that its noise changes little from one spot to the next.
-        let logs_with = |particles: usize| {
-            let first_fault = &first_fault;
-            move |shares: &[f64]| match self.pass(shares, particles, self.seed.of("search")) {
-                Err(fault) if is_fatal(&fault) => Err(fault),
-                other => Ok(other.map(|(logs, _)| logs).map_err(|fault| first_fault.set(fault)).ok()),
-            }
+    /// Spots from all over the ranges, the highest first, and the outline that they agree on.
+    fn survey(&self, count: usize) -> Result<(Vec<Spot>, Outline)> {
+        let endings = Mutex::new(Vec::new());
+        let logs = |shares: &[f64]| {
+            let Some(pass) = self.attempt(shares, 1, Purpose::Survey)? else { return Ok(None) };
+            endings.lock().unwrap_or_else(PoisonError::into_inner).push(pass.endings);
+            Ok(Some(pass.logs))
         };
+        let spots = Surface { keys: self.keys, logs: &logs, noise: 0.0 }.survey(count)?;
+        Ok((spots, Outline::of(&endings.into_inner().unwrap_or_else(PoisonError::into_inner))))
+    }
+
+    /// The peak with its width, the likelihood there, and the noise that the search had.
+    fn search(&self) -> Result<(Profile, Outcome, f64)> {
         let starts = self.spec.search.starts.unwrap_or(STARTS);
-        let surveyed =
-            Surface { keys: self.keys, logs: &logs_with(1), noise: 0.0 }.survey(4 * (self.keys.len() + starts))?;
-        if let Some(fault) = first_fault.get().filter(|_| !surveyed[0].height.is_finite()) {
-            return Err(fault.clone());
-        }
+        let (surveyed, outline) = self.survey(MIN_SURVEYED + self.keys.len() + starts)?;
+        // If the model fails everywhere, this gives its fault.
         let (particles, noise) = self.pilot(&surveyed[0].at)?;
-        let surface = Surface { keys: self.keys, logs: &logs_with(particles), noise };
-        let starts = for_each(starts, |at| surface.spot(surveyed[at].at.iter().copied()))?;
-        Ok((Profile::of(&surface, surface.peak(&starts)?)?, noise))
+        let climb = |outline: Option<&Outline>| -> Result<_> {
+            let logs =
+                |shares: &[f64]| Ok(self.attempt(shares, particles, Purpose::Search(outline))?.map(|it| it.logs));
+            let surface = Surface { keys: self.keys, logs: &logs, noise };
+            let starts = for_each(starts, |at| surface.spot(surveyed[at].at.iter().copied()))?;
+            let profile = Profile::of(&surface, surface.peak(&starts)?)?;
+            let outcome = self.score(point(self.keys, &profile.peak.at))?;
+            Ok((profile, outcome, noise))
+        };
+        if particles == 1 && noise < NO_NOISE {
+            let found = climb(Some(&outline))?;
+            if (found.0.peak.logs.iter().sum::<f64>() - found.1.fit.log_likelihood).abs() < MAX_OUTLINE_ERROR {
+                return Ok(found);
+            }
+        }
+        climb(None)
     }
 }

@@ -35,7 +35,8 @@ pub(super) struct Spot {
     pub at: Vec<f64>,
     /// The log likelihood with the log prior.
     pub height: f64,
-    logs: Vec<f64>,
+    /// Each trial's log probability.
+    pub logs: Vec<f64>,
 }
 
 /// The shape of the surface around a spot.

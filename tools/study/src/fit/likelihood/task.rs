@@ -26,8 +26,9 @@ pub type ForeignFunction = dyn Fn(&mut Session, &str) -> Result<String> + Send +
 /// A trial function in another language. The study must run on one thread.
 #[derive(Clone)]
 pub struct Foreign {
-    /// Gets an empty request once a model has loaded. For a trial it gets JSON, the row as an object and the names of
-    /// the columns to give, and replies with a list of their values.
+    /// Gets a JSON list that starts with a seed for its own draws, and has no more once a model has loaded. For a trial
+    /// the row follows as an object, with the names of the columns to give, and it replies with a list of their values.
+    /// If it draws, it must draw from the session too, to show that.
     pub function: Arc<ForeignFunction>,
     /// Changes when the function does.
     pub fingerprint: String,
@@ -81,6 +82,7 @@ pub(super) struct Slack {
 }
 
 /// What the model did in a trial.
+#[derive(PartialEq)]
 pub(super) struct Reply {
     /// Lisp's `nil` is a false flag, as in the data.
     pub responses: Vec<Cell>,
@@ -133,18 +135,13 @@ impl Task {
             session.load_source(form)?;
         }
         if let Some(foreign) = &context.foreign {
-            (foreign.function)(&mut session, "")?;
+            (foreign.function)(&mut session, &format!("[{}]", seed.0))?;
         } else if !session.lisp.is_callable(context.function.into()) {
             let name = session.symbols.lower(context.function);
             let help = did_you_mean(&name, session.function_names(), "define it in the model's file");
             return Err(misuse(format!("there is no trial function `{name}`"), &help));
         }
         Ok(session)
-    }
-
-    /// Whether the trial function may draw where no session sees it.
-    pub fn may_draw_unseen(&self) -> bool {
-        self.context.foreign.is_some()
     }
 
     /// The trial function's arguments, which hold in the session and its later clones. None is on the heap.
@@ -181,7 +178,8 @@ impl Task {
         let mut responses: Vec<Cell> = if let Some(foreign) = &context.foreign {
             let row: IndexMap<_, _> = layout.headings.iter().zip(&trial.cells).collect();
             let outputs: Vec<_> = layout.outputs().map(|column| &layout.headings[column]).collect();
-            let reply = (foreign.function)(session, &serde_json::json!((row, outputs)).to_string())?;
+            let request = serde_json::json!((session.options.default_seed, row, outputs));
+            let reply = (foreign.function)(session, &request.to_string())?;
             let unfit = |_| misuse(format!("the trial gave `{reply:.80}`"), "give each response as a number or a word");
             serde_json::from_str(&reply).map_err(unfit)?
         } else {

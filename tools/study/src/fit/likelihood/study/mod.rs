@@ -6,16 +6,17 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use mindfield_grammar::{Diagnostic, Source};
+use mindfield_grammar::Source;
 use mindfield_runtime::Seed;
 
 use super::super::data;
 use super::journal::Journal;
-use super::keys::{self, Key, Variant, key_name, point};
+use super::keys::{self, Key, Variant, key_name};
 use super::person::{Outcome, Person};
+use super::probe::{check_variables, probe};
 use super::results::ModelFit;
 use super::simulate::simulate;
-use super::spec::{TrialSpec, misuse};
+use super::spec::TrialSpec;
 use super::task::{Context, Foreign, Task, is_fatal};
 use super::trials::{self, Group};
 use super::{for_each, recovery};
@@ -23,9 +24,6 @@ use crate::batch::{Job, read_json};
 use crate::model::Location;
 use crate::output::{OutputFile, claim, keep_apart};
 use crate::{Batch, Cancellation, Point, Progress, Result};
-
-/// How many trials are run at the start, to find faults early.
-const PROBED_TRIALS: usize = 100;
 
 /// A likelihood, a fit or a recovery that is under way.
 pub struct TrialStudy {
@@ -248,35 +246,4 @@ fn whole_path(file: &str) -> String {
         .ok()
         .filter(|it| it.is_file())
         .map_or_else(|| file.to_owned(), |it| it.display().to_string())
-}
-
-/// Tries a model with its keys at their bounds, and on the first trials, and learns how it spells its responses.
-fn probe(task: &mut Task, keys: &[Key], group: &Group) -> Result {
-    let _watchdog = task.context.cancellation.watch(task.context.limit)?;
-    for point in [0.0, 1.0].map(|share| point(keys, &vec![share; keys.len()])).iter().filter(|it| !it.is_empty()) {
-        task.slack(point)?;
-        task.load(point, Seed(0))?;
-    }
-    let middle = point(keys, &vec![0.5; keys.len()]);
-    let (mut session, mut gives_numbers) = (task.load(&middle, Seed(0))?, vec![false; task.layout().responses.len()]);
-    task.slack(&middle)?;
-    for trial in group.trials.iter().take(PROBED_TRIALS) {
-        let arguments = task.arguments(&mut session, trial);
-        let reply = task.run(&mut session, trial, &arguments)?;
-        let given = reply.responses.iter().map(|cell| cell.number().is_some());
-        gives_numbers.iter_mut().zip(given).for_each(|(gives, is_number)| *gives |= is_number);
-    }
-    task.gives_numbers = gives_numbers;
-    check_variables(&session, &[task.fixed.clone(), middle].concat())
-}
-
-/// Refuses a value for a variable that the model does not have or never reads.
-fn check_variables(session: &mindfield_runtime::Session, point: &Point) -> Result {
-    session.check_overrides().map_err(Diagnostic::from)?;
-    match session.unused_overrides().find(|name| point.iter().any(|(key, _)| key == name)) {
-        Some(name) => {
-            Err(misuse(format!("`{name}` is defined, but the model never uses it"), "use it, or leave it out"))
-        }
-        None => Ok(()),
-    }
 }
