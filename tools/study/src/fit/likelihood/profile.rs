@@ -11,8 +11,9 @@ const LEVEL: f64 = 1.959_964;
 const NEAR: f64 = 0.2;
 const MAX_TRIES: usize = 8;
 const MAX_RESTARTS: usize = 3;
-/// Keys whose estimates are as correlated as this cannot be told apart.
+/// Keys whose estimates are as correlated as this cannot be told apart, if an interval is this share of its range.
 const MAX_CORRELATION: f64 = 0.985;
+const WIDE_SHARE: f64 = 0.2;
 
 /// A peak with its width.
 pub(super) struct Profile {
@@ -32,7 +33,7 @@ impl Profile {
         loop {
             let shape = surface.shape(&peak, None, None)?;
             let shape = surface.shape(&peak, None, Some(&shape))?;
-            let covariances: Vec<_> = (0..count).map(|key| shape.covariances(key)).collect();
+            let covariances = shape.covariances();
             let (mut ends, mut higher) = (Vec::new(), None);
             for (key, ridge) in covariances.iter().enumerate() {
                 let walk = Walk { surface, peak: &peak, shape: &shape, key, ridge };
@@ -49,14 +50,15 @@ impl Profile {
                 (peak, restarts) = (surface.peak(&[higher])?, restarts + 1);
                 continue;
             }
-            let correlation =
-                |a: usize, b: usize| covariances[a][b].abs() / (covariances[a][a] * covariances[b][b]).sqrt();
-            let partner = |a: usize| (0..count).find(|&b| a != b && correlation(a, b) > MAX_CORRELATION);
+            let correlations = shape.correlations();
+            let is_wide = |key: usize| ends[key][1].unwrap_or(1.0) - ends[key][0].unwrap_or(0.0) > WIDE_SHARE;
+            let partner = |a: usize| (0..count).find(|&b| a != b && is_wide(a) && correlations[a][b] > MAX_CORRELATION);
+            let partners = (0..count).map(partner).collect();
             let changes = |key: usize, by: f64| surface.moved(&peak, key, by).map(|it| it.height != peak.height);
             let has_effect =
                 |key: usize| Ok(shape.curvature[key][key] > 0.0 || changes(key, -1.0)? || changes(key, 1.0)?);
             let has_effect = for_each(count, has_effect)?;
-            return Ok(Self { partners: (0..count).map(partner).collect(), has_effect, ends, peak });
+            return Ok(Self { partners, has_effect, ends, peak });
         }
     }
 }

@@ -70,10 +70,24 @@ impl Shape {
             - 0.5 * self.curvature.iter().zip(step).map(|(row, own)| own * dot(row, step)).sum::<f64>()
     }
 
-    /// Each key's covariance with one key.
-    pub fn covariances(&self, key: usize) -> Vec<f64> {
-        let unit: Vec<_> = (0..self.slope.len()).map(|at| f64::from(at == key)).collect();
-        self.step(&unit, MIN_DAMPING, |_| (f64::MIN, f64::MAX))
+    /// The keys' covariances, which the ranges limit.
+    pub fn covariances(&self) -> Vec<Vec<f64>> {
+        self.inverse(MIN_DAMPING)
+    }
+
+    /// The sizes of the keys' correlations, whatever their ranges.
+    pub fn correlations(&self) -> Vec<Vec<f64>> {
+        let mut stiffened = self.clone();
+        stiffened.curvature.iter_mut().enumerate().for_each(|(key, row)| row[key] *= 1.003);
+        let all = stiffened.inverse(1e-9);
+        let row = |a: usize| (0..all.len()).map(|b| all[a][b].abs() / (all[a][a] * all[b][b]).sqrt()).collect();
+        (0..all.len()).map(row).collect()
+    }
+
+    fn inverse(&self, damping: f64) -> Vec<Vec<f64>> {
+        let keys = || 0..self.slope.len();
+        let unit = |key: usize| Vec::from_iter(keys().map(|at| f64::from(at == key)));
+        keys().map(|key| self.step(&unit(key), damping, |_| (f64::MIN, f64::MAX))).collect()
     }
 }
 
