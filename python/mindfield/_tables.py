@@ -68,5 +68,13 @@ def _csv_text(columns: list[tuple[Any, list[Any]]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(" ".join(map(str, name)).strip() if isinstance(name, tuple) else name for name, _ in columns)
-    writer.writerows(zip(*(["NA" if cell is None or str(cell) in ("<NA>", "NaT") else cell for cell in cells] for _, cells in columns), strict=True))
+    writer.writerows(
+        zip(
+            *(
+                ["NA" if cell is None or str(cell) in ("<NA>", "NaT") else cell for cell in cells]
+                for _, cells in columns
+            ),
+            strict=True,
+        )
+    )
     return text.getvalue()

@@ -266,7 +266,9 @@ class _Study:
         spec = _run_spec(file, given("eval", ()), None, given("seed", 1), given("timeout"), None)
         spec |= source_of(data, given("sheet"))
         spec |= {name: float(options[name]) for name in ("lapse", "time_noise", "precision") if name in options}
-        spec |= {name: whole(name, options[name]) for name in ("alternatives", "particles", "starts") if name in options}
+        spec |= {
+            name: whole(name, options[name]) for name in ("alternatives", "particles", "starts") if name in options
+        }
         spec |= {name: os.fspath(options[name]) for name in ("csv", "trials", "resume") if name in options}
         spec |= {name: given(name) for name in ("time", "hold_out", "correct", "across")}
         rivals = given("rivals", ())

@@ -72,7 +72,9 @@ def test_a_recovery_has_a_row_for_each_simulated_person() -> None:
 
 
 def test_the_callable_has_true_slopes_even_over_steps_that_single_floats_lose() -> None:
-    likelihood = pickle.loads(pickle.dumps(mindfield.Likelihood("wells", "trial", data=PEOPLE[0], keys=":egs", **WELLS)))
+    likelihood = pickle.loads(
+        pickle.dumps(mindfield.Likelihood("wells", "trial", data=PEOPLE[0], keys=":egs", **WELLS))
+    )
     slope = (closed_form(PEOPLE[0], 0.5001) - closed_form(PEOPLE[0], 0.4999)) / 0.0002
     assert likelihood.estimate([0.5]) == pytest.approx((closed_form(PEOPLE[0], 0.5), 0), abs=1e-3)
     assert likelihood.cost_gradient([0.5]) == pytest.approx([-slope], rel=0.01)

@@ -44,22 +44,24 @@ pub(super) const COMMANDS: &[Command] = &[
     .without_model(),
     Command::new("call-act-r-command", "name &rest arguments", "Calls a command by its name.", |session, given| {
         // As in ACT-R, a name that is no command's is only worth a warning: a model may run without its task.
-        session.call_hook(given[0], &given[1..]).map_err(|fault| {
-            let unknown = session.str(given[0]).filter(|name| !session.is_command(name));
-            unknown.map_or(fault, |name| session.unknown_command(&name).into())
-        })
+        match session.str(given[0]).filter(|name| !session.is_command(name)) {
+            Some(name) => Err(session.unknown_command(&name).into()),
+            None => session.call_hook_pausably(given[0], &given[1..]),
+        }
     })
-    .without_model(),
+    .without_model()
+    .pausable(),
     Command::new("dispatch-apply", "function &rest arguments", "Calls a function or a command.", |session, given| {
-        session.call_hook(given[0], &given[1..])
+        session.call_hook_pausably(given[0], &given[1..])
     })
-    .without_model(),
+    .without_model()
+    .pausable(),
     Command::new(
         "evaluate-act-r-command",
         "name &rest arguments",
         "As `call-act-r-command`, but gives `t` ahead of the command's values. If another program fails, `nil` and why.",
         evaluate,
-    )
+    ).pausable()
     .without_model(),
     Command::new(
         "monitor-act-r-command",
@@ -119,16 +121,18 @@ fn add(session: &mut Session, given: &[Value]) -> Result<Value> {
 
 fn evaluate(session: &mut Session, given: &[Value]) -> Result<Value> {
     let outcome = match session.str(given[0]).map(std::borrow::Cow::into_owned) {
-        Some(name) => session.call_named(&name, &given[1..], Convention::Remote),
-        None => session.call(given[0], &given[1..]),
+        Some(name) => session.call_named_pausably(&name, &given[1..], Convention::Remote),
+        None => session.call_pausably(given[0], &given[1..]),
     };
-    let values = match outcome {
-        Err(Error::Fault(fault)) if fault.code == REMOTE_FAILURE => {
-            vec![Value::Nil, session.lisp.string(&fault.message)]
-        }
-        outcome => [vec![Value::T], session.lisp.all_values(outcome?)].concat(),
-    };
-    Ok(session.lisp.values(&values))
+    session.afterwards(outcome, |session, outcome| {
+        let values = match outcome {
+            Err(Error::Fault(fault)) if fault.code == REMOTE_FAILURE => {
+                vec![Value::Nil, session.lisp.string(&fault.message)]
+            }
+            outcome => [vec![Value::T], session.lisp.all_values(outcome?)].concat(),
+        };
+        Ok(session.lisp.values(&values))
+    })
 }
 
 /// Calls the Lisp function that a name stands for now, which a task may have defined anew.

@@ -3,6 +3,7 @@
 //! Invariant: the current mind is in `Session::mind`, and every other is parked in its model's record.
 
 mod rebuild;
+mod repeatable;
 mod reuse;
 mod seeds;
 mod streams;
@@ -30,6 +31,8 @@ struct Model {
     body: Shared<Body>,
     /// The tags of the one-time warnings that it has had since it was built, as they print.
     warned: Vec<String>,
+    /// Whether a reset has started from its body's present copy.
+    has_used_copy: bool,
 }
 
 /// A session's models.
@@ -154,16 +157,32 @@ impl Session {
 
     /// Does some work with a mind current.
     pub fn with_mind<T>(&mut self, id: MindId, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (outer, chosen) = (self.mind.id, self.kernel.models.chosen.replace(id));
-        self.switch_mind(id);
+        let outer = self.enter_mind(id);
         let result = work(self);
-        self.kernel.models.chosen = chosen;
-        if self.is_running() {
-            self.switch_mind(outer)
-        } else {
-            self.settle_mind()
-        }
+        self.leave_mind(outer);
         result
+    }
+
+    /// The same for work that may pause: see [`Session::afterwards`].
+    pub fn with_mind_pausably(&mut self, id: MindId, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        let outer = self.enter_mind(id);
+        let result = work(self);
+        self.afterwards(result, move |session, result| {
+            session.leave_mind(outer);
+            result
+        })
+    }
+
+    /// Chooses a mind, and gives the one that was current and the one that was chosen.
+    fn enter_mind(&mut self, id: MindId) -> (MindId, Option<MindId>) {
+        let outer = (self.mind.id, self.kernel.models.chosen.replace(id));
+        self.switch_mind(id);
+        outer
+    }
+
+    fn leave_mind(&mut self, (current, chosen): (MindId, Option<MindId>)) {
+        self.kernel.models.chosen = chosen;
+        if self.is_running() { self.switch_mind(current) } else { self.settle_mind() }
     }
 
     /// Does some work in each model, in order of definition.
@@ -232,6 +251,7 @@ impl Session {
     pub(super) fn clear_all(&mut self) -> Result {
         refuse_if_busy(self, "clear-all")?;
         self.signal(CLEAR_ALL_START, &[])?;
+        self.with_models_locked(|session| session.reach_in_each_model(Moment::Delete))?;
         self.lisp.has_drawn = self.has_drawn();
         self.switch_mind(MindId::NONE);
         self.kernel.models.records.truncate(1);
@@ -264,6 +284,7 @@ pub(super) fn is_first_warning(session: &mut Session, tag: Value) -> bool {
 pub(super) fn delete_model(session: &mut Session, id: MindId) -> Result {
     refuse_if_busy(session, "delete-model")?;
     session.with_models_locked(|session| session.signal(DELETING_MODEL, &[session.model_name(id).into()]))?;
+    session.with_models_locked(|session| session.with_mind(id, |session| session.reach(Moment::Delete)))?;
     forget_model(session, id);
     Ok(())
 }

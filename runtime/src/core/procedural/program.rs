@@ -496,6 +496,9 @@ impl Session {
 
     /// The variable that stands for a buffer's chunk, such as `=GOAL`, if any production has used it.
     pub fn buffer_variable(&self, buffer: BufferId) -> Option<Symbol> {
-        self.symbols.find(&format!("={}", self.symbols.name(self.buffer(buffer).name)))
+        let mut name = String::with_capacity(32);
+        name.push('=');
+        self.symbols.spell(self.buffer(buffer).name, &mut name);
+        self.symbols.find(&name)
     }
 }

@@ -100,6 +100,11 @@ fn adjusted(session: &mut Session, id: ProductionId, near: &[Near], scale: Optio
     Ok(utility + offset)
 }
 
+/// What a production's utility would be if it matched exactly now.
+pub(super) fn afresh(session: &mut Session, id: ProductionId) -> Result<f32> {
+    adjusted(session, id, &[], noise_scale(session))
+}
+
 /// Refuses a utility that has overflowed.
 #[inline(always)]
 pub(super) fn check(session: &Session, id: ProductionId, utility: f32) -> Result {
