@@ -15,6 +15,7 @@ from .results import Comparison, Explanation, Findings, Fit, Sweep, Table
 from .session import Session
 from .simulation import Agent, Simulation
 from .studies import compare, sweep
+from .trials import Likelihood, TrialFit, likelihood, recover
 from .values import ModelWarning, Text
 
 __version__ = VERSION
@@ -25,6 +26,7 @@ __all__ = [
     "Explanation",
     "Findings",
     "Fit",
+    "Likelihood",
     "LispObject",
     "ModelWarning",
     "Session",
@@ -32,9 +34,12 @@ __all__ = [
     "Sweep",
     "Table",
     "Text",
+    "TrialFit",
     "check",
     "compare",
     "fit",
+    "likelihood",
+    "recover",
     "replace_actr",
     "sweep",
 ]

@@ -9,6 +9,7 @@ mod debugging;
 mod engine;
 mod errors;
 mod learning;
+mod likelihood;
 mod remote;
 mod session;
 mod signals;
@@ -26,6 +27,7 @@ use self::errors::Error;
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Error", module.py().get_type::<Error>())?;
+    module.add_class::<likelihood::Trials>()?;
     module.add_class::<engine::Minds>()?;
     module.add_class::<learning::Episode>()?;
     module.add_class::<learning::Episodes>()?;

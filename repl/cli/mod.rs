@@ -8,6 +8,7 @@ mod closed_pipe;
 mod compare;
 mod desk;
 mod fit;
+mod likelihood;
 mod lsp;
 mod map;
 mod memory;
@@ -60,6 +61,8 @@ enum Command {
     Compare(compare::Args),
     Sweep(sweep::Args),
     Fit(fit::Args),
+    Likelihood(likelihood::Args),
+    Recover(likelihood::RecoverArgs),
     New(new::Args),
     Style(style::Args),
     /// Print a completion script for a shell
@@ -86,6 +89,8 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::Sweep(args) => sweep::run(args),
             Self::Fit(args) => fit::run(args),
+            Self::Likelihood(args) => likelihood::run(args),
+            Self::Recover(args) => likelihood::recover(args),
             Self::New(args) => new::run(args),
             Self::Style(args) => style::run(args),
             Self::Completions { shell } => {
