@@ -109,6 +109,34 @@ test("clicking an agent shows its buffers, its production and its modules", asyn
   assert.ok(await page.isHidden("#buffers"));
 });
 
+test("a shot leads to the production that ordered it, and the list stays as it is", async (t) => {
+  const page = await open(t, "run.html");
+  const [shot, { orders }] = [page.getByRole("button", { name: /blue-1 fires/ }).first(), recording.agents[0].mind];
+  const order = orders.find(({ text }) => text.includes("cmd fire"));
+  await shot.scrollIntoViewIfNeeded();
+  const scrolled = () => page.$eval("#events", (list) => list.scrollTop);
+  const before = await scrolled();
+  await shot.click();
+  await drawn(page);
+  assert.equal(await page.textContent("#production"), order.production);
+  assert.equal(await page.textContent("#fired"), `${order.time.toFixed(3)} s`);
+  assert.ok(await shot.evaluate((row) => row === document.activeElement));
+  assert.equal(await scrolled(), before);
+  await page.locator("#orders .link", { hasText: "call-out" }).click();
+  assert.equal(await clock(page), 0.05);
+  assert.match(await page.textContent("#command"), /^mindfield sim .* --replay run.html/);
+});
+
+test("the address follows play, and says when its time is not in the record", async (t) => {
+  const page = await open(t, "run.html#t=9999");
+  assert.match(await page.textContent("#notice"), /9999 s lies outside the record/);
+  await page.selectOption("#speed", "0.1");
+  await page.click("#play");
+  await page.keyboard.press("n");
+  await page.waitForFunction(() => /^#t=0\.\d+&agent=blue-1$/.test(location.hash));
+  assert.equal(await page.getAttribute("#play", "aria-label"), "Pause");
+});
+
 test("the map zooms and pans by wheel, drag and keys", async (t) => {
   const page = await open(t, "run.html");
   await flip(page, "names");
@@ -212,6 +240,7 @@ test("each kind of layer is drawn from its time on, and has a switch", async (t)
   await flip(page, "paths");
   assert.ok((await picture(page)) === empty);
   assert.equal(await page.textContent(".plot li"), `${HOSTILE}0.25`);
+  assert.ok(await page.isVisible("#switches .scale"));
   await page.evaluate(() => (location.hash = "t=2.5"));
   for (const name of ["paths", "rings", "warmth"]) {
     const before = await picture(page);
@@ -264,7 +293,10 @@ test("it follows the colour scheme, and fits a narrow window", async (t) => {
     assert.ok((text - background) * (colorScheme === "dark" ? 1 : -1) > 150);
     assert.ok((await find(page, "floor")).count > 1000, "the map is drawn again");
   }
-  assert.ok(!(await overflows(page)) && (await page.locator("#scrub").boundingBox()).width > 60);
+  assert.ok(!(await overflows(page)) && (await page.locator("#scrub").boundingBox()).width > 280);
+  assert.ok((await page.locator("#production").boundingBox()).y < 680, "the production is above the fold");
+  await page.click("#production");
+  assert.ok(await page.$eval("#source", (text) => text.scrollWidth <= text.clientWidth));
 });
 
 test("a thousand agents play, and any one's mind can be recorded", async (t) => {
@@ -291,6 +323,7 @@ test("a run with no agents and no length opens", async (t) => {
   write("empty.toml", "version = 1\nmap.size = [5, 5]\nend.time = 0");
   run("mindfield", "sim", "empty.toml", "--replay", "empty.html");
   const page = await open(t, "empty.html#t=nonsense&agent=nobody");
+  assert.match(await page.textContent("#notice"), /no agent “nobody”, and “nonsense” is no time/);
   for (const key of [" ", "n", ".", "f", "+", "?"]) await page.keyboard.press(key);
   assert.equal(await clock(page), 0);
   assert.ok(await page.isVisible("#keys"));

@@ -1,26 +1,32 @@
-// What the browser tests share: the built command, a folder for its pages, and one Chromium.
+// What the browser tests share: the built command, a folder for its pages, and one browser.
+// That is Chromium, or the Firefox that FIREFOX names.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 /** @import { Page } from "playwright-core" */
 
 /** Text that would run, or break the page, wherever it were taken for markup. */
 export const HOSTILE = `</script><!--<img src=x onerror="window.broken=1">'&amp;`;
+export const LETTERS = resolve(import.meta.dirname, "../live/letters.lisp");
 export const SKIRMISH = resolve(import.meta.dirname, "skirmish.toml");
 
 const target = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../../target");
 const binary = resolve(process.env.MINDFIELD ?? join(target, "debug/mindfield"));
 const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+const executablePath = process.env.FIREFOX ?? process.env.CHROMIUM ?? onPath.find(existsSync);
 assert.ok(executablePath, "install chromium, or name a browser in CHROMIUM");
 
 const folder = mkdtempSync(join(tmpdir(), "mindfield pages é "));
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+export const IS_FIREFOX = "FIREFOX" in process.env;
+const browser = await (IS_FIREFOX
+  ? firefox.launch({ executablePath, channel: "moz-firefox", args: ["--offline"] })
+  : chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-background-networking"] }));
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });
@@ -43,15 +49,42 @@ export function run(program, ...words) {
 }
 
 /**
- * Opens a page from its file. The test fails if the page logs anything, throws, or asks for anything else.
+ * Starts a command that serves pages, in the pages' folder. It is ended with the test.
  * @param {import("node:test").TestContext} test
- * @param {string} address a file's name, and perhaps a fragment
+ * @param {string[]} words
+ */
+export function start(test, ...words) {
+  const child = spawn(binary, words, { cwd: folder, env: { ...process.env, MINDFIELD_PERSON: "1" } });
+  test.after(() => child.kill());
+  const [said, printed] = [child.stderr, child.stdout].map((input) => createInterface({ input })[Symbol.asyncIterator]());
+  return {
+    /** @param {string} line */
+    type: (line) => child.stdin.write(`${line}\n`),
+    /** The next address that it gives: among its results in the debugger, and otherwise among its messages. */
+    async address() {
+      for (;;) {
+        const { value, done } = await (words[0] === "repl" ? printed : said).next();
+        assert.ok(!done, "the command gave no address");
+        if (value.includes("http://")) return value.split(" ").at(-1);
+      }
+    },
+    /** All that it prints from now until it ends. */
+    printed: async () => (await Array.fromAsync(printed)).join("\n"),
+  };
+}
+
+/**
+ * Opens a page from its file, or from its server. The test fails if the page logs anything, throws, or asks for anything else.
+ * @param {import("node:test").TestContext} test
+ * @param {string} address a file's name or a server's address, and perhaps a fragment
  * @param {import("playwright-core").BrowserContextOptions} options
  */
 export async function open(test, address, options = {}) {
   const [name, fragment = ""] = address.split("#");
-  const url = pathToFileURL(join(folder, name)).href;
-  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, offline: true, ...options });
+  const isLive = name.startsWith("http://127.0.0.1:");
+  const url = isLive ? name : pathToFileURL(join(folder, name)).href;
+  const offline = !isLive && !IS_FIREFOX;
+  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, offline, ...options });
   /** @type {string[]} */
   const complaints = [];
   page.on("console", (message) => message.text().includes("willReadFrequently") || complaints.push(message.text()));
