@@ -16,6 +16,7 @@ mod formats_sweeps;
 mod generated;
 mod limits;
 mod lisp_files;
+mod live;
 mod manual;
 mod map;
 mod memory;

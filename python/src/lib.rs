@@ -3,6 +3,7 @@
 //! Invariant: the GIL is released while anything runs, and Ctrl-C is looked for meanwhile. Structured data crosses
 //! as JSON. The package's Python files give all this its public shape; `_native.pyi` describes it.
 
+mod desk;
 mod errors;
 mod session;
 mod signals;

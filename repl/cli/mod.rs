@@ -13,6 +13,7 @@ mod memory;
 mod new;
 mod options;
 mod output;
+mod play;
 mod progress;
 mod repl;
 mod run;
@@ -50,6 +51,7 @@ enum Command {
     Repl(repl::Args),
     Map(map::Args),
     Sim(sim::Args),
+    Play(play::Args),
     Compare(compare::Args),
     Sweep(sweep::Args),
     Fit(fit::Args),
@@ -73,6 +75,7 @@ impl Command {
             Self::Repl(args) => repl::run(args),
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),
+            Self::Play(args) => play::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Sweep(args) => sweep::run(args),
             Self::Fit(args) => fit::run(args),

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mindfield_grammar::{Diagnostic, Severity};
+use mindfield_grammar::Diagnostic;
 use mindfield_scenario::{Outcome, Simulation};
 use mindfield_study::Result;
 use mindfield_study::output::{OutputFile, claim, keep_apart};
 
 use super::{desk, output};
-use crate::debugger::{Debugger, Link, Message, Options};
+use crate::debugger::{GameFile, Link, Message, Options};
 use crate::live::Game;
 use crate::pages::Replay;
 use crate::text;
@@ -56,18 +56,13 @@ fn misuse(message: &str, help: &str) -> Diagnostic {
     Diagnostic::error("live::usage", message).with_help(help)
 }
 
-/// A scenario or a saved game, and its simulation at the start.
-fn open(name: &str, options: Options) -> Result<(Debugger, Simulation)> {
+fn open(name: &str, options: Options) -> Result<GameFile> {
     let link = Link::new(|message| {
         if let Message::Warning(warning) = message {
             output::report(&warning);
         }
     });
-    let debugger = Debugger::open(Some(name), options, link)?;
-    let help = "give a .toml file or a bundled scenario, such as `hallway`; `mindfield run` lets you do a model's task";
-    let mut simulation = debugger.world().map_err(|_| misuse(&format!("`{name}` is no scenario"), help))?.clone();
-    simulation.keep_tracks();
-    Ok((debugger, simulation))
+    GameFile::open(name, options, link)
 }
 
 /// The first `NAME-game-N.json` that neither exists nor has a page beside it.
@@ -96,10 +91,11 @@ fn print_result(args: &Args, title: &str, simulation: &Simulation, outcome: &Out
 
 /// Runs the subcommand.
 pub fn run(args: Args) -> Result {
-    let options = Options { seed: args.seed, set: args.set.clone(), condition: args.condition.clone(), trial: args.trial };
+    let options =
+        Options { seed: args.seed, set: args.set.clone(), condition: args.condition.clone(), trial: args.trial };
     match (&args.files[..], args.players.is_empty()) {
         (_, true) => repeat(&args, &options),
-        ([name], false) if !crate::debugger::is_saved(name) => {
+        ([name], false) if !name.ends_with(".json") => {
             // With one seed for every game, a player would soon know where everyone waits.
             let seed = args.seed.unwrap_or_else(|| mindfield_study::model::fresh_seed() % 1_000_000);
             play(&args, name, Options { seed: Some(seed), ..options })
@@ -109,17 +105,17 @@ pub fn run(args: Args) -> Result {
 }
 
 fn play(args: &Args, name: &str, options: Options) -> Result {
-    let (debugger, simulation) = open(name, options)?;
+    let file = open(name, options)?;
     let saved = OutputFile::claim(&args.save.clone().unwrap_or_else(|| free_name(name)))?;
     let beside = Some(saved.path().with_extension("html")).filter(|page| !page.exists() && !saved.is_stream());
     let (page, tracks) = (claim(args.replay.clone().or(beside))?, claim(args.tracks.as_ref())?);
-    keep_apart(&[&Some(saved.clone()), &page, &tracks], debugger.inputs())?;
+    keep_apart(&[&Some(saved.clone()), &page, &tracks], file.inputs())?;
     if saved.path().metadata().is_ok_and(|about| about.is_file() && about.len() > 0) {
         let message = format!("`{}` exists, and a game cannot be played again", saved.path().display());
         return Err(misuse(&message, "give `--save` another name, or delete that file"));
     }
-    let title = debugger.title();
-    let mut game = Game::new(simulation, &title, &args.players)?;
+    let title = file.title();
+    let mut game = Game::new(file.start()?, &title, &args.players)?;
     let is_stopped = Arc::new(AtomicBool::new(false));
     let flag = is_stopped.clone();
     // Without the handler, Ctrl-C only ends the process as it usually does.
@@ -130,7 +126,7 @@ fn play(args: &Args, name: &str, options: Options) -> Result {
     if simulation.turn() == (0, 0) {
         return played.map(|()| output::note("The game had not begun, so nothing is saved."));
     }
-    debugger.save_game(game.moves().clone(), &simulation, &saved)?;
+    file.save(game.moves().clone(), &simulation, &saved)?;
     let path = saved.path().to_string_lossy();
     output::note(&format!("The game is saved as {path}"));
     let (outcome, command) = (simulation.outcome(), format!("mindfield play {}", super::shell::quoted(&path)));
@@ -139,7 +135,8 @@ fn play(args: &Args, name: &str, options: Options) -> Result {
         page.iter().try_for_each(|file| file.write(replay.page()))?;
         page.inspect(|file| output::note(&format!("Its replay is {}", file.path().display())));
     }
-    let write = |file: OutputFile| file.write_with(|out| mindfield_study::write_tracks(out, [(String::new(), &outcome)]));
+    let write =
+        |file: OutputFile| file.write_with(|out| mindfield_study::write_tracks(out, [(String::new(), &outcome)]));
     tracks.map_or(Ok(()), write)?;
     played.and_then(|()| print_result(args, &title, &simulation, &outcome))
 }
@@ -152,16 +149,12 @@ fn repeat(args: &Args, options: &Options) -> Result {
     keep_apart(&[&page, &tracks], &args.files)?;
     let mut outcomes = Vec::new();
     for (name, number) in args.files.iter().zip(1..) {
-        let (debugger, mut simulation) = open(name, options.clone())?;
-        let Some(game) = debugger.game() else {
-            let names: Vec<_> = simulation.agents().iter().take(6).map(|agent| agent.name()).collect();
-            return Err(misuse("say whom you want to play", &format!("add `--as` and one of {}", names.join(", "))));
-        };
-        if let Err(mut fault) = game.run_again(&mut simulation) {
-            (fault.severity, fault.message) = (Severity::Error, format!("`{name}`: {}", fault.message));
-            return Err(fault);
-        }
-        let (title, outcome) = (debugger.title(), simulation.outcome());
+        let game = open(name, options.clone())?;
+        let simulation = game.repeat().map_err(|mut fault| {
+            fault.message = format!("`{name}`: {}", fault.message);
+            fault
+        })?;
+        let (title, outcome) = (game.title(), simulation.outcome());
         if let Some((file, replay)) = page.as_ref().zip(replay_of(&simulation, &title, &super::shell::command_line())) {
             file.write(replay.page())?;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mindfield_grammar::Source;
 use mindfield_runtime::Host;
-use mindfield_scenario::{Files, Scenario};
+use mindfield_scenario::{Files, Moves, Scenario, Turn};
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Result, usage_error};
@@ -26,6 +26,16 @@ pub struct Options {
     pub trial: Option<u32>,
 }
 
+/// The players' orders in a game, and where they led.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Played {
+    pub moves: Arc<Moves>,
+    /// The tick before which it ended.
+    pub end: Turn,
+    /// Everyone's place, state and firings then, which tell whether it has come out the same.
+    pub agents: Vec<serde_json::Value>,
+}
+
 /// All that a run starts from, but the text of its files.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Origin {
@@ -39,6 +49,9 @@ pub(super) struct Origin {
     /// Whether the run was first saved in version 1, whose random streams came from the seed in another way.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub version_1_streams: bool,
+    /// What its players did, if it was a game.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game: Option<Played>,
     #[serde(skip)]
     scenario: Option<Scenario>,
 }
@@ -51,7 +64,7 @@ impl Origin {
             return Err(usage_error("`--condition` and `--trial` are for scenarios", help));
         }
         let (name, default_seed) = (name.map(str::to_owned), fresh_seed());
-        Ok(Self { name, is_scenario, options, default_seed, version_1_streams: false, scenario: None })
+        Ok(Self { name, is_scenario, options, default_seed, version_1_streams: false, game: None, scenario: None })
     }
 
     pub fn is_model_file(&self) -> bool {
@@ -108,6 +121,7 @@ impl Origin {
             let trial = trial.map_or(0, |trial| trial.saturating_sub(1) as usize);
             let mut world = scenario.start(scenario.condition(condition.as_deref())?, seed.unwrap_or(1), trial)?;
             world.record();
+            self.game.iter().try_for_each(|game| world.repeat(game.moves.clone()))?;
             scenario.library().warnings().iter().for_each(|warning| link.warn(warning));
             self.scenario = Some(scenario);
             Target::World(Box::new(world))

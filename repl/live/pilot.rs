@@ -119,7 +119,9 @@ impl Pilot {
         let way = Vec2::from(walk.map(f32::from)).try_normalize();
         let was_walking = std::mem::replace(&mut self.is_walking, way.is_some());
         orders.movement = match way {
-            Some(way) => Some(footing.step(way).map_or(Movement::Stop, |goal| Movement::GoTo { goal, pace: self.pace() })),
+            Some(way) => {
+                Some(footing.step(way).map_or(Movement::Stop, |goal| Movement::GoTo { goal, pace: self.pace() }))
+            }
             None => orders.movement.or(was_walking.then_some(Movement::Stop)),
         };
         let facing = self.steering.aim.map_or(Facing::Travel, |_| Facing::Point(self.aim(&footing.own)));
@@ -134,6 +136,8 @@ impl Footing<'_> {
         let (from, stride) = (self.own.position, STRIDE.max(2.0 * self.pace));
         let lengths = [stride, stride / 2.0, self.radius / 2.0];
         let goals = lengths.into_iter().filter_map(|length| self.map.nearest_free(from + way * length, self.radius));
-        goals.into_iter().find(|&goal| (goal - from).dot(way) > 0.01 && self.map.can_walk(from, goal, self.radius / 2.0))
+        goals
+            .into_iter()
+            .find(|&goal| (goal - from).dot(way) > 0.01 && self.map.can_walk(from, goal, self.radius / 2.0))
     }
 }

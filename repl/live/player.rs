@@ -44,7 +44,8 @@ impl Player {
     /// Takes an agent over, and serves its page.
     pub fn join(simulation: &mut Simulation, agent: usize) -> Result<Self, Diagnostic> {
         simulation.control(agent);
-        let (name, server) = (simulation.agents()[agent].name().to_owned(), Server::start(mindfield_pages::live_page("game"))?);
+        let (name, server) =
+            (simulation.agents()[agent].name().to_owned(), Server::start(mindfield_pages::live_page("game"))?);
         let (pilot, perceived, doors, messages, remark, target, banner) = Default::default();
         Ok(Self { name, server, agent, pilot, perceived, doors, messages, remark, target, banner })
     }

@@ -21,7 +21,7 @@ fn a_saved_run_opens_without_its_files_and_has_the_same_past_and_future() {
         assert_eq!(other.tell(&["back 4", "run 2"]), desk.tell(&["back 4", "run 2"]));
         assert_eq!(other.state(), desk.state());
     }
-    fs::write(&saved, fs::read_to_string(&saved).unwrap().replace("\"version\": 2,", "\"version\": 3,")).unwrap();
+    fs::write(&saved, fs::read_to_string(&saved).unwrap().replace("\"version\": 2,", "\"version\": 4,")).unwrap();
     let refused = mindfield().arg("repl").arg(&saved).assert().code(1);
     assert!(String::from_utf8_lossy(&refused.get_output().stderr).contains("later mindfield"));
 }

@@ -92,7 +92,8 @@ fn a_game_of_two_waits_for_a_closed_tab_and_repeats_exactly() {
     debugger.current_dir(&folder).args(["repl", "yard-game-1.json"]).write_stdin("step\nback\nstep\n");
     assert!(debugger.assert().printed().contains("obey"));
 
-    fs::write(folder.path().join("yard-game-1.json"), read("yard-game-1.json").replace("\"run\"", "\"creep\"")).unwrap();
+    fs::write(folder.path().join("yard-game-1.json"), read("yard-game-1.json").replace("\"run\"", "\"creep\""))
+        .unwrap();
     assert!(again().said(1).contains("has not come out as it was played"));
 }
 

@@ -29,13 +29,19 @@ fn a_run_has_what_the_model_saw_chose_recalled_and_did() {
     let trials = ["--eval", "(trial \"K\")", "--eval", "(trial \"D\")"];
     let (data, printed) = replay(LETTERS, &trials);
     assert_eq!(mindfield().args(["run", LETTERS]).args(trials).assert().printed(), printed);
-    assert_eq!([&data["runs"][0]["number"], &data["runs"][1]["number"], &data["runs"][2]], [&json!(1), &json!(2), &Value::Null]);
+    assert_eq!(
+        [&data["runs"][0]["number"], &data["runs"][1]["number"], &data["runs"][2]],
+        [&json!(1), &json!(2), &Value::Null]
+    );
     let run = &data["runs"][0];
     assert_eq!(run["screens"][0][1][0]["items"][0]["text"], "K");
     assert_eq!(run["conflicts"][0][1][0][0], "attend");
     assert_eq!(run["conflicts"][0][3], 0);
     assert_eq!(run["retrievals"][0]["candidates"].as_array().unwrap().len(), 2);
-    assert_eq!(run["responses"][0][0].as_f64().map(|time| format!("K k {}", (time * 1e3).round())).unwrap(), printed.lines().next().unwrap());
+    assert_eq!(
+        run["responses"][0][0].as_f64().map(|time| format!("K k {}", (time * 1e3).round())).unwrap(),
+        printed.lines().next().unwrap()
+    );
     assert_eq!(last(&run["bodies"])[1]["focus"], run["visicons"][0][1][0]["at"]);
     assert_eq!(last(&run["bodies"])[1]["cursor"], json!([535.0, 553.0]));
     assert_eq!(run["end"], 10.0);
@@ -89,7 +95,10 @@ fn the_view_follows_the_debugger_both_ways() {
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("page.html");
     debugger.execute(&format!("replay \"{}\"", page.display())).unwrap();
-    assert_eq!(last(&data_of(&page)["runs"])["mind"], replay(LETTERS, &["--eval", "(trial \"K\")"]).0["runs"][0]["mind"]);
+    assert_eq!(
+        last(&data_of(&page)["runs"])["mind"],
+        replay(LETTERS, &["--eval", "(trial \"K\")"]).0["runs"][0]["mind"]
+    );
     debugger.execute("view off").unwrap();
     assert_eq!(tab.next(), None);
 }

@@ -43,7 +43,7 @@ pub struct Loss {
 pub struct Track {
     /// The agent's name, and after the first engagement that one's number.
     pub name: String,
-    /// The group's `class`, or else its name.
+    /// The group's `class`, or else its name. That of an agent that is driven from outside is `player`.
     pub class: String,
     /// Its samples, as (t, x, y).
     pub samples: Vec<[f32; 3]>,

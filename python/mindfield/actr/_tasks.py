@@ -1,10 +1,9 @@
 """What a task is made of: windows, sounds, devices, chance and statistics."""
 
-import time
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from ._link import value
+from ._link import session, value
 from ._link import value as _first
 
 _Item = TypeVar("_Item")
@@ -13,7 +12,7 @@ _Item = TypeVar("_Item")
 def open_exp_window(
     title: str, visible: bool = True, width: int = 300, height: int = 300, x: int = 300, y: int = 300
 ) -> Any:
-    """Open a window for the model to see. It is never drawn."""
+    """Open a window. A visible one is shown in the browser once the task waits for a person."""
     return value("open-exp-window", title, visible=visible, width=width, height=height, x=x, y=y)
 
 
@@ -127,7 +126,7 @@ def remove_items_from_exp_window(window: Any, *items: Any) -> Any:
 
 
 def visible_virtuals_available() -> Any:
-    """Never true: no window is drawn, so no person can do a task."""
+    """Whether a person is there to be shown a visible window."""
     return value("visible-virtuals-available?")
 
 
@@ -217,5 +216,5 @@ def permute_list(l: Sequence[_Item]) -> list[_Item]:  # noqa: E741
 
 
 def process_events() -> None:
-    """Let other threads have a turn."""
-    time.sleep(0)
+    """Show the visible windows to the person, and pass their next key or click to the task's monitors."""
+    session._call("process-events", ())

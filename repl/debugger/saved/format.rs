@@ -5,14 +5,17 @@ use std::path::Path;
 
 use mindfield_grammar::Source;
 use mindfield_runtime::{FileKind, Millis};
+use mindfield_study::output::OutputFile;
 use serde::{Deserialize, Serialize};
 
+use crate::debugger::fault::Result;
 use crate::debugger::history::{Action, Entry};
 use crate::debugger::origin::Origin;
 use crate::debugger::reply::SavedFile;
 
 pub const FORMAT: &str = "mindfield-run";
-pub const VERSION: u64 = 2;
+/// Version 3 adds games. A run that is none is written as version 2, which earlier releases open.
+pub const VERSION: u64 = 3;
 
 /// A file's text, and the names under which the run may look for it.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -78,6 +81,12 @@ pub struct SavedRun {
 }
 
 impl SavedRun {
+    pub fn write(&self, file: &OutputFile) -> Result {
+        // A game has an order in nearly every tick, which would be thirty lines.
+        let write = if self.origin.game.is_some() { serde_json::to_vec } else { serde_json::to_vec_pretty };
+        file.write_with(|out| out.write_all(&write(self)?).and_then(|()| writeln!(out)))
+    }
+
     pub fn listing(&self) -> Vec<SavedFile> {
         self.files.iter().map(|file| SavedFile { names: file.names.clone(), bytes: file.text.len() }).collect()
     }

@@ -83,7 +83,7 @@ pub fn pack(origin: &Origin, timeline: &Timeline) -> Result<(SavedRun, Vec<Strin
     let (step, clock, firings) = (progress.step, timeline.now.target.clock(), progress.counts(None).firings);
     let run = SavedRun {
         format: FORMAT.to_owned(),
-        version: VERSION,
+        version: if origin.game.is_some() { VERSION } else { 2 },
         program: env!("CARGO_PKG_VERSION").to_owned(),
         origin,
         position: Position { step, clock, firings },

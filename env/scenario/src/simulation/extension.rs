@@ -122,6 +122,7 @@ impl Simulation {
     /// From within a hook: an unrecorded copy of this engagement alone, with `extension` in the hook's own place.
     pub(crate) fn fork_with<T: Extension>(&self, extension: T) -> Self {
         let mut fork = Self { series: None, tracks: None, recorder: None, ..self.clone() };
+        fork.forget_moves();
         for agent in &mut fork.agents {
             (agent.recorder, agent.keeps_text) = (None, false);
         }

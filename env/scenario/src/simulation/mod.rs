@@ -9,7 +9,10 @@
 mod access;
 mod agent;
 mod cast;
+mod control;
+mod controller;
 mod extension;
+mod moves;
 mod observation;
 mod orders;
 mod percepts;
@@ -21,7 +24,9 @@ mod tick;
 
 pub use agent::{Agent, Recruit};
 pub use cast::{Cast, MAX_AGENTS};
+pub use controller::{Perceived, Relation};
 pub use extension::Extension;
+pub use moves::{Moves, Turn};
 pub use observation::{Observation, Observations, Watch};
 pub use state::{Hit, Side, Simulation};
 pub(crate) use state::{Plugin, Script, Series};

@@ -24,7 +24,7 @@ pub struct Moves {
 }
 
 #[derive(Clone)]
-pub(super) struct Repeating(Arc<Moves>);
+struct Repeating(Arc<Moves>);
 
 impl Extension for Repeating {
     const SECTION: &'static str = "moves";
@@ -73,5 +73,15 @@ impl Simulation {
         }
         self.extend(Repeating(moves));
         Ok(())
+    }
+
+    /// Goes on with the game, if any, that the last engagement was repeating.
+    pub(super) fn inherit_moves(&mut self, last: &Self) {
+        last.extension::<Repeating>().into_iter().for_each(|moves| self.extend(moves.clone()));
+    }
+
+    /// A copy that looks ahead must not know what the players will do: while they played, it did not.
+    pub(super) fn forget_moves(&mut self) {
+        self.extensions.retain(|place| place.as_ref().is_none_or(|it| it.names().0 != Repeating::SECTION));
     }
 }
