@@ -47,6 +47,7 @@ pub fn run(Args { file, seed, set, condition, trial, echo, timeout }: Args) -> R
     let (mut console, options) = (Console::new(timeout), Options { seed, set, condition, trial });
     let prompt = std::io::stdin().is_terminal().then(|| Prompt::new(console.link())).transpose()?;
     let mut debugger = console.in_time(|| Debugger::open(file.as_deref(), options, console.link()))?;
+    debugger.command = super::shell::command_line();
     console.answer(|| debugger.start())?;
     let is_piped = prompt.is_none();
     match prompt {

@@ -25,6 +25,8 @@ pub struct Debugger {
     pub(super) followed: Option<usize>,
     /// The server of the live page, while there is one.
     pub(super) view: Option<crate::live::Server>,
+    /// The command that opened it, for its replays to give.
+    pub command: String,
     /// How many of a scenario's warnings have been sent.
     warned: usize,
 }
@@ -40,7 +42,7 @@ impl Debugger {
             Some(name) => saved::open(Path::new(name), &link)?,
             None => Origin::new(name, options)?.begin(&link)?,
         };
-        Ok(Self { origin, timeline, points: Vec::new(), followed: None, view: None, warned: 0 })
+        Ok(Self { origin, timeline, points: Vec::new(), followed: None, view: None, command: String::new(), warned: 0 })
     }
 
     /// Loads the model file, which may run it. After a fault the debugger can still be used, and `reload` tries again.

@@ -136,11 +136,6 @@ impl Participant {
         Self { desk: Box::new(desk), is_eager, state: Mutex::new(state) }
     }
 
-    /// Whether the page has been served.
-    pub fn has_begun(&self) -> bool {
-        lock(&self.state).server.is_some()
-    }
-
     /// Tells the page that the task is over.
     pub fn dismiss(&self) {
         lock(&self.state).server = None;
@@ -154,6 +149,10 @@ impl Person for Participant {
 
     fn is_watching(&self) -> bool {
         self.is_eager || self.has_begun()
+    }
+
+    fn has_begun(&self) -> bool {
+        lock(&self.state).server.is_some()
     }
 
     fn show(&self, windows: Vec<WindowView>) -> Result<(), Diagnostic> {

@@ -48,7 +48,8 @@ impl Running {
 
     /// The next address that it gives.
     pub fn address(&mut self) -> String {
-        let line = self.1.by_ref().map(Result::unwrap).find(|line| line.contains("http://")).unwrap();
+        let mut lines = self.1.by_ref().map(Result::unwrap).inspect(|line| println!("{line}"));
+        let line = lines.find(|line| line.contains("http://")).expect("the command gives an address");
         line.rsplit(' ').next().unwrap().to_owned()
     }
 

@@ -28,7 +28,7 @@ fn time_of(message: &Value) -> f64 {
 
 /// All that blue's page is sent before the game is over.
 fn told(red: &str) -> Vec<Value> {
-    let (_folder, mut running) = start(&["--as", "blue", "--set", "end.time=0.5", "--set", red]);
+    let (_folder, mut running) = start(&["--as", "blue-1", "--set", "end.time=0.5", "--set", red]);
     let mut tab = Tab::open(&running.address());
     let mut all = Vec::new();
     while let Some(message) = tab.next().filter(|message| message["replay"].is_null()) {
@@ -57,7 +57,7 @@ fn a_page_is_sent_the_same_wherever_an_unseen_opponent_is() {
 
 #[test]
 fn a_game_of_two_waits_for_a_closed_tab_and_repeats_exactly() {
-    let (folder, mut running) = start(&["--as", "blue", "--as", "red-1", "--set", "end.time=3", "--tracks", "a.csv"]);
+    let (folder, mut running) = start(&["--as", "blue-1", "--as", "red-1", "--set", "end.time=3", "--tracks", "a.csv"]);
     let addresses = [running.address(), running.address()];
     let mut blue = Tab::open(&addresses[0]);
     assert_eq!(blue.until(|it| it["briefing"].is_object())["briefing"]["signals"], json!(["say message coming"]));
@@ -99,7 +99,7 @@ fn a_game_of_two_waits_for_a_closed_tab_and_repeats_exactly() {
 
 #[test]
 fn a_game_that_is_ended_early_or_has_several_engagements_repeats_too() {
-    let (folder, mut running) = start(&["--as", "blue", "--set", "end.time=0.5", "--set", "engagements=3"]);
+    let (folder, mut running) = start(&["--as", "blue-1", "--set", "end.time=0.5", "--set", "engagements=3"]);
     let mut tab = Tab::open(&running.address());
     for _ in 0..2 {
         tab.until(|message| message["banner"] == "Walk or click to begin");
@@ -113,7 +113,7 @@ fn a_game_that_is_ended_early_or_has_several_engagements_repeats_too() {
 }
 
 #[test]
-fn a_game_that_an_earlier_release_saved_repeats() {
+fn a_game_of_version_3_repeats() {
     let printed = mindfield().args(["play", "tests/formats/runs/v3-game.json"]).assert().printed();
     assert!(printed.contains("mate-1"), "{printed}");
 }

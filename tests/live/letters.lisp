@@ -2,9 +2,9 @@
 (clear-all)
 
 (define-model typist
-  (sgp :esc t :v nil :needs-mouse t :lf 0.5 :ans 0.2 :seed (1 0))
+  (sgp :esc t :v nil :needs-mouse t :lf 0.5 :ans 0.2 :rt -3 :seed (1 0))
   (chunk-type task step)
-  (chunk-type key letter)
+  (chunk-type key letter step)
   (define-chunks look recall type reach point click done)
   (add-dm (k isa key letter "K") (d isa key letter "D") (kay isa key letter "K" step look))
   (set-base-levels (k 1) (d 1))

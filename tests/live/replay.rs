@@ -54,7 +54,7 @@ fn a_run_has_what_the_model_saw_chose_recalled_and_did() {
 #[test]
 fn bold_is_what_the_command_predicts() {
     let buffers = ["goal", "retrieval", "manual", "visual", "production"];
-    let record = format!("(record-history \"bold-prediction\" {})", buffers.map(|name| format!("'{name}")).join(" "));
+    let record = format!("(record-history {})", buffers.map(|name| format!("{name:?}")).join(" "));
     let task = format!(
         "(progn (reset) {record} (setf *human* nil *window* (open-exp-window \"w\")) (install-device *window*)
            (add-text-to-exp-window *window* \"K\") (run-full-time 20) (princ (process-history-data \"bold-prediction\")))"

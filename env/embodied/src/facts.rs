@@ -36,6 +36,12 @@ impl Atom {
         })
     }
 
+    /// A word that was typed, which is a number if it spells one.
+    pub fn read(word: &str) -> Self {
+        let number = || word.parse().ok().filter(|number: &f32| number.is_finite()).map(Self::Number);
+        word.parse().ok().map(Self::Integer).or_else(number).unwrap_or_else(|| word.into())
+    }
+
     /// The value in the session that `symbols` belongs to.
     pub fn value(&self, symbols: &mut Symbols) -> Value {
         match self {

@@ -60,9 +60,12 @@ pub(super) fn replay(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
             let recording = recording(debugger)?;
             file.write_with(|out| Ok(serde_json::to_writer(out, &recording)?))?;
         }
-        true => file.write(Replay::of_scenario(&recording(debugger)?, "").page())?,
+        true => file.write(Replay::of_scenario(&recording(debugger)?, &debugger.command).page())?,
         false if is_json => return Err(usage_error("a model's replay is a page", "give a name that ends in .html")),
-        false => file.write(Replay::of_models(&debugger.origin.title(), &record_of_models(debugger)?, "").page())?,
+        false => {
+            let record = record_of_models(debugger)?;
+            file.write(Replay::of_models(&debugger.origin.title(), &record, &debugger.command).page())?;
+        }
     }
     Ok(Reply::Written(words[0].to_owned()))
 }

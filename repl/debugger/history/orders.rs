@@ -7,11 +7,6 @@ use mindfield_world::{BodyId, Vec2};
 use crate::debugger::describe::buffer_names;
 use crate::debugger::fault::{INPUT, Result, usage_error};
 
-fn atom(word: &str) -> Atom {
-    let number = || word.parse().ok().filter(|number: &f32| number.is_finite()).map(Atom::Number);
-    word.parse().ok().map(Atom::Integer).or_else(number).unwrap_or_else(|| word.into())
-}
-
 /// Carries out `order WHO WORDS`.
 pub fn give_order(world: &mut Simulation, who: &str, words: &[String]) -> Result {
     let (what, rest) =
@@ -19,7 +14,7 @@ pub fn give_order(world: &mut Simulation, who: &str, words: &[String]) -> Result
     if rest.len() % 2 == 1 || rest.is_empty() {
         return Err(usage_error("an order needs pairs of a slot and a value", "`help order` says how to write one"));
     }
-    let facts = Facts(rest.chunks_exact(2).map(|pair| (pair[0].to_lowercase(), atom(&pair[1]))).collect());
+    let facts = Facts(rest.chunks_exact(2).map(|pair| (pair[0].to_lowercase(), Atom::read(&pair[1]))).collect());
     for index in world.select_named(who)? {
         if what == "place" {
             place(world, index, rest)?;

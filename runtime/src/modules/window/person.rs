@@ -36,6 +36,9 @@ pub trait Person: Send + Sync {
     /// Whether they are to be shown each change.
     fn is_watching(&self) -> bool;
 
+    /// Whether they have been shown a window.
+    fn has_begun(&self) -> bool;
+
     /// Shows them these windows from now on, and so makes them watch.
     fn show(&self, windows: Vec<WindowView>) -> std::result::Result<(), Diagnostic>;
 
@@ -145,11 +148,11 @@ pub(super) fn note_reset(session: &Session) {
 
 fn process_events(session: &mut Session) -> Result {
     let has_window = windows(session).open.iter().any(|window| window.is_visible);
-    let Some(person) = present(session).filter(|person| has_window || person.is_watching()) else {
+    let Some(person) = present(session).filter(|person| has_window || person.has_begun()) else {
         let is_waiting = !windows(session).open.is_empty() || session.is_monitored(KEY_SIGNAL);
         return wait_in_vain(session, is_waiting);
     };
-    if !person.is_watching() {
+    if !person.has_begun() {
         show(session, &*person)?;
     }
     check_interruption(session)?;
