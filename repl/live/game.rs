@@ -12,8 +12,8 @@ use mindfield_scenario::{Moves, Simulation};
 use super::pilot::Command;
 use super::player::Player;
 
-/// How often a game that stands still looks at its pages.
-const NAP: Duration = Duration::from_millis(10);
+/// How often a game looks at its pages between two ticks.
+const NAP: Duration = Duration::from_millis(3);
 
 /// Why the clock is not running, though every page is open.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,15 +77,14 @@ impl Game {
             self.players.iter_mut().try_for_each(|player| player.perceive(&mut self.simulation))?;
             // With every player down there is nothing to see, so the rest is not waited for.
             if self.players.iter().any(|player| self.simulation.is_up(player.agent())) {
-                std::thread::sleep(due.saturating_duration_since(Instant::now()));
-                while !self.listen() {
+                let tick = Duration::from_secs_f64(self.simulation.tick());
+                while !(self.listen() && Instant::now() + self.lead(tick) >= due) {
                     if self.has_quit || is_stopped() {
                         return Ok(());
                     }
                     std::thread::sleep(NAP);
                 }
                 // A tick that comes late is not made up for, or the game would race after a pause.
-                let tick = Duration::from_secs_f64(self.simulation.tick());
                 due = (due + tick).max(Instant::now() + tick / 2);
             }
             for (place, player) in self.players.iter_mut().enumerate() {
@@ -95,6 +94,11 @@ impl Game {
             self.simulation.step()?;
         }
         Ok(())
+    }
+
+    /// How early a tick may run, so that a new order shows sooner. The next is due no earlier for it.
+    fn lead(&self, tick: Duration) -> Duration {
+        if self.players.iter().any(Player::has_new_order) { tick / 2 } else { Duration::ZERO }
     }
 
     /// Takes the pages' commands, and says whether the next tick may run.

@@ -66,7 +66,8 @@ pub(super) struct Pilot {
     steering: Steering,
     /// A way that was pressed since the last tick, so that a tap between two ticks is still a step.
     tapped: [i8; 2],
-    is_walking: bool,
+    /// The way that the last tick went.
+    walked: [i8; 2],
     orders: Orders,
 }
 
@@ -78,6 +79,15 @@ impl Pilot {
 
     fn pace(&self) -> Pace {
         if self.steering.run { Pace::Run } else { Pace::Walk }
+    }
+
+    fn walk(&self) -> [i8; 2] {
+        if self.steering.walk == [0, 0] { self.tapped } else { self.steering.walk }
+    }
+
+    /// Whether the coming tick has more to do than carry on and look about.
+    pub fn has_new_order(&self) -> bool {
+        !self.orders.is_empty() || self.walk() != self.walked
     }
 
     /// Lets go of every key.
@@ -114,10 +124,9 @@ impl Pilot {
     /// The orders for the tick that starts now.
     pub fn orders(&mut self, footing: &Footing) -> Orders {
         let mut orders = std::mem::take(&mut self.orders);
-        let walk = std::mem::take(&mut self.tapped);
-        let walk = if self.steering.walk == [0, 0] { walk } else { self.steering.walk };
-        let way = Vec2::from(walk.map(f32::from)).try_normalize();
-        let was_walking = std::mem::replace(&mut self.is_walking, way.is_some());
+        let was_walking = self.walked != [0, 0];
+        (self.walked, self.tapped) = (self.walk(), [0, 0]);
+        let way = Vec2::from(self.walked.map(f32::from)).try_normalize();
         orders.movement = match way {
             Some(way) => {
                 Some(footing.step(way).map_or(Movement::Stop, |goal| Movement::GoTo { goal, pace: self.pace() }))

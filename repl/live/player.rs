@@ -137,6 +137,10 @@ impl Player {
         self.remark = refusal.or(self.remark.take());
     }
 
+    pub fn has_new_order(&self) -> bool {
+        self.pilot.has_new_order()
+    }
+
     /// Hands the simulation this tick's orders, and gives them if it took any.
     pub fn act(&mut self, simulation: &mut Simulation) -> Option<Orders> {
         let orders = self.with_footing(simulation, Pilot::orders);

@@ -5,7 +5,7 @@ import { LETTERS, open, read, run, start } from "./support.js";
 /** @import { Page } from "playwright-core" */
 
 /** @type {(page: Page, id: string, pattern: RegExp) => Promise<void>} */
-const shows = (page, id, pattern) => page.locator(`#${id}`, { hasText: pattern }).waitFor({ timeout: 90_000 });
+const shows = (page, id, pattern) => page.locator(`#${id}`, { hasText: pattern }).waitFor({ timeout: 60_000 });
 
 test("a game of hallway is played to its end, and then shown whole", async (t) => {
   // Alone in the hall, the attacker ends the game by walking into the defenders' room.
@@ -32,7 +32,9 @@ test("a game of hallway is played to its end, and then shown whole", async (t) =
   const box = await page.locator("#map").boundingBox();
   const size = [0, 1].map((axis) => bounds[1][axis] - bounds[0][axis]);
   const scale = Math.min((box.width - 44) / size[0], (box.height - 44) / size[1]);
-  const [x, y] = rooms.find(([name]) => name === "room-1")[1].map((metres, axis) => (metres - bounds[0][axis] - size[axis] / 2) * scale);
+  const [x, y] = rooms
+    .find(([name]) => name === "room-1")[1]
+    .map((metres, axis) => (metres - bounds[0][axis] - size[axis] / 2) * scale);
   const room = { x: box.width / 2 + x, y: box.height / 2 - y };
   await page.click("#map", { position: room });
   await shows(page, "own-rounds", new RegExp(`^${rounds - 1}`));

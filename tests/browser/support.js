@@ -56,7 +56,9 @@ export function run(program, ...words) {
 export function start(test, ...words) {
   const child = spawn(binary, words, { cwd: folder, env: { ...process.env, MINDFIELD_PERSON: "1" } });
   test.after(() => child.kill());
-  const [said, printed] = [child.stderr, child.stdout].map((input) => createInterface({ input })[Symbol.asyncIterator]());
+  const [said, printed] = [child.stderr, child.stdout].map((input) =>
+    createInterface({ input })[Symbol.asyncIterator](),
+  );
   return {
     /** @param {string} line */
     type: (line) => child.stdin.write(`${line}\n`),
@@ -69,7 +71,11 @@ export function start(test, ...words) {
       }
     },
     /** All that it prints from now until it ends. */
-    printed: async () => (await Array.fromAsync(printed)).join("\n"),
+    async printed() {
+      const lines = [];
+      for await (const line of printed) lines.push(line);
+      return lines.join("\n");
+    },
   };
 }
 

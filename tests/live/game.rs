@@ -46,7 +46,7 @@ fn told(red: &str) -> Vec<Value> {
 #[test]
 fn a_page_is_sent_the_same_wherever_an_unseen_opponent_is() {
     let behind_the_wall = told("agents.red.at=[14, 2.5]");
-    assert_eq!(behind_the_wall.len(), 11);
+    assert_eq!(behind_the_wall.len(), 6);
     assert!(!json!(behind_the_wall).to_string().contains("red-1"));
     assert_eq!(told("agents.red.at=[17, 4]"), behind_the_wall);
     assert_eq!(told("agents.red.at=[1.5, 2.5]"), behind_the_wall, "red is at blue's back");
@@ -57,7 +57,8 @@ fn a_page_is_sent_the_same_wherever_an_unseen_opponent_is() {
 
 #[test]
 fn a_game_of_two_waits_for_a_closed_tab_and_repeats_exactly() {
-    let (folder, mut running) = start(&["--as", "blue-1", "--as", "red-1", "--set", "end.time=3", "--tracks", "a.csv"]);
+    let (folder, mut running) =
+        start(&["--as", "blue-1", "--as", "red-1", "--set", "end.time=600", "--tracks", "a.csv"]);
     let addresses = [running.address(), running.address()];
     let mut blue = Tab::open(&addresses[0]);
     assert_eq!(blue.until(|it| it["briefing"].is_object())["briefing"]["signals"], json!(["say message coming"]));
@@ -74,6 +75,8 @@ fn a_game_of_two_waits_for_a_closed_tab_and_repeats_exactly() {
     let mut red = Tab::open(&addresses[1]);
     assert!(time_of(&red.until(|message| message["turn"].is_object())) > 0.0);
     blue.until(|message| message["turn"]["messages"] == json!(["mate-1: coming"]));
+    blue.until(|message| message["turn"]["percepts"]["own"]["position"][0].as_f64() > Some(8.5));
+    blue.send(json!("quit"));
     let replay = blue.until(|message| message["replay"].is_object());
     assert_eq!(replay["replay"]["agents"][1]["mind"]["firings"][0][1], "obey");
 
@@ -99,7 +102,7 @@ fn a_game_of_two_waits_for_a_closed_tab_and_repeats_exactly() {
 
 #[test]
 fn a_game_that_is_ended_early_or_has_several_engagements_repeats_too() {
-    let (folder, mut running) = start(&["--as", "blue-1", "--set", "end.time=0.5", "--set", "engagements=3"]);
+    let (folder, mut running) = start(&["--as", "blue-1", "--set", "end.time=1", "--set", "engagements=9"]);
     let mut tab = Tab::open(&running.address());
     for _ in 0..2 {
         tab.until(|message| message["banner"] == "Walk or click to begin");

@@ -16,6 +16,9 @@ const LEAST_SCALE = 9;
 /** @type {(body: {position: Point, heading: number, stance: Stance}, health: number) => Pose} */
 const poseOf = ({ position, heading, stance }, health) => [...position, heading, health, 0, STANCES.indexOf(stance)];
 
+/** @type {(pose: Pose, place: Pose) => Pose} */
+const movedTo = ([, , , ...state], [x, y, heading]) => [x, y, heading, ...state];
+
 /**
  * Everyone in a turn by their number, with one's own body as -1.
  * @param {Turn} turn
@@ -50,7 +53,9 @@ export class Sight {
    */
   see(turn) {
     const { own, team, map, tick } = this.briefing;
-    const [before, after] = [posesOf(this.turn ?? turn), posesOf(turn)];
+    // Turns do not come evenly, so each figure goes on from where it is drawn.
+    const drawn = this.run?.poses(this.since(performance.now())) ?? [];
+    const [before, after] = [new Map(drawn.map((pose, index) => [this.numbers[index], pose])), posesOf(turn)];
     [this.turn, this.numbers, this.arrivedAt] = [turn, [...after.keys()], performance.now()];
     const relations = Object.keys(COLOURS);
     const others = turn.percepts.sightings.map(({ agent }, index) => {
@@ -62,7 +67,7 @@ export class Sight {
       };
     });
     const frames = [
-      { time: 0, bodies: [...after].map(([number, pose]) => before.get(number) ?? pose) },
+      { time: 0, bodies: [...after].map(([number, pose]) => movedTo(pose, before.get(number) ?? pose)) },
       { time: tick, bodies: [...after.values()] },
     ];
     const agents = [{ ...own, name: "you", side: 0 }, ...others];
@@ -72,6 +77,14 @@ export class Sight {
     this.traces = this.traces.filter((trace) => time - trace.time < LASTS);
     for (const { kind, position } of percepts.sounds) this.traces.push({ time, at: position, text: kind });
     if (target) this.traces.push({ time, at: target, text: "", from: percepts.own.position });
+  }
+
+  /**
+   * Seconds since the last turn came, up to a tick.
+   * @param {number} now in milliseconds
+   */
+  since(now) {
+    return clamp((now - this.arrivedAt) / 1000, 0, this.briefing.tick);
   }
 
   /**
@@ -90,7 +103,7 @@ export class Sight {
   draw(now, pointer) {
     const { pen, camera, ground, run, turn, briefing } = this;
     if (!run || !turn) return;
-    const since = clamp((now - this.arrivedAt) / 1000, 0, briefing.tick);
+    const since = this.since(now);
     const poses = run.poses(since);
     pen.begin();
     camera.resize(pen.width, pen.height);

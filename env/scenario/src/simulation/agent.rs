@@ -417,6 +417,8 @@ impl Agent {
         mut allow: impl FnMut(&Session, &Event) -> bool,
     ) -> Result<bool, Diagnostic> {
         let Self { session, tally, recorder, epoch, .. } = self;
+        // A request that skipped the queue would be missing from the recorded orders.
+        let wanted = recorder.is_some().then(|| session.want_every_event(true));
         let run = session.run_observed(*epoch + until, |session, event| {
             if !allow(session, event) {
                 return false;
@@ -432,6 +434,7 @@ impl Agent {
             }
             true
         });
+        wanted.into_iter().for_each(|wanted| _ = session.want_every_event(wanted));
         let run = run.map_err(|fault| {
             let mut fault = Diagnostic::from(fault);
             fault.message = format!("`{}`: {}", self.identity.name, fault.message);
