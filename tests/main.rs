@@ -24,6 +24,7 @@ mod reference;
 mod running;
 mod scenarios;
 mod seeds;
+mod serving;
 mod sessions;
 mod strangers;
 mod style;

@@ -5,6 +5,7 @@
 
 mod desk;
 mod errors;
+mod remote;
 mod session;
 mod signals;
 mod simulation;
