@@ -16,6 +16,5 @@ pub mod replay;
 pub(crate) mod speech;
 pub mod stages;
 pub(crate) mod temporal;
-mod threads;
 pub(crate) mod vision;
 pub mod window;

@@ -257,14 +257,27 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether a word is a sign and a buffer's name, with nothing after it.
+    fn lacks_arrow(&self, word: &str) -> bool {
+        let name = word.strip_prefix(['=', '?', '+', '*', '@', '-']).map(|name| Symbol::of(&name.to_uppercase()));
+        name.is_some_and(|name| self.session.find_buffer(name).is_some())
+    }
+
     fn read_clauses(&mut self, mut items: &[Item]) -> Parsed<Vec<Clause>> {
         const FORM: &str = "write `SLOT VALUE`, after a modifier such as `-` or `<` if it needs one";
-        let mut clauses = Vec::with_capacity(items.len() / 2);
+        let mut clauses: Vec<Clause> = Vec::with_capacity(items.len() / 2);
         while let Some(&(first, first_place)) = items.first() {
             let op = Op::of(first);
             let &[(slot @ Value::Symbol(_), slot_place), (value, place), ref rest @ ..] =
                 &items[usize::from(op.is_some())..]
             else {
+                let slots = clauses.iter().map(|it| (it.slot.written(), it.places[0])).chain([(first, first_place)]);
+                if let Some((word, place)) =
+                    slots.map(|it| (self.session.shown(it.0), it.1)).find(|it| self.lacks_arrow(&it.0))
+                {
+                    let (message, help) = (format!("`{word}` lacks its `>`"), format!("did you mean `{word}>`?"));
+                    return self.fail(place, "rule::clause", message, &help);
+                }
                 let problem = if first.symbol().is_some() { "has no value after it" } else { "cannot be a slot" };
                 return self.fail(
                     first_place,
