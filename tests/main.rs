@@ -18,6 +18,7 @@ mod generated;
 mod likelihood;
 mod limits;
 mod lisp_files;
+mod live;
 mod manual;
 mod map;
 mod memory;

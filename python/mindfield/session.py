@@ -6,15 +6,17 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any, TextIO, TypeVar
 
+from . import _desk
 from ._collecting import note_session
 from ._debugging import Debugged
 from ._native import Error
 from ._settings import Settings
-from .results import Table
+from .results import Table, framed
 from .values import File, Text, warn, whole_steps
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Self = TypeVar("_Self", bound="Session")
+_NOT_RECORDED = "nothing is being recorded: pass `record=True`, or call `record()` before the run"
 
 
 class Session(Settings, Debugged):
@@ -40,18 +42,20 @@ class Session(Settings, Debugged):
         output: TextIO | bool = True,
         record: bool = False,
         real_time: bool = False,
+        person: bool = False,
     ) -> None:
         """Start a session, and load a model file or a bundled model if one is named.
 
         `seed` and `set` are the command line's `--seed` and `--set`: `set` fixes parameters and `*variables*`,
-        whatever the file says. `record` fills `firings`, `retrievals` and `responses`. With `real_time`, a run that
-        asks for real time waits for it.
+        whatever the file says. `record` fills `firings`, `retrievals`, `responses` and `replay`. With `real_time`, a
+        run that asks for real time waits for it. With `person`, every visible window opens in the browser at once, and
+        not only when the task first waits for a key.
         """
         if output not in (True, False, None) and not hasattr(output, "write"):
             raise TypeError(f"`output` must be an open file, `True` or `False`, not {output!r}")
         self.output = False if output is None else output
         note_session(self)
-        self._open(real_time)
+        self._open(real_time, person)
         self._apply(seed, set)
         if record:
             self.record()
@@ -72,6 +76,14 @@ class Session(Settings, Debugged):
 
     def _warn(self, code: str, message: str, line: str) -> None:
         warn(line)
+
+    _is_attended = staticmethod(_desk.is_attended)
+    _invite = staticmethod(_desk.invite)
+
+    def _repr_html_(self) -> str | None:
+        page = self._replay()
+        hint = "<p>This is the present moment. For a replay, pass <code>record=True</code>.</p>"
+        return page and ("" if self._is_recording() else hint) + framed(page)
 
     def load(self, file: File) -> None:
         """Load a file as ACT-R would, or else the bundled model of that name."""
@@ -161,13 +173,20 @@ class Session(Settings, Debugged):
         )
 
     def record(self) -> None:
-        """Start `firings`, `retrievals` and `responses` afresh."""
+        """Start `firings`, `retrievals`, `responses` and `replay` afresh."""
         self._record()
+
+    def replay(self) -> str:
+        """The replay so far, as a page of HTML. A notebook shows it in place of the session."""
+        page = self._replay() if self._is_recording() else None
+        if page is None:
+            raise Error("there is no model to replay" if self._is_recording() else _NOT_RECORDED)
+        return page
 
     def _recorded(self, index: int) -> Table:
         cells = self._table(index)
         if cells is None:
-            raise Error("nothing is being recorded: pass `record=True`, or call `record()` before the run")
+            raise Error(_NOT_RECORDED)
         columns, *rows = json.loads(cells)
         return Table(columns, rows)
 

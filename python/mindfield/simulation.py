@@ -29,6 +29,8 @@ class Simulation:
         changes, seed, trial = assignments(set, model=False), whole("seed", seed, least=0), whole("trial", trial)
         self._inner = _native.Simulation(os.fspath(scenario), changes, condition, seed, trial, record)
         self._carried = 0.0
+        given = f"{os.fspath(scenario)!r}, {condition=}, {seed=}, {trial=}" + (f", {set=}" if set else "")
+        self._made_by = f"mindfield.Simulation({given})"
         for warning in self._inner.warnings:
             warn(warning)
 
@@ -36,7 +38,7 @@ class Simulation:
         return f"<Simulation of {self._inner.title}, at {self.time:g} s>"
 
     def _repr_html_(self) -> str | None:
-        page = self._inner.replay()
+        page = self._inner.replay(self._made_by)
         return page and framed(page)
 
     def step(self, ticks: int = 1) -> None:
@@ -110,7 +112,7 @@ class Simulation:
 
     def replay(self) -> str:
         """The replay so far, as a page of HTML."""
-        page = self._inner.replay()
+        page = self._inner.replay(self._made_by)
         if page is None:
             raise _native.Error("this simulation is not being recorded: start it with `record=True`")
         return page

@@ -6,6 +6,7 @@
 mod checking;
 mod command;
 mod debugging;
+mod desk;
 mod engine;
 mod errors;
 mod learning;

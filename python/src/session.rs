@@ -13,7 +13,11 @@ use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
 use mindfield::debugger::Link;
+use mindfield::live::Participant;
+use mindfield::pages::Replay;
 use mindfield_runtime::lisp::External;
+use mindfield_runtime::modules::replay::{self, Selection};
+use mindfield_runtime::modules::window::{self, Person};
 use mindfield_runtime::{Diagnostic, Error, Host, Millis, Random, Session, Stop, Symbol, Value};
 use mindfield_study::cell::Cell;
 use mindfield_study::model::{apply_setting, fresh_seed, read_model};
@@ -24,6 +28,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 
 use crate::debugging::Debugging;
+use crate::desk::PythonDesk;
 use crate::errors::raise;
 use crate::signals::POLL_INTERVAL;
 use crate::slots::{Key, Slots};
@@ -63,7 +68,7 @@ impl Drop for State {
     }
 }
 
-/// The base of `mindfield.Session`, which must define `_print` and `_warn`.
+/// The base of `mindfield.Session`, which must define `_print`, `_warn`, `_is_attended` and `_invite`.
 #[pyclass(subclass, frozen, module = "mindfield._native")]
 #[derive(Default)]
 pub struct Core {
@@ -119,6 +124,11 @@ impl Core {
         ended
     }
 
+    /// Adds a person's key or click to the table of responses, if one is kept.
+    pub fn note_response(&self, row: Vec<Cell>) {
+        self.state().tables.last().into_iter().for_each(|table| table.filling().rows.push(row.clone()));
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -164,12 +174,14 @@ impl Core {
         self.functions.clear();
     }
 
-    fn _open(&self, real_time: bool) -> PyResult<()> {
+    fn _open(&self, real_time: bool, is_eager: bool) -> PyResult<()> {
         // Copies share all that they do not change, which is most of a session.
         static EMPTY: LazyLock<Mutex<Session>> = LazyLock::new(Mutex::default);
         let mut session = Box::new(EMPTY.lock().unwrap_or_else(PoisonError::into_inner).clone());
         (session.options.default_seed, session.options.real_time) = (fresh_seed(), real_time);
-        session.console.set_host(Some(Arc::new(PythonHost { real_time, looked: Mutex::new(Instant::now()) })));
+        let person = Arc::new(Participant::new(PythonDesk, is_eager));
+        window::seat(&mut session, person.clone());
+        session.console.set_host(Some(Arc::new(PythonHost { real_time, person, looked: Mutex::new(Instant::now()) })));
         let mut state = self.state();
         if state.user.is_some() {
             return Err(PyRuntimeError::new_err("the session is in use"));
@@ -293,7 +305,7 @@ impl Core {
             session.clear_sinks();
             tables.iter().for_each(|table| session.add_sink(table.clone()));
             this.get().state().tables = tables;
-            Ok(())
+            replay::start(session, Selection::default()).map_err(raise)
         })
     }
 
@@ -323,6 +335,18 @@ impl Core {
         Self::with(this, |session| Ok(crate::checking::findings("", &mindfield_language::check_session(session))))
     }
 
+    /// The page of what has been recorded, or else of the present moment. None if there is no model.
+    fn _replay(this: &Bound<Self>) -> PyResult<Option<String>> {
+        Self::with(this, |session| {
+            let record = replay::record(session);
+            Ok(record.runs.last().map(|run| Replay::of_models(&run.model, &record, "").page()))
+        })
+    }
+
+    fn _is_recording(&self) -> bool {
+        !self.state().tables.is_empty()
+    }
+
     fn _table(&self, index: usize) -> Option<String> {
         self.state().tables.get(index).map(|table| serde_json::json!(table.filling().rows).to_string())
     }
@@ -349,6 +373,8 @@ fn link() -> Option<Arc<Link>> {
 /// Python as a session's host.
 struct PythonHost {
     real_time: bool,
+    /// A task takes its time while they watch it.
+    person: Arc<Participant>,
     /// When Ctrl-C was last looked for.
     looked: Mutex<Instant>,
 }
@@ -387,7 +413,8 @@ impl Host for PythonHost {
 
     fn wait(&self, time: Duration) {
         let start = Instant::now();
-        while self.real_time && start.elapsed() < time && self.interruption().is_none() {
+        let waits = self.real_time || self.person.is_watching();
+        while waits && start.elapsed() < time && self.interruption().is_none() {
             std::thread::sleep(time.saturating_sub(start.elapsed()).min(POLL_INTERVAL));
         }
     }

@@ -144,8 +144,8 @@ impl Simulation {
         serde_json::json!(text::final_states(&self.inner)).to_string()
     }
 
-    fn replay(&self) -> Option<String> {
-        self.inner.recording(&self.title).map(|recording| pages::replay(&recording))
+    fn replay(&self, call: &str) -> Option<String> {
+        self.inner.recording(&self.title).map(|recording| pages::Replay::of_scenario(&recording, call).page())
     }
 
     fn select(&self, who: &str) -> PyResult<Vec<(usize, &str)>> {

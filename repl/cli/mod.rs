@@ -16,6 +16,7 @@ mod mind;
 mod new;
 mod options;
 mod output;
+mod play;
 mod progress;
 mod repl;
 mod run;
@@ -57,6 +58,7 @@ enum Command {
     Serve(serve::Args),
     Map(map::Args),
     Sim(sim::Args),
+    Play(play::Args),
     Mind(mind::Args),
     Compare(compare::Args),
     Sweep(sweep::Args),
@@ -85,6 +87,7 @@ impl Command {
             Self::Serve(args) => serve::run(args),
             Self::Map(args) => map::run(args),
             Self::Sim(args) => sim::run(args),
+            Self::Play(args) => play::run(args),
             Self::Mind(args) => mind::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Sweep(args) => sweep::run(args),

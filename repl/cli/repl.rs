@@ -63,6 +63,7 @@ pub fn run(Args { file, seed, set, condition, trial, echo, timeout, serve, socke
         let fault = Diagnostic::error("repl::serve", "a scenario's minds cannot be served");
         return Err(fault.with_help("give a model file, or leave out `--serve`"));
     }
+    debugger.command = super::shell::command_line();
     console.answer(|| debugger.start())?;
     let (is_piped, desk) = (prompt.is_none(), Desk::new(debugger, console));
     let take_commands = || match prompt {

@@ -18,6 +18,7 @@
 mod commands;
 mod describe;
 mod fault;
+mod game;
 mod history;
 mod link;
 mod origin;
@@ -28,6 +29,7 @@ mod script;
 mod state;
 
 pub use commands::{Completion, Completions};
+pub use game::GameFile;
 pub use history::MAX_CHECKPOINTS;
 pub use link::Link;
 pub use origin::Options;

@@ -27,6 +27,8 @@ pub struct Debugger {
     pub(super) view: Option<crate::live::Server>,
     /// The movement that waits for a task in another language.
     pub(super) unfinished: Option<StopConditions>,
+    /// The command that opened it, for its replays to give.
+    pub command: String,
     /// How many of a scenario's warnings have been sent.
     warned: usize,
 }
@@ -42,7 +44,8 @@ impl Debugger {
             Some(name) => saved::open(Path::new(name), &link)?,
             None => Origin::new(name, options)?.begin(&link)?,
         };
-        Ok(Self { origin, timeline, points: Vec::new(), followed: None, view: None, unfinished: None, warned: 0 })
+        let (points, command) = (Vec::new(), String::new());
+        Ok(Self { origin, timeline, points, followed: None, view: None, unfinished: None, command, warned: 0 })
     }
 
     /// Loads the model file, which may run it. After a fault the debugger can still be used, and `reload` tries again.

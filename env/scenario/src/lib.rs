@@ -61,4 +61,5 @@ pub use scenario::Scenario;
 pub use simulation::{
     Agent, Cast, Extension, Hit, Observation, Observations, Perceived, Recruit, Relation, Side, Simulation, Watch,
 };
+pub use simulation::{Moves, Turn};
 pub use without::RuleNames;

@@ -40,9 +40,7 @@ pub(super) fn save(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
         history.inputs.reserve(path)?;
     }
     let (run, left_out) = saved::pack(&debugger.origin, &debugger.timeline)?;
-    file.write_with(|out| {
-        serde_json::to_writer_pretty(&mut *out, &run).map_err(Into::into).and_then(|()| writeln!(out))
-    })?;
+    run.write(&file)?;
     Ok(Reply::Saved { path: name.to_owned(), files: run.listing(), left_out, commands: run.typed_commands() })
 }
 

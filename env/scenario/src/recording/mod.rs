@@ -87,6 +87,9 @@ pub struct AgentView {
     pub flies: bool,
     /// The names of its rule files.
     pub rules: Vec<String>,
+    /// Whether it was driven from outside, so that its rules did not run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub played: bool,
     /// What its mind did. In a crowd, only some agents' minds are recorded.
     pub mind: Option<MindLog>,
 }

@@ -106,7 +106,9 @@ impl Simulation {
             sight_range: body.kind.sight_range,
             flies: body.kind.flies,
             rules: agent.template().sources().iter().map(|source| source.name().to_owned()).collect(),
-            mind: agent.recorder.as_ref().map(|recorder| recorder.log(agent.session(), agent.epoch())),
+            played: agent.controller.is_some(),
+            mind: (agent.recorder.as_ref().filter(|_| agent.controller.is_none()))
+                .map(|recorder| recorder.log(agent.session(), agent.epoch())),
         });
         let recorded = self.agents().iter().filter(|agent| agent.recorder.is_some());
         let earlier = recorder.frames.iter().filter(|frame| frame.time < self.time()).cloned();

@@ -35,7 +35,8 @@ impl Simulation {
         });
         let has_classes = self.agents.iter().any(|agent| agent.class().is_some());
         let tracks = self.agents.iter().zip(self.tracks.iter().flatten()).filter_map(|(agent, samples)| {
-            let class = agent.class().or((!has_classes).then(|| agent.group()))?.to_owned();
+            let own = agent.class().or((!has_classes).then(|| agent.group()));
+            let class = agent.controller.as_ref().map(|_| "player").or(own)?.to_owned();
             let name = match self.engagement() {
                 0 => agent.name().to_owned(),
                 earlier => format!("{}/{}", agent.name(), earlier + 1),

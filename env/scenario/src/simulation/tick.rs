@@ -286,6 +286,7 @@ impl Simulation {
         series.finished.push(outcome);
         let next = (series.start)(series.finished.len(), self.agents.clone())?;
         let last = std::mem::replace(self, next);
+        self.inherit_moves(&last);
         (self.series, self.warnings) = (Some(series), last.warnings);
         last.tracks.inspect(|_| self.keep_tracks());
         last.recorder.inspect(|recorder| self.record_minds(&recorder.asked_for));
