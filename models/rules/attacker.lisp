@@ -7,8 +7,10 @@
 ;;;
 ;;; The lead's steps, for each room:
 ;;;
-;;;   choose -> consider -> recall -> stack -> wait -> ready -> enter -> sweep -> find-bend -> call -> choose
+;;;   choose -> consider -> recall -> stack -> wait -> arm -> ready -> enter -> sweep -> size-up -> call -> choose
 ;;;                `-> way-back -> find-exit -> come-out -> choose,   or   -> finished -> begin
+;;;
+;;; While part of the room is unseen, `size-up` leads round a bend or across the floor, and back to `sweep`.
 
 (clear-all)
 
@@ -21,22 +23,37 @@
     legs    ; the step's movement: `idle` before it, `moving`, and then `there`
     here    ; the cleared space that the team works from
     room    ; the space that it is clearing
-    drill   ; `door` or `bend`,
-    place   ;   which one,
-    side    ;   and the side of it to take
+    shape   ;   and whether that is a room, a hall or outside
+    drill   ; `door`, `bend` or `ground`,
+    place   ;   which door or bend,
+    side    ;   and the side of it to take,
+    x y heading ; or where to stand, and which way to look
+    ways    ; the ways on that it is considering: `doors` to rooms, then `exits` to the outside, then `windows`
+    hot     ; the room in which an enemy was last seen or heard,
+    hot-x hot-y ; and where
+    tried   ; the last such room that it broke off a drill for
+    scope   ; `everywhere` once a search of the rooms has not been enough
     before  ; the way back leads through memories no later than this, so it never goes in a circle
     search) ; when this search of the floor began: what was cleared in an earlier one does not count
   (chunk-type cleared-space cleared from search when)
 
   (define-chunks
-    begin locate choose consider recall wait enter sweep find-bend call way-back find-exit come-out finished
-    standby covering step-out toss step-back await-blast idle moving there ready grenade coming-out go)
+    begin forget locate choose follow-up consider recall wait arm count toss await-blast enter sweep size-up
+    find-unseen find-bend advance call way-back find-exit find-window come-out finished standby covering idle moving
+    there ready ground doors exits windows everywhere coming-out go)
   (goal-focus (isa mission step begin))
 
   ;;; Starting: the space that the team stands in is the first to clear.
 
-  (p look-about
+  (p forget-ground
      =goal> step begin
+     ==>
+     =goal> step forget
+     +space> kind unseen :fresh t)
+
+  (p look-about
+     =goal> step forget
+     ?space> state free
      ==>
      =goal> step locate
      +space> kind self)
@@ -54,7 +71,7 @@
      =goal> step choose here =here
      ?imaginal> state free buffer empty
      ==>
-     =goal> step consider
+     =goal> step consider ways doors
      +space> kind opening room =here - shape outside :attended nil :fresh t)
 
   (p try-to-recall-room
@@ -65,11 +82,39 @@
      +retrieval> cleared =room search =search)
 
   (p pass-cleared-room
-     =goal> step recall here =here
+     =goal> step recall ways doors here =here
      =retrieval>
      ==>
      =goal> step consider
      +space> kind opening room =here - shape outside :attended nil)
+
+  (p find-way-outside
+     =goal> step consider ways doors here =here
+     ?space> buffer failure
+     ==>
+     =goal> ways exits
+     +space> kind opening room =here shape outside :attended nil)
+
+  (p pass-known-ground
+     =goal> step recall ways exits here =here
+     =retrieval>
+     ==>
+     =goal> step consider
+     +space> kind opening room =here shape outside :attended nil)
+
+  (p find-nearest-window
+     =goal> step consider ways exits scope everywhere here =here
+     ?space> buffer failure
+     ==>
+     =goal> ways windows
+     +space> kind window room =here :attended nil :fresh t)
+
+  (p pass-window
+     =goal> step recall ways windows here =here
+     =retrieval>
+     ==>
+     =goal> step consider
+     +space> kind window room =here :attended nil)
 
   (p pick-room
      =goal> step recall here =here place =door room =room side =side search =search
@@ -77,6 +122,65 @@
      ==>
      =goal> step stack legs idle drill door
      +signal> isa radio message door place =door room =here about =room side =side value =search)
+
+  ;;; A room next door that is known to hold an enemy comes first.
+
+  (p note-enemy
+     =goal> - hot =room
+     =visual> relation enemy up t room =room x =x y =y
+     ?weapon> state busy
+     ==>
+     =goal> hot =room hot-x =x hot-y =y
+     =visual>)
+
+  (p listen-to-shots
+     =aural-location> kind shot friend nil name =sound
+     ?aural> state free
+     ?visual> enemy nil neutral nil
+     ==>
+     +body> isa turn to =sound
+     +aural> isa sound name =sound)
+
+  (p note-shots
+     =goal>
+     =aural> kind shot room =room x =x y =y
+     ==>
+     =goal> hot =room hot-x =x hot-y =y)
+
+  (p note-enemy-down
+     =goal> hot =room hot-x =x
+     =visual> relation enemy up nil room =room
+     ==>
+     =goal> hot-x nil)
+
+  (p turn-on-hot-room
+     =goal> step stack here =here - room =room hot =room hot-x =x - tried =room
+     ?body> rank 1
+     ?visual> enemy nil
+     ?signal> state free
+     ==>
+     =goal> step choose tried =room)
+
+  (p look-for-hot-room
+     =goal> step choose here =here hot =room
+     ?imaginal> state free buffer empty
+     ==>
+     =goal> step follow-up
+     +space> kind opening room =here beyond =room - shape outside)
+
+  (p pick-hot-room
+     =goal> step follow-up here =here search =search
+     =space> name =door beyond =room side =side
+     ==>
+     =goal> step stack legs idle drill door place =door room =room side =side
+     +signal> isa radio message door place =door room =here about =room side =side value =search)
+
+  (p leave-hot-room-for-later
+     =goal> step follow-up here =here
+     ?space> buffer failure
+     ==>
+     =goal> step consider ways doors
+     +space> kind opening room =here - shape outside :attended nil :fresh t)
 
   ;;; Stacking: the lead by the door [3] with the second behind [4], or one on each wall before a bend.
 
@@ -131,84 +235,96 @@
      =goal> step wait place =place
      =inbox> message ready place =place
      ==>
-     =goal> step ready)
+     =goal> step arm)
 
   (p go-alone
      =goal> step wait
      ?body> alone t
      ==>
-     =goal> step ready)
+     =goal> step arm)
 
   (p stop-waiting
      =goal> step wait
      =temporal> > ticks 50 ; about 13 s
      ==>
+     =goal> step arm)
+
+  (p go-without-grenade
+     =goal> step arm
+     ==>
      =goal> step ready)
 
-  ;;; A second who has a grenade throws it in before signalling.
+  ;;; group: grenades
+  ;;; The lead throws one in from behind the jamb, and goes on the blast. It keeps its last two for known enemies.
 
-  (p signal-grenade
-     =goal> step stack legs there drill door place =door here =here
-     ?body> rank 2
+  (p grenade-for-enemy
+     =goal> step arm drill door place =door room =room hot =room
      ?weapon> grenades t
-     ==>
-     =goal> step step-out
-     +signal> isa gesture to leader message grenade
-     +body> isa move to =door spot threshold room =here face =door)
-
-  (p open-door
-     =goal> step step-out place =door
-     ?body> state free
      ==>
      =goal> step toss
      +body> isa open door =door)
+
+  (p grenade-count
+     =goal> step arm drill door room =room - hot =room
+     ?weapon> grenades t
+     ==>
+     =goal> step count
+     +space> kind self)
+
+  ;;; end of group
+
+  (p spare-grenade
+     =goal> step count place =door
+     =space> kind self > grenades 2
+     ==>
+     =goal> step toss
+     +body> isa open door =door)
+
+  (p keep-grenades
+     =goal> step count
+     =space> kind self <= grenades 2
+     ==>
+     =goal> step ready)
 
   (p throw-grenade
      =goal> step toss place =door here =here
      ?body> state free
      ?weapon> state free
      ==>
-     =goal> step step-back
-     +weapon> isa throw at =door spot threshold room =here ahead 4.5)
+     =goal> step await-blast hot nil
+     +weapon> isa throw at =door spot threshold room =here ahead 4
+     +temporal> isa time)
 
-  (p get-behind-wall
-     =goal> step step-back place =door here =here side =side
+  (p throw-at-enemy
+     =goal> step toss room =room hot =room hot-x =x hot-y =y
+     ?body> state free
      ?weapon> state free
      ==>
+     =goal> step await-blast hot nil
+     +weapon> isa throw x =x y =y
+     +temporal> isa time)
+
+  (p hear-blast
      =goal> step await-blast
-     +body> isa move to =door spot stack side =side along 1.2 room =here pace run face =door
-     +temporal> isa time)
-
-  (p signal-after-blast
-     =goal> step await-blast place =door
-     =temporal> > ticks 32 ; a little longer than the fuse
+     =aural-location> kind blast
      ==>
-     =goal> step standby
-     +signal> isa say to leader message ready place =door)
+     =goal> step ready)
 
-  (p wait-for-blast
-     =goal> step wait
-     =inbox> message grenade
+  (p give-up-on-blast
+     =goal> step await-blast
+     =temporal> > ticks 37 ; longer than the throw and the fuse
      ==>
-     +temporal> isa time)
+     =goal> step ready)
 
-  ;;; Covering: the third watches the door from a distance, and any others guard the rear.
+  ;;; Covering: the third and fourth close up by the door, and any others guard the rear.
 
-  (p cover-door
-     =goal> step stack legs idle place =place here =here
-     ?body> rank 3
-     ?visual> enemy nil
-     ==>
-     =goal> legs moving
-     +body> isa move to =place spot post along 2 room =here)
-
-  (p cover-rear
+  (p close-up
      =goal> step stack legs idle place =place here =here side =side
-     ?body> - rank 1 - rank 2 - rank 3
+     ?body> - rank 1 - rank 2
      ?visual> enemy nil
      ==>
      =goal> legs moving
-     +body> isa move to =place spot stack side =side along 3 room =here)
+     +body> isa move to =place spot stack side =side along 2.2 room =here)
 
   (p watch-door
      =goal> step stack legs there place =place
@@ -218,11 +334,29 @@
      +body> isa turn to =place)
 
   (p watch-rear
-     =goal> step stack legs there
+     =goal> step stack legs there place =place
      ?body> - rank 1 - rank 2 - rank 3
      ==>
      =goal> step covering
-     +body> isa turn bearing 180)
+     +body> isa turn to =place bearing 180 distance 10)
+
+  ;;; group: covering
+  ;;; The covering pair goes in to help as soon as those who entered are in a fight.
+
+  (p cover-stand-by
+     =goal> step covering legs there
+     =inbox> message go side =side
+     ==>
+     =goal> legs ready side =side)
+
+  (p cover-go-in
+     =goal> step covering legs ready
+     =aural-location> kind shot
+     ?body> - rank 1 - rank 2
+     ==>
+     =goal> step enter legs idle)
+
+  ;;; end of group
 
   ;;; Going in. The first two have the same conditions and the same utility, so noise decides [5, 6].
 
@@ -293,20 +427,41 @@
      =goal> legs moving
      +body> isa scan to =room arc 180)
 
-  (p look-for-bend
+  (p size-up-room
      =goal> step sweep legs there room =room
      ?body> rank 1
      ?visual> enemy nil unknown nil
      ==>
-     =goal> step find-bend
+     =goal> step size-up
      +body> isa stance to standing
-     +space> kind bend room =room :attended nil)
+     +space> kind room name =room)
 
   (p await-call
      =goal> step sweep legs there
      ?body> - rank 1
      ==>
      =goal> step standby)
+
+  (p pass-open-ground
+     =goal> step size-up scope nil
+     =space> kind room shape outside
+     ==>
+     =goal> step call
+     +space> kind self)
+
+  (p look-for-unseen-ground
+     =goal> step size-up room =room
+     =space> kind room shape =shape
+     ==>
+     =goal> step find-unseen shape =shape
+     +space> kind unseen room =room)
+
+  (p look-for-bend
+     =goal> step find-unseen shape hall room =room
+     =space> kind unseen x =x y =y heading =heading > range 2
+     ==>
+     =goal> step find-bend x =x y =y heading =heading
+     +space> kind bend room =room visible t :attended nil)
 
   (p pick-bend
      =goal> step find-bend here =here room =room search =search
@@ -315,8 +470,60 @@
      =goal> step stack legs idle drill bend place =bend side near
      +signal> isa radio message bend place =bend room =here about =room side near value =search)
 
+  (p find-no-bend
+     =goal> step find-bend here =here room =room search =search x =x y =y
+     ?space> buffer failure
+     ==>
+     =goal> step advance legs idle drill ground
+     +signal> isa radio message ground x =x y =y room =here about =room value =search)
+
+  (p pick-ground
+     =goal> step find-unseen - shape hall here =here room =room search =search
+     =space> kind unseen x =x y =y heading =heading > range 2
+     ==>
+     =goal> step advance legs idle drill ground x =x y =y heading =heading
+     +signal> isa radio message ground x =x y =y room =here about =room value =search)
+
+  (p peer-round
+     =goal> step find-unseen
+     =space> kind unseen x =x y =y heading =heading <= range 2
+     ==>
+     =goal> step advance legs idle drill ground x =x y =y heading =heading)
+
+  (p hear-advance
+     =goal>
+     =inbox> message ground x =x y =y room =here about =room value =search
+     ?body> - rank 1
+     ==>
+     =goal> step advance legs idle drill ground x =x y =y heading nil here =here room =room search =search)
+
+  (p advance-first
+     =goal> step advance legs idle x =x y =y heading =heading
+     ?visual> enemy nil
+     ==>
+     =goal> legs moving
+     +body> isa move x =x y =y)
+
+  (p advance-behind
+     =goal> step advance legs idle x =x y =y heading nil
+     ?visual> enemy nil
+     ==>
+     =goal> legs moving
+     +body> isa move x =x y =y within 1.5)
+
+  (p look-over-ground
+     =goal> step advance legs there heading =heading
+     ==>
+     =goal> step sweep legs moving
+     +body> isa turn heading =heading)
+
+  (p wait-behind
+     =goal> step advance legs there heading nil
+     ==>
+     =goal> step standby)
+
   (p note-the-time
-     =goal> step find-bend
+     =goal> step find-unseen
      ?space> buffer failure
      ==>
      =goal> step call
@@ -340,6 +547,11 @@
      =goal> step standby here =room drill nil search =search before =then
      +imaginal> isa cleared-space cleared =room from =from search =search when =then)
 
+  (p cool-off
+     =goal> drill nil here =room hot =room
+     ==>
+     =goal> hot nil)
+
   ;; What leaves `imaginal` goes into declarative memory.
   (p memorise
      =imaginal>
@@ -349,7 +561,7 @@
   ;;; Coming back, when every opening leads to a cleared space [10].
 
   (p recall-way-back
-     =goal> step consider here =here before =before search =search
+     =goal> step consider - ways doors here =here before =before search =search
      ?space> buffer failure
      ==>
      =goal> step way-back
@@ -359,8 +571,28 @@
      =goal> step way-back here =here
      =retrieval> from =from - from =here when =then
      ==>
-     =goal> step find-exit before =then
+     =goal> step find-exit room =from before =then
      +space> kind opening room =here beyond =from)
+
+  (p find-window-back
+     =goal> step find-exit here =here room =from
+     ?space> buffer failure
+     ==>
+     =goal> step find-window
+     +space> kind window room =here beyond =from)
+
+  (p take-window-back
+     =goal> step find-window
+     =space>
+     ==>
+     =goal> step find-exit
+     =space>)
+
+  (p find-no-way-back
+     =goal> step find-window
+     ?space> buffer failure
+     ==>
+     =goal> step finished)
 
   (p call-coming-out
      =goal> step find-exit
@@ -400,22 +632,28 @@
      ==>
      =goal> step finished)
 
-  ;; The engagement ends when the floor is truly clear. If it goes on, someone has slipped past.
+  ;; The engagement ends when the floor is truly clear. If it goes on, someone has slipped past, or is outside.
   (p search-again
      =goal> step finished
      ==>
-     =goal> step begin)
+     =goal> step begin scope everywhere)
 
   ;;; Closing ranks. Whoever is first and has no order to wait for, leads.
 
   (p lead-on
-     =goal> step standby - drill bend
+     =goal> step standby - drill bend - drill ground
      ?body> rank 1
      ==>
      =goal> step choose)
 
   (p lead-on-at-bend
      =goal> step standby drill bend
+     ?body> rank 1
+     ==>
+     =goal> step sweep legs idle)
+
+  (p lead-on-across-ground
+     =goal> step standby drill ground
      ?body> rank 1
      ==>
      =goal> step sweep legs idle)
@@ -463,6 +701,14 @@
      +body> isa turn to =enemy
      +weapon> isa fire at =enemy mode hasty)
 
+  (p fire-close
+     =visual> name =enemy relation enemy up t blocked nil < range 4
+     ?weapon> state free loaded t
+     ==>
+     =visual>
+     +body> isa turn to =enemy
+     +weapon> isa fire at =enemy mode hasty)
+
   (p fire-point-blank
      =visual> name =enemy relation enemy up t blocked t < range 1.5
      ?weapon> state free loaded t
@@ -479,7 +725,7 @@
 
   (p turn-to-noise
      =goal> - step sweep
-     =aural-location> name =sound friend nil
+     =aural-location> name =sound friend nil - kind shot
      ?visual> enemy nil unknown nil
      ==>
      +body> isa turn to =sound)
@@ -497,5 +743,6 @@
      -inbox>)
 
   ;; Fighting comes before the drill, and a drill's exceptions before its rule.
-  (spp (fire-aimed :u 10) (fire-hastily :u 9) (fire-point-blank :u 10) (halt :u 15) (look-again :u 10)
-       (signal-grenade :u 10) (ignore-signal :u -10)))
+  (spp (fire-aimed :u 10) (fire-hastily :u 9) (fire-close :u 15) (fire-point-blank :u 10) (halt :u 15) (look-again :u 10)
+       (look-for-hot-room :u 20) (turn-on-hot-room :u 10) (throw-at-enemy :u 10) (note-enemy-down :u 10) (find-nearest-window :u 10) (pass-open-ground :u 10) (cool-off :u 30)
+       (go-without-grenade :u -10) (ignore-signal :u -10)))

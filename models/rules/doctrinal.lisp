@@ -1,96 +1,113 @@
-;;; A doctrinal defender. Pairs take posts that cover the way in, hold their fire, warn the others, and withdraw by
-;;; turns. Load `lookout.lisp` after it.
-;;;
-;;;   start -> muster -> find-approach -> find-opening -> find-post -> take-post -> hold -> fight -> seek-exit
-;;;                                                           ^---------------------------------------'
-
 (clear-all)
 
 (define-model doctrinal
   (sgp :esc t :egs 0.5)
 
-  (chunk-type defend style step
-    room     ; the room that it holds,
-    opening  ;   the opening that it covers,
-    post     ;   and which of the posts for that is its own: 1 or 2
-    partner
-    orders   ; `hold-fire` or `fire-at-will`
-    turn)    ; `moving` while it withdraws and its partner covers
+  (chunk-type defend style step room opening post partner orders turn)
+  (chunk-type (defence (:include defend)) first stance told)
   (define-chunks
-    doctrinal start muster find-approach find-opening find-post choose-post take-post hold fight seek-exit
-    hold-fire fire-at-will moving contact cover-me set)
+    doctrinal start muster choose-room find-approach find-post find-second-post choose-post take-post hold fight seek-exit
+    moving contact cover-me set check-approach covering reinforce)
   (goal-focus (isa defend style doctrinal step start))
-
-  ;;; Pairing off. The second of a pair is the one whose partner comes just before it.
 
   (p muster
      =goal> style doctrinal step start
      ==>
-     =goal> step muster orders hold-fire
+     =goal> step muster
      +space> kind self)
 
   (p be-first
      =goal> step muster
-     =space> room =room partner =partner - previous =partner
+     =space> name =me room =room partner =partner - previous =partner
      ==>
-     =goal> step find-approach room =room partner =partner post 1
-     +space> kind room shape hall)
+     =goal> step choose-room room =room partner =partner post 1
+     +space> kind room name =room)
 
   (p be-second
      =goal> step muster
      =space> room =room partner =partner previous =partner
      ==>
-     =goal> step find-approach room =room partner =partner post 2
-     +space> kind room shape hall)
+     =goal> step choose-room room =room partner =partner post 2
+     +space> kind room name =room)
 
   (p be-single
      =goal> step muster
      =space> room =room name =me partner nil
      ==>
-     =goal> step find-approach room =room partner =me post 1
-     +space> kind room shape hall)
+     =goal> step choose-room room =room partner =me post 1
+     +space> kind room name =room)
 
-  ;;; Taking a post that covers the way from the hall, or from wherever the enemy was reported.
-
-  (p trace-approach
-     =goal> step find-approach
-     =space> name =approach
+  (p choose-room-before
+     =goal> step choose-room room =room
+     =space> kind room exits 1
      ==>
-     =goal> step find-opening
-     +space> name =approach)
+     +space> kind opening room =room shape room)
+
+  (p choose-room-with-way-back
+     =goal> step choose-room
+     =space> kind opening beyond =room
+     ==>
+     =goal> step find-approach room =room
+     +space> kind opening room =room exits highest x lowest y lowest)
+
+  (p keep-own-room
+     =goal> step choose-room room =room
+     ?space> state free
+     ==>
+     =goal> step find-approach
+     +space> kind opening room =room exits highest x lowest y lowest)
+
+  (p cover-approach
+     =goal> step find-approach
+     =space> name =opening
+     ==>
+     =goal> step find-post opening =opening)
 
   (p know-no-approach
      =goal> step find-approach
      ?space> buffer failure
      ==>
-     =goal> step find-opening
-     +space> kind self)
-
-  (p cover-approach
-     =goal> step find-opening
-     =space> opening =opening
-     ==>
-     =goal> step find-post opening =opening)
-
-  (p cover-any-opening
-     =goal> step find-opening room =room
-     =space> opening nil
-     ==>
-     =goal> step choose-post
-     +space> kind post room =room)
+     =goal> step take-post)
 
   (p find-post
-     =goal> step find-post room =room opening =opening post =post
+     =goal> step find-post room =room opening =opening
      ==>
      =goal> step choose-post
      +body> isa stance to standing
-     +space> kind post room =room covers =opening <= rank =post rank highest)
+     +space> kind post room =room covers =opening rank 1)
+
+  (p support-find-crossfire
+     =goal> step choose-post post 2 room =room
+     =space> rank 1 covers =opening side =side
+     ==>
+     +space> kind post room =room covers =opening - side =side rank lowest)
+
+  (p support-from-beside
+     =goal> step choose-post post 2 room =room opening =opening
+     ?space> buffer failure
+     ==>
+     =goal> step find-second-post
+     +space> kind post room =room covers =opening <= rank 2 rank highest)
 
   (p run-to-post
      =goal> step choose-post
+     =space> name =post covers =opening cover nil
+     ==>
+     =goal> step take-post stance prone
+     +body> isa move to =post pace run face =opening)
+
+  (p run-to-cover
+     =goal> step choose-post
+     =space> name =post covers =opening cover t
+     ==>
+     =goal> step take-post stance crouching
+     +body> isa move to =post pace run face =opening)
+
+  (p run-to-second-post
+     =goal> step find-second-post
      =space> name =post covers =opening
      ==>
-     =goal> step take-post opening =opening
+     =goal> step take-post stance crouching
      +body> isa move to =post pace run face =opening)
 
   (p stay-put
@@ -99,131 +116,157 @@
      ==>
      =goal> step take-post)
 
+  (p stay-put-too
+     =goal> step find-second-post
+     ?space> buffer failure
+     ==>
+     =goal> step take-post)
+
   (p get-down
-     =goal> step take-post turn nil
+     =goal> step take-post stance =stance
      ?body> state free
      ==>
-     =goal> step hold orders hold-fire
+     =goal> step hold told nil turn nil
+     +body> isa stance to =stance)
+
+  (p get-low
+     =goal> step take-post stance nil
+     ?body> state free
+     ==>
+     =goal> step hold told nil turn nil
      +body> isa stance to crouching)
 
-  ;;; Holding fire until the enemy is in the room or close, or the shooting has started.
-
-  (p spring-ambush
-     =goal> orders hold-fire room =room
-     =visual> relation enemy up t room =room
+  (p fire-close
+     =goal> style doctrinal
+     =visual> name =enemy relation enemy up t blocked nil < range 6
+     ?weapon> state free loaded t
      ==>
-     =goal> orders fire-at-will
-     =visual>)
-
-  (p defend-self
-     =goal> orders hold-fire
-     =visual> relation enemy up t < range 5
-     ==>
-     =goal> orders fire-at-will
-     =visual>)
-
-  (p join-in
-     =goal> orders hold-fire
-     =aural-location> kind shot
-     ?visual> enemy t
-     ==>
-     =goal> orders fire-at-will)
+     =visual>
+     +weapon> isa fire at =enemy mode hasty)
 
   (p fire-from-post
-     =goal> orders fire-at-will
+     =goal> style doctrinal
      =visual> name =enemy relation enemy up t blocked nil
      ?weapon> state free loaded t
      ==>
      =visual>
      +weapon> isa fire at =enemy mode aimed)
 
-  (p face-shots
+  (p engage
      =goal> step hold
-     =aural-location> name =sound kind shot friend nil > loudness 0.8
-     ?visual> enemy nil unknown nil
-     ==>
-     +body> isa scan to =sound arc 90)
-
-  ;;; Warning each other
-
-  (p warn-of-approach
-     =goal> step hold orders hold-fire room =room
-     =visual> relation enemy up t room =approach - room =room >= range 5
-     ?signal> state free
-     ==>
-     =visual>
-     +signal> isa radio message contact room =approach)
-
-  (p warn-of-fight
-     =goal> step hold
-     =visual> relation enemy up t room =room
      ?weapon> state busy
      ==>
+     =goal> step fight)
+
+  (p face-enemy
      =goal> step fight
+     =visual> relation enemy up t name =enemy
+     ?weapon> state busy
+     ?body> state free
+     ==>
      =visual>
-     +signal> isa radio message contact room =room
-     +temporal> isa time)
+     +body> isa turn to =enemy)
+
+  (p listen
+     =goal> step hold
+     =aural-location> name =sound friend nil - kind grenade - kind blast
+     ?visual> enemy nil unknown nil
+     ?aural> state free
+     ==>
+     +aural> isa sound name =sound)
+
+  (p face-intruder
+     =goal> step hold room =room
+     =aural> name =sound room =room
+     ==>
+     +body> isa turn to =sound)
+
+  (p trace-noise
+     =goal> step hold room =room
+     =aural> name =sound - room =room
+     ==>
+     =goal> step check-approach
+     +space> kind opening room =room approach t :from =sound)
+
+  (p keep-post
+     =goal> step check-approach opening =opening
+     =space> name =opening
+     ==>
+     =goal> step hold
+     +body> isa turn to =opening)
+
+  (p change-post
+     =goal> step check-approach - opening =opening
+     =space> name =opening
+     ==>
+     =goal> step find-post opening =opening)
+
+  (p find-no-approach
+     =goal> step check-approach
+     ?space> buffer failure
+     ==>
+     =goal> step hold)
+
+  (p lull
+     =goal> step fight opening =opening
+     ?visual> enemy nil unknown nil
+     ==>
+     =goal> step hold
+     +body> isa turn to =opening)
+
+  ;;; group: warnings
+
+  (p warn-of-fight
+     =goal> step fight room =room told nil opening =opening
+     ?signal> state free
+     ==>
+     =goal> told t
+     +signal> isa radio message contact room =room place =opening)
 
   (p heed-warning
      =goal> step hold room =room
      =inbox> message contact room =approach - room =room
      ?visual> enemy nil
      ==>
-     =goal> step find-opening
-     +space> name =approach)
+     =goal> step check-approach
+     +space> kind opening room =room approach t :from =approach)
 
-  (p note-warning
-     =goal> room =room
-     =inbox> message contact room =room
-     ==>
-     -inbox>)
-
-  ;;; Withdrawing by turns. The first goes once the position is given away, while the second keeps firing. The second
-  ;;; goes when the first is set, or when it has waited too long to hear so.
+  ;;; group: withdrawal
 
   (p first-breaks-off
-     =goal> step fight post 1 room =room opening =opening
-     =temporal> > ticks 32 ; about 2 s
+     =goal> step fight room =room opening =opening
+     ?visual> enemy nil unknown nil
      ==>
      =goal> step seek-exit
-     +space> kind opening room =room escape t - name =opening)
-
-  (p second-breaks-off
-     =goal> step fight post 2 room =room opening =opening
-     =temporal> > ticks 45 ; about 8 s
-     ==>
-     =goal> step seek-exit
-     +space> kind opening room =room escape t - name =opening)
+     +space> kind opening room =room - name =opening shape room)
 
   (p withdraw-under-cover
      =goal> step seek-exit partner =partner
      =space> name =exit beyond =room
      ==>
      =goal> step find-post room =room opening =exit turn moving
-     +signal> isa say to =partner message cover-me)
+     +signal> isa say to =partner message cover-me room =room place =exit)
+
+  (p withdraw-in-turn
+     =goal> style doctrinal step hold - room =room
+     =inbox> message cover-me room =room place =opening
+     ==>
+     =goal> step find-post room =room opening =opening)
+
+  ;;; end of group
 
   (p stand-ground
      =goal> step seek-exit opening =opening
-     ?space> buffer failure
+     ?space> state free
      ==>
      =goal> step hold
      +body> isa turn to =opening)
 
-  (p give-cover
-     =goal> style doctrinal
-     =inbox> message cover-me
+  (p ignore-message
+     =goal> style doctrinal step hold
+     =inbox>
      ==>
-     =goal> orders fire-at-will)
+     -inbox>)
 
-  (p call-set
-     =goal> step take-post turn moving partner =partner room =room opening =opening
-     ?body> state free
-     ==>
-     =goal> turn nil
-     +signal> isa radio to =partner message set room =room place =opening)
-
-  (p withdraw-in-turn
-     =goal> style doctrinal turn nil - room =room
-     =inbox> message set room =room place =opening
-     ==>
-     =goal> step find-post room =room opening =opening))
+  (spp (fire-close :u 30) (fire-from-post :u 20) (support-find-crossfire :u 10) (support-from-beside :u 10) (face-enemy :u -5)
+       (keep-own-room :u -10) (stand-ground :u -10) (lull :u -10) (ignore-message :u -10)))

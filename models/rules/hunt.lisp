@@ -83,12 +83,12 @@
 (p take-nearest-opening
    =goal> step no-trail instead choose here =here
    ==>
-   =goal> step consider
+   =goal> step consider ways doors
    +space> kind opening room =here - shape outside :attended nil :fresh t)
 
 (p search-afresh
    =goal> step no-trail instead finished
    ==>
-   =goal> step begin)
+   =goal> step begin scope everywhere)
 
 (spp (think-of-the-fugitive :u 10) (think-who-slipped-past :u 10))

@@ -86,6 +86,7 @@ impl Ground {
         for (name, &position) in map.marks() {
             ground.add_place(Place { name: name.clone(), set: name.clone(), position, slots: Facts::default() });
         }
+        ground.stems.extend(map.blueprint().rooms.iter().flat_map(|room| [stem(&room.name), stem(&room.kind)]));
         for (name, points) in map.routes().iter().filter(|(_, points)| !points.is_empty()) {
             let closed = points.len() > 2 && points.first() == points.last();
             ground.add_route(Path {
@@ -179,7 +180,8 @@ impl Ground {
     }
 
     pub(crate) fn landmark(&self, name: Symbol) -> Option<Landmark> {
-        match name.number()?.checked_sub(1).map(|index| index as usize) {
+        match name.number().and_then(|number| number.checked_sub(1)).map(|index| index as usize) {
+            None if self.map.blueprint().rooms.is_empty() => None,
             Some(index) if name == WALL_N.numbered(index as u32 + 1) => {
                 (index < self.map.walls().len()).then_some(Landmark::Wall(index))
             }

@@ -97,7 +97,8 @@ pub fn change_body(session: &mut Session, other: &Session) {
 pub fn go_by_ground(session: &mut Session, ground: Arc<Ground>) {
     let roster = Arc::clone(&Situation::of(session).roster);
     learn_names(session, &ground, &roster);
-    Situation::of_mut(session).ground = ground;
+    let situation = Situation::of_mut(session);
+    (situation.ground, situation.search) = (ground, None);
 }
 
 /// The senses that a mind's percepts must cover.

@@ -61,6 +61,14 @@ pub struct Weapon {
     pub hasty_time: f32,
     /// The standard deviation of a hasty shot's direction, in radians.
     pub hasty_spread: f32,
+    /// The seconds that a shot takes longer for each quarter turn that the body must make to its target.
+    pub swing_time: f32,
+    /// The standard deviation of the aim at a target that crosses the line of fire, in seconds of its movement.
+    pub lead_error: f32,
+    /// The share by which full suppression lengthens the time before a shot.
+    pub suppressed_time: f32,
+    /// The share by which full suppression widens the spread.
+    pub suppressed_spread: f32,
     /// The seconds after a shot before the next can be ordered.
     pub recovery: f32,
     /// How far a shot is heard in the open, in metres.
@@ -77,6 +85,10 @@ impl Default for Weapon {
             aimed_spread: 0.03,
             hasty_time: 0.1,
             hasty_spread: 0.12,
+            swing_time: 0.4,
+            lead_error: 0.1,
+            suppressed_time: 2.0,
+            suppressed_spread: 3.0,
             recovery: 0.2,
             noise: 120.0,
         }
@@ -113,10 +125,16 @@ pub struct UnitKind {
     pub noise: f32,
     /// The damage that puts it out of action.
     pub health: f32,
+    /// The metres within which a low stance protects it less from a shot or a blast, down to not at all.
+    pub close_range: f32,
     /// Its weapon.
     pub weapon: Option<Weapon>,
     /// The grenades carried at the start.
     pub grenades: u32,
+    /// How far round a corner it can reach to throw one, in metres.
+    pub throw_reach: f32,
+    /// How far one is heard as it lands, in metres.
+    pub grenade_noise: f32,
     /// A factor on its speed.
     pub terrain_speed: ByTerrain,
     /// A factor on how far it sees from each terrain.
@@ -164,8 +182,11 @@ impl UnitKind {
             hearing: 1.0,
             noise: 4.0,
             health: 1.0,
+            close_range: 10.0,
             weapon: Some(Weapon::default()),
             grenades: 2,
+            throw_reach: 1.3,
+            grenade_noise: 10.0,
             terrain_speed: ByTerrain::of([1.0, 1.1, 0.6, 0.9, 0.7]),
             terrain_sight: ByTerrain::of([1.0, 1.0, 0.5, 0.7, 1.0]),
             terrain_visibility: ByTerrain::of([1.0, 1.0, 0.3, 0.5, 0.4]),
@@ -237,6 +258,13 @@ impl UnitKind {
             ("hearing", self.hearing, 0.0, 100.0),
             ("noise", self.noise, 0.0, far),
             ("health", self.health, 0.001, 1e6),
+            ("throw_reach", self.throw_reach, 0.0, 10.0),
+            ("grenade_noise", self.grenade_noise, 0.0, far),
+            ("weapon.swing_time", weapon.swing_time, 0.0, 3600.0),
+            ("weapon.lead_error", weapon.lead_error, 0.0, 10.0),
+            ("close_range", self.close_range, 0.0, far),
+            ("weapon.suppressed_time", weapon.suppressed_time, 0.0, 100.0),
+            ("weapon.suppressed_spread", weapon.suppressed_spread, 0.0, 100.0),
             ("weapon.range", weapon.range, 0.1, far),
             ("weapon.damage", weapon.damage, 0.0, 1e6),
             ("weapon.aimed_time", weapon.aimed_time, 0.0, 3600.0),

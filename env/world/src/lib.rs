@@ -42,7 +42,7 @@ pub use ids::{BodyId, DoorId, OpeningId, RoomId};
 pub use kind::{ByTerrain, UnitKind, Weapon};
 pub use map::{
     Bend, Blueprint, DOORSTEP, Door, FreeGrid, Grid, GridRouter, GridTask, Hand, Heights, MAX_COORDINATE, Map, Opening,
-    Room, RoomKind, Route, Terrain,
+    Room, RoomKind, RoomLabel, Route, Search, Terrain,
 };
 pub use stance::Stance;
 pub use viewpoint::Viewpoint;

@@ -56,6 +56,7 @@ fn as_text(map: &Map) -> String {
     for (name, count) in [
         ("walls", map.walls().len()),
         ("doors", map.doors().len()),
+        ("windows", map.windows().len()),
         ("cover", map.cover().len()),
         ("rooms", count(RoomKind::Room)),
         ("halls", count(RoomKind::Hall)),
@@ -71,12 +72,12 @@ fn as_text(map: &Map) -> String {
         if next.len() > 12 {
             next.splice(12.., ["..."]);
         }
-        [room.name.clone(), at(room.centre), format!("{:.1}", room.area), next.join(" ")]
+        [room.name.clone(), room.purpose.clone(), at(room.centre), format!("{:.1}", room.area), next.join(" ")]
     });
-    text += &table(["room", "centre", "area", "leads to"], rooms);
+    text += &table(["room", "kind", "centre", "area", "leads to"], rooms);
     let openings = map.openings().iter().map(|opening| {
         let [a, b] = opening.rooms.map(|room| &map.room(room).name);
-        let door = if opening.door.is_some() { " (door)" } else { "" };
+        let door = if opening.door.is_some() { " (door)" } else if opening.window { " (window)" } else { "" };
         [opening.name.clone(), at(opening.centre()), format!("{:.1}", opening.width()), format!("{a} {b}{door}")]
     });
     text += &table(["opening", "centre", "width", "joins"], openings);
@@ -106,16 +107,24 @@ fn as_json(map: &Map) -> Value {
     let points = |points: &[Vec2]| points.iter().copied().map(pair).collect::<Vec<_>>();
     let rooms = map.rooms().iter().map(|room| {
         let openings: Vec<_> = room.openings.iter().map(|&opening| &map.opening(opening).name).collect();
-        json!({
+        let mut entry = json!({
             "name": room.name, "kind": room.kind.name(), "centre": pair(room.centre), "area": rounded(room.area),
             "outline": points(&room.outline), "openings": openings,
-        })
+        });
+        if room.purpose != room.kind.name() {
+            entry["type"] = json!(room.purpose);
+        }
+        entry
     });
     let openings = map.openings().iter().map(|opening| {
-        json!({
+        let mut entry = json!({
             "name": opening.name, "span": points(&[opening.span.a, opening.span.b]), "door": opening.door.is_some(),
             "rooms": opening.rooms.map(|room| &map.room(room).name),
-        })
+        });
+        if opening.window {
+            entry["window"] = json!(true);
+        }
+        entry
     });
     json!({
         "width": rounded(map.size().x),
@@ -123,6 +132,7 @@ fn as_json(map: &Map) -> Value {
         "layers": map.blueprint().layers,
         "walls": map.walls().len(),
         "doors": map.doors().len(),
+        "windows": map.windows().len(),
         "cover": map.cover().len(),
         "rooms": rooms.collect::<Value>(),
         "openings": openings.collect::<Value>(),

@@ -67,6 +67,7 @@ pub(super) fn map(debugger: &mut Debugger, _: &[&str]) -> Result<Reply> {
     let map = world.ground().map();
     let mut grid = Grid::of(map);
     map.cover().iter().for_each(|cover| grid.draw(map, cover, '='));
+    map.windows().iter().for_each(|window| grid.draw(map, window, '*'));
     map.walls().iter().for_each(|wall| grid.draw(map, wall, '#'));
     for (index, door) in map.doors().iter().enumerate() {
         grid.draw(map, &door.span, if world.world().door_open(DoorId(index as u32)) { '/' } else { '+' });

@@ -127,6 +127,7 @@ pub(crate) fn listen(session: &mut Session, sounds: &[Sound]) {
             SoundKind::Voice => VOICE,
             SoundKind::Door => DOOR,
             SoundKind::Shot => SHOT,
+            SoundKind::Grenade => GRENADE,
             SoundKind::Blast => BLAST,
         };
         let (point, loudness) = (heard.position, heard.loudness);

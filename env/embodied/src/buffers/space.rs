@@ -67,6 +67,13 @@ fn search(session: &mut Session, request: &Spec) -> std::result::Result<Slots, R
         candidate.slots.extend(situation.whereabouts(candidate.point));
         candidate.slots.extend(centre.map(|centre| (KEY_NEAREST, metres(centre.distance(candidate.point)))));
     }
+    if ask.mentions(WALK) {
+        let (map, radius) = (situation.ground.map(), situation.kind_of(situation.me).radius);
+        candidates.retain_mut(|candidate| {
+            let route = map.route(situation.own.position, candidate.point, radius);
+            route.map(|route| candidate.slots.push((WALK, metres(route.length)))).is_some()
+        });
+    }
     if kind == PLACE {
         let ground = std::sync::Arc::clone(&situation.ground);
         for candidate in &mut candidates {

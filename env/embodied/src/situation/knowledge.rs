@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use mindfield_runtime::{Symbol, Value};
-use mindfield_world::{DoorId, RoomId, Stance, UnitKind, Vec2, heading_of};
+use mindfield_world::{DoorId, RoomId, Search, Stance, UnitKind, Vec2, direction, heading_of};
 use smallvec::{SmallVec, smallvec};
 
 use crate::ground::Ground;
@@ -75,6 +75,8 @@ pub struct Situation {
     pub(crate) doors: Vec<(DoorId, bool)>,
     /// Where the sounds that it remembers came from, by name.
     pub(crate) sounds: Vec<(Symbol, Vec2)>,
+    /// What it has looked at since it first asked what is unseen.
+    pub(crate) search: Option<Search>,
     spots: Vec<Vec2>,
     spots_named: usize,
     /// Where in `figures` those are that were perceived in this tick, in order. Most figures are only remembered, and
@@ -98,6 +100,7 @@ impl Situation {
             fallen: Vec::new(),
             doors: Vec::new(),
             sounds: Vec::new(),
+            search: None,
             spots: Vec::new(),
             spots_named: 0,
             present: SmallVec::new(),
@@ -107,7 +110,11 @@ impl Situation {
 
     /// Takes in one tick's percepts. A sighting of itself, or of nobody on the roster, is passed over.
     pub(crate) fn perceive(&mut self, percepts: &Percepts, now: u64) {
+        let has_moved = (self.own.position, self.own.heading) != (percepts.own.position, percepts.own.heading);
         (self.now, self.own) = (now, percepts.own);
+        if has_moved && self.search.is_some() {
+            self.look_over_ground();
+        }
         self.doors.clone_from(&percepts.doors);
         // Those who are perceived now mostly were a tick ago, which saves searching for them.
         let mut before = self.lose_sight().into_iter().map(|index| index as usize).peekable();
@@ -119,6 +126,16 @@ impl Situation {
             let index = index.unwrap_or_else(|| self.admit(sighting));
             self.update(index, sighting);
         }
+    }
+
+    /// Adds the ground in view to its search, which begins if it has not.
+    pub(crate) fn look_over_ground(&mut self) {
+        let (eye, ahead) = (self.own.position, direction(self.own.heading));
+        let edge = (self.kind_of(self.me).field_of_view / 2.0).cos() - 1e-4;
+        let map = self.ground.map();
+        // Someone may be lying behind low cover.
+        let shows = |at: Vec2| (at - eye).dot(ahead) >= edge * at.distance(eye) && !map.is_behind_cover(at, eye);
+        self.search.get_or_insert_default().look(map, eye, shows);
     }
 
     /// Starts a tick with nobody in view, and forgets those who have been gone too long. Gives the last `present`.

@@ -9,11 +9,14 @@ use crate::ground::{Landmark, Place};
 use crate::request::{Refusal, Request, Slots, degrees, metres};
 use crate::words::*;
 
-const KINDS: [Symbol; 11] = [SELF, FIGURE, PLACE, ROOM, OPENING, CORNER, BEND, WALL, COVER, POST, HIDING];
+const KINDS: [Symbol; 13] =
+    [SELF, FIGURE, PLACE, ROOM, OPENING, WINDOW, CORNER, BEND, WALL, COVER, POST, HIDING, UNSEEN];
 /// Metres within which walls, cover and hiding places are looked for.
 const REACH: f32 = 20.0;
 /// How many posts, hiding places or pieces of cover one request considers.
 const MAX_SPOTS: usize = 16;
+/// How many posts cover one opening.
+const MAX_POSTS: usize = 8;
 
 /// One thing that a request might find: its name, where it is, and its slots but for those two.
 pub(crate) struct Candidate {
@@ -37,14 +40,17 @@ fn shape(kind: RoomKind) -> Value {
 impl Situation {
     /// The kind that a request asks for, and everything of that kind that it might mean.
     pub(crate) fn candidates(&mut self, ask: &Request) -> Result<(Symbol, Vec<Candidate>), Refusal> {
-        const DESCRIBED: &str = "self, figure, place, room, opening, corner, bend, wall, cover, post or hiding";
+        const DESCRIBED: &str = "self, figure, place, room, opening, window, corner, bend, wall, cover, post, hiding or unseen";
         let name = ask.get(NAME).symbol();
         let is_place = name.is_some_and(|name| self.ground.places().contains_key(&name));
         let agent = self.agent_called(ask.get(NAME));
         let landmark = name.filter(|_| !is_place && agent.is_none()).and_then(|name| self.ground.landmark(name));
         let (named_kind, named_room) = match landmark {
             Some(Landmark::Room(_)) => (Some(ROOM), None),
-            Some(Landmark::Opening(id)) => (Some(OPENING), Some(self.own_side_of(self.ground.map().opening(id)))),
+            Some(Landmark::Opening(id)) => {
+                let opening = self.ground.map().opening(id);
+                (Some(if opening.window { WINDOW } else { OPENING }), Some(self.own_side_of(opening)))
+            }
             Some(Landmark::Corner(room, _)) => (Some(CORNER), Some(room)),
             Some(Landmark::Bend(room, _)) => (Some(BEND), Some(room)),
             Some(Landmark::Wall(_)) => (Some(WALL), None),
@@ -54,6 +60,10 @@ impl Situation {
         let kind = ask.choice(KIND, &KINDS, DESCRIBED)?.or(named_kind);
         let kind = kind
             .ok_or_else(|| name.map_or(Refusal::Malformed(KIND, DESCRIBED), |name| self.unknown(name.into(), NAME)))?;
+        if kind == UNSEEN {
+            self.search.take_if(|_| ask.get(KEY_FRESH).is_true());
+            self.look_over_ground();
+        }
         let room = || match ask.get(ROOM).symbol() {
             Some(name) => self.ground.room_called(name).ok_or(Refusal::Malformed(ROOM, "the name of a room")),
             None => named_room.or_else(|| self.room()).ok_or(Refusal::Cannot),
@@ -69,12 +79,13 @@ impl Situation {
                 .collect(),
             PLACE => self.places(name, ask.mentions(ROOM)),
             ROOM => self.rooms(name),
-            OPENING => self.openings(room()?, threat()),
+            OPENING | WINDOW => self.openings(room()?, kind, threat(), ask.mentions(APPROACH)),
             CORNER | BEND => self.corners(room()?, kind),
             WALL => self.walls(),
             _ => {
                 let spots = match kind {
                     POST => self.posts(room()?, ask.get(COVERS)),
+                    UNSEEN => self.unseen(room()?),
                     COVER => self.cover(threat()),
                     _ => self.hiding_places(threat().ok_or(Refusal::Cannot)?),
                 };
@@ -151,13 +162,21 @@ impl Situation {
             let slots = [
                 (SHAPE, shape(room.kind)),
                 (AREA, metres(room.area)),
-                (EXITS, room.openings.len().into()),
+                (TYPE, symbol_of(&room.purpose).into()),
+                (EXITS, self.exits(room.id).into()),
+                (WINDOWS, (room.openings.len() - self.exits(room.id)).into()),
                 (HERE, (here == Some(room.id)).into()),
                 (OPENING, way.map(|opening| self.opening_name(opening)).into()),
             ];
             candidate(self.ground.room_symbol(room.id), room.centre, slots)
         };
         rooms.map(describe).collect()
+    }
+
+    /// How many of a room's openings are not windows.
+    fn exits(&self, room: RoomId) -> usize {
+        let map = self.ground.map();
+        map.room(room).openings.iter().filter(|opening| !map.opening(**opening).window).count()
     }
 
     fn opening_name(&self, opening: OpeningId) -> Symbol {
@@ -169,8 +188,9 @@ impl Situation {
         self.ground.map().line_of_sight(self.own.position, point).into()
     }
 
-    fn openings(&self, room: RoomId, threat: Option<Vec2>) -> Vec<Candidate> {
+    fn openings(&self, room: RoomId, kind: Symbol, threat: Option<Vec2>, with_approach: bool) -> Vec<Candidate> {
         let map = self.ground.map();
+        let approach = threat.filter(|_| with_approach).and_then(|threat| map.way_in(threat, room));
         let describe = |(id, beyond): (OpeningId, RoomId)| {
             let (opening, centre) = (map.opening(id), map.opening(id).centre());
             let closed = self.doors.iter().any(|(door, open)| opening.door == Some(*door) && !open);
@@ -182,7 +202,8 @@ impl Situation {
                 (ROOM, self.ground.room_symbol(room).into()),
                 (BEYOND, self.ground.room_symbol(beyond).into()),
                 (SHAPE, shape(map.room(beyond).kind)),
-                (EXITS, map.room(beyond).openings.len().into()),
+                (EXITS, self.exits(beyond).into()),
+                (APPROACH, (approach == Some(id)).into()),
                 (WIDTH, metres(opening.width())),
                 (DOOR, opening.door.is_some().into()),
                 (CLOSED, closed.into()),
@@ -193,7 +214,7 @@ impl Situation {
             ];
             candidate(self.opening_name(id), centre, slots)
         };
-        map.neighbours(room).map(describe).collect()
+        map.neighbours(room).filter(|(id, _)| map.opening(*id).window == (kind == WINDOW)).map(describe).collect()
     }
 
     fn corners(&self, id: RoomId, kind: Symbol) -> Vec<Candidate> {
@@ -228,15 +249,32 @@ impl Situation {
 
     fn posts(&self, room: RoomId, covers: Value) -> Vec<(Vec2, Slots)> {
         let map = self.ground.map();
-        let openings =
-            map.room(room).openings.iter().filter(|id| covers.is_nil() || covers.is(self.opening_name(**id)));
-        let posts = openings.flat_map(|&id| {
-            let points = map.covering_points(id, room).into_iter().take(4).zip(1..);
-            points.map(move |(point, rank): (Vec2, i64)| {
-                (point, [(COVERS, self.opening_name(id).into()), (RANK, rank.into())].into_iter().collect())
+        let is_wanted =
+            |id: &&OpeningId| covers.is(self.opening_name(**id)) || covers.is_nil() && !map.opening(**id).window;
+        let posts = map.room(room).openings.iter().filter(is_wanted).flat_map(|&id| {
+            let (opening, points) = (map.opening(id), map.covering_points(id, room).into_iter().take(MAX_POSTS));
+            points.zip(1..).map(move |(point, rank): (Vec2, i64)| {
+                let is_left = (point - opening.centre()).perp_dot(opening.normal_into(room)) >= 0.0;
+                let slots = [
+                    (COVERS, self.opening_name(id).into()),
+                    (RANK, rank.into()),
+                    (COVER, map.is_behind_cover(point, opening.centre()).into()),
+                    (DISTANCE, metres(point.distance(opening.centre()))),
+                    (SIDE, if is_left { LEFT } else { RIGHT }.into()),
+                ];
+                (point, slots.into_iter().collect())
             })
         });
         posts.take(4 * MAX_SPOTS).collect()
+    }
+
+    /// Where to stand to see the nearest ground of a room that it has not looked at.
+    fn unseen(&self, room: RoomId) -> Vec<(Vec2, Slots)> {
+        let next = self.search.as_ref().and_then(|search| search.next(self.ground.map(), room, self.own.position));
+        let describe = |(stand, ground): (Vec2, Vec2)| {
+            (stand, [(HEADING, degrees(heading_of(ground - stand)))].into_iter().collect())
+        };
+        next.map(describe).into_iter().collect()
     }
 
     /// The places right behind low cover, on the side away from the threat.

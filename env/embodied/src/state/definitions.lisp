@@ -7,7 +7,7 @@
 (chunk-type (space (:include whereabouts))
   room heading side group rank size leader partner previous behind file flank share suppression injury fatigue
   ammunition grenades relation up moving stance visible age type index route next shape area exits here opening
-  beyond width door closed escape length covers time)
+  beyond width door closed escape length covers time windows approach walk cover distance)
 
 (chunk-type aim x y spot side along room ahead aside bearing distance spacing)
 (chunk-type (move (:include aim)) (cmd move) to pace speed within face)
@@ -31,6 +31,6 @@
 
 (define-chunks
   aimed bend blast close corner cover creep crouching door enemy entry far figure fire flee follow footsteps friend
-  gesture hall hasty hiding highest leader left lowest move move-attention near neutral new nothing open opening
+  gesture grenade hall hasty hiding highest leader left lowest move move-attention near neutral new nothing open opening
   outside place post prone radio right room run say scan self shot stack stance standing stop threat threshold throw
-  travel turn unknown voice walk wall watch)
+  travel turn unknown unseen voice walk wall watch window)

@@ -2,8 +2,9 @@
 
 use mindfield_embodied::Atom;
 use mindfield_runtime::Symbol;
-use mindfield_world::Vec2;
+use mindfield_world::{Search, Vec2};
 
+use super::rooms::Rooms;
 use super::spatial::{self, Who, upright};
 use crate::mean::mean;
 use crate::simulation::{Agent, Simulation};
@@ -42,10 +43,7 @@ pub(super) enum Measure {
         who: Who,
         by: Who,
     },
-    Rooms {
-        who: Who,
-        secure: bool,
-    },
+    Rooms(Rooms),
     /// A function of earlier measures' present values.
     Formula(Vec<Id>, fn(&[Option<f64>]) -> Option<f64>),
     OverTime(Id, Fold),
@@ -65,7 +63,7 @@ pub(super) enum Fold {
 pub(crate) struct Reading {
     pub value: Option<f64>,
     samples: u64,
-    entered: Vec<bool>,
+    search: Search,
 }
 
 impl Reading {
@@ -130,7 +128,7 @@ impl Measure {
     pub(super) fn mentions(&self) -> usize {
         match self {
             Self::Total(who, _) | Self::Firings(who, _) | Self::Utility(who, _) => who.len(),
-            Self::Goal { of: who, .. } | Self::Rooms { who, .. } => who.len(),
+            Self::Goal { of: who, .. } | Self::Rooms(Rooms { who, .. }) => who.len(),
             Self::Hits { on: who, by, .. } | Self::Seen { who, by } => who.len() + by.len(),
             Self::Near { who, points, others, .. } => who.len() + points.len() + others.len(),
             _ => 0,
@@ -173,7 +171,7 @@ impl Measure {
                 }
             }
             Self::Seen { who, by } => spatial::seen(simulation, who, by) as f64,
-            Self::Rooms { who, secure } => spatial::rooms(simulation, who, *secure, &mut own.entered)?,
+            Self::Rooms(rooms) => rooms.take(simulation, &mut own.search)?,
             Self::Formula(parts, formula) => {
                 formula(&parts.iter().map(|part| earlier[*part].value).collect::<smallvec::SmallVec<[_; 8]>>())?
             }

@@ -5,6 +5,7 @@
 
 mod evaluate;
 mod read;
+mod rooms;
 mod scale;
 mod spatial;
 

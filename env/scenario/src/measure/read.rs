@@ -7,6 +7,7 @@ use mindfield_runtime::Symbol;
 use mindfield_world::Vec2;
 
 use super::evaluate::{Fold, Id, Measure, Measures, holds};
+use super::rooms::Rooms;
 use super::spatial::Who;
 use crate::file::{Item, Node};
 use crate::minds::{Library, Template};
@@ -77,7 +78,7 @@ pub(crate) struct Reader<'a> {
 
 impl Reader<'_> {
     fn push(&mut self, measure: Measure) -> Id {
-        let is_live = matches!(measure, Measure::OverTime(..) | Measure::Rooms { .. });
+        let is_live = matches!(measure, Measure::OverTime(..) | Measure::Rooms(_));
         self.measures.list.push(measure);
         self.measures.live.push(false);
         let id = self.measures.list.len() - 1;
@@ -189,7 +190,11 @@ impl Reader<'_> {
                 Measure::Near { who: who()?, points, others, within }
             }
             "seen" => Measure::Seen { who: who()?, by: others("by")? },
-            "rooms_entered" | "rooms_cleared" => Measure::Rooms { who: who()?, secure: kind == "rooms_cleared" },
+            "rooms_entered" | "rooms_cleared" => {
+                let (rooms, doubts) = Rooms::new(self.simulation, who()?, kind == "rooms_cleared", value);
+                doubts.into_iter().for_each(|doubt| self.library.warn(doubt));
+                Measure::Rooms(rooms)
+            }
             "time_of" => Measure::OverTime(self.measure(value)?, Fold::FirstTime),
             "highest" => Measure::OverTime(self.measure(value)?, Fold::Highest),
             "lowest" => Measure::OverTime(self.measure(value)?, Fold::Lowest),

@@ -1,9 +1,8 @@
 //! The measures of where agents are. None sets every agent against every other, since a crowd takes them at each tick.
 
-use mindfield_world::{Body, RoomKind, Terrain, Vec2};
+use mindfield_world::{Body, Terrain, Vec2};
 use smallvec::SmallVec;
 
-use crate::mean::mean;
 use crate::simulation::Simulation;
 
 /// Some agents, by index, in order.
@@ -61,26 +60,4 @@ pub(super) fn seen(simulation: &Simulation, who: &Who, by: &Who) -> usize {
         is_seen
     };
     upright(simulation, who).filter(is_seen).count()
-}
-
-/// The share of rooms and halls that `who` have entered and, if `secure`, that hold no enemy of theirs now. While an
-/// enemy stands in none of them, the ground outside counts as one more that is not secure.
-pub(super) fn rooms(simulation: &Simulation, who: &Who, secure: bool, entered: &mut Vec<bool>) -> Option<f64> {
-    let map = simulation.world().map();
-    let room_of =
-        |agent| map.room_at(simulation.position(agent)).filter(|room| map.room(*room).kind != RoomKind::Outside);
-    entered.resize(map.rooms().len(), false);
-    for room in upright(simulation, who).filter_map(room_of) {
-        entered[room.index()] = true;
-    }
-    let side_of = |agent: &usize| simulation.agents()[*agent].side();
-    let one_of_each_side = || who.chunk_by(|a, b| side_of(a) == side_of(b)).map(|run| run[0]);
-    let is_enemy = |other: &usize| {
-        secure && simulation.is_up(*other) && one_of_each_side().any(|own| simulation.are_enemies(own, *other))
-    };
-    let mut held: SmallVec<[_; 8]> = (0..simulation.agents().len()).filter(is_enemy).map(room_of).collect();
-    held.sort_unstable();
-    let indoors = map.rooms().iter().filter(|room| room.kind != RoomKind::Outside);
-    let counted = indoors.map(|room| entered[room.id.index()] && held.binary_search(&Some(room.id)).is_err());
-    mean(counted.chain((held.first() == Some(&None)).then_some(false)).map(f64::from))
 }

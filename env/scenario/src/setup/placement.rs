@@ -179,7 +179,7 @@ impl Placer<'_> {
             "random" => room.kind == RoomKind::Room,
             "hall" => room.kind == RoomKind::Hall,
             "outside" => room.kind == RoomKind::Outside,
-            _ => room.name == name,
+            _ => room.name.eq_ignore_ascii_case(name) || room.purpose.eq_ignore_ascii_case(name),
         });
         let rooms: Vec<_> = rooms.collect();
         let room = rooms.choose(random).ok_or_else(|| {

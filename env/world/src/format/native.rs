@@ -5,7 +5,7 @@ use super::sketch;
 use super::words::{choose_from, quoted, words};
 use crate::geometry::rectangle;
 use crate::map::MAX_SEGMENTS;
-use crate::{Blueprint, Door, Grid, Heights, MAX_COORDINATE, MapError, Segment, Terrain, Vec2};
+use crate::{Blueprint, Door, Grid, Heights, MAX_COORDINATE, MapError, RoomLabel, Segment, Terrain, Vec2};
 
 pub(super) const HEADER: &str = "mindfield-map";
 pub(super) const HOW_TO_START: &str =
@@ -19,7 +19,7 @@ const VERSION: &str = "1";
 const DEFAULT_SLOPE: f32 = 1.0;
 
 /// Each keyword, with an example of its line.
-const KEYWORDS: [(&str, &str); 15] = [
+const KEYWORDS: [(&str, &str); 17] = [
     ("size", "size 40 30"),
     ("cell", "cell 0.5"),
     ("wall", "wall 0 0  8 0  8 5"),
@@ -27,6 +27,8 @@ const KEYWORDS: [(&str, &str); 15] = [
     ("water", "water 0 0  4 0  4 3"),
     ("door", "door 2 0  3 0"),
     ("doorway", "doorway 2 0  3 0"),
+    ("window", "window 2 0  3 0"),
+    ("room", "room kitchen office 4 2"),
     ("cover", "cover 2 2  4 2"),
     ("mark", "mark start 1 1"),
     ("route", "route patrol 1 1  5 1  5 4"),
@@ -45,6 +47,8 @@ struct Reader<'a> {
     slope: Option<f32>,
     /// New names for the grid's marks, each with its line.
     renames: Vec<(&'a str, &'a str, usize)>,
+    /// The rooms that a mark of the grid stands in: the name, the kind, the letter and the line.
+    marked_rooms: Vec<([&'a str; 3], usize)>,
 }
 
 pub(super) fn parse(text: &str, options: &ReadOptions) -> Result<Blueprint, MapError> {
@@ -102,7 +106,16 @@ impl<'a> Reader<'a> {
                 self.renames.push((letter, name, line));
                 return Ok(());
             }
-            ("name" | "grid", _) => return Err(misshapen()),
+            ("room", &[name, kind, letter]) if letter.len() == 1 => {
+                self.marked_rooms.push(([name, kind, letter], line));
+                return Ok(());
+            }
+            ("room", &[name, kind, x, y]) => {
+                let at = Vec2::new(number(x, example)?, number(y, example)?);
+                self.plan.rooms.push(RoomLabel { name: name.into(), kind: kind.into(), at });
+                return Ok(());
+            }
+            ("name" | "grid" | "room", _) => return Err(misshapen()),
             ("mark" | "route" | "terrain", [name, rest @ ..]) => (*name, rest),
             ("door", [rest @ .., state]) if ["open", "closed"].iter().any(|s| state.eq_ignore_ascii_case(s)) => {
                 (*state, rest)
@@ -134,6 +147,7 @@ impl<'a> Reader<'a> {
                 plan.doors.extend(chain.map(|span| Door { span, open: name.eq_ignore_ascii_case("open") }))
             }
             ("doorway", [a, b], _) if a != b => plan.doorways.extend(chain),
+            ("window", [a, b], _) if a != b => plan.windows.extend(chain),
             ("mark", &[at], _) => fresh(plan.marks.insert(name.into(), at).is_some())?,
             ("route", [_, _, ..], _) => fresh(plan.routes.insert(name.into(), points.clone()).is_some())?,
             ("terrain", &[a, b], _) => {
@@ -162,12 +176,17 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Result<Blueprint, MapError> {
+        let mut take_mark = |letter: &str, line| {
+            let missing = || MapError::new(format!("the grid has no mark `{letter}`"), "draw that letter in the grid");
+            self.plan.marks.shift_remove(letter).ok_or_else(|| missing().on(line))
+        };
+        for ([name, kind, letter], line) in self.marked_rooms {
+            self.plan.rooms.push(RoomLabel { name: name.into(), kind: kind.into(), at: take_mark(letter, line)? });
+        }
         // All are taken out before any is put back, so that two marks can swap names.
         let mut renamed = Vec::new();
         for (letter, name, line) in self.renames {
-            let missing =
-                || MapError::new(format!("the grid has no mark `{letter}`"), "draw that letter in the grid").on(line);
-            renamed.push((name, self.plan.marks.shift_remove(letter).ok_or_else(missing)?, line));
+            renamed.push((name, take_mark(letter, line)?, line));
         }
         for (name, at, line) in renamed {
             if self.plan.marks.insert(name.into(), at).is_some() {

@@ -5,7 +5,7 @@ use crate::{Blueprint, Door, Grid, MapError, Segment, Terrain, Vec2};
 
 const TERRAIN: [(u8, Terrain); 4] =
     [(b':', Terrain::Road), (b'^', Terrain::Forest), (b'%', Terrain::Town), (b'!', Terrain::Defensive)];
-const LEGEND: &str = "use `#` wall, `.` floor, `+` closed door, `/` open door, `=` low cover, `~` water, \
+const LEGEND: &str = "use `#` wall, `.` floor, `+` closed door, `/` open door, `*` window, `=` low cover, `~` water, \
     `:` road, `^` forest, `%` town, `!` defensive, and a letter or digit for a mark";
 
 struct Sketch {
@@ -37,7 +37,7 @@ pub(super) fn read<'a>(
         for (character, cell) in row.chars().skip(indent).zip(cells) {
             match character {
                 ' ' | '\u{a0}' => {}
-                _ if character.is_ascii_alphanumeric() || "#.+/=~:^%!".contains(character) => *cell = character as u8,
+                _ if character.is_ascii_alphanumeric() || "#.+/*=~:^%!".contains(character) => *cell = character as u8,
                 _ => return Err(MapError::new(format!("a grid cannot hold {}", quoted(character)), LEGEND).on(line)),
             }
         }
@@ -73,6 +73,7 @@ impl Sketch {
         for (symbol, open) in [(b'+', false), (b'/', true)] {
             plan.doors.extend(boxes(symbol)?.iter().map(|cells| Door { span: self.door(cells), open }));
         }
+        plan.windows.extend(boxes(b'*')?.iter().map(|cells| self.door(cells)));
         for cells in boxes(b'=')? {
             let [across, up] = midlines(&cells);
             plan.cover.extend((across.length() >= up.length()).then_some(across));
@@ -81,7 +82,7 @@ impl Sketch {
         Ok(())
     }
 
-    /// A door runs between the walls that flank its cells, or else the long way.
+    /// A door or a window runs between the walls that flank its cells, or else the long way.
     fn door(&self, cells: &[Vec2; 4]) -> Segment {
         let walled = |point: Vec2| {
             let cell = (point / self.cell).floor();

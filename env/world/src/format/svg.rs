@@ -12,6 +12,7 @@ const STYLE: &str = "path{fill:none;stroke-linecap:round;stroke-linejoin:round}\
     .open{fill:#eef1ea}.road{fill:#d5d2cb}.forest{fill:#a9cba0}.town{fill:#e0cdb8}.defensive{fill:#d9b3a8}\
     .wall{stroke:#39424e;stroke-width:var(--line)}.cover{stroke:#a07a3c;stroke-width:calc(2*var(--line))}\
     .opening{stroke:#2f9e6e;stroke-width:var(--line)}.door{stroke:#e08a1e;stroke-width:var(--line)}\
+    .window{stroke:#2b8fd6;stroke-width:var(--line)}\
     .route{stroke:#8455c9;stroke-width:2;stroke-dasharray:6 5}.way{stroke:#d6336c;stroke-width:2.5}\
     circle{fill:#d6336c}.mark{fill:#b02458}";
 
@@ -80,6 +81,7 @@ impl Map {
         picture.segments("cover", self.cover().iter().copied());
         picture.segments("opening", self.openings().iter().map(|opening| opening.span));
         picture.segments("door", self.doors().iter().map(|door| door.span));
+        picture.segments("window", self.windows().iter().copied());
         picture.segments("wall", self.walls().iter().copied());
         picture.shapes("route", self.routes().values());
         picture.shapes("way", [way]);

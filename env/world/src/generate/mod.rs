@@ -1,6 +1,6 @@
 //! Seeded generators of floor plans, mazes and towns. The same seed and plan give the same map anywhere.
 //!
-//! They draw only walls, doors and marks. Rooms and openings are then found as on any other map.
+//! They draw only walls, doors, windows and marks. Rooms and openings are then found as on any other map.
 
 mod floor;
 mod maze;

@@ -85,6 +85,12 @@ impl Plot {
         self.slice(axis, from, from + DOOR_WIDTH)
     }
 
+    /// A doorway in the middle of this line.
+    pub fn middle_doorway(self) -> Self {
+        let from = self.low[self.long_axis()] + (self.length() - DOOR_WIDTH) / 2;
+        self.slice(self.long_axis(), from, from + DOOR_WIDTH)
+    }
+
     /// Its four walls, less the doorways in them.
     pub fn walls(self, doorways: &[Self]) -> Vec<Segment> {
         let mut walls = Vec::new();

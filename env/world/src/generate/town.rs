@@ -30,11 +30,13 @@ pub struct TownPlan {
     pub street: f32,
     /// The share of buildings that can be entered. The rest are solid.
     pub enterable: f32,
+    /// The share of their walls without a doorway that have a window.
+    pub windows: f32,
 }
 
 impl Default for TownPlan {
     fn default() -> Self {
-        Self { columns: 5, rows: 5, block: 30.0, street: 8.0, enterable: 0.3 }
+        Self { columns: 5, rows: 5, block: 30.0, street: 8.0, enterable: 0.3, windows: 0.0 }
     }
 }
 
@@ -45,6 +47,7 @@ pub fn town(seed: u64, plan: &TownPlan) -> Result<Map, MapError> {
     MapError::unless_within("block", plan.block, 8.0, 1000.0)?;
     MapError::unless_within("street", plan.street, 2.0, 200.0)?;
     MapError::unless_within("enterable", plan.enterable, 0.0, 1.0)?;
+    MapError::unless_within("windows", plan.windows, 0.0, 1.0)?;
     let rng = &mut Pcg32::seed_from_u64(seed);
     let (block, street) = ((plan.block * 10.0) as i32, (plan.street * 10.0) as i32);
     // Where each street starts, along each axis.
@@ -65,7 +68,7 @@ pub fn town(seed: u64, plan: &TownPlan) -> Result<Map, MapError> {
         if rng.random_bool(PARK) {
             drawn.terrain.push((Terrain::Forest, plot.corners()));
         } else {
-            build_on(plot, (block * 3 / 4).max(2 * NARROWEST + ALLEY), plan.enterable, rng, &mut drawn);
+            build_on(plot, (block * 3 / 4).max(2 * NARROWEST + ALLEY), plan, rng, &mut drawn);
         }
     }
     for (name, share) in [("start", 0), ("centre", 1), ("far", 2)] {
@@ -76,18 +79,24 @@ pub fn town(seed: u64, plan: &TownPlan) -> Result<Map, MapError> {
 }
 
 /// Cuts a plot with alleys until no lot is longer than `longest`, and puts something on each lot.
-fn build_on(plot: Plot, longest: i32, enterable: f32, rng: &mut Pcg32, drawn: &mut Blueprint) {
+fn build_on(plot: Plot, longest: i32, plan: &TownPlan, rng: &mut Pcg32, drawn: &mut Blueprint) {
     if plot.length() > longest {
         let (axis, [mut first, mut second]) = (plot.long_axis(), plot.split(NARROWEST + ALLEY / 2, rng));
         first.high[axis] -= ALLEY / 2;
         second.low[axis] += ALLEY / 2;
-        [first, second].into_iter().for_each(|lot| build_on(lot, longest, enterable, rng, drawn));
+        [first, second].into_iter().for_each(|lot| build_on(lot, longest, plan, rng, drawn));
     } else if rng.random_bool(YARD) {
         drawn.cover.extend(plot.sides().choose_multiple(rng, 2).map(Plot::segment));
-    } else if rng.random::<f32>() < enterable {
+    } else if rng.random::<f32>() < plan.enterable {
         let sides = plot.sides();
-        let doorways: Vec<_> = sides.choose_multiple(rng, 2).map(|side| side.doorway(rng)).collect();
-        drawn.walls.extend(plot.walls(&doorways));
+        let entered: Vec<_> = sides.choose_multiple(rng, 2).collect();
+        let doorways: Vec<_> = entered.iter().map(|side| side.doorway(rng)).collect();
+        // A copy of the stream keeps the town the same, whatever windows it has.
+        let rng = &mut rng.clone();
+        let blank = sides.iter().filter(|side| !entered.contains(side) && rng.random::<f32>() < plan.windows);
+        let windows: Vec<_> = blank.map(|side| side.middle_doorway()).collect();
+        drawn.walls.extend(plot.walls(&[&doorways[..], &windows].concat()));
+        drawn.windows.extend(windows.iter().map(Plot::segment));
     } else {
         drawn.solids.push(plot.corners().to_vec());
     }

@@ -25,6 +25,17 @@ pub struct Door {
     pub open: bool,
 }
 
+/// A name and a kind for the room that holds a point.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RoomLabel {
+    /// The room's name.
+    pub name: String,
+    /// `room`, `hall`, `outside`, or a word of the map's own, such as `office`, for a sort of room.
+    pub kind: String,
+    /// Any point in it.
+    pub at: Vec2,
+}
+
 /// The parts of a map. Walls may overlap and cross.
 #[derive(Clone, Debug, Default)]
 pub struct Blueprint {
@@ -40,6 +51,10 @@ pub struct Blueprint {
     pub doors: Vec<Door>,
     /// Gaps that count as openings even if the geometry alone would not show it.
     pub doorways: Vec<Segment>,
+    /// Gaps that are seen and fired through, and are slow to climb through. Their sills are low cover.
+    pub windows: Vec<Segment>,
+    /// The rooms that have names of their own.
+    pub rooms: Vec<RoomLabel>,
     /// Low cover.
     pub cover: Vec<Segment>,
     /// Named points.
@@ -64,7 +79,9 @@ impl Blueprint {
 
     /// Checks the parts and joins them into a map.
     pub fn build(self) -> Result<Map, MapError> {
-        Map::new(self)
+        let map = Map::new(self)?;
+        let fault = map.misplaced_labels().next().map(|(_, fault)| fault);
+        fault.map_or(Ok(map), Err)
     }
 
     /// Puts the frame around everything else, with a margin.
@@ -77,10 +94,11 @@ impl Blueprint {
     fn contents(&mut self) -> impl Iterator<Item = &mut Vec2> {
         let spans = self.doors.iter_mut().map(|door| &mut door.span);
         let segments = self.walls.iter_mut().chain(&mut self.doorways).chain(&mut self.cover).chain(spans);
-        segments
+        (segments.chain(&mut self.windows))
             .flat_map(|segment| [&mut segment.a, &mut segment.b])
             .chain(self.solids.iter_mut().chain(&mut self.pits).chain(self.routes.values_mut()).flatten())
             .chain(self.marks.values_mut())
+            .chain(self.rooms.iter_mut().map(|room| &mut room.at))
             .chain(self.terrain.iter_mut().flat_map(|(_, corners)| corners))
     }
 
@@ -94,6 +112,7 @@ impl Blueprint {
     /// Refuses points beyond `limit`, and a frame with no room in it.
     pub(crate) fn check(&mut self, limit: f32) -> Result<(), MapError> {
         let parts = self.doors.len() + self.doorways.len() + self.cover.len() + self.terrain.len() + self.marks.len();
+        let parts = parts + self.windows.len() + self.rooms.len();
         if parts + self.routes.values().map(Vec::len).sum::<usize>() > MAX_SEGMENTS {
             let cause =
                 format!("the map has more than {MAX_SEGMENTS} doors, marks, waypoints and pieces of cover and terrain");

@@ -20,11 +20,11 @@ use std::sync::OnceLock;
 use indexmap::IndexMap;
 
 pub(crate) use blueprint::MAX_SEGMENTS;
-pub use blueprint::{Blueprint, Door, MAX_COORDINATE};
+pub use blueprint::{Blueprint, Door, MAX_COORDINATE, RoomLabel};
 pub use grid::Grid;
 pub use ground::{Heights, Terrain};
 use layout::Layout;
-pub use layout::{Bend, DOORSTEP, Hand, Opening, Room, RoomKind};
+pub use layout::{Bend, DOORSTEP, Hand, Opening, Room, RoomKind, Search};
 use mesh::Mesh;
 use network::{Line, Network};
 use route::Routers;
@@ -47,6 +47,8 @@ pub struct Map {
     /// What stops sight, doors apart.
     pub(crate) screens: Segments,
     pub(crate) door_spans: Segments,
+    pub(crate) window_spans: Segments,
+    /// Cover, and the sills of windows.
     pub(crate) low_cover: Segments,
     patches: Index,
     pub(crate) mesh: Mesh,
@@ -57,7 +59,7 @@ pub struct Map {
 }
 
 impl Map {
-    fn new(plan: Blueprint) -> Result<Self, MapError> {
+    pub(crate) fn new(plan: Blueprint) -> Result<Self, MapError> {
         Self::within(plan, MAX_COORDINATE)
     }
 
@@ -107,7 +109,8 @@ impl Map {
             lines: network.pieces.iter().map(|piece| piece.1).collect(),
             screens: segments(|line| line == Line::Wall),
             door_spans: Segments::new(plan.doors.iter().map(|door| door.span).collect()),
-            low_cover: Segments::new(plan.cover.clone()),
+            window_spans: Segments::new(plan.windows.clone()),
+            low_cover: Segments::new([&plan.cover[..], &plan.windows].concat()),
             patches: Index::new(plan.terrain.iter().map(|patch| patch.1)),
             layout: OnceLock::new(),
             routers: Routers::default(),
@@ -164,6 +167,11 @@ impl Map {
     /// The low cover.
     pub fn cover(&self) -> &[Segment] {
         &self.plan.cover
+    }
+
+    /// The windows.
+    pub fn windows(&self) -> &[Segment] {
+        &self.plan.windows
     }
 
     /// The doors, in the order of their [`DoorId`](crate::DoorId)s.

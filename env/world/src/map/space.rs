@@ -9,6 +9,8 @@ use crate::error::MapError;
 use crate::geometry::{Segment, Vec2, direction, least};
 use crate::stance::Stance;
 
+/// Low cover shields a body that is no further behind it than this.
+const BEHIND_COVER: f32 = 1.5;
 /// The most points that a [`FreeGrid`] may span.
 const MAX_GRID_POINTS: f32 = 16e6;
 
@@ -90,6 +92,11 @@ impl Map {
     pub fn line_of_sight(&self, a: Vec2, b: Vec2) -> bool {
         let eye = Stance::Standing.height();
         !self.screens.cross(Segment::new(a, b)) && self.over_the_ground((a, eye), (b, eye))
+    }
+
+    /// Whether low cover stands just in front of a point, as seen from another.
+    pub fn is_behind_cover(&self, at: Vec2, from: Vec2) -> bool {
+        self.low_cover.cross(Segment::new(at, at + (from - at).clamp_length_max(BEHIND_COVER)))
     }
 
     /// The distance to the first wall or edge along a heading, or `max` if that is less.

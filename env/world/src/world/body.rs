@@ -96,8 +96,10 @@ pub struct Body {
     pub(super) goal: Option<Vec2>,
     pub(super) pace: Pace,
     pub(super) facing: Facing,
-    /// The seconds spent so far on opening the door ahead.
+    /// The seconds spent so far on opening the door ahead, or on climbing into the window.
     pub(super) at_door: f32,
+    /// The window that it has climbed into and not yet left.
+    pub(super) in_window: Option<u32>,
     /// The seconds of movement until the next sound of it.
     pub(super) stride: f32,
     pub(super) attack: Option<Attack>,
@@ -129,6 +131,7 @@ impl Body {
             pace: Pace::Walk,
             facing: Facing::Travel,
             at_door: 0.0,
+            in_window: None,
             stride: 0.0,
             attack: None,
             weapon_delay: 0.0,

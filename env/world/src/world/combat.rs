@@ -3,6 +3,8 @@
 //! Invariant: all the shots of a step are fired before any takes effect, so the order of the bodies favours
 //! nobody. A shot takes a fixed number of draws from its shooter's stream, whoever else is about.
 
+use std::f32::consts::{FRAC_PI_2, TAU};
+
 use rand::Rng;
 use rand_distr::StandardNormal;
 
@@ -20,10 +22,14 @@ const NEAR_MISS: f32 = 1.5;
 const NEAR_MISS_SHOCK: f32 = 0.3;
 /// A factor on the chance of being hit, and on a blast's damage, behind low cover.
 const COVERED: f32 = 0.45;
+/// Radians within which a body faces its target.
+const ON_TARGET: f32 = 0.15;
 const THROW_RANGE: f32 = 25.0;
 const THROW_TIME: f32 = 0.8;
 /// The standard deviation of where a grenade lands, as a share of the distance thrown.
 const THROW_SPREAD: f32 = 0.06;
+/// How many directions a thrower tries, to get a grenade round a wall.
+const WAYS: u8 = 32;
 const FUSE: f32 = 2.0;
 /// A blast's damage falls from the first figure to nothing at the second. It suppresses twice as far.
 const BLAST_DAMAGE: f32 = 1.5;
@@ -89,11 +95,13 @@ impl World {
         if follows.is_some_and(|other| other == id || !self.exposed(body, self.body(other))) {
             return Err(Refusal::Obstructed);
         }
-        let delay = if mode == FireMode::Aimed { weapon.aimed_time } else { weapon.hasty_time };
+        let care = if mode == FireMode::Aimed { weapon.aimed_time } else { weapon.hasty_time };
+        let swing = weapon.swing_time * (body.bearing_to(at).abs() - ON_TARGET).max(0.0) / FRAC_PI_2;
+        let delay = care + swing;
         self.begin(id, Attack { at, follows, shot: Some((mode, weapon)) }, delay)
     }
 
-    /// Orders a grenade thrown at a point. It drops at the first wall or closed door on the way.
+    /// Orders a grenade thrown at a point. It drops at the first wall or closed door that the thrower cannot reach round.
     pub fn throw_grenade(&mut self, id: BodyId, at: Vec2) -> Result<(), Refusal> {
         self.able(id, at.is_finite())?;
         self.begin(id, Attack { at, follows: None, shot: None }, THROW_TIME)
@@ -127,10 +135,12 @@ impl World {
 
     fn work_weapon(&mut self, id: BodyId, dt: f32, blows: &mut Vec<Blow>) {
         let body = self.body_mut(id);
-        body.weapon_delay = if body.weapon_delay - dt < 1e-4 { 0.0 } else { body.weapon_delay - dt };
+        let slowing = body.attack.and_then(|attack| attack.shot).map_or(0.0, |(_, weapon)| weapon.suppressed_time);
+        let left = body.weapon_delay - dt / (1.0 + slowing * body.suppression);
+        body.weapon_delay = if left < 1e-4 { 0.0 } else { left };
         let Some(mut attack) = body.attack else { return };
         // Judged before the aim moves on, so that a target which keeps moving can still be fired at.
-        let ready = body.weapon_delay == 0.0 && body.turn_left().abs() < 0.15;
+        let ready = body.weapon_delay == 0.0 && body.turn_left().abs() < ON_TARGET;
         if let Some(target) = attack.follows.map(|other| self.body(other))
             && self.exposed(self.body(id), target)
         {
@@ -150,18 +160,22 @@ impl World {
     }
 
     fn shoot(&mut self, id: BodyId, attack: Attack, mode: FireMode, weapon: &Weapon, blows: &mut Vec<Blow>) {
+        let drift = attack.follows.map_or(Vec2::ZERO, |target| self.body(target).velocity);
         let body = self.body_mut(id);
         (body.ammunition, body.weapon_delay) = (body.ammunition.saturating_sub(1), weapon.recovery);
         let (error, luck, force): (f32, f32, f32) =
             (body.rng.sample(StandardNormal), body.rng.random(), body.rng.random());
         let unsteady = 1.0
             + body.velocity.length() / body.kind.run_speed * 2.0
-            + body.suppression
+            + body.suppression * weapon.suppressed_spread
             + body.injury() / 2.0
             + body.fatigue / 2.0;
         let spread = if mode == FireMode::Aimed { weapon.aimed_spread } else { weapon.hasty_spread };
-        let way =
-            direction(body.heading + body.bearing_to(attack.at) + error * spread * unsteady * body.stance.spread());
+        let offset = attack.at - body.position;
+        // The radians a second at which the target crosses the line of fire.
+        let crossing = offset.perp_dot(drift) / offset.length_squared().max(1.0);
+        let deviation = (spread * unsteady * body.stance.spread()).hypot(crossing * weapon.lead_error);
+        let way = direction(body.heading + body.bearing_to(attack.at) + error * deviation);
 
         let body = self.body(id);
         let from = body.position;
@@ -183,7 +197,7 @@ impl World {
         });
         passed.sort_unstable_by_key(|(other, _)| other.id);
         let struck = passed.iter().filter(|&&(other, miss)| {
-            miss <= 0.0 && luck < other.stance.exposure() * self.shelter(other, from) && self.exposed(body, other)
+            miss <= 0.0 && luck < self.exposure(other, from) && self.exposed(body, other)
         });
         let hit = least(struck.map(|&(other, _)| other), |other| other.position.distance(from));
         line.b = hit.map_or(line.b, |victim| line.nearest(victim.position));
@@ -205,8 +219,35 @@ impl World {
         self.make_sound(id, SoundKind::Shot, weapon.noise);
     }
 
-    fn shelter(&self, body: &Body, from: Vec2) -> f32 {
-        if self.behind_cover(body.id, from) { COVERED } else { 1.0 }
+    /// The share of a body that its stance and any low cover leave open to a shot or a blast from a point.
+    fn exposure(&self, body: &Body, from: Vec2) -> f32 {
+        let closeness = (1.0 - body.position.distance(from) / body.kind.close_range).max(0.0);
+        let open = body.stance.exposure() + (1.0 - body.stance.exposure()) * closeness;
+        open * if self.behind_cover(body.id, from) { COVERED } else { 1.0 }
+    }
+
+    /// Where something that flies straight comes down.
+    fn flight(&self, from: Vec2, to: Vec2) -> Vec2 {
+        match self.unwalled_share(Segment::new(from, to)) {
+            share if share < 1.0 => from.lerp(to, share).move_towards(from, 0.2),
+            _ => to,
+        }
+    }
+
+    /// Where a throw at a point lands. If a wall is in the way, the thrower reaches round it and throws to the nearest
+    /// ground that has no wall between it and the point.
+    fn landing(&self, from: Vec2, at: Vec2, reach: f32) -> Vec2 {
+        let straight = self.flight(from, at);
+        if straight == at || reach == 0.0 {
+            return straight;
+        }
+        let ways = || (0..WAYS).map(|step| direction(f32::from(step) * TAU / f32::from(WAYS)));
+        let hands = ways().map(|way| from + way * reach).filter(|hand| self.unwalled(from, *hand));
+        let throws = hands.flat_map(|hand| {
+            let aims = ways().map(move |way| hand + way * way.dot(at - hand).max(0.0));
+            aims.chain([at]).map(move |aim| self.flight(hand, aim))
+        });
+        least(throws.filter(|landing| self.unwalled(*landing, at)), |landing| landing.distance(at)).unwrap_or(straight)
     }
 
     fn throw(&mut self, id: BodyId, at: Vec2) {
@@ -214,16 +255,14 @@ impl World {
         body.grenades = body.grenades.saturating_sub(1);
         let (from, error) =
             (body.position, Vec2::new(body.rng.sample(StandardNormal), body.rng.sample(StandardNormal)));
+        let (reach, noise) = (body.kind.throw_reach, body.kind.grenade_noise);
         let scatter = error * THROW_SPREAD * from.distance(at);
         // The throw goes where it is aimed and the grenade then rolls, so one aimed through a door gets through.
-        let stop = |from: Vec2, to: Vec2| match self.unwalled_share(Segment::new(from, to)) {
-            share if share < 1.0 => from.lerp(to, share).move_towards(from, 0.2),
-            _ => to,
-        };
-        let landing = stop(from, at);
-        let to = stop(landing, landing + scatter);
+        let landing = self.landing(from, at, reach);
+        let to = self.flight(landing, landing + scatter);
         self.grenades.push(Grenade { thrower: id, position: to, fuse: FUSE });
         self.coming.events.push(Event::Thrown { thrower: id, from, to });
+        self.coming.sounds.push(Sound { source: id, kind: SoundKind::Grenade, position: to, range: noise });
     }
 
     fn explode(&mut self, Grenade { thrower, position, .. }: Grenade, blows: &mut Vec<Blow>) {
@@ -231,8 +270,7 @@ impl World {
         self.crowd.near(&self.bodies, position, 2.0 * BLAST_RADIUS, |body| {
             if body.alive() && !body.kind.flies && self.unwalled(position, body.position) {
                 let share = position.distance(body.position) / BLAST_RADIUS;
-                let damage =
-                    BLAST_DAMAGE * (1.0 - share).max(0.0) * body.stance.exposure() * self.shelter(body, position);
+                let damage = BLAST_DAMAGE * (1.0 - share).max(0.0) * self.exposure(body, position);
                 blows.push(Blow { by: thrower, victim: body.id, damage, shock: (2.0 - share).min(1.0) });
             }
         });

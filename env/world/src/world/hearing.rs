@@ -20,6 +20,8 @@ pub enum SoundKind {
     Door,
     /// A shot.
     Shot,
+    /// A grenade landing.
+    Grenade,
     /// A grenade going off.
     Blast,
 }
@@ -60,7 +62,7 @@ impl World {
         self.coming.sounds.push(Sound { source: id, kind, position: self.body(id).position, range });
     }
 
-    /// How a body hears a sound, if it does. It does not attend to its own sounds, but for its grenades.
+    /// How a body hears a sound, if it does. It does not attend to its own sounds, but for its blasts.
     pub fn hears(&self, id: BodyId, sound: &Sound) -> Option<Heard> {
         let body = self.body(id);
         let (range, open) = (body.position.distance(sound.position), sound.range * body.kind.hearing);

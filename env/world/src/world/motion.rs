@@ -11,6 +11,8 @@ use crate::map::route::SLACK;
 
 /// The seconds that it takes to open a door in passing.
 const DOOR_TIME: f32 = 0.5;
+/// The seconds that it takes to climb into a window.
+const WINDOW_TIME: f32 = 3.0;
 /// How far ahead of itself a body makes way for another, in metres.
 const FORESIGHT: f32 = 0.9;
 /// Factors on speed while squeezing past someone, and while climbing over low cover.
@@ -69,6 +71,12 @@ impl World {
                 if let Some((door, _)) = self.closed_door(Segment::new(from, ahead)) {
                     return self.work_door(id, door, dt);
                 }
+                let window = self.map.window_on(Segment::new(from, ahead));
+                if window.is_some() && window != body.in_window {
+                    return self.climb(id, window, dt);
+                }
+                self.bodies[id.index()].in_window = window;
+                let body = self.body(id);
                 if let Some(other) = self.in_the_way(body, way, left) {
                     let touching = other.position.distance(from) < body.kind.radius + other.kind.radius;
                     let taken = other.motion != Motion::Moving && other.position.distance(next) < other.kind.radius;
@@ -110,6 +118,15 @@ impl World {
         if body.at_door >= DOOR_TIME - 1e-4 {
             body.at_door = 0.0;
             self.swing(id, door, true);
+        }
+    }
+
+    /// Climbing takes both hands, so it waits while the weapon is in use.
+    fn climb(&mut self, id: BodyId, window: Option<u32>, dt: f32) {
+        let body = self.body_mut(id);
+        body.at_door += if body.weapon_busy() { 0.0 } else { dt };
+        if body.at_door >= WINDOW_TIME - 1e-4 {
+            (body.at_door, body.in_window) = (0.0, window);
         }
     }
 
@@ -155,7 +172,7 @@ impl World {
         let way = (next - body.position).normalize();
         let hand = if way.perp_dot(other.position - body.position) < -0.02 { 1.0 } else { -1.0 };
         let step = Segment::new(body.position, body.position + (way * 0.8 + way.perp() * 0.6 * hand) * length);
-        let clear = |line: Segment| self.map.barriers.admit(line, body.kind.radius - SLACK / 2.0);
+        let clear = |line: Segment| self.map.is_plain_way(line, body.kind.radius - SLACK / 2.0);
         (clear(step) && clear(Segment::new(step.b, next)) && self.closed_door(step).is_none()).then_some(step.b)
     }
 }

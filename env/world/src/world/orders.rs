@@ -76,7 +76,7 @@ impl World {
     pub fn plan_route(&self, id: BodyId, goal: Vec2) -> Result<PlannedRoute, Refusal> {
         let body = self.able(id, goal.is_finite())?;
         let end = self.spot(&body.kind, goal).ok_or(Refusal::InWall)?;
-        let clear = |from: Vec2| self.map.barriers.admit(Segment::new(from, end), body.kind.radius - SLACK / 2.0);
+        let clear = |from: Vec2| self.map.is_plain_way(Segment::new(from, end), body.kind.radius - SLACK / 2.0);
         let path = match body.path[..] {
             _ if body.kind.flies || clear(body.position) => smallvec::smallvec![end],
             [old, bend, ..] if old.distance(end) < SMALL_SHIFT && clear(bend) => {

@@ -9,8 +9,6 @@ use crate::ids::BodyId;
 use crate::stance::Stance;
 use crate::viewpoint::{Cone, Viewpoint};
 
-/// Low cover shields a body that is no further behind it than this.
-const BEHIND_COVER: f32 = 1.5;
 /// Into how many directions a [`SightCache`] parts the circle.
 const SECTORS: usize = 128;
 
@@ -72,8 +70,7 @@ impl World {
 
     /// Whether low cover stands just in front of a body, as seen from a point.
     pub(super) fn behind_cover(&self, id: BodyId, from: Vec2) -> bool {
-        let at = self.body(id).position;
-        self.map.low_cover.cross(Segment::new(at, at + (from - at).clamp_length_max(BEHIND_COVER)))
+        self.map.is_behind_cover(self.body(id).position, from)
     }
 
     /// Whether nothing stands between two bodies, whichever way they face.

@@ -16,7 +16,7 @@ use super::options::{OpenLinked, ReadOptions};
 use super::sketch::midlines;
 use crate::geometry::{Index, encloses, extent, rectangle, side, sides};
 use crate::map::MAX_SEGMENTS;
-use crate::{Blueprint, Door, Grid, MAX_COORDINATE, MapError, Segment, Terrain, Vec2};
+use crate::{Blueprint, Door, Grid, MAX_COORDINATE, Map, MapError, RoomKind, RoomLabel, Segment, Terrain, Vec2};
 use drawing::{Drawing, Layer};
 use object::Object;
 use tiles::{Chunk, MAX_TILES};
@@ -29,6 +29,9 @@ const MAX_CLASSES_LISTED: usize = 20;
 enum Role {
     Wall,
     Door,
+    Window,
+    /// A named object gives its name to the room that it lies in.
+    Room,
     Cover,
     Water,
     Ground(Terrain),
@@ -46,8 +49,8 @@ struct Builder<'a> {
     classes: IndexSet<&'a str>,
     /// The name of every object, which no other is given in place of its own.
     names: IndexSet<&'a str>,
-    /// Each door that was drawn as a box: its place among the doors, and the box.
-    door_boxes: Vec<(usize, [Vec2; 4])>,
+    /// Each door or window that was drawn as a box: its place among its like, and the box.
+    opening_boxes: Vec<(Role, usize, [Vec2; 4])>,
     /// The cells that have been looked at, and the corners of the shapes that have been added.
     cells_read: usize,
     corners: usize,
@@ -76,7 +79,7 @@ pub(super) fn parse(
         scale,
         classes: IndexSet::new(),
         names: drawing.layers.iter().flat_map(|layer| &layer.objects).map(|object| object.name.as_str()).collect(),
-        door_boxes: Vec::new(),
+        opening_boxes: Vec::new(),
         cells_read: 0,
         corners: 0,
     };
@@ -89,7 +92,22 @@ pub(super) fn parse(
         builder.tiles(layer, role)?;
         layer.objects.iter().try_for_each(|object| builder.object(object, role, layer.offset))?;
     }
-    Ok((builder.finish()?, drawing.warnings))
+    let mut plan = builder.finish()?;
+    let strays = unlabel_strays(&mut plan)?;
+    Ok((plan, drawing.warnings.into_iter().chain(strays).collect()))
+}
+
+/// Makes a plain mark of each object that names no room of its own, and says why.
+fn unlabel_strays(plan: &mut Blueprint) -> Result<Vec<MapError>, MapError> {
+    if plan.rooms.is_empty() {
+        return Ok(Vec::new());
+    }
+    let strays: Vec<_> = Map::new(plan.clone())?.misplaced_labels().collect();
+    for (index, _) in strays.iter().rev() {
+        let label = plan.rooms.remove(*index);
+        plan.marks.entry(label.name).or_insert(label.at);
+    }
+    Ok(strays.into_iter().map(|(_, fault)| MapError { cause: fault.cause + ", so it is only a mark", ..fault }).collect())
 }
 
 impl<'a> Builder<'a> {
@@ -101,6 +119,9 @@ impl<'a> Builder<'a> {
                 Some(Role::Wall)
             }
             "door" | "doors" => Some(Role::Door),
+            "window" | "windows" => Some(Role::Window),
+            "rooms" => Some(Role::Room),
+            name if RoomKind::named(name).is_some() => Some(Role::Room),
             "cover" => Some(Role::Cover),
             "water" => Some(Role::Water),
             name => Terrain::named(name).map(Role::Ground),
@@ -158,12 +179,18 @@ impl<'a> Builder<'a> {
 
     fn object(&mut self, object: &'a Object, layer_role: Option<Role>, offset: Vec2) -> Result<(), MapError> {
         let role = self.role_of_class(object.class()).or(layer_role);
-        let outline = object.round_box().filter(|_| role == Some(Role::Door)).unwrap_or_else(|| object.outline());
+        let is_opening = matches!(role, Some(Role::Door | Role::Window));
+        let outline = object.round_box().filter(|_| is_opening).unwrap_or_else(|| object.outline());
         let corner = Vec2::from(self.drawing.corner.map(|at| at as f32)) * self.drawing.grid;
         let points: Vec<_> = outline.iter().map(|at| self.plan.frame[3] + self.metres(offset - corner + at)).collect();
         let (low, high) = extent(points.iter().copied());
-        match role {
+        let names_room = role == Some(Role::Room) && !object.is_polyline() && !object.name.is_empty();
+        match role.filter(|role| *role != Role::Room) {
             _ if points.is_empty() => {}
+            _ if names_room => {
+                let kind = if object.class().is_empty() { "room" } else { object.class() };
+                self.plan.rooms.push(RoomLabel { name: object.name.clone(), kind: kind.into(), at: low.midpoint(high) });
+            }
             Some(role) if low != high && object.is_polyline() => self.add_line(role, &points)?,
             Some(role) if low != high => match as_line(&points) {
                 Some(line) => self.add_line(role, &line)?,
@@ -194,6 +221,8 @@ impl<'a> Builder<'a> {
             Role::Wall => self.plan.walls.extend(chain),
             Role::Cover => self.plan.cover.extend(chain),
             Role::Door => self.plan.doors.extend(chain.map(|span| Door { span, open: false })),
+            Role::Window => self.plan.windows.extend(chain),
+            Role::Room => {}
             Role::Water | Role::Ground(_) => {
                 return outline::strip(line, self.tile.x)
                     .into_iter()
@@ -214,11 +243,15 @@ impl<'a> Builder<'a> {
                 self.count(4 * patches.len().saturating_sub(1))?;
                 self.plan.terrain.extend(patches.into_iter().map(|patch| (terrain, patch)));
             }
-            Role::Door => {
+            Role::Room => {}
+            Role::Door | Role::Window => {
                 let (low, high) = extent(polygon.iter().copied());
                 let quad = <[Vec2; 4]>::try_from(polygon).unwrap_or(rectangle(low, high));
-                self.door_boxes.push((self.plan.doors.len(), quad));
-                self.plan.doors.push(Door { span: midlines(&quad)[0], open: false });
+                let index = if role == Role::Door { self.plan.doors.len() } else { self.plan.windows.len() };
+                self.opening_boxes.push((role, index, quad));
+                let span = midlines(&quad)[0];
+                self.plan.doors.extend((role == Role::Door).then_some(Door { span, open: false }));
+                self.plan.windows.extend((role == Role::Window).then_some(span));
             }
         }
         Ok(())
@@ -230,8 +263,8 @@ impl<'a> Builder<'a> {
         if self.corners > 5 * MAX_SEGMENTS { Err(Blueprint::too_detailed()) } else { Ok(()) }
     }
 
-    /// A door that was drawn as a box runs between the solids that flank it, or else the long way.
-    fn orient_doors(&mut self) {
+    /// A door or a window that was drawn as a box runs between the solids that flank it, or else the long way.
+    fn orient_openings(&mut self) {
         let solids = &self.plan.solids;
         let index = Index::new(solids.iter().map(|solid| solid.iter().copied()));
         let walled = |end: &Vec2| index.near(*end, 0.0).any(|solid| encloses(&solids[solid], *end));
@@ -239,9 +272,11 @@ impl<'a> Builder<'a> {
             let beyond = [span.a - span.direction() * 0.1, span.b + span.direction() * 0.1];
             (beyond.into_iter().filter(walled).count(), span.length())
         };
-        for (door, quad) in &self.door_boxes {
+        for (role, index, quad) in &self.opening_boxes {
             let [across, up] = midlines(quad);
-            self.plan.doors[*door].span = if jambs(&across) >= jambs(&up) { across } else { up };
+            let span =
+                if *role == Role::Door { &mut self.plan.doors[*index].span } else { &mut self.plan.windows[*index] };
+            *span = if jambs(&across) >= jambs(&up) { across } else { up };
         }
     }
 
@@ -257,7 +292,7 @@ impl<'a> Builder<'a> {
             ));
         }
         self.plan.check(MAX_COORDINATE)?;
-        self.orient_doors();
+        self.orient_openings();
         self.plan.grid = self.grid.blocked.contains(&true).then_some(self.grid);
         Ok(self.plan)
     }

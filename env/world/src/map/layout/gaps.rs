@@ -1,6 +1,6 @@
 //! Finds the lines that may be openings, from the shape of the walls alone.
 //!
-//! In order of trust: the map's doors; the gap ahead of a wall's loose end, thin or thick; and the mouth of a
+//! In order of trust: the map's doors and windows; the gap ahead of a wall's loose end, thin or thick; and the mouth of a
 //! passage, where a wall turns away and its line carries on across a narrow space. No test depends on which
 //! way the map is turned.
 
@@ -27,6 +27,7 @@ pub(super) const PILLAR: f32 = 6.1;
 pub(super) struct Gap {
     pub span: Segment,
     pub door: Option<DoorId>,
+    pub window: bool,
     /// Whether the map says that this is an opening.
     pub given: bool,
 }
@@ -44,9 +45,11 @@ struct End {
 /// The possible openings of a map. No two cross or lie side by side.
 pub(super) fn find(map: &Map) -> Vec<Gap> {
     let seat = |end: Vec2| map.barriers.nearest(end).filter(|wall| wall.distance(end) < 0.6).unwrap_or(end);
-    let given = |span: &Segment, door| Gap { span: Segment::new(seat(span.a), seat(span.b)), door, given: true };
+    let seated = |span: &Segment| Segment::new(seat(span.a), seat(span.b));
+    let given = |span: &Segment, door| Gap { span: seated(span), door, window: false, given: true };
     let doors = map.doors().iter().zip(0..).map(|(door, id)| given(&door.span, Some(DoorId(id))));
     let mut gaps: Vec<_> = doors.chain(map.blueprint().doorways.iter().map(|span| given(span, None))).collect();
+    gaps.extend(map.windows().iter().map(|span| Gap { window: true, ..given(span, None) }));
     let (ends, corners) = features(map);
     add(&mut gaps, ahead_of_ends(map, &ends, &corners));
     let found = mouths(map, &corners, &Segments::new(gaps.iter().map(|gap| gap.span).collect()));
@@ -168,6 +171,6 @@ fn add(gaps: &mut Vec<Gap>, mut candidates: Vec<Segment>) {
         let free =
             !all.index.along(*span, 0.6).any(|other| taken.get(other) == Some(&true) && clashes(&all.all[other]));
         taken.push(free);
-        gaps.extend(free.then_some(Gap { span: *span, door: None, given: false }));
+        gaps.extend(free.then_some(Gap { span: *span, door: None, window: false, given: false }));
     }
 }

@@ -3,11 +3,16 @@
 //! Invariant: names and numbers follow reading order on the unturned map, so turning a map keeps them.
 
 mod gaps;
+mod labels;
 mod rooms;
+mod search;
 mod tactics;
+
+use std::sync::OnceLock;
 
 use petgraph::graph::{NodeIndex, UnGraph};
 use rand::Rng;
+pub use search::Search;
 pub use tactics::Hand;
 
 use crate::geometry::least;
@@ -24,7 +29,7 @@ pub enum RoomKind {
     Room,
     /// Walled in, long and narrow.
     Hall,
-    /// It reaches the edge of the map.
+    /// It lies along the edge of the map.
     Outside,
 }
 
@@ -33,6 +38,11 @@ impl RoomKind {
     pub fn name(self) -> &'static str {
         ["room", "hall", "outside"][self as usize]
     }
+
+    /// The kind that this word names, in any letter case.
+    pub fn named(word: &str) -> Option<Self> {
+        [Self::Room, Self::Hall, Self::Outside].into_iter().find(|kind| kind.name().eq_ignore_ascii_case(word))
+    }
 }
 
 /// A space that walls and openings bound.
@@ -40,10 +50,12 @@ impl RoomKind {
 pub struct Room {
     /// Its handle.
     pub id: RoomId,
-    /// Its name, such as `room-3`, `hall-1` or `outside-1`.
+    /// Its name, such as `room-3`, `hall-1`, `outside-1`, or one that the map gives.
     pub name: String,
     /// What sort of space it is.
     pub kind: RoomKind,
+    /// The map's own word for its kind, such as `office`; otherwise the name of `kind`.
+    pub purpose: String,
     /// An open spot near its middle, always inside it.
     pub centre: Vec2,
     /// Its floor area in square metres.
@@ -84,6 +96,8 @@ pub struct Opening {
     pub rooms: [RoomId; 2],
     /// The door that hangs in it.
     pub door: Option<DoorId>,
+    /// Whether it is a window.
+    pub window: bool,
 }
 
 impl Opening {
@@ -117,6 +131,8 @@ pub(crate) struct Layout {
     /// The room of each part of the mesh, and the part of each room.
     room_of: Vec<Option<RoomId>>,
     parts: Vec<usize>,
+    /// For each room, the points that a [`Search`] of it must see.
+    samples: Vec<OnceLock<Vec<Vec2>>>,
 }
 
 impl Map {
@@ -169,17 +185,21 @@ impl Map {
         self.room(room).openings.iter().map(move |&opening| (opening, self.opening(opening).other(room)))
     }
 
-    /// The openings to pass, in order, on the way between two rooms that passes fewest.
+    /// The openings to pass, in order, on the way between two rooms that passes fewest. A window counts as five.
     pub fn room_path(&self, from: RoomId, to: RoomId) -> Option<Vec<OpeningId>> {
-        let mut graph = UnGraph::<(), ()>::from_edges(self.openings().iter().map(|o| (o.rooms[0].0, o.rooms[1].0)));
+        let effort = |opening: &Opening| if opening.window { 5 } else { 1 };
+        let ways = self.openings().iter().map(|opening| (opening.rooms[0].0, opening.rooms[1].0, effort(opening)));
+        let mut graph = UnGraph::<(), u32>::from_edges(ways);
         while graph.node_count() < self.rooms().len() {
             graph.add_node(());
         }
-        let (_, path) = petgraph::algo::astar(&graph, from.0.into(), |node| node.index() == to.index(), |_| 1, |_| 0)?;
+        let is_goal = |node: NodeIndex| node.index() == to.index();
+        let (_, path) = petgraph::algo::astar(&graph, from.0.into(), is_goal, |way| *way.weight(), |_| 0)?;
         let pass = |pair: &[NodeIndex]| {
             let [here, next] = [pair[0], pair[1]].map(|node| RoomId(node.index() as u32));
             let ways = self.neighbours(here).filter(|&(_, room)| room == next).map(|(opening, _)| opening);
-            least(ways, |&opening| self.opening(opening).centre().distance(self.room(to).centre))
+            let left = |opening: &Opening| opening.centre().distance(self.room(to).centre);
+            least(ways, |&way| left(self.opening(way)) + if self.opening(way).window { 1e5 } else { 0.0 })
         };
         path.windows(2).map(pass).collect()
     }

@@ -1,5 +1,7 @@
 //! Cuts free space at the gaps, and describes the rooms that this leaves.
 
+use std::sync::OnceLock;
+
 use petgraph::unionfind::UnionFind;
 
 use super::gaps::{self, Gap, PILLAR};
@@ -14,6 +16,8 @@ use crate::map::network::{Line, Network};
 const SMALLEST_ROOM: f32 = 2.5;
 /// A corner between shorter walls than this is a door frame.
 const SHORTEST_WALL: f32 = 0.9;
+/// A space with less than this share of its outer boundary on the map's edge only has a way out there.
+const OPEN_TO_THE_EDGE: f32 = 0.03;
 
 impl Layout {
     pub(super) fn find(map: &Map) -> Self {
@@ -32,23 +36,33 @@ impl Layout {
 
         let mut rings = vec![Vec::new(); mesh.part_count()];
         mesh.outlines().into_iter().for_each(|(part, ring)| rings[part].push(ring));
-        let mut outdoors = vec![false; rings.len()];
+        let mut on_edge = vec![0.0; rings.len()];
         for edge in (0..mesh.edges.len()).filter(|&edge| mesh.edges[edge].line == Some(Line::Frame)) {
-            mesh.parts_beside(edge).into_iter().flatten().for_each(|part| outdoors[part] = true);
+            let length = mesh.segment(edge).length();
+            mesh.parts_beside(edge).into_iter().flatten().for_each(|part| on_edge[part] += length);
         }
+        // Each piece of the edge has been counted twice, once in each direction.
+        let is_outdoors = |part: usize| {
+            let boundary = outer(&rings[part]).iter().map(|corner| corner.sides[1].length()).sum::<f32>();
+            on_edge[part] > 2.0 * OPEN_TO_THE_EDGE * boundary
+        };
         // Reading order on the unturned map, tilted a little so that rounding never decides a tie.
         let order = |point: Vec2| map.local(point).dot(Vec2::new(0.0317, -1.0));
         let mut parts: Vec<_> = (0..rings.len()).filter(|&part| mesh.area(part) > 0.5).collect();
         let centroids: Vec<_> = (0..rings.len()).map(|part| centroid(&mesh, part)).collect();
         parts.sort_by(|&a, &b| order(centroids[a]).total_cmp(&order(centroids[b])));
+        // Rooms that only touch the edge are numbered last, so that walling one off renames no other.
+        parts.sort_by_key(|&part| on_edge[part] > 0.0 && !is_outdoors(part));
+        let label_of = |part| map.blueprint().rooms.iter().find(|label| mesh.part_at(label.at) == Some(part));
 
         let (mut rooms, mut room_of, mut counts) = (Vec::new(), vec![None; rings.len()], [0; 3]);
         for (&part, id) in parts.iter().zip((0..).map(RoomId)) {
-            let kind = if outdoors[part] { RoomKind::Outside } else { indoor_kind(mesh.area(part), &rings[part]) };
+            let kind = if is_outdoors(part) { RoomKind::Outside } else { indoor_kind(mesh.area(part), &rings[part]) };
             counts[kind as usize] += 1;
             room_of[part] = Some(id);
             let name = format!("{}-{}", kind.name(), counts[kind as usize]);
-            rooms.push(Shape { map, mesh: &mesh, part, rings: &rings[part] }.describe(id, name, kind));
+            let (name, purpose) = label_of(part).map_or((name, kind.name()), |label| (label.name.clone(), &label.kind));
+            rooms.push(Shape { map, mesh: &mesh, part, rings: &rings[part] }.describe(id, name, purpose));
         }
 
         let joins = gaps.iter().zip(parts_beside(&mesh, &gaps));
@@ -56,13 +70,13 @@ impl Layout {
         let mut joins: Vec<_> = joins.filter(|(_, [left, right])| left != right).collect();
         joins.sort_by(|a, b| order(a.0.span.middle()).total_cmp(&order(b.0.span.middle())));
         let mut openings = Vec::new();
-        for ((&Gap { span, door, .. }, [left, right]), id) in joins.into_iter().zip((0..).map(OpeningId)) {
+        for ((&Gap { span, door, window, .. }, [left, right]), id) in joins.into_iter().zip((0..).map(OpeningId)) {
             let (span, pair) =
                 if left < right { (span, [left, right]) } else { (Segment::new(span.b, span.a), [right, left]) };
             pair.iter().for_each(|room| rooms[room.index()].openings.push(id));
-            openings.push(Opening { id, name: format!("opening-{}", id.0 + 1), span, rooms: pair, door });
+            openings.push(Opening { id, name: format!("opening-{}", id.0 + 1), span, rooms: pair, door, window });
         }
-        Self { rooms, openings, mesh, room_of, parts }
+        Self { samples: vec![OnceLock::new(); rooms.len()], rooms, openings, mesh, room_of, parts }
     }
 }
 
@@ -104,6 +118,15 @@ fn dividing(mesh: &Mesh, gaps: &[Gap]) -> Vec<bool> {
     beside.iter().map(|beside| beside.is_some_and(|[a, b]| !joined.equiv(a, b))).collect()
 }
 
+fn points(ring: &[Corner]) -> Vec<Vec2> {
+    ring.iter().map(|corner| corner.at).collect()
+}
+
+/// The outline that encloses the others.
+fn outer(rings: &[Vec<Corner>]) -> &[Corner] {
+    least(rings, |ring| -signed_area(&points(ring))).map_or(&[], Vec::as_slice)
+}
+
 fn centroid(mesh: &Mesh, part: usize) -> Vec2 {
     let moment = mesh.patches(part).map(|(centre, area)| centre.as_dvec2() * f64::from(area));
     (moment.reduce(|a, b| a + b).unwrap_or_default() / f64::from(mesh.area(part))).as_vec2()
@@ -132,9 +155,8 @@ impl Shape<'_> {
         self.mesh.part_at(point) == Some(self.part) && self.map.is_free(point, PERSON_RADIUS)
     }
 
-    fn describe(&self, id: RoomId, name: String, kind: RoomKind) -> Room {
-        let points = |ring: &[Corner]| ring.iter().map(|corner| corner.at).collect::<Vec<_>>();
-        let outer = least(self.rings, |ring| -signed_area(&points(ring))).map_or(&[][..], Vec::as_slice);
+    fn describe(&self, id: RoomId, name: String, purpose: &str) -> Room {
+        let (kind, outer) = (RoomKind::named(purpose).unwrap_or(RoomKind::Room), outer(self.rings));
         let outline = points(outer);
         let proper = || outer.iter().filter(|corner| corner.shorter_side() > SHORTEST_WALL);
         let standing = |corner: &Corner| {
@@ -145,7 +167,7 @@ impl Shape<'_> {
         let jutting = proper().filter(|corner| kind != RoomKind::Outside && (-2.3..-0.7).contains(&corner.turn));
         let bends: Vec<_> = jutting.filter_map(|corner| self.bend(corner, &outline)).collect();
         let (centre, area) = (self.centre(&bends), self.mesh.area(self.part));
-        Room { id, name, kind, centre, area, outline, corners, bends, openings: Vec::new() }
+        Room { id, name, kind, purpose: purpose.to_lowercase(), centre, area, outline, corners, bends, openings: Vec::new() }
     }
 
     fn bend(&self, corner: &Corner, outline: &[Vec2]) -> Option<Bend> {

@@ -4,7 +4,7 @@
 
 use std::f32::consts::TAU;
 
-use crate::geometry::{PERSON_RADIUS, Segment, Vec2, direction};
+use crate::geometry::{PERSON_RADIUS, Segment, Vec2, direction, least};
 use crate::ids::{OpeningId, RoomId};
 use crate::map::Map;
 
@@ -74,6 +74,18 @@ impl Map {
         self.past_jamb(opening, room, hand.of(self.opening(opening).normal_into(room)), 1.2, 0.7)
     }
 
+    /// The opening by which a person at `from` would walk into `room`; none if they are in it or cannot get there.
+    pub fn way_in(&self, from: Vec2, room: RoomId) -> Option<OpeningId> {
+        if self.room_at(from) == Some(room) {
+            return None;
+        }
+        let route = self.route(from, self.room(room).centre, PERSON_RADIUS)?;
+        route.points.windows(2).find_map(|leg| {
+            let passed = |&id: &OpeningId| Some((id, Segment::new(leg[0], leg[1]).crossing(&self.opening(id).span)?));
+            least(self.room(room).openings.iter().filter_map(passed), |&(_, share)| share).map(|(id, _)| id)
+        })
+    }
+
     /// Places in `room` that command an opening, best first: behind low cover, off the line that someone coming
     /// through looks along, and about five metres away. They are at least a metre apart.
     pub fn covering_points(&self, opening: OpeningId, room: RoomId) -> Vec<Vec2> {
@@ -81,7 +93,7 @@ impl Map {
         let fan = (-4..=4).map(|step| direction(step as f32 * 0.3).rotate(inward));
         let far = fan.filter_map(|way| self.as_far_as(room, gap, gap + way * 7.0));
         let shielded = self.low_cover.index.near(gap, 15.0).map(|cover| {
-            let middle = self.cover()[cover].middle();
+            let middle = self.low_cover.all[cover].middle();
             middle + (middle - gap).normalize_or_zero() * 0.6
         });
         let usable = |at: &Vec2| at.distance(gap) > 1.0 && self.stands_in(room, *at) && self.line_of_sight(*at, gap);

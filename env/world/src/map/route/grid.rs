@@ -102,7 +102,7 @@ impl<'a> GridRouter<'a> {
                 links.iter().copied().chain(last.contains(cell).then_some(start + 1)).collect()
             }
         };
-        search::shortest(start + 2, &links, |a, b| octile(at(a), at(b))).map(|(length, _)| length)
+        search::shortest(start + 2, &links, |a, b| octile(at(a), at(b)), |_, _| 0.0).map(|(length, _)| length)
     }
 
     /// The subgoals that `home` is joined to, with `goal` counted as one.

@@ -14,6 +14,7 @@ use std::sync::OnceLock;
 pub use grid::{GridRouter, GridTask};
 use smallvec::SmallVec;
 
+use crate::geometry::least;
 use crate::map::mesh::Corner;
 use crate::{Map, PERSON_RADIUS, Segment, Vec2, direction};
 
@@ -23,6 +24,8 @@ const RADII: [f32; 9] = [0.1, PERSON_RADIUS, 0.35, 0.5, 0.75, 1.0, 1.5, 2.5, MAX
 pub(crate) const MAX_RADIUS: f32 = 5.0;
 /// How much room a body leaves beside a corner, if there is that much.
 const ELBOW_ROOM: [f32; 2] = [0.12, 0.01];
+/// The metres that a body would rather go round than climb through a window.
+const WINDOW_DETOUR: f32 = 15.0;
 /// Absorbs rounding where a body stands right against a wall.
 pub(crate) const SLACK: f32 = 0.01;
 
@@ -118,18 +121,21 @@ impl Router {
         let clear = |a: Vec2, b: Vec2| map.barriers.admit(Segment::new(a, b), radius);
         let last_bends: Vec<_> = self.candidates(map, to).map(|(node, _)| node).collect();
         let at = |node: u32| self.waypoints.get(node as usize).map_or(if node == start { from } else { to }, |w| w.at);
+        let through_window = map.window_on(Segment::new(from, to)).is_some() && clear(from, to);
         let links = |node: u32| {
             if node == start {
-                return self.candidates(map, from).filter(|&(_, at)| clear(from, at)).map(|(node, _)| node).collect();
+                let first_bends = self.candidates(map, from).filter(|&(_, at)| clear(from, at)).map(|(node, _)| node);
+                return first_bends.chain(through_window.then_some(start + 1)).collect();
             }
             let arrives = last_bends.contains(&node) && clear(at(node), to);
             self.links(map, node).iter().copied().chain(arrives.then_some(start + 1)).collect()
         };
-        let (_, nodes) = search::shortest(start + 2, &links, |a, b| at(a).distance(at(b)).into())?;
+        let climbs = |a, b| map.window_on(Segment::new(at(a), at(b))).map_or(0.0, |_| WINDOW_DETOUR.into());
+        let (_, nodes) = search::shortest(start + 2, &links, |a, b| at(a).distance(at(b)).into(), climbs)?;
         // A corner that hides from a point can leave a bend that the body does not need.
         let mut points = vec![from];
         for pair in nodes[1..].windows(2) {
-            if !clear(points[points.len() - 1], at(pair[1])) {
+            if !map.is_plain_way(Segment::new(points[points.len() - 1], at(pair[1])), radius) {
                 points.push(at(pair[0]));
             }
         }
@@ -139,7 +145,7 @@ impl Router {
 }
 
 impl Map {
-    /// The shortest route for a body of this radius, with doors taken as open. An end that is in a wall or too
+    /// The shortest route for a body of this radius, with doors taken as open and windows as a detour. An end that is in a wall or too
     /// close to one is moved to the nearest free point.
     pub fn route(&self, from: Vec2, to: Vec2, radius: f32) -> Option<Route> {
         let radius = radius.max(2.0 * SLACK);
@@ -147,12 +153,25 @@ impl Map {
         Some(Route { length: points.windows(2).map(|leg| leg[0].distance(leg[1])).sum(), points })
     }
 
+    /// The first window on a line, by its place in [`Self::windows`].
+    pub(crate) fn window_on(&self, line: Segment) -> Option<u32> {
+        if self.window_spans.all.is_empty() {
+            return None;
+        }
+        least(self.window_spans.crossings(line), |&(_, share)| share).map(|(window, _)| window as u32)
+    }
+
+    /// Whether a disc can slide along a line without touching a wall or passing a window.
+    pub(crate) fn is_plain_way(&self, line: Segment, radius: f32) -> bool {
+        self.barriers.admit(line, radius) && self.window_on(line).is_none()
+    }
+
     /// The points of a route whose ends are known to be free.
     pub(crate) fn legs(&self, from: Vec2, to: Vec2, radius: f32) -> Option<Vec<Vec2>> {
         // A body on a route may stand a hair closer to a wall than its radius.
         let room = self.barriers.nearest(from).map_or(radius, |wall| wall.distance(from) - SLACK / 4.0);
         let girth = (radius - SLACK / 2.0).min(room).max(0.0);
-        if self.barriers.admit(Segment::new(from, to), girth) {
+        if self.is_plain_way(Segment::new(from, to), girth) {
             return Some(vec![from, to]);
         }
         let class = RADII.iter().position(|&size| size >= radius).filter(|_| self.connected(from, to))?;

@@ -64,18 +64,20 @@ impl Visitable for OnDemand<'_> {
 }
 
 /// The length and the nodes of the shortest path between the last two of `nodes` nodes: from `nodes - 2` to
-/// `nodes - 1`. `distance` is the length of an edge, and a lower bound for any other pair.
+/// `nodes - 1`. `distance` is the length of an edge, and a lower bound for any other pair. An edge costs its
+/// `penalty` besides.
 pub(super) fn shortest(
     nodes: u32,
     links: &dyn Fn(u32) -> Vec<u32>,
     distance: impl Fn(u32, u32) -> f64,
+    penalty: impl Fn(u32, u32) -> f64,
 ) -> Option<(f64, Vec<u32>)> {
     let goal = nodes - 1;
     petgraph::algo::astar(
         OnDemand { nodes, links },
         nodes - 2,
         |node| node == goal,
-        |(from, to, _)| distance(from, to),
+        |(from, to, _)| distance(from, to) + penalty(from, to),
         |node| distance(node, goal),
     )
 }
