@@ -6,6 +6,7 @@
 mod check;
 mod closed_pipe;
 mod compare;
+mod desk;
 mod fit;
 mod map;
 mod memory;
@@ -29,6 +30,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use mindfield_study::Result;
 
+pub use self::compare::comparison_page;
 pub use self::memory::ExitWhenExhausted;
 use self::output::REPORTED;
 pub use self::progress::Progress;

@@ -26,6 +26,7 @@ pub struct Procedural {
     pub(super) contenders: Vec<Contender>,
     /// For each contender, the values that matched only by being similar. Empty unless every production was tested.
     pub(super) near_misses: Spare<Vec<Vec<Near>>>,
+    pub(super) orders: Spare<super::search::Orders>,
     /// The production that has been selected and has not fired.
     pub(super) selected: Option<ProductionId>,
     pub(super) last_fired: Option<ProductionId>,
@@ -74,6 +75,12 @@ impl Procedural {
         self.selected
     }
 
+    /// The productions that matched in the last conflict resolution, each with the utility that it drew.
+    pub(crate) fn conflict_set(&self) -> impl Iterator<Item = (Symbol, f32)> {
+        let active = self.contenders.iter().filter(|it| self.parameters(it.id).is_active());
+        active.map(|it| (self.rule(it.id).name, it.utility))
+    }
+
     /// The production that is firing, or else that fired last.
     pub fn last_fired(&self) -> Option<ProductionId> {
         self.last_fired
@@ -98,6 +105,7 @@ impl Procedural {
             bindings,
             contenders,
             near_misses: _,
+            orders: _,
             selected,
             last_fired,
             waiting,
