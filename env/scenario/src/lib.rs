@@ -54,7 +54,7 @@ pub use mindfield_embodied::{
     Attack, Channel, DoorOrder, Message, Movement, Orders, OwnBody, Percepts, Sighting, Sound,
 };
 pub use mindfield_runtime::Seed;
-pub use minds::{Library, Template};
+pub use minds::{Behaviour, Library, Template};
 pub use outcome::{Loss, Metrics, Outcome, Track};
 pub use scale::Scale;
 pub use scenario::Scenario;

@@ -77,7 +77,13 @@ fn as_text(map: &Map) -> String {
     text += &table(["room", "kind", "centre", "area", "leads to"], rooms);
     let openings = map.openings().iter().map(|opening| {
         let [a, b] = opening.rooms.map(|room| &map.room(room).name);
-        let door = if opening.door.is_some() { " (door)" } else if opening.window { " (window)" } else { "" };
+        let door = if opening.door.is_some() {
+            " (door)"
+        } else if opening.window {
+            " (window)"
+        } else {
+            ""
+        };
         [opening.name.clone(), at(opening.centre()), format!("{:.1}", opening.width()), format!("{a} {b}{door}")]
     });
     text += &table(["opening", "centre", "width", "joins"], openings);

@@ -9,6 +9,7 @@ use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::{Session, Symbol};
 use mindfield_scenario::{Files, Item, Node, Scenario, symbol_of};
 
+use crate::lint::clashes;
 use crate::loading::{Loaded, NEEDS_TASK, load};
 use crate::outline::Outline;
 use crate::report::Report;
@@ -68,6 +69,7 @@ fn check_scenario(report: &mut Report, source: &Source, others: &[Source]) -> Re
             if !minds.contains(&files) {
                 let session = agent.session();
                 report.add_session(session.clone(), vec![(agent.group().to_owned(), session.mind.id)]);
+                clashes(session, agent.template().behaviours()).into_iter().for_each(|clash| report.add(clash));
                 minds.push(files);
             }
         }

@@ -6,9 +6,10 @@ use mindfield_runtime::{MindId, Session, Symbol};
 use crate::{graph, lint};
 
 /// The warnings about what ACT-R takes as it is written. For any other, it rejects, drops or ignores something.
-const ACCEPTED: [&str; 8] = [
+const ACCEPTED: [&str; 9] = [
     "chunk::unknown_slot",
     "device::replaced",
+    lint::CLASH,
     "lisp::warning",
     "memory::late_parameter",
     "memory::negative_strength",

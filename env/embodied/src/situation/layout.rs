@@ -40,7 +40,8 @@ fn shape(kind: RoomKind) -> Value {
 impl Situation {
     /// The kind that a request asks for, and everything of that kind that it might mean.
     pub(crate) fn candidates(&mut self, ask: &Request) -> Result<(Symbol, Vec<Candidate>), Refusal> {
-        const DESCRIBED: &str = "self, figure, place, room, opening, window, corner, bend, wall, cover, post, hiding or unseen";
+        const DESCRIBED: &str =
+            "self, figure, place, room, opening, window, corner, bend, wall, cover, post, hiding or unseen";
         let name = ask.get(NAME).symbol();
         let is_place = name.is_some_and(|name| self.ground.places().contains_key(&name));
         let agent = self.agent_called(ask.get(NAME));
@@ -260,6 +261,7 @@ impl Situation {
                     (RANK, rank.into()),
                     (COVER, map.is_behind_cover(point, opening.centre()).into()),
                     (DISTANCE, metres(point.distance(opening.centre()))),
+                    (ANGLE, degrees((point - opening.centre()).angle_to(opening.normal_into(room)).abs())),
                     (SIDE, if is_left { LEFT } else { RIGHT }.into()),
                 ];
                 (point, slots.into_iter().collect())

@@ -7,7 +7,7 @@
 (chunk-type (space (:include whereabouts))
   room heading side group rank size leader partner previous behind file flank share suppression injury fatigue
   ammunition grenades relation up moving stance visible age type index route next shape area exits here opening
-  beyond width door closed escape length covers time windows approach walk cover distance)
+  beyond width door closed escape length covers time windows approach walk cover distance angle)
 
 (chunk-type aim x y spot side along room ahead aside bearing distance spacing)
 (chunk-type (move (:include aim)) (cmd move) to pace speed within face)

@@ -175,7 +175,11 @@ impl Tracker {
     }
 
     fn listen(&mut self, situation: &Situation, percepts: &Percepts) {
-        for heard in percepts.sounds.iter().filter(|sound| !sound.friend && ![SoundKind::Grenade, SoundKind::Blast].contains(&sound.kind)) {
+        for heard in percepts
+            .sounds
+            .iter()
+            .filter(|sound| !sound.friend && ![SoundKind::Grenade, SoundKind::Blast].contains(&sound.kind))
+        {
             let at = heard.position;
             let error = 0.5 + heard.range * if heard.muffled { 0.25 } else { 0.1 };
             let is_explained =

@@ -31,7 +31,8 @@ impl Rooms {
         let can_reach = |point| {
             let walks = |body: &&mindfield_world::Body| {
                 let route = map.route(body.position(), point, body.kind.radius);
-                route.is_some_and(|route| route.points.last().is_some_and(|end| map.room_at(*end) == map.room_at(point)))
+                route
+                    .is_some_and(|route| route.points.last().is_some_and(|end| map.room_at(*end) == map.room_at(point)))
             };
             starts.is_empty() || starts.iter().any(|body| body.kind.flies) || starts.iter().any(walks)
         };
@@ -45,7 +46,8 @@ impl Rooms {
         let mut doubts = Vec::new();
         if !sealed.is_empty() {
             let names: Vec<_> = sealed.iter().take(MAX_NAMED).map(|room| room.name.as_str()).collect();
-            let more = if sealed.len() > MAX_NAMED { format!(" and {} more", sealed.len() - MAX_NAMED) } else { "".into() };
+            let more =
+                if sealed.len() > MAX_NAMED { format!(" and {} more", sealed.len() - MAX_NAMED) } else { "".into() };
             doubts.push(node.doubt(
                 format!("no way leads from where they start to `{}`{more}, so the measure leaves that out", names.join("`, `")),
                 "give every room a way in that is wide enough, or start them elsewhere; `mindfield map info` lists the rooms",

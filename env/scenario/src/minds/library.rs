@@ -3,7 +3,7 @@
 //! Invariant: what is cached depends only on its key, so a trial's result never depends on which trials ran first.
 
 use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexMap;
@@ -88,7 +88,9 @@ impl Library {
 
     /// What [`Self::mind_with`] would load.
     pub(crate) fn mind_spec(&self, rules: &[Node], tables: &[&Node]) -> Result<MindSpec, Diagnostic> {
-        let sources = rules.iter().map(|path| self.files.named_by(path)).collect::<Result<_, _>>()?;
+        let mut sources: Vec<Source> = rules.iter().map(|path| self.files.named_by(path)).collect::<Result<_, _>>()?;
+        let mut listed = HashSet::new();
+        sources.retain(|source| listed.insert(source.name().to_owned()));
         let mut given = IndexMap::new();
         for table in tables {
             given.extend(

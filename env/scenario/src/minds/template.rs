@@ -6,6 +6,7 @@ use mindfield_embodied::{Atom, Facts, Needs, symbol_of};
 use mindfield_grammar::{Diagnostic, Kind, Severity, Source};
 use mindfield_runtime::{Seed, Session, Symbol, Value, sym};
 
+use super::behaviour::{Behaviour, Stack};
 use crate::file::{Files, Node};
 
 /// A loaded mind. Load it once, share it behind an `Arc`, and give it to any number of [`Recruit`](crate::Recruit)s.
@@ -14,6 +15,7 @@ pub struct Template {
     pub(crate) needs: Needs,
     sources: Vec<Source>,
     productions: Vec<String>,
+    behaviours: Vec<Behaviour>,
     warnings: Vec<Diagnostic>,
     /// The session that it was loaded into, kept if loading drew random numbers. Each agent then loads its own.
     before_loading: Option<Session>,
@@ -50,6 +52,8 @@ impl Template {
 
     fn load_into(mut session: Session, sources: &[Source], seed: Option<Seed>) -> Result<Self, Diagnostic> {
         seed.inspect(|seed| session.override_seed(seed.0));
+        // In a saved run of format version 1, which has no seed here, a later goal replaced an earlier one.
+        let mut stack = Stack::prepare(&mut session, if seed.is_some() { sources } else { &[] })?;
         let first = sources.first().filter(|source| has_form(source, &["define-model", "define-model-fct"]));
         if let Some(source) = first {
             session.load_source(source)?;
@@ -58,10 +62,12 @@ impl Template {
             session.eval("(define-model agent)")?;
         }
         first.map(|source| check_loaded(&session, source)).transpose()?;
+        first.inspect(|source| stack.note(&mut session, 0, source));
         let mut warnings = session.console.take_warnings();
-        for source in &sources[usize::from(first.is_some())..] {
+        for (index, source) in sources.iter().enumerate().skip(usize::from(first.is_some())) {
             add_forms(&mut session, source)?;
             check_loaded(&session, source)?;
+            stack.note(&mut session, index, source);
             // Files that are made to be combined declare the types and names that they share.
             let is_repeat = |warning: &Diagnostic| ["type::redefined", "chunk::redefined"].contains(&warning.code);
             warnings.extend(session.console.take_warnings().into_iter().filter(|warning| !is_repeat(warning)));
@@ -78,6 +84,7 @@ impl Template {
             needs,
             sources: sources.to_vec(),
             productions,
+            behaviours: stack.behaviours,
             warnings,
             before_loading: None,
             is_seeded: seed.is_some(),
@@ -92,6 +99,11 @@ impl Template {
     /// The names of its productions, in lower case.
     pub fn productions(&self) -> &[String] {
         &self.productions
+    }
+
+    /// Its behaviours, if it has the goal module of threaded cognition.
+    pub fn behaviours(&self) -> &[Behaviour] {
+        &self.behaviours
     }
 
     /// What loading warned of.
@@ -134,7 +146,7 @@ impl Template {
 }
 
 /// Whether a file has a form that starts with one of these words. Comments and strings do not count.
-fn has_form(source: &Source, heads: &[&str]) -> bool {
+pub(super) fn has_form(source: &Source, heads: &[&str]) -> bool {
     let tokens = mindfield_grammar::read(source).unwrap_or_default().tokens;
     let is_wanted = |word: &str| heads.iter().any(|head| head.eq_ignore_ascii_case(word));
     tokens.windows(2).any(|pair| pair[0].kind == Kind::Open && is_wanted(pair[1].text(source.text())))

@@ -58,6 +58,9 @@ pub struct MapView {
     pub cover: Vec<[Point; 2]>,
     /// Doors by their ends, each with whether it is open at the start.
     pub doors: Vec<([Point; 2], bool)>,
+    /// Windows, by their ends.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub windows: Vec<[Point; 2]>,
     /// Patches of terrain, and of `water`: the kind and the outline.
     pub terrain: Vec<(String, Vec<Point>)>,
     /// Rooms: the name and a point inside.

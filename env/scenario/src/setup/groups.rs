@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use mindfield_embodied::{Facts, stream};
 use mindfield_grammar::{Diagnostic, nearest};
 use mindfield_runtime::Seed;
-use mindfield_world::{Stance, UnitKind, Vec2, direction};
+use mindfield_world::{Stance, UnitKind, Vec2, Weapon, direction};
 
 use super::placement::{Occupancy, Placer, Rotation, station};
 use super::settings::{self, check_name};
@@ -47,7 +47,7 @@ pub(super) fn recruit(
     library: &Library,
     cast: &mut Cast,
 ) -> Result<(), Diagnostic> {
-    let kinds = kinds(settled)?;
+    let kinds = kinds(settled, library)?;
     for (name, node) in settled.entries("sides")? {
         check_name(name, node)?;
         let side = cast.side(name);
@@ -101,9 +101,10 @@ fn find_side(cast: &Cast, node: &Node, name: &str) -> Result<usize, Diagnostic> 
 }
 
 /// The built-in kinds, and the scenario's own: each is like another with some values changed.
-fn kinds(settled: &Node) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> {
+fn kinds(settled: &Node, library: &Library) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> {
+    let migrate = |kind| if library.files().has_version_1_streams() { as_in_version_1(kind) } else { kind };
     let built_in =
-        UnitKind::NAMES.iter().filter_map(|name| Some(((*name).to_owned(), Arc::new(UnitKind::named(name)?))));
+        UnitKind::NAMES.iter().filter_map(|name| Some(((*name).to_owned(), Arc::new(migrate(UnitKind::named(name)?)))));
     let mut kinds: IndexMap<_, _> = built_in.collect();
     for (name, node) in settled.entries("kinds")? {
         check_name(name, node)?;
@@ -133,6 +134,12 @@ fn kinds(settled: &Node) -> Result<IndexMap<String, Arc<UnitKind>>, Diagnostic> 
         kinds.insert(name.clone(), Arc::new(kind));
     }
     Ok(kinds)
+}
+
+/// A kind with the values that replay a saved run of format version 1, whose world lacked these rules.
+fn as_in_version_1(kind: UnitKind) -> UnitKind {
+    let plain = |it| Weapon { swing_time: 0.0, lead_error: 0.0, suppressed_time: 0.0, suppressed_spread: 1.0, ..it };
+    UnitKind { close_range: 0.0, throw_reach: 0.0, grenade_noise: 0.0, weapon: kind.weapon.map(plain), ..kind }
 }
 
 struct Group<'a> {

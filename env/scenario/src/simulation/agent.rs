@@ -15,7 +15,7 @@ use mindfield_world::{Body, SightCache, Stance, UnitKind, Vec2, World};
 use super::controller::Controller;
 use super::percepts::Sensor;
 use super::recorder::MindRecorder;
-use crate::minds::Template;
+use crate::minds::{Template, change_thread, goals, renew_threads};
 
 /// The priority that comes after all that a firing does, and before the next production is chosen.
 const AFTER_FIRING: i32 = -2000;
@@ -23,7 +23,9 @@ const AFTER_FIRING: i32 = -2000;
 const MAX_BREAKS: u32 = 100_000;
 
 static NEW_GOAL: EventKind = EventKind::new(sym::GOAL, "ORDER", Detail::Low, |session, event| {
-    if event.flag || session.buffer(sym::GOAL).chunk.is_none() {
+    if session.is_searched(sym::GOAL) {
+        change_thread(session, &event.spec, event.arguments[0].symbol());
+    } else if event.flag || session.buffer(sym::GOAL).chunk.is_none() {
         session.overwrite_buffer_from(sym::GOAL, &event.spec, false);
     } else {
         session.modify_buffer(sym::GOAL, &event.spec);
@@ -263,7 +265,8 @@ impl Agent {
         self.expect(goal);
         let session = &mut self.session;
         let mut contents = embodied::contents_of(session, goal);
-        let declared = goal.get("isa").and_then(|name| session.mind.types.get(symbol_of(&name.to_string())));
+        let isa = goal.get("isa").map(|name| symbol_of(&name.to_string()));
+        let declared = isa.and_then(|name| session.mind.types.get(name));
         for (slot, default) in declared.iter().flat_map(|declared| &declared.slots).copied().collect::<Vec<_>>() {
             if default.is_true() && contents.get(slot).is_none() {
                 contents.set(slot, default);
@@ -271,7 +274,7 @@ impl Agent {
             }
         }
         let (delay, priority) = next_firing(session).map_or((0, FIRST), |time| (time - session.now(), AFTER_FIRING));
-        session.schedule(delay, priority, NEW_GOAL.event().spec(contents).flag(goal.get("isa").is_some()));
+        session.schedule(delay, priority, NEW_GOAL.event().with(isa).spec(contents).flag(isa.is_some()));
     }
 
     /// Adds a chunk to its memory.
@@ -323,9 +326,9 @@ impl Agent {
         self.tally.fired.iter().find(|(name, _)| *name == production).map_or(0, |(_, count)| *count)
     }
 
-    /// The value of a slot of its goal.
+    /// The value of a slot of its goal, or of the first of several goals that has it filled.
     pub fn goal_slot(&self, slot: Symbol) -> Value {
-        self.session.buffer_chunk(sym::GOAL).map_or(Value::Nil, |goal| goal.get(slot))
+        goals(&self.session).find_map(|goal| self.session.chunk(goal).get(slot).filled()).unwrap_or_default()
     }
 
     pub(crate) fn goal_slot_is(&self, slot: Symbol, wanted: &Atom) -> bool {
@@ -482,9 +485,11 @@ impl Agent {
         }
         self.session.run_observed(0, |_, event| event.priority() == FIRST)?;
         let symbols = &self.session.symbols;
-        let slots = self.session.buffer_chunk(sym::GOAL).into_iter().flat_map(|goal| goal.slots.iter());
-        let goal =
-            Facts(slots.filter_map(|(slot, value)| Some((symbols.lower(*slot), Atom::of(*value, symbols)?))).collect());
+        let facts = |goal| {
+            let slots = self.session.chunk(goal).slots.iter();
+            Facts(slots.filter_map(|(slot, value)| Some((symbols.lower(*slot), Atom::of(*value, symbols)?))).collect())
+        };
+        let fresh: Vec<_> = goals(&self.session).map(facts).collect();
 
         veteran.moderate([0; 3], moderators)?;
         let session = &mut veteran.session;
@@ -495,8 +500,11 @@ impl Agent {
         })?;
         embodied::change_body(session, &self.session);
         (self.epoch, self.session) = (veteran.session.now(), veteran.session);
-        if !goal.0.is_empty() {
-            self.give_goal(&goal);
+        let session = &mut self.session;
+        if session.is_searched(sym::GOAL) {
+            renew_threads(session, &fresh);
+        } else {
+            fresh.iter().filter(|goal| !goal.0.is_empty()).for_each(|goal| self.give_goal(goal));
         }
         Ok(())
     }

@@ -144,6 +144,7 @@ impl MapView {
             solids: map.solids().iter().map(|solid| outline(solid)).collect(),
             cover: map.cover().iter().map(ends).collect(),
             doors: map.doors().iter().map(|door| (ends(&door.span), door.open)).collect(),
+            windows: map.windows().iter().map(ends).collect(),
             terrain: terrain.chain(map.blueprint().pits.iter().map(|pit| ("water".to_owned(), outline(pit)))).collect(),
             rooms: map.rooms().iter().map(|room| (room.name.clone(), point(room.centre))).collect(),
             places: places.map(|place| (place.name.clone(), point(place.position))).collect(),

@@ -196,9 +196,9 @@ impl World {
             }
         });
         passed.sort_unstable_by_key(|(other, _)| other.id);
-        let struck = passed.iter().filter(|&&(other, miss)| {
-            miss <= 0.0 && luck < self.exposure(other, from) && self.exposed(body, other)
-        });
+        let struck = passed
+            .iter()
+            .filter(|&&(other, miss)| miss <= 0.0 && luck < self.exposure(other, from) && self.exposed(body, other));
         let hit = least(struck.map(|&(other, _)| other), |other| other.position.distance(from));
         line.b = hit.map_or(line.b, |victim| line.nearest(victim.position));
         let hit = hit.map(|victim| victim.id);

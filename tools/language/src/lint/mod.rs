@@ -2,12 +2,14 @@
 //!
 //! They build on the runtime's own, which `:style-warnings` turns on, and like those are only hints.
 
+mod clash;
 mod clause;
 mod contradiction;
 mod order;
 mod retrieval;
 mod values;
 
+pub(crate) use clash::{CLASH, clashes};
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::lint::Linter;
 use mindfield_runtime::{Session, Symbol};

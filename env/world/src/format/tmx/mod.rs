@@ -107,7 +107,10 @@ fn unlabel_strays(plan: &mut Blueprint) -> Result<Vec<MapError>, MapError> {
         let label = plan.rooms.remove(*index);
         plan.marks.entry(label.name).or_insert(label.at);
     }
-    Ok(strays.into_iter().map(|(_, fault)| MapError { cause: fault.cause + ", so it is only a mark", ..fault }).collect())
+    Ok(strays
+        .into_iter()
+        .map(|(_, fault)| MapError { cause: fault.cause + ", so it is only a mark", ..fault })
+        .collect())
 }
 
 impl<'a> Builder<'a> {
@@ -189,7 +192,11 @@ impl<'a> Builder<'a> {
             _ if points.is_empty() => {}
             _ if names_room => {
                 let kind = if object.class().is_empty() { "room" } else { object.class() };
-                self.plan.rooms.push(RoomLabel { name: object.name.clone(), kind: kind.into(), at: low.midpoint(high) });
+                self.plan.rooms.push(RoomLabel {
+                    name: object.name.clone(),
+                    kind: kind.into(),
+                    at: low.midpoint(high),
+                });
             }
             Some(role) if low != high && object.is_polyline() => self.add_line(role, &points)?,
             Some(role) if low != high => match as_line(&points) {

@@ -17,7 +17,9 @@ impl Map {
         labels.iter().enumerate().filter_map(move |(index, label)| {
             let (name, Vec2 { x, y }) = (&label.name, label.at);
             let (cause, help) = match self.room_at(label.at).map(|room| &self.room(room).name) {
-                None => (format!("the room `{name}` is at {x}, {y}, in a wall or off the map"), "move it onto its floor"),
+                None => {
+                    (format!("the room `{name}` is at {x}, {y}, in a wall or off the map"), "move it onto its floor")
+                }
                 Some(other) if other != name => (
                     format!("`{other}` and `{name}` are one room, since no opening parts them"),
                     "put a door or a doorway between them, or name only one",

@@ -167,7 +167,18 @@ impl Shape<'_> {
         let jutting = proper().filter(|corner| kind != RoomKind::Outside && (-2.3..-0.7).contains(&corner.turn));
         let bends: Vec<_> = jutting.filter_map(|corner| self.bend(corner, &outline)).collect();
         let (centre, area) = (self.centre(&bends), self.mesh.area(self.part));
-        Room { id, name, kind, purpose: purpose.to_lowercase(), centre, area, outline, corners, bends, openings: Vec::new() }
+        Room {
+            id,
+            name,
+            kind,
+            purpose: purpose.to_lowercase(),
+            centre,
+            area,
+            outline,
+            corners,
+            bends,
+            openings: Vec::new(),
+        }
     }
 
     fn bend(&self, corner: &Corner, outline: &[Vec2]) -> Option<Bend> {

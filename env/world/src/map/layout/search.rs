@@ -69,7 +69,8 @@ impl Search {
         let [.., bend, sample] = points[..] else { return None };
         let onward = if points.len() > 2 { OVERSHOOT } else { 0.0 };
         let stand = bend.move_towards(sample, onward.max(bend.distance(sample) - SEARCH_RANGE / 2.0));
-        let serves = map.room_at(stand) == Some(room) && map.line_of_sight(stand, sample) && !map.is_behind_cover(sample, stand);
+        let serves =
+            map.room_at(stand) == Some(room) && map.line_of_sight(stand, sample) && !map.is_behind_cover(sample, stand);
         Some((if serves { stand } else { sample }, sample))
     }
 }
