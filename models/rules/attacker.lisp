@@ -126,7 +126,7 @@
   ;;; A room next door that is known to hold an enemy comes first.
 
   (p note-enemy
-     =goal> - hot =room
+     =goal> step =step - hot =room
      =visual> relation enemy up t room =room x =x y =y
      ?weapon> state busy
      ==>
@@ -142,7 +142,7 @@
      +aural> isa sound name =sound)
 
   (p note-shots
-     =goal>
+     =goal> step =step
      =aural> kind shot room =room x =x y =y
      ==>
      =goal> hot =room hot-x =x hot-y =y)
@@ -185,7 +185,7 @@
   ;;; Stacking: the lead by the door [3] with the second behind [4], or one on each wall before a bend.
 
   (p take-order
-     =goal>
+     =goal> step =step
      =inbox> message =drill place =place room =here about =room side =side value =search
      ?body> - rank 1
      ==>
@@ -349,6 +349,15 @@
      ==>
      =goal> legs ready side =side)
 
+  ;; An enemy who is too far off to rush gets a grenade.
+  (p throw-from-cover
+     =visual> name =enemy relation enemy up t moving nil > range 9 < range 24
+     ?body> - rank 1 - rank 2
+     ?weapon> state free grenades t
+     ==>
+     =visual>
+     +weapon> isa throw at =enemy)
+
   (p cover-go-in
      =goal> step covering legs ready
      =aural-location> kind shot
@@ -491,7 +500,7 @@
      =goal> step advance legs idle drill ground x =x y =y heading =heading)
 
   (p hear-advance
-     =goal>
+     =goal> step =step
      =inbox> message ground x =x y =y room =here about =room value =search
      ?body> - rank 1
      ==>
@@ -539,7 +548,7 @@
      +signal> cmd radio message clear about =room room =here value =search when =now)
 
   (p hear-clear
-     =goal>
+     =goal> step =step
      =inbox> message clear about =room room =from value =search when =then
      ?body> - rank 1
      ?imaginal> state free
@@ -602,7 +611,7 @@
      +signal> isa radio message coming-out place =door room =from)
 
   (p hear-coming-out
-     =goal>
+     =goal> step =step
      =inbox> message coming-out place =door room =from
      ?body> - rank 1
      ==>
@@ -724,7 +733,7 @@
      +body> isa move ahead 1 aside 0.2 face =enemy)
 
   (p turn-to-noise
-     =goal> - step sweep
+     =goal> step =step - step sweep
      =aural-location> name =sound friend nil - kind shot
      ?visual> enemy nil unknown nil
      ==>
@@ -743,6 +752,6 @@
      -inbox>)
 
   ;; Fighting comes before the drill, and a drill's exceptions before its rule.
-  (spp (fire-aimed :u 10) (fire-hastily :u 9) (fire-close :u 15) (fire-point-blank :u 10) (halt :u 15) (look-again :u 10)
+  (spp (fire-aimed :u 10) (fire-hastily :u 9) (fire-close :u 15) (throw-from-cover :u 12) (fire-point-blank :u 10) (halt :u 15) (look-again :u 10)
        (look-for-hot-room :u 20) (turn-on-hot-room :u 10) (throw-at-enemy :u 10) (note-enemy-down :u 10) (find-nearest-window :u 10) (pass-open-ground :u 10) (cool-off :u 30)
        (go-without-grenade :u -10) (ignore-signal :u -10)))

@@ -1,14 +1,31 @@
+;;; A doctrinal defender. Load `lookout.lisp` after it.
+;;;
+;;; Each pair lies as far as it can from one entrance of the nearest hall, and fires on whoever comes in. It warns the
+;;; others, who make ready a room on the far side, and it withdraws to them by turns. Where the hall has no entrance,
+;;; each pair holds its own room.
+;;;
+;;;   start -> muster -> find-hall -> find-entrance -> find-post -> choose-post -> take-post -> hold <-> fight
+;;;                                                        ^------------ break-off -------------------------'
+
 (clear-all)
 
 (define-model doctrinal
   (sgp :esc t :egs 0.5)
 
   (chunk-type defend style step room opening post partner orders turn)
-  (chunk-type (defence (:include defend)) first stance told)
+  (chunk-type (defence (:include defend))
+    ;; `room` is the room that it holds, `opening` the one that it covers, and `post` its rank, which picks its post
+    first         ; `t` for the one of a pair who moves first
+    outpost       ; `t` while it watches an entrance
+    stance        ; the stance for its post
+    told          ; `t` once it has given a warning
+    rally way-in) ; the room to withdraw to, and the opening to cover there
   (define-chunks
-    doctrinal start muster choose-room find-approach find-post find-second-post choose-post take-post hold fight seek-exit
-    moving contact cover-me set check-approach covering reinforce)
+    doctrinal start muster find-hall find-entrance find-approach find-post choose-post choose-side take-post hold fight
+    check-approach find-rally break-off seek-exit covering contact rally cover-me)
   (goal-focus (isa defend style doctrinal step start))
+
+  ;;; Pairing off. The second of a pair is the one whose partner comes just before it.
 
   (p muster
      =goal> style doctrinal step start
@@ -18,41 +35,60 @@
 
   (p be-first
      =goal> step muster
-     =space> name =me room =room partner =partner - previous =partner
+     =space> room =room rank =rank partner =partner - previous =partner
      ==>
-     =goal> step choose-room room =room partner =partner post 1
-     +space> kind room name =room)
+     =goal> step find-hall room =room partner =partner post =rank first t
+     +space> kind room shape hall)
 
   (p be-second
      =goal> step muster
-     =space> room =room partner =partner previous =partner
+     =space> room =room rank =rank partner =partner previous =partner
      ==>
-     =goal> step choose-room room =room partner =partner post 2
-     +space> kind room name =room)
+     =goal> step find-hall room =room partner =partner post =rank
+     +space> kind room shape hall)
 
   (p be-single
      =goal> step muster
-     =space> room =room name =me partner nil
+     =space> room =room rank =rank name =me partner nil
      ==>
-     =goal> step choose-room room =room partner =me post 1
-     +space> kind room name =room)
+     =goal> step find-hall room =room partner =me post =rank first t
+     +space> kind room shape hall)
 
-  (p choose-room-before
-     =goal> step choose-room room =room
-     =space> kind room exits 1
+  ;;; group: outposts
+
+  (p look-for-first-entrance
+     =goal> step find-hall <= post 2
+     =space> name =hall
      ==>
-     +space> kind opening room =room shape room)
+     =goal> step find-entrance
+     +space> kind opening room =hall shape outside x lowest y lowest)
 
-  (p choose-room-with-way-back
-     =goal> step choose-room
-     =space> kind opening beyond =room
+  (p look-for-second-entrance
+     =goal> step find-hall > post 2
+     =space> name =hall
      ==>
-     =goal> step find-approach room =room
-     +space> kind opening room =room exits highest x lowest y lowest)
+     =goal> step find-entrance
+     +space> kind opening room =hall shape outside x highest y highest)
 
-  (p keep-own-room
-     =goal> step choose-room room =room
+  ;;; end of group
+
+  (p watch-entrance
+     =goal> step find-entrance
+     =space> name =entrance room =hall
+     ==>
+     =goal> step choose-post outpost t room =hall opening =entrance
+     +space> kind post room =hall covers =entrance distance highest)
+
+  (p find-no-hall
+     =goal> step find-hall
      ?space> state free
+     ==>
+     =goal> step find-entrance
+     -space>)
+
+  (p hold-own-room
+     =goal> step find-entrance room =room
+     ?space> state free - buffer full
      ==>
      =goal> step find-approach
      +space> kind opening room =room exits highest x lowest y lowest)
@@ -67,77 +103,60 @@
      =goal> step find-approach
      ?space> buffer failure
      ==>
-     =goal> step take-post)
+     =goal> step take-post stance crouching)
+
+  ;;; Taking a post
 
   (p find-post
      =goal> step find-post room =room opening =opening
      ==>
-     =goal> step choose-post
+     =goal> step choose-post outpost nil
      +body> isa stance to standing
      +space> kind post room =room covers =opening rank 1)
 
-  (p support-find-crossfire
-     =goal> step choose-post post 2 room =room
-     =space> rank 1 covers =opening side =side
-     ==>
-     +space> kind post room =room covers =opening - side =side rank lowest)
+  ;;; group: support
+  ;;; Those who hold a room take different posts, so that their fire crosses and one grenade does not reach them all.
 
-  (p support-from-beside
-     =goal> step choose-post post 2 room =room opening =opening
-     ?space> buffer failure
+  (p find-supporting-post
+     =goal> step find-post room =room opening =opening post =rank > post 1
      ==>
-     =goal> step find-second-post
-     +space> kind post room =room covers =opening <= rank 2 rank highest)
+     =goal> step choose-post outpost nil
+     +body> isa stance to standing
+     +space> kind post room =room covers =opening <= rank =rank rank highest)
+
+  ;;; end of group
 
   (p run-to-post
      =goal> step choose-post
-     =space> name =post covers =opening cover nil
+     =space> name =post cover nil
      ==>
      =goal> step take-post stance prone
-     +body> isa move to =post pace run face =opening)
+     +body> isa move to =post pace run)
 
   (p run-to-cover
      =goal> step choose-post
-     =space> name =post covers =opening cover t
+     =space> name =post cover t
      ==>
      =goal> step take-post stance crouching
-     +body> isa move to =post pace run face =opening)
-
-  (p run-to-second-post
-     =goal> step find-second-post
-     =space> name =post covers =opening
-     ==>
-     =goal> step take-post stance crouching
-     +body> isa move to =post pace run face =opening)
+     +body> isa move to =post pace run)
 
   (p stay-put
      =goal> step choose-post
      ?space> buffer failure
      ==>
-     =goal> step take-post)
-
-  (p stay-put-too
-     =goal> step find-second-post
-     ?space> buffer failure
-     ==>
-     =goal> step take-post)
+     =goal> step take-post stance crouching)
 
   (p get-down
      =goal> step take-post stance =stance
      ?body> state free
      ==>
-     =goal> step hold told nil turn nil
+     =goal> step fight
      +body> isa stance to =stance)
 
-  (p get-low
-     =goal> step take-post stance nil
-     ?body> state free
-     ==>
-     =goal> step hold told nil turn nil
-     +body> isa stance to crouching)
+  ;;; Fighting
 
   (p fire-close
-     =goal> style doctrinal
+     =goal> style doctrinal - step take-post
      =visual> name =enemy relation enemy up t blocked nil < range 6
      ?weapon> state free loaded t
      ==>
@@ -145,18 +164,26 @@
      +weapon> isa fire at =enemy mode hasty)
 
   (p fire-from-post
-     =goal> style doctrinal
+     =goal> style doctrinal - step take-post
      =visual> name =enemy relation enemy up t blocked nil
      ?weapon> state free loaded t
      ==>
      =visual>
      +weapon> isa fire at =enemy mode aimed)
 
+  (p fire-on-the-move
+     =goal> style doctrinal step take-post
+     =visual> name =enemy relation enemy up t blocked nil < range 8
+     ?weapon> state free loaded t
+     ==>
+     =visual>
+     +weapon> isa fire at =enemy mode hasty)
+
   (p engage
      =goal> step hold
      ?weapon> state busy
      ==>
-     =goal> step fight)
+     =goal> step fight orders contact)
 
   (p face-enemy
      =goal> step fight
@@ -164,8 +191,24 @@
      ?weapon> state busy
      ?body> state free
      ==>
+     =goal> orders contact
      =visual>
      +body> isa turn to =enemy)
+
+  (p face-opening
+     =goal> step fight opening =opening
+     ?visual> enemy nil unknown nil
+     ==>
+     =goal> step hold
+     +body> isa turn to =opening)
+
+  (p keep-facing
+     =goal> step fight opening nil
+     ?visual> enemy nil unknown nil
+     ==>
+     =goal> step hold)
+
+  ;;; Listening
 
   (p listen
      =goal> step hold
@@ -196,77 +239,123 @@
      +body> isa turn to =opening)
 
   (p change-post
-     =goal> step check-approach - opening =opening
+     =goal> step check-approach outpost nil - opening =opening
      =space> name =opening
      ==>
      =goal> step find-post opening =opening)
 
   (p find-no-approach
      =goal> step check-approach
-     ?space> buffer failure
-     ==>
-     =goal> step hold)
-
-  (p lull
-     =goal> step fight opening =opening
-     ?visual> enemy nil unknown nil
+     ?space> state free
      ==>
      =goal> step hold
-     +body> isa turn to =opening)
+     -space>)
 
   ;;; group: warnings
 
-  (p warn-of-fight
-     =goal> step fight room =room told nil opening =opening
+  (p warn-of-contact
+     =goal> style doctrinal orders contact told nil room =room opening =opening
      ?signal> state free
      ==>
      =goal> told t
      +signal> isa radio message contact room =room place =opening)
 
   (p heed-warning
-     =goal> step hold room =room
-     =inbox> message contact room =approach - room =room
+     =goal> step hold outpost nil room =room
+     =inbox> message contact place =place - room =room
      ?visual> enemy nil
      ==>
      =goal> step check-approach
-     +space> kind opening room =room approach t :from =approach)
+     +space> kind opening room =room approach t :from =place)
+
+  (p leave-quiet-entrance
+     =goal> step hold outpost t room =hall opening =entrance
+     =inbox> message contact - place =entrance
+     ==>
+     =goal> step find-rally
+     +space> kind opening room =hall shape room :nearest =entrance)
+
+  (p call-rally
+     =goal> step find-rally
+     =space> name =door beyond =room
+     ==>
+     =goal> step find-post room =room opening =door told t
+     +signal> isa radio message rally room =room place =door)
+
+  (p find-no-rally
+     =goal> step find-rally
+     ?space> buffer failure
+     ==>
+     =goal> step fight)
+
+  (p note-rally
+     =goal> style doctrinal
+     =inbox> message rally room =room place =door
+     ==>
+     =goal> rally =room way-in =door)
 
   ;;; group: withdrawal
 
-  (p first-breaks-off
-     =goal> step fight room =room opening =opening
-     ?visual> enemy nil unknown nil
+  (p break-off-in-lull
+     =goal> step hold outpost t orders contact rally =room
      ==>
-     =goal> step seek-exit
-     +space> kind opening room =room - name =opening shape room)
+     =goal> step break-off)
+
+  (p break-off-under-fire
+     =goal> step fight outpost t first t
+     ?body> suppressed t
+     ==>
+     =goal> step break-off)
+
+  (p break-off-wounded
+     =goal> step fight outpost t orders contact
+     ?body> wounded t
+     ==>
+     =goal> step break-off)
+
+  (p break-off-from-grenade
+     =goal> style doctrinal outpost t - step break-off - step seek-exit
+     =aural-location> kind grenade < range 5
+     ==>
+     =goal> step break-off)
 
   (p withdraw-under-cover
-     =goal> step seek-exit partner =partner
-     =space> name =exit beyond =room
+     =goal> step break-off rally =room way-in =door partner =partner
      ==>
-     =goal> step find-post room =room opening =exit turn moving
-     +signal> isa say to =partner message cover-me room =room place =exit)
+     =goal> step find-post room =room opening =door
+     +signal> isa say to =partner message cover-me room =room place =door)
+
+  (p look-for-way-out
+     =goal> step break-off rally nil room =room
+     ==>
+     =goal> step seek-exit
+     +space> kind opening room =room shape room escape t)
+
+  (p choose-way-out
+     =goal> step seek-exit
+     =space> name =door beyond =room
+     ==>
+     =goal> step break-off rally =room way-in =door)
+
+  (p stand-ground
+     =goal> step seek-exit
+     ?space> buffer failure
+     ==>
+     =goal> step fight outpost nil)
 
   (p withdraw-in-turn
-     =goal> style doctrinal step hold - room =room
-     =inbox> message cover-me room =room place =opening
+     =goal> style doctrinal outpost t
+     =inbox> message cover-me room =room place =door
      ==>
-     =goal> step find-post room =room opening =opening)
+     =goal> step find-post room =room opening =door)
 
   ;;; end of group
 
-  (p stand-ground
-     =goal> step seek-exit opening =opening
-     ?space> state free
-     ==>
-     =goal> step hold
-     +body> isa turn to =opening)
-
   (p ignore-message
-     =goal> style doctrinal step hold
+     =goal> style doctrinal - step find-rally
      =inbox>
      ==>
      -inbox>)
 
-  (spp (fire-close :u 30) (fire-from-post :u 20) (support-find-crossfire :u 10) (support-from-beside :u 10) (face-enemy :u -5)
-       (keep-own-room :u -10) (stand-ground :u -10) (lull :u -10) (ignore-message :u -10)))
+  (spp (fire-close :u 30) (fire-from-post :u 20) (fire-on-the-move :u 20) (find-supporting-post :u 10) (break-off-from-grenade :u 40)
+       (face-enemy :u -5) (find-no-hall :u -10) (find-no-approach :u -10) (ignore-message :u -10)))

@@ -5,17 +5,17 @@
 (define-model watcher
   (sgp :esc t)
 
-  (chunk-type vigil guard period)
+  (chunk-type vigil (watching t) guard period)
   (goal-focus (isa vigil))
 
   (p look-for-habit
-     =goal> period nil
+     =goal> watching t period nil
      ?patrol> due t - buffer full
      ==>
      +patrol> kind habit verdict periodic)
 
   (p note-habit
-     =goal> period nil
+     =goal> watching t period nil
      =patrol> name =guard period =period
      ==>
      =goal> guard =guard period =period))

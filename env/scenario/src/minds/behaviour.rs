@@ -104,7 +104,7 @@ pub(crate) fn change_thread(session: &mut Session, order: &Spec, declared: Optio
     let goal = addressee(session, order, declared).unwrap_or_else(|| add_thread(session));
     let (mut changes, goal) = (order.clone(), session.chunk(goal));
     let dropped = goal.slots.iter().filter(|(slot, _)| declared.is_some() && order.get(*slot).is_none());
-    dropped.for_each(|(slot, _)| changes.set(*slot, Value::Nil));
+    dropped.for_each(|(slot, _)| _ = changes.set(*slot, Value::Nil));
     let name = goal.name;
     session.schedule(0, FIRST, Event::overwrite_buffer(sym::GOAL, name).by(sym::GOAL));
     session.schedule(0, FIRST, Event::modify_buffer(sym::GOAL, changes).by(sym::GOAL));
