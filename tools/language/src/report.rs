@@ -6,9 +6,10 @@ use mindfield_runtime::{MindId, Session};
 use crate::{graph, lint};
 
 /// The warnings about what ACT-R takes as it is written. For any other, it rejects, drops or ignores something.
-const ACCEPTED: [&str; 10] = [
+const ACCEPTED: &[&str] = &[
     "chunk::unknown_slot",
     "device::replaced",
+    lint::CLASH,
     lint::NAME_OR_STRING,
     lint::REFUSED_REQUEST,
     "lisp::warning",

@@ -3,6 +3,7 @@
 //! They build on the runtime's own, which `:style-warnings` turns on, and like those are hints. Two are warnings,
 //! since what they find cannot work.
 
+mod clash;
 mod clause;
 mod contradiction;
 mod order;
@@ -12,6 +13,7 @@ mod slips;
 mod strings;
 mod values;
 
+pub(crate) use clash::{CLASH, clashes};
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::lint::Linter;
 use mindfield_runtime::{Session, Symbol};
