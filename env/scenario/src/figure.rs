@@ -26,6 +26,13 @@ pub enum Shape {
         /// What it is; may be empty.
         label: String,
     },
+    /// A cloud of weighted points, such as a filter's particles.
+    Cloud {
+        /// Each point (x, y), and its weight from 0 to 1.
+        points: Vec<[f32; 3]>,
+        /// What it is; may be empty.
+        label: String,
+    },
     /// A heat map.
     Heat {
         /// Each square's centre (x, y), its side, and its heat from 0 to 1.

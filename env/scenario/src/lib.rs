@@ -9,6 +9,7 @@
 pub mod figure;
 mod mean;
 mod outcome;
+mod places;
 mod plane;
 pub mod recording;
 mod scale;

@@ -80,16 +80,16 @@ impl Session {
         is_plain
     }
 
-/// Schedules a list of changes to the goal, after any that is `coming` has arrived.
-pub fn modify_focus(&mut self, coming: Value, changes: Value) -> Result<Value> {
-    let held = self.buffer_chunk(sym::GOAL).map(|chunk| chunk.name.into());
-    let goal = coming.filled().or(held).ok_or_else(|| {
-        self.fault_at(None, "goal::empty", "there is no goal to modify", "set one first, with `goal-focus`")
-    })?;
-    let changes = self.parse_changes(changes, false)?;
-    self.schedule(0, FIRST, MODIFICATION.event().spec(changes));
-    Ok(goal)
-}
+    /// Schedules a list of changes to the goal, after any that is `coming` has arrived.
+    pub fn modify_focus(&mut self, coming: Value, changes: Value) -> Result<Value> {
+        let held = self.buffer_chunk(sym::GOAL).map(|chunk| chunk.name.into());
+        let goal = coming.filled().or(held).ok_or_else(|| {
+            self.fault_at(None, "goal::empty", "there is no goal to modify", "set one first, with `goal-focus`")
+        })?;
+        let changes = self.parse_changes(changes, false)?;
+        self.schedule(0, FIRST, MODIFICATION.event().spec(changes));
+        Ok(goal)
+    }
 }
 
 fn goal_focus(session: &mut Session, arguments: &[Value]) -> Result<Value> {

@@ -64,7 +64,10 @@ fn require_extra(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let known: Vec<_> = EXTRAS.iter().map(|extra| extra.name).collect();
     let (message, help) = match NEEDLESS.contains(&&*name) {
         true => (format!("the extra \"{name}\" is left out"), "models behave the same without it".to_owned()),
-        false => (format!("there is no extra \"{name}\""), did_you_mean(&name, &known, &format!("there are {}", known.join(", ")))),
+        false => (
+            format!("there is no extra \"{name}\""),
+            did_you_mean(&name, &known, &format!("there are {}", known.join(", "))),
+        ),
     };
     Err(session.fault_at(None, "extra::unknown", message, help).into())
 }

@@ -28,7 +28,8 @@ impl ParameterEstimate {
         (self.share * STEPS).round() / STEPS
     }
 
-    fn value_at(&self, share: f64) -> f64 {
+    /// The value a share of the way through its range.
+    pub fn value_at(&self, share: f64) -> f64 {
         self.low + share * (self.high - self.low)
     }
 

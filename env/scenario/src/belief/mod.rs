@@ -3,7 +3,6 @@
 //! Each mind has its own [`Tracker`], which it feeds itself. The extension configures those, passes on what a side has
 //! observed, counts the work done, and draws the belief. `docs/world/belief.md` is the reference.
 
-mod places;
 mod requests;
 mod tracker;
 
@@ -17,6 +16,7 @@ use crate::figure::{Layer, Shape};
 use crate::file::Node;
 use crate::frames::{LayerFrames, rough};
 use crate::minds::Library;
+use crate::places;
 use crate::simulation::{Extension, Simulation};
 
 /// Cells that are cooler than this are left out of the replay, and only so many of the hottest are drawn.

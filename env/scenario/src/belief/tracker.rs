@@ -13,7 +13,7 @@ use mindfield_embodied::{Percepts, RequestState, Situation};
 use mindfield_runtime::Symbol;
 use mindfield_world::{Map, SoundKind, Vec2, Viewpoint, wrap_angle};
 
-use super::places::Places;
+use crate::places::Places;
 use crate::plane::{in_plane, on_map};
 use crate::simulation::Observation;
 

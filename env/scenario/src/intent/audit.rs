@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use mindfield_anticipation::geometry::{Point, distance};
 use mindfield_embodied::symbol_of;
+use mindfield_grammar::Source;
 
 use super::prediction::Prediction;
 use super::predictor::Predictor;
 use super::settings::Settings;
 use crate::figure::{Figure, Series};
+use crate::mean::Mean;
 use crate::plane::in_plane;
 use crate::simulation::Simulation;
 
@@ -23,6 +25,8 @@ pub(super) const METRICS: &[&str] = &[
     "hypotheses",
     "rollouts",
     "saved",
+    "recognised",
+    "recognised_at",
 ];
 
 /// Seconds between looks at the true goals, and between the points of the report's curve.
@@ -30,22 +34,6 @@ const LOOK: f64 = 0.5;
 const CURVE_STEP: f64 = 2.5;
 /// Seconds before an arrival at which its target should be the only one named.
 const NOTICE: f64 = 5.0;
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Mean {
-    sum: f64,
-    count: f64,
-}
-
-impl Mean {
-    fn add(&mut self, value: impl Into<f64>) {
-        (self.sum, self.count) = (self.sum + value.into(), self.count + 1.0);
-    }
-
-    fn value(self) -> Option<f64> {
-        (self.count > 0.0).then(|| self.sum / self.count)
-    }
-}
 
 /// The running means.
 #[derive(Clone, Default)]
@@ -62,6 +50,8 @@ pub(super) struct Audit {
     open: VecDeque<Arc<Prediction>>,
     /// For each contact, the target that was the only one named at each recent look.
     sole: Vec<VecDeque<(f64, Option<usize>)>>,
+    /// For each contact, since when its true hypothesis has led, if it did at the last look at which the contact was up.
+    recognised: Vec<Option<f64>>,
     /// For each contact and combination, whether the contact has the combination's rule files.
     has_rules: Vec<Vec<Option<bool>>>,
     /// The accuracy in each step of time.
@@ -73,7 +63,7 @@ impl Audit {
     pub fn new(settings: &Settings) -> Self {
         let count = settings.contacts.len();
         let has_rules = vec![vec![None; settings.combinations.len()]; count];
-        Self { sole: vec![VecDeque::new(); count], has_rules, ..Self::default() }
+        Self { sole: vec![VecDeque::new(); count], recognised: vec![None; count], has_rules, ..Self::default() }
     }
 
     /// Takes one tick into account, with the predictions that became known in it.
@@ -86,9 +76,10 @@ impl Audit {
         }
         while let Some(due) = self.open.pop_front_if(|open| open.time + settings.horizon <= time + 1e-6) {
             for (member, agent) in due.units.iter().map(|unit| settings.contacts[*unit].agent).enumerate() {
+                let Some(straight) = due.straight[member] else { continue };
                 let error = |predicted: Point| distance(predicted, in_plane(simulation.position(agent)));
                 self.errors[0].add(error(due.position(member, time, settings)));
-                self.errors[1].add(error(due.straight[member].at(time)));
+                self.errors[1].add(error(straight.at(time)));
             }
         }
         if time + 1e-6 < self.next_look {
@@ -100,6 +91,7 @@ impl Audit {
         for unit in (0..settings.contacts.len()).filter(|unit| simulation.is_up(settings.contacts[*unit].agent)) {
             let verdict = predictor.verdict(unit);
             let is_right = verdict.is_some_and(|(_, won)| self.is_true(unit, won.combination, settings, simulation));
+            self.recognised[unit] = is_right.then(|| self.recognised[unit].unwrap_or(time));
             self.accuracy.add(is_right);
             self.curve[step].add(is_right);
             self.unknown.add(verdict.is_none());
@@ -109,15 +101,21 @@ impl Audit {
         }
     }
 
-    /// Whether a contact has a combination's rule files, and the goal that its models give.
+    /// Whether a contact has a combination's rule files and the goal that its models give, and the same does not hold
+    /// for one that adds more files to those.
     fn is_true(&mut self, unit: usize, combination: usize, settings: &Settings, simulation: &Simulation) -> bool {
-        let (agent, models) =
-            (&simulation.agents()[settings.contacts[unit].agent], &settings.combinations[combination]);
-        let has_rules = *self.has_rules[unit][combination].get_or_insert_with(|| {
-            let own = agent.template().sources();
-            models.mind.sources().iter().all(|source| own.iter().any(|own| own.text() == source.text()))
-        });
-        has_rules && models.marks.0.iter().all(|(slot, value)| agent.goal_slot_is(symbol_of(slot), value))
+        let agent = &simulation.agents()[settings.contacts[unit].agent];
+        let sources = |combination: usize| settings.combinations[combination].mind.sources();
+        let includes =
+            |all: &[Source], some: &[Source]| some.iter().all(|one| all.iter().any(|it| it.text() == one.text()));
+        let mut fits = |combination: usize| {
+            let has_rules = self.has_rules[unit][combination]
+                .get_or_insert_with(|| includes(agent.template().sources(), sources(combination)));
+            let mut marks = settings.combinations[combination].marks.0.iter();
+            *has_rules && marks.all(|(slot, value)| agent.goal_slot_is(symbol_of(slot), value))
+        };
+        let mut longer = (0..settings.combinations.len()).filter(|it| sources(*it).len() > sources(combination).len());
+        fits(combination) && !longer.any(|other| fits(other) && includes(sources(other), sources(combination)))
     }
 
     /// Notes that a contact has reached a target, which counts if that is the `target` of its goal.
@@ -132,19 +130,29 @@ impl Audit {
     }
 
     pub fn metric(&self, name: &str, predictor: &Predictor) -> Option<f64> {
-        let mut saved = Mean::default();
+        let (mut saved, mut recognised) = (Mean::default(), Mean::default());
         predictor.standing.iter().for_each(|stands| saved.add(*stands));
+        // Those who fell early say nothing of how the trial ended.
+        let last = self.sole.iter().filter_map(|looks| Some(looks.back()?.0)).fold(0.0, f64::max);
+        let lasted =
+            || self.recognised.iter().zip(&self.sole).filter(|(_, looks)| looks.back().is_some_and(|it| it.0 == last));
+        lasted().for_each(|(since, _)| recognised.add(since.is_some()));
+        if name == "recognised_at" {
+            return lasted().map(|(since, _)| *since).reduce(|a, b| Some(a?.max(b?))).flatten();
+        }
         let Self { accuracy, unknown, errors, correct, named_alone, hypotheses, rollouts, .. } = *self;
-        let means = [accuracy, unknown, errors[0], errors[1], correct, named_alone, hypotheses, rollouts, saved];
+        let [error, straight] = errors;
+        let means = [accuracy, unknown, error, straight, correct, named_alone, hypotheses, rollouts, saved, recognised];
         means[METRICS.iter().position(|known| *known == name)?].value()
     }
 
     /// Accuracy over time, where there is more than one combination to choose from.
-    pub fn figures(&self, settings: &Settings) -> Vec<Figure> {
+    pub fn figures(&self, settings: &Settings, suffix: &str) -> Vec<Figure> {
         let steps =
             self.curve.iter().zip(0..).filter_map(|(mean, step)| Some([f64::from(step) * CURVE_STEP, mean.value()?]));
         let series = vec![Series { points: steps.collect(), ..Series::default() }];
-        let [title, x, y] = ["How often the true hypothesis leads", "time (s)", "accuracy"].map(str::to_owned);
+        let [title, x, y] =
+            [&format!("How often the true hypothesis leads{suffix}"), "time (s)", "accuracy"].map(str::to_owned);
         (settings.combinations.len() > 1).then_some(Figure::Curves { title, x, y, series }).into_iter().collect()
     }
 }

@@ -21,18 +21,13 @@ const MAX_FRAMES: usize = 2000;
 /// Metres of radius for the ring round a named target.
 const RING: f32 = 10.0;
 
-fn label(hypothesis: Hypothesis, settings: &Settings) -> String {
+pub(super) fn label(hypothesis: Hypothesis, settings: &Settings) -> String {
     let models = settings.combinations[hypothesis.combination].label();
     hypothesis.target.map_or(models.clone(), |target| format!("{models}, to {}", settings.targets[target].name))
 }
 
-/// Whether this is still a unit's latest prediction: it has neither fallen nor been judged with others since.
-fn applies_to(unit: usize, prediction: &Prediction, predictor: &Predictor) -> bool {
-    predictor.latest[unit].as_deref().is_some_and(|latest| std::ptr::eq(latest, prediction))
-}
-
 fn members(prediction: &Prediction, predictor: &Predictor) -> impl Iterator<Item = usize> {
-    prediction.units.iter().copied().filter(|unit| applies_to(*unit, prediction, predictor))
+    predictor.members(prediction).map(|(_, unit)| unit)
 }
 
 fn winner(prediction: &Prediction, predictor: &Predictor) -> Option<Hypothesis> {
@@ -53,7 +48,8 @@ pub(super) fn describe(predictor: &Predictor, time: f64) -> String {
         let names: Vec<_> = members(prediction, predictor).map(|unit| settings.contacts[unit].name.as_str()).collect();
         let verdict = winner(prediction, predictor).map(|winner| label(winner, settings));
         text += &format!("{}: {}\n", names.join(" "), verdict.as_deref().unwrap_or("unknown"));
-        text += &format!("  judged {:.1} s ago in {} rollouts", time - prediction.time, prediction.rollouts);
+        let means = if prediction.outlook.is_some() { "particles" } else { "rollouts" };
+        text += &format!("  judged {:.1} s ago in {} {means}", time - prediction.time, prediction.rollouts);
         if verdict.is_some() {
             if names.len() > 1 {
                 text += &format!("; leader {}", settings.contacts[prediction.leader].name);
@@ -74,10 +70,11 @@ pub(super) fn describe(predictor: &Predictor, time: f64) -> String {
         }
         text.push('\n');
     }
-    if text.is_empty() {
-        format!("no opponent has been watched for a whole window ({} s) yet\n", settings.window)
-    } else {
-        text
+    match predictor.filter() {
+        _ if !text.is_empty() => text,
+        Some(filter) if filter.known.lead().is_none() => "every opponent has been seen to fall\n".to_owned(),
+        Some(_) => "the first prediction is on its way\n".to_owned(),
+        None => format!("no opponent has been watched for a whole window ({} s) yet\n", settings.window),
     }
 }
 
@@ -154,7 +151,7 @@ impl Replay {
 fn labels(frame: &LayerFrame) -> impl Iterator<Item = &String> {
     frame.shapes.iter().filter_map(|shape| match shape {
         Shape::Line { label, .. } | Shape::Circle { label, .. } => Some(label),
-        Shape::Heat { .. } => None,
+        Shape::Heat { .. } | Shape::Cloud { .. } => None,
     })
 }
 
@@ -165,8 +162,7 @@ fn paths(predictor: &Predictor, time: f64) -> impl Iterator<Item = Shape> {
     let decided = running.filter_map(|prediction| Some((prediction, winner(prediction, predictor)?)));
     decided.flat_map(move |(prediction, winner)| {
         let weight = prediction.confidence_in(winner.combination).clamp(0.2, 1.0) as f32;
-        let own = prediction.units.iter().enumerate().filter(|(_, unit)| applies_to(**unit, prediction, predictor));
-        own.map(move |(member, _)| {
+        predictor.members(prediction).map(move |(member, _)| {
             let then = |step| prediction.time + settings.horizon * step as f64 / PATH_POINTS as f64;
             let points = (0..=PATH_POINTS).map(|step| on_map(prediction.position(member, then(step), settings)));
             Shape::Line { points: points.map(|at| at.to_array()).collect(), weight, label: label(winner, settings) }

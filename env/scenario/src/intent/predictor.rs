@@ -1,19 +1,26 @@
-//! The predictor: it groups the units that have been watched for a whole window, and has each group judged.
+//! One side's predictor: what its method has made of each opponent, once that has come through the delay.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use mindfield_anticipation::geometry::distance;
-use mindfield_anticipation::intent::{Sample, groups};
 use mindfield_grammar::Diagnostic;
+use mindfield_world::Vec2;
 
-use super::group::Group;
+use super::outlook::{Frame, Future, Outlook, Pose};
+use super::particles::Filter;
 use super::prediction::{Evidence, Hypothesis, Prediction};
-use super::settings::Settings;
-use crate::plane::in_plane;
+use super::senses::Briefing;
+use super::settings::{Method, Settings};
+use super::windows::Windows;
+use crate::plane::on_map;
+use crate::simulation::Simulation;
 
-/// Seconds of sightings before a window that go with it, for smoothing.
-const LEAD_IN: f64 = 5.0;
+#[derive(Clone)]
+enum Engine {
+    Windows(Windows),
+    Particles(Box<Filter>),
+}
 
 /// One side's beliefs about what its opponents intend.
 #[derive(Clone)]
@@ -23,17 +30,26 @@ pub(super) struct Predictor {
     pub standing: Vec<bool>,
     /// For each contact, the latest prediction to have come through the delay.
     pub latest: Vec<Option<Arc<Prediction>>>,
-    /// For each contact, when the unbroken watch on it began or it was last judged, and when it was last seen.
-    watched: Vec<Option<(f64, f64)>>,
-    groups: Vec<Group>,
+    engine: Engine,
     delayed: VecDeque<Arc<Prediction>>,
 }
 
 impl Predictor {
     pub fn new(settings: Arc<Settings>) -> Self {
-        let (standing, count) = (vec![true; settings.targets.len()], settings.contacts.len());
-        let (groups, delayed) = Default::default();
-        Self { settings, standing, latest: vec![None; count], watched: vec![None; count], groups, delayed }
+        let engine = match settings.method {
+            Method::Particles => Engine::Particles(Box::new(Filter::new(&settings))),
+            Method::Published | Method::Windows => Engine::Windows(Windows::new(Arc::clone(&settings))),
+        };
+        let (standing, latest) = (vec![true; settings.targets.len()], vec![None; settings.contacts.len()]);
+        Self { settings, standing, latest, engine, delayed: VecDeque::new() }
+    }
+
+    /// Its particle filter, if that is its method.
+    pub fn filter(&self) -> Option<&Filter> {
+        match &self.engine {
+            Engine::Particles(filter) => Some(filter),
+            Engine::Windows(_) => None,
+        }
     }
 
     /// The latest prediction for a contact and its winner, unless nothing fits or all its targets have fallen.
@@ -59,70 +75,69 @@ impl Predictor {
         held.filter(move |(unit, prediction)| is_first(*unit, prediction)).map(|(_, prediction)| &**prediction)
     }
 
-    /// Takes in one tick's sightings. Gives the predictions that become known now.
-    pub fn update(&mut self, evidence: &Evidence) -> Result<Vec<Arc<Prediction>>, Diagnostic> {
-        let (settings, time) = (Arc::clone(&self.settings), evidence.time);
-        let mut in_view = Vec::new();
-        for (agent, sighting) in evidence.observations.fresh() {
-            let Ok(unit) = settings.contacts.binary_search_by_key(&agent, |contact| contact.agent) else { continue };
-            let unbroken = self.watched[unit].filter(|(_, seen)| time - seen <= settings.gap + 1e-6);
-            self.watched[unit] = sighting.up.then_some((unbroken.map_or(time, |(since, _)| since), time));
-            if sighting.up { in_view.push(unit) } else { self.latest[unit] = None }
+    /// Those of a prediction's units that have neither fallen nor been judged with others since, each after its index
+    /// in the prediction.
+    pub fn members(&self, prediction: &Prediction) -> impl Iterator<Item = (usize, usize)> {
+        let holds = |unit: usize| self.latest[unit].as_deref().is_some_and(|latest| std::ptr::eq(latest, prediction));
+        prediction.units.iter().copied().enumerate().filter(move |(_, unit)| holds(*unit))
+    }
+
+    /// Each of the side's agents that is up, and where, as far as the predictor has been told.
+    pub fn friends<'a>(&'a self, simulation: &'a Simulation) -> impl Iterator<Item = (usize, Vec2)> {
+        let told = self.filter().into_iter().flat_map(|filter| filter.known.members().flatten().map(|it| &it.body));
+        let own = self.settings.own.iter().filter(|_| self.filter().is_none());
+        let bodies = told.chain(own.map(|own| &simulation.world().bodies()[own.agent]));
+        bodies.filter(|body| body.alive()).map(|body| (body.id.index(), body.position()))
+    }
+
+    /// The futures that it foresees at a time. Judging by windows gives one, and only on a map that has rooms.
+    pub fn outlook(&self, time: f64) -> Option<Cow<'_, Outlook>> {
+        let (settings, map) = (&*self.settings, self.settings.ground.map());
+        if let Some(outlook) = &self.latest.iter().flatten().next()?.outlook {
+            return Some(Cow::Borrowed(outlook));
         }
-        if in_view.iter().any(|unit| self.is_due(*unit, time)) {
-            self.judge(&in_view, evidence)?;
-        }
-        let mut news = Vec::new();
-        while let Some(ready) = self.delayed.pop_front_if(|next| next.time + settings.delay <= time + 1e-6) {
-            for &unit in ready.units.iter().filter(|unit| self.watched[**unit].is_some()) {
-                self.latest[unit] = Some(Arc::clone(&ready));
+        let pose = |unit: usize, time: f64| {
+            let member = |prediction: &Prediction| prediction.units.iter().position(|other| *other == unit);
+            let at = self.latest[unit].as_deref().and_then(|it| Some(on_map(it.position(member(it)?, time, settings))));
+            Pose { position: at.unwrap_or_default(), room: at.and_then(|at| map.room_at(at)), up: at.is_some() }
+        };
+        let frame = |step: usize| {
+            let poses = (0..self.latest.len()).map(|unit| pose(unit, time + step as f64 * settings.prior.step));
+            Arc::new(Frame { poses: poses.collect(), ..Frame::default() })
+        };
+        (map.rooms().len() > 1).then(|| {
+            let frames = (0..=settings.frames(settings.horizon)).map(frame).collect();
+            let futures = vec![Future { weight: 1.0, combination: 0, frames }];
+            Cow::Owned(Outlook { time, step: settings.prior.step, futures })
+        })
+    }
+
+    /// Takes in one tick: its sightings, or for the particles the briefing that ends with it. Gives the predictions
+    /// that become known now.
+    pub fn update(
+        &mut self,
+        evidence: &Evidence,
+        briefing: Option<Briefing>,
+    ) -> Result<Vec<Arc<Prediction>>, Diagnostic> {
+        let made = match &mut self.engine {
+            Engine::Windows(windows) => windows.update(evidence, &self.standing)?,
+            Engine::Particles(filter) => {
+                Vec::from_iter(briefing.map(|it| filter.update(it, &self.settings)).transpose()?)
             }
+        };
+        self.delayed.extend(made.into_iter().map(Arc::new));
+        let mut news = Vec::new();
+        let is_ready = |next: &mut Arc<Prediction>| next.time + self.settings.delay <= evidence.time + 1e-6;
+        while let Some(ready) = self.delayed.pop_front_if(is_ready) {
+            ready.units.iter().for_each(|unit| self.latest[*unit] = Some(Arc::clone(&ready)));
             news.push(ready);
         }
-        Ok(news)
-    }
-
-    fn is_due(&self, unit: usize, time: f64) -> bool {
-        self.watched[unit].is_some_and(|(since, _)| time - since >= self.settings.window - 1e-6)
-    }
-
-    /// A contact's sightings since a little before the window that ends now, if they cover all of it.
-    fn samples(&self, unit: usize, evidence: &Evidence) -> Option<Vec<Sample>> {
-        let (settings, mut later) = (&self.settings, evidence.time);
-        let start = evidence.time - settings.window + 1e-6;
-        let track = evidence.observations.track(settings.contacts[unit].agent)?.iter().rev();
-        let unbroken = track.take_while(|seen| {
-            later > start - LEAD_IN && std::mem::replace(&mut later, seen.time) - seen.time <= settings.gap + 1e-6
-        });
-        let mut samples: Vec<_> = unbroken.map(|seen| (seen.time, in_plane(seen.position))).collect();
-        samples.reverse();
-        (samples.first()?.0 <= start).then_some(samples)
-    }
-
-    fn judge(&mut self, in_view: &[usize], evidence: &Evidence) -> Result<(), Diagnostic> {
-        let (settings, time) = (Arc::clone(&self.settings), evidence.time);
-        let ready: Vec<_> = in_view.iter().filter_map(|unit| Some((*unit, self.samples(*unit, evidence)?))).collect();
-        let linked = |a: usize, b: usize| {
-            let [(a, at_a), (b, at_b)] =
-                [a, b].map(|index| (ready[index].0, ready[index].1[ready[index].1.len() - 1].1));
-            distance(at_a, at_b) < settings.range && settings.contacts[a].kind.name == settings.contacts[b].kind.name
-        };
-        for members in groups(ready.len(), linked) {
-            let (units, samples): (Vec<_>, Vec<_>) = members.iter().map(|index| ready[*index].clone()).unzip();
-            if !units.iter().any(|unit| self.is_due(*unit, time)) {
-                continue;
-            }
-            units.iter().for_each(|unit| self.watched[*unit] = Some((time, time)));
-            let mut group = match self.groups.iter().position(|group| group.units == units) {
-                Some(index) => self.groups.swap_remove(index),
-                None => Group::new(units, &settings),
-            };
-            self.groups.retain(|other| other.units.iter().all(|unit| !group.units.contains(unit)));
-            let before = samples[0].iter().rfind(|sample| sample.0 <= time - settings.window + 1e-6);
-            let start = before.map_or(time - settings.window, |sample| sample.0);
-            self.delayed.push_back(Arc::new(group.judge(&settings, evidence, &self.standing, &samples, start)?));
-            self.groups.push(group);
+        for (unit, latest) in self.latest.iter_mut().enumerate() {
+            latest.take_if(|_| match &self.engine {
+                Engine::Windows(windows) => !windows.is_up(unit),
+                Engine::Particles(filter) => !filter.known.is_up(unit),
+            });
         }
-        Ok(())
+        Ok(news)
     }
 }

@@ -5,32 +5,27 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use mindfield_anticipation::intent::{Headings, ParameterEstimate, Tolerance};
-use mindfield_embodied::{Facts, Ground, Place, Timings};
+use mindfield_embodied::{Facts, Ground, Place, Timings, symbol_of};
 use mindfield_grammar::Diagnostic;
 use mindfield_runtime::Seed;
 use mindfield_world::UnitKind;
 
+use super::prediction::Hypothesis;
+use super::prior::{self, Prior};
 use crate::file::{Item, Node};
 use crate::minds::{Library, Template};
 use crate::simulation::Simulation;
 
-const KEYS: [&str; 23] = [
+/// The keys of every method, and those that only the judging of windows reads.
+const KEYS: [&str; 15] = [
     "side",
     "coarse",
     "method",
-    "search",
-    "segments",
-    "levels",
     "targets",
     "reach",
     "window",
-    "span",
     "horizon",
     "delay",
-    "range",
-    "tick",
-    "budget",
-    "tolerance",
     "speed",
     "vary",
     "rules",
@@ -39,15 +34,17 @@ const KEYS: [&str; 23] = [
     "parameters",
     "models",
 ];
+const WINDOW_KEYS: [&str; 8] = ["search", "segments", "levels", "span", "range", "tick", "budget", "tolerance"];
 const MAX_COMBINATIONS: usize = 256;
 const MAX_TARGETS: usize = 100;
 const MAX_CONTACTS: usize = 1000;
 
-/// How rollouts are scored.
+/// How hypotheses are judged.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
     Published,
-    Best,
+    Windows,
+    Particles,
 }
 
 /// Which rollouts stand for the targets.
@@ -114,7 +111,7 @@ pub(super) struct Settings {
     pub tolerance: Tolerance,
     /// The longest break in a track that still counts as watching.
     pub gap: f64,
-    /// The factor on speed, and then each slot of `vary`.
+    /// The factor on speed, and then each slot or `:parameter` of `vary`.
     pub estimates: Vec<ParameterEstimate>,
     pub varied: Vec<String>,
     pub combinations: Vec<Combination>,
@@ -125,18 +122,50 @@ pub(super) struct Settings {
     pub ground: Arc<Ground>,
     pub timings: Timings,
     pub seed: Seed,
+    pub prior: Prior,
+}
+
+/// Whether a key of `[intent]` is a setting, and not the name of a side that has settings of its own.
+pub(super) fn is_key(key: &str) -> bool {
+    all_keys().contains(&key)
+}
+
+/// A side's table, unless it has an unknown key.
+pub(super) fn checked(section: &Node) -> Result<&Node, Diagnostic> {
+    section.only(&all_keys())
+}
+
+fn all_keys() -> Vec<&'static str> {
+    [&KEYS[..], &WINDOW_KEYS, &prior::KEYS].concat()
 }
 
 impl Settings {
-    pub fn read(section: &Node, simulation: &mut Simulation, library: &Library) -> Result<Self, Diagnostic> {
-        let side = simulation.select_side(section.only(&KEYS)?.require("side")?)?;
+    pub fn read(
+        section: &Node,
+        side: usize,
+        simulation: &mut Simulation,
+        library: &Library,
+    ) -> Result<Self, Diagnostic> {
+        checked(section)?;
         let coarse = section.optional("coarse", |node| simulation.select_side(node))?;
         coarse.inspect(|side| _ = simulation.observations_mut(*side));
         let watch = simulation.observations_mut(side).watch();
-        let method = [Method::Best, Method::Published][choice(section, "method", &["best", "published"])?];
-        let window = section.number_or("window", 0.1..=600.0, if method == Method::Best { 2.5 } else { 5.0 })?;
+        let enemies = &simulation.sides()[side].enemies;
+        let contacts =
+            contacts_on(simulation, |other| other != side && (enemies.is_empty() || enemies.contains(&other)));
+        if contacts.len() > MAX_CONTACTS {
+            let message = format!("the predictor follows at most {MAX_CONTACTS} opponents");
+            return Err(section.key().fault(message, "give its side fewer `enemies`"));
+        }
+        let method = method(section, &contacts, simulation, library)?;
+        let window = match method {
+            Method::Published => 5.0,
+            Method::Windows => 2.5,
+            Method::Particles => 2.0,
+        };
+        let window = section.number_or("window", 0.1..=600.0, window)?;
         let every = watch.every.max(simulation.tick());
-        if window < every || watch.keep < window + 2.0 * every {
+        if method != Method::Particles && (window < every || watch.keep < window + 2.0 * every) {
             return Err(section.get("window").unwrap_or(section).fault(
                 format!(
                     "a window of {window} s does not suit sightings every {every} s that are kept {} s",
@@ -152,20 +181,19 @@ impl Settings {
             1 => Search::Clustered,
             _ => Search::Headings(headings),
         };
+        let mut varied = Vec::new();
         let mut estimates =
             vec![section.optional("speed", |node| estimate(node, 0.01))?.unwrap_or(ParameterEstimate::new(0.85, 1.15))];
-        for (_, node) in section.entries("vary")? {
+        for (name, node) in section.entries("vary")? {
+            if name.starts_with(':') && method != Method::Particles {
+                library.warn(node.key().doubt("only particles vary a parameter", "set `method` to \"particles\""));
+                continue;
+            }
+            varied.push(name.to_lowercase());
             estimates.push(estimate(node, f64::MIN)?);
         }
-        let enemies = &simulation.sides()[side].enemies;
-        let contacts =
-            contacts_on(simulation, |other| other != side && (enemies.is_empty() || enemies.contains(&other)));
-        if contacts.len() > MAX_CONTACTS {
-            let message = format!("the predictor follows at most {MAX_CONTACTS} opponents");
-            return Err(section.key().fault(message, "give its side fewer `enemies`"));
-        }
         let targets = section.optional("targets", |node| targets(node, simulation.ground()))?.unwrap_or_default();
-        let noise = f64::from(watch.noise).powi(2) + f64::from(watch.quantum).powi(2) / 12.0;
+        let idle = library.mind(&[])?;
         let settings = Self {
             side,
             coarse,
@@ -180,24 +208,72 @@ impl Settings {
             budget: section.count_or("budget", 1..=10_000, 48)?,
             // A rollout starts from a smoothed sighting, which adds its own error to that of each later one.
             tolerance: Tolerance {
-                fixed: (1.3 * noise + 0.05).sqrt(),
+                fixed: (1.3 * watch.variance() + 0.05).sqrt(),
                 drift: section.number_or("tolerance", 0.0..=10.0, 0.1)?,
             },
             gap: (2.0 * every).max(1.0),
             estimates,
-            varied: section.entries("vary")?.map(|(slot, _)| slot.to_lowercase()).collect(),
+            varied,
             combinations: combinations(section, &search, !targets.is_empty(), library)?,
             search,
             targets,
             contacts,
             own: contacts_on(simulation, |other| other == side),
-            idle: library.mind(&[])?,
+            prior: Prior::read(section, side, simulation, &idle, method == Method::Particles)?,
+            idle,
             ground: Arc::clone(simulation.ground()),
             timings: simulation.timings(),
             seed: simulation.seed().of("intent"),
         };
-        settings.check_budget(section)?;
+        match method {
+            Method::Particles => settings.check_particles(section)?,
+            Method::Published | Method::Windows => settings.check_budget(section)?,
+        }
         Ok(settings)
+    }
+
+    /// An agent's index among the contacts, if it is one.
+    pub fn unit_of(&self, agent: usize) -> Option<usize> {
+        self.contacts.binary_search_by_key(&agent, |contact| contact.agent).ok()
+    }
+
+    /// Every hypothesis that applies to a group of some size.
+    pub fn hypotheses(&self, size: usize) -> Vec<Hypothesis> {
+        let applying = self.combinations.iter().enumerate().filter(|(_, one)| one.sizes.contains(&size));
+        let aims = applying.flat_map(|(combination, &Combination { aimed, .. })| {
+            let targets = 0..if aimed { self.targets.len() } else { 1 };
+            targets.map(move |target| Hypothesis { combination, target: aimed.then_some(target) })
+        });
+        aims.collect()
+    }
+
+    /// The opponents' walking speed, by which distances between them and a forecast are judged.
+    pub fn pace(&self) -> f64 {
+        self.contacts.first().map_or(1.0, |contact| contact.kind.walk_speed.max(0.1).into())
+    }
+
+    /// The number of a particle's frames in some seconds.
+    pub fn frames(&self, seconds: f64) -> usize {
+        (seconds / self.prior.step).round() as usize
+    }
+
+    /// How many frames a forecast needs, to reach `horizon` ahead until the next one is known.
+    pub fn frames_ahead(&self) -> usize {
+        self.frames(self.horizon + self.delay).max(1)
+    }
+
+    fn check_particles(&self, section: &Node) -> Result<(), Diagnostic> {
+        match self.hypotheses(self.contacts.len()).len() {
+            0 => Err(section.require("models")?.key().fault(
+                format!("no model applies to a team of {}", self.contacts.len()),
+                "lower a model's `least`, or give the side opponents",
+            )),
+            needed if needed > self.prior.particles => Err(section.get("particles").unwrap_or(section).fault(
+                format!("{} particles do not cover {needed} hypotheses", self.prior.particles),
+                format!("set `particles` to {needed} or more, and best to ten times that"),
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// Every hypothesis gets one rollout in each window, so the budget must cover that.
@@ -219,6 +295,35 @@ impl Settings {
             _ => Ok(()),
         }
     }
+}
+
+/// The method that is named. `best` is the particles, unless units have orders of their own: a target to be searched for,
+/// a formation that depends on who moves with whom, or simply no one team. Warns of keys that the method does not read.
+fn method(
+    section: &Node,
+    contacts: &[Contact],
+    simulation: &Simulation,
+    library: &Library,
+) -> Result<Method, Diagnostic> {
+    let categories = section.require("models")?.table()?.values();
+    let mut models = categories.filter_map(|models| models.table().ok()).flat_map(IndexMap::values);
+    let is_order =
+        |model: &Node| model.get("least").is_some() || model.get("target").is_some_and(|it| it.flag() == Ok(true));
+    let groups: IndexSet<_> = contacts.iter().map(|contact| simulation.agents()[contact.agent].group()).collect();
+    let are_apart = groups.len() > 1 || section.get("range").is_some() || models.any(is_order);
+    let is_team = !are_apart || prior::KEYS.iter().any(|key| section.get(key).is_some());
+    let best = if is_team && !contacts.is_empty() { Method::Particles } else { Method::Windows };
+    let methods = [best, Method::Particles, Method::Windows, Method::Published];
+    let method = methods[choice(section, "method", &["best", "particles", "windows", "published"])?];
+    let (unread, name) = match method {
+        Method::Particles => (&WINDOW_KEYS[..], "windows"),
+        Method::Published | Method::Windows => (&prior::KEYS[..], "particles"),
+    };
+    for (key, node) in unread.iter().filter(|_| !contacts.is_empty()).filter_map(|key| Some((key, section.get(key)?))) {
+        let help = format!("remove it, or set `method` to \"{name}\"");
+        library.warn(node.key().doubt(format!("`{key}` has no effect with this method"), help));
+    }
+    Ok(method)
 }
 
 /// The index of the word under `key`; the first is the default.
@@ -247,17 +352,32 @@ fn contacts_on(simulation: &Simulation, is_wanted: impl Fn(usize) -> bool) -> Ve
 fn targets(node: &Node, ground: &Ground) -> Result<Vec<Place>, Diagnostic> {
     let mut found = IndexMap::new();
     for name in node.list() {
-        let places = ground.places_called(name.text()?);
+        let places = places_called(name.text()?, ground);
         if places.is_empty() {
-            let sets: IndexSet<_> = ground.places().values().map(|place| &place.set).collect();
-            return Err(name.unknown("place", name.text()?, sets));
+            let sets: IndexSet<_> = ground.places().values().map(|place| place.set.as_str()).collect();
+            return Err(name.unknown("place", name.text()?, sets.into_iter().chain(["rooms", "openings"])));
         }
-        found.extend(places.into_iter().map(|place| (&place.name, place)));
+        found.extend(places.into_iter().map(|place| (place.name.clone(), place)));
     }
     if found.len() > MAX_TARGETS {
         return Err(node.fault(format!("there are more than {MAX_TARGETS} targets"), "name a smaller set of places"));
     }
-    Ok(found.into_values().cloned().collect())
+    Ok(found.into_values().collect())
+}
+
+/// The places of a name or a set, or else the rooms and openings of that name, or all `rooms` or `openings`.
+fn places_called(name: &str, ground: &Ground) -> Vec<Place> {
+    let places: Vec<_> = ground.places_called(name).into_iter().cloned().collect();
+    if !places.is_empty() {
+        return places;
+    }
+    let rooms = ground.map().rooms().iter().map(|room| (&room.name, "rooms", room.centre));
+    let openings = ground.map().openings().iter().map(|opening| (&opening.name, "openings", opening.centre()));
+    let called =
+        rooms.chain(openings).filter(|(own, set, _)| [own.as_str(), set].map(symbol_of).contains(&symbol_of(name)));
+    called
+        .map(|(own, set, position)| Place { name: own.clone(), set: set.to_owned(), position, slots: Facts::default() })
+        .collect()
 }
 
 /// Butler's algorithm 2, for each band of group sizes to which the same models apply.
@@ -321,7 +441,15 @@ fn combine(
         let table = IndexMap::from([(slot.to_owned(), node.with(Item::Flag(false)))]);
         mind.check_chunk(&node.with(Item::Table(table))).map(drop)
     };
-    section.entries("vary")?.try_for_each(|(slot, node)| has_slot(slot, node))?;
+    for (name, node) in section.entries("vary")? {
+        match name.strip_prefix(':') {
+            Some(name) => node
+                .list()
+                .iter()
+                .try_for_each(|end| mind.check_parameter(name, &(end.number()? as f32).into(), node))?,
+            None => has_slot(name, node)?,
+        }
+    }
     let mut goal = section.optional("goal", |node| mind.check_chunk(node))?.unwrap_or_default();
     let (mut marks, mut aimed) = (Facts::default(), false);
     for model in models {

@@ -56,7 +56,7 @@ fn after(seconds: f64, simulation: Result<Simulation, Diagnostic>) -> Simulation
 }
 
 fn predictions(simulation: &Simulation) -> Vec<Prediction> {
-    simulation.extension::<Intent>().expect("there is a section").predictor.current().cloned().collect()
+    simulation.extension::<Intent>().expect("there is a section").sides[0].predictor.current().cloned().collect()
 }
 
 /// The first line of `hypotheses` for each group.

@@ -16,7 +16,7 @@ pub(super) enum Measure {
     Constant(f64),
     Time,
     TimedOut,
-    Extension(usize, &'static str),
+    Extension(usize, String),
     /// A sum over agents.
     Total(Who, fn(&Simulation, usize) -> f64),
     Firings(Who, Vec<Symbol>),

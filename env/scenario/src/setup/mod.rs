@@ -7,3 +7,4 @@ mod settings;
 mod terrain;
 
 pub(crate) use engagement::start;
+pub(crate) use settings::senses;

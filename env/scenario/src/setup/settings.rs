@@ -21,7 +21,7 @@ pub(super) fn check_name(name: &str, node: &Node) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-pub(super) fn senses(node: &Node) -> Result<Senses, Diagnostic> {
+pub(crate) fn senses(node: &Node) -> Result<Senses, Diagnostic> {
     node.only(&["near", "linked", "memory", "mistakes"])?;
     Ok(Senses {
         near: node.number_or("near", 0.0..=1e4, 0.0)? as f32,

@@ -100,6 +100,8 @@ impl Recruit {
 pub(crate) struct Tally {
     pub shots: u32,
     pub signals: u32,
+    /// How many of those went by radio.
+    pub radioed: u32,
     pub travelled: f64,
     fired: Vec<(Symbol, u64)>,
 }
@@ -240,6 +242,36 @@ impl Agent {
     /// The mind's clock at the start of this engagement; not zero if it has been through earlier ones.
     pub fn epoch(&self) -> Millis {
         self.epoch
+    }
+
+    /// Has its mind's clock read so much more at any time of the engagement.
+    pub(super) fn shift_epoch(&mut self, by: Millis) {
+        self.epoch += by;
+    }
+
+    /// A copy that nothing records or traces.
+    pub(super) fn detached(&self) -> Self {
+        let Self { epoch, strain, touched, breaks, refusals, .. } = *self;
+        Self {
+            identity: Arc::clone(&self.identity),
+            session: self.session.clone(),
+            tally: Tally::default(),
+            keeps_text: false,
+            recorder: None,
+            controller: self.controller.clone(),
+            sight_cache: SightCache::default(),
+            messages: self.messages.clone(),
+            epoch,
+            strain,
+            touched,
+            breaks,
+            refusals,
+        }
+    }
+
+    /// Gives its mind a new random stream.
+    pub(super) fn reseed(&mut self, seed: Seed) {
+        self.session.mind.random = Random::new(seed.0 >> 32, 0);
     }
 
     /// Opens the senses that it would need if its rules came by these values.

@@ -46,6 +46,11 @@ pub trait Extension: Clone + Send + Sync + 'static {
         Ok(())
     }
 
+    /// The names of its metrics in this engagement, where its section adds to [`Self::METRICS`].
+    fn metric_names(&self) -> Vec<String> {
+        Self::METRICS.iter().map(|name| (*name).to_owned()).collect()
+    }
+
     /// One of [`Self::METRICS`] as it stands now, if it has a value.
     fn metric(&self, _name: &str, _simulation: &Simulation) -> Option<f64> {
         None
@@ -78,8 +83,8 @@ impl<T: Extension> Running for T {
         Box::new(self.clone())
     }
 
-    fn names(&self) -> (&'static str, &'static [&'static str]) {
-        (T::SECTION, T::METRICS)
+    fn names(&self) -> (&'static str, Vec<String>) {
+        (T::SECTION, self.metric_names())
     }
 
     fn hook(&mut self, after: bool, simulation: &mut Simulation) -> Result<(), Diagnostic> {
@@ -132,10 +137,10 @@ impl Simulation {
     }
 
     /// Each metric that an extension offers: its full name, the extension's index and its own name.
-    pub(crate) fn extension_metrics(&self) -> impl Iterator<Item = (String, usize, &'static str)> {
+    pub(crate) fn extension_metrics(&self) -> impl Iterator<Item = (String, usize, String)> {
         let named = self.extensions.iter().flatten().map(|extension| extension.names()).enumerate();
         named.flat_map(|(index, (section, names))| {
-            names.iter().map(move |name| (format!("{section}.{name}"), index, *name))
+            names.into_iter().map(move |name| (format!("{section}.{name}"), index, name))
         })
     }
 

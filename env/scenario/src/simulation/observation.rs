@@ -33,6 +33,11 @@ impl Default for Watch {
 }
 
 impl Watch {
+    /// The variance of the error in each coordinate, from noise and rounding together.
+    pub(crate) fn variance(&self) -> f64 {
+        f64::from(self.noise).powi(2) + f64::from(self.quantum).powi(2) / 12.0
+    }
+
     pub(crate) fn read(node: &Node) -> Result<Self, Diagnostic> {
         node.only(&["noise", "quantum", "every", "keep", "everywhere"])?;
         Ok(Self {
@@ -75,6 +80,11 @@ impl Observations {
     /// How they are made.
     pub fn watch(&self) -> Watch {
         self.watch
+    }
+
+    /// When the side last looked.
+    pub(crate) fn taken_at(&self) -> Option<f64> {
+        self.taken_at
     }
 
     /// Every agent that has ever been sighted, in order of index, with its recent sightings, oldest first.

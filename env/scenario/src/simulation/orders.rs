@@ -72,6 +72,7 @@ impl Simulation {
             self.world.make_sound(source, SoundKind::Voice, VOICE_RANGE);
         }
         self.agents[sender].tally.signals += 1;
+        self.agents[sender].tally.radioed += u32::from(message.channel == Channel::Radio);
         self.record_signal(sender, reached, &message);
     }
 }

@@ -183,7 +183,7 @@ pub(crate) struct Series {
 /// An [`Extension`](crate::Extension) behind a pointer.
 pub(crate) trait Running: Any + Send + Sync {
     fn boxed(&self) -> Box<dyn Running>;
-    fn names(&self) -> (&'static str, &'static [&'static str]);
+    fn names(&self) -> (&'static str, Vec<String>);
     fn hook(&mut self, after: bool, simulation: &mut Simulation) -> Result<(), Diagnostic>;
     fn measure(&self, name: &str, simulation: &Simulation) -> Option<f64>;
     fn replay(&self, simulation: &Simulation) -> Vec<Layer>;

@@ -200,6 +200,19 @@ impl World {
         &mut self.bodies[id.index()]
     }
 
+    /// Takes a body from another world on the same map, in place of the one that has its handle.
+    pub fn replace_body(&mut self, body: Body) {
+        self.crowd.clear();
+        self.crowd.widest = self.crowd.widest.max(body.kind.radius);
+        let index = body.id.index();
+        self.bodies[index] = body;
+    }
+
+    /// Has a door be open or closed, without anyone's working it.
+    pub fn put_door(&mut self, door: DoorId, open: bool) {
+        self.open_doors[door.index()] = open;
+    }
+
     /// Whether a door is open.
     pub fn door_open(&self, door: DoorId) -> bool {
         self.open_doors.get(door.index()) == Some(&true)

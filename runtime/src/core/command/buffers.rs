@@ -112,9 +112,12 @@ pub(super) const COMMANDS: &[Command] = &[
         session.mind.buffers[id.index()].needs_copies = true;
         Ok(Value::T)
     }),
-    Command::new("reusable-buffer-p", "buffer", "Whether a buffer reuses one chunk for its copies.", |session, given| {
-        Ok((!session.buffer(known(session, given[0])?).needs_copies).into())
-    }),
+    Command::new(
+        "reusable-buffer-p",
+        "buffer",
+        "Whether a buffer reuses one chunk for its copies.",
+        |session, given| Ok((!session.buffer(known(session, given[0])?).needs_copies).into()),
+    ),
     Command::new("store-m-buffer-chunk", "buffer chunk", "Adds a chunk to a multi-buffer's set.", store_member),
     Command::new("get-m-buffer-chunks", "buffer", "The chunks of a multi-buffer's set.", |session, given| {
         let members = session.buffer_set(known_multi(session, given[0])?).rev().map(|it| session.chunk(it).name);
@@ -190,7 +193,9 @@ fn known_multi(session: &Session, name: Value) -> Result<BufferId> {
     let id = known(session, name)?;
     session.multi(id).map(|_| id).ok_or_else(|| {
         let message = format!("`{}` is not a multi-buffer", session.shown(name));
-        session.fault_at(None, "buffer::not_multi", message, "give its `define-buffer` `:multi t` or `:search t`").into()
+        session
+            .fault_at(None, "buffer::not_multi", message, "give its `define-buffer` `:multi t` or `:search t`")
+            .into()
     })
 }
 

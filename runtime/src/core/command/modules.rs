@@ -112,7 +112,8 @@ fn define_buffer(session: &mut Session, given: &[Value]) -> Result<Value> {
         default => session.lisp.list([keys.value(":PARAM-NAME"), default]),
     };
     let [is_searched, is_multi, copies] = [":SEARCH", ":MULTI", ":COPY"].map(|key| keys.value(key).is_true());
-    let kind = KINDS.iter().find(|(_, kind)| *kind == Multi { is_searched, copies }).filter(|_| is_searched || is_multi);
+    let kind =
+        KINDS.iter().find(|(_, kind)| *kind == Multi { is_searched, copies }).filter(|_| is_searched || is_multi);
     let kind = kind.map(|(name, _)| session.symbols.intern(name)).into();
     Ok(session.lisp.list([
         given[0],
@@ -188,7 +189,9 @@ fn define_module(session: &mut Session, given: &[Value]) -> Result<Value> {
     }
 
     let mut module = Description::new(name)
-        .roots([creation, params, cleared, query, request, modify, warning, search, offset].map(|method| method.function))
+        .roots(
+            [creation, params, cleared, query, request, modify, warning, search, offset].map(|method| method.function),
+        )
         .mind_state(Instance::default())
         .hook(Hook::at(Moment::Create, move |session| create_instance(session, creation)))
         .on_request(move |session, buffer, spec| request.pass_on(session, buffer, &spec))

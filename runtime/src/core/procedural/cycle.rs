@@ -92,7 +92,11 @@ fn resolve<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Continuation>
 fn draw<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Highest> {
     conflict_set::find::<HAS_HOOKS>(session)?;
     let highest = utility::draw::<HAS_HOOKS>(session)?;
-    if HAS_HOOKS && session.mind.procedural.tuning.has_searches { super::search::add_offsets(session) } else { Ok(highest) }
+    if HAS_HOOKS && session.mind.procedural.tuning.has_searches {
+        super::search::add_offsets(session)
+    } else {
+        Ok(highest)
+    }
 }
 
 /// The contender with the highest utility, if that reaches the threshold. A tie goes to the last, or is drawn.

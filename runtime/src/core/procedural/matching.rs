@@ -200,8 +200,8 @@ fn operands(session: &Session, check: &Check, base: usize) -> (Option<BufferId>,
     let (buffer, slot, op, wanted) = match *check {
         Check::Script(_) => return (None, Value::Nil, Op::Equal, Value::Nil, Value::Nil),
         Check::Full(buffer) | Check::BindName(buffer, _) | Check::Search { buffer, .. } => {
-(buffer, Value::Nil, Op::Equal, Value::Nil)
-}
+            (buffer, Value::Nil, Op::Equal, Value::Nil)
+        }
         Check::Failed(buffer) => return (Some(buffer), sym::BUFFER.into(), Op::Equal, sym::FAILURE.into(), Value::Nil),
         Check::Query { buffer, query, value, expected, .. } => {
             let op = if expected { Op::Equal } else { Op::Not };
@@ -255,7 +255,8 @@ pub(super) fn mismatch(session: &Session, id: ProductionId, at: usize, base: usi
         _ => {
             let relation = ["be", "not be", "be below", "be above", "be at most", "be at least"][op as usize];
             let held = |value: Value| value.filled().map_or("empty".to_owned(), |value| format!("`{}`", shown(value)));
-            let of_set = |member| format!(" in `{}`, the nearest chunk of its set", session.shown(session.chunk(member).name));
+            let of_set =
+                |member| format!(" in `{}`, the nearest chunk of its set", session.shown(session.chunk(member).name));
             let (wanted, found, of_set) = (held(wanted), held(found), member.map(of_set).unwrap_or_default());
             format!("slot `{}` of `{name}` must {relation} {wanted}, and is {found}{of_set}", shown(slot))
         }

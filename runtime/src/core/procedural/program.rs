@@ -272,10 +272,15 @@ impl Compiler<'_> {
             return self.stage(rule, &|_| true);
         }
         let known = known_before_searches(self.session, rule, &searches);
-        let code_variables: Vec<_> =
-            rule.conditions.iter().map(|it| self.session.variables_in(it.code().map(|code| code.form).into())).collect();
+        let code_variables: Vec<_> = rule
+            .conditions
+            .iter()
+            .map(|it| self.session.variables_in(it.code().map(|code| code.form).into()))
+            .collect();
         let is_ready = |(at, clause): Origin| match (&rule.conditions[at], clause) {
-            (Statement::Buffer(part), Some(clause)) => mentioned_in(&part.clauses[clause]).all(|it| known.contains(&it)),
+            (Statement::Buffer(part), Some(clause)) => {
+                mentioned_in(&part.clauses[clause]).all(|it| known.contains(&it))
+            }
             (Statement::Code(code), _) => code_variables[at].iter().chain(&code.binds).all(|it| known.contains(it)),
             _ => true,
         };

@@ -6,11 +6,11 @@ use mindfield_embodied::Facts;
 use mindfield_grammar::Diagnostic;
 use mindfield_world::direction;
 
-use super::prediction::{Evidence, Hypothesis, Prediction};
 use super::rollout::{Formation, Guess, Rollout, Scene};
 use super::round::{Attempt, Round};
 use super::search::Aim;
-use super::settings::{Method, Search, Settings};
+use crate::intent::prediction::{Evidence, Hypothesis, Prediction};
+use crate::intent::settings::{Method, Search, Settings};
 use crate::plane::{in_plane, on_map};
 
 /// Seconds for which an opponent is expected to keep to one intent.
@@ -45,15 +45,9 @@ pub(super) struct Group {
 
 impl Group {
     pub fn new(units: Vec<usize>, settings: &Settings) -> Self {
-        let mut hypotheses = Vec::new();
-        for (index, combination) in settings.combinations.iter().enumerate() {
-            let targets = (0..if combination.aimed { settings.targets.len() } else { 1 })
-                .map(|target| Hypothesis { combination: index, target: combination.aimed.then_some(target) });
-            hypotheses.extend(targets.filter(|_| combination.sizes.contains(&units.len())));
-        }
         Self {
+            hypotheses: settings.hypotheses(units.len()),
             units,
-            hypotheses,
             attempts: Vec::new(),
             formations: vec![Formation::default(); settings.combinations.len()],
             order: None,
@@ -74,21 +68,21 @@ impl Group {
         samples: &[Vec<Sample>],
         start: f64,
     ) -> Result<Prediction, Diagnostic> {
-        let (time, is_best) = (evidence.time, settings.method == Method::Best);
+        let (time, is_bayesian) = (evidence.time, settings.method == Method::Windows);
         let fits = |at, reach| samples.iter().filter_map(move |samples| Motion::fit(samples, at, reach));
-        let straight: Vec<_> = fits(time, settings.window.max(5.0)).collect();
+        let straight: Vec<_> = fits(time, settings.window.max(5.0)).map(Some).collect();
         let velocity = fits(time, time - start).map(|fit| fit.velocity).sum::<Vector>() / samples.len() as f64;
         if velocity.norm() > STILL {
             self.course = velocity.y.atan2(velocity.x) as f32;
         }
-        let smoothed = |at| fits(at, if is_best { SMOOTHING } else { 0.0 }).map(|fit| fit.at(at)).collect();
+        let smoothed = |at| fits(at, if is_bayesian { SMOOTHING } else { 0.0 }).map(|fit| fit.at(at)).collect();
         let kind = &settings.contacts[self.units[0]].kind;
         let mut scene = Scene { settings, evidence, kind, positions: smoothed(start), course: self.course };
         let from = |samples: &[Sample]| samples.iter().rposition(|sample| sample.0 <= start + 1e-6).unwrap_or(0);
         let tracks: Vec<_> = samples.iter().map(|samples| &samples[from(samples)..]).collect();
 
         let mut round = Round::new(self.propose(&scene, standing)?, &scene, &tracks)?;
-        if is_best {
+        if is_bayesian {
             self.try_leaders(&mut round)?;
             self.refine_estimates(&mut round)?;
         }
@@ -99,7 +93,7 @@ impl Group {
                 .map(|wanted| attempts.iter().find(|attempt| attempt.covers(wanted)).map(of))
                 .collect()
         };
-        let (confidences, unknown) = if is_best {
+        let (confidences, unknown) = if is_bayesian {
             let (each, unknown) = self.filter.add(time, &scores(|attempt| attempt.misfit));
             (each, Some(unknown))
         } else {
@@ -119,7 +113,10 @@ impl Group {
             ranking,
             unknown,
             values: self.values(),
+            is_blind: false,
             paths: Vec::new(),
+            step: settings.tick,
+            outlook: None,
             straight,
             hypotheses: attempts.len(),
             rollouts,

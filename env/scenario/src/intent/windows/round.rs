@@ -4,9 +4,9 @@ use mindfield_anticipation::intent::{Sample, confidence, misfit, position_at};
 use mindfield_grammar::Diagnostic;
 use rayon::prelude::*;
 
-use super::prediction::Hypothesis;
 use super::rollout::{Guess, Rollout, Scene};
 use super::search::Aim;
+use crate::intent::prediction::Hypothesis;
 
 /// With fewer units than this in all rollouts together, other threads cost more than they save.
 const PARALLEL_FROM: usize = 16;

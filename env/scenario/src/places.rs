@@ -15,11 +15,11 @@ const CLEARANCE: f32 = 0.05;
 
 /// A map's hierarchy and its spacing. It is built when a mind first needs it, and then shared.
 #[derive(Debug, Default)]
-pub(super) struct Places(OnceLock<(f64, Option<Arc<Hierarchy>>)>);
+pub(crate) struct Places(OnceLock<(f64, Option<Arc<Hierarchy>>)>);
 
 impl Places {
     /// The hierarchy over `map`, if the grid is within the limits.
-    pub(super) fn over(&self, map: &Map, spacing: Option<f64>) -> Option<Arc<Hierarchy>> {
+    pub(crate) fn over(&self, map: &Map, spacing: Option<f64>) -> Option<Arc<Hierarchy>> {
         let spacing = spacing.unwrap_or_else(|| (area(map) / USUAL_PLACES).sqrt().max(1.0));
         match self.0.get_or_init(|| (spacing, build(map, spacing))) {
             (built_at, hierarchy) if *built_at == spacing => hierarchy.clone(),
@@ -34,7 +34,7 @@ fn area(map: &Map) -> f64 {
 }
 
 /// The least spacing that a map allows, in whole decimetres.
-pub(super) fn finest(map: &Map) -> f64 {
+pub(crate) fn finest(map: &Map) -> f64 {
     ((2.0 * area(map) / MAX_PLACES as f64).sqrt() * 10.0).ceil() / 10.0
 }
 

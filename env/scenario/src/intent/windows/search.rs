@@ -5,7 +5,7 @@ use mindfield_embodied::Facts;
 use mindfield_world::{Vec2, direction, heading_of};
 
 use super::rollout::Scene;
-use super::settings::Search;
+use crate::intent::settings::Search;
 use crate::plane::{in_plane, on_map};
 
 /// The goal slots that send a rollout somewhere, and the targets that share its score.

@@ -7,8 +7,8 @@ use mindfield_embodied::{Facts, Senses, concerns_strangers};
 use mindfield_grammar::Diagnostic;
 use mindfield_world::{BodyId, UnitKind, Vec2, direction};
 
-use super::prediction::Evidence;
-use super::settings::{Combination, Settings};
+use crate::intent::prediction::{Evidence, warnings_of};
+use crate::intent::settings::{Combination, Settings};
 use crate::plane::{in_plane, on_map};
 use crate::simulation::{Cast, Recruit, Simulation};
 
@@ -77,10 +77,9 @@ impl Rollout {
         Ok(Self { simulation: cast.build()?, values: None })
     }
 
-    /// What its minds have warned of. To have no route says nothing against rules whose bodies keep being moved.
+    /// What its minds have warned of.
     pub fn warnings(&self) -> impl Iterator<Item = (String, &'static str)> {
-        let telling = self.simulation.warnings.iter().filter(|(_, code)| **code != "buffer::no_route");
-        telling.map(|(line, code)| (format!("in a hypothesis: {line}"), *code))
+        warnings_of(&self.simulation)
     }
 
     fn snap(&mut self, scene: &Scene, guess: &Guess) {
