@@ -207,7 +207,7 @@ impl Asked<'_> {
 
     /// Adds what an opponent at some point is taken to do, and how it stands to the targets.
     fn add_intent(&self, unit: usize, at: Vec2, slots: &mut Slots) {
-        let (Self { predictor, settings, .. }, situation) = (*self, self.situation());
+        let (predictor, settings, situation) = (self.predictor, self.settings, self.situation());
         let place = |target: usize| symbol_of(&settings.targets[target].name);
         let seconds_to = |target: usize| {
             settings.targets[target].position.distance(at) / settings.contacts[unit].kind.walk_speed.max(0.01)
