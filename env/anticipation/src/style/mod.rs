@@ -6,6 +6,7 @@
 //! [`read_tracks`] gives [`Track`]s, [`Styles::learn`] makes a classifier of them, [`assess`] cross-validates
 //! it, and an [`Imitator`] moves in one of its styles. [`Forest`] is an independent judge.
 
+mod by_speed;
 mod evaluation;
 mod features;
 mod forest;
@@ -19,6 +20,7 @@ mod tests;
 mod track_table;
 mod tracks;
 
+pub use by_speed::BySpeed;
 pub use evaluation::{Assessment, Confusion, Separability, WindowAccuracy, assess};
 pub use features::{Features, Method};
 pub use forest::Forest;

@@ -25,6 +25,8 @@ pub(super) const METRICS: &[&str] = &[
     "hypotheses",
     "rollouts",
     "saved",
+    "notice",
+    "nearest_notice",
     "recognised",
     "recognised_at",
 ];
@@ -44,12 +46,16 @@ pub(super) struct Audit {
     errors: [Mean; 2],
     correct: Mean,
     named_alone: Mean,
+    /// Of the likeliest target, and of the nearest.
+    notices: [Mean; 2],
     hypotheses: Mean,
     rollouts: Mean,
     /// Predictions whose horizon has yet to come.
     open: VecDeque<Arc<Prediction>>,
     /// For each contact, the target that was the only one named at each recent look.
     sole: Vec<VecDeque<(f64, Option<usize>)>>,
+    /// For each contact, its likeliest target and its nearest, each with the time since which it has been that.
+    favourites: Vec<[(Option<usize>, f64); 2]>,
     /// For each contact, since when its true hypothesis has led, if it did at the last look at which the contact was up.
     recognised: Vec<Option<f64>>,
     /// For each contact and combination, whether the contact has the combination's rule files.
@@ -63,7 +69,13 @@ impl Audit {
     pub fn new(settings: &Settings) -> Self {
         let count = settings.contacts.len();
         let has_rules = vec![vec![None; settings.combinations.len()]; count];
-        Self { sole: vec![VecDeque::new(); count], recognised: vec![None; count], has_rules, ..Self::default() }
+        Self {
+            sole: vec![VecDeque::new(); count],
+            favourites: vec![Default::default(); count],
+            recognised: vec![None; count],
+            has_rules,
+            ..Self::default()
+        }
     }
 
     /// Takes one tick into account, with the predictions that became known in it.
@@ -95,6 +107,12 @@ impl Audit {
             self.accuracy.add(is_right);
             self.curve[step].add(is_right);
             self.unknown.add(verdict.is_none());
+            let at = simulation.position(settings.contacts[unit].agent);
+            let standing = (0..settings.targets.len()).filter(|target| predictor.standing[*target]);
+            let nearest = standing.min_by_key(|target| settings.targets[*target].position.distance(at).to_bits());
+            for (favourite, now) in self.favourites[unit].iter_mut().zip([predictor.named(unit).next(), nearest]) {
+                *favourite = if favourite.0 == now { *favourite } else { (now, time) };
+            }
             let (sole, mut named) = (&mut self.sole[unit], predictor.named(unit));
             sole.push_back((time, named.next().filter(|_| named.next().is_none())));
             sole.pop_front_if(|(then, _)| time - *then > 2.0 * NOTICE);
@@ -124,6 +142,9 @@ impl Audit {
         let meant = simulation.agents()[settings.contacts[unit].agent].goal_slot(symbol_of("target"));
         if meant.is(symbol_of(&settings.targets[target].name)) {
             self.correct.add(predictor.named(unit).any(|named| named == target));
+            for (notice, (favourite, since)) in self.notices.iter_mut().zip(self.favourites[unit]) {
+                notice.add(if favourite == Some(target) { simulation.time() - since } else { 0.0 });
+            }
             let before = self.sole[unit].iter().rfind(|(then, _)| *then <= simulation.time() - NOTICE + 1e-6);
             self.named_alone.add(before.is_some_and(|(_, sole)| *sole == Some(target)));
         }
@@ -141,9 +162,10 @@ impl Audit {
             return lasted().map(|(since, _)| *since).reduce(|a, b| Some(a?.max(b?))).flatten();
         }
         let Self { accuracy, unknown, errors, correct, named_alone, hypotheses, rollouts, .. } = *self;
-        let [error, straight] = errors;
-        let means = [accuracy, unknown, error, straight, correct, named_alone, hypotheses, rollouts, saved, recognised];
-        means[METRICS.iter().position(|known| *known == name)?].value()
+        let [[error, straight], [notice, nearest]] = [errors, self.notices];
+        let means = [accuracy, unknown, error, straight, correct, named_alone, hypotheses, rollouts, saved];
+        let means = [&means[..], &[notice, nearest, recognised]].concat();
+        means.get(METRICS.iter().position(|known| *known == name)?)?.value()
     }
 
     /// Accuracy over time, where there is more than one combination to choose from.

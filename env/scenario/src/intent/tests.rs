@@ -178,7 +178,7 @@ fn observers_and_guards_act_on_predictions() {
     for attention in ["round-robin", "threat"] {
         assert!(predictions(&after(70.0, bundled("observers", attention, &[]))).len() >= 3, "{attention}");
     }
-    assert_eq!(metric(&after(600.0, bundled("counter", "anticipating", &[])), "stopped"), 1.0);
+    assert_eq!(metric(&after(600.0, bundled("counter", "radar-anticipating", &[])), "stopped"), 1.0);
 }
 
 #[test]

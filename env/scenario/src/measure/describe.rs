@@ -92,6 +92,7 @@ fn unit(node: &Node, known: &IndexMap<String, Definition>) -> &'static str {
     };
     match known.get(name).filter(|_| node.text().is_ok()).map_or(name, |earlier| earlier.unit) {
         "seconds" | "time" | "time_of" => "seconds",
+        "intent.notice" | "intent.nearest_notice" | "intent.recognised_at" | "intent.alerted_at" => "seconds",
         "metres" | "travelled" | "distance" | "intent.position_error" | "intent.straight_error" => "metres",
         _ => "",
     }

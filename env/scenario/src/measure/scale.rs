@@ -41,8 +41,9 @@ fn offered(name: &str) -> Scale {
     let plain = name.strip_prefix("intent.").and_then(|own| Some(format!("intent.{}", own.split_once('.')?.1)));
     match plain.as_deref().unwrap_or(name) {
         name if name.starts_with("intent.next_room") => Scale::SHARE,
-        "intent.recognised" | "intent.coverage" => Scale::SHARE,
+        "intent.recognised" | "intent.coverage" | "style.recognised_by_speed" => Scale::SHARE,
         "intent.recognised_at" | "intent.alerted_at" | "intent.region_area" => Scale::AMOUNT,
+        "intent.notice" | "intent.nearest_notice" => Scale::AMOUNT,
         "timed_out" | "survey.complete" => Scale::YES_OR_NO,
         "intent.accuracy" | "intent.unknown" | "intent.correct" | "intent.named_alone" | "intent.saved" => Scale::SHARE,
         "style.recognised" | "style.recognised_by_published" | "style.second_opinion" | "style.both" => Scale::SHARE,

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use mindfield_anticipation::style::{Forest, Method, Sample, Styles, Track, WINDOWS};
+use mindfield_anticipation::style::{BySpeed, Forest, Method, Sample, Styles, Track, WINDOWS};
 use mindfield_grammar::Diagnostic;
 
 use super::training::TrainingSet;
@@ -16,9 +16,10 @@ use crate::plane::{in_plane, on_map};
 use crate::simulation::Simulation;
 
 /// Each is a mean over the judged agents that it applies to.
-pub(super) const METRICS: [&str; 8] = [
+pub(super) const METRICS: [&str; 9] = [
     "recognised",
     "recognised_by_published",
+    "recognised_by_speed",
     "second_opinion",
     "believability",
     "arrived",
@@ -37,6 +38,7 @@ pub(super) struct Judge {
     styles: Arc<Styles>,
     /// Fryer's classifier on the same tracks, unless they came as a style file.
     published: Option<Arc<Styles>>,
+    by_speed: Option<Arc<BySpeed>>,
     forest: Option<Arc<Forest>>,
     /// A trip is on time within this many times its style's longest training track.
     allowance: f64,
@@ -68,6 +70,7 @@ impl Judge {
         let mut judge = Self {
             styles: Arc::clone(styles),
             published: training.styles(Some(Method::Published)).ok(),
+            by_speed: training.by_speed().ok(),
             forest: section.optional("second_opinion", forest)?,
             allowance: section.number_or("allowance", 0.0..=1e6, 1.5)?,
             tracks: judged.iter().map(track).collect(),
@@ -109,6 +112,7 @@ impl Judge {
         let holds = match name {
             "recognised" => case.label(&self.styles) == Some(case.meant),
             "recognised_by_published" => case.label(self.published.as_ref()?) == Some(case.meant),
+            "recognised_by_speed" => self.by_speed.as_ref()?.classify(case.track) == Some(case.meant),
             "second_opinion" => self.forest.as_ref()?.classify(case.track) == Some(case.meant),
             "believability" => {
                 return Some(self.styles.classify(case.track)?.distances[self.styles.find(case.meant).ok()?]);

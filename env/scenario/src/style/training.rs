@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use mindfield_anticipation::geometry::{Point, distance};
-use mindfield_anticipation::style::{Forest, Method, Sample, Styles, Track, read_track_table};
+use mindfield_anticipation::style::{BySpeed, Forest, Method, Sample, Styles, Track, read_track_table};
 use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::Seed;
 use mindfield_world::Vec2;
@@ -90,6 +90,12 @@ impl<'a> TrainingSet<'a> {
     /// A classifier of another kind.
     pub fn forest(&self) -> Result<Arc<Forest>, Diagnostic> {
         self.library.cached(&self.key, || self.learn(|tracks| Forest::learn(tracks, self.seed.0)))
+    }
+
+    /// A classifier on speed alone.
+    pub fn by_speed(&self) -> Result<Arc<BySpeed>, Diagnostic> {
+        let key = format!("{} {:?}", self.key, self.left_out);
+        self.library.cached(&key, || self.learn(|tracks| Ok(BySpeed::learn(tracks))))
     }
 
     fn all_tracks(&self) -> Result<&[Track], Diagnostic> {
