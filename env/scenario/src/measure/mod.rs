@@ -6,6 +6,7 @@
 mod describe;
 mod evaluate;
 mod read;
+mod rooms;
 mod scale;
 mod spatial;
 
