@@ -10,6 +10,7 @@ use mindfield_world::RoomId;
 use super::outlook::Who;
 use super::predictor::Predictor;
 use super::rivals::{self, Rivals};
+use super::settings::Settings;
 use crate::mean::Mean;
 use crate::plane::in_plane;
 use crate::simulation::Simulation;
@@ -62,16 +63,7 @@ impl Forecasts {
         let Some(known) = predictor.filter().map(|filter| &filter.known).filter(|it| it.alerted_at.is_some()) else {
             return;
         };
-        while let Some(forecast) = self.open.pop_front_if(|open| open.due <= time + 1e-6) {
-            let lead = settings.contacts.iter().find(|contact| simulation.is_up(contact.agent));
-            let Some(at) = lead.map(|lead| simulation.position(lead.agent)) else { continue };
-            self.coverage.add(forecast.region.contains(in_plane(at)));
-            self.area.add(forecast.region.area());
-            if let Some(room) = settings.ground.map().room_at(at).filter(|_| self.rivals.is_some()) {
-                self.next_room.add(forecast.room == Some(room));
-                self.rivals_right.iter_mut().zip(forecast.rivals).for_each(|(right, it)| right.add(it == Some(room)));
-            }
-        }
+        self.settle(settings, simulation);
         let Some(outlook) = predictor.outlook(time).filter(|_| time + 1e-6 >= self.next) else { return };
         if self.rivals.is_none() && settings.ground.map().rooms().len() > 1 {
             self.rivals = Some(Rivals::new(settings));
@@ -86,6 +78,21 @@ impl Forecasts {
             rivals: self.rivals.as_mut().map(|it| it.guess(settings.horizon, known, settings)).unwrap_or_default(),
             region: Arc::new(Region::holding(HELD, cloud, side)),
         });
+    }
+
+    /// Scores the forecasts whose time has come.
+    pub fn settle(&mut self, settings: &Settings, simulation: &Simulation) {
+        let time = simulation.time();
+        while let Some(forecast) = self.open.pop_front_if(|open| open.due <= time + 1e-6) {
+            let lead = settings.contacts.iter().find(|contact| simulation.is_up(contact.agent));
+            let Some(at) = lead.map(|lead| simulation.position(lead.agent)) else { continue };
+            self.coverage.add(forecast.region.contains(in_plane(at)));
+            self.area.add(forecast.region.area());
+            if let Some(room) = settings.ground.map().room_at(at).filter(|_| self.rivals.is_some()) {
+                self.next_room.add(forecast.room == Some(room));
+                self.rivals_right.iter_mut().zip(forecast.rivals).for_each(|(right, it)| right.add(it == Some(room)));
+            }
+        }
     }
 
     pub fn metric(&self, name: &str, predictor: &Predictor) -> Option<f64> {

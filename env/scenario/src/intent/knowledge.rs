@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use mindfield_anticipation::intent::{Motion, Sample};
-use mindfield_world::Vec2;
+use mindfield_world::{SoundKind, Vec2};
 
 use super::senses::{Briefing, Percept, STALE, Sighted};
 use super::settings::Settings;
@@ -109,6 +109,12 @@ impl Knowledge {
     pub fn latest_news(&self) -> Option<f64> {
         let seen = self.seen.iter().flatten().filter(|sighted| sighted.seen.up).map(|sighted| sighted.seen.time);
         seen.chain(self.heard.map(|(time, _)| time)).reduce(f64::max)
+    }
+
+    /// Whether a shot or a blast has been heard lately.
+    pub fn is_fighting(&self) -> bool {
+        let mut noises = self.recent.iter().flat_map(|percept| &percept.noises);
+        noises.any(|noise| matches!(noise.sound.kind, SoundKind::Shot | SoundKind::Blast))
     }
 
     /// The side's agents, less any reporter that has long been silent.

@@ -174,6 +174,13 @@ impl Foresight {
         let Some(observations) = simulation.observations(settings.side) else { return Ok(()) };
         let bodies = simulation.world().bodies();
         let own = |agent: usize| (bodies[agent].position(), bodies[agent].heading, bodies[agent].alive());
+        let is_gone = !settings.own.is_empty() && settings.own.iter().all(|own| !simulation.is_up(own.agent));
+        if is_gone && self.senses.is_some() && !observations.watch().everywhere && settings.coarse.is_none() {
+            // Nobody is left to perceive or to predict.
+            self.forecasts.settle(&settings, simulation);
+            self.clouds.take(simulation, Vec::new);
+            return Ok(());
+        }
         let briefing = self.senses.as_mut().and_then(|senses| senses.gather(&settings, simulation));
         let news = self.predictor.update(&Evidence { time, observations, own: &own }, briefing)?;
         for (line, code) in news.iter().flat_map(|prediction| &prediction.warnings) {

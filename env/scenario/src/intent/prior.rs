@@ -82,7 +82,7 @@ impl Prior {
         Ok(Self {
             entries: entries.or_else(|| is_used.then(|| entrances(ground))).unwrap_or_default(),
             start: start.unwrap_or_default(),
-            particles: section.count_or("particles", 1..=MAX_PARTICLES, 36)?,
+            particles: section.count_or("particles", 1..=MAX_PARTICLES, 24)?,
             reporters: reporters.unwrap_or_default(),
             step: (STEP / simulation.tick()).round().max(1.0) * simulation.tick(),
             senses: (section.optional("senses", setup::senses)?).unwrap_or(Senses {

@@ -22,6 +22,8 @@ mod particle;
 mod phases;
 mod population;
 mod run;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -46,12 +48,12 @@ tuned! {
 /// The chance that news finds the opponents anywhere along a run: at the least, and more for each second without any.
 JUMP = 0.002;
 JUMP_RATE = 0.003;
-/// The share of the particles that the hypotheses have in equal parts, however unlikely.
-RESERVED = 0.3;
+/// A hypothesis has particles in proportion to this power of its probability, so that an unlikely one can catch up.
+ALLOTMENT = 0.4;
 }
 /// The most futures in a forecast, and how many an option is tried in.
 const FUTURES: usize = 100;
-const TRIALS: usize = 8;
+const TRIALS: usize = 6;
 
 /// How an option turns out, as means over the particles in which it was tried.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -113,7 +115,7 @@ impl Filter {
             if is_due && self.known.lead().is_some() {
                 population.renew(quota, &self.known, settings)?;
             }
-            population.run_ahead(quota, settings)?;
+            population.run_ahead(quota, self.known.alerted_at.is_some(), settings)?;
         }
         Ok(self.predict(settings))
     }
@@ -129,9 +131,9 @@ impl Filter {
 
     /// How many particles each hypothesis has.
     fn quotas(&self, settings: &Settings) -> Vec<usize> {
-        let shares = self.odds.if_listed();
-        let share = |own: &f64| *RESERVED / shares.len() as f64 + (1.0 - *RESERVED) * own;
-        shares.iter().map(|own| ((share(own) * settings.prior.particles as f64).round() as usize).max(1)).collect()
+        let claims: Vec<_> = self.odds.if_listed().iter().map(|share| share.powf(*ALLOTMENT)).collect();
+        let each = settings.prior.particles as f64 / claims.iter().sum::<f64>();
+        claims.iter().map(|claim| ((claim * each).round() as usize).max(1)).collect()
     }
 
     /// Every particle with its probability and its hypothesis.
@@ -188,7 +190,7 @@ impl Filter {
             units,
             hypotheses: self.populations.len(),
             rollouts: self.particles().count(),
-            warnings: self.particles().flat_map(|(.., particle)| particle.run.warnings()).collect(),
+            warnings: self.particles().flat_map(|(.., particle)| particle.warnings()).collect(),
             outlook: Some(Arc::new(outlook)),
         }
     }

@@ -33,6 +33,8 @@ pub(super) struct Particle {
     pub phases: Phases,
     /// The value of each of [`Settings::estimates`].
     pub values: Vec<f64>,
+    /// Whether only its own rules have brought it to where it is.
+    is_unforced: bool,
 }
 
 /// Where a new run starts.
@@ -137,7 +139,12 @@ impl Particle {
         }
         simulation.reseed(Seed(random.random()));
         let first = usize::from(matches!(origin, Origin::News));
-        Ok(Self { run: Run::new(first, simulation, settings), phases: Phases::even(first, first), values })
+        Ok(Self {
+            run: Run::new(first, simulation, settings),
+            phases: Phases::even(first, first),
+            values,
+            is_unforced: matches!(origin, Origin::Entry(_)),
+        })
     }
 
     /// Weighs its phases by an observation that was made `lag` frames ago. Gives the observation's probability.
@@ -182,7 +189,7 @@ impl Particle {
         Ok((simulation, at, !sightings.is_empty()))
     }
 
-    /// A particle with the same past and a future of its own. Its values may leave their ranges, but for parameters.
+    /// A particle with the same past and a future of its own. Values other than parameters may leave their ranges.
     pub fn child(
         &self,
         is_lost: bool,
@@ -192,12 +199,15 @@ impl Particle {
     ) -> Result<Self, Diagnostic> {
         let now = self.phases.quantile(random.random());
         let (mut simulation, at, is_placed) = self.resume(now, known, settings, Seed(random.random()))?;
-        let (mut values, drift) = (self.values.clone(), if is_lost { *LOST_DRIFT } else { *DRIFT });
+        // In a fight, being lost says nothing of speed or spacing.
+        let is_free = is_lost && is_placed && !known.is_fighting();
+        let (mut values, drift) = (self.values.clone(), if is_free { *LOST_DRIFT } else { *DRIFT });
         for (index, (value, range)) in values.iter_mut().zip(&settings.estimates).enumerate() {
             let [low, high] = [0.0, 1.0].map(|share| range.value_at(share));
             let noise = drift * random.sample::<f64, _>(StandardNormal);
+            let [least, most] = if is_free { [low / 4.0, high * 4.0] } else { [low.min(*value), high.max(*value)] };
             *value = match index.checked_sub(1).map(|index| settings.varied[index].starts_with(':')) {
-                None => (*value * (noise * (high / low).ln().max(0.2)).exp()).clamp(low / 4.0, high * 4.0),
+                None => (*value * (noise * (high / low).ln().max(0.2)).exp()).clamp(least, most),
                 Some(false) => *value + noise * (high - low),
                 Some(true) => (*value + noise * (high - low)).clamp(low, high),
             };
@@ -209,8 +219,14 @@ impl Particle {
             mind.set_parameters(&parameters)?;
             (!goal.0.is_empty()).then(|| mind.give_goal(&goal));
         }
+        let is_unforced = self.is_unforced && known.seen.iter().flatten().all(|it| it.seen.time == 0.0);
         let phases = if is_placed { Phases::even(now, now) } else { self.phases.clone() };
-        Ok(Self { run: self.run.branch(at, simulation, settings), phases, values })
+        Ok(Self { run: self.run.branch(at, simulation, settings), phases, values, is_unforced })
+    }
+
+    /// What its minds have warned of, unless that may come of their bodies' having been moved.
+    pub fn warnings(&self) -> impl Iterator<Item = (String, &'static str)> {
+        self.run.warnings().filter(|_| self.is_unforced)
     }
 
     /// The last frame that its forecast needs.

@@ -17,7 +17,9 @@ use crate::intent::settings::Settings;
 tuned! {
 /// The frames that each particle earns in a step for children, and for starting afresh.
 FOR_CHILDREN = 0.8;
-FOR_RECOVERY = 0.5;
+FOR_RECOVERY = 0.3;
+/// What it earns for children before any news, when they serve only to keep up with the side's own moves.
+WHILE_QUIET = 0.3;
 /// The share of the fit that each piece of news replaces.
 FIT_RATE = 0.25;
 LOST_BELOW = 0.0;
@@ -84,9 +86,10 @@ impl Population {
     }
 
     /// Earns one step's frames for `quota` particles, and runs each as far as its forecast needs.
-    pub fn run_ahead(&mut self, quota: usize, settings: &Settings) -> Result<(), Diagnostic> {
+    pub fn run_ahead(&mut self, quota: usize, is_alerted: bool, settings: &Settings) -> Result<(), Diagnostic> {
         let (earned, most) = (quota as f64, quota as f64 * settings.frames(MAX_SAVED) as f64);
-        self.credit = (self.credit + *FOR_CHILDREN * earned).min(most.max(settings.frames_ahead() as f64));
+        let for_children = if is_alerted { *FOR_CHILDREN } else { *WHILE_QUIET };
+        self.credit = (self.credit + for_children * earned).min(most.max(settings.frames_ahead() as f64));
         self.savings = (self.savings + *FOR_RECOVERY * earned).min(20.0 * most);
         let mut particles = Vec::from_iter(std::mem::take(&mut self.particles));
         for (weight, particle) in &mut particles {

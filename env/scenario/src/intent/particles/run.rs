@@ -12,7 +12,7 @@ use crate::intent::settings::Settings;
 use crate::simulation::Simulation;
 
 /// Frames between checkpoints.
-const CHECKPOINT_EVERY: usize = 4;
+const CHECKPOINT_EVERY: usize = 8;
 
 /// Frames are numbered from the moment at which the opponents set out, and the oldest are dropped.
 #[derive(Clone)]

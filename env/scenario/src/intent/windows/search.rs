@@ -24,7 +24,7 @@ impl Aim {
 
 impl Search {
     /// Aims that cover the `standing` targets. Clustering makes at most `most`, and leaves out any without a route.
-    pub fn aims(&self, scene: &Scene, standing: &[bool], most: usize) -> Vec<Aim> {
+    pub(super) fn aims(&self, scene: &Scene, standing: &[bool], most: usize) -> Vec<Aim> {
         let (settings, kind) = (scene.settings, scene.kind);
         let (map, targets) = (settings.ground.map(), (0..standing.len()).filter(|target| standing[*target]));
         let centre = scene.positions.iter().map(|at| on_map(*at)).sum::<Vec2>() / scene.positions.len() as f32;
