@@ -56,7 +56,7 @@ fn after(seconds: f64, simulation: Result<Simulation, Diagnostic>) -> Simulation
 }
 
 fn predictions(simulation: &Simulation) -> Vec<Prediction> {
-    simulation.extension::<Intent>().expect("there is a section").predictor.current().cloned().collect()
+    simulation.extension::<Intent>().expect("there is a section").sides[0].predictor.current().cloned().collect()
 }
 
 /// The first line of `hypotheses` for each group.
@@ -178,7 +178,7 @@ fn observers_and_guards_act_on_predictions() {
     for attention in ["round-robin", "threat"] {
         assert!(predictions(&after(70.0, bundled("observers", attention, &[]))).len() >= 3, "{attention}");
     }
-    assert_eq!(metric(&after(600.0, bundled("counter", "anticipating", &[])), "stopped"), 1.0);
+    assert_eq!(metric(&after(600.0, bundled("counter", "radar-anticipating", &[])), "stopped"), 1.0);
 }
 
 #[test]

@@ -69,7 +69,9 @@ impl Rooms {
         let side_of = |agent: &usize| simulation.agents()[*agent].side();
         let one_of_each_side = move || self.who.chunk_by(move |a, b| side_of(a) == side_of(b)).map(|run| run[0]);
         (0..simulation.agents().len()).filter(move |other| {
-            self.secure && simulation.is_up(*other) && one_of_each_side().any(|own| simulation.are_enemies(own, *other))
+            self.secure
+                && simulation.is_known_up(*other)
+                && one_of_each_side().any(|own| simulation.are_enemies(own, *other))
         })
     }
 
