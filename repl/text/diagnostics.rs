@@ -19,7 +19,7 @@ pub(crate) fn paint(colour: bool, style: &str, text: &str) -> String {
 }
 
 /// A diagnostic and those related to it in a few lines each, which begin `file:line:column:` as editors expect.
-pub(crate) fn render_briefly(fault: &Diagnostic, colour: bool) -> String {
+pub fn render_briefly(fault: &Diagnostic, colour: bool) -> String {
     /// How much of a long line is shown on each side of the place.
     const CONTEXT: usize = 100;
     let (word, style) = [("hint", "1;36"), ("warning", "1;33"), ("error", "1;31")][fault.severity as usize];

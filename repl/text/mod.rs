@@ -3,7 +3,7 @@
 mod diagnostics;
 mod trial;
 
-pub use diagnostics::render;
-pub(crate) use diagnostics::{paint, render_briefly};
+pub(crate) use diagnostics::paint;
+pub use diagnostics::{render, render_briefly};
 pub(crate) use mindfield_study::layout;
 pub use trial::{final_states, trial_text, trial_title};

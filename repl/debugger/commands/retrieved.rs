@@ -1,7 +1,8 @@
 //! The commands that explain a retrieval or a blend.
 
 use mindfield_runtime::chunk::{ChunkId, Op, Spec};
-use mindfield_runtime::{Session, Value, blending, declarative};
+use mindfield_runtime::modules::blending;
+use mindfield_runtime::{Session, Value, declarative};
 
 use super::why::printed_by;
 use super::words::named;

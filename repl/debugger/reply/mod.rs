@@ -12,8 +12,9 @@ mod world;
 pub use answer::{CommandSummary, Message, Reply, SavedFile, Topic};
 pub use event::{Event, Time};
 pub use mind::{
-    Activation, Activity, Buffer, BufferChange, Candidate, Chunk, ChunkVerdict, ConflictSet, Contender, Contents, Edit,
-    FailedTest, Listing, NearestChunk, Production, ProductionMatch, Queue, Retrieval, Slot, WaitingEvent, Why,
+    Activation, Activity, Blend, Buffer, BufferChange, Candidate, Chunk, ChunkVerdict, ConflictSet, Contender,
+    Contents, Edit, FailedTest, Listing, NearestChunk, Production, ProductionMatch, Queue, Retrieval, Slot,
+    WaitingEvent, Why,
 };
 pub use run::{Cause, Firing, Point, Position, Stop, StopReason, Watched};
 pub use world::{Agent, MapView, Marker, Metric, Model};

@@ -4,7 +4,7 @@
 
 mod articulation;
 pub(crate) mod audio;
-pub(crate) mod blending;
+pub mod blending;
 pub(crate) mod compilation;
 pub mod device;
 mod effector;

@@ -5,10 +5,10 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use mindfield_runtime::blending::Blend;
 use mindfield_runtime::chunk::{Op, Spec};
 use mindfield_runtime::declarative::Retrieved;
 use mindfield_runtime::event::Event;
+use mindfield_runtime::modules::blending::Blend;
 use mindfield_runtime::trace::Sink;
 use mindfield_runtime::{Millis, Session, Value};
 

@@ -276,6 +276,8 @@ impl Agent {
             controller: self.controller.clone(),
             sight_cache: SightCache::default(),
             messages: self.messages.clone(),
+            given: None,
+            is_remote: false,
             epoch,
             strain,
             touched,
