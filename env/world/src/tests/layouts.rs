@@ -28,7 +28,7 @@ fn count(map: &Map, kind: RoomKind) -> usize {
 fn a_generated_floor_is_found_as_drawn_at_any_rotation() {
     for seed in seeds(150) {
         let rooms = 6 + seed as u32 % 15;
-        let plan = |doors| generate::FloorPlan { rooms: (rooms, rooms), doors, cover: 0.0 };
+        let plan = |doors| generate::FloorPlan { rooms: (rooms, rooms), doors, cover: 0.0, ..Default::default() };
         let (bare, with_doors) =
             (generate::floor(seed, &plan(0.0)).unwrap(), generate::floor(seed, &plan(1.0)).unwrap());
         let map = bare.rotated(rng(seed).random_range(0.0..6.3));
