@@ -33,7 +33,7 @@ fn each_line_is_answered_until_a_bad_one_which_is_named() {
 fn the_debugger_steps_through_a_log_and_back() {
     let commands = "break find-stranger\nbreak identify\nrun\nback\nrun\n";
     let printed = mindfield().args(["repl", LOG]).write_stdin(commands).assert().printed();
-    assert!(printed.contains("(identify)"), "{printed}");
+    assert!(printed.matches("identify is selected").count() == 2, "{printed}");
     let played = stdout_of(&["sim", LOG]);
     assert!(played.contains("down at 1.4 s") && played.contains("felled  1"), "{played}");
 }

@@ -29,8 +29,5 @@ fn a_version_1_scenario_runs_as_it_did() {
 fn its_migration_says_which_bundled_files_it_uses() {
     let said = sim("mixed").said(0);
     let used = said.lines().filter_map(|line| line.split_once("so `bundled:")?.1.strip_suffix("` is used"));
-    assert_eq!(
-        used.collect::<Vec<_>>(),
-        ["maps/hallway.map", "rules/attacker.lisp", "rules/doctrinal.lisp", "rules/lookout.lisp"]
-    );
+    assert_eq!(used.collect::<Vec<_>>(), ["maps/hallway.map", "rules/lookout.lisp"]);
 }

@@ -188,7 +188,7 @@ fn a_deadline_does_not_thin_the_density_of_earlier_times() {
 
 #[test]
 fn without_a_closed_form_it_agrees_with_plain_rejection() {
-    let (trials, runs) = ([(1, "LEFT"), (2, "RIGHT"), (1, "LEFT"), (2, "LATE")], 3000);
+    let (trials, runs) = ([(1, "LEFT"), (2, "RIGHT"), (1, "LEFT"), (2, "LATE")], 4000);
     let mut loaded = Session::new();
     loaded.load_file(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/likelihood/mixed.lisp")).unwrap();
     let does_the_same = |seed: &u64| {
@@ -202,7 +202,7 @@ fn without_a_closed_form_it_agrees_with_plain_rejection() {
     let kept = (0..runs).filter(does_the_same).count() as f64;
     let rows: String = trials.iter().map(|(cue, answer)| format!("{cue},{answer}\n")).collect();
     let found = Folder::with(&format!("cue,answer\n{rows}"))
-        .json("likelihood mixed.lisp --trial trial --response answer --particles 16");
+        .json("likelihood mixed.lisp --trial trial --response answer --particles 48");
     let error = found["standard_error"].as_f64().unwrap();
     assert!(error > 0.0 && error <= 0.15 && kept > 25.0, "{found} {kept}");
     assert_near(&found["log_likelihood"], (kept / runs as f64).ln(), 3.0 * (1.0 / kept + error * error).sqrt());

@@ -179,7 +179,8 @@ fn survey(items: &[Item], repair: Option<Repair>) -> Survey {
             // A word that stands where the forms above it have their parentheses.
             let is_sibling =
                 |&(open, _): &(usize, usize)| items[open].starts_line && item.column <= items[open].column + 1;
-            if item.token.kind == Kind::Atom && just_closed.as_ref().is_some_and(is_sibling) {
+            let is_last = items.get(index + 1).is_some_and(|next| next.token.kind == Kind::Close);
+            if item.token.kind == Kind::Atom && !is_last && just_closed.as_ref().is_some_and(is_sibling) {
                 found.repairs.push(Repair::Open { before: index });
                 found.oddities += 1;
             }

@@ -34,7 +34,9 @@ fn collecting_at_every_chance_changes_no_program() {
 #[test]
 fn a_program_goes_on_in_a_clone_from_wherever_it_pauses() {
     let pauses = std::cell::Cell::new(0);
-    let prepare = |session: &mut Session| evaluate(session, "(setq *on-note* (lambda () (run-full-time 1)))");
+    let prepare = |session: &mut Session| {
+        evaluate(session, "(define-model m (sgp :v nil)) (setq *on-note* (lambda () (run-full-time 1)))")
+    };
     check(100, prepare, |session, text| {
         let mut evaluation = session.begin_evaluation(&Source::new("<input>", text));
         while let Evaluation::Paused { .. } = evaluation {

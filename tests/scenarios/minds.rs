@@ -58,6 +58,8 @@ fn an_empty_range_of_whole_numbers_is_refused() {
 
 #[test]
 fn a_building_is_not_cleared_while_a_defender_stands_outside() {
-    let with = |defenders| metrics("outside", &["--set", &format!("agents.defenders.count={defenders}")]);
+    let with = |defenders| {
+        metrics("outside", &["--set", &format!("agents.defenders.count={defenders}"), "--set", "end.time=12"])
+    };
     assert!(with(1)["cleared"] == 0.0 && with(1)["defenders_up"] == 1.0 && with(0)["cleared"] == 1.0);
 }

@@ -116,7 +116,7 @@ fn silent_connections_give_way_to_a_client() {
 fn a_client_cannot_end_the_server_with_lisp() {
     let served = Served::start("serve", MODEL);
     let mut client = served.connect();
-    for text in ["(quit)", "(defun f () (f)) (f)", "(throw 'out 1)", "(error \"no\")"] {
+    for text in ["(quit)", "(defun f () (1+ (f))) (f)", "(throw 'out 1)", "(error \"no\")"] {
         std::fs::write(served.home.path().join("task.lisp"), text).unwrap();
         _ = client.ask("evaluate", json!(["load-act-r-code", false, "task.lisp"]));
         assert_eq!(client.value(json!(["mp-time-ms"])), 0, "after {text}");

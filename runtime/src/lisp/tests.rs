@@ -61,6 +61,7 @@ fn collecting_at_every_chance_changes_nothing() {
 #[test]
 fn the_whole_library_compiles_and_calls_only_what_exists() {
     let mut session = Session::new();
+    session.eval("(%motor-classes)").unwrap();
     let known = session.lisp.globals.iter().count();
     session.load_library().unwrap();
     let warnings: Vec<_> = session.console.take_warnings().iter().map(Diagnostic::one_line).collect();

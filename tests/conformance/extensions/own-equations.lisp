@@ -4,7 +4,7 @@
   (unless *inside*
     (let ((*inside* t)) (* 0.9 (with-parameters (:egs 0) (compute-utility production))))))
 (defun tired-level (chunk)
-  (* 0.8 (with-parameters (:bl-hook nil) (base-level-activation (get-module declarative) chunk))))
+  (* 0.8 (base-level-activation (get-module declarative) chunk nil nil nil 0.0 0.5 t 3.4538777)))
 (defun review (reward)
   (format t "~a for ~a at rate ~a, decay ~a~%" reward
           (mapcar (lambda (entry) (list (utility-history-name entry) (utility-history-time entry)))

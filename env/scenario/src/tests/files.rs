@@ -207,13 +207,16 @@ fn orders_come_at_a_time_or_when_a_measure_holds() {
 }
 
 #[test]
-fn rooms_are_clear_only_when_entered_and_free_of_enemies() {
+fn rooms_are_clear_only_when_seen_all_over_and_free_of_enemies() {
     let text = format!(
         "{FLOOR}[sides.a]\nenemies = 'b'\n[agents.a]\nrules = 'a.lisp'\nat = 'A'\n[agents.b]\nat = 'C'\n[end]\ntime = 20
          [metrics]\nentered = {{ rooms_entered = 'a' }}\ncleared = {{ rooms_cleared = 'a' }}"
     );
     let simulation = run(&text, &["(p go =goal> step 1 ==> =goal> step 2 +body> isa move to c)"]);
-    assert_eq!(["entered", "cleared"].map(|name| metric(&simulation, name)), [Some(2.0 / 3.0), Some(1.0 / 3.0)]);
+    assert_eq!(["entered", "cleared"].map(|name| metric(&simulation, name)), [Some(2.0 / 3.0), Some(0.0)]);
+    let round_the_bend = "(p go =goal> step 1 ==> =goal> step 2 +body> isa move to d pace run)
+        (p on =goal> step 2 ?body> state free ==> =goal> step 3 +body> isa move to c pace run)";
+    assert_eq!(metric(&run(&text, &[round_the_bend]), "cleared"), Some(1.0 / 3.0));
 }
 
 #[test]

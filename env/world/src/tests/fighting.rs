@@ -10,7 +10,7 @@ fn hit_rate(lines: &str, mode: FireMode, prepare: impl Fn(&mut World)) -> f32 {
         let mut world = start.clone();
         world.reseed(seed);
         world.fire(A, Target::Body(B), mode).unwrap();
-        run(&mut world, 0.5);
+        run(&mut world, 2.0);
         world.body(B).health < 1.0
     };
     (0..3000).filter(hits).count() as f32 / 3000.0
@@ -18,11 +18,12 @@ fn hit_rate(lines: &str, mode: FireMode, prepare: impl Fn(&mut World)) -> f32 {
 
 #[test]
 fn care_cover_and_suppression_change_the_odds() {
-    // The chance that a normal error of 0.03, 0.12 or 0.057 rad stays within 0.25 m at 8 m.
+    // The chance that a normal error of 0.03, 0.12 or 0.097 rad stays within 0.25 m at 8 m. Suppression has fallen to
+    // three quarters by the time of the shot.
     let near = |rate: f32, expected: f32| assert!((rate - expected).abs() < 0.03, "{rate} is not {expected}");
     near(hit_rate("", FireMode::Aimed, |_| {}), 0.70);
     near(hit_rate("", FireMode::Hasty, |_| {}), 0.21);
-    near(hit_rate("", FireMode::Aimed, |world| world.body_mut(A).suppression = 1.0), 0.42);
+    near(hit_rate("", FireMode::Aimed, |world| world.body_mut(A).suppression = 1.0), 0.25);
     near(hit_rate("cover 9 0 9 9", FireMode::Aimed, |_| {}), 0.70 * 0.45);
 }
 

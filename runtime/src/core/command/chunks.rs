@@ -43,7 +43,18 @@ pub(super) const COMMANDS: &[Command] = &[
         "&rest chunks",
         "Defines chunks, outside memory. Gives their names.",
         |session, given| {
-            let chunks = session.define_chunks(given[0]);
+            // To declare a bare name again loses nothing, so a file stays quiet when its word becomes a built-in one.
+            let is_declared = |item: &Value| {
+                item.symbol()
+                    .and_then(|name| session.chunk_named(name))
+                    .is_some_and(|it| session.chunk(it).slots.is_empty())
+            };
+            let mut items = given[0];
+            if session.lisp.items(items).any(|item| is_declared(&item)) {
+                let new: Vec<_> = session.lisp.items(items).filter(|item| !is_declared(item)).collect();
+                items = session.lisp.list(new);
+            }
+            let chunks = session.define_chunks(items);
             Ok(session.chunk_list(chunks))
         },
     )

@@ -4,7 +4,11 @@ use super::scheduling::{is_call, parts};
 use crate::core::event::{Event, EventId, FIRST, LAST};
 use crate::core::trace::EventHook;
 use crate::core::{sym, time};
-use crate::lisp::{Command, Result, Session, Value, arg};
+use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
+
+/// The modules that ACT-R names by keywords.
+const KEYWORD_MODULES: [Symbol; 4] =
+    [Symbol::of("VISION"), Symbol::of("MOTOR"), Symbol::of("AUDIO"), Symbol::of("SPEECH")];
 
 /// Declares a command that reads one thing about an event.
 macro_rules! reader {
@@ -37,7 +41,11 @@ pub(super) const COMMANDS: &[Command] = &[
     reader!("evt-time", "An event's time, in seconds.", |session, event| time::seconds(event.time())),
     reader!("evt-mstime", "An event's time, in milliseconds.", |session, event| event.time()),
     reader!("evt-model", "An event's model.", |session, event| session.model_name(event.mind)),
-    reader!("evt-module", "An event's module.", |session, event| event.module),
+    reader!("evt-module", "An event's module.", |session, event| {
+        let is_keyword = !is_call(&event) && KEYWORD_MODULES.contains(&event.module);
+        let keyword = is_keyword.then(|| format!(":{}", session.symbols.name(event.module)));
+        keyword.map_or(event.module, |name| session.symbols.read(&name))
+    }),
     reader!("evt-priority", "An event's priority.", |session, event| match event.priority() {
         FIRST => sym::MAX.into(),
         LAST => sym::MIN.into(),

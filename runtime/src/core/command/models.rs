@@ -108,7 +108,7 @@ fn with_model(session: &mut Session, given: &[Value]) -> Result<Value> {
 }
 
 fn load(session: &mut Session, given: &[Value]) -> Result<Value> {
-    session.call_pausably(Symbol::of("ACTR-LOAD").into(), &given[..1])
+    session.call_pausably(Symbol::of("COMPILE-AND-LOAD").into(), &given[..1])
 }
 
 fn reload(session: &mut Session, _: &[Value]) -> Result<Value> {

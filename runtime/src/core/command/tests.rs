@@ -170,7 +170,8 @@ fn a_hook_cannot_take_the_model_from_under_a_command() {
 
 #[test]
 fn a_command_whose_monitor_deletes_the_model_finds_none() {
-    let text = r#"(monitor-act-r-command "print-visicon" "clear-all" :before) (print-visicon)"#;
+    let text = r#"(add-act-r-command "wipe" (lambda (&rest told) (clear-all)))
+        (monitor-act-r-command "print-visicon" "wipe" :before) (print-visicon)"#;
     assert_eq!(warnings(&mut started(), text), ["`print-visicon` needs a current model, and there is none"]);
 }
 

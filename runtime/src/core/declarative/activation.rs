@@ -83,7 +83,7 @@ pub(super) fn base_level(session: &mut Session, id: EntryId, notes: &mut Notes) 
 }
 
 #[inline(always)]
-fn checked_base_level(session: &mut Session, id: EntryId) -> Result<f32> {
+pub(super) fn checked_base_level(session: &mut Session, id: EntryId) -> Result<f32> {
     let entry = session.mind.declarative.entry(id);
     let level = score::base_level(session, entry, session.now());
     if !level.is_finite() || entry.history.count == 0.0 {

@@ -6,7 +6,7 @@ use super::parameters::Tuning;
 use super::{arguments, score, traits};
 use crate::core::chunk::{ChunkId, Op, Spec};
 use crate::core::time;
-use crate::lisp::{Command, Result, Session, Symbol, Value, arg};
+use crate::lisp::{Command, Error, Result, Session, Symbol, Value, arg};
 
 const DECAY: Symbol = Symbol::of(":BLL-VALUE");
 const STRENGTH: Symbol = Symbol::of(":MAS-VALUE");
@@ -86,13 +86,31 @@ fn term(
     compute(session, &mut scorer, id).map(Value::from)
 }
 
+fn base_level_term(session: &mut Session, given: &[Value]) -> Result<Value> {
+    for (name, value) in [":BLC", ":BLL", ":OL"].map(Symbol::of).into_iter().zip(given.iter().skip(5)) {
+        let own = session.parameter(name);
+        if own != *value && (own.float().is_none() || own.float() != value.float()) {
+            let message =
+                format!("`base-level-activation` was given another `{}` than the model's", session.shown(name));
+            return Err(Error::new("memory::settings", message, "put the call inside `with-parameters`"));
+        }
+    }
+    match given.get(3) {
+        Some(Value::Nil) => term(session, &given[..2], |session, _, id| activation::checked_base_level(session, id)),
+        _ => term(session, &given[..2], |session, scorer, id| activation::base_level(session, id, &mut scorer.notes)),
+    }
+}
+
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("compute-activation", "module chunk &optional request", "A chunk's activation, now.", |it, given| {
         term(it, given, |session, scorer, id| Ok(scorer.aside(session, id)?.total()))
     }),
-    Command::new("base-level-activation", "module chunk", "Its base level.", |session, given| {
-        term(session, given, |session, scorer, id| activation::base_level(session, id, &mut scorer.notes))
-    }),
+    Command::new(
+        "base-level-activation",
+        "module chunk &optional act hook sact blc bll ol scale",
+        "Its base level: without `:bl-hook` if `hook` is `nil`. The settings must be the model's own.",
+        base_level_term,
+    ),
     Command::new("spreading-activation", "module chunk", "What spreads to it.", |session, given| {
         term(session, given, |session, scorer, id| scorer.spreading(session, id))
     }),

@@ -1,6 +1,6 @@
 ;;; The helpers that come with ACT-R and need no model.
 
-(defun actr-load (file)
+(defun %load-file (file missing)
   ;; The source of an extra in ACT-R's own folder stands for that extra.
   (destructuring-bind (&optional host folder name &rest more) (and (stringp file) (%split (string-downcase file) #\;))
     (if (and (equal host "act-r:extras") name (not more)
@@ -8,11 +8,14 @@
                      (list folder "bl-inhibition" "motor-extension" "new-threads" "save-chunks-and-productions")
                      :test #'string=))
         (require-extra folder)
-        (or (load file :if-does-not-exist nil)
-            (print-warning "`actr-load` finds no file `~a`, and goes on without it" file)))))
+        (load file :if-does-not-exist missing))))
+
+(defun actr-load (file)
+  (or (%load-file file nil)
+      (print-warning "`actr-load` finds no file `~a`, and goes on without it" file)))
 
 (defun compile-and-load (file)
-  (actr-load file))
+  (%load-file file t))
 
 (defun smart-load (folder file &optional error)
   (load (merge-pathnames file folder)))

@@ -23,6 +23,8 @@ type Use = (f64, f32);
 pub struct Spacing {
     /// The uses whose rates have been worked out, the oldest first.
     rated: Layered<Symbol, Arc<[Use]>>,
+    /// Each chunk's level, with its permanent noise, when that was last worked out.
+    levels: Layered<Symbol, f32>,
 }
 
 impl Module for Spacing {
@@ -76,7 +78,8 @@ fn strength(uses: &[Use], time: f64) -> f32 {
     uses.iter().rev().map(decayed).sum()
 }
 
-/// The logarithm of that sum. A use's rate is `c · exp m + a`, where `m` was the chunk's level with its permanent noise.
+/// The logarithm of that sum. A use's rate is `c · exp m + a`, where `m` is the chunk's level as it was last
+/// worked out, which is at its retrieval. For uses that were set, `m` is the level at their own time.
 fn base_level(session: &mut Session, given: &[Value]) -> Result<Value> {
     let chunk = session.known_chunk(given[0], None)?;
     let (name, times) = (session.chunk(chunk).name, declarative::uses(session, chunk));
@@ -85,13 +88,20 @@ fn base_level(session: &mut Session, given: &[Value]) -> Result<Value> {
     if known != times.len() || known != rated.len() {
         let (mut uses, newer) = (rated[..known].to_vec(), times[known..].to_vec());
         let (scale, intercept) = (session.float_parameter(SCALE), session.float_parameter(INTERCEPT));
+        let last = session.module::<Spacing>().levels.get(&name).copied().filter(|_| known == rated.len());
         for time in newer {
-            let level =
-                (!uses.is_empty()).then(|| ln(strength(&uses, time)) + declarative::permanent_noise(session, chunk));
+            let then = || ln(strength(&uses, time)) + declarative::permanent_noise(session, chunk);
+            let level = (!uses.is_empty()).then(|| last.unwrap_or_else(then));
             uses.push((time, level.map_or(0.0, |level| scale * exp(level)) + intercept));
         }
         rated = uses.into();
         session.module_mut::<Spacing>().rated.insert(name, rated.clone());
     }
-    Ok((!rated.is_empty()).then(|| ln(strength(&rated, session.now() as f64))).into())
+    if rated.is_empty() {
+        return Ok(Value::Nil);
+    }
+    let level = ln(strength(&rated, session.now() as f64));
+    let with_noise = level + declarative::permanent_noise(session, chunk);
+    session.module_mut::<Spacing>().levels.insert(name, with_noise);
+    Ok(level.into())
 }

@@ -58,7 +58,7 @@
   (setf (%touch-hands (%touch)) (remove hand (%touch-hands (%touch)) :key #'car)))
 
 (defun %touch-signal (name &rest arguments)
-  (schedule-event-now name :module :touch :maintenance t :output 'high :params (cons (current-model) arguments)))
+  (schedule-event-now name :module :touch-interface :maintenance t :output 'high :params (cons (current-model) arguments)))
 
 (defun %touch-notify (device notice)
   (if (consp (car notice))

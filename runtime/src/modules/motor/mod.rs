@@ -5,6 +5,8 @@ mod cursor;
 mod extension;
 mod hand;
 mod holding;
+mod holding_requests;
+mod holding_timing;
 mod keyboard;
 mod keymap;
 mod layout;

@@ -7,7 +7,7 @@ use mindfield_grammar::Source;
 
 use super::hand::{Finger, Pose, Side, hand, hand_mut};
 use super::movement::{self, Movement, Style, default_width};
-use super::{MIN_AIMED_TIME, MOTOR, MOUSE, Motor, STYLE, cursor, extension, keymap, notices, requests};
+use super::{MIN_AIMED_TIME, MOTOR, Motor, STYLE, cursor, extension, keymap, notices, requests};
 use crate::core::chunk::Spec;
 use crate::core::command::Keys;
 use crate::core::sym;
@@ -95,10 +95,11 @@ pub(super) const COMMANDS: &[Command] = &[
         "A chunk's place, and its degrees of width as seen from a point.",
         target,
     ),
-    Command::new("%click-screen", "x y finger", "Clicks at a point, as a mouse would.", |session, given| {
+    Command::new("%click-screen", "x y finger", "Clicks at a point of a touch screen.", |session, given| {
         let arguments = [session.lisp.list([given[0], given[1]]), given[2]];
         let clicked = effector::announce(session, &cursor::MOUSE_CLICKED, &arguments);
-        Ok(session.schedule(0, 0, clicked.by(MOUSE)).into())
+        let module = session.symbols.read(":touch-interface");
+        Ok(session.schedule(0, 0, clicked.by(module)).into())
     }),
 ];
 

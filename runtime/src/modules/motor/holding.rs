@@ -3,11 +3,8 @@
 //! Its module has the parameters, and a buffer for each hand that only answers queries. The movements are the motor
 //! module's, and pass through its stages.
 
-mod requests;
-mod timing;
-
-pub(super) use requests::{REQUESTS, punch_delay, style};
-pub(super) use timing::{admits, drag, perform};
+pub(super) use super::holding_requests::{REQUESTS, punch_delay, style};
+pub(super) use super::holding_timing::{admits, drag, perform};
 
 use super::Motor;
 use super::hand::{Finger, Hand, Pose, Side, hand, hand_mut};
@@ -73,7 +70,7 @@ impl Module for Holding {
             "What a finger that is down adds to a cursor's order of control, which slows it (0.8 for `t`).",
         ),
     ];
-    const DEFINITIONS: &'static str = requests::DEFINITIONS;
+    const DEFINITIONS: &'static str = super::holding_requests::DEFINITIONS;
 
     fn reset(session: &mut Session) -> Result {
         session.module_mut::<Motor>().holds = true;

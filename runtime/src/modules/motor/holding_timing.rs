@@ -2,12 +2,12 @@
 //!
 //! Invariant: a finger that is down is lifted before it does anything else, which takes one burst.
 
-use super::super::hand::{Finger, Place, Pose, Side, displaced, hand, hand_mut, polar};
-use super::super::keyboard::REST_WIDTH;
-use super::super::movement::{Contact, Effect, GRIP, Movement, SETTLE, Style, least_jerk, schedule, take_effect};
-use super::super::{BURST_TIME, CLOSURE_TIME, INITIATION_TIME, MOTOR, Motor, PECK, PUNCH};
-use super::requests::not_down;
-use super::{DRAG_DELAY, RELEASE_TIME, STRIKE_DISTANCE};
+use super::hand::{Finger, Place, Pose, Side, displaced, hand, hand_mut, polar};
+use super::holding::{DRAG_DELAY, RELEASE_TIME, STRIKE_DISTANCE};
+use super::holding_requests::not_down;
+use super::keyboard::REST_WIDTH;
+use super::movement::{Contact, Effect, GRIP, Movement, SETTLE, Style, least_jerk, schedule, take_effect};
+use super::{BURST_TIME, CLOSURE_TIME, INITIATION_TIME, MOTOR, Motor, PECK, PUNCH};
 use crate::core::event::{Detail, EventKind, nothing};
 use crate::core::{Millis, time};
 use crate::lisp::{Session, Value};
@@ -24,7 +24,7 @@ static ALL_UP: EventKind = EventKind::new(MOTOR, "RELEASING-ALL-FINGERS", Detail
 static HOME: EventKind = EventKind::new(MOTOR, "ALL-FINGERS-TO-HOME", Detail::High, take_effect);
 
 /// Whether a movement can be made, which a release cannot if its finger is up.
-pub(in super::super) fn admits(session: &mut Session, movement: &Movement) -> bool {
+pub(super) fn admits(session: &mut Session, movement: &Movement) -> bool {
     let (Style::Release | Style::ReleaseRecoil, Some(side), Some(finger)) =
         (movement.style, movement.side, movement.finger)
     else {
@@ -38,7 +38,7 @@ pub(in super::super) fn admits(session: &mut Session, movement: &Movement) -> bo
 }
 
 /// What is added to the order of control of the cursor under a hand.
-pub(in super::super) fn drag(session: &Session, side: Option<Side>) -> f32 {
+pub(super) fn drag(session: &Session, side: Option<Side>) -> f32 {
     let is_dragging = session.module::<Motor>().holds && side.is_some_and(|it| hand(session, it).down.contains(&true));
     match is_dragging.then(|| session.parameter(DRAG_DELAY)) {
         Some(Value::T) => USUAL_DRAG,
@@ -82,7 +82,7 @@ impl Part {
 }
 
 /// Schedules what a movement does, and gives the time until it finishes. With `None`, the rest is as without the extra.
-pub(in super::super) fn perform(session: &mut Session, movement: &Movement, requested: Millis) -> Option<f32> {
+pub(super) fn perform(session: &mut Session, movement: &Movement, requested: Millis) -> Option<f32> {
     let parts: Vec<_> = movement.sides().map(|side| Part { side, requested }).collect();
     match (movement.style, movement.finger) {
         (Style::ReleaseAll, _) => return Some(release_all(session, &parts)),

@@ -1,13 +1,13 @@
 //! The requests that the extra adds to `manual`.
 
-use super::super::hand::{Finger, Place, Pose, Side, hand, polar};
-use super::super::movement::{Movement, Style};
-use super::super::requests::{REACH, Request, request, strike, value};
-use super::super::{
+use super::hand::{Finger, Place, Pose, Side, hand, polar};
+use super::holding::{FAST, FAST_DELAY, SLOW, SLOW_DELAY, USUAL_DELAY};
+use super::movement::{Movement, Style};
+use super::requests::{REACH, Request, request, strike, value};
+use super::{
     DELAY, DELAYED_PUNCH, FINGER, HAND, HOLD_PECK, HOLD_PUNCH, KEY, MOTOR, Motor, POINT_FINGER, RELEASE,
     RELEASE_RECOIL, cursor, impossible, keyboard, keymap,
 };
-use super::{FAST, FAST_DELAY, SLOW, SLOW_DELAY, USUAL_DELAY};
 use crate::core::chunk::Spec;
 use crate::core::event::{Detail, Event, EventKind, Wait};
 use crate::lisp::{Result, Session, Symbol, Value};
@@ -29,7 +29,7 @@ static RELEASE_ALL: EventKind = EventKind::new(MOTOR, "release-all-fingers", Det
 });
 static RELEASE_LATER: EventKind = EventKind::new(MOTOR, "delayed-release-all-fingers", Detail::Medium, retry);
 
-pub(in super::super) static REQUESTS: [Request; 17] = [
+pub(super) static REQUESTS: [Request; 17] = [
     request("HOLD-PUNCH", &[HAND, FINGER], 2, |session, slots| strike(session, HOLD_PUNCH, slots)),
     request("HOLD-PECK", REACH, 4, |session, slots| strike(session, HOLD_PECK, slots)),
     request("RELEASE", &[HAND, FINGER], 2, |session, slots| {
@@ -58,7 +58,7 @@ pub(in super::super) static REQUESTS: [Request; 17] = [
 ];
 
 /// The extra's style of this name, if the mind has the extra.
-pub(in super::super) fn style(session: &Session, name: Symbol, slots: &Spec) -> Option<Style> {
+pub(super) fn style(session: &Session, name: Symbol, slots: &Spec) -> Option<Style> {
     let style = match name {
         _ if !session.module::<Motor>().holds => return None,
         HOLD_PUNCH => Style::HoldPunch,
@@ -74,7 +74,7 @@ pub(in super::super) fn style(session: &Session, name: Symbol, slots: &Spec) -> 
 }
 
 /// The seconds for which a `delayed-punch` asks.
-pub(in super::super) fn punch_delay(session: &mut Session, given: Value) -> Value {
+pub(super) fn punch_delay(session: &mut Session, given: Value) -> Value {
     let parameter = match given.symbol() {
         _ if given.float().is_some_and(|seconds| seconds >= 0.0) => return given,
         _ if given.is_nil() => USUAL_DELAY,
