@@ -1,11 +1,11 @@
 ;;; A doctrinal defender. Load `lookout.lisp` after it.
 ;;;
-;;; Each pair lies as far as it can from one entrance of the nearest hall, and fires on whoever comes in. It warns the
-;;; others, who make ready a room on the far side, and it withdraws to them by turns. Where the hall has no entrance,
-;;; each pair holds its own room.
+;;; Each pair makes for a nearby room with one door and no window, and lies side by side off the line of that door.
+;;; Whoever meets the enemy warns the others, who face that way and no longer stop to identify a stranger. A pair runs
+;;; from a grenade. Pinned down in a room with a second way out, it withdraws by turns.
 ;;;
-;;;   start -> muster -> find-hall -> find-entrance -> find-post -> choose-post -> take-post -> hold <-> fight
-;;;                                                        ^------------ break-off -------------------------'
+;;;   start -> muster -> find-den -> find-approach -> find-post -> choose-post -> take-post -> hold <-> fight
+;;;                                                       ^---------- seek-exit, covering, dodge ---------'
 
 (clear-all)
 
@@ -14,15 +14,14 @@
 
   (chunk-type defend style step room opening post partner orders turn)
   (chunk-type (defence (:include defend))
-    ;; `room` is the room that it holds, `opening` the one that it covers, and `post` its rank, which picks its post
-    first         ; `t` for the one of a pair who moves first
-    outpost       ; `t` while it watches an entrance
-    stance        ; the stance for its post
-    told          ; `t` once it has given a warning
-    rally way-in) ; the room to withdraw to, and the opening to cover there
+    ;; `room` is the room that it holds, and `opening` the one that it covers
+    first    ; `t` for the one of a pair who moves first
+    fallback ; `t` once it has found no room with a single door
+    told     ; `t` once it has given a warning
+    alert)   ; `t` once it knows that enemies are about
   (define-chunks
-    doctrinal start muster find-hall find-entrance find-approach find-post choose-post choose-side take-post hold fight
-    check-approach find-rally break-off seek-exit covering contact rally cover-me)
+    doctrinal start muster find-den find-approach find-post choose-post take-post hold fight check-approach
+    seek-exit covering dodge contact cover-me set)
   (goal-focus (isa defend style doctrinal step start))
 
   ;;; Pairing off. The second of a pair is the one whose partner comes just before it.
@@ -35,59 +34,61 @@
 
   (p be-first
      =goal> step muster
-     =space> room =room rank =rank partner =partner - previous =partner
+     =space> room =room partner =partner - previous =partner
      ==>
-     =goal> step find-hall room =room partner =partner post =rank first t
-     +space> kind room shape hall)
+     =goal> step find-den room =room partner =partner first t
+     -space>)
 
   (p be-second
      =goal> step muster
-     =space> room =room rank =rank partner =partner previous =partner
+     =space> room =room partner =partner previous =partner
      ==>
-     =goal> step find-hall room =room partner =partner post =rank
-     +space> kind room shape hall)
+     =goal> step find-den room =room partner =partner
+     -space>)
 
   (p be-single
      =goal> step muster
-     =space> room =room rank =rank name =me partner nil
+     =space> room =room name =me partner nil
      ==>
-     =goal> step find-hall room =room partner =me post =rank first t
-     +space> kind room shape hall)
+     =goal> step find-den room =room partner =me first t
+     -space>)
 
-  ;;; group: outposts
+  ;;; group: ground
+  ;;; A room with one way in cannot be fired into or entered from behind.
 
-  (p look-for-first-entrance
-     =goal> step find-hall <= post 2
-     =space> name =hall
+  (p look-for-den
+     =goal> step find-den
+     ?space> state free buffer empty
      ==>
-     =goal> step find-entrance
-     +space> kind opening room =hall shape outside x lowest y lowest)
+     +space> kind room shape room exits 1 windows 0 < walk 20 walk lowest)
 
-  (p look-for-second-entrance
-     =goal> step find-hall > post 2
-     =space> name =hall
+  (p look-for-any-room
+     =goal> step find-den fallback nil
+     ?space> buffer failure
      ==>
-     =goal> step find-entrance
-     +space> kind opening room =hall shape outside x highest y highest)
+     =goal> fallback t
+     +space> kind room - shape outside < exits 3 windows 0 < walk 20 walk lowest)
+
+  ;;; group: support
+  ;;; The second chooses from where the first stands, so that the two fire from one post.
+
+  (p follow-partner
+     =goal> step find-den first nil partner =partner
+     ?space> state free buffer empty
+     ==>
+     +space> kind room shape room exits 1 windows 0 < walk 20 :nearest =partner)
 
   ;;; end of group
 
-  (p watch-entrance
-     =goal> step find-entrance
-     =space> name =entrance room =hall
+  (p take-den
+     =goal> step find-den
+     =space> kind room name =room
      ==>
-     =goal> step choose-post outpost t room =hall opening =entrance
-     +space> kind post room =hall covers =entrance distance highest)
-
-  (p find-no-hall
-     =goal> step find-hall
-     ?space> state free
-     ==>
-     =goal> step find-entrance
-     -space>)
+     =goal> step find-approach room =room
+     +space> kind opening room =room exits highest x lowest y lowest)
 
   (p hold-own-room
-     =goal> step find-entrance room =room
+     =goal> step find-den room =room
      ?space> state free - buffer full
      ==>
      =goal> step find-approach
@@ -103,61 +104,56 @@
      =goal> step find-approach
      ?space> buffer failure
      ==>
-     =goal> step take-post stance crouching)
+     =goal> step take-post)
 
   ;;; Taking a post
 
   (p find-post
      =goal> step find-post room =room opening =opening
      ==>
-     =goal> step choose-post outpost nil
+     =goal> step choose-post
      +body> isa stance to standing
      +space> kind post room =room covers =opening rank 1)
-
-  ;;; group: support
-  ;;; Those who hold a room take different posts, so that their fire crosses and one grenade does not reach them all.
-
-  (p find-supporting-post
-     =goal> step find-post room =room opening =opening post =rank > post 1
-     ==>
-     =goal> step choose-post outpost nil
-     +body> isa stance to standing
-     +space> kind post room =room covers =opening <= rank =rank rank highest)
-
-  ;;; end of group
 
   (p run-to-post
      =goal> step choose-post
      =space> name =post cover nil
      ==>
-     =goal> step take-post stance prone
+     =goal> step take-post post prone
      +body> isa move to =post pace run)
 
   (p run-to-cover
      =goal> step choose-post
      =space> name =post cover t
      ==>
-     =goal> step take-post stance crouching
+     =goal> step take-post post crouching
      +body> isa move to =post pace run)
 
   (p stay-put
      =goal> step choose-post
      ?space> buffer failure
      ==>
-     =goal> step take-post stance crouching)
+     =goal> step take-post)
 
   (p get-down
-     =goal> step take-post stance =stance
+     =goal> step take-post - post crouching
      ?body> state free
      ==>
      =goal> step fight
-     +body> isa stance to =stance)
+     +body> isa stance to prone)
+
+  (p kneel
+     =goal> step take-post post crouching
+     ?body> state free
+     ==>
+     =goal> step fight post nil
+     +body> isa stance to crouching)
 
   ;;; Fighting
 
   (p fire-close
-     =goal> style doctrinal - step take-post
-     =visual> name =enemy relation enemy up t blocked nil < range 6
+     =goal> style doctrinal
+     =visual> name =enemy relation enemy up t blocked nil < range 9
      ?weapon> state free loaded t
      ==>
      =visual>
@@ -170,14 +166,6 @@
      ==>
      =visual>
      +weapon> isa fire at =enemy mode aimed)
-
-  (p fire-on-the-move
-     =goal> style doctrinal step take-post
-     =visual> name =enemy relation enemy up t blocked nil < range 8
-     ?weapon> state free loaded t
-     ==>
-     =visual>
-     +weapon> isa fire at =enemy mode hasty)
 
   (p engage
      =goal> step hold
@@ -231,25 +219,18 @@
      =goal> step check-approach
      +space> kind opening room =room approach t :from =sound)
 
-  (p keep-post
-     =goal> step check-approach opening =opening
+  (p face-approach
+     =goal> step check-approach
      =space> name =opening
      ==>
-     =goal> step hold
+     =goal> step hold opening =opening
      +body> isa turn to =opening)
-
-  (p change-post
-     =goal> step check-approach outpost nil - opening =opening
-     =space> name =opening
-     ==>
-     =goal> step find-post opening =opening)
 
   (p find-no-approach
      =goal> step check-approach
-     ?space> state free
+     ?space> buffer failure
      ==>
-     =goal> step hold
-     -space>)
+     =goal> step hold)
 
   ;;; group: warnings
 
@@ -261,101 +242,94 @@
      +signal> isa radio message contact room =room place =opening)
 
   (p heed-warning
-     =goal> step hold outpost nil room =room
+     =goal> step hold room =room
      =inbox> message contact place =place - room =room
      ?visual> enemy nil
      ==>
-     =goal> step check-approach
+     =goal> step check-approach alert t
      +space> kind opening room =room approach t :from =place)
 
-  (p leave-quiet-entrance
-     =goal> step hold outpost t room =hall opening =entrance
-     =inbox> message contact - place =entrance
-     ==>
-     =goal> step find-rally
-     +space> kind opening room =hall shape room :nearest =entrance)
+  ;;; end of group
 
-  (p call-rally
-     =goal> step find-rally
-     =space> name =door beyond =room
+  (p fire-on-sight
+     =goal> style doctrinal step hold alert t
+     =visual-location> name =figure relation unknown moving t < range 9
+     ?visual> neutral nil
+     ?weapon> state free loaded t
      ==>
-     =goal> step find-post room =room opening =door told t
-     +signal> isa radio message rally room =room place =door)
-
-  (p find-no-rally
-     =goal> step find-rally
-     ?space> buffer failure
-     ==>
-     =goal> step fight)
-
-  (p note-rally
-     =goal> style doctrinal
-     =inbox> message rally room =room place =door
-     ==>
-     =goal> rally =room way-in =door)
+     =visual-location>
+     +weapon> isa fire at =figure mode hasty)
 
   ;;; group: withdrawal
 
-  (p break-off-in-lull
-     =goal> step hold outpost t orders contact rally =room
+  (p hear-grenade
+     =goal> style doctrinal room =room opening =opening - step dodge
+     =aural-location> kind grenade < range 4.5
      ==>
-     =goal> step break-off)
+     =goal> step dodge
+     +body> isa stance to standing
+     +space> kind opening room =room - name =opening - shape outside)
 
-  (p break-off-under-fire
-     =goal> step fight outpost t first t
-     ?body> suppressed t
+  (p withdraw-from-room
+     =goal> step dodge
+     =space> kind opening name =door beyond =room
      ==>
-     =goal> step break-off)
+     =goal> step find-post room =room opening =door)
 
-  (p break-off-wounded
-     =goal> step fight outpost t orders contact
-     ?body> wounded t
+  (p withdraw-from-grenade
+     =goal> step dodge room =room
+     ?space> buffer failure
      ==>
-     =goal> step break-off)
+     =goal> step choose-post
+     +space> kind post room =room > range 3 distance highest)
 
-  (p break-off-from-grenade
-     =goal> style doctrinal outpost t - step break-off - step seek-exit
-     =aural-location> kind grenade < range 5
+  (p break-off
+     =goal> step fight first t turn nil room =room opening =opening
+     ?body> suppressed t wounded t
      ==>
-     =goal> step break-off)
-
-  (p withdraw-under-cover
-     =goal> step break-off rally =room way-in =door partner =partner
-     ==>
-     =goal> step find-post room =room opening =door
-     +signal> isa say to =partner message cover-me room =room place =door)
-
-  (p look-for-way-out
-     =goal> step break-off rally nil room =room
-     ==>
-     =goal> step seek-exit
-     +space> kind opening room =room shape room escape t)
-
-  (p choose-way-out
-     =goal> step seek-exit
-     =space> name =door beyond =room
-     ==>
-     =goal> step break-off rally =room way-in =door)
+     =goal> step seek-exit turn t
+     +space> kind opening room =room - name =opening - shape outside escape t)
 
   (p stand-ground
      =goal> step seek-exit
      ?space> buffer failure
      ==>
-     =goal> step fight outpost nil)
+     =goal> step fight)
+
+  (p withdraw-under-cover
+     =goal> step seek-exit partner =partner
+     =space> name =door beyond =room
+     ==>
+     =goal> step find-post room =room opening =door orders cover-me
+     +signal> isa say to =partner message cover-me)
+
+  (p give-cover
+     =goal> style doctrinal first nil
+     =inbox> message cover-me
+     ==>
+     =goal> turn covering)
+
+  (p call-set
+     =goal> orders cover-me room =room opening =door partner =partner
+     ?body> state free - stance standing
+     ?signal> state free
+     ==>
+     =goal> orders nil
+     +signal> isa radio to =partner message set room =room place =door)
 
   (p withdraw-in-turn
-     =goal> style doctrinal outpost t
-     =inbox> message cover-me room =room place =door
+     =goal> style doctrinal turn covering
+     =inbox> message set room =room place =door
      ==>
-     =goal> step find-post room =room opening =door)
+     =goal> step find-post turn nil room =room opening =door)
 
   ;;; end of group
 
   (p ignore-message
-     =goal> style doctrinal - step find-rally
+     =goal> style doctrinal
      =inbox>
      ==>
      -inbox>)
 
-  (spp (fire-close :u 30) (fire-from-post :u 20) (fire-on-the-move :u 20) (find-supporting-post :u 10) (break-off-from-grenade :u 40)
-       (face-enemy :u -5) (find-no-hall :u -10) (find-no-approach :u -10) (ignore-message :u -10)))
+  (spp (hear-grenade :u 40) (fire-on-sight :u 35) (fire-close :u 30) (fire-from-post :u 20) (follow-partner :u 10) (call-set :u 10)
+       (face-enemy :u -5) (hold-own-room :u -10) (ignore-message :u -10)))

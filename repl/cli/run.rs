@@ -9,7 +9,7 @@ use mindfield_grammar::{Diagnostic, Source};
 use mindfield_runtime::event::Event;
 use mindfield_runtime::modules::replay::{self, Selection};
 use mindfield_runtime::modules::window::{self, Person};
-use mindfield_runtime::trace::Sink;
+use mindfield_runtime::trace::{JsonLines, Sink};
 use mindfield_runtime::{Inputs, Millis, Session};
 
 use super::closed_pipe::{self, ClosedPipe};
@@ -89,15 +89,12 @@ fn parse_stretch(text: &str) -> std::result::Result<RangeInclusive<Millis>, &'st
 /// The code of the fault with which Lisp is kept away from an output.
 const CLASH: &str = "file::clash";
 
-struct JsonLines(Mutex<Option<Draft>>);
+struct JsonTrace(Mutex<(Option<Draft>, JsonLines)>);
 
-impl Sink for JsonLines {
+impl Sink for JsonTrace {
     fn event(&self, session: &Session, event: &Event) {
-        if let Ok(Some(draft)) = self.0.lock().as_deref_mut() {
-            draft.write_with(|out| {
-                serde_json::to_writer(&mut *out, &session.event_record(event))?;
-                writeln!(out)
-            });
+        if let Ok((Some(draft), lines)) = self.0.lock().as_deref_mut() {
+            draft.write_with(|out| out.write_all(lines.line(session, event).as_bytes()));
         }
     }
 }
@@ -121,7 +118,7 @@ impl Sink for EventCount {
 /// The files that the events go to.
 struct Records {
     files: [Option<OutputFile>; 5],
-    trace: Option<Arc<JsonLines>>,
+    trace: Option<Arc<JsonTrace>>,
     tables: Vec<Arc<Recorder<Option<Draft>>>>,
     events: Arc<EventCount>,
 }
@@ -134,7 +131,7 @@ impl Records {
         keep_apart(&files.each_ref(), [&args.file])?;
         files.iter().flatten().filter(|file| !file.is_stream()).try_for_each(|file| inputs.reserve(file.path()))?;
         let [json, drafts @ ..] = [0, 1, 2, 3].map(|at| files[at].as_ref().map(OutputFile::begin).transpose());
-        let trace = json?.map(|draft| Arc::new(JsonLines(Mutex::new(Some(draft)))));
+        let trace = json?.map(|draft| Arc::new(JsonTrace(Mutex::new((Some(draft), JsonLines::default())))));
         let (mut tables, events) = (Vec::new(), Arc::<EventCount>::default());
         for (kind, draft) in [Firings, Retrievals, Responses].into_iter().zip(drafts) {
             tables.extend(draft?.map(|draft| Arc::new(Recorder::new(kind, Some(draft)))));
@@ -185,7 +182,7 @@ impl Records {
             return Ok(());
         }
         let replayed = self.write_replay(args, session).or_else(|failure| fault.map(drop).ok_or(failure));
-        let trace = self.trace.and_then(|trace| trace.0.lock().ok()?.take());
+        let trace = self.trace.and_then(|trace| trace.0.lock().ok()?.0.take());
         let tables = self.tables.iter().filter_map(|table| table.filling().rows.take());
         trace.into_iter().chain(tables).try_for_each(Draft::finish).and(replayed)
     }

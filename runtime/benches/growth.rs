@@ -86,6 +86,17 @@ fn cloning(model: &str) -> Result<f64> {
     })
 }
 
+/// A fork, and one `push` in it, with so many rows in the heap.
+fn forking(rows: usize) -> Result<f64> {
+    const FORKS: usize = 2000;
+    let mut session = loaded(&format!(
+        "(defvar *rows* (loop for row below {rows} collect (list row (format nil \"~a\" row))))
+         (defun add-row () (push (list 0 \"new\") *rows*))"
+    ))?;
+    let function = session.symbols.read("add-row").into();
+    least(FORKS, || (0..FORKS).try_for_each(|_| session.clone().call(function, &[]).map(drop)))
+}
+
 fn main() -> Result {
     let line =
         |what: &str, usual: f64, large: f64| println!("{what:<44}{usual:>8.0} ns{large:>8.0} ns{:>7.2}", large / usual);
@@ -94,5 +105,6 @@ fn main() -> Result {
     line("a firing: 100 and 1,000 models", firing(&models(100))?, firing(&models(1000))?);
     line("50 ms: 100 and 1,000 models that retrieve", firing(&walkers(100))?, firing(&walkers(1000))?);
     line("a clone: 10 and 50,000 chunks", cloning(&memory(10))?, cloning(&memory(50_000))?);
+    line("a fork and a push: 100 and 100,000 rows", forking(100)?, forking(100_000)?);
     Ok(())
 }

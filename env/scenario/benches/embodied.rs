@@ -1,4 +1,5 @@
-//! Times minds in a world: `town` and `compare hallway` on one thread and on two, and a clone of `hallway` in mid-run.
+//! Times minds in a world: `town` and `compare hallway` on one thread and on two, a clone of `hallway` in mid-run,
+//! a crowd of two sizes, and `foresee`.
 //!
 //! ```text
 //! cargo bench -p mindfield-scenario --bench embodied
@@ -9,8 +10,8 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use mindfield_grammar::Diagnostic;
-use mindfield_scenario::Scenario;
+use mindfield_grammar::{Diagnostic, Source};
+use mindfield_scenario::{Files, Scenario};
 use rayon::prelude::*;
 
 const REPEATS: usize = 3;
@@ -80,6 +81,39 @@ fn clone_hallway() -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// The simulated seconds of a scenario's first trials, and the seconds that they take on one thread.
+fn alone(scenario: &Scenario, condition: Option<&str>, trials: usize) -> Result<[f64; 2], Diagnostic> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started");
+    let (began, mut simulated) = (Instant::now(), 0.0);
+    for trial in 0..trials {
+        let mut simulation = scenario.start(scenario.condition(condition)?, 1, trial)?;
+        pool.install(|| simulation.run())?;
+        simulated += simulation.time();
+    }
+    Ok([simulated, began.elapsed().as_secs_f64()])
+}
+
+/// Civilians who all see each other, on one square.
+fn crowd() -> Result<(), Diagnostic> {
+    let seconds = |count: usize| {
+        let text = format!(
+            "version = 2\nmap.size = [60, 60]\nend.time = 5\nplaces.shop = {{ at = 'anywhere', count = 20 }}
+             [agents.people]\ncount = {count}\nkind = 'civilian'
+             rules = 'bundled:rules/resident.lisp'\nat = 'anywhere'\nfacing = 'random'"
+        );
+        alone(&Scenario::read(Source::new("crowd.toml", &text), Files::default())?, None, 1).map(|[_, seconds]| seconds)
+    };
+    println!("a crowd of 1,000 costs {:.1} times one of 100", seconds(1000)? / seconds(100)?);
+    Ok(())
+}
+
+fn foresee() -> Result<(), Diagnostic> {
+    let [simulated, seconds] = alone(&Scenario::open("foresee")?, Some("anticipating"), 8)?;
+    println!("foresee: {:.0} times real time on one thread", simulated / seconds);
+    Ok(())
+}
+
 fn main() -> Result<(), String> {
-    town().and_then(|()| compare_hallway()).and_then(|()| clone_hallway()).map_err(|fault| fault.one_line())
+    let all = [town, compare_hallway, clone_hallway, crowd, foresee];
+    all.into_iter().try_for_each(|bench| bench()).map_err(|fault| fault.one_line())
 }

@@ -1,4 +1,5 @@
-// The layers that modules add to the map: lines, circles and heat.
+// The layers that modules add to the map: lines, circles, clouds and heat.
+import { drawCloud } from "./cloud.js";
 import { numberedColour } from "./colours.js";
 import { clamp } from "./dom.js";
 import { circleOf, pathOf } from "./pen.js";
@@ -50,6 +51,10 @@ export class Layers {
           continue;
         }
         const colour = this.colour(layer, shape.label);
+        if (shape.shape === "cloud") {
+          drawCloud(pen, shape.points, colour);
+          continue;
+        }
         const isLine = shape.shape === "line";
         const at = isLine ? drawLine(pen, shape.points, shape.weight, colour) : drawCircle(pen, shape, colour);
         if (at && !(isLine && namedLines.has(shape.label)))

@@ -61,9 +61,12 @@ type Happening = { time: number; by: number } & (
 
 type HeatCell = [x: number, y: number, side: number, heat: number];
 
+type CloudPoint = [x: number, y: number, weight: number];
+
 type Shape =
   | { shape: "line"; points: Point[]; weight: number; label: string }
   | { shape: "circle"; centre: Point; radius: number; label: string }
+  | { shape: "cloud"; points: CloudPoint[]; label: string }
   | { shape: "heat"; cells: HeatCell[] };
 
 interface Series {

@@ -204,7 +204,7 @@ export class WorldStage {
     ground.drawWalls(pen, shut, run.doors(choices.time, true));
     if (choices.shown.places) ground.drawPlaces(pen, camera);
     if (choices.shown.trails) action.drawTrails(pen);
-    layers.draw(pen, choices, ["line", "circle"]);
+    layers.draw(pen, choices, ["cloud", "line", "circle"]);
     action.drawEvents(pen);
     action.drawBodies(pen);
     const { offsetLeft: left, offsetTop: top, offsetWidth: width, offsetHeight: height } = byId("zoom");

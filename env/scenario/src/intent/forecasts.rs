@@ -31,10 +31,8 @@ pub(super) const METRICS: &[&str] = &[
 const EVERY: f64 = 1.0;
 /// The probability that a region holds.
 const HELD: f64 = 0.9;
-super::particles::tuned! {
 /// The metres over which a particle is smoothed, as a share of those that the lead could walk in the horizon.
-SMOOTHING = 0.05;
-}
+const SMOOTHING: f64 = 0.05;
 
 #[derive(Clone)]
 struct Forecast {
@@ -70,7 +68,7 @@ impl Forecasts {
         }
         let due = time + settings.horizon;
         let cloud = outlook.cloud(Who::Lead, due).map(|(weight, pose)| (weight, in_plane(pose.position)));
-        let side = *SMOOTHING * settings.pace() * settings.horizon.max(5.0);
+        let side = SMOOTHING * settings.pace() * settings.horizon.max(5.0);
         self.next = time + EVERY;
         self.open.push_back(Forecast {
             due,

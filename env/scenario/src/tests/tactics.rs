@@ -85,7 +85,12 @@ fn the_others_finish_the_job_whenever_the_lead_or_the_second_falls() -> Result<(
 fn doctrinal_defenders_withdraw_by_turns() -> Result<(), Diagnostic> {
     // Nobody is harmed, so the fight lasts long enough. The room has a second door.
     let mut scenario = Scenario::open("hallway")?;
-    for setting in ["kinds.soldier.weapon.damage=0.001", "agents.defenders.at=[9, 12]", "end.time=40"] {
+    for setting in [
+        "kinds.soldier.weapon.damage=0.001",
+        "agents.defenders.at=[9, 12]",
+        "without.defenders='ground'",
+        "end.time=90",
+    ] {
         scenario.set(setting)?;
     }
     let mut simulation = scenario.start(scenario.condition(Some("doctrinal"))?, 1, 0)?;

@@ -11,23 +11,21 @@ use crate::intent::knowledge::Knowledge;
 use crate::intent::senses::{Percept, Sighted};
 use crate::intent::settings::Settings;
 
-tuned! {
 /// Seconds of walking by which a true run is expected to miss a sighting, and a sound.
-SIGHT_MISS = 0.35;
-SOUND_MISS = 0.6;
+const SIGHT_MISS: f64 = 0.35;
+const SOUND_MISS: f64 = 0.9;
 /// The power to which a likelihood of places is raised, because the misses of successive steps are not independent.
-FRESHNESS = 0.6;
+const FRESHNESS: f64 = 0.6;
 /// The likelihood of a sound from where an opponent is, if the run has no such sound.
-UNPROMPTED = 0.1;
+const UNPROMPTED: f64 = 0.1;
 /// The likelihoods of someone in view who was not seen, of a sound that was not heard, of a door in the wrong state,
 /// and of each agent that is wrongly up or down.
-OVERLOOKED = 0.3;
-UNHEARD = 0.3;
-WRONG_DOOR = 0.5;
-WRONG_LOSS = 0.3;
+const OVERLOOKED: f64 = 0.3;
+const UNHEARD: f64 = 0.3;
+const WRONG_DOOR: f64 = 0.5;
+const WRONG_LOSS: f64 = 0.3;
 /// Seconds of wandering that an unlisted behaviour is allowed besides those since the last news.
-WANDER = 1.5;
-}
+const WANDER: f64 = 1.5;
 /// The likelihood of a place that is nowhere near.
 const ASTRAY: f64 = 1e-4;
 /// The side of the squares for which it is worked out whether they are in view, in seconds of walking.
@@ -77,14 +75,14 @@ impl<'a> Clue<'a> {
     pub fn all(percept: &'a Percept, gap: f64, known: &'a Knowledge, settings: &'a Settings) -> Vec<Self> {
         let (map, pace) = (settings.ground.map(), settings.pace());
         let clue = |topic, news: Option<(Vec2, Option<usize>, f64)>| {
-            let reach = (pace * (gap + *WANDER)).powi(2).min(f64::from(map.size().element_product()) / 3.0);
+            let reach = (pace * (gap + WANDER)).powi(2).min(f64::from(map.size().element_product()) / 3.0);
             let subject = Subject {
                 topic,
                 room: news.and_then(|(at, ..)| map.room_at(at)),
                 by: news.and_then(|(_, by, _)| by).or(percept.reporter),
                 is_reported: percept.reporter.is_some(),
             };
-            let if_unlisted = news.map(|(.., scale)| (1.0 + reach / (2.0 * scale * scale)).powf(-*FRESHNESS));
+            let if_unlisted = news.map(|(.., scale)| (1.0 + reach / (2.0 * scale * scale)).powf(-FRESHNESS));
             Self { subject, if_unlisted, percept, known, settings, in_view: HashMap::new() }
         };
         let mut clues = Vec::new();
@@ -94,7 +92,7 @@ impl<'a> Clue<'a> {
         for noise in percept.noises.iter().filter(|noise| !noise.is_repeat) {
             let topic = Topic::Sound(noise.sound.kind);
             if clues.iter().all(|clue| clue.subject.topic != topic) {
-                clues.push(clue(topic, Some((noise.sound.position, Some(noise.by), *SOUND_MISS * pace))));
+                clues.push(clue(topic, Some((noise.sound.position, Some(noise.by), SOUND_MISS * pace))));
             }
         }
         let is_watching = !percept.watchers.bodies().is_empty();
@@ -123,10 +121,10 @@ impl<'a> Clue<'a> {
                 closeness(miss, sight_scale(sighted, pace))
             })),
             Topic::Sound(kind) => together(percept.noises.iter().filter(|it| it.sound.kind == kind).map(|noise| {
-                let near = |at: Vec2| closeness(at.distance(noise.sound.position), *SOUND_MISS * pace);
+                let near = |at: Vec2| closeness(at.distance(noise.sound.position), SOUND_MISS * pace);
                 let sounds = [around[0], frame, around[1]].into_iter().flat_map(|frame| &frame.sounds);
                 let alike = sounds.filter(|sound| sound.kind == kind).map(|sound| near(sound.position));
-                let makers = frame.poses.iter().filter(|pose| pose.up).map(|pose| *UNPROMPTED * near(pose.position));
+                let makers = frame.poses.iter().filter(|pose| pose.up).map(|pose| UNPROMPTED * near(pose.position));
                 alike.chain(makers).fold(0.0, f64::max)
             })),
             Topic::Empty => {
@@ -143,12 +141,12 @@ impl<'a> Clue<'a> {
                 let lately = lately.filter(|other| (other.time - percept.time).abs() < 2.5 * settings.prior.step);
                 let was_heard = |kind| lately.clone().flat_map(|it| &it.noises).any(|noise| noise.sound.kind == kind);
                 let is_missed = frame.sounds.iter().any(|sound| percept.carries(sound) && !was_heard(sound.kind));
-                if is_missed { *UNHEARD } else { 1.0 }
+                if is_missed { UNHEARD } else { 1.0 }
             }
             Topic::Doors => {
                 let is_theirs = |door: DoorId| known.doors[door.index()].is_none_or(|known| !known.is_ours);
                 let is_wrong = |(door, open): &(DoorId, bool)| frame.doors[door.index()] != *open && is_theirs(*door);
-                if percept.doors.iter().any(is_wrong) { *WRONG_DOOR } else { 1.0 }
+                if percept.doors.iter().any(is_wrong) { WRONG_DOOR } else { 1.0 }
             }
             Topic::Losses => {
                 let theirs = (0..frame.poses.len()).filter(|unit| frame.poses[*unit].up != known.is_up(*unit));
@@ -167,11 +165,11 @@ fn telling<'a>(percept: &'a Percept, known: &'a Knowledge) -> impl Iterator<Item
 }
 
 fn sight_scale(sighted: &Sighted, pace: f64) -> f64 {
-    (*SIGHT_MISS * pace).hypot(sighted.error.into())
+    (SIGHT_MISS * pace).hypot(sighted.error.into())
 }
 
 /// The likelihood of several places at once. A team's misses go together, so they count as one.
 fn together(each: impl Iterator<Item = f64>) -> f64 {
     let logarithm = crate::mean::mean(each.map(|likelihood| (likelihood + ASTRAY).ln()));
-    (*FRESHNESS * logarithm.unwrap_or(0.0)).exp()
+    (FRESHNESS * logarithm.unwrap_or(0.0)).exp()
 }

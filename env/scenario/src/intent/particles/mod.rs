@@ -7,15 +7,6 @@
 //!
 //! Invariant: it is handed [`Briefing`]s, never the simulation.
 
-macro_rules! tuned {
-    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {$(
-        $(#[$doc])*
-        static $name: std::sync::LazyLock<f64> =
-            std::sync::LazyLock::new(|| std::env::var(stringify!($name)).map_or($value, |it| it.parse().unwrap()));
-    )*};
-}
-pub(super) use tuned;
-
 mod clue;
 mod odds;
 mod particle;
@@ -44,13 +35,11 @@ use super::settings::Settings;
 use crate::plane::in_plane;
 use crate::simulation::Member;
 
-tuned! {
 /// The chance that news finds the opponents anywhere along a run: at the least, and more for each second without any.
-JUMP = 0.002;
-JUMP_RATE = 0.003;
+const JUMP: f64 = 0.001;
+const JUMP_RATE: f64 = 0.001;
 /// A hypothesis has particles in proportion to this power of its probability, so that an unlikely one can catch up.
-ALLOTMENT = 0.4;
-}
+const ALLOTMENT: f64 = 0.8;
 /// The most futures in a forecast, and how many an option is tried in.
 const FUTURES: usize = 100;
 const TRIALS: usize = 6;
@@ -99,7 +88,7 @@ impl Filter {
             self.known.add(&percept);
             let clues = Clue::all(&percept, gap, &self.known, settings);
             if clues.iter().any(|clue| clue.if_unlisted.is_some()) {
-                let share = (*JUMP + *JUMP_RATE * gap).min(0.1);
+                let share = (JUMP + JUMP_RATE * gap).min(0.1);
                 self.populations.iter_mut().for_each(|population| population.each(|particle| particle.loosen(share)));
             }
             let lag = settings.frames(time - percept.time);
@@ -131,7 +120,7 @@ impl Filter {
 
     /// How many particles each hypothesis has.
     fn quotas(&self, settings: &Settings) -> Vec<usize> {
-        let claims: Vec<_> = self.odds.if_listed().iter().map(|share| share.powf(*ALLOTMENT)).collect();
+        let claims: Vec<_> = self.odds.if_listed().iter().map(|share| share.powf(ALLOTMENT)).collect();
         let each = settings.prior.particles as f64 / claims.iter().sum::<f64>();
         claims.iter().map(|claim| ((claim * each).round() as usize).max(1)).collect()
     }

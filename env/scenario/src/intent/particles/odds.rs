@@ -4,22 +4,19 @@ use std::collections::VecDeque;
 
 use super::clue::{Subject, Topic};
 
-tuned! {
 /// The powers to which a hypothesis's likelihoods are raised. A few particles estimate them roughly, and they err
 /// alike from step to step.
-TRUST_IN_SIGHT = 0.5;
-TRUST_IN_SOUND = 0.8;
-TRUST_IN_ABSENCE = 0.3;
-TRUST_IN_LOSSES = 0.0;
+const TRUST_IN_SIGHT: f64 = 0.5;
+const TRUST_IN_SOUND: f64 = 0.8;
+const TRUST_IN_ABSENCE: f64 = 0.3;
 /// How much of the likelihood of wandering every hypothesis is granted, so that two which are lost stay level.
-GRANTED = 0.5;
+const GRANTED: f64 = 0.5;
 /// The most that a hypothesis falls behind the leader, as a logarithm of odds, so that a change of intent is noticed.
-MAX_LAG = 10.0;
+const MAX_LAG: f64 = 10.0;
 /// The logarithm of the odds that the behaviour is unlisted: at first, and at its lowest and highest.
-UNLISTED = -2.0;
-UNLISTED_LOW = -10.0;
-UNLISTED_HIGH = 3.0;
-}
+const UNLISTED: f64 = -2.0;
+const UNLISTED_LOW: f64 = -10.0;
+const UNLISTED_HIGH: f64 = 3.0;
 /// Seconds within which observations of one subject are one entry of the account.
 const SAME_ENTRY: f64 = 3.0;
 /// The least change in a probability that the account keeps, and the most entries.
@@ -52,7 +49,7 @@ pub(super) struct Odds {
 
 impl Odds {
     pub fn new(hypotheses: usize) -> Self {
-        Self { lags: vec![0.0; hypotheses], unlisted: *UNLISTED, account: VecDeque::new() }
+        Self { lags: vec![0.0; hypotheses], unlisted: UNLISTED, account: VecDeque::new() }
     }
 
     /// Each hypothesis's probability, if one of them is true.
@@ -71,21 +68,21 @@ impl Odds {
     pub fn add(&mut self, time: f64, subject: Subject, each: &[f64], if_unlisted: Option<f64>) {
         let before = self.all();
         let trust = match subject.topic {
-            Topic::Sighting => *TRUST_IN_SIGHT,
-            Topic::Sound(_) => *TRUST_IN_SOUND,
-            Topic::Empty | Topic::Silence | Topic::Doors => *TRUST_IN_ABSENCE,
-            Topic::Losses => *TRUST_IN_LOSSES,
+            Topic::Sighting => TRUST_IN_SIGHT,
+            Topic::Sound(_) => TRUST_IN_SOUND,
+            Topic::Empty | Topic::Silence | Topic::Doors => TRUST_IN_ABSENCE,
+            // Who falls is luck, whatever the doctrine.
+            Topic::Losses => 0.0,
         };
         if let Some(rival) = if_unlisted {
             let listed: f64 = self.if_listed().iter().zip(each).map(|(share, probability)| share * probability).sum();
-            self.unlisted =
-                (self.unlisted + *TRUST_IN_SIGHT * (rival / listed).ln()).clamp(*UNLISTED_LOW, *UNLISTED_HIGH);
+            self.unlisted = (self.unlisted + TRUST_IN_SIGHT * (rival / listed).ln()).clamp(UNLISTED_LOW, UNLISTED_HIGH);
         }
         for (lag, probability) in self.lags.iter_mut().zip(each) {
-            *lag += trust * (probability + *GRANTED * if_unlisted.unwrap_or(0.0)).ln();
+            *lag += trust * (probability + GRANTED * if_unlisted.unwrap_or(0.0)).ln();
         }
         let leader = self.lags.iter().copied().fold(f64::MIN, f64::max);
-        self.lags.iter_mut().for_each(|lag| *lag = (*lag - leader).max(-*MAX_LAG));
+        self.lags.iter_mut().for_each(|lag| *lag = (*lag - leader).max(-MAX_LAG));
         self.note(time, subject, &before);
     }
 

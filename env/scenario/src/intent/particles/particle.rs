@@ -19,11 +19,9 @@ use crate::simulation::Simulation;
 
 /// Seconds for which a sighting still says where to put a body.
 const RECENT: f64 = 3.0;
-tuned! {
 /// How far a child's values differ from its parent's, as a share of their ranges: as a rule, and when the truth is lost.
-DRIFT = 0.06;
-LOST_DRIFT = 0.5;
-}
+const DRIFT: f64 = 0.1;
+const LOST_DRIFT: f64 = 0.5;
 /// The health of an opponent who has fallen in a run and not in truth.
 const SPARED: f32 = 0.5;
 
@@ -201,7 +199,7 @@ impl Particle {
         let (mut simulation, at, is_placed) = self.resume(now, known, settings, Seed(random.random()))?;
         // In a fight, being lost says nothing of speed or spacing.
         let is_free = is_lost && is_placed && !known.is_fighting();
-        let (mut values, drift) = (self.values.clone(), if is_free { *LOST_DRIFT } else { *DRIFT });
+        let (mut values, drift) = (self.values.clone(), if is_free { LOST_DRIFT } else { DRIFT });
         for (index, (value, range)) in values.iter_mut().zip(&settings.estimates).enumerate() {
             let [low, high] = [0.0, 1.0].map(|share| range.value_at(share));
             let noise = drift * random.sample::<f64, _>(StandardNormal);

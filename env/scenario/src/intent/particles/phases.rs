@@ -3,10 +3,8 @@
 //! Opponents who do what a run does, but set out later or take longer, differ from it only in this. So one run stands
 //! for all of them, and nothing has to be simulated again.
 
-tuned! {
 /// The chance that the opponents fall one frame behind a run in a step, and the same that they gain one.
-SLIP = 0.05;
-}
+const SLIP: f64 = 0.07;
 /// Frames that are less likely than this are dropped.
 const NEGLIGIBLE: f64 = 1e-6;
 
@@ -43,7 +41,7 @@ impl Phases {
         let top = (self.highest() + 2).min(last).max(self.lowest);
         let mut next = vec![0.0; top + 1 - self.lowest];
         for (frame, chance) in self.all() {
-            let shares = if frame == 0 { [1.0 - hazard, hazard, 0.0] } else { [*SLIP, 1.0 - 2.0 * *SLIP, *SLIP] };
+            let shares = if frame == 0 { [1.0 - hazard, hazard, 0.0] } else { [SLIP, 1.0 - 2.0 * SLIP, SLIP] };
             for (gain, share) in shares.into_iter().enumerate() {
                 next[(frame + gain).min(top) - self.lowest] += chance * share;
             }

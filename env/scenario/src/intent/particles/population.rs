@@ -14,19 +14,16 @@ use crate::intent::knowledge::Knowledge;
 use crate::intent::prediction::Hypothesis;
 use crate::intent::settings::Settings;
 
-tuned! {
 /// The frames that each particle earns in a step for children, and for starting afresh.
-FOR_CHILDREN = 0.8;
-FOR_RECOVERY = 0.3;
+const FOR_CHILDREN: f64 = 0.9;
+const FOR_RECOVERY: f64 = 0.15;
 /// What it earns for children before any news, when they serve only to keep up with the side's own moves.
-WHILE_QUIET = 0.3;
+const WHILE_QUIET: f64 = 0.15;
 /// The share of the fit that each piece of news replaces.
-FIT_RATE = 0.25;
-LOST_BELOW = 0.0;
+const FIT_RATE: f64 = 0.25;
 /// The weight that a particle gets which has been started afresh: from an entry, and from the latest news.
-RETRACED = 0.4;
-IMPROVISED = 0.1;
-}
+const RETRACED: f64 = 0.4;
+const IMPROVISED: f64 = 0.1;
 /// The most seconds of earnings that are saved up for children.
 const MAX_SAVED: f64 = 6.0;
 /// The frames that a particle runs in a step at no charge.
@@ -76,21 +73,21 @@ impl Population {
     /// Gives the probability of an observation that was made `lag` frames ago.
     pub fn weigh(&mut self, clue: &mut Clue, lag: usize) -> f64 {
         let probability = self.particles.weigh(|particle| particle.weigh(clue, lag));
-        clue.if_unlisted.inspect(|rival| self.fit += *FIT_RATE * ((probability / rival).ln() - self.fit));
+        clue.if_unlisted.inspect(|rival| self.fit += FIT_RATE * ((probability / rival).ln() - self.fit));
         probability
     }
 
     /// Whether its particles explain the news worse than wandering does.
     pub fn is_lost(&self) -> bool {
-        self.fit < *LOST_BELOW
+        self.fit < 0.0
     }
 
     /// Earns one step's frames for `quota` particles, and runs each as far as its forecast needs.
     pub fn run_ahead(&mut self, quota: usize, is_alerted: bool, settings: &Settings) -> Result<(), Diagnostic> {
         let (earned, most) = (quota as f64, quota as f64 * settings.frames(MAX_SAVED) as f64);
-        let for_children = if is_alerted { *FOR_CHILDREN } else { *WHILE_QUIET };
+        let for_children = if is_alerted { FOR_CHILDREN } else { WHILE_QUIET };
         self.credit = (self.credit + for_children * earned).min(most.max(settings.frames_ahead() as f64));
-        self.savings = (self.savings + *FOR_RECOVERY * earned).min(20.0 * most);
+        self.savings = (self.savings + FOR_RECOVERY * earned).min(20.0 * most);
         let mut particles = Vec::from_iter(std::mem::take(&mut self.particles));
         for (weight, particle) in &mut particles {
             let is_hurried = *weight >= LIGHT && self.credit > -most;
@@ -145,11 +142,11 @@ impl Population {
         let mut found = None;
         if self.savings >= length as f64 {
             self.savings -= length as f64;
-            found = self.retrace(length, known, settings)?.map(|particle| (*RETRACED, particle));
+            found = self.retrace(length, known, settings)?.map(|particle| (RETRACED, particle));
         }
         if found.is_none() && known.time - news <= settings.window && self.credit > 0.0 {
             found =
-                Some((*IMPROVISED, Particle::new(self.hypothesis, Origin::News, known, settings, &mut self.random)?));
+                Some((IMPROVISED, Particle::new(self.hypothesis, Origin::News, known, settings, &mut self.random)?));
         }
         if let Some((weight, mut particle)) = found {
             self.credit -= particle.run.extend(particle.needed(settings), settings)? as f64;
@@ -181,7 +178,7 @@ impl Population {
             for mut clue in Clue::all(percept, settings.prior.step, known, settings) {
                 if !matches!(clue.subject.topic, Topic::Losses | Topic::Doors) {
                     let probability = particle.weigh(&mut clue, 0);
-                    clue.if_unlisted.inspect(|rival| fit += *FIT_RATE * ((probability / rival).ln() - fit));
+                    clue.if_unlisted.inspect(|rival| fit += FIT_RATE * ((probability / rival).ln() - fit));
                 }
             }
         }
