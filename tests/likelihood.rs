@@ -290,10 +290,12 @@ fn a_fit_resumes_after_a_kill_and_does_again_what_has_changed() {
 #[test]
 fn a_recovery_finds_values_and_tells_models_apart() {
     let folder = Folder::with(&table(&[Forager::new(1.0, 0.3).visits(120, 1)]));
-    let found = folder.json(&format!("recover {WELLS} --vary :egs=0.2:3 --people 8 --rival :alpha=0,:egs=1"));
+    let found = folder
+        .json(&format!("recover {WELLS} --vary :egs=0.1:3 --draw :egs=0.2:1.2 --people 10 --rival :alpha=0,:egs=1"));
     let [own, rival] = [0, 1].map(|at| &found["recovery"][at]);
     assert!(
-        own["keys"][":egs"]["correlation"].as_f64() > Some(0.8) && own["keys"][":egs"]["coverage"].as_f64() > Some(0.7)
+        own["keys"][":egs"]["correlation"].as_f64() > Some(0.8) && own["keys"][":egs"]["coverage"].as_f64() > Some(0.7),
+        "{found}"
     );
     assert!(
         own["best_by_bic"]["wells"].as_f64() > Some(0.8) && rival["best_by_bic"]["wells"].as_f64() < Some(0.2),

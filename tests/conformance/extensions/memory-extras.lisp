@@ -12,4 +12,4 @@
       (p ask =goal> cue =cue ?retrieval> state free buffer empty ==> +retrieval> cue =cue - answer nil)
       (p hear =retrieval> ==>)))
   (run 0.8)
-  (sdp day night :activation))
+  (format t "~{~,3f~^ ~}~%" (mapcar #'first (no-output (sdp (day night) :activation)))))

@@ -179,7 +179,7 @@ fn an_option_is_run_ahead_with_the_sides_own_rules() {
 #[test]
 fn both_sides_predict_and_each_has_its_cloud() {
     let second =
-        ["intent.red={ particles = 2, horizon = 2, models.plan.still.rules = [] }", "metrics.own='intent.red.unknown'"];
+        ["intent.red={ particles = 8, horizon = 2, models.plan.still.rules = [] }", "metrics.own='intent.red.unknown'"];
     let mut simulation = after(0.0, &second, "");
     simulation.record();
     simulation.run_for(8.0).expect("the rules are sound");
