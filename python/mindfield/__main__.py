@@ -61,6 +61,8 @@ def main() -> None:
         session._debug(True)
     if options.set and (options.script or options.c):
         try:
+            # `actr` only prints the fault of a model that a setting does not fit, so one more is defined here.
+            session.fork().eval("(progn (clear-all) (define-model settings))")
             session._check_settings()
         except Error as error:
             parser.exit(1, f"{error}\n")

@@ -14,7 +14,7 @@ GREETING = "`help` lists the commands, `continue` goes on with the script, and `
 
 
 def check(file: File) -> Findings:
-    """What `mindfield check` finds in a model file, a rule file or a scenario, given by its path or its bundled name."""
+    """What `mindfield check` finds in a model file, a rule file or a scenario, by its path or its bundled name."""
     return Findings(_native.check(os.fspath(file)))
 
 
@@ -40,7 +40,7 @@ class Debugged(Core):
         return self._explain("whynot" if productions else "why", productions)
 
     def why_retrieved(self, *chunks: str) -> Explanation:
-        """The parts of each candidate's activation in the last retrieval or blend, and what became of the chunks named."""
+        """The parts of each activation in the last retrieval or blend, and what became of the chunks named."""
         return self._explain("why-retrieved", chunks)
 
     def _explain(self, command: str, names: tuple[str, ...]) -> Explanation:

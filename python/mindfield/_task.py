@@ -32,7 +32,8 @@ class Task:
         """What tells its rows from another task's: its name, and a hash of its code."""
         function, fixed = self._function, ""
         while isinstance(function, partial):
-            function, fixed = function.func, fixed + repr((function.args, function.keywords))
+            fixed += repr((function.args, function.keywords))
+            function = function.func
         code = getattr(function, "__code__", None) or type(function).__call__.__code__
         try:
             text = inspect.getsource(code)

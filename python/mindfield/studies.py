@@ -58,9 +58,10 @@ def sweep(
     `job_size` at a time; they need mindfield, and none of the model's files. The rows are the same either way.
 
     `eval` may be a function. It gets each run's session, and by name its arguments that `vary`, `design` or `set`
-    give, and the run's `seed` if it has an argument of that name. It returns a number, a list, a `dict` or a data frame.
-    `design` is a file, a data frame or a list of `dict`s, whose rows are the values to run. `sobol` takes so many points
-    from the keys that `vary` gives as `"LOW:HIGH"`. `long` is a file for one row a trial, or `True`; both fill `trials`.
+    give, and the run's `seed` if it has an argument of that name. It returns a number, a list, a `dict` or a data
+    frame. `design` is a file, a data frame or a list of `dict`s, whose rows are the values to run. `sobol` takes so
+    many points from the keys that `vary` gives as `"LOW:HIGH"`. `long` is a file for one row a trial, or `True`; both
+    fill `trials`.
     """
     if resume and csv is None:
         raise ValueError("`resume` needs a `csv` file")
@@ -87,7 +88,7 @@ def sweep(
     given = {"vary": vary, "runs": runs, "seed": seed, "set": set, "conditions": conditions, "shard": shard}
     with closing(study):
         # A function may keep state of its own, so it gets several threads only when asked to.
-        _complete(study, executor, threads or (task and 1), job_size, task)
+        _complete(study, executor, threads or (1 if task else None), job_size, task)
         call = _call("sweep", file, eval=eval, **given, design=design if is_file else None, sobol=sobol, range=range)
         return Sweep(study.finish(call), study.trials() if long else None)
 
@@ -197,7 +198,11 @@ def _work(job: str, actr_home: str | None, task: Task | None) -> str:
 
 
 def _complete(
-    study: _native.Study, executor: Executor | Client | None, threads: int | None, job_size: int | None, task: Task | None = None
+    study: _native.Study,
+    executor: Executor | Client | None,
+    threads: int | None,
+    job_size: int | None,
+    task: Task | None = None,
 ) -> None:
     pending = study.pending()
     if executor is None:

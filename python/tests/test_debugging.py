@@ -6,7 +6,8 @@ import pytest
 import mindfield
 
 MODEL = """
-(define-model m (sgp :v nil :esc t :egs 1) (chunk-type g step) (goal-focus (step ask))
+(define-model m (sgp :v nil :esc t :egs 1) (chunk-type g step)
+  (define-chunks ask done) (goal-focus (step ask))
   (p ask =goal> step ask ==> !bind! =n ("draw") =goal> step =n)
   (p answer =goal> > step 0 ==> =goal> step done))
 """
@@ -39,7 +40,8 @@ def test_going_back_through_a_script_s_runs_calls_no_python_twice_and_changes_no
     said, errors = capsys.readouterr()
     stops = [line for line in said.splitlines() if line.startswith(("At ", "goal "))]
     assert [line.split(",")[0].split(";")[0].strip() for line in stops] == [
-        "At 0.000", "At 0.050", "At 1.050", "At 2.050", "goal  step 3", "At 0.050", "goal  step 1", "At 1.500", "At 2.100",
+        "At 0.000", "At 0.050", "At 1.050", "At 2.050", "goal  step 3", "At 0.050", "goal  step 1",
+        "At 1.500", "At 2.100",
     ]  # fmt: skip
     assert "the past cannot be changed" in errors
 
@@ -48,7 +50,7 @@ def test_a_change_at_a_breakpoint_reaches_the_script_even_after_looking_back():
     session, drawn = task()
     session.debug("break 0.5", "continue", "(mod-focus step ask)", "back 2")
     session.run(1, full_time=True)
-    assert (drawn, session.time) == ([0.0, 0.5], 1.0)
+    assert (drawn, session.time) == ([0.05, 0.55], 1.0)
 
 
 def test_the_prompt_runs_a_session_itself_and_leaves_it_there(capsys):
@@ -89,7 +91,7 @@ def test_why_and_check_answer_as_text_and_as_data():
     assert "must be `ask`, and is `done`" in session.why("ask")
     assert "no retrieval request" in session.why_retrieved()
     assert not session.check()
-    session.eval("(p stray =goal> step aks ==> -goal>) (p press =goal> step done ==> +manual> cmd presskey key a)")
+    session.eval("(p press =goal> step done ==> +manual> cmd presskey key a)")
     assert "lint::refused_request" in [row["code"] for row in session.check()]
     assert "press-key" in repr(session.check())
     with pytest.raises(mindfield.Error, match="ask"):

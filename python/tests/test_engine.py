@@ -19,7 +19,8 @@ def inside(_, goal):
     return abs(goal[0]) < 3 and abs(goal[1]) < 2
 
 
-def test_python_and_json_lines_give_the_same_survey_and_the_same_orders():
+def test_python_and_json_lines_give_the_same_survey_and_the_same_orders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     ground = engine.survey((0, 0), inside)
     mind = engine.Minds(rules=RULES, map=ground)
     with subprocess.Popen([*COMMAND, "mind"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:

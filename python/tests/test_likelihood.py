@@ -116,7 +116,7 @@ def test_a_trial_may_draw_with_pythons_random_and_leaves_its_stream_alone() -> N
 
 def test_chances_are_dicts() -> None:
     session = mindfield.Session(output=False)
-    session.eval("""(define-model m (sgp :esc t :egs 1 :ans 0.5 :rt 1) (chunk-type fact its-size) (add-dm (a its-size 1))
-        (p one ==>) (p two ==>) (spp one :u 1) (set-base-levels (a 2)))""")
+    session.eval("""(define-model m (sgp :esc t :egs 1 :ans 0.5 :rt 1) (chunk-type fact its-size)
+        (add-dm (a its-size 1)) (p one ==>) (p two ==>) (spp one :u 1) (set-base-levels (a 2)))""")
     assert session.production_chances() == pytest.approx({"one": chance_of_lead(1), "two": chance_of_lead(-1)})
     assert session.retrieval_chances(its_size=1) == pytest.approx({"a": 0.880797, None: 0.119203}, abs=1e-6)

@@ -64,7 +64,9 @@ def start(folder: Path, person: str) -> "subprocess.Popen[str]":
     (folder / "task.py").write_text(SCRIPT)
     words, pipe = [sys.executable, "-m", "mindfield", folder / "task.py"], subprocess.PIPE
     settings = {**os.environ, "MINDFIELD_PERSON": person}
-    return subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, text=True, env=settings)
+    return subprocess.Popen(
+        words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, text=True, env=settings, cwd=folder
+    )
 
 
 def test_a_key_from_the_page_reaches_a_scripts_monitor_and_the_table(tmp_path: Path) -> None:

@@ -31,7 +31,9 @@ def test_keys_that_name_arguments_go_to_the_function_here_and_on_workers(model):
     keys = {"design": [{"count": 2, ":rt": 0}, {"count": 1, ":rt": 1}], "set": {"label": "a b"}, "long": True}
     here = mindfield.sweep(model, noises, runs=2, progress=False, **keys)
     found = [(row["count"], row["run"], row["trial"], row["label"]) for row in here.trials]
-    assert found == [(*numbers, "a b") for numbers in [(2, 1, 1), (2, 1, 2), (2, 2, 1), (2, 2, 2), (1, 1, 1), (1, 2, 1)]]
+    assert found == [
+        (*numbers, "a b") for numbers in [(2, 1, 1), (2, 1, 2), (2, 2, 1), (2, 2, 2), (1, 1, 1), (1, 2, 1)]
+    ]
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
         assert mindfield.sweep(model, noises, runs=2, progress=False, executor=pool, **keys).trials == here.trials
 

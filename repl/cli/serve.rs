@@ -85,8 +85,7 @@ pub fn run(Args { file, socket, model, quiet }: Args) -> Result {
     let stop = move || if stopped.is_stopping() { std::process::exit(130) } else { stopped.stop() };
     ctrlc::set_handler(stop).map_err(|cause| Diagnostic::error("remote::signal", cause.to_string()))?;
 
-    let served =
-        file.map_or(Ok(()), |file| read_model(&mut session, &file)).and_then(|()| Ok(server.serve(&mut session)?));
+    let served = file.map_or(Ok(()), |file| read_model(&mut session, &file)).and_then(|()| server.serve(&mut session));
     session.console.flush();
     served.or_else(|fault| if server.is_stopping() { Ok(()) } else { Err(fault) })?;
     Ok(session.commit_files()?)

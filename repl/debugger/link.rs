@@ -38,6 +38,8 @@ struct Filter {
     warned: HashSet<String>,
 }
 
+type Preparation = dyn Fn(&mut Session) + Send + Sync;
+
 /// Where a debugger's messages go, and how it is interrupted.
 pub struct Link {
     listener: Box<dyn Fn(Message) + Send + Sync>,
@@ -48,7 +50,7 @@ pub struct Link {
     looks: AtomicU32,
     is_replaying: AtomicBool,
     has_called_out: AtomicBool,
-    preparation: OnceLock<Box<dyn Fn(&mut Session) + Send + Sync>>,
+    preparation: OnceLock<Box<Preparation>>,
 }
 
 impl Link {

@@ -11,7 +11,7 @@ const result = JSON.parse(run("mindfield", ...words));
 const card = (page, heading, title) =>
   page
     .locator("section", { has: page.getByRole("heading", { name: heading }) })
-    .locator("figure", { has: page.locator("figcaption").getByText(title, { exact: true }) });
+    .locator("figure", { has: page.locator("figcaption").getByText(new RegExp(`^${title}( \\(.*\\))?$`)) });
 
 /**
  * Checks that a row gives an estimate in figures, and draws it at its place on the card's axis.
@@ -77,7 +77,7 @@ test("hostile names stay text", async (t) => {
   run("mindfield", "compare", "odd.toml", "--trials", "1", "--condition", `${HOSTILE},plain`, "--report", "odd.html");
   const page = await open(t, "odd.html", { viewport: { width: 340, height: 700 } });
   for (const place of [".subtitle", "figcaption", ".row span", ".legend li", "tbody th"])
-    assert.equal(await page.textContent(place), HOSTILE, place);
+    assert.equal((await page.textContent(place)).replace(" (seconds)", ""), HOSTILE, place);
   assert.ok(!(await isBroken(page)) && !(await overflows(page)));
 });
 

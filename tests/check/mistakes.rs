@@ -145,7 +145,7 @@ fn mistake(model: &Source, random: &mut Pcg64) -> Option<(&'static str, String, 
         "mark" => word.trim_end_matches('>').to_owned(),
         "sign" => format!("{}{}", if word.starts_with('=') { '+' } else { '=' }, &word[1..]),
         "quotes" => word.trim_matches('"').to_owned(),
-        "name" => tokens[(1..at).filter(fits).next_back()?].text(text).to_owned(),
+        "name" => tokens[(1..at).rfind(fits)?].text(text).to_owned(),
         _ => {
             // What is left out has no line of its own, so any of its production will do.
             let line_of = |token: &Token| model.line_and_column(token.span.start).0;

@@ -147,7 +147,7 @@ async def test_names_are_followed_and_renamed_across_a_task_and_its_model(client
         assert edited(TASK, changes[task.as_uri()]) == TASK.replace(old, "né")
     outline, *states = await client.text_document_document_symbol_async(types.DocumentSymbolParams(model.id))
     assert [it.name for it in states] == ["start", "recall", "done"]
-    assert [it.name for it in outline.children] == ["task", "fact", "first-fact", "second-fact", "ask", "answer", "lost"]
+    assert [it.name for it in outline.children] == "task fact first-fact second-fact ask answer lost".split()
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,8 @@ export class Sight {
     this.arrivedAt = 0;
     /** @type {Turn | undefined} */
     this.turn = undefined;
+    /** @type {Run | undefined} */
+    this.run = undefined;
     this.isZoomed = false;
   }
 

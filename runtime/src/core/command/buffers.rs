@@ -49,7 +49,10 @@ pub(super) const COMMANDS: &[Command] = &[
         |session, given| {
             let mut text = String::new();
             for id in chosen(session, given)? {
-                report_status(session, id, |_, line| Ok(text.extend([&line, "\n"])))?;
+                report_status(session, id, |_, line| {
+                    text.extend([&line, "\n"]);
+                    Ok(())
+                })?;
             }
             Ok(session.lisp.string(&text))
         },

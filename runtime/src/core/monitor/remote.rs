@@ -324,7 +324,7 @@ fn plain(session: &Session, value: Value, depth: usize, quotes: bool) -> Result<
         _ => match (session.str(value), session.real(value), session.lisp.vector_items(value)) {
             (Some(text), ..) => Plain::Text(if quotes { format!("'{text}'") } else { text.into_owned() }),
             (_, Some(number), _) => Plain::Float(number),
-            (.., Some(parts)) => list(&parts)?,
+            (.., Some(parts)) => list(parts)?,
             _ => Plain::Other(value),
         },
     })

@@ -15,6 +15,8 @@ use crate::support::Paged;
 /// The history of what buffers and their modules did.
 pub(super) const BUFFER_TRACE: &str = "buffer-trace";
 
+type Summary = fn(&Json) -> Json;
+
 /// A history that a module written in Rust offers. Its entries are lists that begin with a time in milliseconds.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
@@ -26,7 +28,7 @@ pub struct Stream {
     /// Hears of each event that has run while it is recorded, and may [`add_entry`].
     pub note: fn(&mut Session, &Event) -> Result,
     /// The name of a processor, and what that makes of each entry.
-    pub summary: Option<(&'static str, fn(&Json) -> Json)>,
+    pub summary: Option<(&'static str, Summary)>,
 }
 
 impl Stream {

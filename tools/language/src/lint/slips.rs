@@ -16,8 +16,8 @@ const MAX_NAMES: usize = 1000;
 pub(super) fn lint(linter: &mut Linter) {
     for (_, rule) in linter.rules.clone() {
         rule.tests().for_each(|part| query_as_test(linter, part));
-        lone_variables(linter, &rule);
-        dropped_slot(linter, &rule);
+        lone_variables(linter, rule);
+        dropped_slot(linter, rule);
     }
     lone_values(linter);
 }

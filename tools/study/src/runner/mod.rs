@@ -94,7 +94,7 @@ impl RunSpec {
 
 enum Kind {
     Model(Box<Model>),
-    Scenario(Scenario),
+    Scenario(Box<Scenario>),
 }
 
 /// A model or a scenario, ready to be run any number of times from any thread.
@@ -135,7 +135,7 @@ impl Runner {
         };
         spec.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
         arrange(&mut scenario)?;
-        Self::new(spec, Kind::Scenario(scenario), cancellation)
+        Self::new(spec, Kind::Scenario(Box::new(scenario)), cancellation)
     }
 
     fn new(spec: RunSpec, kind: Kind, cancellation: Cancellation) -> Result<Self> {

@@ -75,10 +75,10 @@ impl Emitter<'_> {
                 self.fix(end);
             }
             Primitive::List => {
-                let (first, count) = self.into_row(&inline.arguments);
+                let (first, count) = self.in_next_registers(&inline.arguments);
                 self.produce(to, |it, to| it.add(Op::List { to, first, count }));
             }
-            Primitive::Values => match self.into_row(&inline.arguments) {
+            Primitive::Values => match self.in_next_registers(&inline.arguments) {
                 (first, count) if wants_all => self.produce(to, |it, to| it.add(Op::Values { to, first, count })),
                 (_, 0) => self.deliver_nil(to),
                 (first, _) => self.deliver(first, to),

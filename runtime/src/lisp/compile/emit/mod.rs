@@ -165,19 +165,19 @@ impl Emitter<'_> {
 
     /// Evaluates a node to somewhere that holds its value until a later node.
     fn operand(&mut self, node: NodeId, until: NodeId) -> Operand {
-        self.at_hand(node, until).unwrap_or_else(|| self.into_next(node))
+        self.at_hand(node, until).unwrap_or_else(|| self.in_next_register(node))
     }
 
-    fn into_next(&mut self, node: NodeId) -> Register {
+    fn in_next_register(&mut self, node: NodeId) -> Register {
         let register = self.register();
         self.emit(node, To::First(register));
         register
     }
 
     /// Evaluates nodes into the next registers, and gives the first of those and their number.
-    fn into_row(&mut self, nodes: &[NodeId]) -> (Register, u32) {
+    fn in_next_registers(&mut self, nodes: &[NodeId]) -> (Register, u32) {
         let first = self.next;
-        nodes.iter().for_each(|&node| _ = self.into_next(node));
+        nodes.iter().for_each(|&node| _ = self.in_next_register(node));
         (first, nodes.len() as u32)
     }
 
@@ -279,7 +279,7 @@ impl Emitter<'_> {
             }
             Node::CallGlobal(cell, ref arguments) => self.call_global(cell, arguments, to),
             Node::Call { ref parts, spreads_last } => {
-                let (first, count) = self.into_row(parts);
+                let (first, count) = self.in_next_registers(parts);
                 self.call(first, count - 1, to, if spreads_last { Op::Apply } else { Op::Call });
             }
             Node::Inline(ref inline) => self.inline(id, inline, to),
@@ -299,7 +299,7 @@ impl Emitter<'_> {
             Node::Tagbody(tagbody, ref statements) => self.tagbody(tagbody, statements, to),
             Node::Go { tagbody, statement, is_jump } => self.go(tagbody, statement, is_jump),
             Node::Guarded { watch, subject, body } => {
-                let at = self.into_next(subject);
+                let at = self.in_next_register(subject);
                 self.guarded(watch, at, body, to, None);
             }
             Node::Throw([tag, value]) => {
@@ -339,7 +339,7 @@ impl Emitter<'_> {
                     self.homes.insert(variable, home);
                 }
                 Step::Let(variable, value) => {
-                    let home = self.into_next(value);
+                    let home = self.in_next_register(value);
                     self.homes.insert(variable, home);
                     self.box_in_place(&[variable], home);
                 }
@@ -370,7 +370,7 @@ impl Emitter<'_> {
     }
 
     fn call_global(&mut self, cell: Cell, arguments: &[NodeId], to: To) {
-        let (first, (_, count)) = (self.register(), self.into_row(arguments));
+        let (first, (_, count)) = (self.register(), self.in_next_registers(arguments));
         self.call(first, count, to, |Call { to, first, count, mode }| Op::CallGlobal { mode, to, first, count, cell });
     }
 

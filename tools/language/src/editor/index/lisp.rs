@@ -217,7 +217,7 @@ impl Walk {
     fn chunk(&mut self, whole: &Form, mut items: &[Form]) {
         let is_isa = |at: usize| items.get(at).and_then(Form::word) == Some("isa");
         let has_text =
-            items.get(1).is_some_and(Form::is_text) && (items.len() % 2 == 0 && items.len() > 2 && is_isa(2));
+            items.get(1).is_some_and(Form::is_text) && (items.len().is_multiple_of(2) && items.len() > 2 && is_isa(2));
         if !is_isa(0) && (is_isa(1) || has_text || items.len() % 2 == 1) {
             self.define(whole, &items[0], Role::Value, "chunk", Vec::new());
             items = &items[1 + usize::from(has_text)..];

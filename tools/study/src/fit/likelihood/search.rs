@@ -20,11 +20,13 @@ const MAX_WIDTH: f64 = 0.3;
 const TOLERANCE: f64 = 0.005;
 const ROUGH_TOLERANCE: f64 = 0.1;
 
+type Logs<'a> = dyn Fn(&[f64]) -> Result<Option<Vec<f64>>> + Sync + 'a;
+
 /// What is climbed.
 pub(super) struct Surface<'a> {
     pub keys: &'a [Key],
     /// Each trial's log probability, or nothing if the model fails there.
-    pub logs: &'a (dyn Fn(&[f64]) -> Result<Option<Vec<f64>>> + Sync),
+    pub logs: &'a Logs<'a>,
     /// The standard deviation of the sum, from one seed to another.
     pub noise: f64,
 }

@@ -55,7 +55,9 @@ impl TrialStudy {
         if let Some(path) = &study.spec.options.resume {
             let (mut journal, fingerprints) = (Journal::open(path)?, study.fingerprints());
             for (outcome, fingerprint) in study.outcomes.iter().zip(&fingerprints) {
-                journal.earlier.remove(fingerprint).map(|earlier| outcome.set(Ok(earlier)));
+                if let Some(earlier) = journal.earlier.remove(fingerprint) {
+                    outcome.get_or_init(|| Ok(earlier));
+                }
             }
             study.journal = Some((journal, fingerprints));
         }
