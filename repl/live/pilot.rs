@@ -105,6 +105,7 @@ impl Pilot {
             }
             Command::Go => self.orders.movement = Some(Movement::GoTo { goal: at, pace: self.pace() }),
             Command::Fire { mode, agent } => self.orders.attack = Some(Attack::Fire { at, agent, mode }),
+            Command::Throw if own.grenades == 0 => return Err("you have no grenades".into()),
             Command::Throw => self.orders.attack = Some(Attack::Throw { at }),
             Command::Door => {
                 let gaps = map.doors().iter().map(|door| door.span.distance(own.position)).enumerate();

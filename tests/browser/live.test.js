@@ -18,6 +18,9 @@ test("a game of hallway is played to its end, and then shown whole", async (t) =
   await page.keyboard.down("d");
   await page.waitForFunction((before) => document.querySelector("#own-at").textContent !== before, before);
   await page.keyboard.up("d");
+  assert.equal(await page.textContent("#signals li"), "1door radio");
+  await page.keyboard.press("g");
+  await shows(page, "remark", /no grenades/);
   await page.keyboard.press("p");
   await shows(page, "banner", /Paused/);
   const paused = await page.textContent("#clock");

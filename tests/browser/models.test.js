@@ -10,6 +10,8 @@ test("a run shows the window, attention, the hands, the choices and the BOLD res
   const page = await open(t, "letters.html");
   assert.equal(await page.textContent("#screen .window svg"), "K");
   assert.match(await page.textContent("#visicon"), /new.*value "K"/);
+  assert.equal(await page.textContent("#about"), "6 firings, 1 retrieval");
+  assert.equal(await page.textContent("#events time"), "0.407");
   await page.keyboard.press(".");
   await page.keyboard.press(".");
   await drawn(page);

@@ -209,6 +209,7 @@ test("each kind of layer is drawn from its time on, and has a switch", async (t)
       label: HOSTILE,
     }),
     layer("rings", { shape: "circle", centre: [12, 2], radius: 1, label: "" }),
+    layer("particles", { shape: "cloud", points: [[10, 3, 0.5]], label: "" }),
     layer("warmth", {
       shape: "heat",
       cells: [
@@ -242,7 +243,7 @@ test("each kind of layer is drawn from its time on, and has a switch", async (t)
   assert.equal(await page.textContent(".plot li"), `${HOSTILE}0.25`);
   assert.ok(await page.isVisible("#switches .scale"));
   await page.evaluate(() => (location.hash = "t=2.5"));
-  for (const name of ["paths", "rings", "warmth"]) {
+  for (const name of ["paths", "rings", "particles", "warmth"]) {
     const before = await picture(page);
     await flip(page, name);
     assert.ok((await picture(page)) !== before, name);
@@ -262,6 +263,11 @@ test("a module's own layer reaches the page", async (t) => {
   const learned = await picture(page);
   await page.locator("#switches .c1").click();
   assert.ok((await picture(page)) !== learned);
+});
+
+test("a search shows its belief by default", async (t) => {
+  run("mindfield", "sim", "search", "--set", "end.time=4", "--replay", "search.html");
+  assert.match(await (await open(t, "search.html")).textContent("#switches"), /belief/);
 });
 
 test("hostile names stay text", async (t) => {

@@ -90,3 +90,19 @@ test("it follows the colour scheme, and fits a narrow window", async (t) => {
   }
   assert.ok(!(await overflows(page)));
 });
+
+test("a sweep of a scenario gives its metrics' units and meanings", async (t) => {
+  run("mindfield", "sweep", SKIRMISH, "--vary", "end.time=1,2", "--runs", "1", "--report", "sweep.html");
+  const page = await open(t, "sweep.html");
+  assert.equal(await card(page, "Plots", "duration").locator("figcaption").textContent(), "duration (seconds)");
+  assert.match(await page.textContent(".words"), /durationsecondsthe time that has passed/);
+});
+
+test("what was taken out comes first, and its links fit a phone", async (t) => {
+  const words = ["--condition", "doctrinal", "--without", "defenders:fire-*", "--trials", "2"];
+  run("mindfield", "compare", "hallway", ...words, "--report", "without.html");
+  const page = await open(t, "without.html", { viewport: { width: 340, height: 700 } });
+  assert.equal(await page.textContent("section h2"), "Without");
+  const box = await page.getByRole("link", { name: "without", exact: true }).first().boundingBox();
+  assert.ok(box.x + box.width < 320);
+});

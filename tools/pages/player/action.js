@@ -104,7 +104,8 @@ export class Action {
       const view = pathOf([viewFrom(poses[agent], width, reach, flies ? [] : walls, chosen ? 900 : 200)]);
       const glow = pen.context.createRadialGradient(...at, 0, ...at, reach);
       glow.addColorStop(0, pen.colour(colour));
-      glow.addColorStop(1, `color-mix(in srgb, ${pen.colour(colour)} ${chosen ? 13 : 0}%, transparent)`);
+      // A mix with none of the colour is a clear black, and the way to that leads through grey.
+      glow.addColorStop(1, `color-mix(in srgb, ${pen.colour(colour)} ${chosen ? 13 : 0.4}%, transparent)`);
       pen.fill(view, glow, chosen ? 0.2 : 0.2 / Math.max(1, Math.sqrt(this.featured.length / 2)));
       view.closePath();
       if (chosen) pen.stroke(view, colour, 1, 0.35);

@@ -12,6 +12,6 @@ import { circleOf } from "./pen.js";
 export function drawCloud(pen, points, colour) {
   for (const [x, y, weight] of points) {
     const strength = Math.sqrt(clamp(weight, 0, 1));
-    pen.fill(circleOf([x, y], (1.5 + 9 * strength) * pen.pixel), colour, 0.3 + 0.3 * strength);
+    pen.fill(circleOf([x, y], (1.5 + 9 * strength) * pen.pixel), colour, 0.45 + 0.25 * strength);
   }
 }

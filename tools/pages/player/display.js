@@ -38,8 +38,9 @@ export class Display {
       byId("keyboard").append(cap, makeShape("text", { x, y }, label.length === 1 ? label : ""));
       return [String(name), cap];
     });
-    byId("keyboard").append(this.fingers, makeShape("text", { x: MOUSE[0], y: MOUSE[1] + 1.2 }, "mouse"));
-    byId("keyboard").setAttribute("viewBox", "-0.6 1.3 32.4 5.4");
+    const mouse = makeShape("rect", { class: "mouse", x: MOUSE[0] - 1.7, y: 1.4, width: 5.4, height: 3.4, rx: 0.7 });
+    byId("keyboard").append(mouse, this.fingers, makeShape("text", { x: MOUSE[0] + 1, y: MOUSE[1] + 1.6 }, "mouse"));
+    byId("keyboard").setAttribute("viewBox", "-0.6 1.3 32.6 5.4");
   }
 
   /** @param {ModelRun} run */

@@ -12,8 +12,10 @@ export class EventList {
    * @param {T[]} events
    * @param {(event: T) => (Node | string)[]} describe
    * @param {(event: T) => void} goTo
+   * @param {number} decimals of a time
    */
-  constructor(events, describe, goTo) {
+  constructor(events, describe, goTo, decimals) {
+    this.decimals = decimals;
     this.events = events;
     this.describe = describe;
     this.goTo = goTo;
@@ -29,7 +31,7 @@ export class EventList {
 
   /** @param {T} event */
   row(event) {
-    const time = make("time", "", event.time.toFixed(2));
+    const time = make("time", "", event.time.toFixed(this.decimals));
     const button = make("button", "", time, make("span", "", ...this.describe(event)));
     button.addEventListener("click", () => {
       this.clicked = event.time;

@@ -36,6 +36,19 @@ const CONTROLS = [
 /** @param {number} share */
 const percent = (share) => `${Math.round(share * 100)}%`;
 
+/**
+ * A signal in short: what it says, and then how it is sent. The slots that are filled in for the player are left out.
+ * @param {string} text such as `radio message bend place ? side near`
+ */
+function signalLabel(text) {
+  const [how, ...words] = text.split(" ");
+  const said = words.flatMap((slot, index) => {
+    const value = words[index + 1];
+    return index % 2 || value === "?" ? [] : [slot === "message" ? value : `${slot} ${value}`];
+  });
+  return make("span", "", make("b", "", said.join(", ") || words.join(" ")), " ", make("span", "note", how));
+}
+
 class Game {
   constructor() {
     this.signal = mount("game-page");
@@ -75,7 +88,8 @@ class Game {
     setText(byId("title"), briefing.title);
     setText(byId("who"), `You are ${briefing.own.name}`);
     const rows = briefing.signals.map((text, index) => {
-      const button = make("button", "", make("kbd", "", index < 9 ? String(index + 1) : "·"), text);
+      const button = make("button", "", make("kbd", "", index < 9 ? String(index + 1) : "·"), signalLabel(text));
+      button.title = text;
       button.addEventListener("click", () => this.send(text));
       return make("li", "", button);
     });

@@ -10,6 +10,9 @@ import { Reasons } from "./reasons.js";
 /** @type {Record<string, string>} */
 const VERBS = { "output-key": "presses", "output-speech": "says", "click-mouse": "clicks at" };
 
+/** @type {(items: unknown[], noun: string) => string} */
+const count = ({ length }, noun) => `${length} ${noun}${length === 1 ? "" : "s"}`;
+
 export class ModelStage {
   noun = "run";
   decimals = 3;
@@ -86,7 +89,7 @@ export class ModelStage {
     this.run = run;
     this.display.turnTo(run);
     const [full, fullAt] = this.recording.full_at ?? [];
-    const lines = [`${run.mind.firings.length} firings, ${run.retrievals.length} retrievals`];
+    const lines = [`${count(run.mind.firings, "firing")}, ${count(run.retrievals, "retrieval")}`];
     if (full)
       lines.push(
         `The record ends at ${fullAt} s of run ${full}. Choose another part with --replay-runs or --replay-time.`,
@@ -110,6 +113,7 @@ export class ModelStage {
       events.sort((a, b) => a.time - b.time),
       ({ verb, detail }) => [`${verb} `, make("code", "", detail ?? "")],
       ({ time }) => this.player?.choose({ time, playing: false }),
+      this.decimals,
     );
   }
 

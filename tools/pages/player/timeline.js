@@ -12,13 +12,16 @@ const GUTTER = 92;
 const NAME_ROWS = 2;
 /** With more firings than this in view, only the latest is named. */
 const MAX_NAMED = 400;
+/** Pixels to a second, until the user zooms. A run that would leave room to spare gets more. */
+const USUAL_SCALE = 170;
 
 export class Timeline {
   /** @param {Thinker[]} minds */
   constructor(minds) {
     this.minds = minds;
     this.pen = new Pen(typed("timeline", HTMLCanvasElement));
-    this.pixelsASecond = 170;
+    this.pixelsASecond = USUAL_SCALE;
+    this.isZoomed = false;
     /** Every module that any mind used, so that each keeps its colour from agent to agent. */
     this.known = [...new Set(["procedural", ...minds.flatMap(({ mind }) => mind?.busy.map(([name]) => name) ?? [])])];
     /** The time at the left edge. */
@@ -38,6 +41,7 @@ export class Timeline {
   /** @param {number} factor */
   zoomBy(factor) {
     this.pixelsASecond = clamp(this.pixelsASecond * factor, 2, 3000);
+    this.isZoomed = true;
   }
 
   /**
@@ -61,6 +65,8 @@ export class Timeline {
     if (!mind) return;
     const { pen } = this;
     pen.begin();
+    const filling = (0.85 * (pen.width - GUTTER)) / Math.max(last - first, 1);
+    if (!this.isZoomed) this.pixelsASecond = Math.max(USUAL_SCALE, filling);
     const span = (pen.width - GUTTER) / this.pixelsASecond;
     this.from = Math.max(Math.min(time - span * 0.6, last - span * 0.85), first);
     const [to, top, bottom] = [this.from + span, NAME_ROWS * ROW, (NAME_ROWS + modules.length) * ROW];

@@ -80,6 +80,7 @@ export class WorldStage {
       this.run.recording.events.filter(({ event }) => ["shot", "hit", "throw", "signal"].includes(event)),
       (event) => this.describe(event),
       (event) => player.choose({ time: event.time, agent: event.by, cause: this.cause(event), playing: false }),
+      this.decimals,
     );
     return new Gestures(player, this).keys();
   }
@@ -204,7 +205,8 @@ export class WorldStage {
     ground.drawWalls(pen, shut, run.doors(choices.time, true));
     if (choices.shown.places) ground.drawPlaces(pen, camera);
     if (choices.shown.trails) action.drawTrails(pen);
-    layers.draw(pen, choices, ["cloud", "line", "circle"]);
+    layers.draw(pen, choices, ["line", "circle"]);
+    layers.draw(pen, choices, ["cloud"]);
     action.drawEvents(pen);
     action.drawBodies(pen);
     const { offsetLeft: left, offsetTop: top, offsetWidth: width, offsetHeight: height } = byId("zoom");

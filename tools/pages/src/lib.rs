@@ -10,6 +10,7 @@ mod figure;
 mod fit;
 mod html;
 mod likelihood;
+mod metrics;
 mod page;
 mod palette;
 mod replay;

@@ -10,6 +10,7 @@ use mindfield_study::sweep::Summary;
 use crate::chart::{Chart, series};
 use crate::figure::heat;
 use crate::html::{Html, grid, table};
+use crate::metrics;
 use crate::page::Page;
 
 const MAX_ROWS: usize = 500;
@@ -35,7 +36,15 @@ pub fn sweep_report(summary: &Summary, command: &str) -> String {
     let headings = rows.remove(0);
     let lacks_range = summary.combinations.values().flat_map(|it| &it.estimates).any(|it| it.lacks_range());
     let note = format!("With 95% intervals{cut}. {}", if lacks_range { NO_RANGE } else { "" });
-    page.section("Means", note.trim_end(), table(&headings, rows)).command(command).finish()
+    let cases: Vec<_> = summary.definitions.iter().map(|(point, definitions)| (point.clone(), definitions)).collect();
+    page.section("Means", note.trim_end(), table(&headings, rows))
+        .section("Metrics", metrics::NOTE, metrics::table(summary.measures.iter().map(String::as_str), &cases))
+        .command(command)
+        .finish()
+}
+
+fn title(summary: &Summary, measure: usize) -> String {
+    metrics::with_unit(&summary.measures[measure], summary.definitions.values())
 }
 
 /// The values that the key of that place takes.
@@ -77,7 +86,7 @@ fn along(summary: &Summary, measure: usize, across: usize, others: &[usize]) -> 
         let x = number(&values[across]).filter(|_| is_numeric).unwrap_or(place);
         curves.entry(label.join(", ")).or_default().push((x, combination.estimates[measure]));
     }
-    let chart = Chart::new(&summary.measures[measure], &summary.keys[across], "mean");
+    let chart = Chart::new(&title(summary, measure), &summary.keys[across], "mean");
     let chart = chart.categories(names.into_iter().filter(|_| !is_numeric).map(str::to_owned).collect());
     (chart, curves.into_iter().map(|(label, points)| series(label, points)).collect(), is_numeric)
 }
@@ -115,5 +124,5 @@ fn heat_map(summary: &Summary, measure: usize, across: usize, up: usize) -> Html
         .map(|row| row.iter().map(|means| Estimate { mean: mean(means), ..Estimate::default() }).collect())
         .collect();
     let [columns, rows] = [columns, rows].map(|names| names.into_iter().map(str::to_owned).collect::<Vec<_>>());
-    heat(&summary.measures[measure], (&summary.keys[across], &columns), (&summary.keys[up], &rows), &cells)
+    heat(&title(summary, measure), (&summary.keys[across], &columns), (&summary.keys[up], &rows), &cells)
 }

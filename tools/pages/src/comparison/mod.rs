@@ -4,12 +4,12 @@ mod losses;
 mod removals;
 mod rows;
 
-use indexmap::IndexMap;
 use maud::html;
 use mindfield_study::{Comparison, ConditionResult, Pairings};
 
 use crate::figure::{figure, heat};
-use crate::html::{Html, bare_table, grid, table};
+use crate::html::{Html, grid, table};
+use crate::metrics;
 use crate::page::Page;
 use crate::palette::Colour;
 pub use removals::{Example, TrialLink, examples};
@@ -32,9 +32,10 @@ pub fn report(comparison: &Comparison, command: &str, links: &[TrialLink]) -> St
     let spreads = names.iter().map(|name| {
         let values =
             |condition: &ConditionResult| condition.metrics.get(*name).map(|_| condition.values(name).collect());
-        rows::histograms(name, &by_condition(comparison, values))
+        rows::histograms(&with_unit(comparison, name), &by_condition(comparison, values))
     });
     let conditions: Vec<_> = comparison.conditions.iter().map(|condition| condition.name.clone()).collect();
+    let definitions: Vec<_> = comparison.conditions.iter().map(|it| (it.name.clone(), &it.definitions)).collect();
     let facts = [
         ("conditions", comparison.conditions.len().to_string()),
         ("trials of each", trials.to_string()),
@@ -43,17 +44,6 @@ pub fn report(comparison: &Comparison, command: &str, links: &[TrialLink]) -> St
     Page::new(&comparison.scenario, &comparison.description)
         .facts(facts)
         .section("Warnings", "What the minds warned of while they ran.", warnings(comparison))
-        .section(
-            "Means",
-            "Each metric's mean over the trials in which it has a value, with its 95% interval.",
-            grid(means),
-        )
-        .section(
-            "Paired differences",
-            "One condition less another, trial by trial on the same seeds. An interval in colour leaves out zero; \
-             no correction is made for the number of comparisons.",
-            grid(names.iter().map(|name| differences(comparison, name, trials))),
-        )
         .section(
             "Without",
             "Each twin less its whole condition. A trial shows a difference of typical size among those that go the \
@@ -68,8 +58,19 @@ pub fn report(comparison: &Comparison, command: &str, links: &[TrialLink]) -> St
         )
         .section(
             "Pairings",
-            "Each mean, with its 95% interval.",
+            "Each mean, with its 95% interval. Within a table, a stronger shade is a higher mean.",
             grid(names.iter().filter_map(|name| pairings(comparison, name))),
+        )
+        .section(
+            "Means",
+            "Each metric's mean over the trials in which it has a value, with its 95% interval.",
+            grid(means),
+        )
+        .section(
+            "Paired differences",
+            "One condition less another, trial by trial on the same seeds. An interval in colour leaves out zero; \
+             no correction is made for the number of comparisons.",
+            grid(names.iter().map(|name| differences(comparison, name, trials))),
         )
         .section(
             "Figures",
@@ -82,19 +83,14 @@ pub fn report(comparison: &Comparison, command: &str, links: &[TrialLink]) -> St
             "All trials together. A circle's area grows with the number who fell there.",
             losses::maps(comparison),
         )
-        .section("Metrics", "What is measured at the end of each trial.", definitions(comparison))
+        .section("Metrics", metrics::NOTE, metrics::table(names.iter().copied(), &definitions))
         .section("Table", "The means and intervals again, for copying.", numbers(comparison, trials))
         .command(command)
         .finish()
 }
 
-/// A metric's name, with its unit if that is one of time or length.
 fn with_unit(comparison: &Comparison, metric: &str) -> String {
-    let mut units = comparison.conditions.iter().filter_map(|it| it.definitions.get(metric)).map(|it| it.unit);
-    match units.next() {
-        Some(unit @ ("seconds" | "metres")) if units.all(|other| other == unit) => format!("{metric} ({unit})"),
-        _ => metric.to_owned(),
-    }
+    metrics::with_unit(metric, comparison.conditions.iter().map(|it| &it.definitions))
 }
 
 /// A row for each condition that has a value.
@@ -113,29 +109,17 @@ fn differences(comparison: &Comparison, metric: &str, trials: usize) -> Html {
         Some(Row { label, colour: Colour(index), is_clear: Some(value.excludes_zero()), value })
     });
     let rows: Vec<_> = rows.collect();
-    if rows.is_empty() { Html::default() } else { rows::intervals(metric, &rows, trials) }
+    if rows.is_empty() { Html::default() } else { rows::intervals(&with_unit(comparison, metric), &rows, trials) }
 }
 
 fn pairings(comparison: &Comparison, metric: &str) -> Option<Html> {
     let table = Pairings::of(comparison, metric)?;
-    Some(heat(metric, (&table.across, &table.columns), (&table.down, &table.rows), &table.cells))
-}
-
-/// A row for each meaning of each metric, which says where it applies if conditions differ in it.
-fn definitions(comparison: &Comparison) -> Html {
-    let rows = comparison.metric_names().into_iter().flat_map(|name| {
-        let mut meanings = IndexMap::<_, Vec<&str>>::new();
-        for condition in &comparison.conditions {
-            let own = condition.definitions.get(name).map(|it| (&it.meaning, it.unit));
-            own.inspect(|own| meanings.entry(*own).or_default().push(&condition.name));
-        }
-        let is_shared = meanings.len() == 1;
-        meanings.into_iter().map(move |((meaning, unit), users)| {
-            let label = if is_shared { name.to_owned() } else { format!("{name} in {}", users.join(", ")) };
-            vec![label, unit.to_owned(), meaning.clone()]
-        })
-    });
-    Html::of(html! { div.card.words { (bare_table(&["metric", "unit", "meaning"], rows)) } })
+    Some(heat(
+        &with_unit(comparison, metric),
+        (&table.across, &table.columns),
+        (&table.down, &table.rows),
+        &table.cells,
+    ))
 }
 
 fn numbers(comparison: &Comparison, trials: usize) -> Html {

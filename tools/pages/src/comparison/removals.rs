@@ -56,6 +56,9 @@ pub(super) fn without(comparison: &Comparison, links: &[TrialLink]) -> Html {
                 } @else {
                     p { "Takes out " (removal.productions.join(", ")) "." }
                 }
+                @if !removal.productions.is_empty() && !effect.metrics.values().any(|it| it.excludes_zero()) {
+                    p.note { "No metric changed clearly: every interval under Paired differences holds zero." }
+                }
                 @if !shown.is_empty() { (trials(&shown, links, "metric", |example| example.metric.to_owned())) }
             }
         })

@@ -5,6 +5,7 @@
 
 use indexmap::IndexMap;
 use mindfield_grammar::Diagnostic;
+use mindfield_scenario::Definition;
 
 use super::{Runner, condition_at};
 use crate::cell::{Cell, stem};
@@ -87,6 +88,11 @@ impl Runner {
     pub(crate) fn metric_scales(&self, point: &[(String, String)]) -> Scales {
         let condition = self.scenario().and_then(|scenario| condition_at(scenario, point).ok());
         condition.map(|condition| condition.scales()).unwrap_or_default()
+    }
+
+    /// What a scenario's metrics mean under some values. A model has none.
+    pub(crate) fn metric_definitions(&self, point: &[(String, String)]) -> Option<IndexMap<String, Definition>> {
+        Some(condition_at(self.scenario()?, point).ok()?.definitions())
     }
 
     /// The names that `--range` gives, but that no result has.

@@ -1,6 +1,7 @@
 //! A sweep summed up: the mean of each result at each combination of values, and its failures.
 
 use indexmap::IndexMap;
+use mindfield_scenario::Definition;
 
 use super::plan::Plan;
 use super::table::{Row, Table};
@@ -13,6 +14,7 @@ use crate::{Cell, Estimate, Runner};
 const MAX_LINES_OF_TEXT: usize = 60;
 const MAX_COLUMNS_OF_TEXT: usize = 6;
 const MAX_CAUSES: usize = 10;
+const MAX_DEFINED: usize = 64;
 
 /// The runs at one combination of values.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,8 @@ pub struct Summary {
     pub keys: Vec<String>,
     /// The results that can be averaged.
     pub measures: Vec<String>,
+    /// What a scenario's metrics mean, by the values of the keys, at the first combinations.
+    pub definitions: IndexMap<String, IndexMap<String, Definition>>,
     /// The runs, by the value of each key.
     pub combinations: IndexMap<Vec<String>, Combination>,
     /// How many rows there are.
@@ -78,8 +82,12 @@ impl Summary {
         let columns = table.columns.iter().zip(averaging(table, runner));
         let columns: Vec<_> =
             columns.filter_map(|((name, column), averaging)| Some((name, *column, averaging?))).collect();
+        let point = |values: &[String]| table.keys.iter().cloned().zip(values.to_vec()).collect::<Vec<_>>();
+        let defined = groups.keys().take(MAX_DEFINED);
+        let definitions =
+            defined.filter_map(|values| Some((values.join(" "), runner.metric_definitions(&point(values))?))).collect();
         let combinations = groups.into_iter().map(|(values, rows)| {
-            let scales = runner.metric_scales(&table.keys.iter().cloned().zip(values.clone()).collect::<Vec<_>>());
+            let scales = runner.metric_scales(&point(values));
             let estimates = columns.iter().map(|(name, column, averaging)| {
                 averaging.estimate(name, &scales, rows.iter().filter_map(|row| row.cell(*column)))
             });
@@ -91,6 +99,7 @@ impl Summary {
             seed: runner.spec().seed,
             keys: table.keys.clone(),
             measures: columns.iter().map(|(name, ..)| (*name).clone()).collect(),
+            definitions,
             combinations: combinations.collect(),
             runs: table.rows.len(),
             missing: match plan.spec.shard {
