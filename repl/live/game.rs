@@ -115,8 +115,9 @@ impl Game {
                     (Some(Hold::Start), _) if command.is_deliberate() && absent.is_empty() => None,
                     (hold, _) => hold,
                 };
-                // The click that starts a game is no shot.
-                if !was_held || matches!(command, Command::Steer(_)) {
+                // The click that starts a game is no shot, but one that sends the player somewhere counts.
+                let is_first_move = command == Command::Go && self.hold.is_none() && absent.is_empty();
+                if !was_held || is_first_move || matches!(command, Command::Steer(_)) {
                     player.take(&self.simulation, command);
                 }
             }

@@ -52,6 +52,13 @@ test("a game of hallway is played to its end, and then shown whole", async (t) =
   assert.equal(run("mindfield", "play", "game.json", "--json").trim(), printed);
 });
 
+test("the right click that begins a game also moves the player", async (t) => {
+  const page = await open(t, await start(t, "play", "hallway", "--as", "attackers-1", "--seed", "1").address());
+  await shows(page, "banner", /to begin/);
+  await page.click("#map", { button: "right" });
+  await shows(page, "own-at", /^[2-9]\./);
+});
+
 test("a participant types the letter and clicks the button", async (t) => {
   const task = start(t, "run", LETTERS, "--eval", '(trial "K" t)', "--responses", "responses.csv");
   const page = await open(t, await task.address());

@@ -78,7 +78,8 @@ class Game {
     this.line.close();
     const player = openReplay(replay);
     player.followAddress();
-    player.choose({ agent, time: Infinity });
+    const fall = replay.events.find((event) => event.event === "hit" && event.fatal && event.victim === agent);
+    player.choose({ agent, time: fall?.time ?? Infinity });
   }
 
   /** @param {Briefing} briefing */

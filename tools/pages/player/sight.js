@@ -30,6 +30,17 @@ function posesOf({ up, percepts: { own, sightings } }) {
   return poses;
 }
 
+/**
+ * Where a line towards a target ends: there, or at the first wall.
+ * @param {Point} from
+ * @param {Point} target
+ * @param {Segment[]} walls
+ */
+function reachOf(from, target, walls) {
+  const [x, y] = [target[0] - from[0], target[1] - from[1]];
+  return viewFrom([...from, Math.atan2(y, x), 1, 0, 0], 1e-3, Math.hypot(x, y), walls, 2)[2];
+}
+
 export class Sight {
   /** @param {Briefing} briefing */
   constructor(briefing) {
@@ -78,7 +89,17 @@ export class Sight {
     const { time, fired_at: target, percepts } = turn;
     this.traces = this.traces.filter((trace) => time - trace.time < LASTS);
     for (const { kind, position } of percepts.sounds) this.traces.push({ time, at: position, text: kind });
-    if (target) this.traces.push({ time, at: target, text: "", from: percepts.own.position });
+    const from = percepts.own.position;
+    if (target) this.traces.push({ time, at: reachOf(from, target, this.screens(turn)), text: "", from });
+  }
+
+  /**
+   * The walls and the shut doors that the player cannot see past.
+   * @param {Turn} turn
+   */
+  screens({ doors }) {
+    const { own, map } = this.briefing;
+    return own.flies ? [] : map.walls.concat(map.doors.filter((_, door) => !doors[door]).map(([ends]) => ends));
   }
 
   /**
@@ -120,8 +141,8 @@ export class Sight {
     );
     pen.inMetres(camera);
     ground.drawFloor(pen);
-    const { field_of_view: width, sight_range: range, flies } = briefing.own;
-    const view = turn.up ? viewFrom(poses[0], width, range, flies ? [] : briefing.map.walls.concat(shut), 720) : [];
+    const { field_of_view: width, sight_range: range } = briefing.own;
+    const view = turn.up ? viewFrom(poses[0], width, range, this.screens(turn), 720) : [];
     pen.context.save();
     pen.context.clip(ground.frame);
     pen.fill(pathOf([briefing.map.frame, view]), "shade", 1, "evenodd");
