@@ -18,6 +18,9 @@ test("a game of hallway is played to its end, and then shown whole", async (t) =
   await page.keyboard.down("d");
   await page.waitForFunction((before) => document.querySelector("#own-at").textContent !== before, before);
   await page.keyboard.up("d");
+  assert.equal(await page.textContent("#signals li"), "1door radio");
+  await page.keyboard.press("g");
+  await shows(page, "remark", /no grenades/);
   await page.keyboard.press("p");
   await shows(page, "banner", /Paused/);
   const paused = await page.textContent("#clock");
@@ -47,6 +50,13 @@ test("a game of hallway is played to its end, and then shown whole", async (t) =
   await shows(page, "which", /gave the order/);
   assert.match(await page.textContent("#source"), /\+weapon>/);
   assert.equal(run("mindfield", "play", "game.json", "--json").trim(), printed);
+});
+
+test("the right click that begins a game also moves the player", async (t) => {
+  const page = await open(t, await start(t, "play", "hallway", "--as", "attackers-1", "--seed", "1").address());
+  await shows(page, "banner", /to begin/);
+  await page.click("#map", { button: "right" });
+  await shows(page, "own-at", /^[2-9]\./);
 });
 
 test("a participant types the letter and clicks the button", async (t) => {
