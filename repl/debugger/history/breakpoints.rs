@@ -10,6 +10,10 @@ use super::moment::Target;
 use crate::debugger::describe;
 use crate::debugger::reply::{Cause, Message, Time, Watched};
 
+/// The buffers that take requests and never hold a chunk, so that a request is all that can happen to them.
+const ORDERED: [Symbol; 5] =
+    [Symbol::of("MANUAL"), Symbol::of("VOCAL"), Symbol::of("BODY"), Symbol::of("WEAPON"), Symbol::of("SIGNAL")];
+
 /// What a point looks for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trigger {
@@ -95,7 +99,18 @@ impl PointChecker {
     }
 
     /// Sees an event that will run.
-    pub fn note_event(&mut self, agent: usize, event: &Event) {
+    pub fn note_event(&mut self, agent: usize, session: &Session, event: &Event) {
+        let asked = ORDERED.into_iter().find(|it| event.kind.name == "MODULE-REQUEST" && event.arguments[0].is(*it));
+        if let Some(buffer) = asked
+            && let Some(point) = self
+                .points
+                .iter()
+                .find(|it| it.stops && it.trigger == Trigger::Change(buffer, None) && it.is_for(agent))
+        {
+            let buffer = session.shown(buffer);
+            let explanation = format!("`{buffer}` has been given a request.");
+            (self.due, self.stopped_agent) = (Some((point.number, Cause::Change { buffer, explanation })), Some(agent));
+        }
         if let Some(point) = self.points.iter().find(|it| it.trigger == Trigger::Failure && it.is_for(agent))
             && event.retrieved().is_some_and(|retrieved| retrieved.chunk.is_none())
         {

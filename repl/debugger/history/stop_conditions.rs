@@ -261,7 +261,7 @@ impl StopConditions {
         if moves_clock {
             self.moved_at = step;
         }
-        self.points.note_event(next.agent, next.event);
+        self.points.note_event(next.agent, next.session, next.event);
         progress.count(next.agent, next.event, next.time);
         if next.in_world {
             progress.mid_tick = Some(next.time);
