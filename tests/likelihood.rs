@@ -135,7 +135,9 @@ fn wells_is_exact_for_each_person_with_and_without_lapses() {
 fn a_missing_response_is_summed_over() {
     let mut visits = Forager::new(1.0, 0.2).visits(40, 3);
     [0, 7, 8, 20].into_iter().for_each(|at| visits[at].1 = None);
-    let found = Folder::with(&table(&[visits.clone()])).json(&format!("likelihood {WELLS} --particles 16"));
+    let folder = Folder::with(&table(&[visits.clone()]));
+    assert!(folder.run(&format!("likelihood {WELLS} --particles 1")).said(0).contains("--where 'choice!=NA'"));
+    let found = folder.json(&format!("likelihood {WELLS} --particles 16"));
     assert_near(&found["log_likelihood"], Forager::new(1.0, 0.2).likelihood(&visits, 0.0).ln(), 1e-4);
     assert!(found["trials"] == 36 && found["groups"][0]["missing"] == 4);
 }
@@ -226,6 +228,44 @@ fn a_fit_finds_the_peak_and_the_profile_of_the_closed_form() {
     for end in ["low", "high"] {
         assert_near(&(peak - profile(group["values"][":egs"][end].as_f64().unwrap())).into(), 1.92, 0.2);
     }
+}
+
+/// No recall takes longer than a failure, so the likelihood jumps. The ends are from a fine grid over the closed form.
+#[test]
+fn intervals_follow_a_ridge_along_a_jump() {
+    let plain = "1.0,1,0.38 0.5,1,0.43 0.5,1,0.4 1.0,1,0.27 0.5,1,0.13 1.0,1,0.21 1.0,1,0.25 -0.5,1,0.24 -0.5,0,0.6 \
+         0.0,0,0.67 0.0,1,0.52 1.0,0,0.64 1.0,0,0.61 -0.5,0,0.57 0.0,0,0.7 1.0,1,0.17 -0.5,0,0.54 1.0,1,0.28 \
+         -0.5,0,0.63 0.0,0,0.59 1.0,0,0.63 0.0,0,0.6 0.0,1,0.46 0.0,0,0.67";
+    let jagged = "1.0,1,0.26 1.0,1,0.22 0.0,1,0.37 -0.5,1,0.39 1.0,1,0.47 1.0,1,0.22 0.5,0,0.57 -0.5,1,0.43 1.0,1,0.4 \
+         0.5,1,0.25 -0.5,0,0.58 -0.5,1,0.31 0.0,1,0.59 0.5,1,0.51 0.0,0,0.63 1.0,1,0.25 -0.5,0,0.53 0.0,1,0.47 \
+         0.5,0,0.58 1.0,1,0.39 -0.5,1,0.49 1.0,1,0.26 -0.5,0,0.54 0.0,0,0.58";
+    // On the jagged ridge the search stops below the peak, which widens the intervals.
+    for (rows, ends, excess) in [(plain, [-0.22, 0.97, 0.42, 1.37], 0.03), (jagged, [-0.44, 0.58, 0.32, 0.88], 0.12)] {
+        let folder = Folder::with(&format!("strength,recalled,rt\n{}\n", rows.replace(' ', "\n")));
+        let options = "--time rt --set :ans=0.8 --lapse 0.01 --vary :rt=-1:1 --vary :lf=0.2:1.5";
+        let values = &folder.json(&format!("fit {RECALL} {options}"))["groups"][0]["values"];
+        for (key, ends) in [":rt", ":lf"].into_iter().zip(ends.chunks(2)) {
+            let [low, high] = ["low", "high"].map(|end| values[key][end].as_f64().unwrap());
+            assert!([ends[0] - low, high - ends[1]].iter().all(|it| (-0.03..excess).contains(it)), "{values}");
+        }
+    }
+}
+
+#[test]
+fn a_recovery_with_lapses_needs_data_that_show_the_guesses() {
+    for (rows, options, words) in [
+        ("1,,\n0,,\n", "--vary lapse=0:1", "chooses"),
+        ("1,t,\n0,t,\n", "--vary :rt=0:1 --rival lapse=0.1", "chooses"),
+        ("1,t,\n0,nil,\n", "--vary lapse=0:1 --alternatives 3", "chooses"),
+        ("1,t,\n0,nil,\n", "--vary lapse=0:1 --time rt", "longest"),
+    ] {
+        let said =
+            Folder::with(&format!("strength,recalled,rt\n{rows}")).run(&format!("recover {RECALL} {options}")).said(1);
+        assert!(said.contains("lapses cannot be simulated") && said.contains(words), "{said}");
+    }
+    Folder::with("strength,recalled\n1,\n0,\n")
+        .run(&format!("recover {RECALL} --vary :rt=0:1 --lapse 0 --people 1"))
+        .success();
 }
 
 #[test]

@@ -87,6 +87,7 @@ pub fn recover(RecoverArgs { vary, recovery, shared, search }: RecoverArgs) -> R
 pub fn run_study(spec: TrialSpec, args: &StudyArgs, json: bool) -> Result {
     let (report, cancellation, is_kept) = (claim(args.report.as_ref())?, on_ctrl_c(), spec.options.resume.is_some());
     let study = TrialStudy::open(spec, None, report.clone(), cancellation.clone())?;
+    study.note().iter().for_each(|note| output::note(note));
     let pending = study.pending();
     if pending.len() < study.count() {
         output::note(&format!("resuming after {} of {}", study.count() - pending.len(), count(study.count(), "fit")));

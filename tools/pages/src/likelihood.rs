@@ -19,7 +19,7 @@ pub fn likelihood_report(findings: &Findings, command: &str) -> String {
     let mut page = Page::new(&format!("{kind} of {}", own.model), "")
         .facts(facts.map(|(name, count)| (name, count.to_string())))
         .cautions(findings.fault().map(|fault| fault.message.clone()).into_iter().chain(findings.cautions()));
-    for Section { title, note, rows } in findings.sections().into_iter().rev() {
+    for Section { title, note, rows } in findings.sections().into_iter().rev().flatten() {
         page = page.section(&title, &note, table(&rows[0], rows[1..].iter().cloned()));
     }
     for recovery in findings.recovery.iter().filter(|it| !it.keys.is_empty()) {

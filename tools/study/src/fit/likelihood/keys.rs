@@ -171,6 +171,11 @@ impl Variant {
         })
     }
 
+    pub fn has_lapses(&self) -> bool {
+        let fixed = self.fixed.iter().rfind(|it| it.0 == LAPSE);
+        self.keys.iter().any(|key| key.name == LAPSE) || fixed.is_some_and(|it| it.1.parse() != Ok(0.0))
+    }
+
     fn check(&self) -> Result {
         if self.keys.len() > MAX_KEYS {
             return Err(misuse(

@@ -15,7 +15,7 @@ use super::profile::Profile;
 use super::results::{GroupFit, HeldOut, Interval};
 use super::search::{Spot, Surface};
 use super::spec::{TrialSpec, misuse};
-use super::task::{Task, is_fatal};
+use super::task::{TIME_NOISE, Task, is_fatal};
 use super::trials::Group;
 use crate::layout::count;
 use crate::{Point, Result};
@@ -134,8 +134,7 @@ impl Person<'_> {
                 self.task.layout().place(&trials[*first])
             ));
         }
-        let has_time_noise =
-            options.time_noise.is_some() || self.keys.iter().any(|key| key.name == super::task::TIME_NOISE);
+        let has_time_noise = self.task.fixed.iter().chain(&point).any(|(key, _)| key == TIME_NOISE);
         if surest.is_some_and(|pass| pass.blurred > 0) && !has_time_noise {
             cautions.push(
                 "some times owe nothing to a noisy retrieval, so their density rests on --time-noise: set or fit it"

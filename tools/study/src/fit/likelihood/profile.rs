@@ -9,7 +9,7 @@ use crate::Result;
 /// The root of twice the fall in log likelihood at the end of a 95% interval, and how near to it is near enough.
 const LEVEL: f64 = 1.959_964;
 const NEAR: f64 = 0.2;
-const MAX_TRIES: usize = 8;
+const MAX_TRIES: usize = 12;
 const MAX_RESTARTS: usize = 3;
 /// Keys whose estimates are as correlated as this cannot be told apart, if an interval is this share of its range.
 const MAX_CORRELATION: f64 = 0.985;
@@ -95,8 +95,15 @@ impl Walk<'_> {
                 last_inside[key] = from + side * distance;
                 spot = highest([surface.spot(last_inside.iter().copied())?, spot]).unwrap_or_else(|| peak.clone());
             }
+            let climb = |spot| surface.climb(spot, Some(key), Some(shape), 0.1_f64.max(surface.noise / 2.0), 5);
             if root(&spot) > LEVEL - NEAR {
-                spot = surface.climb(spot, Some(key), Some(shape), 0.1_f64.max(surface.noise / 2.0), 5)?;
+                spot = climb(spot)?;
+            }
+            if root(&spot) > LEVEL - NEAR && spot.has_fallen_from(peak) && !surface.is_noisy() {
+                let jumped = surface.jump(spot.clone(), key)?;
+                if jumped.height > spot.height {
+                    spot = climb(jumped)?;
+                }
             }
             let reached = root(&spot);
             if spot.height > best.height {
@@ -115,6 +122,7 @@ impl Walk<'_> {
                 let share = if (inside.0..=room).contains(&crossing) { crossing } else { distance };
                 return Ok((Some(from + side * share), best));
             }
+            let is_level = (reached - inside.1).abs() <= NEAR;
             if reached < LEVEL {
                 (inside, last_inside) = ((distance, reached), spot.at);
             } else {
@@ -124,6 +132,7 @@ impl Walk<'_> {
                 Some((far, root)) => {
                     inside.0 + (far - inside.0) * ((LEVEL - inside.1) / (root - inside.1)).clamp(0.15, 0.85)
                 }
+                None if is_level => distance * 3.0,
                 None => distance * (1.05 * LEVEL / reached).min(3.0),
             };
         }

@@ -19,6 +19,11 @@ const MAX_WIDTH: f64 = 0.3;
 /// The gain in log likelihood that is worth another step.
 const TOLERANCE: f64 = 0.005;
 const ROUGH_TOLERANCE: f64 = 0.1;
+/// Between near spots, a change as large as this in one trial's log probability is taken for a jump, such as where a
+/// threshold comes to rule out a slow retrieval.
+const MIN_JUMP: f64 = 1.0;
+/// How far each key is moved to get back over a jump.
+const JUMP_WIDTHS: [f64; 5] = [0.002, 0.005, 0.012, 0.03, 0.07];
 
 type Logs<'a> = dyn Fn(&[f64]) -> Result<Option<Vec<f64>>> + Sync + 'a;
 
@@ -39,6 +44,13 @@ pub(super) struct Spot {
     pub height: f64,
     /// Each trial's log probability.
     pub logs: Vec<f64>,
+}
+
+impl Spot {
+    /// Whether some trial is far less likely here than at another spot.
+    pub fn has_fallen_from(&self, other: &Self) -> bool {
+        self.logs.iter().zip(&other.logs).any(|(own, other)| other - own > MIN_JUMP)
+    }
 }
 
 /// The shape of the surface around a spot.
@@ -137,10 +149,13 @@ impl Surface<'_> {
         loop {
             let signed = if share + width < 1.0 { width } else { -width };
             let ahead = self.moved(spot, key, signed)?;
-            let behind =
-                (self.is_noisy() || ahead.logs.is_empty()).then(|| self.moved(spot, key, -signed)).transpose()?;
+            let jumps = |to: &Spot| !self.is_noisy() && (to.has_fallen_from(spot) || spot.has_fallen_from(to));
+            let needs_both = self.is_noisy() || ahead.logs.is_empty() || jumps(&ahead);
+            let behind = needs_both.then(|| self.moved(spot, key, -signed)).transpose()?;
             let [ahead, behind] =
                 [Some(&ahead), behind.as_ref()].map(|it| it.filter(|it| !it.logs.is_empty()).unwrap_or(spot));
+            // A slope over a jump would stand for a curvature that is not there.
+            let ahead = if jumps(ahead) && !jumps(behind) && behind.at != spot.at { spot } else { ahead };
             let run = ahead.at[key] - behind.at[key];
             let slope = |(&a, &b): (&f64, &f64)| if a.min(b) == IMPOSSIBLE || run == 0.0 { 0.0 } else { (a - b) / run };
             let slopes: Vec<_> = ahead.logs.iter().zip(&behind.logs).map(slope).collect();
@@ -241,6 +256,16 @@ impl Surface<'_> {
             if spot.height - before < 4.0 * tolerance {
                 break;
             }
+        }
+        Ok(spot)
+    }
+
+    /// Tries each key but `held` at several distances, for a jump upwards that no slope leads to.
+    pub fn jump(&self, mut spot: Spot, held: usize) -> Result<Spot> {
+        for key in (0..self.keys.len()).filter(|&key| key != held) {
+            let moved = |at: usize| self.moved(&spot, key, JUMP_WIDTHS[at / 2] * [1.0, -1.0][at % 2]);
+            let tried = for_each(2 * JUMP_WIDTHS.len(), moved)?;
+            spot = highest(tried).filter(|it| it.height > spot.height).unwrap_or(spot);
         }
         Ok(spot)
     }

@@ -147,16 +147,17 @@ impl Findings {
         )
     }
 
-    /// The tables, from the most detailed to the summary.
-    pub fn sections(&self) -> Vec<Section> {
+    /// The tables by kind, from the most detailed kind to the summary.
+    pub fn sections(&self) -> Vec<Vec<Section>> {
         if self.recovery.is_empty() {
             let keys = self.models().filter(|it| it.groups.len() > 1 && !it.bounds.is_empty()).map(ModelFit::by_key);
-            return self.models().map(ModelFit::by_group).chain(keys).chain([self.totals()]).collect();
+            return vec![self.models().map(ModelFit::by_group).collect(), keys.collect(), vec![self.totals()]];
         }
-        let mut sections: Vec<_> =
-            self.recovery.iter().filter(|it| !it.keys.is_empty()).map(Recovery::by_key).collect();
+        let mut sections: Vec<Vec<_>> =
+            vec![self.recovery.iter().filter(|it| !it.keys.is_empty()).map(Recovery::by_key).collect()];
         if !self.rivals.is_empty() {
-            sections.extend([self.confusion("AIC", |it| &it.best_by_aic), self.confusion("BIC", |it| &it.best_by_bic)]);
+            sections
+                .push(vec![self.confusion("AIC", |it| &it.best_by_aic), self.confusion("BIC", |it| &it.best_by_bic)]);
         }
         sections
     }
@@ -182,6 +183,6 @@ impl Findings {
             format!("{title}\n{}{note}", words_then_numbers(&rows, 1)).trim_end().to_owned() + "\n"
         };
         let cautions = Some(self.cautions().join("\n") + "\n").filter(|text| text.len() > 1);
-        self.sections().into_iter().map(table).chain(cautions).collect::<Vec<_>>().join("\n")
+        self.sections().into_iter().flatten().map(table).chain(cautions).collect::<Vec<_>>().join("\n")
     }
 }

@@ -11,6 +11,7 @@ use crate::{Cell, Result};
 
 /// Times of which most are longer than this many seconds are taken for a mistake of units.
 const MAX_USUAL_TIME: f64 = 100.0;
+const MIN_TIME: f64 = 0.001;
 
 /// One row.
 #[derive(Clone, Debug, Serialize)]
@@ -74,6 +75,23 @@ impl Layout {
         1.0 / count / self.time_of(trial).map_or(1.0, |_| self.longest_time)
     }
 
+    /// Refuses to simulate blind guesses unless the data show what those could be.
+    pub fn check_guesses(&self) -> Result {
+        let counts = || self.alternatives.iter().map(Vec::len);
+        let is_short = counts().any(|count| count < 2)
+            || self.given_alternatives.is_some_and(|it| it != counts().product::<usize>());
+        let (lacks, help) = match self.time {
+            _ if is_short => {
+                ("the responses that a guess chooses among", "put each response in some row, and no others")
+            }
+            Some(_) if self.longest_time <= MIN_TIME => {
+                ("how long a guess can take", "put the longest time in some row")
+            }
+            _ => return Ok(()),
+        };
+        Err(misuse(format!("lapses cannot be simulated, since `{}` does not show {lacks}", self.source.name()), help))
+    }
+
     /// Where a trial stands, for a message.
     pub fn place(&self, trial: &Trial) -> String {
         format!("row {} of `{}`", self.source.line_and_column(trial.offset).0, self.source.name())
@@ -131,7 +149,7 @@ pub(super) fn read(source: &Source, spec: &TrialSpec) -> Result<(Layout, Vec<Gro
         headings: frame.columns.iter().map(|column| column.name.clone()).collect(),
         alternatives: responses.iter().map(|&column| commonest_first(all().map(|it| &it.cells[column]))).collect(),
         given_alternatives: options.alternatives,
-        longest_time: times.into_iter().fold(0.001, f64::max),
+        longest_time: times.into_iter().fold(MIN_TIME, f64::max),
         time: time.map(|(column, _)| column),
         correct: optional(&options.correct)?,
         across: optional(&options.across)?,

@@ -92,6 +92,9 @@ impl TrialStudy {
             None => data::read(&spec.data, spec.sheet.as_deref()),
         })?;
         let (layout, groups) = trials::read(&source, &spec)?;
+        if spec.recovery.is_some() && variants.iter().any(Variant::has_lapses) {
+            layout.check_guesses()?;
+        }
         let mut context = Context::new(&spec, layout, foreign, cancellation);
         sources.into_iter().for_each(|source| context.blank.lisp.supply_file(source));
         let context = Arc::new(context);
@@ -202,6 +205,20 @@ impl TrialStudy {
         };
         let groups = for_each(self.groups.len(), score)?;
         Ok(ModelFit::new(variant.name.clone(), Default::default(), groups))
+    }
+
+    /// What to know before a long wait: that missing responses are summed over.
+    pub fn note(&self) -> Option<String> {
+        let layout = &self.context.layout;
+        let missing = self.groups.iter().flat_map(|it| &it.trials).filter(|it| !layout.is_observed(it)).count();
+        (missing > 0 && self.spec.recovery.is_none()).then(|| {
+            format!(
+                "in {} with no response, all that the model could have done is summed over. If it learns, that is \
+                 slow: --where '{}!=NA' leaves such rows out",
+                crate::layout::count(missing, "row"),
+                layout.headings[layout.responses[0]]
+            )
+        })
     }
 
     /// How many fits there are, whether done or not.
