@@ -3,7 +3,9 @@
 import math
 import pickle
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -120,3 +122,10 @@ def test_chances_are_dicts() -> None:
         (add-dm (a its-size 1)) (p one ==>) (p two ==>) (spp one :u 1) (set-base-levels (a 2)))""")
     assert session.production_chances() == pytest.approx({"one": chance_of_lead(1), "two": chance_of_lead(-1)})
     assert session.retrieval_chances(its_size=1) == pytest.approx({"a": 0.880797, None: 0.119203}, abs=1e-6)
+
+
+def test_the_manuals_examples_that_need_only_pandas_run(monkeypatch) -> None:
+    monkeypatch.chdir(Path(__file__).parents[2])
+    page = Path("docs/modelling/likelihood.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec("".join(it for it in examples if not re.search("from (scipy|pybads|distributed)", it)), {})
