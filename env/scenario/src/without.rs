@@ -9,7 +9,7 @@ use mindfield_embodied::symbol_of;
 use mindfield_grammar::{Diagnostic, Kind, Source};
 use mindfield_runtime::Symbol;
 
-use crate::file::{Condition, Item, Node};
+use crate::file::{Condition, Files, Item, Node, dependencies};
 use crate::measure::fits;
 use crate::simulation::Simulation;
 
@@ -34,11 +34,26 @@ impl RuleNames {
         for mind in minds {
             self.productions.extend(mind.productions().iter().cloned());
             for source in mind.sources().iter().chain(mind.session.lisp.files_read()) {
-                if self.files.insert(source.name().to_owned()) {
-                    grouped(source).for_each(|(group, name)| _ = self.groups.entry(group).or_default().insert(name));
-                }
+                self.add_groups(source);
             }
         }
+    }
+
+    fn add_groups(&mut self, source: &Source) {
+        if self.files.insert(source.name().to_owned()) {
+            let grouped = defined(source).into_iter().filter_map(|(group, name)| Some((group?, name)));
+            grouped.for_each(|(group, name)| _ = self.groups.entry(group).or_default().insert(name));
+        }
+    }
+
+    /// Those that are written in any rule file that a scenario could draw.
+    fn of_any_draw(root: &Node, files: &Files) -> Self {
+        let (mut all, names) = (Self::default(), dependencies(files, Vec::new(), &[root]));
+        for source in names.iter().filter(|name| name.ends_with(".lisp")).filter_map(|name| files.peek(name)?.ok()) {
+            all.productions.extend(defined(&source).into_iter().map(|(_, name)| name));
+            all.add_groups(&source);
+        }
+        all
     }
 
     /// The productions that a group's name stands for, or a production's, in which `*` is any run of characters.
@@ -54,8 +69,8 @@ impl RuleNames {
     }
 }
 
-/// Each production of a file that stands in a group, after that group's name.
-fn grouped(source: &Source) -> impl Iterator<Item = (String, String)> {
+/// Each production of a file, after the name of the group that it stands in.
+fn defined(source: &Source) -> Vec<(Option<String>, String)> {
     let text = source.text();
     let (mut headings, mut offset) = (Vec::new(), 0);
     for line in text.split_inclusive('\n') {
@@ -69,31 +84,30 @@ fn grouped(source: &Source) -> impl Iterator<Item = (String, String)> {
         }
         offset += line.len();
     }
-    let tokens =
-        if headings.is_empty() { Vec::new() } else { mindfield_grammar::read(source).unwrap_or_default().tokens };
+    let tokens = mindfield_grammar::read(source).unwrap_or_default().tokens;
     let defines = |word: &str| ["p", "p*", "define-p"].iter().any(|head| head.eq_ignore_ascii_case(word));
     let definitions = tokens.windows(3).filter(|it| it[0].kind == Kind::Open && defines(it[1].text(text)));
-    let members = definitions.filter_map(|it| {
-        let (_, group) = headings[..headings.partition_point(|(at, _)| *at < it[0].span.start as usize)].last()?;
-        Some((group.clone().filter(|name| !name.is_empty())?, it[2].text(text).to_lowercase()))
+    let members = definitions.map(|it| {
+        let heading = headings[..headings.partition_point(|(at, _)| *at < it[0].span.start as usize)].last();
+        (heading.and_then(|(_, group)| group.clone()).filter(|name| !name.is_empty()), it[2].text(text).to_lowercase())
     });
-    members.collect::<Vec<_>>().into_iter()
+    members.collect()
 }
 
 /// Disables the productions that the `[without]` of `settled` names. `root` is the same before its values were drawn.
-pub(crate) fn apply(root: &Node, settled: &Node, simulation: &mut Simulation) -> Result<(), Diagnostic> {
+pub(crate) fn apply(root: &Node, settled: &Node, files: &Files, simulation: &mut Simulation) -> Result<(), Diagnostic> {
     for (who, patterns) in settled.entries("without")? {
         let agents = simulation.select(&patterns.key().with(Item::Text(who.clone())))?;
         let mut rules = RuleNames::default();
         rules.add(simulation, &agents);
         let group = |agent: &usize| root.get("agents")?.get(simulation.agents()[*agent].group());
         // Another trial may draw a rule file that has the production.
-        let may_lack =
-            agents.is_empty() || agents.iter().filter_map(group).any(|it| it.items("rules").iter().any(is_drawn));
+        let may_lack = agents.iter().filter_map(group).any(|it| it.items("rules").iter().any(is_drawn));
+        let is_elsewhere = |pattern| may_lack && RuleNames::of_any_draw(root, files).matching(pattern).next().is_some();
         let mut removed = IndexSet::new();
         for pattern in patterns.list() {
             let text = pattern.text()?;
-            if !may_lack && rules.matching(text).next().is_none() {
+            if !agents.is_empty() && rules.matching(text).next().is_none() && !is_elsewhere(text) {
                 return Err(pattern.unknown(&format!("production or group of `{who}` called"), text, rules.names()));
             }
             removed.extend(rules.matching(text));
@@ -159,7 +173,8 @@ mod tests {
     fn a_group_runs_from_its_line_to_the_next_or_to_its_end() {
         let text = "(p a ==>)\n;;; group: Fall back\n(P B ==>)\n;; (p not ==>)\n(p c ==>)\n  ;;;; GROUP: warn\r\n(p d ==>)\n\
                     ;;; end of group\n(p e ==>)";
-        let found: Vec<_> = grouped(&Source::new("", text)).map(|(group, name)| format!("{group} {name}")).collect();
+        let all = defined(&Source::new("", text)).into_iter();
+        let found: Vec<_> = all.filter_map(|(group, name)| Some(format!("{} {name}", group?))).collect();
         assert_eq!(found, ["fall-back b", "fall-back c", "warn d"]);
     }
 }

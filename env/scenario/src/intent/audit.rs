@@ -9,7 +9,7 @@ use mindfield_grammar::Source;
 
 use super::prediction::Prediction;
 use super::predictor::Predictor;
-use super::settings::Settings;
+use super::settings::{Method, Settings};
 use crate::figure::{Figure, Series};
 use crate::mean::Mean;
 use crate::plane::in_plane;
@@ -120,15 +120,17 @@ impl Audit {
     }
 
     /// Whether a contact has a combination's rule files and the goal that its models give, and the same does not hold
-    /// for one that adds more files to those.
+    /// for one that adds more files to those. A particle is a whole mind, so for those it must have no other file.
     fn is_true(&mut self, unit: usize, combination: usize, settings: &Settings, simulation: &Simulation) -> bool {
         let agent = &simulation.agents()[settings.contacts[unit].agent];
         let sources = |combination: usize| settings.combinations[combination].mind.sources();
         let includes =
             |all: &[Source], some: &[Source]| some.iter().all(|one| all.iter().any(|it| it.text() == one.text()));
         let mut fits = |combination: usize| {
-            let has_rules = self.has_rules[unit][combination]
-                .get_or_insert_with(|| includes(agent.template().sources(), sources(combination)));
+            let has_rules = self.has_rules[unit][combination].get_or_insert_with(|| {
+                let (own, supposed) = (agent.template().sources(), sources(combination));
+                includes(own, supposed) && (settings.method != Method::Particles || includes(supposed, own))
+            });
             let mut marks = settings.combinations[combination].marks.0.iter();
             *has_rules && marks.all(|(slot, value)| agent.goal_slot_is(symbol_of(slot), value))
         };

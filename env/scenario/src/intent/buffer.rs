@@ -91,6 +91,10 @@ impl Asked<'_> {
         let kinds = "unit, group, room, opening or outcome";
         let kind = self.request.choice(KIND, &[UNIT, GROUP, ROOM, OPENING], kinds)?.unwrap_or(UNIT);
         let (time, ahead) = (self.simulation.time(), self.ahead()?);
+        let is_foreseen = [ROOM, OPENING].contains(&kind) || self.predictor.filter().is_some();
+        if is_foreseen && ahead > Some(self.settings.horizon + 1e-6) {
+            return Err(Refusal::Malformed(KEY_AHEAD, "at most the seconds of `intent.horizon`"));
+        }
         let span = [time, time + ahead.unwrap_or(self.settings.horizon)];
         let outlook = self.predictor.outlook(time);
         let mut found = match (kind, &outlook) {

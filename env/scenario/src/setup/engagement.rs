@@ -76,6 +76,10 @@ fn engagement(
 
     let mut cast = Cast::new(Arc::new(ground), seed);
     cast.tick = settled.number_or("tick", 0.001..=10.0, cast.tick)?;
+    let whole = (cast.tick * 1e3).round() / 1e3;
+    if let Some(node) = settled.get("tick").filter(|_| (whole - cast.tick).abs() > 1e-9) {
+        library.warn(node.doubt(format!("a tick is taken as {whole} s"), "give a whole number of milliseconds"));
+    }
     cast.timings = settled.optional("timings", settings::timings)?.unwrap_or_default();
     cast.moderators = settled.optional("moderators", settings::moderators)?.unwrap_or_default();
     groups::recruit(root, &settled, &draws, turn, library, &mut cast)?;
@@ -86,7 +90,7 @@ fn engagement(
         fault
     })?;
     simulation.inherit(veterans)?;
-    without::apply(root, &settled, &mut simulation)?;
+    without::apply(root, &settled, library.files(), &mut simulation)?;
     (simulation.plugins, simulation.has_fixed_map) = (plugins, terrain::is_fixed(root.require("map")?));
 
     let empty = root.with(Item::Table(IndexMap::new()));

@@ -106,6 +106,17 @@ fn doctrinal_defenders_withdraw_by_turns() -> Result<(), Diagnostic> {
 }
 
 #[test]
+fn a_name_to_take_out_must_be_in_some_rule_file_that_can_be_drawn() -> Result<(), Diagnostic> {
+    let start = |name: &str| {
+        let mut scenario = Scenario::open("league")?;
+        scenario.set(&format!("without.attackers='{name}'"))?;
+        scenario.start(scenario.condition(None)?, 1, 0).map(drop)
+    };
+    assert!(start("grenads").is_err_and(|fault| fault.one_line().contains("`grenades`")));
+    start("rush-in")
+}
+
+#[test]
 fn a_grenade_goes_into_each_room_and_harms_no_attacker() {
     let settings = ["agents.attackers.grenades=9", "metrics.thrown={ firings = 'throw-grenade' }"];
     let empty = trials("hallway", "empty", 4, &settings);

@@ -140,6 +140,21 @@ fn a_behaviour_that_no_hypothesis_has_is_unknown() {
 }
 
 #[test]
+fn a_hypothesis_that_lacks_one_of_the_rule_files_is_not_the_truth() {
+    let more = ["agents.red.rules=['walker.lisp', 'east.lisp', 'own.lisp']"];
+    let simulation = after(7.0, &more, "(p rest =goal> step 2 ==> =goal> step 3)");
+    assert!(text(&simulation).starts_with("red-1: east") && metric(&simulation, "recognised") == Some(0.0));
+}
+
+#[test]
+fn a_question_that_reaches_past_the_horizon_is_refused() {
+    let asker = "(define-model asker (p ask ?intent> state free buffer empty ==> +intent> kind room :ahead 60))";
+    let mut simulation = start(&["agents.blue.rules='own.lisp'"], asker).expect("the rules are sound");
+    simulation.run_for(1.0).expect("a refusal is no fault");
+    assert!(simulation.outcome().warnings.iter().any(|line| line.contains("intent.horizon")));
+}
+
+#[test]
 fn a_reporters_percepts_arrive_only_by_radio() {
     let talker = "(define-model talker (p report ?signal> state free ==> +signal> isa radio message report))";
     let alerted = |changes: &[&str]| metric(&after(8.0, changes, talker), "alerted_at");
