@@ -21,6 +21,7 @@ const FILES: &[&str] = &[
     include_str!("library/data.lisp"),
     include_str!("library/debugging.lisp"),
     include_str!("library/input-output.lisp"),
+    include_str!("library/metaobjects.lisp"),
     include_str!("library/readtables.lisp"),
     include_str!("library/seldom.lisp"),
     include_str!("library/structures.lisp"),

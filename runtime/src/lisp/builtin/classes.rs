@@ -27,6 +27,18 @@ pub(super) const TABLE: &[Operator] = &[
         let generic = Generic { name: a[0], combine: a[1], deciding: 0, singled_out: vec![], remembered: vec![] };
         Ok(s.lisp.add(Object::Function(Function::Generic(Shared::new(generic)))))
     }),
+    function("generic-function-name", "generic", |s, a| match s.lisp.function(a[0]) {
+        Some(Function::Generic(generic)) => Ok(generic.name),
+        _ => Err(s.wrong_type("a generic function", a[0])),
+    }),
+    // Gives an instance the class and the slots of another.
+    function("%become", "instance other", |s, a| {
+        let other = Shared::new(instance(s, a[1])?.clone());
+        if let Some(Object::Instance(instance)) = s.lisp.object_mut(a[0]) {
+            *instance = other;
+        }
+        Ok(a[0])
+    }),
     // Makes a generic function forget what it has combined, given the specialisers of each of its methods.
     function("%specialise", "generic specialisers", |s, a| {
         let all = || s.lisp.items(a[1]).flat_map(|method| s.lisp.items(method).enumerate());

@@ -67,10 +67,7 @@ pub(super) const UNSUPPORTED: &[(&str, &str)] = &[
     ("make-two-way-stream make-echo-stream", "read from one stream and write to another"),
     ("read-byte write-byte", "files are read and written as text"),
     ("define-setf-expander", "use `defsetf`, or `(defun (setf name) ...)`"),
-    (
-        "define-method-combination change-class",
-        "only standard methods and fixed classes exist: make a new instance, or call the methods in turn",
-    ),
+    ("define-method-combination", "use a built-in one, such as `+` or `append`, or call the methods in turn"),
     ("y-or-n-p yes-or-no-p inspect", "a file cannot stop to ask: use `mindfield repl` to step through a run"),
 ];
 

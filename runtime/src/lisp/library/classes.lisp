@@ -1,4 +1,4 @@
-;;; Classes, generic functions and the standard method combination.
+;;; Classes, generic functions and the built-in method combinations.
 ;;;
 ;;; A class's details are a property list, and so is each slot's description after its name. A class is built
 ;;; again whenever an ancestor is defined, so parents may come after their children. A method is
@@ -10,7 +10,8 @@
        (%declare-class ',name ',(or parents '(standard-object))
                        (list ,@(mapcar #'%slot-description slots))
                        (list ,@(loop for (key form) on (cdr (assoc :default-initargs options)) by #'cddr
-                                     collect `(cons ',key (lambda () ,form)))))
+                                     collect `(cons ',key (lambda () ,form))))
+                       ,(second (assoc :documentation options)))
        ,@(loop for (slot . properties) in slots
                append (loop for (key accessor) on properties by #'cddr
                             when (member key '(:reader :accessor))
@@ -23,15 +24,16 @@
 (defun %slot-description (slot)
   (let ((initform (%property-tail (cdr slot) :initform)))
     `(list ',(car slot)
+           :options ',(cdr slot)
            :initargs ',(loop for (key value) on (cdr slot) by #'cddr when (eq key :initarg) collect value)
            :initform ,(and initform `(lambda () ,(car initform)))
            :shared ,(and (eq (getf (cdr slot) :allocation) :class) `(%shared-slot ,@(and initform (list (car initform))))))))
 
-(defun %declare-class (name parents slots defaults)
+(defun %declare-class (name parents slots defaults &optional documentation)
   (%mention-classes parents)
   (when (intersection (cons name nil) (mapcan #'%precedence parents))
     (error "the class `~(~a~)` cannot inherit from itself" name))
-  (setf (get name '%class) (list :parents parents :slots slots :defaults defaults))
+  (setf (get name '%class) (list :parents parents :slots slots :defaults defaults :documentation documentation))
   (dolist (parent parents) (pushnew name (get parent '%children)))
   (mapc #'%build-class (%relatives name (lambda (class) (get class '%children)))))
 
@@ -68,6 +70,9 @@
 (defun find-class (name &optional (errorp t) environment)
   (or (%find-class name)
       (progn (%standard-conditions) (%mention-classes (list name)) (%find-class name))
+      (and (member name '(t standard-object structure-object number real rational integer float symbol string character
+                          list cons null sequence vector array hash-table function))
+           (%define-class name nil (list name) nil nil))
       (and errorp (error "there is no class named `~(~a~)`" name))))
 
 (defun class-of (value)
@@ -120,14 +125,16 @@
        (symbol-macrolet ,(mapcar (lambda (pair) `(,(first pair) (,(second pair) ,object))) accessors) ,@body))))
 
 (defmacro defgeneric (name lambda-list &rest options)
-  (when (assoc :method-combination options)
-    (error "only the standard method combination is supported"))
-  `(progn (%generic-function ',name)
-          ,@(loop for (key . method) in options when (eq key :method) collect `(defmethod ,name ,@method))
-          (function ,name)))
+  (let ((combination (cdr (assoc :method-combination options))))
+    (unless (member (car combination) '(nil standard + and append list max min nconc or progn))
+      (error "there is no method combination `~(~a~)`: use a built-in one, such as `+` or `append`" (car combination)))
+    `(progn (setf (get (%generic-function ',name) '%combination) ',(and (not (eq (car combination) 'standard)) combination))
+            (%methods-changed (%generic-function ',name))
+            ,@(loop for (key . method) in options when (eq key :method) collect `(defmethod ,name ,@method))
+            (function ,name))))
 
 (defmacro defmethod (name &rest definition)
-  (let* ((qualifier (and (keywordp (car definition)) (pop definition)))
+  (let* ((qualifier (and (not (listp (car definition))) (pop definition)))
          (lambda-list (pop definition))
          (others (member-if (lambda (item) (member item '(&optional &rest &key &aux))) lambda-list))
          (required (mapcar (lambda (item) (if (consp item) item (list item t))) (ldiff lambda-list others)))
@@ -135,9 +142,7 @@
          ;; A call may carry the keywords of other methods.
          (others (if (member '&key others) `(,@(ldiff others auxiliary) &allow-other-keys ,@auxiliary) others))
          (function `(%named-lambda ,name (,@(mapcar #'car required) ,@others) ,@definition)))
-    (unless (member qualifier '(nil :before :after :around))
-      (error "a method may be `:before`, `:after` or `:around`, but not `~(~s~)`" qualifier))
-    `(%add-method ',name ,qualifier
+    `(%add-method ',name ',qualifier
                   (list ,@(loop for (nil specialiser) in required
                                 collect (if (consp specialiser) `(list ,(second specialiser)) `',(or specialiser t))))
                   (lambda (%next)
@@ -170,7 +175,11 @@
 (defun %add-method (name qualifier specialisers maker)
   (%mention-classes specialisers)
   (%check-style-method name specialisers)
-  (let ((key (%generic-function name)))
+  (let* ((key (%generic-function name))
+         (operator (car (get key '%combination)))
+         (allowed (if operator (list operator :around) '(nil :before :after :around))))
+    (unless (member qualifier allowed)
+      (error "a method of `~(~a~)` may be ~(~{`~s`~^ or ~}~), but not `~(~s~)`" name (remove nil allowed) qualifier))
     (when (eq name 'print-object) (setq %*printers* t))
     (when (member name '(initialize-instance shared-initialize)) (setq %*initializers* t))
     (setf (get key '%methods)
@@ -190,12 +199,27 @@
   ;; The function of the first method, which can call the others in turn, and then LAST.
   (if methods (funcall (third (car methods)) (%chain (cdr methods) last)) last))
 
+(defun %combined (operator order functions)
+  ;; The function that gives OPERATOR the answers of some methods, unless there are none.
+  (let ((functions (if (eq order :most-specific-last) (reverse functions) functions)))
+    (and functions
+         (lambda (&rest arguments)
+           (flet ((answer (function) (apply function arguments)))
+             (case operator
+               (or (some #'answer functions))
+               (and (and (every #'answer (butlast functions)) (answer (car (last functions)))))
+               (progn (mapc #'answer (butlast functions)) (answer (car (last functions))))
+               (t (apply operator (mapcar #'answer functions)))))))))
+
 (defun %effective-method (name fallback arguments)
   ;; The one function that does a call with these arguments, or with any others of the same classes.
   (let ((methods (%applicable-methods (get name '%methods) arguments)))
     (flet ((only (qualifier) (remove qualifier methods :key #'car :test-not #'eq))
            (alone (method) (funcall (third method) nil)))
-      (let ((primary (%chain (only nil) fallback))
+      (let ((primary (destructuring-bind (&optional operator order) (get name '%combination)
+                       (if operator
+                           (%combined operator order (mapcar #'alone (only operator)))
+                           (%chain (only nil) fallback))))
             (before (mapcar #'alone (only :before)))
             (after (mapcar #'alone (reverse (only :after)))))
         (%chain (only :around)

@@ -158,9 +158,6 @@
   (when (eq (car declaration) 'special)
     (dolist (name (cdr declaration)) (eval `(defvar ,name)))))
 
-(defun documentation (thing kind)
-  nil)
-
 (defun (setf documentation) (text thing kind)
   text)
 
