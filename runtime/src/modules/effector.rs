@@ -65,7 +65,7 @@ pub(crate) trait Effector: Module {
 pub(crate) struct Pipeline<A> {
     pub stages: Stages,
     /// The action that was prepared last, with the time of its request.
-    prepared: Option<(A, Millis)>,
+    pub prepared: Option<(A, Millis)>,
     /// Whether that action waits for an `execute` request.
     held: bool,
     waiting: VecDeque<(A, Millis)>,

@@ -105,6 +105,12 @@ fn copy(session: &mut Session, from: ChunkId, to: ChunkId) -> Result {
     Ok(())
 }
 
+/// Gives a chunk's properties their defaults again.
+fn forget(session: &mut Session, chunk: ChunkId) {
+    let name = session.chunk(chunk).name;
+    of_chunks(session).into_iter().for_each(|property| write(session, property, name, None));
+}
+
 /// Settles the properties of a chunk into which another has merged.
 fn merge(session: &mut Session, kept: ChunkId, other: ChunkId) -> Result {
     let (kept, other) = (session.chunk(kept).name, session.chunk(other).name);
@@ -176,6 +182,7 @@ fn extend(session: &mut Session, given: &[Value], of_chunks: bool) -> Result<Val
     if of_chunks && !declared(session).iter().any(|earlier| earlier.of_chunks) {
         session.add_hook(MODULE, Hook::chunk_copied(copy));
         session.add_hook(MODULE, Hook::chunks_merged(merge));
+        session.add_hook(MODULE, Hook::chunk_refilled(forget));
     }
     let Declared(properties) = session.session_state_mut(MODULE);
     properties.retain(|earlier| earlier.accessor != accessor);

@@ -294,6 +294,9 @@ impl Session {
         let fresh = &mut self.mind.chunks[chunk];
         fresh.slots.clear();
         (fresh.copied_from, fresh.ancestor, fresh.tag) = (None, None, 0);
+        for at in 0..self.kernel.registry.hooks.chunk_refilled.len() {
+            self.kernel.registry.hooks.chunk_refilled[at].clone()(self, chunk);
+        }
         self.modify_chunk(chunk, contents);
         hold(self, id, chunk, requested)
     }

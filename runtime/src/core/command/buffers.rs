@@ -134,7 +134,7 @@ pub(super) const COMMANDS: &[Command] = &[
     }),
     Command::new("remove-all-m-buffer-chunks", "buffer", "Empties that set.", |session, given| {
         let id = known_multi(session, given[0])?;
-        session.mind.members.retain(|member| member.0 != id);
+        session.mind.members.clear(id);
         Ok(Value::T)
     }),
     Command::new("multi-buffer-p", "buffer", "Whether a buffer has a set of chunks.", |session, given| {

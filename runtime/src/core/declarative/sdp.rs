@@ -141,6 +141,13 @@ fn pairs(session: &mut Session, pairs: Vec<(Symbol, Value)>) -> Value {
 }
 
 fn strengths(session: &mut Session, id: EntryId) -> Result<Value> {
+    // A module that learns strengths has sources of its own to list.
+    let (learned, name) = (session.symbols.read("%learned-strengths").into(), session.remembered(id).name);
+    if session.lisp.is_callable(learned)
+        && let Some(listed) = session.call(learned, &[name.into()])?.filled()
+    {
+        return Ok(listed);
+    }
     let (chunk, held) = (session.mind.declarative.entry(id).chunk, session.remembered(id));
     let mut all: Vec<_> = traits::of(session, held.name).iter().flat_map(|traits| traits.strengths.iter()).collect();
     let values = written::slots(session, held).into_iter().filter_map(|(_, value)| value.symbol());

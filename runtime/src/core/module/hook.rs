@@ -49,6 +49,7 @@ type AtMoment = Callback<dyn Fn(&mut Session) -> Result + Send + Sync>;
 type OnValue = Callback<dyn Fn(&mut Session, Value) -> Result + Send + Sync>;
 type OnClearing = Callback<dyn Fn(&mut Session, Symbol, ChunkId) -> Result + Send + Sync>;
 type OnChunks = Callback<dyn Fn(&mut Session, ChunkId, ChunkId) -> Result + Send + Sync>;
+type OnChunk = Callback<dyn Fn(&mut Session, ChunkId) + Send + Sync>;
 type OnEvent = Callback<dyn Fn(&mut Session, &Event) -> Result + Send + Sync>;
 type OnRewriting = Callback<dyn Fn(&mut Session, ChunkId, &Slots) -> Result + Send + Sync>;
 
@@ -60,6 +61,7 @@ enum Kind {
     ChunkCopied(OnChunks),
     ChunksMerged(OnChunks),
     ChunkRewritten(OnRewriting),
+    ChunkRefilled(OnChunk),
     EventRun(OnEvent),
     ProductionFired(AtMoment),
 }
@@ -99,6 +101,11 @@ impl Hook {
         Self(Kind::ChunkRewritten(OnRewriting::new(Box::new(hook))))
     }
 
+    /// After a buffer's own chunk has been emptied, to be used again for contents that are no chunk's copy.
+    pub fn chunk_refilled(hook: impl Fn(&mut Session, ChunkId) + Send + Sync + 'static) -> Self {
+        Self(Kind::ChunkRefilled(OnChunk::new(Box::new(hook))))
+    }
+
     /// Given each event that has just run, in a mind where the module [listens](Session::listen).
     pub fn event_run(hook: impl Fn(&mut Session, &Event) -> Result + Send + Sync + 'static) -> Self {
         Self(Kind::EventRun(OnEvent::new(Box::new(hook))))
@@ -120,6 +127,7 @@ pub(in crate::core) struct Hooks {
     pub chunk_copied: Vec<OnChunks>,
     pub chunks_merged: Vec<OnChunks>,
     pub chunk_rewritten: Vec<OnRewriting>,
+    pub chunk_refilled: Vec<OnChunk>,
     /// These two with their modules.
     event_run: Vec<(Symbol, OnEvent)>,
     production_fired: Vec<(Symbol, AtMoment)>,
@@ -161,6 +169,7 @@ impl Hooks {
             Kind::ChunkCopied(hook) => self.chunk_copied.push(hook),
             Kind::ChunksMerged(hook) => self.chunks_merged.push(hook),
             Kind::ChunkRewritten(hook) => self.chunk_rewritten.push(hook),
+            Kind::ChunkRefilled(hook) => self.chunk_refilled.push(hook),
             Kind::EventRun(hook) => self.event_run.push((module, hook)),
             Kind::ProductionFired(hook) => self.production_fired.push((module, hook)),
         }

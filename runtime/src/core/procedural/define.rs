@@ -25,7 +25,8 @@ impl Session {
 
     /// Adds a production, in place of any of the same name. The reason that a rule cannot work is kept apart from a
     /// fault in a hook.
-    pub fn add_production(&mut self, rule: Rule) -> Result<std::result::Result<ProductionId, Diagnostic>> {
+    pub fn add_production(&mut self, mut rule: Rule) -> Result<std::result::Result<ProductionId, Diagnostic>> {
+        super::search::put_searches_later(self, &mut rule);
         let (rule, program) = match program::compile(self, rule) {
             Ok(compiled) => compiled,
             Err(fault) => return Ok(Err(fault)),

@@ -7,7 +7,7 @@ use super::conflict_set::Contender;
 use super::operand::Slot;
 use super::program::Check;
 use super::utility::Highest;
-use super::{ProductionId, matching};
+use super::{ProductionId, Rule, Sign, Statement, matching};
 use crate::core::buffer::BufferId;
 use crate::core::chunk::ChunkId;
 use crate::lisp::{Result, Session, Value};
@@ -22,6 +22,24 @@ pub(super) struct Displaced(smallvec::SmallVec<[(BufferId, Option<ChunkId>); 2]>
 impl Displaced {
     pub fn restore(self, session: &mut Session) {
         self.0.into_iter().rev().for_each(|(buffer, chunk)| session.mind.buffers[buffer.index()].chunk = chunk);
+    }
+}
+
+/// As in ACT-R, the test of a searched buffer changes places with any test of a plain one that directly follows it.
+pub(super) fn put_searches_later(session: &Session, rule: &mut Rule) {
+    let is_searched = |test: &Statement| {
+        test.part().filter(|part| part.sign == Sign::Chunk).map(|part| session.is_searched(part.buffer))
+    };
+    let conditions = &mut rule.conditions;
+    for start in (0..conditions.len()).rev() {
+        let mut at = start;
+        while is_searched(&conditions[at]) == Some(true)
+            && let Some(next) = (at + 1..conditions.len()).find(|&next| conditions[next].part().is_some())
+            && is_searched(&conditions[next]) == Some(false)
+        {
+            conditions.swap(at, next);
+            at = next;
+        }
     }
 }
 
@@ -93,6 +111,11 @@ fn found(session: &Session, contender: Contender) -> smallvec::SmallVec<[(Buffer
 /// keeps only the last answer for each buffer, so that is what happens here.
 #[cold]
 pub(super) fn add_offsets(session: &mut Session) -> Result<Highest> {
+    // As in ACT-R, a buffer's chunk no longer counts as requested once its set has been searched.
+    for at in 0..session.mind.procedural.orders.0.len() {
+        let searched = session.mind.procedural.orders.0[at].0;
+        session.mind.buffers[searched.index()].requested = false;
+    }
     let (contenders, mut offsets) = (session.mind.procedural.contenders.clone(), Vec::new());
     for &contender in contenders.iter().rev() {
         for (buffer, member, _) in found(session, contender) {
@@ -119,7 +142,7 @@ pub(super) fn add_offsets(session: &mut Session) -> Result<Highest> {
 #[cold]
 pub(super) fn fill_buffers(session: &mut Session, winner: Contender) -> Result {
     for (buffer, member, place) in found(session, winner) {
-        let held = session.overwrite_buffer(buffer, member, true)?;
+        let held = session.overwrite_buffer(buffer, member, false)?;
         session.mind.procedural.bindings[place] = Value::from(session.chunk(held).name);
     }
     Ok(())

@@ -5,12 +5,41 @@
 ;;; and as many of its times, the newest first, as `:ol` keeps. They are properties of chunks, under the names by which
 ;;; tasks set them.
 
+;;; Merging
+
+(defun %al-interleave (times others)
+  (let ((kept (%al-setting (get-module associative-learning) :ol))
+        (all (sort (concatenate 'list times others) #'>)))
+    (if (numberp kept) (subseq all 0 (min kept (length all))) all)))
+
+(defun %al-pool (entries combine)
+  (let ((pooled nil))
+    (loop for (name . value) in entries
+          for earlier = (assoc (true-chunk-name-fct name) pooled)
+          if earlier do (setf (cdr earlier) (funcall combine (cdr earlier) value))
+            else do (push (cons (true-chunk-name-fct name) value) pooled))
+    pooled))
+
+(defun %al-pool-counts (counts others)
+  (%al-pool (append counts others) #'+))
+
+(defun %al-pool-times (times others)
+  (%al-pool (append times others) #'%al-interleave))
+
+(defun %al-pool-sources (sources others)
+  (remove-duplicates (append sources (butlast others)) :key #'true-chunk-name-fct))
+
+;;; The module's state
+
 (extend-chunks al-ni-count :default-value 0)    ; how often it was needed
 (extend-chunks al-ni-refs)
-(extend-chunks al-cj-count :default-value 0)    ; how often it was in the context
-(extend-chunks al-cj-refs)
-(extend-chunks al-ni+cj-count)                  ; the same for each chunk that was needed then
-(extend-chunks al-ni+cj-refs)
+;; How often it was in the context, and the same for each chunk that was needed then. These add up in a merge.
+(extend-chunks al-cj-count :default-value 0 :merge-value-function +)
+(extend-chunks al-cj-refs :merge-value-function %al-interleave)
+(extend-chunks al-ni+cj-count :merge-value-function %al-pool-counts)
+(extend-chunks al-ni+cj-refs :merge-value-function %al-pool-times)
+;; The sources that it has met, the newest first and itself last.
+(extend-chunks associated-js :default-function list :merge-value-function %al-pool-sources)
 
 (defstruct al-module
   settings buffers context (total-count 0) total-refs (total-creation-time 0))
@@ -27,7 +56,10 @@
         (al-module-total-creation-time module) 0))
 
 (defun %al-find-buffers (module)
-  (setf (al-module-buffers module) (remove-if #'zerop (buffers) :key #'buffer-spread)))
+  (setf (al-module-buffers module) (remove-if #'zerop (buffers) :key #'buffer-spread))
+  (when (member 'retrieval (al-module-buffers module))
+    (print-warning "associative learning leaves the `retrieval` buffer out of the context, though it spreads activation")
+    (setf (al-module-buffers module) (remove 'retrieval (al-module-buffers module)))))
 
 (defun %al-setting (module name)
   (getf (al-module-settings module) name))
@@ -42,8 +74,8 @@
         (setf (getf (al-module-settings module) (car given)) (cdr given))
         (cond ((not (eq (car given) :eal)))
               ((and (cdr given) (not was-on))
-               ;; Spreading must be on, and any other value of :mas is the model's own.
-               (unless (%al-setting module :mas) (sgp-fct (list :mas pi)))
+               ;; Spreading must be on, but this value is not used.
+               (sgp-fct (list :mas pi))
                (sgp :sji-hook compute-learned-sji
                     :retrieval-request-hook al-chunk-retrieval-request
                     :retrieved-chunk-hook al-chunk-retrieved))
@@ -62,7 +94,7 @@
         when (and (symbolp value) (chunk-p-fct value)) collect value))
 
 (defun %al-context (module)
-  (mapcan (lambda (buffer) (%al-sources (buffer-read buffer))) (al-module-buffers module)))
+  (mapcan (lambda (buffer) (reverse (%al-sources (buffer-read buffer)))) (al-module-buffers module)))
 
 (defun %al-with-now (module times)
   (let ((kept (%al-setting module :ol)))
@@ -77,6 +109,7 @@
     (incf (chunk-al-ni-count chunk))
     (setf (chunk-al-ni-refs chunk) (%al-with-now module (chunk-al-ni-refs chunk)))
     (dolist (source sources)
+      (pushnew source (chunk-associated-js chunk) :key #'true-chunk-name-fct)
       (incf (chunk-al-cj-count source))
       (setf (chunk-al-cj-refs source) (%al-with-now module (chunk-al-cj-refs source)))
       (let ((count (or (assoc chunk (chunk-al-ni+cj-count source)) (car (push (cons chunk 0) (chunk-al-ni+cj-count source)))))
@@ -107,21 +140,26 @@
   ;; The sum inside a base level: the kept times count singly, and the others as if evenly spread before them.
   (let* ((decay (%al-setting module :eal))
          (times (if (eq (%al-setting module :ol) t) nil times))
-         (others (if (%al-setting module :ol) (- count (length times)) 0)))
-    (flet ((age (time) (max 0.05 (/ (- (mp-time-ms) time) 1000.0))))
+         (others (if (or (%al-setting module :ol) (null times)) (- count (length times)) 0)))
+    (flet ((age (time) (max 0.0 (/ (- (mp-time-ms) time) 1000.0))))
       (let ((life (age created))
             (oldest (and times (age (reduce #'min times)))))
-        (+ (loop for time in times sum (expt (age time) (- decay)))
+        (+ (loop for time in times sum (expt (max 0.05 (age time)) (- decay)))
            (cond ((<= others 0) 0.0)
-                 ((and oldest (> life oldest))
-                  (/ (* others (- (expt life (- 1 decay)) (expt oldest (- 1 decay)))) (* (- 1 decay) (- life oldest))))
-                 (t (/ (* others (expt life (- decay))) (- 1 decay)))))))))
+                 (oldest (/ (* others (- (expt life (- 1 decay)) (expt oldest (- 1 decay))))
+                            (* (- 1 decay) (max 0.05 (- life oldest)))))
+                 (t (/ (* others (expt (max 0.05 life) (- decay))) (- 1 decay)))))))))
 
 (defun %al-without (times removed)
-  ;; Both lists have the newest first.
+  ;; Both lists have the newest first. As in ACT-R, a time takes with it all that are the same.
   (loop for time in times
         do (loop while (and removed (> (car removed) time)) do (pop removed))
-        if (and removed (= time (car removed))) do (pop removed) else collect time))
+        unless (and removed (= time (car removed))) collect time))
+
+(defun %learned-strengths (chunk)
+  ;; What `sdp` shows as `:sjis`.
+  (and (%al-setting (get-module associative-learning) :eal)
+       (mapcar (lambda (source) (list source (compute-learned-sji source chunk))) (chunk-associated-js chunk))))
 
 (defun compute-learned-sji (source chunk)
   (let* ((module (get-module associative-learning))
@@ -156,7 +194,7 @@
     (cond ((or (>= strength 0) (eq (%al-setting module :nsji) t)) strength)
           (t (when (%al-setting module :nsji)
                (model-warning "the learned strength from ~(~s to ~s~) is negative, so 0 is used; see `:nsji`" source chunk))
-             0.0))))
+             0))))
 
 (define-module-fct 'associative-learning nil
   (list* (define-parameter :eal :valid-test 'posnumornil :warning "a number above 0, or `nil`"

@@ -1,7 +1,7 @@
 //! EMMA (Salvucci, 2001): the eye follows attention by saccades, and encoding is slower far from it or for rare things.
 //!
 //! Each shift plans a saccade. If the encoding would outlast that, the rest of it is planned anew where the eye lands.
-//! Invariant: a saccade can be called off only while it is being prepared.
+//! Invariant: a saccade can be called off only while it is being prepared and the eye is at rest.
 
 use std::collections::VecDeque;
 use std::f64::consts::PI;
@@ -10,7 +10,7 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::take_hook;
-use crate::core::event::{Detail, Event, EventId, EventKind};
+use crate::core::event::{Detail, Event, EventId, EventKind, FIRST, nothing};
 use crate::core::module::{BufferSpec, Description, Hook, Moment};
 use crate::core::parameter::{Check, Parameter};
 use crate::core::{Millis, Module};
@@ -30,6 +30,7 @@ const SCATTER: f64 = 0.1 * 1.732_050_807_568_877_2 / PI;
 
 static PREPARED: EventKind = EventKind::new(EMMA, "Preparation-complete", Detail::Medium, end_preparation)
     .described(|session, event, line| _ = write!(line, "{} {}", event.kind.name, session.princ(event.arguments[0])));
+static CHANGED: EventKind = EventKind::new(EMMA, "CHANGE-STATE", Detail::Hidden, nothing);
 static INITIATED: EventKind = EventKind::new(EMMA, "INITIATION-COMPLETE", Detail::High, |session, _| {
     state(session).stages.processor = false;
     Ok(())
@@ -155,16 +156,12 @@ impl Module for Emma {
     ];
 
     fn describe(description: Description) -> Description {
-        description.hook(Hook::at(Moment::Defined, |session| move_eye(session, eye_point(session)))).hook(
-            Hook::event_run(|session, event| {
-                if (event.module, event.kind.name) == (vision::names::VISION, "CLEAR") {
-                    let emma = state(session);
-                    (emma.last, emma.encoding) = (None, None);
-                    emma.waiting.clear();
-                }
-                Ok(())
-            }),
-        )
+        description.hook(Hook::at(Moment::Defined, start_afresh)).hook(Hook::event_run(|session, event| {
+            if (event.module, event.kind.name) == (vision::names::VISION, "CLEAR") {
+                state(session).last = None;
+            }
+            Ok(())
+        }))
     }
 
     fn query(session: &Session, _: Symbol, query: Symbol, value: Value) -> bool {
@@ -182,6 +179,18 @@ impl Module for Emma {
 
 fn state(session: &mut Session) -> &mut Emma {
     session.module_mut()
+}
+
+/// As in ACT-R, what a model's body said of the eye and of frequencies does not outlast it.
+fn start_afresh(session: &mut Session) -> Result {
+    let emma = state(session);
+    if emma.eye.take().is_some() | !std::mem::take(&mut emma.frequencies).is_empty() {
+        let message =
+            "EMMA is reset after the model's body, which undoes `set-eye-location` and registered frequencies";
+        session.complain("extra::emma", message, "call them from the task, after each `reset`");
+    }
+    state(session).eye = Some(eye_point(session));
+    if history::is_recorded(session, FIXATIONS.name) { begin_fixation(session) } else { Ok(()) }
 }
 
 fn eye_point(session: &Session) -> Point {
@@ -245,7 +254,12 @@ fn register(session: &mut Session, given: &[Value]) -> Result<Value> {
 
 fn shift(session: &mut Session, given: &[Value]) -> Result<Value> {
     let (target, location) = (point_argument(session, given[1])?, session.symbol_argument(given[2])?);
-    state(session).stages.processor = true;
+    let emma = state(session);
+    emma.stages.processor = true;
+    if let Some(earlier) = emma.preparation.take_if(|_| !emma.stages.execution) {
+        session.cancel(earlier);
+    }
+    session.schedule(0, FIRST, CHANGED.event());
     plan(session, location, target, 1.0).map(|()| Value::T)
 }
 
@@ -274,7 +288,7 @@ fn aim(session: &mut Session, object: Option<Symbol>, target: Point) -> Saccade 
     Saccade { object, landing, degrees, direction: libm::atan2(to[1] - from[1], to[0] - from[0]), duration }
 }
 
-/// Starts to prepare a saccade, in the place of any that is being prepared, and times this share of an encoding.
+/// Starts to prepare a saccade, and times this share of an encoding.
 fn plan(session: &mut Session, location: Symbol, target: Point, share: f64) -> Result {
     let object = vision::preview(session, location, target)?;
     let slot = session.name_from_text(session.parameter(FREQUENCY_SLOT)).symbol();
@@ -291,9 +305,7 @@ fn plan(session: &mut Session, location: Symbol, target: Point, share: f64) -> R
     let mean = factor * -libm::log(frequency.into()) * libm::exp(exponent * saccade.degrees);
     let duration = (share * varied(session, mean)).max(0.0);
 
-    if let Some(earlier) = state(session).preparation.take() {
-        session.cancel(earlier);
-    }
+    session.schedule(0, FIRST, CHANGED.event());
     let outlasts = duration > f64::from(preparation) + saccade.duration;
     let encoding = outlasts.then_some(Encoding { location, target, planned: session.now(), duration });
     let prepared = session.schedule(crate::core::time::millis(preparation), 0, PREPARED.event().with(saccade.object));
@@ -320,7 +332,8 @@ fn start_next(session: &mut Session) {
     let Some(saccade) = emma.waiting.pop_front_if(|_| !emma.stages.execution) else { return };
     (emma.in_flight, emma.stages.execution) = (Some(saccade.landing), true);
     end_fixation(session);
-    session.schedule(session.time_parameter(INITIATION_TIME), 0, INITIATED.event());
+    session.schedule(0, FIRST, CHANGED.event());
+    session.schedule(session.time_parameter(INITIATION_TIME).min(millis(saccade.duration)), 0, INITIATED.event());
     let landing = session.lisp.list(saccade.landing);
     session.schedule(millis(saccade.duration), 0, LANDED.event().with(saccade.object).and(landing));
 }

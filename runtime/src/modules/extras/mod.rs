@@ -116,6 +116,7 @@ pub const EXTRAS: &[Extra] = &[
             ":dual-execution-stages",
             ":key-release-time",
             ":peck-strike-distance",
+            ":relay-hand-requests",
         ],
     },
     Extra {

@@ -10,7 +10,10 @@ use crate::core::{Module, sym};
 use crate::lisp::{Command, Result, Session, Symbol, Value};
 use crate::support::Layered;
 
-crate::lisp::symbols! { ENABLED = ":EBLSE", INTERCEPT = ":SE-INTERCEPT", SCALE = ":SE-SCALE", LEARNING = ":BLL" }
+crate::lisp::symbols! {
+    ENABLED = ":EBLSE", INTERCEPT = ":SE-INTERCEPT", SCALE = ":SE-SCALE", LEARNING = ":BLL", HOOK = ":BL-HOOK",
+    EQUATION = "COMPUTE-SPACING-EFFECT-ACTIVATION",
+}
 
 /// What `:bll` holds meanwhile, since it must be on and its rate is not used.
 const UNUSED_RATE: Value = Value::Float(12.34);
@@ -25,6 +28,8 @@ pub struct Spacing {
     rated: Layered<Symbol, Arc<[Use]>>,
     /// Each chunk's level, with its permanent noise, when that was last worked out.
     levels: Layered<Symbol, f32>,
+    /// How many chunks have merged into each since then.
+    merges: Layered<Symbol, usize>,
 }
 
 impl Module for Spacing {
@@ -39,9 +44,18 @@ impl Module for Spacing {
         &[Command::new("compute-spacing-effect-activation", "chunk", "A base level under `:eblse`.", base_level)];
 
     fn describe(description: Description) -> Description {
-        let description =
-            description.hook(Hook::parameter(LEARNING, |it, value| hold(it, LEARNING, value, UNUSED_RATE)));
-        description.hook(Hook::parameter(sym::OL, |session, value| hold(session, sym::OL, value, Value::Nil)))
+        let held = [(LEARNING, UNUSED_RATE), (sym::OL, Value::Nil), (HOOK, EQUATION.into())];
+        let description = held.into_iter().fold(description, |description, (name, needed)| {
+            description.hook(Hook::parameter(name, move |session, value| hold(session, name, value, needed)))
+        });
+        description.hook(Hook::chunks_merged(|session, kept, _| {
+            let name = session.chunk(kept).name;
+            let Spacing { levels, merges, .. } = session.module_mut();
+            if levels.get(&name).is_some() {
+                merges.insert(name, merges.get(&name).map_or(1, |count| count + 1));
+            }
+            Ok(())
+        }))
     }
 }
 
@@ -86,9 +100,12 @@ fn base_level(session: &mut Session, given: &[Value]) -> Result<Value> {
     let mut rated = session.module::<Spacing>().rated.get(&name).cloned().unwrap_or_default();
     let known = rated.iter().zip(times).take_while(|(rated, time)| rated.0 == **time).count();
     if known != times.len() || known != rated.len() {
+        let merges = session.module::<Spacing>().merges.get(&name).copied().unwrap_or(0);
+        let were_set = known != rated.len() || times.len() != known + merges;
+        let known = if were_set { 0 } else { known };
         let (mut uses, newer) = (rated[..known].to_vec(), times[known..].to_vec());
         let (scale, intercept) = (session.float_parameter(SCALE), session.float_parameter(INTERCEPT));
-        let last = session.module::<Spacing>().levels.get(&name).copied().filter(|_| known == rated.len());
+        let last = session.module::<Spacing>().levels.get(&name).copied().filter(|_| !were_set);
         for time in newer {
             let then = || ln(strength(&uses, time)) + declarative::permanent_noise(session, chunk);
             let level = (!uses.is_empty()).then(|| last.unwrap_or_else(then));
@@ -96,6 +113,7 @@ fn base_level(session: &mut Session, given: &[Value]) -> Result<Value> {
         }
         rated = uses.into();
         session.module_mut::<Spacing>().rated.insert(name, rated.clone());
+        session.module_mut::<Spacing>().merges.insert(name, 0);
     }
     if rated.is_empty() {
         return Ok(Value::Nil);

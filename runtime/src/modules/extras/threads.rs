@@ -112,7 +112,11 @@ fn goal_focus(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let (given, held) = (arg(arguments, 0), session.buffer(sym::GOAL).chunk);
     let goal = match given {
         Value::Nil => return show_goal(session),
-        Value::Cons(_) => session.parse_changes(given, false).map(|contents| new_goal(session, &contents))?,
+        Value::Cons(_) => {
+            let message = "under threaded cognition `goal-focus` takes only a chunk's name, so no goal is added";
+            let help = "make the chunk with `define-chunks` first";
+            return Err(session.fault_at(None, "goal::description", message, help).into());
+        }
         name => session.copy_chunk(session.known_chunk(name, None)?)?,
     };
     let queue = session.module::<Threads>().queue.iter();

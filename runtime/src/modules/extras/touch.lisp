@@ -290,7 +290,7 @@
 (defun %request-pointing (module request)
   (let ((object (%request-value request 'object)) (loc (%request-value request 'loc)))
     (if (or object loc)
-        (%schedule-action 'move-hand-touch request (list 'object object 'loc loc 'hand (%request-hand request)))
+        (%schedule-action 'move-hand-touch request (list 'object object 'loc loc 'hand (%request-hand request)) 'high)
         (print-warning "`move-hand-touch` needs `object` or `loc`, so it is ignored"))))
 
 (extend-manual-requests (hand-to-touch hand) %request-touch)

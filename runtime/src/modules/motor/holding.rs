@@ -1,22 +1,24 @@
 //! The extra `extended-motor-actions`: fingers that stay down until they are lifted, and hands that work apart.
 //!
-//! Its module has the parameters, and a buffer for each hand that only answers queries. The movements are the motor
+//! Its module has the parameters, and a buffer for each hand that answers queries. The movements are the motor
 //! module's, and pass through its stages.
 
 pub(super) use super::holding_requests::{REQUESTS, punch_delay, style};
 pub(super) use super::holding_timing::{admits, drag, perform};
 
-use super::Motor;
 use super::hand::{Finger, Hand, Pose, Side, hand, hand_mut};
 use super::movement::{Movement, Style};
+use super::{HAND, MANUAL, Motor};
 use crate::core::Module;
+use crate::core::chunk::Spec;
 use crate::core::module::{BufferSpec, status_line};
 use crate::core::parameter::{Check, Parameter};
 use crate::lisp::{Result, Session, Symbol, Value};
-use crate::modules::stages::Stages;
+use crate::modules::stages::{CMD, Stages};
 
 crate::lisp::symbols! {
-    MANUAL_LEFT = "MANUAL-LEFT", DOWN = "DOWN", FAST = "FAST", SLOW = "SLOW",
+    MANUAL_LEFT = "MANUAL-LEFT", DOWN = "DOWN", UP = "UP", RELAYS = ":RELAY-HAND-REQUESTS",
+    FAST = "FAST", SLOW = "SLOW",
     RELEASE_TIME = ":KEY-RELEASE-TIME", STRIKE_DISTANCE = ":PECK-STRIKE-DISTANCE", DRAG_DELAY = ":CURSOR-DRAG-DELAY",
     USUAL_DELAY = ":DEFAULT-PUNCH-DELAY", FAST_DELAY = ":FAST-PUNCH-DELAY", SLOW_DELAY = ":SLOW-PUNCH-DELAY",
 }
@@ -56,6 +58,12 @@ impl Module for Holding {
         Parameter::new(":dual-execution-stages", Value::Nil, Check::Switch, "Whether the hands can move at once.")
             .on_set(|session, value| set_independent(session, 1, value)),
         Parameter::new(
+            ":relay-hand-requests",
+            Value::Nil,
+            Check::Switch,
+            "Whether a hand passes requests to `manual`.",
+        ),
+        Parameter::new(
             ":peck-strike-distance",
             Value::Nil,
             Check::Custom("a number from 0 to 0.5, or `nil`", |_, value| {
@@ -77,10 +85,24 @@ impl Module for Holding {
         Ok(())
     }
 
+    fn request(session: &mut Session, buffer: Symbol, request: &Spec) -> Result {
+        hand_mut(session, side(buffer)).last_style = request.get(CMD).and_then(Value::symbol);
+        let (problem, help) = if session.parameter(RELAYS).is_nil() {
+            ("moves nothing", "make it of `manual`, or set `:relay-hand-requests t`")
+        } else if request.get(HAND).is_some_and(|hand| !hand.is(side(buffer).name())) {
+            ("names another hand, and is ignored", "make it of that hand's buffer")
+        } else {
+            return session.request(MANUAL, request);
+        };
+        session.complain("motor::hand", format!("this request to `{}` {problem}", session.shown(buffer)), help);
+        Ok(())
+    }
+
     fn query(session: &Session, buffer: Symbol, query: Symbol, value: Value) -> bool {
         let (hand, finger) = (hand(session, side(buffer)), Finger::ALL.into_iter().find(|it| it.name() == query));
         match finger {
             Some(finger) if value.is(DOWN) => hand.down[finger as usize],
+            Some(finger) if value.is(UP) => !hand.down[finger as usize],
             Some(finger) => crate::core::module::state_is(value, hand.busy[finger as usize], false),
             None => stages(session, side(buffer)).query(query, value),
         }
@@ -106,9 +128,12 @@ fn stages(session: &Session, side: Side) -> Stages {
     Stages { last_command: hand(session, side).last_style, ..session.module::<Motor>().pipeline.stages_in(side.lane()) }
 }
 
-/// What the trace says of a movement that has come to a stage. Its hands note it as their latest.
+/// What the trace says of a movement that has come to a stage. Hands note the one that was prepared last.
 pub(super) fn label(session: &mut Session, movement: &Movement) -> Value {
-    movement.sides().for_each(|side| hand_mut(session, side).last_style = Some(movement.style.name()));
+    let latest = session.module::<Motor>().pipeline.prepared.filter(|_| session.parameter(RELAYS).is_nil());
+    if let Some((latest, _)) = latest {
+        latest.sides().for_each(|side| hand_mut(session, side).last_style = Some(latest.style.name()));
+    }
     let hand = match movement.side {
         Some(side) => session.symbols.name(side.name()),
         None => if movement.sides().count() == 0 { "NIL" } else { "BOTH" }.into(),

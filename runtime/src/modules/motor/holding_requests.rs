@@ -22,7 +22,7 @@ pub(super) const DEFINITIONS: &str = "
       (chunk-type-fct `((,(car type) (:include motor-command)) ,@(cdr type) (cmd ,(car type))))
       (define-chunks-fct `((,(car type) isa ,(car type)))))";
 
-static RELEASE_ALL: EventKind = EventKind::new(MOTOR, "release-all-fingers", Detail::Medium, |session, event| {
+static RELEASE_ALL: EventKind = EventKind::new(MOTOR, "release-all-fingers", Detail::Low, |session, event| {
     let movement = joint(Style::ReleaseAll, Side::BOTH.into_iter().filter(|side| side.lane() & event.data as u8 != 0));
     movement.inspect(|&movement| effector::begin::<Motor>(session, movement));
     Ok(())

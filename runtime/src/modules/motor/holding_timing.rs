@@ -20,7 +20,7 @@ const USUAL_DRAG: f32 = 0.8;
 
 static DOWN: EventKind = EventKind::new(MOTOR, "SET-FINGER-DOWN", Detail::Hidden, take_effect);
 static UP: EventKind = EventKind::new(MOTOR, "SET-FINGER-UP", Detail::Hidden, take_effect);
-static ALL_UP: EventKind = EventKind::new(MOTOR, "RELEASING-ALL-FINGERS", Detail::High, nothing);
+static ALL_UP: EventKind = EventKind::new(MOTOR, "RELEASING-ALL-FINGERS", Detail::Medium, nothing);
 static HOME: EventKind = EventKind::new(MOTOR, "ALL-FINGERS-TO-HOME", Detail::High, take_effect);
 
 /// Whether a movement can be made, which a release cannot if its finger is up.
@@ -157,13 +157,20 @@ fn move_finger(session: &mut Session, part: Part, finger: Finger, movement: &Mov
 /// When a peck of this length and duration closes its key, from when it sets out. The finger moves with least jerk.
 fn closing(session: &Session, distance: f32, duration: f32) -> f32 {
     let Some(short) = session.parameter(STRIKE_DISTANCE).float() else { return duration };
-    let wanted = if distance > short { f64::from(1.0 - short / distance) } else { 0.0 };
-    let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..32 {
-        let middle = (low + high) / 2.0;
-        if least_jerk(middle) < wanted { low = middle } else { high = middle }
+    if short == 0.0 {
+        return session.float_parameter(CLOSURE_TIME) + duration;
     }
-    session.float_parameter(CLOSURE_TIME) + duration * if short == 0.0 { 1.0 } else { high as f32 }
+    // The second half of the time is halved until the finger is within a hundredth of a key of that point, as in ACT-R.
+    let (mut low, mut high, mut part) = (0.5, 1.0, 0.75);
+    for _ in 0..32 {
+        match least_jerk(part) * f64::from(distance) - f64::from(distance - short) {
+            miss if miss.abs() < 0.01 => break,
+            miss if miss < 0.0 => low = part,
+            _ => high = part,
+        }
+        part = (low + high) / 2.0;
+    }
+    time::millis(session.float_parameter(CLOSURE_TIME) + duration * part as f32) as f32 / 1000.0
 }
 
 fn release_all(session: &mut Session, parts: &[Part]) -> f32 {

@@ -227,8 +227,8 @@
         (print-warning "`~(~a~)` needs one value for each of ~{`~(~a~)`~^, ~}, so it is ignored" name slots)
         (%schedule-action name request given))))
 
-(defun %schedule-action (name request given)
-  (schedule-event-now name :destination :motor :module :motor :output 'low
+(defun %schedule-action (name request given &optional (output 'low))
+  (schedule-event-now name :destination :motor :module :motor :output output
                            :details (format nil "~a~{ ~a~}" name given)
                            :params (append (loop for (slot value) on given by #'cddr append (list (sym->key slot) value))
                                            (list :request-spec request))))

@@ -204,6 +204,8 @@ fn shift(session: &mut Session, event: &mut Event) -> Result {
 
 /// Encodes the attended place again if what is there has changed, gone or arrived.
 pub(super) fn look_again(session: &mut Session) -> Result {
+    // As in ACT-R, an encoding that still waits for its time no longer counts as requested.
+    state(session).attention.deferred.iter_mut().for_each(|waiting| waiting.requested = false);
     let vision = session.module::<Vision>();
     let Attention { focus: Some(focus), object, shifting: false, scale, .. } = vision.attention else { return Ok(()) };
     if vision.tracking.is_some() || vision.stages.execution {

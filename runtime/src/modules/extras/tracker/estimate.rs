@@ -10,7 +10,7 @@ pub(super) struct Estimate {
     powers: [f64; 5],
     /// `Σ w · y · xⁿ` for `n` from 0 to 2.
     payoffs: [[f64; 3]; 2],
-    is_exact: bool,
+    pub is_exact: bool,
 }
 
 impl Estimate {

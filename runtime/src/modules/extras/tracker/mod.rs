@@ -244,7 +244,8 @@ fn update(session: &mut Session, at: usize, occasion: Occasion) -> Result {
         own.active_time += elapsed;
     }
     note(session, at, |session, tracker, [name, slot]| {
-        let [c, b, a] = tracker.parabola().map(|it| if it == 0.0 { "0".to_owned() } else { float(session, it) });
+        let shown = |it: f64| if it == 0.0 && tracker.estimate.is_exact { "0".to_owned() } else { float(session, it) };
+        let [c, b, a] = tracker.parabola().map(shown);
         format!("Tracker {name} for {slot} slot updating the equation\n  new equation is {c} + {b}x + {a}x^2")
     })?;
     choose(session, at)?;

@@ -1,0 +1,15 @@
+;; Where a search stands among the conditions, the order of a set, and `goal-focus` without a name.
+(clear-all)
+(require-extra "threads")
+(define-model juggler
+  (sgp :trace-detail high)
+  (chunk-type task step)
+  (define-chunks (a step 1) (b step 2) (c step 3))
+  (set-buffer-chunk 'imaginal '(step 0))
+  (p renew =goal> step 1 =imaginal> step 0 ?retrieval> state free ==> =imaginal> +goal> step 4)
+  (p go-on =goal> step 4 ==> =goal> step 5)
+  (goal-focus a) (goal-focus b) (goal-focus c) (goal-focus (step 1)))
+(pp renew)
+(run 1)
+(print (mapcar (lambda (goal) (chunk-slot-value-fct goal 'step)) (get-m-buffer-chunks 'goal)))
+(buffer-status goal)
