@@ -72,7 +72,8 @@ impl ActR {
 
     /// What one process prints for some files, of which it begins at least one.
     fn load<'a>(&self, files: impl Iterator<Item = &'a String>) -> std::io::Result<String> {
-        let (folder, mut driver) = (tempfile::tempdir()?, String::new());
+        // A file that fails leaves its monitors behind, so those after it are left to another process.
+        let (folder, mut driver) = (tempfile::tempdir()?, "(defvar *failed* nil)\n".to_owned());
         for (at, file) in files.enumerate() {
             let path = folder.path().join(format!("{at}.lisp"));
             std::fs::write(&path, file)?;
@@ -81,9 +82,9 @@ impl ActR {
                 driver += &format!("(clear-all) {extra}\n");
             }
             driver += &format!(
-                "(format t \"{NEXT}\") (finish-output)
-                 (handler-case (load {path:?}) (error (fault) (format t \"{FAULT} ~a\" fault)))
-                 (format t \"{END}\")\n"
+                "(unless *failed* (format t \"{NEXT}\") (finish-output)
+                   (handler-case (load {path:?}) (error (fault) (setq *failed* t) (format t \"{FAULT} ~a\" fault)))
+                   (format t \"{END}\"))\n"
             );
         }
         let [script, out, errors] = ["batch.lisp", "out", "errors"].map(|name| folder.path().join(name));

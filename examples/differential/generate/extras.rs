@@ -7,6 +7,10 @@ use super::Faculty;
 /// The first model that uses an extra.
 pub const FIRST: u64 = 20_000;
 
+/// Threaded cognition takes a goal only by its name.
+pub(super) const NAMED_START: &str =
+    "(goal-focus-fct (car (define-chunks (isa task step 0 a $thing b $thing n {0..6} key $slot))))";
+
 pub(super) const VOCABULARY: &[(&str, &str)] = &[
     ("typed", "key \"{f|t|d|e|j|u|k|m|space}\""),
     ("digit", "$hand finger {index|index|middle}"),
@@ -65,7 +69,7 @@ const HOLDING: Faculty = Faculty {
             &["?manual> preparation free ==> +manual> $holding"],
         ],
     ],
-    guards: &["?manual-{left|right}> {{state|processor|execution} {free|busy}|{index|middle} {free|busy|down}}"],
+    guards: &["?manual-{left|right}> {{state|processor|execution} {free|busy}|{index|middle} {free|busy|down|up}}"],
     extras: &["?manual> preparation free ==> +manual> $holding"],
     setup: &["(install-device '(\"motor\" \"keyboard\"))"],
     summary: &["(buffer-status manual manual-left manual-right)"],
@@ -111,6 +115,7 @@ const EMMA: Faculty = Faculty {
         ":vis-obj-freq {0.01..0.9}",
     ],
     definitions: &["(register-feature-frequency $word {0.001..0.9})", "(set-eye-location '({50..700} {50..600}))"],
+    disturbances: &["(register-feature-frequency $word {0.001..0.9})", "(set-eye-location '({50..700} {50..600}))"],
     activities: super::perception::VISION.activities,
     guards: &["?emma> {state|preparation|execution|processor} {free|busy}"],
     summary: &["(print (current-eye-location))", "(buffer-status emma)"],
@@ -120,8 +125,10 @@ const EMMA: Faculty = Faculty {
 const THREADS: Faculty = Faculty {
     name: "threads",
     preamble: "(require-extra \"threads\")",
+    // ACT-R refuses a slot's name that comes from a searched buffer.
+    excludes: &["=key"],
     definitions: &["(define-chunks (other isa task step 0 a $thing b $thing n {0..6} key $slot)) (goal-focus other)"],
-    disturbances: &["(goal-focus-fct (car (define-chunks (isa task step 0 a $thing b $thing n {0..6} key $slot))))"],
+    disturbances: &["$start"],
     ..Faculty::NONE
 };
 
@@ -153,7 +160,9 @@ const INHIBITION: Faculty = Faculty {
 const SPACING: Faculty = Faculty {
     name: "spacing-effect",
     preamble: "(require-extra \"spacing-effect\")",
-    needs: "  (sgp :esc t :eblse t :se-scale {0.0..0.4} :se-intercept {0.1..0.6} :rt -3 :lf {0.02..0.3})",
+    needs: "  (sgp :esc t :eblse t :se-scale {0.0..0.15} :se-intercept {0.1..0.4} :rt -3 :lf {0.02..0.3})",
+    // ACT-R says that it refuses these, but half takes them.
+    excludes: &["(sgp :ol", "(sgp :bl-hook"],
     parameters: &[],
     ..INHIBITION
 };
@@ -169,7 +178,11 @@ const ADAPTIVE_NOISE: Faculty = Faculty {
 const ASSOCIATION: Faculty = Faculty {
     name: "associative-learning",
     preamble: "(require-extra \"associative-learning\")",
-    needs: "  (sgp :esc t :eal {0.2..0.7} :al-show nil :ga {0.5..2.0} :ol {t|nil|2} :rt -3 :lf {0.02..0.3})",
+    needs: "  (sgp :esc t :eal {0.2..0.7} :al-show nil :ga {0.5..2.0} :ol {t|nil|1} :rt -3 :lf {0.02..0.3})",
+    // ACT-R fails if more than one time is kept, and lists sources in the order in which slots were filled.
+    excludes: &["(sgp :ol", "(sdp fact-0 fact-1", "(sdp :activation"],
+    summary: &["(dolist (fact '(fact-0 fact-1 fact-2)) \
+                (format t \"~:a~%\" (sort (copy-list (caar (no-output (sdp-fct (list fact :sjis))))) 'string< :key 'car)))"],
     parameters: &[":al-prior-p {0.005..0.1} :al-prior-w {2..20}"],
     ..INHIBITION
 };

@@ -33,6 +33,8 @@ struct Faculty {
     /// Parameters that it always sets, and those that it may.
     needs: &'static str,
     parameters: &'static [&'static str],
+    /// What no line or production may contain while it is in use.
+    excludes: &'static [&'static str],
     /// Forms that may stand in the model, after its chunks.
     definitions: &'static [&'static str],
     activities: &'static [&'static [Stage]],
@@ -57,6 +59,7 @@ impl Faculty {
         preamble: "",
         needs: "",
         parameters: &[],
+        excludes: &[],
         definitions: &[],
         activities: &[],
         guards: &[],
@@ -94,11 +97,15 @@ pub fn case(seed: u64) -> Case {
     // ACT-R cannot compile a direct request that has parameters, and goes on compiling a rule's first definition.
     dice.vocabulary.push(("redefined", if compiles { "late-{1..99999}" } else { "$rule" }.to_owned()));
     dice.vocabulary.push(("qualified", if compiles { "=x" } else { "(=x :recently-retrieved nil)" }.to_owned()));
+    if faculties.iter().any(|faculty| faculty.name == "threads") {
+        dice.vocabulary.push(("start", extras::NAMED_START.to_owned()));
+    }
     let names: &[&str] = if dice.chance(0.12) { &["ada", "bob"] } else { &["ada"] };
     let disorder = *dice.pick(if compiles { &[0.0, 0.1, 0.3] } else { &[0.1, 0.3, 0.6] });
     let mut writer = Writer { dice, faculties, disorder, text: String::new(), rules: 0 };
     writer.line("(clear-all)");
-    writer.each(|faculty| faculty.preamble);
+    // An extra is there before blending in ACT-R's process, and the order shows in the list of buffers.
+    writer.faculties.clone().iter().rev().for_each(|faculty| writer.line(faculty.preamble));
     let sizes: Vec<_> = names.iter().map(|name| (*name, writer.model(name))).collect();
     let models = std::mem::take(&mut writer.text);
     writer.task(&sizes);
@@ -120,9 +127,13 @@ struct Writer {
 type Table = fn(&Faculty) -> &'static [&'static str];
 
 impl Writer {
+    fn allows(&self, text: &str) -> bool {
+        !self.faculties.iter().flat_map(|faculty| faculty.excludes).any(|excluded| text.contains(excluded))
+    }
+
     fn line(&mut self, template: &str) {
         let line = self.dice.fill(template);
-        if !line.trim().is_empty() {
+        if !line.trim().is_empty() && self.allows(&line) {
             self.text += &(line + "\n");
         }
     }
@@ -209,8 +220,11 @@ impl Writer {
                 sign = self.dice.fill("{*|*|+|+|+|@}");
             }
         }
-        self.text += &draft.text(&format!("rule-{}", self.rules), &sign);
-        self.rules += 1;
+        let text = draft.text(&format!("rule-{}", self.rules), &sign);
+        if self.allows(&text.replace("key =key", "")) {
+            self.text += &text;
+            self.rules += 1;
+        }
     }
 
     fn task(&mut self, models: &[(&str, usize)]) {
