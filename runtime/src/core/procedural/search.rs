@@ -111,11 +111,6 @@ fn found(session: &Session, contender: Contender) -> smallvec::SmallVec<[(Buffer
 /// keeps only the last answer for each buffer, so that is what happens here.
 #[cold]
 pub(super) fn add_offsets(session: &mut Session) -> Result<Highest> {
-    // As in ACT-R, a buffer's chunk no longer counts as requested once its set has been searched.
-    for at in 0..session.mind.procedural.orders.0.len() {
-        let searched = session.mind.procedural.orders.0[at].0;
-        session.mind.buffers[searched.index()].requested = false;
-    }
     let (contenders, mut offsets) = (session.mind.procedural.contenders.clone(), Vec::new());
     for &contender in contenders.iter().rev() {
         for (buffer, member, _) in found(session, contender) {

@@ -77,6 +77,7 @@ impl Part {
     }
 
     fn lift_all(self, session: &mut Session) {
+        hand_mut(session, self.side).busy = [true; 5];
         Finger::ALL.into_iter().for_each(|finger| _ = self.lift(session, finger));
     }
 }
@@ -192,7 +193,6 @@ fn all_home(session: &mut Session, parts: &[Part], movement: &Movement) -> f32 {
         let whole =
             Movement::aimed(Style::Hand { width: REST_WIDTH, device: None }, part.side, polar(pose.at, home.at), home);
         longest = longest.max(whole.travel_time(session));
-        hand_mut(session, part.side).busy = [true; 5];
         part.lift_all(session);
     }
     let (initiation, travel) = (session.float_parameter(INITIATION_TIME), session.mind.vary_seconds(longest));
