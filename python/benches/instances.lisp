@@ -1,0 +1,31 @@
+;;; Instance-based learning: a safe 3 against a risky 4 or nothing, chosen by the blended values of earlier outcomes.
+(clear-all)
+(require-extra "blending")
+
+(define-model chooser
+  (sgp :v nil :ncnar nil :esc t :bll 0.5 :ol nil :ans 0.25 :rt -30 :lf 0 :dat 0 :seed (1 0))
+  (chunk-type instance option outcome)
+  (chunk-type round step safe-value choice)
+  (define-chunks safe risky start first second)
+  (declare-buffer-usage goal round choice)
+  (add-dm (option safe outcome 30) (option risky outcome 30))
+  (p value-safe =goal> step start ==> =goal> step first +blending> option safe - outcome nil)
+  (p value-risky =goal> step first =blending> outcome =value
+     ==> =goal> step second safe-value =value @blending> +blending> option risky - outcome nil)
+  (p choose-safe =goal> step second safe-value =value =blending> <= outcome =value ==> =goal> step nil choice safe @blending>)
+  (p choose-risky =goal> step second safe-value =value =blending> > outcome =value ==> =goal> step nil choice risky @blending>))
+
+(defun share-of-risks (people rounds)
+  (let ((risks 0))
+    (dotimes (person people (/ risks people rounds 1.0))
+      (reset)
+      (sgp-fct (list :seed (list (1+ person) 0)))
+      (goal-focus (step nil))
+      (dotimes (round rounds)
+        (run-full-time 1)
+        (mod-focus step start)
+        (run 0.5)
+        (let ((choice (buffer-slot-value 'goal 'choice)))
+          (when (eq choice 'risky) (incf risks))
+          (set-buffer-chunk 'imaginal (list 'option choice 'outcome (cond ((eq choice 'safe) 3) ((< (random 1.0) 0.8) 4) (t 0))))
+          (clear-buffer 'imaginal))))))
