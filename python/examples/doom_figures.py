@@ -17,8 +17,6 @@ from vizdoom import DoomGame, GameVariable
 
 SECONDS = 600
 """When an episode is given up."""
-NEAR = 3
-"""The metres within which a thing in view has been come upon."""
 
 
 class Wanderer:
@@ -59,12 +57,12 @@ def matched(these: Sequence[Sequence[float]], those: Sequence[Sequence[float]]) 
 
 
 def search(game: DoomGame, mind: Any, seed: int, until_seen: bool = False) -> tuple[float, float]:
-    """The seconds until the armour is near and in view, and until it is picked up. Infinity stands for never."""
+    """The seconds until the armour is on the screen, and until it is picked up. Infinity stands for never."""
     game.set_seed(seed)
     seen = time = math.inf
     for tick, (report, _) in enumerate(doom.play(game, mind, SECONDS)):
         time = tick * doom.TICS / 35
-        if any(math.dist(report["position"], it["position"]) < NEAR for it in report["sightings"]):
+        if report["sightings"]:
             seen = min(seen, time)
             if until_seen:
                 break
@@ -109,10 +107,10 @@ def main(episodes: int) -> None:
         return doom.attacker(grounds[(seed - 1) // 5], seed, rules, record=False)
 
     alone = [search(game, attacker(seed, doom.RULES[:2]), seed, until_seen=True)[0] for seed in seeds]
-    print(f"attacker comes upon the armour: {summary(alone)}", flush=True)
+    print(f"attacker sees the armour: {summary(alone)}", flush=True)
     for name, make in [("with collector.lisp", attacker), ("wanderer", Wanderer)]:
         seen, taken = zip(*(search(game, make(seed), seed) for seed in seeds), strict=True)
-        print(f"{name} comes upon it: {summary(seen)}; picks it up: {summary(taken)}", flush=True)
+        print(f"{name} sees it: {summary(seen)}; picks it up: {summary(taken)}", flush=True)
     game.close()
 
     game = doom.open_game("defend_the_line")
