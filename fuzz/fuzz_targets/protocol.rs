@@ -19,6 +19,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for message in whole.0 {
         let (bytes, again) = (message.encode(), read(&message.encode(), usize::MAX));
         // A lone value is sent in a list, which may be one level more than is read.
-        assert!(bytes.is_ascii() && (again.0 == [message] || bytes.iter().filter(|it| b"[{".contains(it)).count() > 127));
+        assert!(
+            bytes.is_ascii() && (again.0 == [message] || bytes.iter().filter(|it| b"[{".contains(it)).count() > 127)
+        );
     }
 });
