@@ -117,6 +117,14 @@ fn a_name_to_take_out_must_be_in_some_rule_file_that_can_be_drawn() -> Result<()
 }
 
 #[test]
+fn an_attacker_with_a_second_behaviour_still_clears_the_floor() {
+    let rules = "agents.attackers.rules=['rules/attacker.lisp', 'rules/lookout.lisp', 'rules/patrol/watcher.lisp']";
+    let settings = [&*rules.replace("'rules", "'bundled:rules")];
+    let stacked = trials("hallway", "empty", 1, &settings);
+    assert_eq!(mean(&stacked, "cleared"), 1.0);
+}
+
+#[test]
 fn a_grenade_goes_into_each_room_and_harms_no_attacker() {
     let settings = ["agents.attackers.grenades=9", "metrics.thrown={ firings = 'throw-grenade' }"];
     let empty = trials("hallway", "empty", 4, &settings);

@@ -32,7 +32,7 @@ pub(super) const TABLE: &[Operator] = &[
         _ => Err(s.wrong_type("a generic function", a[0])),
     }),
     // Gives an instance the class and the slots of another.
-    function("%become", "instance other", |s, a| {
+    function("%become-instance", "instance other", |s, a| {
         let other = Shared::new(instance(s, a[1])?.clone());
         if let Some(Object::Instance(instance)) = s.lisp.object_mut(a[0]) {
             *instance = other;

@@ -118,7 +118,7 @@
     (loop for (slot nil nil shared) in (getf (%class-details class) :slots)
           when (and (not shared) (slot-exists-p old slot) (slot-boundp old slot))
             do (setf (slot-value new slot) (slot-value old slot)))
-    (%become instance new)
+    (%become-instance instance new)
     (apply #'update-instance-for-different-class old instance initargs)
     instance))
 

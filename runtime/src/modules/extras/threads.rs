@@ -112,6 +112,10 @@ fn goal_focus(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let (given, held) = (arg(arguments, 0), session.buffer(sym::GOAL).chunk);
     let goal = match given {
         Value::Nil => return show_goal(session),
+        // A mind in a world has no ACT-R to agree with, and its rule files stack as they are.
+        Value::Cons(_) if !session.is_installed::<crate::modules::vision::Vision>() => {
+            session.parse_changes(given, false).map(|contents| new_goal(session, &contents))?
+        }
         Value::Cons(_) => {
             let message = "under threaded cognition `goal-focus` takes only a chunk's name, so no goal is added";
             let help = "make the chunk with `define-chunks` first";
