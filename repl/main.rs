@@ -1,11 +1,10 @@
 //! The `mindfield` command.
 
-use std::alloc::System;
-
+use mimalloc::MiMalloc;
 use mindfield::cli::ExitWhenExhausted;
 
 #[global_allocator]
-static ALLOCATOR: ExitWhenExhausted<System> = ExitWhenExhausted(System);
+static ALLOCATOR: ExitWhenExhausted<MiMalloc> = ExitWhenExhausted(MiMalloc);
 
 fn main() -> std::process::ExitCode {
     mindfield::cli::main()

@@ -235,7 +235,7 @@ impl Core {
     fn _run(this: &Bound<Self>, seconds: f64, full_time: bool) -> PyResult<Option<Millis>> {
         Self::with(this, |session| {
             let (command, start) = (Symbol::of(if full_time { "RUN-FULL-TIME" } else { "RUN" }), session.now());
-            let ran = this.py().detach(|| session.call(command.into(), &[Value::Double(seconds)]));
+            let ran = this.py().detach(|| session.call(command.into(), &[Value::double(seconds)]));
             let ran = session.flush_files().and(ran).map_err(raise)?;
             Ok(ran.is_true().then(|| session.now() - start))
         })

@@ -79,7 +79,7 @@ pub fn to_lisp(session: &mut Session, value: &Bound<PyAny>, owner: &dyn Owner, d
         Ok(Value::Int(value.extract()?))
     } else if let Ok(number) = value.cast::<PyFloat>() {
         let single = Some(number.value() as f32).filter(|single| single.is_finite());
-        single.map(Value::Float).ok_or_else(|| PyValueError::new_err(format!("{number} is not a finite single float")))
+        single.map(Value::single).ok_or_else(|| PyValueError::new_err(format!("{number} is not a finite single float")))
     } else if let Ok(text) = value.cast::<PyString>() {
         let is_text = !value.is_exact_instance_of::<PyString>() && value.is_instance(text_type(value.py())?)?;
         Ok(if is_text { session.lisp.string(text.to_str()?) } else { read_text(session, text.to_str()?) })
@@ -148,8 +148,8 @@ fn to_python<'py>(
         Value::Symbol(name) => return session.symbols.lower(name).into_bound_py_any(py),
         Value::Int(number) => return number.into_bound_py_any(py),
         // By way of its digits, so that 0.05 does not become 0.05000000074505806.
-        Value::Float(number) => return number.to_string().parse::<f64>()?.into_bound_py_any(py),
-        Value::Char(letter) => return text_type(py)?.call1((letter,)),
+        Value::Float(number) => return number.get().to_string().parse::<f64>()?.into_bound_py_any(py),
+        Value::Char(letter) => return text_type(py)?.call1((letter.get(),)),
         Value::Cons(_) => {
             let (mut items, mut rest) = (Vec::new(), value);
             while let Some((first, others)) = session.lisp.uncons(rest).filter(|_| items.len() <= MAX_ITEMS) {

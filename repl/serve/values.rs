@@ -16,7 +16,7 @@ fn one_to_lisp(session: &mut Session, json: &Json) -> Result<Value> {
         Json::String(text) => return Ok(session.lisp.string(text)),
         Json::Number(number) => {
             let single = number.as_f64().map(|number| number as f32).filter(|single| single.is_finite());
-            return number.as_i64().map(Value::Int).or(single.map(Value::Float)).ok_or_else(|| {
+            return number.as_i64().map(Value::Int).or(single.map(Value::single)).ok_or_else(|| {
                 Error::new("remote::number", format!("{number} is not a finite single float"), "send a smaller number")
             });
         }

@@ -36,5 +36,7 @@ pub use self::core::{
     Console, Evaluation, Host, Millis, Mind, MindId, Module, Options, Run, Settings, Stop, buffer, chunk, command,
     declarative, event, guide, lint, module, parameter, procedural, registry, sym, time, trace,
 };
-pub use self::lisp::{Error, FileAccess, FileKind, Handle, Inputs, Result, Session, Symbol, Symbols, Text, Value};
+pub use self::lisp::{
+    Error, FileAccess, FileKind, Handle, Inputs, Result, Session, Symbol, Symbols, Text, Value, Word,
+};
 pub use self::support::{Layered, Paged, Particles, Random, Seed, Shared};

@@ -1,7 +1,20 @@
 // The replay page, as `sim --replay` writes it, in the hands of a viewer.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HOSTILE, SKIRMISH, drawn, isBroken, lightness, open, overflows, read, run, write } from "./support.js";
+import {
+  HOSTILE,
+  SKIRMISH,
+  drawn,
+  isBroken,
+  lightness,
+  SCHEMES,
+  useScheme,
+  open,
+  overflows,
+  read,
+  run,
+  write,
+} from "./support.js";
 /** @import { Page } from "playwright-core" */
 
 run("mindfield", "sim", SKIRMISH, "--replay", "run.html", "--record", "run.json");
@@ -293,8 +306,8 @@ test("hostile names stay text", async (t) => {
 
 test("it follows the colour scheme, and fits a narrow window", async (t) => {
   const page = await open(t, "run.html#t=3&agent=blue-1", { viewport: { width: 340, height: 700 } });
-  for (const colorScheme of ["dark", "light"]) {
-    await page.emulateMedia({ colorScheme });
+  for (const colorScheme of SCHEMES) {
+    await useScheme(page, colorScheme);
     const [background, text] = await lightness(page);
     assert.ok((text - background) * (colorScheme === "dark" ? 1 : -1) > 150);
     assert.ok((await find(page, "floor")).count > 1000, "the map is drawn again");

@@ -1,7 +1,19 @@
 // The page that `compare --report` writes.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HOSTILE, SKIRMISH, isBroken, lightness, open, overflows, read, run, write } from "./support.js";
+import {
+  HOSTILE,
+  SKIRMISH,
+  isBroken,
+  lightness,
+  SCHEMES,
+  useScheme,
+  open,
+  overflows,
+  read,
+  run,
+  write,
+} from "./support.js";
 /** @import { Locator, Page } from "playwright-core" */
 
 const words = ["compare", SKIRMISH, "--set", "agents.blue.at=[5, 2.5]", "--json", "--report", "report.html"];
@@ -83,8 +95,8 @@ test("hostile names stay text", async (t) => {
 
 test("it follows the colour scheme, and fits a narrow window", async (t) => {
   const page = await open(t, "report.html", { viewport: { width: 340, height: 700 } });
-  for (const colorScheme of ["dark", "light"]) {
-    await page.emulateMedia({ colorScheme });
+  for (const colorScheme of SCHEMES) {
+    await useScheme(page, colorScheme);
     const [background, text] = await lightness(page);
     assert.ok((text - background) * (colorScheme === "dark" ? 1 : -1) > 150);
   }

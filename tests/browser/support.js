@@ -23,7 +23,8 @@ const executablePath = process.env.FIREFOX ?? process.env.CHROMIUM ?? onPath.fin
 assert.ok(executablePath, "install chromium, or name a browser in CHROMIUM");
 
 const folder = mkdtempSync(join(tmpdir(), "mindfield pages é "));
-export const IS_FIREFOX = "FIREFOX" in process.env;
+const IS_FIREFOX = "FIREFOX" in process.env;
+// package.json holds Playwright back: later releases send a command that Firefox ESR does not know.
 const browser = await (IS_FIREFOX
   ? firefox.launch({ executablePath, channel: "moz-firefox", args: ["--offline"] })
   : chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-background-networking"] }));
@@ -110,6 +111,14 @@ export async function open(test, address, options = {}) {
  */
 export const drawn = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
+/** The colour schemes to try. Firefox cannot be told to take another than its own. */
+export const SCHEMES = /** @type {("dark" | "light")[]} */ (IS_FIREFOX ? ["light"] : ["dark", "light"]);
+
+/** @type {(page: Page, colorScheme: "dark" | "light") => Promise<void>} */
+export async function useScheme(page, colorScheme) {
+  if (!IS_FIREFOX) await page.emulateMedia({ colorScheme });
+}
 
 /**
  * How light the page's background and its text are, from 0 to 255.

@@ -20,6 +20,7 @@ use crate::words::{AUDIO, BODY, SIGNAL, SPACE, VISION, WEAPON};
 pub fn session() -> Session {
     let mut session = Session::cognitive();
     session.options.stops_stalls = true;
+    session.options.describes_threads = true;
     install(&mut session).expect("the embodied modules fit a session without a model");
     session
 }

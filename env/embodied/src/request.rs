@@ -16,7 +16,7 @@ fn slot(slots: &[(Symbol, Value)], name: Symbol) -> Value {
 
 /// A length as a mind gets it: to the nearest centimetre.
 pub fn metres(length: f32) -> Value {
-    Value::Float((length * 100.0).round() / 100.0 + 0.0)
+    Value::single((length * 100.0).round() / 100.0 + 0.0)
 }
 
 /// An angle as a mind gets it: in whole degrees from -180 to 180, positive to the left.

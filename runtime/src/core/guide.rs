@@ -123,7 +123,7 @@ impl Entrants {
         all.retain(|&(name, chance)| name.is_true() || chance > 0.0);
         all.sort_by(|a, b| b.1.total_cmp(&a.1));
         let pairs: Vec<_> =
-            all.into_iter().map(|(name, chance)| session.lisp.list([name, Value::Double(chance)])).collect();
+            all.into_iter().map(|(name, chance)| session.lisp.list([name, Value::double(chance)])).collect();
         session.lisp.list(pairs)
     }
 }

@@ -58,7 +58,7 @@ impl Module for Imaginal {
     const PARAMETERS: &'static [Parameter] = &[
         Parameter::new(
             ":imaginal-delay",
-            Value::Float(0.2),
+            Value::single(0.2),
             Check::NonNegative,
             "How long a request takes, in seconds.",
         )

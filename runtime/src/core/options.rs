@@ -19,4 +19,7 @@ pub struct Options {
     /// Whether Lisp is stopped once it has computed or printed for very long without the clock moving. It suits a mind
     /// that shares its time with others, and has nobody to interrupt it.
     pub stops_stalls: bool,
+    /// Whether `goal-focus` takes a chunk's description under threaded cognition, so that rule files stack as they are.
+    /// ACT-R's extra takes only a name.
+    pub describes_threads: bool,
 }

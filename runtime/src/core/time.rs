@@ -29,8 +29,8 @@ pub(super) fn whole(exact: f32) -> Millis {
 #[inline]
 pub fn millis_of(seconds: Value) -> Option<Millis> {
     let exact = match seconds {
-        Value::Float(seconds) => return Some(millis(seconds)),
-        Value::Ratio(above, below) => f64::from(above) * 1000.0 / f64::from(below),
+        Value::Float(seconds) => return Some(millis(seconds.get())),
+        Value::Ratio(ratio) => f64::from(ratio.get().0) * 1000.0 / f64::from(ratio.get().1),
         other => other.number()? * 1000.0,
     };
     Some((exact.round_ties_even() as Millis).clamp(-END_OF_TIME, END_OF_TIME))

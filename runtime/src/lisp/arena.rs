@@ -66,7 +66,7 @@ impl<T: Clone + Default, const PAGE: usize> Arena<T, PAGE> {
         let slot = self.first + self.free.trailing_zeros() as usize;
         self.free &= self.free - 1;
         self.slots[slot] = item;
-        Handle(slot as u32)
+        Handle(slot as u64)
     }
 
     #[cold]
@@ -118,8 +118,8 @@ impl<const PAGE: usize> Arena<(Value, Value), PAGE> {
             let (page, mut free) = (self.slots.page_mut(self.first), self.free);
             while let ([earlier @ .., item], 1..) = (items, free) {
                 let slot = self.first + free.trailing_zeros() as usize;
-                page[slot % PAGE] = (*item, list);
-                (items, list) = (earlier, Value::Cons(Handle(slot as u32)));
+                page[slot % PAGE] = (item.copied(), list);
+                (items, list) = (earlier, Value::Cons(Handle(slot as u64)));
                 free &= free - 1;
             }
             self.free = free;

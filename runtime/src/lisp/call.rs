@@ -3,15 +3,17 @@
 //! A call pushes the function and then its arguments, and that stretch of the stack becomes the callee's frame.
 //! Invariant: however a call from Rust ends, its frames are gone, and whatever it bound has been let go.
 
+use std::sync::Arc;
+
 use mindfield_grammar::did_you_mean;
 use smallvec::SmallVec;
 
-use super::Compiled;
 use super::fault::{limit, named, wrong_count};
-use super::machine::{Call, Floor, Frame, Lambda, Mode, Parameters};
+use super::machine::{Call, Floor, Frame, Lambda, Mode, Parameters, Stop};
 use super::names::{ALLOW_OTHER_KEYS, UNBOUND};
 use super::object::Function;
 use super::operator::{Action, Keys, Operator};
+use super::{Compiled, External};
 use crate::lisp::{Embedding, Error, Handle, Result, Session, Syntax, Value};
 
 /// How deeply function calls may nest.
@@ -115,33 +117,67 @@ impl Session {
     }
 
     /// The same as `call`, for a caller that does all of its remaining work [`afterwards`](Session::afterwards).
-    #[inline]
+    #[inline(always)]
     pub(crate) fn call_pausably(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
         let result = self.tail_call_pausably(function, arguments);
-        self.afterwards(result, |s, result| {
-            s.lisp.had_many = std::mem::take(&mut s.lisp.many);
-            result
-        })
+        self.afterwards(
+            result,
+            #[inline(always)]
+            |s, result| {
+                s.lisp.had_many = std::mem::take(&mut s.lisp.many);
+                result
+            },
+        )
     }
 
     /// The same, passing on every value.
     pub(super) fn tail_call_pausably(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
         let lisp = &mut self.lisp;
         let floor = Floor { frames: lisp.frames.len(), bindings: lisp.bindings.len(), base: lisp.stack.len() };
-        let call =
-            Call { to: floor.base as u32, first: floor.base as u32, count: arguments.len() as u32, mode: Mode::All };
         lisp.many = false;
         lisp.stack.push(function);
-        arguments.iter().for_each(|&argument| lisp.stack.push(argument));
-        let result = self.deeper(|s| s.begin_call(call)?.map_or_else(|| s.execute(floor), Ok));
-        self.afterwards(result, move |s, result| {
-            s.lisp.stack.truncate(floor.base);
-            result
-        })
+        lisp.stack.extend(arguments.iter().map(Value::copied));
+        match lisp.start(floor) {
+            Some(Stop::Returned) => {
+                let value = lisp.stack[floor.base].copied();
+                lisp.stack.truncate(floor.base);
+                Ok(value)
+            }
+            stop => self.finish_call(floor, arguments.len() as u32, stop),
+        }
+    }
+
+    /// Goes on with a call that needs the whole session: from where it stopped, or else from its start.
+    #[inline(never)]
+    fn finish_call(&mut self, floor: Floor, count: u32, stop: Option<Stop>) -> Result<Value> {
+        let result = self.deeper(|s| {
+            let call = Call { to: floor.base as u32, first: floor.base as u32, count, mode: Mode::All };
+            let outcome = match stop {
+                Some(stop) => s.attend_to(stop),
+                None => match s.begin_call(call)? {
+                    Some(value) => return Ok(value),
+                    None => Ok(()),
+                },
+            };
+            s.execute(floor, outcome.map(|()| Value::Nil))
+        });
+        self.afterwards(
+            result,
+            #[inline(always)]
+            move |s, result| {
+                // If there was no room to go deeper, the frames that had begun are still there.
+                if s.lisp.frames.len() > floor.frames {
+                    s.lisp.frames.truncate(floor.frames);
+                    s.lisp.unbind(floor.bindings);
+                }
+                s.lisp.stack.truncate(floor.base);
+                result
+            },
+        )
     }
 
     /// Gives a closure its frame, or calls any other function for its value. The call's positions are the stack's.
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_call(&mut self, call: Call) -> Result<Option<Value>> {
         let (first, count) = (call.first as usize, call.count as usize);
         self.safepoint()?;
@@ -149,8 +185,11 @@ impl Session {
             match self.lisp.function(self.lisp.stack[first]) {
                 Some(Function::Closure(closure)) => return self.enter(closure.code, call).map(|()| None),
                 Some(&Function::Operator(operator)) if !operator.is_macro() => {
-                    let operate = if self.can_pause() { Self::operate_pausably } else { Self::operate };
-                    return self.with_arguments(first, count, |s, arguments| operate(s, operator, arguments)).map(Some);
+                    let operate = |s: &mut Self, arguments: &[Value]| match s.can_pause() {
+                        true => s.operate_pausably(operator, arguments),
+                        false => s.operate(operator, arguments),
+                    };
+                    return self.with_arguments(first, count, operate).map(Some);
                 }
                 Some(&Function::Command(command)) => {
                     let result = self.with_arguments(first, count, |s, arguments| s.run_command(command, arguments));
@@ -161,17 +200,18 @@ impl Session {
                     };
                     return self.afterwards(result, rest).map(Some);
                 }
-                Some(Function::External(function)) => {
-                    let function = function.clone();
-                    let work = |s: &mut Self, arguments: &[Value]| match function.is_pausable() {
-                        true => function.call(s, arguments),
-                        false => s.without_pausing(|s| function.call(s, arguments)),
-                    };
-                    return self.with_arguments(first, count, work).map(Some);
-                }
+                Some(Function::External(function)) => return self.call_external(function.clone(), call).map(Some),
                 _ => self.lisp.stack[first] = self.resolve(first, count)?,
             }
         }
+    }
+
+    #[inline(never)]
+    fn call_external(&mut self, function: Arc<dyn External>, call: Call) -> Result<Value> {
+        self.with_arguments(call.first as usize, call.count as usize, |s, arguments| match function.is_pausable() {
+            true => function.call(s, arguments),
+            false => s.without_pausing(|s| function.call(s, arguments)),
+        })
     }
 
     /// The next thing to try in place of a callee that cannot be called as it is.
@@ -206,14 +246,22 @@ impl Session {
     /// Runs Rust code on a copy of the arguments; the originals stay on the stack, which keeps them alive.
     #[inline]
     fn with_arguments<T>(&mut self, first: usize, count: usize, run: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
-        match self.lisp.stack[first + 1..][..count] {
-            [a] => run(self, &[a]),
-            [a, b] => run(self, &[a, b]),
-            ref all => {
-                let all = SmallVec::<[Value; 8]>::from_slice(all);
-                run(self, &all)
+        let (few, many);
+        let arguments = match &self.lisp.stack[first + 1..][..count] {
+            [a] => {
+                few = [a.copied(), Value::Nil];
+                &few[..1]
             }
-        }
+            [a, b] => {
+                few = [a.copied(), b.copied()];
+                &few[..]
+            }
+            all => {
+                many = SmallVec::<[Value; 8]>::from_slice(all);
+                &many[..]
+            }
+        };
+        run(self, arguments)
     }
 
     /// Runs a built-in function.

@@ -47,8 +47,6 @@ impl Session {
     #[inline]
     pub(super) fn eql(&self, a: Value, b: Value) -> bool {
         match (a, b) {
-            (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
-            (Value::Double(a), Value::Double(b)) => a.to_bits() == b.to_bits(),
             (Value::Object(_), Value::Object(_)) if a != b => match (self.lisp.object(a), self.lisp.object(b)) {
                 (Object::Rational(a), Object::Rational(b)) => (a.numer(), a.denom()) == (b.numer(), b.denom()),
                 (Object::Complex(a), Object::Complex(b)) => a == b,
@@ -149,7 +147,7 @@ impl Session {
                         .all(|(key, value)| counterpart(key).is_some_and(|(_, other)| pair_up(&[value], &[other])))
             }
             _ => match (a, b) {
-                (Value::Char(x), Value::Char(y)) => upcase(x) == upcase(y),
+                (Value::Char(x), Value::Char(y)) => upcase(x.get()) == upcase(y.get()),
                 _ => self.is_number(a) && self.is_number(b) && self.numbers_equal(a, b).is_ok_and(|same| same),
             },
         }
@@ -175,12 +173,12 @@ impl Session {
             match (value, self.lisp.object(value), test) {
                 (Value::Int(number), _, Test::Eql | Test::Equal) => number.hash(&mut state),
                 (Value::Symbol(symbol), ..) => symbol.hash(&mut state),
-                (Value::Char(character), ..) => upcase(character).hash(&mut state),
+                (Value::Char(character), ..) => upcase(character.get()).hash(&mut state),
                 (_, Object::Rational(number), Test::Eql | Test::Equal) => {
                     (number.numer(), number.denom()).hash(&mut state)
                 }
                 (_, Object::Rational(_), _) => {
-                    self.to_double(value).map_or(0, |number| Value::Double(number).key()).hash(&mut state)
+                    self.to_double(value).map_or(0, |number| Value::double(number).key()).hash(&mut state)
                 }
                 (_, Object::Complex(parts), Test::Eql | Test::Equal) => pending.extend(**parts),
                 // Under `equalp` it may be the same as its real part.

@@ -162,7 +162,11 @@ impl Session {
     }
 
     pub(super) fn need_character(&self, value: Value) -> Result<char> {
-        if let Value::Char(character) = value { Ok(character) } else { Err(self.wrong_type("a character", value)) }
+        if let Value::Char(character) = value {
+            Ok(character.get())
+        } else {
+            Err(self.wrong_type("a character", value))
+        }
     }
 
     pub(super) fn need_string(&self, value: Value) -> Result<Cow<'_, str>> {

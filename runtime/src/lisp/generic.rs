@@ -38,9 +38,7 @@ impl Generic {
     fn kind(&self, heap: &Heap, argument: &Value) -> Option<Kind> {
         let object = heap.object(argument);
         if !self.singled_out.is_empty() {
-            if matches!(object, Object::Rational(_) | Object::Complex(_))
-                || argument.number() == Some(0.0) && argument.int().is_none()
-            {
+            if matches!(object, Object::Rational(_) | Object::Complex(_)) {
                 return None;
             }
             if let Some(at) = self.singled_out.iter().position(|value| value == argument) {
@@ -63,12 +61,19 @@ impl Generic {
     /// The function for these arguments, if it is remembered.
     #[inline(never)]
     pub fn cached(&self, heap: &Heap, arguments: &[Value]) -> Option<&Value> {
-        let found = if self.deciding == 1 {
-            let kind = self.kind(heap, arguments.first()?)?;
-            self.remembered.iter().find(|(known, _)| known[0] == kind)
-        } else {
-            let kinds = self.kinds(heap, arguments)?;
-            self.remembered.iter().find(|(known, _)| *known == kinds)
+        let found = match *arguments.get(..self.deciding)? {
+            [only] => {
+                let kind = self.kind(heap, &only)?;
+                self.remembered.iter().find(|(known, _)| known[0] == kind)
+            }
+            [first, second] => {
+                let kinds = [self.kind(heap, &first)?, self.kind(heap, &second)?];
+                self.remembered.iter().find(|(known, _)| known[0] == kinds[0] && known[1] == kinds[1])
+            }
+            _ => {
+                let kinds = self.kinds(heap, arguments)?;
+                self.remembered.iter().find(|(known, _)| *known == kinds)
+            }
         };
         found.map(|(_, function)| function)
     }

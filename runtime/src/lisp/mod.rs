@@ -44,6 +44,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod value;
+mod word;
 
 use std::sync::{Arc, Weak};
 
@@ -65,6 +66,7 @@ pub use self::session::Session;
 pub(crate) use self::symbol::symbols;
 pub use self::symbol::{Symbol, Symbols, Text};
 pub use self::value::{Handle, Value};
+pub use self::word::Word;
 use crate::support::random::Seeding;
 use crate::support::{Paged, Shared};
 

@@ -58,7 +58,7 @@ pub(super) fn too_large() -> Error {
 /// A float of one precision or the other, unless it has overflowed.
 #[inline]
 pub(super) fn float(number: f64, double: bool) -> Result<Value> {
-    let value = if double { Double(number) } else { Float(number as f32) };
+    let value = if double { Value::double(number) } else { Value::single(number as f32) };
     if value.number().is_some_and(f64::is_finite) {
         return Ok(value);
     }
@@ -78,7 +78,7 @@ pub(super) const fn is_double(value: Value) -> bool {
 pub(super) fn small(value: Value) -> Option<Ratio<i128>> {
     match value {
         Int(number) => Some(i128::from(number).into()),
-        Value::Ratio(above, below) => Some(Ratio::new_raw(above.into(), below.into())),
+        Value::Ratio(ratio) => Some(Ratio::new_raw(ratio.get().0.into(), ratio.get().1.into())),
         _ => None,
     }
 }
@@ -117,7 +117,7 @@ impl Session {
     pub(super) fn exact_value(&self, value: Value) -> Result<BigRational> {
         Ok(match (value, self.lisp.object(value)) {
             (Int(number), _) => BigInt::from(number).into(),
-            (Value::Ratio(above, below), _) => BigRational::new_raw(above.into(), below.into()),
+            (Value::Ratio(ratio), _) => BigRational::new_raw(ratio.get().0.into(), ratio.get().1.into()),
             (_, Object::Rational(number)) => BigRational::clone(number),
             _ => BigRational::from_float(self.to_double(value)?)
                 .ok_or_else(|| self.wrong_type("a finite number", value))?,
@@ -140,7 +140,7 @@ impl Session {
     pub(super) fn rational(&mut self, number: BigRational) -> Result<Value> {
         match (number.numer().to_i64(), number.numer().to_i32().zip(number.denom().to_i32())) {
             (Some(whole), _) if number.is_integer() => Ok(Int(whole)),
-            (_, Some((above, below))) => Ok(Value::Ratio(above, below)),
+            (_, Some((above, below))) => Ok(Value::ratio(above, below)),
             _ if number.numer().bits() > MAX_INTEGER_BITS || number.denom().bits() > MAX_DENOMINATOR_BITS => {
                 Err(too_large())
             }
@@ -158,7 +158,7 @@ impl Session {
         let (above, below) = number.into_raw();
         match (i64::try_from(above), i32::try_from(above), i32::try_from(below)) {
             (Ok(whole), _, Ok(1)) => Ok(Int(whole)),
-            (_, Ok(above), Ok(below)) => Ok(Value::Ratio(above, below)),
+            (_, Ok(above), Ok(below)) => Ok(Value::ratio(above, below)),
             _ => self.rational(BigRational::new_raw(above.into(), below.into())),
         }
     }

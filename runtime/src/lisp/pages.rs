@@ -14,11 +14,15 @@ type Shelf<T, const PAGE: usize> = [Option<Shared<[T; PAGE]>>; SHELF];
 
 /// An endless array, of which only the pages that have been written exist.
 #[derive(Clone)]
-pub(super) struct Pages<T, const PAGE: usize>(Vec<Shared<Shelf<T, PAGE>>>);
+pub(super) struct Pages<T, const PAGE: usize> {
+    /// It stands apart, so that the processor can fetch it before it knows the index.
+    first: Option<Shared<Shelf<T, PAGE>>>,
+    later: Vec<Shared<Shelf<T, PAGE>>>,
+}
 
 impl<T, const PAGE: usize> Default for Pages<T, PAGE> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { first: None, later: Vec::new() }
     }
 }
 
@@ -26,23 +30,38 @@ impl<T: Clone + Default, const PAGE: usize> Pages<T, PAGE> {
     /// The item at `index`, if its page exists.
     #[inline(always)]
     pub fn find(&self, index: usize) -> Option<&T> {
-        Some(&self.0.get(index / PAGE / SHELF)?[index / PAGE % SHELF].as_ref()?[index % PAGE])
+        let page = match (index / PAGE / SHELF).checked_sub(1) {
+            None => &self.first.as_ref()?[index / PAGE],
+            Some(shelf) => &self.later.get(shelf)?[index / PAGE % SHELF],
+        };
+        Some(&page.as_ref()?[index % PAGE])
     }
 
     /// The page that `index` falls on, made if need be.
     #[inline(always)]
     pub fn page_mut(&mut self, index: usize) -> &mut [T; PAGE] {
-        let shelf = index / PAGE / SHELF;
-        if shelf >= self.0.len() {
-            self.add_shelves(shelf + 1);
-        }
-        self.0[shelf][index / PAGE % SHELF].get_or_insert_with(Self::blank_page)
+        let shelf = match (index / PAGE / SHELF).checked_sub(1) {
+            None => self.first.get_or_insert_with(Self::blank_shelf),
+            Some(shelf) => {
+                if shelf >= self.later.len() {
+                    self.add_shelves(shelf + 1);
+                }
+                &mut self.later[shelf]
+            }
+        };
+        shelf[index / PAGE % SHELF].get_or_insert_with(Self::blank_page)
     }
 
     #[cold]
     #[inline(never)]
     fn add_shelves(&mut self, count: usize) {
-        self.0.resize(count, Shared::new([const { None }; SHELF]));
+        self.later.resize(count, Self::blank_shelf());
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn blank_shelf() -> Shared<Shelf<T, PAGE>> {
+        Shared::new([const { None }; SHELF])
     }
 
     #[cold]
@@ -55,7 +74,7 @@ impl<T: Clone + Default, const PAGE: usize> Pages<T, PAGE> {
 impl<T: Clone, const PAGE: usize> Pages<Option<T>, PAGE> {
     /// Empties the positions that `keep` refuses, and drops the pages that this leaves empty.
     pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
-        for (number, shelf) in self.0.iter_mut().enumerate() {
+        for (number, shelf) in (0..).zip(&mut self.first).chain((1..).zip(&mut self.later)) {
             for at in 0..SHELF {
                 let (Some(page), first) = (&shelf[at], (number * SHELF + at) * PAGE) else { continue };
                 let filled = || (0..PAGE).filter(|&slot| page[slot].is_some());

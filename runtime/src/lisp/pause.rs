@@ -105,6 +105,20 @@ impl Session {
         result: Result<Value>,
         rest: impl Fn(&mut Self, Result<Value>) -> Result<Value> + Send + Sync + 'static,
     ) -> Result<Value> {
+        match result {
+            Ok(value) => rest(self, Ok(value)),
+            Err(error) => self.after_error(error, rest),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn after_error(
+        &mut self,
+        error: Error,
+        rest: impl Fn(&mut Self, Result<Value>) -> Result<Value> + Send + Sync + 'static,
+    ) -> Result<Value> {
+        let result = Err(error);
         if !is_pause(&result) {
             return rest(self, result);
         }

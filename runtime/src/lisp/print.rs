@@ -231,9 +231,10 @@ impl Printer<'_> {
             Value::Symbol(symbol) => self.symbol(symbol),
             Value::Int(number) => self.add(number),
             Value::Float(_) | Value::Double(_) => self.add(float_text(value, self.s.doubles_by_default())),
-            Value::Ratio(above, below) => self.add(format_args!("{above}/{below}")),
-            Value::Char(character) if !self.escape => self.text.push(character),
+            Value::Ratio(ratio) => self.add(format_args!("{}/{}", ratio.get().0, ratio.get().1)),
+            Value::Char(character) if !self.escape => self.text.push(character.get()),
             Value::Char(character) => {
+                let character = character.get();
                 match CHARACTER_NAMES.iter().find(|&&(_, named)| named == character && named != ' ') {
                     Some((name, _)) => self.add(format_args!("#\\{name}")),
                     None => self.add(format_args!("#\\{character}")),

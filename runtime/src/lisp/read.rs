@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
             Kind::String => return Ok(s.lisp.owned_string(string_contents(text))),
             Kind::Character => {
                 return character(&text[2..])
-                    .map(Value::Char)
+                    .map(Value::character)
                     .ok_or_else(|| self.fault(token, "is not a character", "check its name"));
             }
             Kind::Literal => return self.literal(s, token, text),
@@ -329,7 +329,7 @@ impl Session {
         let double =
             text.contains(['d', 'D', 'l', 'L']) || !text.contains(['s', 'S', 'f', 'F']) && self.doubles_by_default();
         let text = text.replace(|c: char| c.is_ascii_alphabetic(), "e");
-        let value = if double { Value::Double(text.parse().ok()?) } else { Value::Float(text.parse().ok()?) };
+        let value = if double { Value::double(text.parse().ok()?) } else { Value::single(text.parse().ok()?) };
         value.number()?.is_finite().then_some(value)
     }
 

@@ -59,17 +59,19 @@ impl Symbol {
     }
 }
 
-/// An interned, immutable string. Slots compare strings without regard to case, by `folded`.
+/// An interned, immutable string. Slots compare strings without regard to case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Text {
-    pub(crate) exact: u32,
-    pub(crate) folded: u32,
-}
+pub struct Text(u64);
 
 impl Text {
+    /// The id of its text in upper case.
+    pub(crate) fn folded(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
     /// Whether both spell the same but for case.
     pub fn eq_ignore_case(self, other: Self) -> bool {
-        self.folded == other.folded
+        self.folded() == other.folded()
     }
 }
 
@@ -233,12 +235,12 @@ impl Symbols {
 
     /// Interns a string.
     pub fn text(&mut self, text: &str) -> Text {
-        Text { exact: self.store(text), folded: self.in_upper_case(text, Self::store) }
+        Text(u64::from(self.store(text)) | u64::from(self.in_upper_case(text, Self::store)) << 32)
     }
 
     /// The characters of an interned string.
     pub fn str(&self, text: Text) -> &str {
-        self.lookup(text.exact).unwrap_or_default()
+        self.lookup(text.0 as u32).unwrap_or_default()
     }
 }
 

@@ -107,7 +107,7 @@ fn a_fault_names_its_cause_its_line_and_a_way_out() {
 #[test]
 fn a_float_from_outside_that_is_not_finite_prints_as_such() {
     let mut session = Session::new();
-    let odd = [f32::INFINITY, f32::NEG_INFINITY, f32::NAN].map(Value::Float);
+    let odd = [f32::INFINITY, f32::NEG_INFINITY, f32::NAN].map(Value::single);
     assert_eq!(session.format("~a ~,2f ~e", &odd).unwrap(), "#<INFINITY> #<-INFINITY> #<NOT-A-NUMBER>");
 }
 

@@ -1,12 +1,16 @@
 //! The one kind of value, shared by Lisp, chunks and commands.
 
 use super::symbol::{Symbol, Text};
+use super::word::Word;
 
 /// A place in the session's Lisp heap. It means nothing in another session, except in a clone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Handle(pub(crate) u32);
+pub struct Handle(pub(crate) u64);
 
 /// A Lisp value. `==` is identity; slots compare with [`Session::same`](crate::Session::same).
+///
+/// Whatever it holds is one 64-bit integer, so that it travels in two registers. With a float or a shorter integer among
+/// its cases it would be copied through memory, which stalls the processor after each write.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(u64)]
 pub enum Value {
@@ -18,13 +22,13 @@ pub enum Value {
     /// An integer. Larger ones are objects.
     Int(i64),
     /// A single float, which is what `0.5` reads as.
-    Float(f32),
+    Float(Word<f32>),
     /// A double float, as in `0.5d0`.
-    Double(f64),
+    Double(Word<f64>),
     /// A fraction in lowest terms, with a denominator above one. Larger ones are objects.
-    Ratio(i32, i32),
+    Ratio(Word<(i32, i32)>),
     /// A character.
-    Char(char),
+    Char(Word<char>),
     /// An interned string. Strings that a program builds are objects until they enter a slot.
     Text(Text),
     /// A list cell.
@@ -36,6 +40,37 @@ pub enum Value {
 impl Value {
     /// True.
     pub const T: Self = Self::Symbol(Symbol::T);
+
+    /// A single float.
+    #[inline]
+    pub const fn single(number: f32) -> Self {
+        Self::Float(Word::new(number.to_bits() as u64))
+    }
+
+    /// A double float.
+    #[inline]
+    pub const fn double(number: f64) -> Self {
+        Self::Double(Word::new(number.to_bits()))
+    }
+
+    /// A fraction that is in lowest terms, with a denominator above one.
+    #[inline]
+    pub const fn ratio(above: i32, below: i32) -> Self {
+        Self::Ratio(Word::new((above as u64) << 32 | below as u32 as u64))
+    }
+
+    /// A character.
+    #[inline]
+    pub const fn character(character: char) -> Self {
+        Self::Char(Word::new(character as u64))
+    }
+
+    /// A copy that is read as two words. One wide read would wait for the two writes that have just made the value.
+    #[inline(always)]
+    pub(super) fn copied(&self) -> Self {
+        // SAFETY: a reference is valid to read, and a value is `Copy`.
+        unsafe { std::ptr::read_volatile(self) }
+    }
 
     /// Whether this is `nil`.
     #[inline]
@@ -72,9 +107,9 @@ impl Value {
     pub fn number(self) -> Option<f64> {
         match self {
             Self::Int(number) => Some(number as f64),
-            Self::Float(number) => Some(number.into()),
-            Self::Double(number) => Some(number),
-            Self::Ratio(above, below) => Some(f64::from(above) / f64::from(below)),
+            Self::Float(number) => Some(number.get().into()),
+            Self::Double(number) => Some(number.get()),
+            Self::Ratio(ratio) => Some(f64::from(ratio.get().0) / f64::from(ratio.get().1)),
             _ => None,
         }
     }
@@ -110,7 +145,7 @@ impl Value {
     #[inline(never)]
     fn rarer_key(&self) -> u64 {
         match (*self, self.number()) {
-            (Self::Text(text), _) => u64::from(text.folded) << 32 | 0xffff_fffe,
+            (Self::Text(text), _) => u64::from(text.folded()) << 32 | 0xffff_fffe,
             (Self::Nil, _) => u64::MAX,
             (_, Some(number)) if f64::from(number as i32) == number => whole_key(number as i32),
             (_, Some(number)) => number.to_bits().rotate_left(32),
@@ -140,7 +175,7 @@ value_from! {
     Symbol => Self::Symbol,
     Text => Self::Text,
     i64 => Self::Int,
-    f32 => Self::Float,
+    f32 => Self::single,
     i32 => |number: i32| Self::Int(number.into()),
     u32 => |number: u32| Self::Int(number.into()),
     usize => |number| Self::Int(number as i64),
@@ -160,12 +195,12 @@ mod tests {
     #[test]
     fn numbers_share_a_key_when_they_are_equal() {
         let numbers = [0.0, 1.0, -1.0, 0.5, 2_147_483_520.0, 2_147_483_648.0, -2_147_483_648.0, -4_294_967_296.0];
-        let keys = numbers.map(|number| Value::Double(number).key());
+        let keys = numbers.map(|number| Value::double(number).key());
         for (number, key) in numbers.into_iter().zip(keys) {
-            let exact = if number == 0.5 { Value::Ratio(1, 2) } else { Value::Int(number as i64) };
-            assert_eq!([exact.key(), Value::Float(number as f32).key()], [key; 2], "{number}");
+            let exact = if number == 0.5 { Value::ratio(1, 2) } else { Value::Int(number as i64) };
+            assert_eq!([exact.key(), Value::single(number as f32).key()], [key; 2], "{number}");
             assert_eq!(keys.iter().filter(|&&other| other == key).count(), 1, "{number}");
         }
-        assert_eq!(Value::Float(-0.0).key(), Value::Int(0).key());
+        assert_eq!(Value::single(-0.0).key(), Value::Int(0).key());
     }
 }

@@ -59,14 +59,14 @@ impl Module for Speech {
     const PARAMETERS: &'static [Parameter] = &[
         Parameter::new(
             ":syllable-rate",
-            Value::Float(0.15),
+            Value::single(0.15),
             Check::NonNegative,
             "How long a syllable lasts, in seconds.",
         ),
         Parameter::new(":char-per-syllable", Value::Int(3), Check::Positive, "How many characters make a syllable."),
         Parameter::new(
             ":subvocalize-detect-delay",
-            Value::Float(0.3),
+            Value::single(0.3),
             Check::NonNegative,
             "How long after its onset the model detects its own silent speech, in seconds.",
         ),

@@ -40,13 +40,13 @@ impl Module for Temporal {
     const PARAMETERS: &'static [Parameter] = &[
         Parameter::new(
             ":time-noise",
-            Value::Float(0.015),
+            Value::single(0.015),
             Check::Positive,
             "The scale of the noise in a tick's length, as a fraction of that length.",
         ),
         Parameter::new(
             ":time-master-start-increment",
-            Value::Float(0.011),
+            Value::single(0.011),
             Check::Positive,
             "The mean length of the first tick, in seconds.",
         )
@@ -56,7 +56,7 @@ impl Module for Temporal {
         }),
         Parameter::new(
             ":time-mult",
-            Value::Float(1.1),
+            Value::single(1.1),
             Check::Positive,
             "Each tick's length as a multiple of the last.",
         ),

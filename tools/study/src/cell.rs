@@ -43,7 +43,7 @@ impl Cell {
             _ if value == Value::T => Self::Flag(true),
             Value::Int(number) => Self::Integer(number),
             // A single float means the short decimal that it prints as, and not that of its exact double.
-            Value::Float(number) => Self::real(number.to_string().parse().unwrap_or(f64::NAN)),
+            Value::Float(number) => Self::real(number.get().to_string().parse().unwrap_or(f64::NAN)),
             Value::Symbol(name) => Self::Text(session.symbols.lower(name)),
             other => session.real(other).map_or_else(|| Self::Text(session.princ(other)), Self::real),
         }

@@ -68,7 +68,7 @@ fn tests(session: &Session, spec: &Spec) -> Cell {
 
 fn single(session: &Session, number: f32) -> Cell {
     // Adding zero drops the sign of a negative one.
-    Cell::of(session, Value::Float(number + 0.0))
+    Cell::of(session, Value::single(number + 0.0))
 }
 
 /// The chunk is given by its blended slots, and the activation is that of the whole, which has no parts.

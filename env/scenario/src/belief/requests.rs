@@ -90,7 +90,7 @@ struct Question<'a> {
 }
 
 fn chance(probability: f64) -> Value {
-    Value::Float(((probability * 1e6).round() / 1e6) as f32)
+    Value::single(((probability * 1e6).round() / 1e6) as f32)
 }
 
 impl Question<'_> {

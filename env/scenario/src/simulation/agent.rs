@@ -454,7 +454,7 @@ impl Agent {
         self.strain = strain;
         for ((_, shifts), &(name, rested)) in moderators.shifts.iter().zip(&self.identity.rested) {
             let shift: f32 = shifts.iter().zip(strain).map(|(shift, tenths)| shift * f32::from(tenths) / 10.0).sum();
-            let shifted = Value::Float(rested.float().unwrap_or(0.0) + shift);
+            let shifted = Value::single(rested.float().unwrap_or(0.0) + shift);
             // A shift past a parameter's lower limit leaves it just above that limit.
             let is_allowed = self.session.check_parameter(name.into(), shifted, [None; 2]).is_ok();
             let value = if shift == 0.0 {
@@ -462,7 +462,7 @@ impl Agent {
             } else if is_allowed {
                 shifted
             } else {
-                Value::Float(0.001)
+                Value::single(0.001)
             };
             set_parameter(&mut self.session, name, value)?;
         }

@@ -56,7 +56,7 @@ mod tests {
 
     #[test]
     fn only_numbers_can_be_extreme() {
-        let values = [Value::Int(3), Value::Nil, Value::Float(1.0), Value::Int(1), Value::Ratio(5, 2)];
+        let values = [Value::Int(3), Value::Nil, Value::single(1.0), Value::Int(1), Value::ratio(5, 2)];
         let kept = |extreme: Extreme, op| values.map(|value| extreme.test(op, values).unwrap().passes(value));
         assert_eq!(kept(Extreme::Lowest, Op::Equal), [false, false, true, true, false]);
         assert_eq!(kept(Extreme::Highest, Op::Less), [false, false, true, true, true]);

@@ -75,7 +75,7 @@ impl Session {
             (Value::Int(a), Value::Int(b)) => a == b,
             (Value::Nil, Value::Nil) => true,
             (Value::Symbol(_) | Value::Nil, _) | (_, Value::Symbol(_) | Value::Nil) => false,
-            (Value::Text(a), Value::Text(b)) => a.folded == b.folded,
+            (Value::Text(a), Value::Text(b)) => a.eq_ignore_case(b),
             _ => self.equalp(a, b),
         }
     }

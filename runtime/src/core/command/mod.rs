@@ -94,7 +94,7 @@ impl Session {
     }
 
     /// Reports a fault that is only a warning, so that the work goes on with `T`'s default.
-    #[inline]
+    #[inline(always)]
     pub fn or_warn<T: Default>(&mut self, outcome: Result<T>) -> Result<T> {
         match outcome {
             Err(Error::Fault(fault)) if fault.severity < Severity::Error => {

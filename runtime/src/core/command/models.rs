@@ -128,7 +128,7 @@ fn random(session: &mut Session, given: &[Value]) -> Result<Value> {
             let wide = (0..words).fold(0_u128, |high, _| high << 32 | u128::from(random.next_u32()));
             Ok(Value::Int((wide % limit as u128) as i64))
         }
-        Value::Double(limit) if limit > 0.0 => Ok(Value::Double(limit * f64::from(random.unit()))),
+        Value::Double(limit) if limit.get() > 0.0 => Ok(Value::double(limit.get() * f64::from(random.unit()))),
         limit => match limit.float().filter(|&limit| limit > 0.0) {
             Some(limit) => Ok((limit * random.unit()).into()),
             None => Err(session.expected("a number above 0", limit)),

@@ -52,7 +52,7 @@ pub(super) const COMMANDS: &[Command] = &[
     reader!("chunk-base-level", "The base level that was set for a chunk in memory, if any.", Value::Nil, |it, id| {
         score::given_base_level(it, it.mind.declarative.entry(id)).into()
     }),
-    reader!("chunk-permanent-noise", "The permanent noise of a chunk in memory.", Value::Float(0.0), |it, id| {
+    reader!("chunk-permanent-noise", "The permanent noise of a chunk in memory.", Value::single(0.0), |it, id| {
         traits::permanent_noise(it, it.remembered(id).name)
     }),
     reader!("chunk-creation-time", "When a chunk entered memory, in milliseconds.", ZERO, |it, id| {

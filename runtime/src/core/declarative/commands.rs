@@ -333,7 +333,7 @@ fn add_sji(session: &mut Session, setting: Value) -> Result<Value> {
 fn sji(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     match (session.true_name(arguments[0]).symbol(), session.chunk_named(arguments[1])) {
         (Some(source), Some(chunk)) => traits::strength(session, source, chunk),
-        _ => Ok(Value::Float(0.0)),
+        _ => Ok(Value::single(0.0)),
     }
 }
 

@@ -115,7 +115,7 @@ fn set_similarity_hook(session: &mut Session, value: Value) -> Result {
 const LEVELS: Check = Check::OneOf(&["T", "NIL", "HIGH", "MEDIUM", "LOW"]);
 
 pub(super) const PARAMETERS: &[Parameter] = &[
-    Parameter::new(":blc", Value::Float(0.0), Check::Number, "The constant in every chunk's base level.")
+    Parameter::new(":blc", Value::single(0.0), Check::Number, "The constant in every chunk's base level.")
         .on_set(tune!(constant, number, score::settle_all)),
     Parameter::new(
         ":bll",
@@ -163,16 +163,21 @@ pub(super) const PARAMETERS: &[Parameter] = &[
         "The mismatch penalty, which scales each similarity; `nil` turns partial matching off.",
     )
     .on_set(tune!(mismatch_penalty, Value::float)),
-    Parameter::new(":ms", Value::Float(0.0), Check::Number, "The similarity of a value to itself.")
+    Parameter::new(":ms", Value::single(0.0), Check::Number, "The similarity of a value to itself.")
         .on_set(tune!(max_similarity, number)),
-    Parameter::new(":md", Value::Float(-1.0), Check::Number, "The similarity of two values that have none set.")
+    Parameter::new(":md", Value::single(-1.0), Check::Number, "The similarity of two values that have none set.")
         .on_set(tune!(max_difference, number)),
-    Parameter::new(":rt", Value::Float(0.0), Check::Number, "The least activation at which a chunk is retrieved.")
+    Parameter::new(":rt", Value::single(0.0), Check::Number, "The least activation at which a chunk is retrieved.")
         .on_set(tune!(threshold, number)),
-    Parameter::new(":lf", Value::Float(1.0), Check::NonNegative, "The seconds that a retrieval takes at activation 0.")
-        .on_set(tune!(latency_factor, millis))
-        .on_get(|session| time::seconds(session.mind.declarative.tuning.latency_factor).into()),
-    Parameter::new(":le", Value::Float(1.0), Check::NonNegative, "How steeply retrieval time falls with activation.")
+    Parameter::new(
+        ":lf",
+        Value::single(1.0),
+        Check::NonNegative,
+        "The seconds that a retrieval takes at activation 0.",
+    )
+    .on_set(tune!(latency_factor, millis))
+    .on_get(|session| time::seconds(session.mind.declarative.tuning.latency_factor).into()),
+    Parameter::new(":le", Value::single(1.0), Check::NonNegative, "How steeply retrieval time falls with activation.")
         .on_set(tune!(latency_exponent, number)),
     Parameter::new(
         ":declarative-num-finsts",
@@ -183,7 +188,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
     .on_set(tune!(finsts, |value| number(value) as usize)),
     Parameter::new(
         ":declarative-finst-span",
-        Value::Float(3.0),
+        Value::single(3.0),
         Check::Positive,
         "For how many seconds a chunk stays marked as recently retrieved.",
     )

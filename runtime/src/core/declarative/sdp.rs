@@ -104,18 +104,18 @@ fn unknown(session: &Session, parameter: Value) -> Diagnostic {
 
 /// A number as an integer, unless it has a fraction.
 pub(super) fn whole_if_possible(number: f64) -> Value {
-    if number.fract() == 0.0 { Value::Int(number as i64) } else { Value::Float(number as f32) }
+    if number.fract() == 0.0 { Value::Int(number as i64) } else { Value::single(number as f32) }
 }
 
 pub(super) fn count(session: &Session, id: EntryId) -> Value {
     let entry = session.mind.declarative.entry(id);
-    if entry.float_count { Value::Float(entry.history.count as f32) } else { whole_if_possible(entry.history.count) }
+    if entry.float_count { Value::single(entry.history.count as f32) } else { whole_if_possible(entry.history.count) }
 }
 
 // Until they are first computed, these three are the integer 0, as in ACT-R.
 
 pub(super) fn activation(session: &mut Session, id: EntryId) -> Value {
-    score::latest(session, id).activation.map_or(Value::Int(0), Value::Float)
+    score::latest(session, id).activation.map_or(Value::Int(0), Value::single)
 }
 
 pub(super) fn base_level(session: &mut Session, id: EntryId) -> Value {
@@ -132,7 +132,7 @@ pub(super) fn spreading(session: &mut Session, id: EntryId) -> Value {
 /// The times of an entry's uses in seconds, the newest first.
 fn times(session: &mut Session, id: EntryId) -> Value {
     let times = session.mind.declarative.entry(id).history.times.iter().rev();
-    session.lisp.list(times.map(|&time| Value::Float(time as f32 / 1000.0)))
+    session.lisp.list(times.map(|&time| Value::single(time as f32 / 1000.0)))
 }
 
 fn pairs(session: &mut Session, pairs: Vec<(Symbol, Value)>) -> Value {

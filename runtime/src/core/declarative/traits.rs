@@ -107,7 +107,7 @@ pub(super) fn permanent_noise(session: &mut Session, name: Symbol) -> Value {
     match (of(session, name).and_then(|traits| traits.permanent_noise), session.mind.declarative.tuning.permanent_noise)
     {
         (Some(noise), _) => noise,
-        (None, None) => Value::Float(0.0),
+        (None, None) => Value::single(0.0),
         (None, Some(scale)) => {
             let noise = session.mind.random.noise(scale).into();
             let traits = of(session, name).cloned().unwrap_or_default();
@@ -122,7 +122,7 @@ pub(super) fn keep_permanent_noise(session: &mut Session) {
     for id in session.mind.declarative.all() {
         let entry = session.mind.declarative.entry(id);
         if entry.score.time().is_some() || entry.aside.is_some_and(|latest| latest.activation.is_some()) {
-            change(session, entry.chunk, |traits| _ = traits.permanent_noise.get_or_insert(Value::Float(0.0)));
+            change(session, entry.chunk, |traits| _ = traits.permanent_noise.get_or_insert(Value::single(0.0)));
         }
     }
 }
@@ -175,7 +175,7 @@ pub(super) fn strength(session: &mut Session, source: Symbol, chunk: ChunkId) ->
     let held = session.chunk(chunk);
     let links = held.slots.iter().filter(|(_, value)| value.is(source)).count() + usize::from(name == source);
     let linked = links > 0 && counts_in_fans(session, held.entry);
-    Ok(Value::Float(if linked { fan_strength(session, source, links) } else { 0.0 }))
+    Ok(Value::single(if linked { fan_strength(session, source, links) } else { 0.0 }))
 }
 
 fn counts_in_fans(session: &Session, entry: Option<EntryId>) -> bool {

@@ -38,7 +38,7 @@ pub(super) fn contents(session: &Session, variables: &[Symbol]) -> Option<Vec<Va
         parts.push(value);
         left.extend(session.lisp.uncons(value).into_iter().flat_map(|(first, rest)| [rest, first]));
         if matches!(value, Value::Object(_)) {
-            parts.extend(session.str(value)?.chars().map(Value::Char));
+            parts.extend(session.str(value)?.chars().map(Value::character));
         }
         if parts.len() > MAX_PARTS {
             return None;

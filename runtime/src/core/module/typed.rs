@@ -60,7 +60,7 @@ impl BufferSpec {
     /// Names the parameter for its activation, and sets the default.
     #[must_use]
     pub const fn activation(self, parameter: &'static str, default: f32) -> Self {
-        Self { activation: (Some(parameter), Value::Float(default)), ..self }
+        Self { activation: (Some(parameter), Value::single(default)), ..self }
     }
 
     /// Puts it on `:do-not-harvest`.

@@ -314,8 +314,8 @@ fn plain(session: &Session, value: Value, depth: usize, quotes: bool) -> Result<
         Value::Symbol(name) => Plain::Text(session.symbols.name(name).into_owned()),
         Value::Int(number) => Plain::Int(number),
         // By way of its digits, so that 0.05 does not become 0.05000000074505806.
-        Value::Float(number) => Plain::Float(number.to_string().parse().unwrap_or(number.into())),
-        Value::Char(letter) => Plain::Text(letter.into()),
+        Value::Float(number) => Plain::Float(number.get().to_string().parse().unwrap_or(number.get().into())),
+        Value::Char(letter) => Plain::Text(letter.get().into()),
         Value::Cons(_) => {
             let mut parts = items(session, value)?;
             parts.extend(parts.iter().fold(value, |rest, _| session.lisp.rest(rest)).filled());

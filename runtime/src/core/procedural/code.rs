@@ -177,7 +177,7 @@ impl Script {
             (Some(value), []) => value.is_true(),
             // Copying the number and not the whole value spares the processor a stall.
             (Some(Value::Int(number)), &[slot]) => bind(slot, number.into()),
-            (Some(Value::Float(number)), &[slot]) => bind(slot, number.into()),
+            (Some(number @ Value::Float(_)), &[slot]) => bind(slot, number),
             _ => false,
         }
     }

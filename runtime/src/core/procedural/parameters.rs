@@ -64,20 +64,20 @@ const SAME: fn(Value) -> Value = std::convert::identity;
 pub(super) const PARAMETERS: &[Parameter] = &[
     Parameter::new(
         ":dat",
-        Value::Float(0.05),
+        Value::single(0.05),
         Check::NonNegative,
         "The action time of productions defined from now on, in seconds.",
     )
     .on_set(wake),
     Parameter::new(":vpft", Value::Nil, Check::Switch, "Whether action times vary, as `:randomize-time` says.")
         .on_set(tune!(varied_times, Value::is_true)),
-    Parameter::new(":egs", Value::Float(0.0), Check::NonNegative, "The scale of the noise in utilities; 0 for none.")
+    Parameter::new(":egs", Value::single(0.0), Check::NonNegative, "The scale of the noise in utilities; 0 for none.")
         .on_set(tune!(noise, number)),
     Parameter::new(":ut", Value::Nil, Check::NumberOrNil, "The least utility with which a production can be selected.")
         .on_set(tune!(threshold, Value::float)),
     Parameter::new(":ul", Value::Nil, Check::Switch, "Whether utilities are learned from rewards.")
         .on_set(tune!(learning, Value::is_true)),
-    Parameter::new(":alpha", Value::Float(0.2), Check::NonNegative, "The rate of utility learning.")
+    Parameter::new(":alpha", Value::single(0.2), Check::NonNegative, "The rate of utility learning.")
         .on_set(tune!(rate, number)),
     Parameter::new(":iu", Value::Int(0), Check::Number, "The utility that productions defined from now on start with.")
         .on_set(wake),

@@ -79,7 +79,7 @@ impl ProductionParameters {
     #[inline]
     pub fn learned(&self) -> f32 {
         match self.u {
-            Value::Float(u) => u,
+            Value::Float(u) => u.get(),
             Value::Int(u) => u as f64 as f32,
             _ => self.unusual_utility(),
         }

@@ -140,6 +140,6 @@ mod tests {
         let mut session = Session::new();
         session.eval("(define-model m (sgp :esc t :egs 0.5) (sgp :egs -1) (sgp :alpha -1))").unwrap();
         assert_eq!(session.console.take_warnings().len(), 2);
-        assert_eq!([":EGS", ":ALPHA"].map(|name| session.parameter(Symbol::of(name))), [0.5, 0.2].map(Value::Float));
+        assert_eq!([":EGS", ":ALPHA"].map(|name| session.parameter(Symbol::of(name))), [0.5, 0.2].map(Value::single));
     }
 }

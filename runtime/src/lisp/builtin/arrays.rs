@@ -154,9 +154,9 @@ fn make_array(s: &mut Session, a: &[Value]) -> Result<Value> {
     )?;
     let element = keys.get(ELEMENT_TYPE).and_then(|name| s.symbol_name(name)).unwrap_or_default();
     let blank = match &*element {
-        "CHARACTER" | "BASE-CHAR" | "STANDARD-CHAR" => Value::Char('\0'),
-        "SINGLE-FLOAT" => Value::Float(0.0),
-        "DOUBLE-FLOAT" => Value::Double(0.0),
+        "CHARACTER" | "BASE-CHAR" | "STANDARD-CHAR" => Value::character('\0'),
+        "SINGLE-FLOAT" => Value::single(0.0),
+        "DOUBLE-FLOAT" => Value::double(0.0),
         _ => Value::Int(0),
     };
     let items = match keys.given(INITIAL_CONTENTS) {

@@ -27,6 +27,11 @@ pub(super) const TABLE: &[Operator] = &[
         let generic = Generic { name: a[0], combine: a[1], deciding: 0, singled_out: vec![], remembered: vec![] };
         Ok(s.lisp.add(Object::Function(Function::Generic(Shared::new(generic)))))
     }),
+    // How many arguments a function takes, if it is written in Lisp and needs them all.
+    function("%plain-count", "function", |s, a| match s.lisp.function(a[0]) {
+        Some(Function::Closure(closure)) => Ok(s.lisp.codes.get(closure.code).parameters.plain_count().into()),
+        _ => Ok(Value::Nil),
+    }),
     function("generic-function-name", "generic", |s, a| match s.lisp.function(a[0]) {
         Some(Function::Generic(generic)) => Ok(generic.name),
         _ => Err(s.wrong_type("a generic function", a[0])),

@@ -106,7 +106,7 @@ pub(super) const TABLE: &[Operator] = &[
     function("%read-char", "stream", |s, a| {
         let (stream, source, at) = input(s, a[0])?;
         let character = source.text()[at..].chars().next();
-        advance(s, stream, at + character.map_or(0, char::len_utf8), character.map(Value::Char))
+        advance(s, stream, at + character.map_or(0, char::len_utf8), character.map(Value::character))
     }),
     function("unread-char", "character &optional stream", |s, a| {
         let (stream, source, at) = input(s, a.get(1).copied().into())?;

@@ -10,8 +10,8 @@ use crate::lisp::{Embedding, Session, Value};
 pub(super) const TABLE: &[Operator] = &[
     function("integer-decode-float", "float", |s, a| {
         let (mantissa, exponent, sign) = match a[0] {
-            Value::Float(float) => num_traits::Float::integer_decode(float),
-            Value::Double(float) => num_traits::Float::integer_decode(float),
+            Value::Float(float) => num_traits::Float::integer_decode(float.get()),
+            Value::Double(float) => num_traits::Float::integer_decode(float.get()),
             other => return Err(s.wrong_type("a float", other)),
         };
         let exponent = if mantissa == 0 { 0 } else { exponent };
@@ -34,18 +34,18 @@ const DOUBLE_NEGATIVE_EPSILON: f64 = 5.551_115_123_125_784e-17;
 
 /// Values as in SBCL, each with its names.
 const CONSTANTS: [(&str, Value); 14] = [
-    ("SHORT-FLOAT-EPSILON", Value::Float(5.960_465e-8)),
-    ("LONG-FLOAT-EPSILON", Value::Double(DOUBLE_EPSILON)),
-    ("SHORT-FLOAT-NEGATIVE-EPSILON SINGLE-FLOAT-NEGATIVE-EPSILON", Value::Float(2.980_232_6e-8)),
-    ("DOUBLE-FLOAT-NEGATIVE-EPSILON LONG-FLOAT-NEGATIVE-EPSILON", Value::Double(DOUBLE_NEGATIVE_EPSILON)),
-    ("LEAST-POSITIVE-SHORT-FLOAT", Value::Float(f32::from_bits(1))),
-    ("LEAST-NEGATIVE-SHORT-FLOAT", Value::Float(-f32::from_bits(1))),
-    ("LEAST-POSITIVE-LONG-FLOAT", Value::Double(f64::from_bits(1))),
-    ("LEAST-NEGATIVE-LONG-FLOAT", Value::Double(-f64::from_bits(1))),
-    ("LEAST-POSITIVE-NORMALIZED-SHORT-FLOAT", Value::Float(f32::MIN_POSITIVE)),
-    ("LEAST-POSITIVE-NORMALIZED-LONG-FLOAT", Value::Double(f64::MIN_POSITIVE)),
-    ("LEAST-NEGATIVE-NORMALIZED-SHORT-FLOAT LEAST-NEGATIVE-NORMALIZED-SINGLE-FLOAT", Value::Float(-f32::MIN_POSITIVE)),
-    ("LEAST-NEGATIVE-NORMALIZED-DOUBLE-FLOAT LEAST-NEGATIVE-NORMALIZED-LONG-FLOAT", Value::Double(-f64::MIN_POSITIVE)),
+    ("SHORT-FLOAT-EPSILON", Value::single(5.960_465e-8)),
+    ("LONG-FLOAT-EPSILON", Value::double(DOUBLE_EPSILON)),
+    ("SHORT-FLOAT-NEGATIVE-EPSILON SINGLE-FLOAT-NEGATIVE-EPSILON", Value::single(2.980_232_6e-8)),
+    ("DOUBLE-FLOAT-NEGATIVE-EPSILON LONG-FLOAT-NEGATIVE-EPSILON", Value::double(DOUBLE_NEGATIVE_EPSILON)),
+    ("LEAST-POSITIVE-SHORT-FLOAT", Value::single(f32::from_bits(1))),
+    ("LEAST-NEGATIVE-SHORT-FLOAT", Value::single(-f32::from_bits(1))),
+    ("LEAST-POSITIVE-LONG-FLOAT", Value::double(f64::from_bits(1))),
+    ("LEAST-NEGATIVE-LONG-FLOAT", Value::double(-f64::from_bits(1))),
+    ("LEAST-POSITIVE-NORMALIZED-SHORT-FLOAT", Value::single(f32::MIN_POSITIVE)),
+    ("LEAST-POSITIVE-NORMALIZED-LONG-FLOAT", Value::double(f64::MIN_POSITIVE)),
+    ("LEAST-NEGATIVE-NORMALIZED-SHORT-FLOAT LEAST-NEGATIVE-NORMALIZED-SINGLE-FLOAT", Value::single(-f32::MIN_POSITIVE)),
+    ("LEAST-NEGATIVE-NORMALIZED-DOUBLE-FLOAT LEAST-NEGATIVE-NORMALIZED-LONG-FLOAT", Value::double(-f64::MIN_POSITIVE)),
     ("CHAR-CODE-LIMIT", Value::Int(char::MAX as i64 + 1)),
     ("ARRAY-RANK-LIMIT", Value::Int(129)),
 ];

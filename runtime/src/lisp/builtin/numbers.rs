@@ -95,7 +95,7 @@ pub(super) const TABLE: &[Operator] = &[
     function("sqrt", "number", |s, a| match s.real(a[0]) {
         Some(x) if x >= 0.0 => float(x.sqrt(), is_double(a[0])),
         Some(x) => complex_float(s, 0.0, (-x).sqrt(), a),
-        None => power(s, a[0], Value::Ratio(1, 2)),
+        None => power(s, a[0], Value::ratio(1, 2)),
     }),
     function("expt", "base power", |s, a| power(s, a[0], a[1])),
     function("log", "number &optional base", logarithm),
@@ -279,6 +279,12 @@ fn quotient(s: &mut Session, a: &[Value], rounding: Rounding) -> Result<Value> {
 
 /// The whole quotient and the remainder.
 fn divide(s: &mut Session, number: Value, divisor: Value, rounding: Rounding) -> Result<[Value; 2]> {
+    if let (Int(above), Int(below @ 1..0x4000_0000)) = (number, divisor)
+        && let whole = rounding.quotient(above, below)
+        && let Some(taken) = whole.checked_mul(below)
+    {
+        return Ok([Int(whole), Int(above - taken)]);
+    }
     s.to_double(number)?;
     if s.to_double(divisor)? == 0.0 && s.exact_value(divisor)?.is_zero() {
         return Err(division_by_zero());
@@ -287,7 +293,7 @@ fn divide(s: &mut Session, number: Value, divisor: Value, rounding: Rounding) ->
         let ratio = s.arithmetic(Divide, number, divisor)?.number().unwrap_or_default();
         // A float quotient may have rounded up to a whole number, so the remainder decides the last step.
         let whole = ratio.trunc();
-        if whole.abs() < 9e18 { Int(whole as i64) } else { s.rational(s.exact_value(Double(whole))?)? }
+        if whole.abs() < 9e18 { Int(whole as i64) } else { s.rational(s.exact_value(Value::double(whole))?)? }
     } else if let Some(whole) = small(number)
         .zip(small(divisor))
         .and_then(|(x, y)| i64::try_from(rounding.quotient(x.numer() * y.denom(), x.denom() * y.numer())).ok())

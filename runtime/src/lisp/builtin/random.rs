@@ -82,11 +82,11 @@ fn random(s: &mut Session, a: &[Value]) -> Result<Value> {
             }
         },
         Value::Float(limit) => {
-            Value::Float(limit * (f32::from_bits(1_f32.to_bits() | words.next_u32() >> 8 & 0x7f_ffff) - 1.0))
+            Value::single(limit.get() * (f32::from_bits(1_f32.to_bits() | words.next_u32() >> 8 & 0x7f_ffff) - 1.0))
         }
         Value::Double(limit) => {
             let fraction = u64::from(words.next_u32() >> 11 & 0xf_ffff) << 32 | u64::from(words.next_u32());
-            Value::Double(limit * (f64::from_bits(1_f64.to_bits() | fraction) - 1.0))
+            Value::double(limit.get() * (f64::from_bits(1_f64.to_bits() | fraction) - 1.0))
         }
         _ => {
             let limit = big.unwrap_or_default();

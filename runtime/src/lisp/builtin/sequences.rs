@@ -129,7 +129,7 @@ impl Session {
         self.lisp.check_room(self.lisp.stack.len(), 2 * size_of::<Value>())?;
         let (shape, items) = if let Some(text) = self.str(sequence) {
             self.lisp.check_room(text.len(), 2 * CELL_BYTES)?;
-            (Shape::String, text.chars().map(Value::Char).collect())
+            (Shape::String, text.chars().map(Value::character).collect())
         } else if let Some(vector) = self.lisp.vector(sequence) {
             (Shape::Vector, vector.elements().collect())
         } else if matches!(sequence, Value::Cons(_) | Value::Nil) {
@@ -203,15 +203,15 @@ impl Session {
         }
         let character =
             self.ascii(array).map(|text| text.as_bytes()[at].into()).or_else(|| self.str(array)?.chars().nth(at));
-        character.map(Value::Char).ok_or_else(|| self.wrong_type("an array or a string", array))
+        character.map(Value::character).ok_or_else(|| self.wrong_type("an array or a string", array))
     }
 
     #[inline]
     pub(super) fn set_element(&mut self, array: Value, at: usize, value: Value) -> Result<Value> {
         match (self.lisp.object_mut(array), value) {
             (Some(Object::Array(array)), _) => array.items[at] = value,
-            (Some(Object::String(string)), Value::Char(new)) if string.ascii && new.is_ascii() => {
-                string.text.replace_range(at..=at, new.encode_utf8(&mut [0]));
+            (Some(Object::String(string)), Value::Char(new)) if string.ascii && new.get().is_ascii() => {
+                string.text.replace_range(at..=at, new.get().encode_utf8(&mut [0]));
             }
             _ => drop(self.overwrite(array, at, &[value])?),
         }
@@ -352,8 +352,8 @@ fn plain_sum(s: &Session, list: Value) -> Option<Value> {
     let sum = match cells.next()?.1 {
         Value::Int(first) => Value::Int(cells.try_fold(first, |sum, (_, item)| sum.checked_add(item.int()?))?),
         Value::Float(first) => {
-            let add = |sum, (_, item)| if let Value::Float(item) = item { Some(sum + item) } else { None };
-            Value::Float(cells.try_fold(first, add).filter(|sum: &f32| sum.is_finite())?)
+            let add = |sum, (_, item)| if let Value::Float(item) = item { Some(sum + item.get()) } else { None };
+            Value::single(cells.try_fold(first.get(), add).filter(|sum: &f32| sum.is_finite())?)
         }
         _ => return None,
     };

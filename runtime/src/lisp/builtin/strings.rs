@@ -48,9 +48,9 @@ pub(super) const TABLE: &[Operator] = table! {
     }),
     function("characterp", "value", |_, a| Ok(matches!(a[0], Value::Char(_)).into())),
     function("char-code", "character", |s, a| Ok(u32::from(s.need_character(a[0])?).into())),
-    function("code-char", "code", |s, a| Ok(s.need_index(a[0])?.try_into().ok().and_then(char::from_u32).map(Value::Char).into())),
-    function("char-upcase", "character", |s, a| Ok(Value::Char(upcase(s.need_character(a[0])?)))),
-    function("char-downcase", "character", |s, a| Ok(Value::Char(downcase(s.need_character(a[0])?)))),
+    function("code-char", "code", |s, a| Ok(s.need_index(a[0])?.try_into().ok().and_then(char::from_u32).map(Value::character).into())),
+    function("char-upcase", "character", |s, a| Ok(Value::character(upcase(s.need_character(a[0])?)))),
+    function("char-downcase", "character", |s, a| Ok(Value::character(downcase(s.need_character(a[0])?)))),
     function("alpha-char-p", "character", |s, a| Ok(s.need_character(a[0])?.is_alphabetic().into())),
     function("alphanumericp", "character", |s, a| Ok(s.need_character(a[0])?.is_alphanumeric().into())),
     function("upper-case-p", "character", |s, a| Ok(s.need_character(a[0])?.is_uppercase().into())),
@@ -59,13 +59,13 @@ pub(super) const TABLE: &[Operator] = table! {
     function("digit-char-p", "character &optional radix", |s, a| Ok(s.need_character(a[0])?.to_digit(radix(s, arg(a, 1))?).into())),
     function("digit-char", "weight &optional radix", |s, a| {
         let digit = char::from_digit(s.need_index(a[0])?.min(36) as u32, radix(s, arg(a, 1))?);
-        Ok(digit.map(|digit| Value::Char(upcase(digit))).into())
+        Ok(digit.map(|digit| Value::character(upcase(digit))).into())
     }),
     function("char-name", "character", |s, a| {
         let character = s.need_character(a[0])?;
         Ok(CHARACTER_NAMES.iter().find(|&&(_, named)| named == character).map(|(name, _)| s.lisp.string(name)).into())
     }),
-    function("name-char", "name", |s, a| Ok(character(&s.designated_text(a[0])?).map(Value::Char).into())),
+    function("name-char", "name", |s, a| Ok(character(&s.designated_text(a[0])?).map(Value::character).into())),
 };
 
 impl Session {

@@ -54,7 +54,6 @@ fn unary(name: &str) -> Option<Unary> {
         "cddr" => Unary::Cddr,
         "length" => Unary::Length,
         "consp" => Unary::IsCons,
-        "atom" => Unary::IsAtom,
         "listp" => Unary::IsList,
         "symbolp" => Unary::IsSymbol,
         "numberp" => Unary::IsNumber,
@@ -76,6 +75,7 @@ fn binary(name: &str) -> Option<Binary> {
     Some(match name {
         "mod" => Binary::Mod,
         "floor" => Binary::Floor,
+        "expt" => Binary::Power,
         "ash" => Binary::Ash,
         "equal" => Binary::Equal,
         "cons" => Binary::Cons,
@@ -100,6 +100,7 @@ fn primitive_for(name: &str, count: usize) -> Option<(Primitive, Option<Value>)>
         ("1-", 1) => return Some((Primitive::Binary(Binary::Subtract), Some(Int(1)))),
         ("zerop" | "plusp" | "minusp", 1) => return Some((Primitive::Order(order_of(name)?), Some(Int(0)))),
         ("not" | "null", 1) => Primitive::Not,
+        ("atom", 1) => Primitive::Atom,
         ("endp" | "%endp", 1) => Primitive::End,
         ("eq" | "eql", 2) => Primitive::Same,
         ("list", _) => Primitive::List,
@@ -185,6 +186,7 @@ impl Compiler<'_> {
                 self.add(Node::Call { parts, spreads_last: name == "apply" })
             }
             ("mapcar" | "mapc", &[function, list]) => self.mapping(cell, name == "mapcar", function, list)?,
+            ("mapcar", &[function, first, second]) => self.mapping_pairs(cell, [function, first, second])?,
             ("%field" | "%set-field", &[_, class, Int(index), ..]) => {
                 let class = self.lisp.first(self.lisp.rest(class)).symbol().and_then(|it| self.lisp.globals.find(it));
                 let (Some(Value::Object(class)), Ok(index)) = (class.map(|it| it.class), index.try_into()) else {
@@ -243,6 +245,16 @@ impl Compiler<'_> {
                (%loop (%until (atom $1)) (funcall $0 (car $1)) (setq $1 (cdr $1))) (when $1 ($6 $0 $1)) $2)"
         };
         self.built(template, &[own, rest, result, last, function, list, self.lisp.globals[cell].function])
+    }
+
+    /// The same for `mapcar` over two lists.
+    fn mapping_pairs(&mut self, cell: Cell, [function, first, second]: [Value; 3]) -> Result<NodeId> {
+        let [own, a, b, result, last] = [(); 5].map(|()| self.gensym());
+        let template = "(let (($0 $5) ($1 $6) ($2 $7) $3 $4)
+            (%loop (%until (or (atom $1) (atom $2)))
+              (setq $4 (%extend $4 (funcall $0 (car $1) (car $2)))) (unless $3 (setq $3 $4)) (setq $1 (cdr $1) $2 (cdr $2)))
+            (when (and $1 $2) ($8 $0 $1 $2)) $3)";
+        self.built(template, &[own, a, b, result, last, function, first, second, self.lisp.globals[cell].function])
     }
 
     /// A call of a global function that is a structure's accessor, as an instruction. It still calls the function for

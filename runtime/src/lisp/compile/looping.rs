@@ -145,8 +145,8 @@ impl Loop<'_, '_> {
         let marked = self.take(&["of-type"]);
         let zero = match &*self.peek() {
             "fixnum" | "integer" | "number" => Value::Int(0),
-            "float" | "single-float" => Value::Float(0.0),
-            "double-float" => Value::Double(0.0),
+            "float" | "single-float" => Value::single(0.0),
+            "double-float" => Value::double(0.0),
             _ => Value::Nil,
         };
         if marked || zero.is_true() {

@@ -134,6 +134,7 @@ pub(super) struct Inline {
 #[derive(Clone, Copy)]
 pub(super) enum Primitive {
     Not,
+    Atom,
     Same,
     End,
     Order(Order),

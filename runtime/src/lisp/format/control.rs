@@ -130,7 +130,7 @@ impl<'a> Parser<'a> {
         let mut directive = Directive::default();
         loop {
             let parameter = if self.take("'") {
-                Parameter::Given(Value::Char(self.character()?))
+                Parameter::Given(Value::character(self.character()?))
             } else if self.take("vV") {
                 Parameter::Argument
             } else if self.take("#") {

@@ -5,7 +5,7 @@ use crate::lisp::Value;
 /// The shortest digits of a float's magnitude, and how many of them stand before the point.
 fn shortest(value: Value) -> (String, i32) {
     let text = match value {
-        Value::Float(number) => format!("{:e}", number.abs()),
+        Value::Float(number) => format!("{:e}", number.get().abs()),
         _ => format!("{:e}", value.number().unwrap_or_default().abs()),
     };
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));

@@ -98,7 +98,7 @@ impl Parameters {
     }
 
     fn character(&self, index: usize) -> Option<char> {
-        if let Value::Char(character) = self.0.get(index)? { Some(*character) } else { None }
+        if let Value::Char(character) = self.0.get(index)? { Some(character.get()) } else { None }
     }
 }
 

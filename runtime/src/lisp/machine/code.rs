@@ -79,6 +79,7 @@ pub(in crate::lisp) enum Op {
     /// A jump backwards, at which garbage may be collected.
     Loop { target: Target },
     JumpIf { when: bool, value: Operand, target: Target },
+    JumpIfAtom { when: bool, value: Operand, target: Target },
     JumpIfEnd { when: bool, list: Operand, target: Target },
     JumpIfSame { when: bool, a: Operand, b: Operand, target: Target },
     JumpIfOrder { when: bool, order: Order, a: Operand, b: Operand, target: Target },
@@ -133,6 +134,7 @@ impl Op {
             Self::Jump { target }
             | Self::Loop { target }
             | Self::JumpIf { target, .. }
+            | Self::JumpIfAtom { target, .. }
             | Self::JumpIfEnd { target, .. }
             | Self::JumpIfSame { target, .. }
             | Self::JumpIfOrder { target, .. }

@@ -4,15 +4,17 @@
 
 use super::super::Lisp;
 use super::super::call::{MAX_CALL_DEPTH, STEPS_BETWEEN_POLLS, grow};
+use super::super::heap::Heap;
 use super::super::names::NO_VALUE;
 use super::super::object::{Closure, Function, Object};
-use super::Frame;
 use super::code::{Call, Mode, Op};
 use super::quick::{self, Binary};
+use super::{Floor, Frame};
+use crate::lisp::Handle;
 use crate::lisp::Value::{self, Int, Nil};
 
 /// Why the inner loop stopped. The top frame's `pc` is past the instruction in question.
-pub(super) enum Stop {
+pub(in crate::lisp) enum Stop {
     /// The frame above the floor has returned, leaving its value where its function was.
     Returned,
     /// A call of anything but a closure that takes its arguments as they are.
@@ -25,12 +27,40 @@ pub(super) enum Stop {
 }
 
 impl Lisp {
+    /// Begins the call that Rust has put on the stack, and goes as far as this loop can. Gives nothing if it cannot begin.
+    #[inline(always)]
+    pub(in crate::lisp) fn start(&mut self, floor: Floor) -> Option<Stop> {
+        if let Value::Symbol(name) = self.stack[floor.base] {
+            let function = self.globals.function_of(name);
+            matches!(self.function(function)?, Function::Closure(_)).then(|| self.stack[floor.base] = function)?;
+        }
+        let code = code_to_call(&self.heap, &mut self.stack[floor.base..])?;
+        let steps = self.steps.wrapping_add(1);
+        if self.codes.get(code).plain_count as usize != self.stack.len() - floor.base - 1
+            || self.heap.is_due()
+            || steps.is_multiple_of(STEPS_BETWEEN_POLLS)
+            || floor.frames + self.depth as usize + 1 >= MAX_CALL_DEPTH as usize
+        {
+            return None;
+        }
+        self.steps = steps;
+        self.frames.push(Frame { code, pc: 0, base: floor.base as u32, to: floor.base as u32, keeps_values: true });
+        Some(self.run_fast(floor.frames))
+    }
+
     #[inline(never)]
     pub(super) fn run_fast(&mut self, floor: usize) -> Stop {
         let most_frames = MAX_CALL_DEPTH.saturating_sub(self.depth) as usize;
         let Self { heap, globals, codes, stack, frames, bindings, values, many, steps, .. } = self;
         let Some(top) = frames.last() else { return Stop::Returned };
         let (mut code, mut pc, mut base) = (codes.get(top.code), top.pc as usize, top.base as usize);
+        // The running code and the one before it. Most calls and returns lead back to that, and need no search then.
+        let (mut running, mut earlier) = (top.code, (top.code, code));
+        macro_rules! code_of {
+            ($handle:expr) => {
+                if $handle == earlier.0 { earlier.1 } else { codes.get($handle) }
+            };
+        }
         let stop = 'frame: loop {
             if stack.len() < base + code.size && !grow(stack, base + code.size) {
                 break Stop::TooDeep;
@@ -70,16 +100,17 @@ impl Lisp {
                 let op = &ops[pc];
                 pc += 1;
                 match *op {
-                    Op::Move { to, from } => registers[to as usize] = *read!(from),
+                    Op::Move { to, from } => registers[to as usize] = read!(from).copied(),
                     Op::Global { to, cell } => {
                         let global = &globals[cell];
                         if global.is_fixed || global.value.is(NO_VALUE) {
                             break 'frame Stop::Instruction;
                         }
-                        registers[to as usize] = global.value;
+                        registers[to as usize] = global.value.copied();
                     }
                     Op::SetGlobal { from, cell, .. } => {
-                        or_stop!(Some(&mut globals[cell]).filter(|global| !global.is_fixed)).value = *read!(from);
+                        or_stop!(Some(&mut globals[cell]).filter(|global| !global.is_fixed)).value =
+                            read!(from).copied();
                     }
                     Op::Function { to, cell } => {
                         let function = &globals[cell].function;
@@ -89,7 +120,7 @@ impl Lisp {
                         registers[to as usize] = *function;
                     }
                     Op::Bind { from, cell } => {
-                        bindings.push((cell, std::mem::replace(&mut globals[cell].value, *read!(from))));
+                        bindings.push((cell, std::mem::replace(&mut globals[cell].value, read!(from).copied())));
                     }
                     Op::Unbind { count } => {
                         for (cell, earlier) in (0..count).map_while(|_| bindings.pop()) {
@@ -97,7 +128,9 @@ impl Lisp {
                         }
                     }
 
-                    Op::NewBox { to, from } => registers[to as usize] = heap.add(Object::ClosedVariable(*read!(from))),
+                    Op::NewBox { to, from } => {
+                        registers[to as usize] = heap.add(Object::ClosedVariable(read!(from).copied()))
+                    }
                     Op::Unbox { to, from } => {
                         if let Object::ClosedVariable(value) = heap.object(&registers[from as usize]) {
                             registers[to as usize] = *value;
@@ -105,7 +138,7 @@ impl Lisp {
                     }
                     Op::SetBox { at, from } => {
                         if let Some(Object::ClosedVariable(value)) = heap.object_mut(&registers[at as usize]) {
-                            *value = *read!(from);
+                            *value = read!(from).copied();
                         }
                     }
                     Op::Close { to, first, count } => {
@@ -126,6 +159,9 @@ impl Lisp {
                     Op::Jump { target } => pc = target as usize,
                     Op::Loop { target } => pc = or_stop!((!is_safepoint!()).then_some(target as usize)),
                     Op::JumpIf { when, value, target } => jump_if(read!(value).is_true() == when, &mut pc, target),
+                    Op::JumpIfAtom { when, value, target } => {
+                        jump_if(matches!(read!(value), Value::Cons(_)) != when, &mut pc, target);
+                    }
                     Op::JumpIfEnd { when, list, target } => match read!(list) {
                         list @ (Nil | Value::Cons(_)) => jump_if(list.is_nil() == when, &mut pc, target),
                         _ => break 'frame Stop::Instruction,
@@ -157,7 +193,7 @@ impl Lisp {
                     Op::SetField { index, to, value, structure, class } => {
                         or_stop!(quick::field(heap, read!(structure), class, index.into()));
                         or_stop!(quick::set_slot(heap, read!(structure), index.into(), read!(value)));
-                        registers[to as usize] = *read!(value);
+                        registers[to as usize] = read!(value).copied();
                     }
                     Op::List { to, first, count } => {
                         registers[to as usize] = heap.list(&registers[first as usize..][..count as usize], Nil);
@@ -169,14 +205,15 @@ impl Lisp {
                     }
                     Op::Call(call) => break call,
                     Op::Return { from } => {
-                        let value = *read!(from);
+                        let value = read!(from).copied();
                         let Some(Frame { to, keeps_values, .. }) = frames.pop() else { return Stop::Returned };
                         *many &= keeps_values;
                         stack[to as usize] = value;
                         let Some(caller) = frames.last().filter(|_| frames.len() > floor) else {
                             return Stop::Returned;
                         };
-                        (code, pc, base) = (codes.get(caller.code), caller.pc as usize, caller.base as usize);
+                        (code, running, earlier) = (code_of!(caller.code), caller.code, (running, code));
+                        (pc, base) = (caller.pc as usize, caller.base as usize);
                         continue 'frame;
                     }
                     Op::Values { to, first, count } => {
@@ -198,29 +235,24 @@ impl Lisp {
             };
 
             let (first, count) = (call.first as usize, call.count as usize);
-            let mut function = heap.object(&registers[first]);
-            if let Object::Function(Function::Generic(generic)) = function
-                && let Some(method) = generic.cached(heap, &registers[first + 1..][..count])
-            {
-                registers[first] = *method;
-                function = heap.object(method);
-            }
-            let Object::Function(Function::Closure(closure)) = function else { break Stop::Call(call) };
-            let callee = codes.get(closure.code);
+            let Some(handle) = code_to_call(heap, &mut registers[first..=first + count]) else {
+                break Stop::Call(call);
+            };
+            let callee = code_of!(handle);
             if callee.plain_count != call.count || frames.len() >= most_frames {
                 break Stop::Call(call);
             }
             let Some(top) = frames.last_mut() else { break Stop::Call(call) };
             if call.mode == Mode::Tail && callee.is_placed >= code.is_placed {
-                (0..=count).for_each(|at| registers[at] = registers[first + at]);
-                top.code = closure.code;
+                (0..=count).for_each(|at| registers[at] = registers[first + at].copied());
+                top.code = handle;
             } else {
                 top.pc = pc as u32;
                 let (to, keeps_values) = (base as u32 + call.to, call.mode != Mode::First);
                 base += first;
-                frames.push(Frame { code: closure.code, pc: 0, base: base as u32, to, keeps_values });
+                frames.push(Frame { code: handle, pc: 0, base: base as u32, to, keeps_values });
             }
-            (code, pc) = (callee, 0);
+            (code, pc, running, earlier) = (callee, 0, handle, (running, code));
             if is_safepoint!() {
                 break Stop::Safepoint;
             }
@@ -230,6 +262,18 @@ impl Lisp {
         }
         stop
     }
+}
+
+/// The code for a function and the arguments after it, if it is a closure. A generic function gives way to its method.
+#[inline(always)]
+fn code_to_call(heap: &Heap, call: &mut [Value]) -> Option<Handle> {
+    let (callee, arguments) = call.split_first_mut()?;
+    let mut function = heap.object(callee);
+    if let Object::Function(Function::Generic(generic)) = function {
+        *callee = *generic.cached(heap, arguments)?;
+        function = heap.object(callee);
+    }
+    if let Object::Function(Function::Closure(closure)) = function { Some(closure.code) } else { None }
 }
 
 /// A branch that the processor can predict, where a conditional move would make it wait for the test.

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 pub(super) use self::code::{
     Call, Callee, Codes, Lambda, Mode, Note, Op, Operand, Otherwise, Parameters, Register, Target, Watch,
 };
-use self::fast::Stop;
+pub(super) use self::fast::Stop;
 pub(super) use self::guard::{Cleanups, Guard};
 pub(super) use self::quick::{Binary, Order, Ternary, Unary};
 use super::call::{STEPS_BETWEEN_POLLS, grow, too_deep};
@@ -105,21 +105,36 @@ impl Lisp {
 }
 
 impl Session {
-    /// Runs until the frame above the floor returns.
+    /// Runs until the frame above the floor returns, given the outcome of what was done last.
     #[inline]
-    pub(super) fn execute(&mut self, floor: Floor) -> Result<Value> {
-        self.in_turns(floor, Ok(Value::Nil), |s, &mut floor, outcome| {
+    pub(super) fn execute(&mut self, floor: Floor, outcome: Result<Value>) -> Result<Value> {
+        self.in_turns(floor, outcome, |s, &mut floor, outcome| {
             if let Err(error) = outcome.map(drop).or_else(|error| s.unwind(floor, error)) {
                 return Break(Err(error));
             }
-            Continue(match s.lisp.run_fast(floor.frames) {
-                Stop::Returned => return Break(Ok(s.lisp.stack[floor.base])),
-                Stop::Call(call) => s.call_from_code(call),
-                Stop::Instruction => s.run_instruction().map(|()| Value::Nil),
-                Stop::Safepoint => s.tend().map(|()| Value::Nil),
-                Stop::TooDeep => Err(too_deep()),
-            })
+            loop {
+                match s.lisp.run_fast(floor.frames) {
+                    Stop::Returned => return Break(Ok(s.lisp.stack[floor.base].copied())),
+                    stop => {
+                        if let Err(error) = s.attend_to(stop) {
+                            return Continue(Err(error));
+                        }
+                    }
+                }
+            }
         })
+    }
+
+    /// Does what the inner loop stopped for.
+    #[inline(always)]
+    pub(super) fn attend_to(&mut self, stop: Stop) -> Result {
+        match stop {
+            Stop::Returned => Ok(()),
+            Stop::Call(call) => self.call_from_code(call),
+            Stop::Instruction => self.run_instruction(),
+            Stop::Safepoint => self.tend(),
+            Stop::TooDeep => Err(too_deep()),
+        }
     }
 
     /// Does what the inner loop found due.
@@ -133,7 +148,7 @@ impl Session {
     }
 
     /// Begins a call of a closure, or makes the whole of any other.
-    fn call_from_code(&mut self, call: Call) -> Result<Value> {
+    fn call_from_code(&mut self, call: Call) -> Result {
         let frame = *self.lisp.top_frame();
         let call = Call { to: frame.base + call.to, first: frame.base + call.first, ..call };
         if self.lisp.stack[call.first as usize].is_nil()
@@ -147,12 +162,17 @@ impl Session {
             self.lisp.stack.truncate(top);
         }
         let length = self.lisp.stack.len();
-        let Some(result) = self.begin_call(call).transpose() else { return Ok(Value::Nil) };
-        self.afterwards(result, move |s, result| {
-            s.lisp.stack.truncate(length);
-            s.lisp.many &= call.mode != Mode::First;
-            result.inspect(|&value| s.lisp.stack[call.to as usize] = value)
-        })
+        let Some(result) = self.begin_call(call).transpose() else { return Ok(()) };
+        self.afterwards(
+            result,
+            #[inline(always)]
+            move |s, result| {
+                s.lisp.stack.truncate(length);
+                s.lisp.many &= call.mode != Mode::First;
+                result.inspect(|&value| s.lisp.stack[call.to as usize] = value)
+            },
+        )
+        .map(drop)
     }
 
     /// Does the instruction that the inner loop stopped at.
@@ -178,7 +198,7 @@ impl Session {
                 self.lisp.globals[cell].value = value;
             }
             Op::Function { cell, .. } => return Err(self.undefined_function(self.lisp.globals[cell].name)),
-            Op::Apply(call) => return self.apply_from_code(call, base).map(drop),
+            Op::Apply(call) => return self.apply_from_code(call, base),
             Op::Collect { at } => {
                 let (first, lisp) = (self.lisp.stack[base + at as usize], &mut self.lisp);
                 let is_many = std::mem::take(&mut lisp.many) && lisp.begins_with(first);
@@ -202,7 +222,7 @@ impl Session {
         Ok(())
     }
 
-    fn apply_from_code(&mut self, call: Call, base: usize) -> Result<Value> {
+    fn apply_from_code(&mut self, call: Call, base: usize) -> Result {
         let last = base + (call.first + call.count) as usize;
         let list = self.lisp.stack[last];
         let mut cells = self.lisp.cells(list);

@@ -26,7 +26,6 @@ pub(in crate::lisp) enum Unary {
     Cddr,
     Length,
     IsCons,
-    IsAtom,
     IsList,
     IsSymbol,
     IsNumber,
@@ -50,6 +49,7 @@ pub(in crate::lisp) enum Binary {
     Divide,
     Mod,
     Floor,
+    Power,
     Min,
     Max,
     Ash,
@@ -84,7 +84,7 @@ impl Order {
     pub fn holds(self, a: &Value, b: &Value) -> Option<bool> {
         let order = match (a, b) {
             (Int(a), Int(b)) => a.cmp(b),
-            (Float(a), Float(b)) => a.partial_cmp(b)?,
+            (Float(a), Float(b)) => a.get().partial_cmp(&b.get())?,
             _ => exact(a)?.partial_cmp(&exact(b)?)?,
         };
         Some(self.0 >> (order as i8 + 1) & 1 == 1)
@@ -96,8 +96,8 @@ impl Order {
 fn exact(number: &Value) -> Option<f64> {
     match *number {
         Int(number) if number.unsigned_abs() < 1 << 53 => Some(number as f64),
-        Float(number) => Some(number.into()),
-        Double(number) => Some(number),
+        Float(number) => Some(number.get().into()),
+        Double(number) => Some(number.get()),
         _ => None,
     }
 }
@@ -105,35 +105,25 @@ fn exact(number: &Value) -> Option<f64> {
 /// `eql`, unless one has to look into two objects.
 #[inline(always)]
 pub(super) fn same(heap: &Heap, a: &Value, b: &Value) -> Option<bool> {
-    Some(match (a, b) {
-        (Value::Symbol(a), _) => matches!(b, Value::Symbol(b) if a == b),
-        (Int(a), _) => matches!(b, Int(b) if a == b),
-        _ => return same_otherwise(heap, a, b),
-    })
-}
-
-#[inline(never)]
-fn same_otherwise(heap: &Heap, a: &Value, b: &Value) -> Option<bool> {
-    match (a, b) {
-        (Float(a), Float(b)) => Some(a.to_bits() == b.to_bits()),
-        (Double(a), Double(b)) => Some(a.to_bits() == b.to_bits()),
-        _ => (!matches!(heap.object(a), Object::Rational(_) | Object::Complex(_))).then(|| a == b),
-    }
+    let is_number = matches!(heap.object(a), Object::Rational(_) | Object::Complex(_));
+    (!is_number).then(|| a == b)
 }
 
 #[inline(always)]
 fn single(number: f32) -> Option<Value> {
-    number.is_finite().then_some(Float(number))
+    number.is_finite().then_some(Value::single(number))
 }
 
 /// A float of the precision that these two numbers call for.
 #[inline(always)]
 fn in_floats(a: &Value, b: &Value, singles: fn(f32, f32) -> f32, doubles: fn(f64, f64) -> f64) -> Option<Value> {
     match (a, b) {
-        (&Float(a), &Float(b)) => single(singles(a, b)),
-        (&Float(a), &Int(b)) => single(singles(a, b as f64 as f32)),
-        (&Int(a), &Float(b)) => single(singles(a as f64 as f32, b)),
-        (Double(_), _) | (_, Double(_)) => Some(doubles(exact(a)?, exact(b)?)).filter(|it| it.is_finite()).map(Double),
+        (&Float(a), &Float(b)) => single(singles(a.get(), b.get())),
+        (&Float(a), &Int(b)) => single(singles(a.get(), b as f64 as f32)),
+        (&Int(a), &Float(b)) => single(singles(a as f64 as f32, b.get())),
+        (Double(_), _) | (_, Double(_)) => {
+            Some(doubles(exact(a)?, exact(b)?)).filter(|it| it.is_finite()).map(Value::double)
+        }
         _ => None,
     }
 }
@@ -142,7 +132,7 @@ fn in_floats(a: &Value, b: &Value, singles: fn(f32, f32) -> f32, doubles: fn(f64
 #[inline(always)]
 fn analytic(number: &Value, function: fn(f64) -> f64) -> Option<Value> {
     let result = function(exact(number)?);
-    if let Double(_) = number { result.is_finite().then_some(Double(result)) } else { single(result as f32) }
+    if let Double(_) = number { result.is_finite().then_some(Value::double(result)) } else { single(result as f32) }
 }
 
 #[inline(always)]
@@ -228,7 +218,6 @@ impl Unary {
                 _ => list_length(heap, a)?.into(),
             },
             Self::IsCons => matches!(a, Cons(_)).into(),
-            Self::IsAtom => (!matches!(a, Cons(_))).into(),
             Self::IsList => matches!(a, Cons(_) | Nil).into(),
             Self::IsSymbol => matches!(a, Value::Symbol(_) | Nil).into(),
             Self::IsNumber if matches!(a, Value::Object(_)) => return None,
@@ -264,7 +253,7 @@ impl Binary {
             Self::Divide => in_floats(a, b, |a, b| a / b, |a, b| a / b),
             Self::Min => Some(if Order(1).holds(b, a)? { *b } else { *a }),
             Self::Max => Some(if Order(4).holds(b, a)? { *b } else { *a }),
-            Self::Mod => matches!((a, b), (Float(a), &Float(b)) if (0.0..b).contains(a)).then_some(*a),
+            Self::Mod => matches!((a, b), (Float(a), Float(b)) if (0.0..b.get()).contains(&a.get())).then_some(*a),
             _ => None,
         }
     }
@@ -279,6 +268,7 @@ impl Binary {
             Self::Mod if b > 0 && b & (b - 1) == 0 => Some(a & (b - 1)),
             Self::Mod => (b > 0).then(|| a.rem_euclid(b)),
             Self::Floor => (b > 0).then(|| a.div_euclid(b)),
+            Self::Power => a.checked_pow(b.try_into().ok()?),
             Self::Min => Some(a.min(b)),
             Self::Max => Some(a.max(b)),
             Self::Ash if b <= 0 => Some(a >> b.unsigned_abs().min(63)),
@@ -296,10 +286,10 @@ impl Binary {
         Some(match self {
             Self::Equal if matches!(a, Cons(_) | Value::Object(_) | Value::Text(_)) => return None,
             Self::Equal => same(heap, a, b)?.into(),
-            Self::Cons => heap.cons(*a, *b),
+            Self::Cons => heap.cons(a.copied(), b.copied()),
             Self::Extend => {
-                let Cons(last) = *a else { return a.is_nil().then(|| heap.cons(*b, Nil)) };
-                let Cons(new) = heap.cons(*b, Nil) else { return None };
+                let Cons(last) = *a else { return a.is_nil().then(|| heap.cons(b.copied(), Nil)) };
+                let Cons(new) = heap.cons(b.copied(), Nil) else { return None };
                 heap.set_rest(last, Cons(new));
                 Cons(new)
             }
@@ -308,7 +298,9 @@ impl Binary {
             Self::Getf => *look_up(self, heap, b, a)?,
             Self::Element => match heap.object(a) {
                 Object::Array(array) if array.shape.is_none() => *array.items.get(index(b)?)?,
-                Object::String(string) if string.ascii => Value::Char((*string.text.as_bytes().get(index(b)?)?).into()),
+                Object::String(string) if string.ascii => {
+                    Value::character((*string.text.as_bytes().get(index(b)?)?).into())
+                }
                 _ => return None,
             },
             Self::Gethash => return Ternary::Gethash.apply(heap, a, b, &Nil),
@@ -380,7 +372,7 @@ impl Ternary {
 #[inline(always)]
 pub(super) fn set_slot(heap: &mut Heap, instance: &Value, at: usize, value: &Value) -> Option<()> {
     let Object::Instance(instance) = heap.object_mut(instance)? else { return None };
-    *instance.slots.get_mut(at)? = *value;
+    *instance.slots.get_mut(at)? = value.copied();
     Some(())
 }
 

@@ -68,7 +68,7 @@ pub struct Audio {
 }
 
 const fn seconds(name: &'static str, default: f32, help: &'static str) -> Parameter {
-    Parameter::new(name, Value::Float(default), Check::NonNegative, help)
+    Parameter::new(name, Value::single(default), Check::NonNegative, help)
 }
 
 impl Module for Audio {

@@ -28,14 +28,14 @@ fn mean(votes: &[Vote]) -> Value {
             .fold(0.0, |sum, &(magnitude, share)| sum + magnitude.float().unwrap_or_default() * share)
             .into();
     }
-    votes.iter().fold(Value::Float(0.0), |sum, &(magnitude, probability)| {
+    votes.iter().fold(Value::single(0.0), |sum, &(magnitude, probability)| {
         let single = magnitude.float().unwrap_or_default() * probability;
         match (sum, magnitude) {
             (_, Value::Double(exact)) => {
-                Value::Double(sum.number().unwrap_or_default() + exact * f64::from(probability))
+                Value::double(sum.number().unwrap_or_default() + exact.get() * f64::from(probability))
             }
-            (Value::Double(sum), _) => Value::Double(sum + f64::from(single)),
-            _ => Value::Float(sum.float().unwrap_or_default() + single),
+            (Value::Double(sum), _) => Value::double(sum.get() + f64::from(single)),
+            _ => Value::single(sum.float().unwrap_or_default() + single),
         }
     })
 }

@@ -76,7 +76,7 @@ impl Module for Compilation {
                 session.listen(Symbol::of(Self::NAME), value.is_true());
                 Ok(())
             }),
-        Parameter::new(":tt", Value::Float(2.0), Check::Positive, "The most seconds between two compiled firings."),
+        Parameter::new(":tt", Value::single(2.0), Check::Positive, "The most seconds between two compiled firings."),
         Parameter::new(":pct", Value::Nil, Check::Switch, "Whether the trace says what each firing compiled into."),
         Parameter::new(
             ":cia",

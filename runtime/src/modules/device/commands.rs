@@ -79,7 +79,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "The degrees of visual angle that a length on the display subtends.",
         |session, arguments| {
             let pixels = session.number_argument(arguments[0])?;
-            Ok(Value::Double(pixels_to_angle(session, pixels.into(), arg(arguments, 1).number())))
+            Ok(Value::double(pixels_to_angle(session, pixels.into(), arg(arguments, 1).number())))
         },
     ),
     Command::new(

@@ -148,8 +148,8 @@ impl Module for Devices {
     const SYMBOLS: &'static [&'static str] = SYMBOLS;
     const COMMANDS: &'static [Command] = commands::COMMANDS;
     const PARAMETERS: &'static [Parameter] = &[
-        Parameter::new(":pixels-per-inch", Value::Float(72.0), Check::Positive, "The resolution of the display."),
-        Parameter::new(":viewing-distance", Value::Float(15.0), Check::Positive, "How far away it is, in inches."),
+        Parameter::new(":pixels-per-inch", Value::single(72.0), Check::Positive, "The resolution of the display."),
+        Parameter::new(":viewing-distance", Value::single(15.0), Check::Positive, "How far away it is, in inches."),
         Parameter::new(":needs-mouse", Value::Nil, SWITCH_OR_COLOR, "Whether installing a window installs a mouse."),
         Parameter::new(":process-cursor", Value::Nil, Check::Switch, "Whether the model sees that mouse's cursor."),
         Parameter::new(
@@ -160,7 +160,7 @@ impl Module for Devices {
         ),
         Parameter::new(
             ":default-target-width",
-            Value::Float(1.0),
+            Value::single(1.0),
             Check::NonNegative,
             "The width, in degrees, of a cursor's target that has no size.",
         ),

@@ -99,7 +99,7 @@ pub struct Emma {
 }
 
 const fn number(name: &'static str, default: f32, help: &'static str) -> Parameter {
-    Parameter::new(name, Value::Float(default), Check::NonNegative, help)
+    Parameter::new(name, Value::single(default), Check::NonNegative, help)
 }
 
 fn is_frequency(_: &Session, value: Value) -> bool {
@@ -128,7 +128,7 @@ impl Module for Emma {
         number(":eye-saccade-rate", 0.002, "What each degree adds to that, in seconds."),
         Parameter::new(
             ":vis-obj-freq",
-            Value::Float(0.1),
+            Value::single(0.1),
             Check::Custom("a number above 0, up to 1", is_frequency),
             "The frequency `f` of an object that has none registered.",
         ),
@@ -194,7 +194,7 @@ fn start_afresh(session: &mut Session) -> Result {
 }
 
 fn eye_point(session: &Session) -> Point {
-    let depth = Value::Float(device::viewing_distance(session) as f32);
+    let depth = Value::single(device::viewing_distance(session) as f32);
     session.module::<Emma>().eye.unwrap_or([0.into(), 0.into(), depth])
 }
 
@@ -208,7 +208,7 @@ fn point_argument(session: &Session, list: Value) -> Result<Point> {
     let depth = parts.get(2).copied().filter(|depth| depth.number().is_some());
     match parts[..] {
         [x, y, ..] if x.number().is_some() && y.number().is_some() => {
-            Ok([x, y, depth.unwrap_or(Value::Float(device::viewing_distance(session) as f32))])
+            Ok([x, y, depth.unwrap_or(Value::single(device::viewing_distance(session) as f32))])
         }
         _ => Err(session.expected("a list of x, y and perhaps a distance", list)),
     }
@@ -268,7 +268,7 @@ fn varied(session: &mut Session, seconds: f64) -> f64 {
 }
 
 fn millis(seconds: f64) -> Millis {
-    crate::core::time::millis_of(Value::Double(seconds)).unwrap_or_default()
+    crate::core::time::millis_of(Value::double(seconds)).unwrap_or_default()
 }
 
 /// Aims a saccade at a target, from where the eye is or is about to be.

@@ -20,7 +20,7 @@ impl Module for Inhibition {
     const PARAMETERS: &'static [Parameter] = &[
         Parameter::new(":enable-inhibition", Value::T, Check::Switch, "Whether a chunk's latest use inhibits it."),
         Parameter::new(":inhibition-scale", Value::Int(5), Check::Positive, "The seconds in which that halves."),
-        Parameter::new(":inhibition-decay", Value::Float(1.0), Check::Positive, "How steeply it wears off."),
+        Parameter::new(":inhibition-decay", Value::single(1.0), Check::Positive, "How steeply it wears off."),
     ];
     const COMMANDS: &'static [Command] =
         &[Command::new("bl-inhibition-term", "chunk", "What inhibition adds to a chunk's activation.", term)];

@@ -16,7 +16,7 @@ crate::lisp::symbols! {
 }
 
 /// What `:bll` holds meanwhile, since it must be on and its rate is not used.
-const UNUSED_RATE: Value = Value::Float(12.34);
+const UNUSED_RATE: Value = Value::single(12.34);
 
 /// The time of a use in milliseconds, and its rate of decay.
 type Use = (f64, f32);
@@ -37,7 +37,7 @@ impl Module for Spacing {
     const SYMBOLS: &'static [&'static str] = SYMBOLS;
     const PARAMETERS: &'static [Parameter] = &[
         Parameter::new(":eblse", Value::Nil, Check::Switch, "Whether each use has its own decay.").on_set(switch),
-        Parameter::new(":se-intercept", Value::Float(0.5), Check::Number, "The decay rate of a chunk's first use."),
+        Parameter::new(":se-intercept", Value::single(0.5), Check::Number, "The decay rate of a chunk's first use."),
         Parameter::new(":se-scale", Value::Int(0), Check::Number, "How much activation adds to that of a later one."),
     ];
     const COMMANDS: &'static [Command] =

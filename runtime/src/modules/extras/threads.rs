@@ -112,8 +112,7 @@ fn goal_focus(session: &mut Session, arguments: &[Value]) -> Result<Value> {
     let (given, held) = (arg(arguments, 0), session.buffer(sym::GOAL).chunk);
     let goal = match given {
         Value::Nil => return show_goal(session),
-        // A mind in a world has no ACT-R to agree with, and its rule files stack as they are.
-        Value::Cons(_) if !session.is_installed::<crate::modules::vision::Vision>() => {
+        Value::Cons(_) if session.options.describes_threads => {
             session.parse_changes(given, false).map(|contents| new_goal(session, &contents))?
         }
         Value::Cons(_) => {

@@ -14,12 +14,12 @@ const WHOLE: Check = Check::Custom("a whole number from 2 to 100", |_, it| match
 
 pub(super) const PARAMETERS: &[Parameter] = &[
     Parameter::new(":bold-exp", Value::Int(5), WHOLE, "The exponent of the BOLD response's rise."),
-    Parameter::new(":bold-scale", Value::Float(1.0), Check::Positive, "The time scale of its rise, in seconds."),
+    Parameter::new(":bold-scale", Value::single(1.0), Check::Positive, "The time scale of its rise, in seconds."),
     Parameter::new(":bold-positive", Value::Int(6), Check::NonNegative, "The weight of its rise."),
     Parameter::new(":neg-bold-exp", Value::Int(15), WHOLE, "The exponent of its undershoot."),
     Parameter::new(
         ":neg-bold-scale",
-        Value::Float(1.0),
+        Value::single(1.0),
         Check::Positive,
         "The time scale of its undershoot, in seconds.",
     ),

@@ -22,7 +22,7 @@ pub(super) fn as_lisp(session: &mut Session, json: &Json, as_names: bool) -> Val
         Json::String(name) if as_names => session.symbols.intern(name).into(),
         Json::String(text) => session.lisp.string(text),
         Json::Number(number) => {
-            number.as_i64().map_or(Value::Float(number.as_f64().unwrap_or_default() as f32), Value::Int)
+            number.as_i64().map_or(Value::single(number.as_f64().unwrap_or_default() as f32), Value::Int)
         }
         other => (*other == Json::Bool(true)).into(),
     }
@@ -39,7 +39,7 @@ fn nested(session: &Session, value: Value, depth: usize) -> Option<Json> {
         Value::Nil => Json::Null,
         Value::T => json!(true),
         Value::Int(whole) => json!(whole),
-        Value::Float(single) => number(single),
+        Value::Float(single) => number(single.get()),
         Value::Cons(_) => {
             let depth = depth.checked_sub(1)?;
             session.lisp.items(value).map(|item| nested(session, item, depth)).collect::<Option<Json>>()?

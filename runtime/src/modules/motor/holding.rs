@@ -34,7 +34,7 @@ const QUERIES: &[&str] =
 pub struct Holding;
 
 const fn seconds(name: &'static str, default: f32, help: &'static str) -> Parameter {
-    Parameter::new(name, Value::Float(default), Check::NonNegative, help)
+    Parameter::new(name, Value::single(default), Check::NonNegative, help)
 }
 
 fn set_independent(session: &mut Session, stage: usize, value: Value) -> Result {

@@ -89,7 +89,7 @@ impl Default for Motor {
 }
 
 const fn number(name: &'static str, default: f32, help: &'static str) -> Parameter {
-    Parameter::new(name, Value::Float(default), Check::NonNegative, help)
+    Parameter::new(name, Value::single(default), Check::NonNegative, help)
 }
 
 impl Module for Motor {

@@ -202,7 +202,7 @@ pub(super) fn movement(session: &mut Session, name: Value, slots: &Spec) -> Resu
     let side = slots.get(HAND).map(|name| Side::parse(session, name)).transpose()?;
     let finger = slots.get(FINGER).map(|name| Finger::parse(session, name)).transpose()?;
     let (distance, direction) = (value(slots, R), value(slots, THETA));
-    let direction = if direction.is(Symbol::of("PI")) { Value::Double(std::f64::consts::PI) } else { direction };
+    let direction = if direction.is(Symbol::of("PI")) { Value::double(std::f64::consts::PI) } else { direction };
     for number in [distance, direction].into_iter().filter_map(Value::filled) {
         session.number_argument(number)?;
     }

@@ -184,5 +184,5 @@ fn target(session: &mut Session, given: &[Value]) -> Result<Value> {
     };
     let (from, to) = (super::hand::parse_place(session, given[1], given[2])?, super::hand::parse_place(session, x, y)?);
     let width = vision::approach_width(session, chunk, super::hand::polar(from, to).1, [given[1], given[2]])?;
-    Ok(session.lisp.list([x, y, Value::Double(width)]))
+    Ok(session.lisp.list([x, y, Value::double(width)]))
 }

@@ -203,5 +203,5 @@ fn add_word_characters(session: &mut Session, arguments: &[Value]) -> Result<Val
         }
     }
     let known = state(session).word_characters.clone();
-    Ok(session.lisp.list(known.into_iter().map(Value::Char)))
+    Ok(session.lisp.list(known.into_iter().map(Value::character)))
 }

@@ -21,7 +21,7 @@ const OPTIMIZE: Symbol = Symbol::of(":OPTIMIZE-VISUAL");
 pub(super) const PARAMETERS: &[Parameter] = &[
     Parameter::new(
         ":visual-attention-latency",
-        Value::Float(0.085),
+        Value::single(0.085),
         Check::NonNegative,
         "How long it takes to shift attention and encode what is there, in seconds.",
     ),
@@ -34,7 +34,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
     ),
     Parameter::new(
         ":visual-movement-tolerance",
-        Value::Float(0.5),
+        Value::single(0.5),
         Check::NonNegative,
         "How far from the attended place a feature may be and still be encoded, in degrees.",
     ),
@@ -49,7 +49,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
         state(session).visicon.most_finsts = value.number().unwrap_or_default() as usize;
         Ok(())
     }),
-    Parameter::new(":visual-finst-span", Value::Float(3.0), Check::NonNegative, "How long a mark lasts, in seconds.")
+    Parameter::new(":visual-finst-span", Value::single(3.0), Check::NonNegative, "How long a mark lasts, in seconds.")
         .on_set(|session, value| {
             let now = session.now();
             let visicon = &mut state(session).visicon;
@@ -59,7 +59,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
         }),
     Parameter::new(
         ":visual-onset-span",
-        Value::Float(0.5),
+        Value::single(0.5),
         Check::NonNegative,
         "How long a feature counts as new, and a change of scene as recent, in seconds.",
     )
@@ -69,7 +69,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
     }),
     Parameter::new(
         ":scene-change-threshold",
-        Value::Float(0.25),
+        Value::single(0.25),
         Check::Custom("a number from 0 to 1", |_, value| value.number().is_some_and(|it| (0.0..=1.0).contains(&it))),
         "The share of the features that one update must change for the `scene-change` query to hold.",
     ),

@@ -52,7 +52,7 @@ type Descriptions = SmallVec<[Description; 2]>;
 
 /// A length in pixels as Lisp has it: an integer if it is whole.
 pub(super) fn number(pixels: f64) -> Value {
-    if pixels.fract() == 0.0 { Value::Int(pixels as i64) } else { Value::Float(pixels as f32) }
+    if pixels.fract() == 0.0 { Value::Int(pixels as i64) } else { Value::single(pixels as f32) }
 }
 
 /// Half a length, in whole pixels.

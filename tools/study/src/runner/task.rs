@@ -33,7 +33,7 @@ pub(super) fn lisp_value(session: &mut Session, json: &Json) -> Value {
         Json::Null | Json::Bool(false) => return Value::Nil,
         Json::Bool(true) => return Value::T,
         Json::Number(number) => {
-            return number.as_i64().map_or(Value::Double(number.as_f64().unwrap_or(f64::NAN)), Value::Int);
+            return number.as_i64().map_or(Value::double(number.as_f64().unwrap_or(f64::NAN)), Value::Int);
         }
         Json::String(text) => return session.lisp.string(text),
         Json::Array(parts) => items.extend(parts.iter().map(|part| lisp_value(session, part))),

@@ -32,6 +32,10 @@ impl Emitter<'_> {
             Node::Inline(Inline { primitive: Primitive::Not, ref arguments, .. }) => {
                 self.branch(arguments[0], !when, target);
             }
+            Node::Inline(Inline { primitive: Primitive::Atom, ref arguments, .. }) => {
+                let value = self.operand(arguments[0], id);
+                self.add(Op::JumpIfAtom { when, value, target });
+            }
             Node::Inline(
                 ref inline @ Inline { primitive: Primitive::Same | Primitive::End | Primitive::Order(_), .. },
             ) => {
@@ -63,7 +67,7 @@ impl Emitter<'_> {
             return self.call_global(cell, &inline.arguments, to);
         }
         match inline.primitive {
-            Primitive::Not | Primitive::Same | Primitive::End | Primitive::Order(_) => {
+            Primitive::Not | Primitive::Atom | Primitive::Same | Primitive::End | Primitive::Order(_) => {
                 let (skip, end, truth) = (self.label(), self.label(), self.constant(Value::T));
                 self.branch(id, false, skip);
                 self.deliver(truth, to);

@@ -24,7 +24,7 @@ fn names(session: &Session, tracker: &Tracker) -> [String; 2] {
 }
 
 pub(super) fn float(session: &Session, number: f64) -> String {
-    session.princ(Value::Float(number as f32))
+    session.princ(Value::single(number as f32))
 }
 
 pub(super) fn row(numbers: &[f64]) -> String {
@@ -66,8 +66,8 @@ pub(super) fn print_stats(session: &mut Session, given: &[Value]) -> Result<Valu
     }
     trackers.iter().try_for_each(|tracker| session.command_output(|session| summary(session, tracker)))?;
     let entries = trackers.iter().map(|tracker| {
-        let equation = session.lisp.list(tracker.parabola().map(|coefficient| Value::Float(coefficient as f32)));
-        let temperature = Value::Float(tracker.temperature() as f32);
+        let equation = session.lisp.list(tracker.parabola().map(|coefficient| Value::single(coefficient as f32)));
+        let temperature = Value::single(tracker.temperature() as f32);
         session.lisp.list([tracker.name.into(), tracker.settings.get(CONTROL_SLOT), temperature, equation])
     });
     let entries: Vec<_> = entries.collect();

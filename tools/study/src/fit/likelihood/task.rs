@@ -155,7 +155,7 @@ impl Task {
                 Cell::Nil => Value::Nil,
                 Cell::Flag(flag) => (*flag).into(),
                 Cell::Integer(number) => Value::Int(*number),
-                Cell::Number(number) => Value::Float(*number as f32),
+                Cell::Number(number) => Value::single(*number as f32),
                 Cell::Text(text) if text.contains(|it: char| it.is_whitespace() || "()'\";,:|`#\\".contains(it)) => {
                     session.symbols.text(text).into()
                 }
