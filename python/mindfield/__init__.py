@@ -6,17 +6,29 @@
 7
 """
 
+import importlib
 import sys
+from typing import TYPE_CHECKING, Any
 
 from ._debugging import check
 from ._native import VERSION, Error, LispObject
-from .fitting import fit
 from .results import Comparison, Explanation, Findings, Fit, Sweep, Table
 from .session import Session
-from .simulation import Agent, Simulation
-from .studies import compare, sweep
-from .trials import Likelihood, TrialFit, likelihood, recover
 from .values import ModelWarning, Text
+
+if TYPE_CHECKING:
+    from .fitting import fit
+    from .simulation import Agent, Simulation
+    from .studies import compare, sweep
+    from .trials import Likelihood, TrialFit, likelihood, recover
+
+# A task's script needs none of these, and importing them would take as long as many an experiment.
+_LATER = {
+    "fitting": ["fit"],
+    "simulation": ["Agent", "Simulation"],
+    "studies": ["compare", "sweep"],
+    "trials": ["Likelihood", "TrialFit", "likelihood", "recover"],
+}
 
 __version__ = VERSION
 __all__ = [
@@ -43,6 +55,17 @@ __all__ = [
     "replace_actr",
     "sweep",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _LATER.items():
+        if name in names:
+            return getattr(importlib.import_module(f".{module}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def replace_actr() -> None:

@@ -1,7 +1,6 @@
 """`python -m mindfield SCRIPT.py`: run a script that was written for ACT-R's `actr.py`."""
 
 import argparse
-import code
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -67,6 +66,8 @@ def main() -> None:
         except Error as error:
             parser.exit(1, f"{error}\n")
     if options.i or not (options.script or options.c):
+        import code
+
         code.interact(f"mindfield {__version__}", local=names, exitmsg="")
 
 

@@ -5,13 +5,12 @@ for those that make the connection and the functions that are there already.
 """
 
 import ast
-import inspect
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import decode_source
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 _CLASSES = frozenset({"actr", "interface", "request"})
@@ -29,15 +28,19 @@ def _bound_names(statement: ast.stmt) -> set[str]:
 
 def _only_passes_on(theirs: ast.FunctionDef, ours: Any) -> bool:
     """Whether a function just hands the arguments that ours has to a command, so that ours does the same, faster."""
-    if not inspect.isfunction(ours) or len(theirs.body) != 1 or not isinstance(theirs.body[0], ast.Return):
-        return False
-    parameters = [it for it in inspect.signature(ours).parameters.values() if it.kind is it.POSITIONAL_OR_KEYWORD]
-    names = [argument.arg for argument in theirs.args.args]
-    defaults = [repr(it.default) for it in parameters if it.default is not it.empty]
-    is_alike = names == [it.name for it in parameters] and list(map(ast.unparse, theirs.args.defaults)) == defaults
-    passed = ", ".join([repr(theirs.name.replace("_", "-")), *names])
-    method = "evaluate" if theirs.name.startswith("run") else "evaluate_single"
-    return is_alike and ast.unparse(theirs.body[0]) == f"return current_connection.{method}({passed})"
+    match theirs.body:
+        case [ast.Return(ast.Call(ast.Attribute(ast.Name("current_connection"), method), [command, *passed], []))]:
+            names = tuple(argument.arg for argument in theirs.args.args)
+        case _:
+            return False
+    return (
+        isinstance(ours, FunctionType)
+        and names == ours.__code__.co_varnames[: ours.__code__.co_argcount]
+        and list(map(ast.unparse, theirs.args.defaults)) == list(map(repr, ours.__defaults__ or ()))
+        and method == ("evaluate" if theirs.name.startswith("run") else "evaluate_single")
+        and getattr(command, "value", None) == theirs.name.replace("_", "-")
+        and tuple(getattr(argument, "id", None) for argument in passed) == names
+    )
 
 
 def adopt(module: ModuleType, file: Path) -> None:
