@@ -21,10 +21,11 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
             .with_help("check the path's spelling, and that it names a file you may read")
     };
     let file = std::fs::File::open(path).map_err(unreadable)?;
-    if file.metadata().is_ok_and(|about| about.len() > MAX_FILE_BYTES) {
+    let size = file.metadata().map_or(0, |about| about.len());
+    if size > MAX_FILE_BYTES {
         return Err(too_large());
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }

@@ -136,7 +136,7 @@ impl Mind {
             modules,
         } = other;
         (self.id, self.settings, self.last_fired, self.used_buffers) = (*id, *settings, *last_fired, *used_buffers);
-        self.chunks.clone_from(chunks);
+        self.chunks.refill(chunks);
         self.types.clone_from(types);
         self.buffers.clone_from(buffers);
         self.random.clone_from(random);

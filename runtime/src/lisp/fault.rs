@@ -182,14 +182,20 @@ impl Session {
 
     /// The items of a list that is neither dotted nor circular.
     pub(super) fn need_list(&self, list: Value) -> Result<Vec<Value>> {
-        let mut cells = self.lisp.cells(list);
-        let items = cells.by_ref().map(|(_, item)| item).collect();
+        let (mut cells, mut items) = (self.lisp.cells(list), Vec::with_capacity(if list.is_nil() { 0 } else { 16 }));
+        cells.by_ref().for_each(|(_, item)| items.push(item));
         if cells.rest.is_nil() { Ok(items) } else { Err(self.improper_list(list)) }
     }
 
     #[cold]
     pub(super) fn improper_list(&self, list: Value) -> Error {
         self.wrong_type(if matches!(list, Value::Cons(_)) { "a list that ends in `nil`" } else { "a list" }, list)
+    }
+
+    /// The characters of a string on the heap, interned.
+    pub(crate) fn interned(&mut self, value: Value) -> Option<crate::lisp::Text> {
+        let Object::String(string) = self.lisp.object(value) else { return None };
+        Some(self.symbols.text(&string.text))
     }
 
     /// The characters of an interned or a heap string.

@@ -24,6 +24,7 @@ impl Symbol {
 
     /// The symbol for a name that is known when the program is compiled. It prints only in a session that
     /// has interned the name, so declare it with [`symbols!`](crate::symbols).
+    #[inline(always)]
     pub const fn of(name: &str) -> Self {
         let (stem, counter) = split(name.as_bytes());
         Self::new(hash(stem), counter)
@@ -76,6 +77,7 @@ impl Text {
 }
 
 /// A name's stem, and its final number plus one (zero for none). Leading zeros belong to the stem.
+#[inline(always)]
 const fn split(name: &[u8]) -> (&[u8], u32) {
     let mut start = name.len();
     while start > 0 && name.len() - start < MAX_DIGITS && name[start - 1].is_ascii_digit() {
@@ -96,6 +98,7 @@ const fn split(name: &[u8]) -> (&[u8], u32) {
 }
 
 /// FNV-1a, with the top bit saying whether the text begins with a colon.
+#[inline(always)]
 const fn hash(text: &[u8]) -> u32 {
     let (mut state, mut at) = (0xcbf2_9ce4_8422_2325_u64, 0);
     while at < text.len() {
@@ -132,6 +135,7 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    #[inline]
     fn lookup(&self, id: u32) -> Option<&str> {
         self.texts.get(&id).map(|text| &**text)
     }
@@ -235,7 +239,9 @@ impl Symbols {
 
     /// Interns a string.
     pub fn text(&mut self, text: &str) -> Text {
-        Text(u64::from(self.store(text)) | u64::from(self.in_upper_case(text, Self::store)) << 32)
+        let (exact, is_upper) = (self.store(text), text.bytes().all(|it| it.is_ascii() && !it.is_ascii_lowercase()));
+        let folded = if is_upper { exact } else { self.in_upper_case(text, Self::store) };
+        Text(u64::from(exact) | u64::from(folded) << 32)
     }
 
     /// The characters of an interned string.

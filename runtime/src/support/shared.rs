@@ -136,6 +136,20 @@ impl<T: Clone> Paged<T> {
         }
     }
 
+    /// Fills the last page, so that a clone which adds items need copy none.
+    pub(crate) fn close_page(&mut self, filler: &T) {
+        if !self.last.is_empty() {
+            self.last.resize(PAGE, filler.clone());
+            self.seal();
+        }
+    }
+
+    /// Takes on another's items, in the way of [`Shared::refill`].
+    pub(crate) fn refill(&mut self, other: &Self) {
+        (self.full, self.sealed) = (other.full.clone(), other.sealed);
+        self.last.refill(&other.last);
+    }
+
     /// Asks the processor for what leads to the last items.
     #[inline]
     pub(crate) fn fetch_head(&self) {
@@ -181,7 +195,7 @@ fn copy_page<T: Clone>(page: &mut triomphe::Arc<[T]>) {
 }
 
 /// How many changes a clone may make to a small map before it stops sharing the other entries.
-const MIN_FOLDED: usize = 48;
+const MIN_FOLDED: usize = 192;
 
 /// A map whose clones share the entries that were there, and own only those that they add or change.
 /// It cannot be walked, so nothing can come to depend on the order of its hashes.
@@ -249,6 +263,25 @@ impl<K: Clone + Eq + Hash, V: Clone> Layered<K, V> {
         self.changes = 0;
         self.base.extend(std::mem::take(&mut *self.added));
         &mut self.base
+    }
+
+    /// Leaves nothing for a clone's first change to copy.
+    pub(crate) fn settle(&mut self) {
+        if self.changes > 0 {
+            self.fold();
+        }
+    }
+
+    /// Takes on another's entries, and keeps the room that its own changes took.
+    pub(crate) fn refill(&mut self, other: &Self) {
+        if other.changes > 0 || !self.added.is_unique() {
+            return self.clone_from(other);
+        }
+        self.added.clear();
+        self.changes = 0;
+        if !self.base.is_same(&other.base) {
+            self.base = other.base.clone();
+        }
     }
 
     /// Forgets a key.

@@ -83,7 +83,7 @@ impl Session {
         let name = self.new_name(stem);
         let copy = Chunk { copied_from: Some(from), ancestor: Some(ancestor), tag, ..Chunk::new(name, slots) };
         let id = self.mind.chunks.add(copy);
-        if self.mind.settings.short_copy_names && !from.is_reusable() {
+        if self.mind.settings.short_copy_names && !from.is_reusable() && self.chunk(from).ancestor.is_none() {
             self.mind.chunks[from].ancestor = Some(ancestor);
         }
         self.notify(|hooks| &hooks.chunk_copied, |hook, session| hook(session, from, id))?;
@@ -177,8 +177,7 @@ impl Session {
 
 #[inline(never)]
 fn text_or_object(session: &mut Session, value: Value) -> Value {
-    let text = session.str(value).map(std::borrow::Cow::into_owned);
-    text.map(|text| session.symbols.text(&text).into()).unwrap_or_else(|| held_object(session, value))
+    session.interned(value).map_or_else(|| held_object(session, value), Value::Text)
 }
 
 fn held_object(session: &mut Session, value: Value) -> Value {

@@ -182,7 +182,8 @@ impl Session {
     /// met is added with a warning if `extend` is set, and is a fault otherwise.
     pub fn parse_spec(&mut self, list: Value, extend: bool) -> Result<Spec, Diagnostic> {
         const FORM: &str = "write `SLOT VALUE` pairs, each after a modifier such as `-` or `<` if it needs one";
-        let items: Vec<_> = self.lisp.placed_items(list).collect();
+        let mut items = smallvec::SmallVec::<[_; 16]>::new();
+        self.lisp.placed_items(list).for_each(|item| items.push(item));
         let (declared, mut rest) = match items[..] {
             [(name, place)] => {
                 let chunk = self.chunk(self.known_chunk(name, place)?);

@@ -80,6 +80,25 @@ impl Chunks {
         }
     }
 
+    /// Arranges the store so that a copy of it can add chunks without copying any.
+    pub(in crate::core) fn settle(&mut self) {
+        // No name leads to the filler, so it counts as deleted.
+        self.stored.close_page(&Chunk::new(Symbol::T, super::Slots::default()));
+        self.by_name.settle();
+        self.counters.settle();
+    }
+
+    /// Takes on another store's chunks, and keeps what storage it can.
+    pub(in crate::core) fn refill(&mut self, other: &Self) {
+        let Self { reusable, stored, vacant, by_name, counters, has_aliases, may_hold_objects } = other;
+        self.reusable.clone_from(reusable);
+        self.stored.refill(stored);
+        self.vacant.refill(vacant);
+        self.by_name.refill(by_name);
+        self.counters.refill(counters);
+        (self.has_aliases, self.may_hold_objects) = (*has_aliases, *may_hold_objects);
+    }
+
     /// Notes that a slot may hold something from the Lisp heap.
     pub(super) fn expect_objects(&mut self) {
         self.may_hold_objects = true;

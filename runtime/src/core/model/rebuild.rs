@@ -169,6 +169,7 @@ pub(super) fn make_copy(session: &mut Session) -> Result<usize> {
     }
     session.reach(Moment::Snapshot)?;
     session.mind.random.catch_up();
+    session.mind.chunks.settle();
     let (mind, events) = (Mind::clone(&session.mind), session.kernel.queue.copy_lane(session.mind.id, arrivals));
     let (seeded, epoch) = (session.kernel.models.seeded_at.is_some(), session.kernel.models.epoch);
     body_mut(session).copy = Some(Copy { mind, events, seeded, epoch, contents });

@@ -16,7 +16,7 @@ pub(super) const TABLE: &[Operator] = &[
         let test = Keys(a).get(TEST).map_or(Ok(Test::Eql), standard)?;
         Ok(s.lisp.add(Object::Table(Shared::new(Table::new(test)))))
     }),
-    function("hash-table-p", "value", |s, a| Ok(table(s, a[0]).is_ok().into())),
+    function("hash-table-p", "value", |s, a| Ok(matches!(s.lisp.object(a[0]), Object::Table(_)).into())),
     function("hash-table-count", "table", |s, a| table(s, a[0]).map(|table| table.count().into())),
     function("hash-table-test", "table", |s, a| Ok(s.symbol_named(table(s, a[0])?.test.name()))),
     function("sxhash", "value", |s, a| Ok(Value::Int((s.hash_of(Test::Equal, a[0]) >> 2) as i64))),

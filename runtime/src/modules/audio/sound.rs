@@ -131,7 +131,9 @@ impl Heard {
             sound.describe_end(session, &mut slots);
         }
         sound.describe_features(FOR_EVENT, &mut slots);
-        session.modify_chunk(chunk, &slots);
+        if slots.tests.iter().any(|test| session.chunk(chunk).get(test.slot) != test.value) {
+            session.modify_chunk(chunk, &slots);
+        }
         session.recycle(slots);
         Some(chunk)
     }

@@ -124,7 +124,7 @@ pub(super) fn create(session: &mut Session, arguments: &[Value], read: Reader, s
     if shown {
         add(session, window, &[id])?;
     }
-    let name = session.lisp.string(&format!("{stem}-{}", first_number + id));
+    let name = session.lisp.string(&[stem, "-", itoa::Buffer::new().format(first_number + id)].concat());
     Ok(session.lisp.list([title.into(), name]))
 }
 
