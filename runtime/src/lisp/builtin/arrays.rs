@@ -16,7 +16,9 @@ pub(super) const TABLE: &[Operator] = &[
         make_array,
     ),
     function("vector", "&rest items", |s, a| Ok(s.vector(a.to_vec()))),
-    function("arrayp", "value", |s, a| Ok((matches!(s.lisp.object(a[0]), Object::Array(_)) || s.str(a[0]).is_some()).into())),
+    function("arrayp", "value", |s, a| {
+        Ok((matches!(s.lisp.object(a[0]), Object::Array(_)) || s.str(a[0]).is_some()).into())
+    }),
     function("vectorp", "value", |s, a| Ok((s.lisp.vector(a[0]).is_some() || s.str(a[0]).is_some()).into())),
     function("aref", "array &rest subscripts", get),
     function("(setf aref)", "value array &rest subscripts", set),
