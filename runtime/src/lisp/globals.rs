@@ -246,6 +246,21 @@ impl Lisp {
 }
 
 impl Session {
+    /// Does some work out of reach of the handlers of conditions that are waiting.
+    pub fn without_handlers(&mut self, work: impl FnOnce(&mut Self) -> super::Result<Value>) -> super::Result<Value> {
+        const HANDLERS: Symbol = Symbol::of("%*HANDLERS*");
+        let (cell, bindings) = (self.lisp.globals.cell(HANDLERS), self.lisp.bindings.len());
+        if self.lisp.globals[cell].value.is_nil() {
+            return work(self);
+        }
+        self.lisp.bind(cell, Value::Nil);
+        let outcome = work(self);
+        self.afterwards(outcome, move |s, outcome| {
+            s.lisp.unbind(bindings);
+            outcome
+        })
+    }
+
     /// The names of every function, macro and command that is defined now, in lower case, for completion.
     pub fn function_names(&self) -> Vec<String> {
         self.names_where(|global| global.function.is_true())

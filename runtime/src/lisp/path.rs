@@ -47,6 +47,14 @@ impl Pathname {
         self.directory.starts_with(HOST)
     }
 
+    /// What a name such as `home;task;model.lisp` means to Clozure CL, in which ACT-R's standalone program long ran: a
+    /// path from the root, or after a first `;` from the working folder.
+    fn hostless(&self) -> Option<PathBuf> {
+        let text = self.to_string();
+        let path = text.strip_prefix(';').map_or_else(|| format!("/{text}"), str::to_owned);
+        (self.directory.is_empty() && text.contains(';')).then(|| path.replace(';', "/").into())
+    }
+
     fn is_absolute(&self) -> bool {
         self.directory.starts_with(['/', '~']) || self.is_logical() || Path::new(&self.directory).is_absolute()
     }
@@ -132,7 +140,9 @@ impl Session {
     /// file loads them, so those are found too.
     pub(super) fn resolve_source(&mut self, value: Value) -> Result<PathBuf> {
         let (beside, written) = (self.resolve_path(value)?, self.full_name(value)?);
-        Ok(self.source_file(&beside).or_else(|| self.source_file(Path::new(&written))).unwrap_or(beside))
+        let found = self.source_file(&beside).or_else(|| self.source_file(Path::new(&written)));
+        let hostless = self.pathname(value)?.hostless();
+        Ok(found.or_else(|| self.source_file(&hostless?)).unwrap_or(beside))
     }
 
     /// The file that a name stands for, if it exists. Where it does not, and SBCL would have found one in the working

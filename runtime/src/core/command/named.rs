@@ -133,6 +133,9 @@ fn add(session: &mut Session, given: &[Value]) -> Result<Value> {
 
 fn evaluate(session: &mut Session, given: &[Value]) -> Result<Value> {
     let outcome = match session.str(given[0]).map(std::borrow::Cow::into_owned) {
+        Some(name) if session.is_added_command(&name) => {
+            session.containing_faults(|it| it.call_named_pausably(&name, &given[1..], Convention::Remote))
+        }
         Some(name) => session.call_named_pausably(&name, &given[1..], Convention::Remote),
         None => session.call_pausably(given[0], &given[1..]),
     };

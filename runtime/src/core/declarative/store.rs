@@ -22,11 +22,10 @@ pub(in crate::core) struct Entry {
     pub(super) group: u32,
     /// Whether it counts in fans, which it does if `:mas` was set when it arrived.
     pub(super) spreads: bool,
-    /// Whether a newer entry has the same contents, and so takes the merges.
+    /// Whether nothing merges with it, as when another entry came by the same contents later. Under `:ncnar nil`
+    /// ACT-R goes on filing a chunk under the names that its slots first held, so once one of those has merged away
+    /// the chunk is never found.
     shadowed: bool,
-    /// Whether nothing merges with it. Under `:ncnar nil` ACT-R goes on filing a chunk under the names that its
-    /// slots first held, so once one of those has merged away the chunk is never found.
-    misfiled: bool,
     /// See [`Declarative::make_dormant`].
     pub dormant: bool,
     /// Whether its count of uses was given as a float, and so reads back as one.
@@ -150,7 +149,7 @@ fn twin_of(session: &Session, chunk: ChunkId) -> Option<EntryId> {
     let slots = &session.chunk(chunk).slots;
     let index = &session.mind.declarative.catalogue.index;
     index.with_contents(slots, |id| {
-        !session.mind.declarative.entry(id).misfiled && identical(session, &session.remembered(id).slots, slots)
+        !session.mind.declarative.entry(id).shadowed && identical(session, &session.remembered(id).slots, slots)
     })
 }
 
@@ -173,7 +172,6 @@ fn enter(session: &mut Session, chunk: ChunkId) -> Result {
         group,
         spreads,
         shadowed: false,
-        misfiled: false,
         dormant: false,
         float_count: false,
         history,
@@ -214,14 +212,18 @@ pub(super) fn clear(session: &mut Session) {
     memory.catalogue = Shared::new(Catalogue { index, ..Catalogue::default() });
 }
 
-/// Files a chunk in memory again, after a merge changed a name in its slots.
+/// Files a chunk in memory again, after a merge changed a name in its slots. If that makes it another's twin, it
+/// takes the later merges.
 pub(super) fn refile(session: &mut Session, chunk: ChunkId, before: &Slots) {
-    if let Some(id) = session.chunk(chunk).entry.filter(|_| session.parameter(Symbol::of(":NCNAR")).is_nil()) {
-        let entry = session.mind.declarative.entry_mut(id);
-        (entry.misfiled, entry.shadowed) = (true, true);
+    let Some(id) = session.chunk(chunk).entry else { return };
+    let was_shadowed = std::mem::replace(&mut session.mind.declarative.entry_mut(id).shadowed, true);
+    if !was_shadowed && session.parameter(Symbol::of(":NCNAR")).is_true() {
+        if let Some(twin) = twin_of(session, chunk) {
+            session.mind.declarative.entry_mut(twin).shadowed = true;
+        }
+        session.mind.declarative.entry_mut(id).shadowed = false;
     }
     let (chunks, memory) = (&session.mind.chunks, &mut session.mind.declarative);
-    let Some(id) = chunks[chunk].entry else { return };
     let (catalogue, entries) = (&mut *memory.catalogue, &memory.entries);
     if entries[id as usize].spreads {
         catalogue.count_held(before, -1);

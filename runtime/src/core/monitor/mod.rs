@@ -9,7 +9,7 @@ mod remote;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use mindfield_grammar::{Diagnostic, did_you_mean};
+use mindfield_grammar::{Diagnostic, Severity, did_you_mean};
 use rustc_hash::FxBuildHasher;
 
 pub use self::remote::{Convention, Plain};
@@ -18,9 +18,21 @@ use crate::lisp::{Error, Result, Session, Symbol, Value};
 /// How deep monitors may set each other off.
 const MAX_DEPTH: u32 = 200;
 
-/// The code of the fault with which another program's function fails. As in ACT-R, a hook or a monitor that fails so
-/// is only worth a warning: whoever started the run may be a different program.
+/// The code of the fault with which a named command fails, in a task's Lisp or in another program. As in ACT-R, a hook or
+/// a monitor that fails so is only worth a warning: whoever started the run may be a different program.
 pub const REMOTE_FAILURE: &str = "remote::failed";
+
+/// The faults of a task's own Lisp that any Lisp would raise. A missing function or variable is not among them, since
+/// ACT-R may have it, and going on without it would change the results.
+const TASK_FAULTS: &[&str] = &[
+    "lisp::error",
+    "lisp::arguments",
+    "lisp::type",
+    "lisp::arithmetic",
+    "lisp::division_by_zero",
+    "lisp::missing_slot",
+    "lisp::unbound_slot",
+];
 
 /// When a monitor is called, and with what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,8 +178,32 @@ impl Session {
         let Some(name) = self.str(hook) else { return self.call_pausably(hook, arguments) };
         let name = self.symbols.find(&name).ok_or_else(|| name.into_owned());
         let name = name.unwrap_or_else(|new| self.symbols.intern(&new));
-        let outcome = call_named(self, name, arguments, Convention::Remote);
+        let outcome = match self.kernel.monitors.named.get(&name).map(|named| named.meaning) {
+            Some(Meaning::Function(_)) => {
+                self.containing_faults(|it| call_named(it, name, arguments, Convention::Remote))
+            }
+            _ => call_named(self, name, arguments, Convention::Remote),
+        };
         self.afterwards(outcome, lenient)
+    }
+
+    /// Calls a task's function as ACT-R calls a monitor: an error in it is a warning, and the run goes on.
+    pub fn call_as_monitor(&mut self, hook: Value, arguments: &[Value]) -> Result {
+        let outcome = self.containing_faults(|session| session.call_hook(hook, arguments));
+        lenient(self, outcome).map(drop)
+    }
+
+    /// Runs a command that a task added. Its errors reach no handler outside it, and become a [`REMOTE_FAILURE`].
+    pub(super) fn containing_faults(&mut self, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        let outcome = self.without_handlers(work);
+        self.afterwards(outcome, |_, outcome| match outcome {
+            Err(Error::Fault(mut fault)) if TASK_FAULTS.contains(&fault.code) => {
+                fault.message = format!("a command of the task failed, and is left unfinished: {}", fault.message);
+                (fault.code, fault.severity) = (REMOTE_FAILURE, Severity::Warning);
+                Err(fault.into())
+            }
+            outcome => outcome,
+        })
     }
 
     /// Calls a command by its name.
@@ -312,7 +348,7 @@ fn tell(session: &mut Session, name: Symbol, style: MonitorStyle, arguments: &[V
 fn call_monitor(session: &mut Session, name: Symbol, arguments: &[Value]) -> Result<Value> {
     match session.kernel.monitors.named.get(&name).map(|named| named.meaning) {
         Some(Meaning::Function(Value::Nil)) => Ok(Value::Nil),
-        Some(Meaning::Function(function)) => session.call(function, arguments),
+        Some(Meaning::Function(function)) => session.containing_faults(|it| it.call(function, arguments)),
         _ => session.without_pausing(|session| call_named(session, name, arguments, Convention::Remote)),
     }
 }

@@ -20,6 +20,7 @@ pub(super) fn are_known(session: &Session) -> bool {
 
 /// Finds the productions that match, with their utilities before noise.
 fn entrants(session: &mut Session) -> Result<Entrants> {
+    let threshold = session.mind.procedural.tuning.threshold;
     conflict_set::find::<true>(session)?;
     let mut last_of_highest = utility::adjust_all(session, None)?.at;
     if session.mind.procedural.tuning.has_searches {
@@ -29,7 +30,7 @@ fn entrants(session: &mut Session) -> Result<Entrants> {
     Ok(Entrants {
         means: procedural.contenders.iter().map(|contender| contender.utility).collect(),
         noise: utility::noise_scale(session),
-        threshold: procedural.tuning.threshold,
+        threshold,
         tie_winner: (!is_drawn).then_some(last_of_highest),
     })
 }

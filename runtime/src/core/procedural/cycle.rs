@@ -64,8 +64,10 @@ fn resolve<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Continuation>
     let mut winner = if HAS_HOOKS && session.is_guided() && chances::are_known(session) {
         chances::guided_winner(session).inspect_err(|_| wait_for_change(session))?
     } else {
+        // A hook that sets the threshold, as models of fatigue do, sets it for the next cycle.
+        let before_hooks = HAS_HOOKS.then_some(session.mind.procedural.tuning.threshold);
         let highest = draw::<HAS_HOOKS>(session).inspect_err(|_| wait_for_change(session))?;
-        winner(session, highest).copied()
+        winner(session, highest, before_hooks.unwrap_or(session.mind.procedural.tuning.threshold)).copied()
     };
     if HAS_HOOKS {
         winner = match review::review(session, winner).inspect_err(|_| wait_for_change(session))? {
@@ -101,9 +103,9 @@ fn draw<const HAS_HOOKS: bool>(session: &mut Session) -> Result<Highest> {
 
 /// The contender with the highest utility, if that reaches the threshold. A tie goes to the last, or is drawn.
 #[inline(always)]
-fn winner(session: &mut Session, Highest { utility, at }: Highest) -> Option<&Contender> {
+fn winner(session: &mut Session, Highest { utility, at }: Highest, threshold: Option<f32>) -> Option<&Contender> {
     let mind = &mut *session.mind;
-    if at >= mind.procedural.contenders.len() || mind.procedural.tuning.threshold.is_some_and(|least| utility < least) {
+    if at >= mind.procedural.contenders.len() || threshold.is_some_and(|least| utility < least) {
         return None;
     }
     if mind.settings.random_ties {

@@ -183,7 +183,7 @@ fn run_checks(
             &Check::Query { buffer, query, value, expected, acts: true } => {
                 session.ask(buffer, query, value.value(&session.mind.procedural.bindings[base..]))? == expected
             }
-            Check::Search { .. } => search::run(session, id, at, base, displaced)?,
+            Check::Search { .. } => search::run(session, id, at, base, near, displaced)?,
             _ if session.mind.procedural.tuning.mismatch_scale.is_none() => false,
             _ => is_near(session, id, at, base, near)?,
         };
@@ -218,7 +218,13 @@ fn operands(session: &Session, check: &Check, base: usize) -> (Option<BufferId>,
 }
 
 #[cold]
-fn is_near(session: &mut Session, id: ProductionId, at: usize, base: usize, near: &mut Vec<Near>) -> Result<bool> {
+pub(super) fn is_near(
+    session: &mut Session,
+    id: ProductionId,
+    at: usize,
+    base: usize,
+    near: &mut Vec<Near>,
+) -> Result<bool> {
     let check = &session.mind.procedural.program(id).checks[at];
     let (Some(buffer), Value::Symbol(slot), Op::Equal, wanted, found) = operands(session, check, base) else {
         return Ok(false);

@@ -3,7 +3,10 @@
 //! While a production is tested, the member stands in the buffer. Invariant: what the buffer held is back there
 //! when the test ends, and only a selection leaves a member in it.
 
+use std::ops::Range;
+
 use super::conflict_set::Contender;
+use super::matching::Near;
 use super::operand::Slot;
 use super::program::Check;
 use super::utility::Highest;
@@ -59,11 +62,14 @@ fn order_of(session: &mut Session, buffer: BufferId) -> Result<usize> {
 
 /// Runs the search that is a production's check number `at`. The member that passes the most of its checks is left in
 /// the buffer and in its variable, for those checks to pass or fail on. False if the set is empty.
+///
+/// As in ACT-R, the near misses of members that were passed over count against the production too.
 pub(super) fn run(
     session: &mut Session,
     id: ProductionId,
     at: usize,
     base: usize,
+    near: &mut Vec<Near>,
     displaced: &mut Displaced,
 ) -> Result<bool> {
     let Check::Search { buffer, variable, checks } = session.mind.procedural.program(id).checks[at] else {
@@ -71,21 +77,44 @@ pub(super) fn run(
     };
     let order = order_of(session, buffer)?;
     displaced.0.push((buffer, session.buffer(buffer).chunk));
-    let (mut bindings, mut nearest) = (std::mem::take(&mut session.mind.procedural.bindings), None);
+    let mut nearest = None;
     for place in 0..session.mind.procedural.orders.0[order].1.len() {
         let member = session.mind.procedural.orders.0[order].1[place];
         session.mind.buffers[buffer.index()].chunk = Some(member);
-        let own = &session.mind.procedural.program(id).checks[at + 1..][..checks as usize];
-        let left = matching::View::new(session).run(own, &mut bindings[base..]).len();
+        let earlier = near.len();
+        let left = checks_left(session, id, at + 1..at + 1 + checks as usize, base, near)?;
         nearest = nearest.filter(|&(_, fewest)| fewest <= left).or(Some((member, left)));
         if left == 0 {
+            near.truncate(earlier);
             break;
         }
     }
     let member = nearest.map(|(member, _)| member);
-    bindings[base + usize::from(variable)] = member.map(|member| session.chunk(member).name).into();
-    (session.mind.procedural.bindings, session.mind.buffers[buffer.index()].chunk) = (bindings, member);
+    let name = member.map(|member| session.chunk(member).name).into();
+    session.mind.procedural.bindings[base + usize::from(variable)] = name;
+    session.mind.buffers[buffer.index()].chunk = member;
     Ok(member.is_some())
+}
+
+/// How many of these checks remain from the first that fails. Under `:ppm` a near miss passes.
+fn checks_left(
+    session: &mut Session,
+    id: ProductionId,
+    mut checks: Range<usize>,
+    base: usize,
+    near: &mut Vec<Near>,
+) -> Result<usize> {
+    loop {
+        let mut bindings = std::mem::take(&mut session.mind.procedural.bindings);
+        let own = &session.mind.procedural.program(id).checks[checks.clone()];
+        let left = matching::View::new(session).run(own, &mut bindings[base..]).len();
+        session.mind.procedural.bindings = bindings;
+        let (failed, is_exact) = (checks.end - left, session.mind.procedural.tuning.mismatch_scale.is_none());
+        if left == 0 || is_exact || !matching::is_near(session, id, failed, base, near)? {
+            return Ok(left);
+        }
+        checks.start = failed + 1;
+    }
 }
 
 /// The buffers that a production searches, each with the variable that holds what was found.

@@ -10,7 +10,7 @@
        (%declare-class ',name ',(or parents '(standard-object))
                        (list ,@(mapcar #'%slot-description slots))
                        (list ,@(loop for (key form) on (cdr (assoc :default-initargs options)) by #'cddr
-                                     collect `(cons ',key (lambda () ,form))))
+                                     collect `(list ',key ',form (lambda () ,form))))
                        ,(second (assoc :documentation options)))
        ,@(loop for (slot . properties) in slots
                append (loop for (key accessor) on properties by #'cddr
@@ -86,7 +86,7 @@
          (instance (%allocate class)))
     (when (getf details :missing)
       (error "the class `~(~a~)` inherits from `~(~a~)`, which is not defined" (class-name class) (getf details :missing)))
-    (loop for (key . default) in (getf details :defaults)
+    (loop for (key nil default) in (getf details :defaults)
           unless (%property-tail initargs key) do (setq initargs (append initargs (list key (funcall default)))))
     ;; A method on initialisation may take keywords of its own.
     (cond (%*initializers* (apply #'initialize-instance instance initargs) instance)

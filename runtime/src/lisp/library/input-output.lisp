@@ -3,8 +3,20 @@
 (defun load (file &key verbose print (if-does-not-exist t) external-format)
   ;; A task often begins by loading ACT-R itself, which is here already.
   (or (and (member (pathname-name file) '("load-act-r" "load-single-threaded-act-r") :test #'equalp) t)
-      (let ((*readtable* *readtable*))
-        (%load (%source-of file) if-does-not-exist))))
+      (let ((*readtable* *readtable*) (source (%source-of file)))
+        (%refuse-copied-extra source)
+        (%load source if-does-not-exist))))
+
+;; These extras are written against ACT-R's insides. A copy may have been changed, so the built-in one cannot stand for it.
+(defun %refuse-copied-extra (file)
+  (let* ((name (pathname-name file))
+         (extra (cdr (assoc name '(("blending" . "blending") ("emma" . "emma") ("new-threads" . "threads")
+                                   ("motor-extension" . "extended-motor-actions") ("tracker" . "tracker")
+                                   ("act-touch" . "act-touch") ("associative-learning" . "associative-learning"))
+                            :test #'equalp))))
+    (when (and extra (probe-file file) (search (format nil "Filename    : ~a.lisp" name) (%file-text file)))
+      (error "`~a` is the source of one of ACT-R's extras, which cannot be loaded here: put `(require-extra ~s)` in place ~
+              of loading it. Changes made in that copy will have no effect" (file-namestring file) extra))))
 
 ;; A source file is as fast as it will ever be, so nothing is compiled, and the source stands for its compiled file.
 (defun compile-file (file &rest options)

@@ -44,6 +44,16 @@
             collect (list name :initargs initargs :initform initform :shared shared
                                :options (loop for slot in declared when (eq (car slot) name) append (%slot-options slot))))))
 
+(defun class-direct-default-initargs (class)
+  (copy-list (getf (get (class-name class) '%class) :defaults)))
+
+(defun class-default-initargs (class)
+  (unless (%is-structure-class class)
+    (remove-duplicates (getf (%class-details class) :defaults) :key #'car :from-end t)))
+
+(defun class-prototype (class)
+  (%allocate class))
+
 (defun %slot-options (slot)
   (getf (cdr slot) :options))
 

@@ -174,7 +174,7 @@ impl Item {
             }
         };
         if session.is_hook(action) {
-            return session.call_hook(action, &arguments).map(drop);
+            return session.call_as_monitor(action, &arguments);
         }
         let message = format!("{} was clicked, but has no action", session.shown(self.text));
         session.complain("window::action", message, "give it an `:action` that names a function or a command");

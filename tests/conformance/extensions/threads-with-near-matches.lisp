@@ -1,0 +1,16 @@
+; Under :ppm a production takes the first goal that is near enough, even if a later one matches exactly.
+(clear-all)
+(require-extra "threads")
+(defun closeness (a b)
+  (and (numberp a) (numberp b) (/ (abs (- a b)) -4.0)))
+(define-model juggler
+  (sgp :esc t :ppm 2 :sim-hook closeness :trace-detail low :style-warnings nil)
+  (chunk-type job step size label)
+  (define-chunks (far step 1 size 20 label "far") (near step 2 size 4 label "near") (exact step 3 size 3 label "exact"))
+  (p work =goal> step 3 size 3 label =label ==> !output! (=label) =goal> step nil)
+  (goal-focus far)
+  (goal-focus near)
+  (goal-focus exact))
+(dotimes (turn 3)
+  (run 0.04)
+  (spp work :utility))
