@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use mindfield_grammar::{Source, Syntax};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fault::limit;
 use super::globals::{LOAD_PATHNAME, LOAD_TRUENAME};
@@ -27,6 +27,8 @@ pub(super) const QUIT: &str = "lisp::quit";
 pub(super) struct Loads {
     /// The latest source of each name.
     numbers: IndexMap<String, u32, FxBuildHasher>,
+    /// The tokens of sources that were loaded again, as a model is by a task that reloads it for each trial.
+    reloaded: FxHashMap<u32, Arc<Syntax>>,
     /// The sources being loaded, the outermost first.
     loading: Vec<u32>,
 }
@@ -37,13 +39,23 @@ impl Lisp {
         self.loads.loading.last().map(|&number| &self.sources[number as usize])
     }
 
-    fn number_source(&mut self, source: &Source) -> u32 {
-        let known = self.loads.numbers.get(source.name()).copied();
-        known.filter(|&number| self.sources[number as usize] == *source).unwrap_or_else(|| {
-            let number = self.sources.push(source.clone()) as u32;
-            self.loads.numbers.insert(source.name().to_owned(), number);
-            number
-        })
+    /// A source's tokens, and its number.
+    fn syntax_of(&mut self, source: &Source) -> Result<(Arc<Syntax>, u32)> {
+        let latest = self.loads.numbers.get(source.name()).copied();
+        let known = latest.filter(|&number| self.sources[number as usize] == *source);
+        if let Some((number, syntax)) = known.and_then(|number| self.loads.reloaded.get_key_value(&number)) {
+            return Ok((syntax.clone(), *number));
+        }
+        let syntax = Arc::new(mindfield_grammar::read(source)?);
+        if let Some(number) = known {
+            self.loads.reloaded.insert(number, syntax.clone());
+            return Ok((syntax, number));
+        }
+        let number = self.sources.push(source.clone()) as u32;
+        if let Some(outdated) = self.loads.numbers.insert(source.name().to_owned(), number) {
+            self.loads.reloaded.remove(&outdated);
+        }
+        Ok((syntax, number))
     }
 }
 
@@ -67,10 +79,10 @@ impl Session {
         names.find(|name| self.file_kind(name).is_some_and(|kind| kind != FileKind::Folder))
     }
 
-    fn checked_syntax(&mut self, source: &Source) -> Result<(Syntax, u32)> {
-        let mut syntax = mindfield_grammar::read(source)?;
-        syntax.warnings.drain(..).for_each(|warning| self.report_warning(warning));
-        Ok((syntax, self.lisp.number_source(source)))
+    fn checked_syntax(&mut self, source: &Source) -> Result<(Arc<Syntax>, u32)> {
+        let (syntax, number) = self.lisp.syntax_of(source)?;
+        syntax.warnings.iter().for_each(|warning| self.report_warning(warning.clone()));
+        Ok((syntax, number))
     }
 
     /// Evaluates every form of a source, and gives the last value.
@@ -111,8 +123,8 @@ impl Session {
         })
     }
 
-    fn evaluate_forms(&mut self, source: &Source, number: u32, syntax: Syntax) -> Result<Value> {
-        self.in_turns((source.clone(), Arc::new(syntax), 0), Ok(Value::Nil), move |s, (source, syntax, taken), last| {
+    fn evaluate_forms(&mut self, source: &Source, number: u32, syntax: Arc<Syntax>) -> Result<Value> {
+        self.in_turns((source.clone(), syntax, 0), Ok(Value::Nil), move |s, (source, syntax, taken), last| {
             let mut reader = Reader::new(source, Some(number), &syntax.tokens[*taken..]);
             match last.or_else(|error| s.recover(error)).and_then(|last| Ok((last, reader.next(s)?))) {
                 Ok((_, Some((form, place)))) => {

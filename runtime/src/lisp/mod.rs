@@ -68,7 +68,7 @@ pub use self::symbol::{Symbol, Symbols, Text};
 pub use self::value::{Handle, Value};
 pub use self::word::Word;
 use crate::support::random::Seeding;
-use crate::support::{Paged, Shared};
+use crate::support::{Paged, Shared, Spare};
 
 /// A stretch of one of the sources that the session has loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -168,6 +168,7 @@ pub struct Lisp {
     fresh_states: u64,
     /// File streams that hold unwritten text.
     unflushed: Vec<Handle>,
+    formula: Spare<Option<machine::Formula>>,
 }
 
 pub(crate) fn install(session: &mut Session) {

@@ -63,6 +63,7 @@ pub(in crate::core) fn functions_of(session: &mut Session, parameter: Symbol) ->
 pub(super) fn review(session: &mut Session, _: Value) -> Result {
     let set = PARAMETERS.iter().enumerate().filter(|&(_, &name)| session.parameter(name).is_true());
     session.mind.declarative.tuning.hooks = set.fold(0, |all, (bit, _)| all | 1 << bit);
+    session.mind.declarative.tuning.similarity_hook = session.parameter(Hook::Similarity.parameter());
     Ok(())
 }
 

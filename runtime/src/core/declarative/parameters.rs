@@ -34,6 +34,8 @@ pub(in crate::core) struct Tuning {
     pub(super) ignores_buffers: bool,
     /// One bit for each hook that is set.
     pub(super) hooks: u16,
+    /// The value of `:sim-hook`, which is asked for each slot of each candidate.
+    pub(super) similarity_hook: Value,
 }
 
 impl Tuning {

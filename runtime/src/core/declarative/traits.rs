@@ -137,7 +137,9 @@ fn hooked_similarity(session: &mut Session, wanted: Value, found: Value) -> Resu
     let has_own_key =
         |value| matches!(value, Value::Nil | Value::Symbol(_) | Value::Text(_)) || value.float().is_some();
     if !(session.mind.declarative.tuning.caches_similarities && has_own_key(wanted) && has_own_key(found)) {
-        return hooks::ask(session, Hook::Similarity, &[wanted, found]);
+        let (hook, pair) = (session.mind.declarative.tuning.similarity_hook, [wanted, found]);
+        let answer = session.remembering(hook, pair, |session| hooks::call(session, hook, &pair))?;
+        return Ok(Some(answer).filter(|answer| answer.number().is_some()));
     }
     let pair = (wanted.key(), found.key());
     if let Some(&known) = session.mind.declarative.traits.as_ref().and_then(|all| all.hooked.as_ref()?.get(&pair)) {

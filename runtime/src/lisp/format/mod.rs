@@ -254,7 +254,7 @@ impl Output<'_> {
     /// The parameters for the width and so on begin at `first`.
     fn integer(&mut self, d: &Directive, p: &Parameters, first: usize, radix: u32, value: Value) -> Result {
         if !self.s.is_integer(value) {
-            self.text += &self.s.print_filled(value, false, 0)?;
+            self.text += &self.s.print_filled(value, false, self.column())?;
             return Ok(());
         }
         let text = if radix == 10 && !d.colon && !d.at {

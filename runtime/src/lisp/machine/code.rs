@@ -239,7 +239,12 @@ impl Codes {
 
     #[inline(always)]
     pub fn get(&self, code: Handle) -> &Lambda {
-        self.0.get(code).as_deref().expect("a function keeps its code alive")
+        self.shared(code)
+    }
+
+    #[inline(always)]
+    pub fn shared(&self, code: Handle) -> &Arc<Lambda> {
+        self.0.get(code).as_ref().expect("a function keeps its code alive")
     }
 
     pub fn keep(&mut self, alive: Bits) {

@@ -6,6 +6,7 @@
 
 mod code;
 mod fast;
+mod formula;
 mod guard;
 mod quick;
 
@@ -17,6 +18,7 @@ pub(super) use self::code::{
     Call, Callee, Codes, Lambda, Mode, Note, Op, Operand, Otherwise, Parameters, Register, Target, Watch,
 };
 pub(super) use self::fast::Stop;
+pub(super) use self::formula::Formula;
 pub(super) use self::guard::{Cleanups, Guard};
 pub(super) use self::quick::{Binary, Order, Ternary, Unary};
 use super::call::{STEPS_BETWEEN_POLLS, grow, too_deep};

@@ -2,6 +2,10 @@
 //!
 //! Invariant: each gives what the ordinary function would give, or else nothing, having changed nothing.
 
+use std::cmp::Ordering;
+
+use num_integer::Integer;
+
 use super::super::equality::plain_hash;
 use super::super::heap::Heap;
 use super::super::names::UNBOUND;
@@ -85,6 +89,7 @@ impl Order {
         let order = match (a, b) {
             (Int(a), Int(b)) => a.cmp(b),
             (Float(a), Float(b)) => a.get().partial_cmp(&b.get())?,
+            (Value::Ratio(_), _) | (_, Value::Ratio(_)) => order_of_fractions(a, b)?,
             _ => exact(a)?.partial_cmp(&exact(b)?)?,
         };
         Some(self.0 >> (order as i8 + 1) & 1 == 1)
@@ -99,6 +104,40 @@ fn exact(number: &Value) -> Option<f64> {
         Float(number) => Some(number.get().into()),
         Double(number) => Some(number.get()),
         _ => None,
+    }
+}
+
+/// A numerator and a denominator that are small enough to multiply by others.
+#[inline(always)]
+fn fraction(number: &Value) -> Option<(i64, i64)> {
+    match *number {
+        Int(whole) => Some((i32::try_from(whole).ok()?.into(), 1)),
+        Value::Ratio(ratio) => Some((ratio.get().0.into(), ratio.get().1.into())),
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn order_of_fractions(a: &Value, b: &Value) -> Option<Ordering> {
+    let ((a, b), (c, d)) = (fraction(a)?, fraction(b)?);
+    Some((a * d).cmp(&(c * b)))
+}
+
+/// Arithmetic that takes or gives a fraction.
+#[inline(never)]
+fn in_fractions(kind: Binary, x: &Value, y: &Value) -> Option<Value> {
+    let ((a, b), (c, d)) = (fraction(x)?, fraction(y)?);
+    let (above, below) = match kind {
+        Binary::Add => (a * d + c * b, b * d),
+        Binary::Subtract => (a * d - c * b, b * d),
+        Binary::Multiply => (a * c, b * d),
+        Binary::Divide if c != 0 => (a * d * c.signum(), b * c.abs()),
+        _ => return None,
+    };
+    let common = above.gcd(&below);
+    match (above / common, below / common) {
+        (whole, 1) => Some(Int(whole)),
+        (above, below) => Some(Value::ratio(above.try_into().ok()?, below.try_into().ok()?)),
     }
 }
 
@@ -228,6 +267,7 @@ impl Unary {
             Self::Negate => return Binary::Multiply.on_numbers(&Int(-1), a),
             Self::Abs => match *a {
                 Int(number) => Int(number.checked_abs()?),
+                Value::Ratio(ratio) => Value::ratio(ratio.get().0.checked_abs()?, ratio.get().1),
                 _ => return analytic(a, f64::abs),
             },
             Self::Sqrt => return analytic(a, f64::sqrt),
@@ -243,9 +283,14 @@ impl Binary {
     /// Those that need no heap.
     #[inline(always)]
     pub fn on_numbers(self, a: &Value, b: &Value) -> Option<Value> {
-        if let (&Int(a), &Int(b)) = (a, b) {
-            return self.on_integers(a, b).map(Int);
+        if let (&Int(x), &Int(y)) = (a, b) {
+            return self.on_integers(x, y).map(Int).or_else(|| in_fractions(self, a, b));
         }
+        self.on_floats(a, b).or_else(|| in_fractions(self, a, b))
+    }
+
+    #[inline(always)]
+    fn on_floats(self, a: &Value, b: &Value) -> Option<Value> {
         match self {
             Self::Add => in_floats(a, b, |a, b| a + b, |a, b| a + b),
             Self::Subtract => in_floats(a, b, |a, b| a - b, |a, b| a - b),
