@@ -33,8 +33,10 @@ test("a run shows the window, attention, the hands, the choices and the BOLD res
 test("a run and a stretch of it can be chosen, and the address keeps them", async (t) => {
   const page = await open(t, "letters.html#run=2&t=0.1");
   assert.equal(await page.textContent("#screen .window svg"), "D");
-  await page.fill("#to", "2");
-  await page.press("#to", "Enter");
+  await page.click("#to");
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.type("2");
+  await page.keyboard.press("Enter");
   await page.waitForFunction(() => location.hash === "#t=0.1&run=2&from=0&to=2");
   assert.equal(await page.getAttribute("#scrub", "max"), "2");
   await page.selectOption("#agent", "2");
