@@ -189,6 +189,43 @@ fn a_deadline_does_not_thin_the_density_of_earlier_times() {
 }
 
 #[test]
+fn a_retrieval_that_may_hide_behind_a_slower_stage_keeps_its_whole_density() {
+    // The response waits for the imaginal module too, so latencies under 0.2 s all end at 0.3 s.
+    let model =
+        include_str!("likelihood/recall.lisp").replace("step wait +retrieval>", "step wait +imaginal> +retrieval>");
+    let folder = Folder::with("strength,recalled,rt\n1,t,0.45\n1.5,t,0.4\n");
+    let alone = folder.json(&format!("likelihood {RECALL} --time rt --time-noise 0.005"));
+    folder.write("recall.lisp", &model.replace("=retrieval> ==>", "=retrieval> =imaginal> ==>"));
+    let beside = folder.json(&format!("likelihood {RECALL} --time rt --time-noise 0.005"));
+    assert_near(&beside["log_likelihood"], alone["log_likelihood"].as_f64().unwrap(), 1e-3);
+    folder.write("d.csv", "strength,recalled,rt\n1,t,0.29\n");
+    let hidden = 1.0 / (1.0 + ((2.5_f64.ln() - 1.0) / 0.4).exp());
+    let scale = 0.05 * 3_f64.sqrt() / std::f64::consts::PI;
+    let found = folder.json(&format!("likelihood {RECALL} --time rt --particles 100"));
+    assert_near(&found["log_likelihood"], (hidden / (2.0 * (0.005 / scale).cosh()).powi(2) / scale).ln(), 0.1);
+}
+
+#[test]
+fn a_rare_draw_of_the_task_is_found_and_never_passes_for_exact() {
+    let folder = Folder::with(&format!("choice\n{}", "left\n".repeat(12)));
+    folder.write(
+        "rare.lisp",
+        "(defvar *choice* nil)
+         (define-model rare (sgp :esc t :egs 1)
+           (p left =goal> ==> -goal> !eval! (setf *choice* 'left)) (p right =goal> ==> -goal> !eval! (setf *choice* 'right)))
+         (defun trial (&key)
+           (when (and (not *choice*) (< (act-r-random 1.0) 0.03)) (spp left :u 30))
+           (goal-focus (name go))
+           (run 1)
+           (list :choice *choice*))",
+    );
+    let found = folder.json("likelihood rare.lisp --trial trial --response choice --precision 0.3");
+    assert_near(&found["log_likelihood"], (0.03 + 0.97 * 0.5_f64.powi(12)).ln(), 0.5);
+    let few = folder.json("likelihood rare.lisp --trial trial --response choice --particles 1");
+    assert!(few["standard_error"].as_f64().unwrap() >= 0.1, "{few}");
+}
+
+#[test]
 fn without_a_closed_form_it_agrees_with_plain_rejection() {
     let (trials, runs) = ([(1, "LEFT"), (2, "RIGHT"), (1, "LEFT"), (2, "LATE")], 4000);
     let mut loaded = Session::new();

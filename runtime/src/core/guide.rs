@@ -65,6 +65,8 @@ pub struct Route {
     pub choices: Vec<Choice>,
     /// Whether anything but those choices was left to chance, and could have had an effect.
     pub is_sampled: bool,
+    /// Whether some of that was a draw which no guide makes, such as a task's own.
+    pub has_drawn: bool,
 }
 
 /// A guide at work.
@@ -207,7 +209,8 @@ impl Session {
         self.kernel.guidance.0 = Some(Box::new(Guidance { guide, ..Guidance::default() }));
         let result = work(self);
         let Guidance { choices, is_sampled, .. } = *self.kernel.guidance.0.take().unwrap_or_default();
-        (result, Route { choices, is_sampled: is_sampled.into_inner() || self.has_drawn() })
+        let has_drawn = self.has_drawn();
+        (result, Route { choices, is_sampled: is_sampled.into_inner() || has_drawn, has_drawn })
     }
 
     #[inline(always)]

@@ -17,6 +17,10 @@ const MIN_PARTICLES: usize = 4;
 /// The limits of effort, unless the particles are given: for each pass, and in runs of a trial for them all.
 const MAX_PARTICLES: usize = 4096;
 const MAX_RUNS: usize = 3_000_000;
+/// A task that draws only now and then, as once for each person, gets the particles to draw this often in all, within so
+/// many runs of a trial. Passes that all miss a rare outcome agree, and are all wrong.
+const MIN_DRAWS: usize = 2000;
+const RUNS_FOR_RARE_DRAWS: usize = 200_000;
 /// A response counts as impossible once so many particles have missed it in every pass.
 const CONVINCING_PARTICLES: usize = 64;
 
@@ -66,10 +70,15 @@ impl Passes {
                 Some(_) => f64::INFINITY,
                 None => passes.error(|_| true) / effort.precision,
             };
-            if is_last || shortfall == 0.0 || shortfall <= 1.0 && particles >= MIN_PARTICLES {
+            let for_rare_draws = match passes.all.iter().map(|pass| pass.drawing * particles).sum::<usize>() {
+                0 => 0,
+                draws => (MIN_DRAWS / draws).min(RUNS_FOR_RARE_DRAWS / runs.max(1)),
+            };
+            let is_precise = shortfall == 0.0 || shortfall <= 1.0 && particles >= MIN_PARTICLES;
+            if is_last || is_precise && for_rare_draws < 2 {
                 return Ok(passes);
             }
-            particles *= ((1.5 * shortfall.powi(2)).ceil() as usize).clamp(2, room.min(16));
+            particles *= ((1.5 * shortfall.powi(2)).ceil() as usize).clamp(2, 16).max(for_rare_draws).min(room);
         }
     }
 
@@ -78,7 +87,8 @@ impl Passes {
         pooled(&Vec::from_iter(&self.all))
     }
 
-    /// The jackknife's standard error of the sum of some trials' [`Passes::logs`].
+    /// The jackknife's standard error of the sum of some trials' [`Passes::logs`]. Where the runs made draws of their own,
+    /// it is at least the chance of an outcome that every particle may have missed.
     pub fn error(&self, counts: impl Fn(usize) -> bool) -> f64 {
         let count = self.all.len() as f64;
         let without = |left_out: usize| {
@@ -89,7 +99,11 @@ impl Passes {
             return 0.0;
         }
         let error = deviation(&Vec::from_iter((0..self.all.len()).map(without))) * (count - 1.0) / count.sqrt();
-        if error < 1e-9 { 0.0 } else { error }
+        match self.all.iter().any(|pass| pass.drawing > 0) {
+            true => error.max(1.0 / (count * self.particles as f64)),
+            false if error < 1e-9 => 0.0,
+            false => error,
+        }
     }
 }
 

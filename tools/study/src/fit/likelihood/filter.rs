@@ -39,6 +39,8 @@ pub(super) struct Pass {
     /// Whether another seed could have given other numbers.
     pub is_sampled: bool,
     pub runs: usize,
+    /// In how many trials a draw was made that no guide makes. Loading counts as one.
+    pub drawing: usize,
     /// The trials after which the model went on from a response of its own, having no way to make the person's.
     pub unmatched: Vec<usize>,
     /// How many times owe most of their density to the time noise.
@@ -61,6 +63,8 @@ pub(super) struct Filter<'a> {
     purpose: Purpose<'a>,
     particles: Particles<Session>,
     pass: Pass,
+    /// Whether the present trial has made a draw that no guide makes.
+    has_drawn: bool,
 }
 
 /// A particle's weight, how many times it may be run, and itself.
@@ -83,8 +87,8 @@ impl<'a> Filter<'a> {
             sessions.push(task.load(point, seed.of("load").nth(number))?);
         }
         let particles = sessions.into_iter().map(|session| (1.0, session)).collect();
-        let pass = Pass { is_sampled, ..Pass::default() };
-        let mut filter = Self { task, slack: task.slack(point)?, count, purpose, particles, pass };
+        let pass = Pass { is_sampled, drawing: is_sampled.into(), ..Pass::default() };
+        let mut filter = Self { task, slack: task.slack(point)?, count, purpose, particles, pass, has_drawn: false };
         filter.particles.weigh(|_| 1.0);
         for (trial, number) in trials.iter().zip(0..) {
             if filter.step(trial, seed.nth(number))? == IMPOSSIBLE && matches!(purpose, Purpose::Score) {
@@ -98,8 +102,15 @@ impl<'a> Filter<'a> {
     /// A session that has done one more trial, as like the one that is given as it could.
     pub fn imitate(task: &'a Task, slack: Slack, session: Session, trial: &Trial, seed: Seed) -> Result<Session> {
         let particles = [(1.0, session.clone())].into_iter().collect();
-        let mut filter =
-            Self { task, slack, count: 1, purpose: Purpose::Search(None), particles, pass: Pass::default() };
+        let mut filter = Self {
+            task,
+            slack,
+            count: 1,
+            purpose: Purpose::Search(None),
+            particles,
+            pass: Pass::default(),
+            has_drawn: false,
+        };
         filter.step(trial, seed)?;
         Ok(filter.particles.into_iter().next().map_or(session, |(_, session)| session))
     }
@@ -130,6 +141,7 @@ impl<'a> Filter<'a> {
         self.particles.weigh(|_| 1.0);
         self.pass.is_sampled |= self.particles.resample(self.count, seed.of("resample").unit());
         let log = if self.task.layout().is_observed(trial) { (own + guessed).ln().max(IMPOSSIBLE) } else { 0.0 };
+        self.pass.drawing += usize::from(std::mem::take(&mut self.has_drawn));
         self.pass.logs.push(log);
         Ok(log)
     }
@@ -197,6 +209,7 @@ impl<'a> Filter<'a> {
                 start.restart_streams(seed);
                 let explorer = Explorer { task, start, trial, arguments: &arguments, wanted, time_noise, seed };
                 let tree = self.follow(&explorer, most)?;
+                self.has_drawn |= tree.has_drawn;
                 leaves.extend(tree.leaves.into_iter().filter(|leaf| leaf.chance > 0.0).map(|leaf| (at, leaf)));
                 (self.pass.runs, done) = (self.pass.runs + tree.runs, done + 1);
                 if done == 1 && !tree.is_sampled {

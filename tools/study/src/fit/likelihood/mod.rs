@@ -23,6 +23,7 @@ mod spec;
 mod study;
 mod task;
 mod text;
+mod timing;
 mod trials;
 
 pub use self::curves::Curve;

@@ -18,10 +18,6 @@ use crate::Result;
 const NEGLIGIBLE: f64 = 1e-6;
 /// The chance that is lent to an option which has none, when nothing else gives the response.
 const LENT_CHANCE: f64 = 1e-9;
-/// How far a response time may miss and still count as following a latency, in milliseconds.
-const MAX_MISS: f64 = 1.5;
-/// How many of a path's last retrievals are tried for one that moves the response time.
-const MAX_AIMS: usize = 4;
 
 /// Which paths are wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +46,8 @@ pub(super) struct Tree {
     pub leaves: Vec<Leaf>,
     /// Whether another seed could have found otherwise.
     pub is_sampled: bool,
+    /// Whether any run made a draw that no guide makes.
+    pub has_drawn: bool,
     pub runs: usize,
     /// Where its paths led, if that was asked for.
     pub endings: Option<Endings>,
@@ -76,12 +74,19 @@ pub(super) struct Explorer<'a> {
     pub seed: Seed,
 }
 
-struct Run {
+/// A clone that has done the trial.
+pub(super) struct Run {
     session: Session,
-    reply: Reply,
-    route: Route,
+    pub reply: Reply,
+    pub route: Route,
     /// How each of its choices came out, with the latencies that were fixed.
-    path: Vec<Outcome>,
+    pub path: Vec<Outcome>,
+}
+
+impl Run {
+    pub fn into_leaf(self, density: f64) -> Leaf {
+        Leaf { chance: 1.0, density, is_blurred: false, session: self.session }
+    }
 }
 
 impl Explorer<'_> {
@@ -156,12 +161,13 @@ impl Explorer<'_> {
         Ok(tree)
     }
 
-    fn run(&self, mut path: Vec<Outcome>, onward: Option<Seed>, tree: &mut Tree) -> Result<Run> {
+    pub fn run(&self, mut path: Vec<Outcome>, onward: Option<Seed>, tree: &mut Tree) -> Result<Run> {
         let least_chance = if self.wanted == Wanted::Forced { LENT_CHANCE } else { 0.0 };
         let (mut session, guide) =
             (self.start.clone(), Guide { path: path.clone(), onward, noise: self.seed, least_chance });
         let (reply, route) = session.guided(guide, |session| self.task.run(session, self.trial, self.arguments));
         (tree.runs, tree.is_sampled) = (tree.runs + 1, tree.is_sampled || route.is_sampled);
+        tree.has_drawn |= route.has_drawn;
         path.truncate(route.choices.len());
         path.extend(route.choices[path.len()..].iter().map(|choice| Outcome { option: choice.option, latency: None }));
         Ok(Run { session, reply: reply?, route, path })
@@ -188,50 +194,20 @@ impl Explorer<'_> {
         if self.wanted != Wanted::Any && !self.task.agrees(&run.reply, self.trial) {
             return Ok(0.0);
         }
-        let leaf = match (self.observed_time(), run.reply.time) {
-            (None, _) => Leaf { chance, density: 1.0, is_blurred: false, session: run.session },
-            (Some(_), None) => Leaf { chance, density: 0.0, is_blurred: false, session: run.session },
-            (Some(observed), Some(given)) => self.aim(run, chance, [observed, given], tree)?,
+        let leaves = match (self.observed_time(), run.reply.time) {
+            (None, _) => vec![run.into_leaf(1.0)],
+            (Some(_), None) => vec![run.into_leaf(0.0)],
+            (Some(observed), Some(given)) => self.aim(run, [observed, given], tree)?,
         };
-        let added = leaf.chance * leaf.density;
-        tree.leaves.push(leaf);
-        Ok(added)
-    }
-
-    /// Runs a path again with the latency that gives the person's time, whose density is then that of the time.
-    /// If no latency moves the time in step, the time is blurred instead.
-    fn aim(&self, run: Run, chance: f64, [observed, given]: [f64; 2], tree: &mut Tree) -> Result<Leaf> {
-        let retrievals = run.route.choices.iter().enumerate().rev().filter_map(|(at, it)| Some((at, it.latency?)));
-        for (depth, latency) in retrievals.take(MAX_AIMS) {
-            let needed = latency.time.saturating_add(((observed - given) * 1000.0).round() as Millis);
-            // A latency that cannot be had is replaced by one that shows whether this is the retrieval to blame.
-            let is_possible = (0..=latency.longest).contains(&needed);
-            let probe = if latency.time > 10 { latency.time - 10 } else { latency.longest.min(latency.time + 10) };
-            let tried = if is_possible { needed } else { probe };
-            let again = self.run(with_latency(&run.path, depth, tried), None, tree)?;
-            let miss = again.reply.time.map(|time| (time - given) * 1000.0 - (tried - latency.time) as f64);
-            if miss.is_some_and(|miss| miss.abs() <= MAX_MISS) && again.path.len() == run.path.len() {
-                let later =
-                    |run: &Run| run.route.choices[depth..].iter().map(|it| it.chances[it.option]).product::<f64>();
-                let density =
-                    again.route.choices[depth].latency.map_or(0.0, |it| it.density) * later(&again) / later(&run);
-                let counts = is_possible && self.task.agrees(&again.reply, self.trial);
-                let (density, session) = if counts { (density, again.session) } else { (0.0, run.session) };
-                return Ok(Leaf { chance, density, is_blurred: false, session });
-            }
-        }
-        let scale = logistic_scale(self.time_noise);
-        let tail = (-(observed - given).abs() / scale).exp();
-        Ok(Leaf { chance, density: tail / (1.0 + tail).powi(2) / scale, is_blurred: true, session: run.session })
+        // The path's chance is shared among its leaves, and their densities still add up.
+        let (count, density) = (leaves.len() as f64, leaves.iter().map(|leaf| leaf.density).sum::<f64>());
+        let shared = |leaf: Leaf| Leaf { chance: chance / count, density: leaf.density * count, ..leaf };
+        tree.leaves.extend(leaves.into_iter().map(shared));
+        Ok(chance * density)
     }
 }
 
-/// The scale of logistic noise with this standard deviation.
-pub(super) fn logistic_scale(deviation: f64) -> f64 {
-    deviation * 3_f64.sqrt() / std::f64::consts::PI
-}
-
-fn with_latency(path: &[Outcome], depth: usize, latency: Millis) -> Vec<Outcome> {
+pub(super) fn with_latency(path: &[Outcome], depth: usize, latency: Millis) -> Vec<Outcome> {
     let mut path = path.to_vec();
     path[depth].latency = Some(latency);
     path

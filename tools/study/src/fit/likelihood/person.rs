@@ -35,6 +35,8 @@ const MIN_SURVEYED: usize = 12;
 const NO_NOISE: f64 = 1e-8;
 /// A search by an outline is done again without, if its peak is further than this from the likelihood there.
 const MAX_OUTLINE_ERROR: f64 = 2e-3;
+/// Any other is done again with the most particles, if it is further off than this and its noise.
+const MAX_SEARCH_ERROR: f64 = 1.0;
 
 /// All that is kept of one model and one person.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -213,21 +215,28 @@ impl Person<'_> {
         let (surveyed, outline) = self.survey(MIN_SURVEYED + self.keys.len() + starts)?;
         // If the model fails everywhere, this gives its fault.
         let (particles, noise) = self.pilot(&surveyed[0].at)?;
-        let climb = |outline: Option<&Outline>| -> Result<_> {
+        let climb = |outline: Option<&Outline>, particles: usize, noise: f64| -> Result<_> {
             let logs =
                 |shares: &[f64]| Ok(self.attempt(shares, particles, Purpose::Search(outline))?.map(|it| it.logs));
             let surface = Surface { keys: self.keys, logs: &logs, noise };
             let starts = for_each(starts, |at| surface.spot(surveyed[at].at.iter().copied()))?;
             let profile = Profile::of(&surface, surface.peak(&starts)?)?;
             let outcome = self.score(point(self.keys, &profile.peak.at))?;
-            Ok((profile, outcome, noise))
+            let miss = (profile.peak.logs.iter().sum::<f64>() - outcome.fit.log_likelihood).abs();
+            Ok(((profile, outcome, noise), miss))
         };
         if particles == 1 && noise < NO_NOISE {
-            let found = climb(Some(&outline))?;
-            if (found.0.peak.logs.iter().sum::<f64>() - found.1.fit.log_likelihood).abs() < MAX_OUTLINE_ERROR {
+            let (found, miss) = climb(Some(&outline), particles, noise)?;
+            if miss < MAX_OUTLINE_ERROR {
                 return Ok(found);
             }
         }
-        climb(None)
+        let (found, miss) = climb(None, particles, noise)?;
+        if miss < MAX_SEARCH_ERROR + 4.0 * noise || self.spec.options.particles.is_some() {
+            return Ok(found);
+        }
+        // The pilot has missed some rare draw that matters.
+        let ((profile, outcome, noise), miss) = climb(None, MAX_SEARCH_PARTICLES, noise.max(SEARCH_NOISE))?;
+        Ok((profile, outcome, noise.max(miss)))
     }
 }

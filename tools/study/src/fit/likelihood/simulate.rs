@@ -4,8 +4,8 @@ use mindfield_runtime::guide::Guide;
 use mindfield_runtime::{Seed, Session};
 
 use super::filter::Filter;
-use super::paths::logistic_scale;
 use super::task::Task;
+use super::timing::logistic_scale;
 use super::trials::Trial;
 use crate::{Cell, Point, Result};
 
