@@ -34,6 +34,8 @@ fn a_faulty_design_is_refused_with_its_row() {
         ("*a*,:rt\n1,0\n", " --vary :rt=1,2", "varied twice"),
         ("*a*,:rtt\n1,0\n", "", ":rt"),
         ("*a*\n1\n", " --long design.csv", "design.csv"),
+        ("*a*\n1\n", " --set *A*=2", "both set and varied"),
+        ("*a*,*b*\n1,hi there\n", "", "quotes"),
     ] {
         let said = rows_of(design, &format!("--design design.csv{more}")).unwrap_err();
         assert!(said.contains(cause), "{design}: {said}");
@@ -72,11 +74,26 @@ fn long_rows_hold_each_trial_and_are_the_same_after_a_resume() {
     };
     assert!(sweep(" --shard 1/2").0.contains("other shards have 1 run"));
     let (text, long) = sweep(" --resume");
-    let expected = "*a*,run,seed,trial,rt,hit,key\n3,1,100000001,1,0.5,t,'=k\n3,1,100000001,2,1,,'=k\n\
-                    3,1,100000001,3,1.5,t,'=k\n1,1,100000001,1,0.5,t,'=k\n";
+    let expected = "*a*,run,seed,trial,rt,hit,key\n3,1,100000001,1,0.5,TRUE,'=k\n3,1,100000001,2,1,FALSE,'=k\n\
+                    3,1,100000001,3,1.5,TRUE,'=k\n1,1,100000001,1,0.5,TRUE,'=k\n";
     assert_eq!(long, expected);
     assert!(text.contains("3    1.00   0.667"), "{text}");
     assert_eq!(sweep(" --resume").1, expected);
+}
+
+#[test]
+fn in_long_rows_a_last_no_counts_and_a_missing_answer_does_not() {
+    let folder = folder();
+    write(
+        &folder,
+        "m.lisp",
+        "(define-model m) (defun short () '(:rt (1 2 3) :hit (t nil))) (defun last-no () '(:hit (t nil)))",
+    );
+    for (form, last) in [("short", ",3,3,\n"), ("last-no", ",2,FALSE\n")] {
+        let text = command(&folder, &format!("sweep m.lisp --eval ({form}) --long long.csv")).assert().printed();
+        let long = std::fs::read_to_string(folder.path().join("long.csv")).unwrap();
+        assert!(text.contains("0.500") && long.ends_with(last), "{text}{long}");
+    }
 }
 
 #[test]

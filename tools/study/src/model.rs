@@ -75,7 +75,7 @@ pub fn parse_setting(session: &mut Session, setting: &str) -> Result<(Symbol, Va
 fn parse_value<'a>(session: &mut Session, setting: &'a str) -> Result<(&'a str, Value)> {
     let malformed = || {
         Diagnostic::error("usage::set", format!("`{setting}` is not a parameter with one value"))
-            .with_help("write it as `:PARAM=VALUE`, such as `:ans=0.3`")
+            .with_help("write it as `:PARAM=VALUE`, such as `:ans=0.3`; text with a space needs double quotes")
     };
     let (name, text) = setting.split_once('=').ok_or_else(malformed)?;
     let forms = session.read_source(&Source::new("--set", text))?;

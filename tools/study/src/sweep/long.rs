@@ -29,6 +29,8 @@ pub(super) struct Long<'a> {
     names: IndexSet<String>,
     /// For each of the table's columns, its trial and the place of its name.
     places: Vec<(Option<usize>, usize)>,
+    /// For each name, whether it is only ever `t` or `nil`, so that `nil` means no.
+    flags: Vec<bool>,
 }
 
 impl<'a> Long<'a> {
@@ -36,25 +38,36 @@ impl<'a> Long<'a> {
         let mut names = IndexSet::new();
         let places =
             table.columns.keys().map(|name| split(name)).map(|(trial, name)| (trial, names.insert_full(name).0));
-        Self { table, places: places.collect(), names }
+        let mut long = Self { table, places: places.collect(), names, flags: Vec::new() };
+        let (mut has_yes, mut has_other) = (vec![false; long.names.len()], vec![false; long.names.len()]);
+        for (cell, (_, name)) in table.rows.values().flat_map(|row| long.given(row)) {
+            has_yes[name] |= matches!(cell, Cell::Flag(_));
+            has_other[name] |= !cell.is_yes_or_no();
+        }
+        long.flags = has_yes.into_iter().zip(has_other).map(|(yes, other)| yes && !other).collect();
+        long
+    }
+
+    /// The cells that a run gave, each with its trial and the place of its name.
+    fn given<'r>(&self, row: &'r Row) -> impl Iterator<Item = (&'r Cell, (Option<usize>, usize))> {
+        let columns = self.table.columns.values().zip(&self.places);
+        columns.filter_map(|(column, place)| Some((row.cell(*column)?, *place)))
     }
 
     /// A run's trials, each with a cell for every name. A result of the whole run stands in all of them.
     fn trials(&self, row: &Row) -> IndexMap<usize, Vec<Cell>> {
-        let cells = || {
-            self.table
-                .columns
-                .values()
-                .zip(&self.places)
-                .filter_map(|(column, place)| Some((row.cell(*column)?, *place)))
+        let read = |cell: &Cell, name: usize| match cell {
+            Cell::Nil if self.flags[name] => Cell::Flag(false),
+            cell => cell.clone(),
         };
         let mut shared = vec![Cell::Nil; self.names.len()];
-        cells().filter(|(_, (trial, _))| trial.is_none()).for_each(|(cell, (_, name))| shared[name] = cell.clone());
+        let of_the_run = self.given(row).filter(|(_, (trial, _))| trial.is_none());
+        of_the_run.for_each(|(cell, (_, name))| shared[name] = read(cell, name));
         let mut trials = IndexMap::new();
-        for (cell, (trial, name)) in cells() {
-            trial
-                .into_iter()
-                .for_each(|trial| trials.entry(trial).or_insert_with(|| shared.clone())[name] = cell.clone());
+        for (cell, (trial, name)) in self.given(row) {
+            if let Some(trial) = trial {
+                trials.entry(trial).or_insert_with(|| shared.clone())[name] = read(cell, name);
+            }
         }
         // A file does not tell a trial that a shorter run lacked from one without any value.
         trials.sort_keys();
@@ -68,8 +81,9 @@ impl<'a> Long<'a> {
     }
 
     pub fn headings(&self) -> Vec<String> {
-        let own = self.names.iter().map(|name| if name == TRIAL { format!("result_{name}") } else { name.clone() });
-        self.table.keys.iter().cloned().chain(["run", "seed", TRIAL].map(str::to_owned)).chain(own).collect()
+        let first: Vec<_> = self.table.keys.iter().cloned().chain(["run", "seed", TRIAL].map(str::to_owned)).collect();
+        let apart = |name: &String| if first.contains(name) { format!("result_{name}") } else { name.clone() };
+        first.iter().cloned().chain(self.names.iter().map(apart)).collect()
     }
 
     /// Every trial of every run that ended well, under [`Self::headings`].
@@ -82,27 +96,29 @@ impl<'a> Long<'a> {
         })
     }
 
+    /// Yes and no are spelt as R and pandas read them, and only what is missing is empty.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let spell = |cell: &Cell| match cell {
+            Cell::Flag(flag) => flag.to_string().to_uppercase(),
+            cell => field(cell),
+        };
         let headings = self.headings().into_iter().map(Cell::Text).collect();
         let mut lines = std::iter::once(headings).chain(self.cells());
         lines
-            .try_for_each(|cells: Vec<Cell>| writeln!(out, "{}", cells.iter().map(field).collect::<Vec<_>>().join(",")))
+            .try_for_each(|cells: Vec<Cell>| writeln!(out, "{}", cells.iter().map(spell).collect::<Vec<_>>().join(",")))
     }
 
     /// The same runs, each with the means of its trials. Where a result is only ever `t` or `nil`, that is a share.
     pub fn means(&self) -> Table {
-        let all: Vec<Vec<_>> = self.table.rows.values().map(|row| self.trials(row).into_values().collect()).collect();
-        let is_flag = |name: usize| {
-            let mut cells = all.iter().flatten().map(|cells| &cells[name]);
-            cells.clone().all(Cell::is_yes_or_no) && cells.any(|cell| *cell != Cell::Nil)
-        };
-        let flags: Vec<_> = (0..self.names.len()).map(is_flag).collect();
         let mut means = self.table.emptied();
-        for ((id, row), trials) in self.table.rows.iter().zip(&all) {
+        for (id, row) in &self.table.rows {
+            let trials = self.trials(row);
             let mean = |(at, name): (usize, &String)| {
-                let value =
-                    |cell: &Cell| if flags[at] { Some(f64::from(*cell == Cell::Flag(true))) } else { cell.number() };
-                let values: Vec<_> = trials.iter().filter_map(|cells| value(&cells[at])).collect();
+                let value = |cell: &Cell| match cell {
+                    Cell::Flag(flag) if self.flags[at] => Some(f64::from(*flag)),
+                    cell => cell.number(),
+                };
+                let values: Vec<_> = trials.values().filter_map(|cells| value(&cells[at])).collect();
                 (!values.is_empty())
                     .then(|| (name.clone(), Cell::Number(values.iter().sum::<f64>() / values.len() as f64)))
             };

@@ -164,6 +164,10 @@ fn grid_of(spec: &SweepSpec, table: Option<&Source>, runner: &Runner) -> Result<
         let axis = Axis::parse(text)?;
         grid.axes.push(Axis { key: runner.key(&axis.key), ..axis });
     }
+    let fixed = spec.run.set.iter().filter_map(|text| Some(runner.key(text.split_once('=')?.0.trim())));
+    if let Some(key) = fixed.into_iter().find(|key| grid.axes.iter().any(|axis| axis.key == *key)) {
+        return fault(format!("`{key}` is both set and varied"), "leave out its --set");
+    }
     let mut seen = HashSet::new();
     match grid.axes.iter().find(|axis| !seen.insert(axis.key.clone())) {
         Some(Axis { key, .. }) => {
