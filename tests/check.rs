@@ -230,3 +230,11 @@ fn a_name_is_told_from_a_string() {
         assert!(!codes(&model(rest)).contains(&"lint::name_or_string"), "{rest}");
     }
 }
+
+#[test]
+fn a_misspelt_function_is_named_and_one_from_another_file_is_not() {
+    let is_named = |code: &str| codes(&format!("(define-model m) {code}")).contains(&"lint::unknown_function");
+    assert!(is_named("(p a ==> !eval! (print (mptime)))") && is_named("(defun trial () (runn 1))"));
+    assert!(is_named("(defun score (x) x) (defun all () (mapcar #'socre nil))"));
+    assert!(!is_named("(p a ==> !eval! (place-bet 1))") && !is_named("(defun a () (later)) (defun later ())"));
+}

@@ -87,15 +87,27 @@ impl<T: Clone + Default, const PAGE: usize> Arena<T, PAGE> {
         &mut self.slots[handle.0 as usize]
     }
 
+    /// For each word of slots, those that have been handed out and not freed.
+    fn used(&self) -> impl Iterator<Item = (usize, u64)> {
+        let used = |word: usize| match (word * WORD).cmp(&self.first) {
+            std::cmp::Ordering::Less => u64::MAX,
+            std::cmp::Ordering::Equal if self.reached > 0 => !self.free,
+            _ => self.survey.alive.word(word),
+        };
+        (0..self.survey.alive.0.len().max(self.first / WORD + 1)).map(move |word| (word, used(word)))
+    }
+
+    /// Everything that has not been freed.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        let slots = |(word, used): (usize, u64)| {
+            (0..WORD).filter(move |bit| used >> bit & 1 == 1).map(move |bit| word * WORD + bit)
+        };
+        self.used().flat_map(slots).map(|slot| &self.slots[slot])
+    }
+
     /// Frees every slot but these. With `erase`, what the dead ones hold is dropped at once.
     pub fn keep(&mut self, alive: Bits, erase: bool) {
-        let words = if erase { self.survey.alive.0.len().max(self.first / WORD + 1) } else { 0 };
-        for word in 0..words {
-            let used = match (word * WORD).cmp(&self.first) {
-                std::cmp::Ordering::Less => u64::MAX,
-                std::cmp::Ordering::Equal if self.reached > 0 => !self.free,
-                _ => self.survey.alive.word(word),
-            };
+        for (word, used) in if erase { self.used().collect() } else { Vec::new() } {
             let mut dead = used & !alive.word(word);
             while dead != 0 {
                 self.slots[word * WORD + dead.trailing_zeros() as usize] = T::default();

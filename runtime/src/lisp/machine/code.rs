@@ -247,6 +247,10 @@ impl Codes {
         self.0.get(code).as_ref().expect("a function keeps its code alive")
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Lambda> {
+        self.0.iter().filter_map(Option::as_deref)
+    }
+
     pub fn keep(&mut self, alive: Bits) {
         self.0.keep(alive, true);
     }

@@ -26,7 +26,7 @@ use super::fault::named;
 use super::names::UNBOUND;
 use super::object::Function;
 use super::{Lisp, Place};
-use crate::lisp::{Embedding, Handle, Result, Session, Value};
+use crate::lisp::{Embedding, Handle, Result, Session, Symbol, Value};
 
 /// How far the value stack may reach beyond the top frame before it is cut back.
 const SLACK: usize = 256;
@@ -62,6 +62,16 @@ impl Lisp {
     pub(super) fn place_above(&self, floor: usize) -> Option<Place> {
         let place = |frame: &Frame| self.codes.get(frame.code).notes[(frame.pc as usize).checked_sub(1)?].place;
         self.frames.get(floor..)?.iter().rev().find_map(place)
+    }
+
+    /// Each place at which compiled code uses a function that is not defined, with the function's name.
+    pub fn undefined_calls(&self) -> impl Iterator<Item = (Symbol, Place)> {
+        self.codes.iter().flat_map(|code| code.ops.iter().zip(&code.notes)).filter_map(|(op, note)| match *op {
+            Op::CallGlobal { cell, .. } | Op::Function { cell, .. } if self.globals[cell].function.is_nil() => {
+                Some((self.globals[cell].name, note.place?))
+            }
+            _ => None,
+        })
     }
 
     /// The value of a function that takes no arguments and does nothing but give a constant.

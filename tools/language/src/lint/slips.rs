@@ -1,6 +1,6 @@
 //! Slips of one character that leave a model well formed: a wrong sign, or a name that stands only once.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use mindfield_runtime::chunk::Op;
 use mindfield_runtime::lint::{Linter, is_workspace, plain_slot};
 use mindfield_runtime::procedural::{Clause, Part, Rule, Sign};
@@ -12,6 +12,8 @@ use super::clause::{clause_text, meant_name};
 pub(crate) const LONE_VALUE: &str = "lint::lone_value";
 /// How many names are compared, since that takes time in the square of their number.
 const MAX_NAMES: usize = 1000;
+/// How many calls of undefined functions are compared with every function.
+const MAX_CALLS: usize = 100;
 
 pub(super) fn lint(linter: &mut Linter) {
     for (_, rule) in linter.rules.clone() {
@@ -20,6 +22,22 @@ pub(super) fn lint(linter: &mut Linter) {
         dropped_slot(linter, rule);
     }
     lone_values(linter);
+    unknown_functions(linter);
+}
+
+/// A call of a function that is not defined, and is a slip away from one that is. Any other may be in another file.
+fn unknown_functions(linter: &mut Linter) {
+    let calls: IndexSet<_> = linter.session.lisp.undefined_calls().take(MAX_CALLS).collect();
+    let known = if calls.is_empty() { Vec::new() } else { linter.session.function_names() };
+    for (name, place) in calls {
+        let name = linter.shown(name);
+        let doubles_last =
+            |known: &str| name.strip_prefix(known).is_some_and(|last| last.len() == 1 && known.ends_with(last));
+        if let Some(near) = known.iter().find(|known| is_slip(&name, known) || doubles_last(known)) {
+            let message = format!("the function `{name}` is not defined");
+            linter.hint(Some(place), "lint::unknown_function", message, format!("did you mean `{near}`?"));
+        }
+    }
 }
 
 /// `=visual> state free`, for `?visual>`.
