@@ -25,6 +25,17 @@ fn reload_takes_an_edited_model_to_the_same_point() {
 }
 
 #[test]
+fn reload_keeps_the_time_that_passed_after_the_last_firing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.lisp");
+    fs::write(&path, "(define-model m (sgp :v nil) (p once =goal> ==> -goal>))").unwrap();
+    let mut desk = Desk::open(path.to_str().unwrap(), 1);
+    desk.tell(&["(goal-focus (name a))", "(run-full-time 10)", "(goal-focus (name b))", "(run-full-time 5)"]);
+    assert!(!desk.tell(&["reload"]).contains("goes on"));
+    assert_eq!((desk.firings(), desk.tell(&["(mp-time)"]).trim()), (2, "15.0"));
+}
+
+#[test]
 fn save_does_not_overwrite_a_model() {
     assert_eq!(
         Desk::open(FORAGER, 1).debugger.execute(&format!("save \"{FORAGER}x/run.json\"")).unwrap_err().code,

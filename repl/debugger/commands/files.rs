@@ -73,18 +73,41 @@ pub(super) fn reload(debugger: &mut Debugger, _: &[&str]) -> Result<Reply> {
     debugger.stop(if matches!(halt, Halt::Idle | Halt::TimeLimit) { Halt::Reached } else { halt }).map(Reply::Stopped)
 }
 
-/// Repeats what was typed, each after as many firings as before, or in a world at the same time.
-fn retrace(old: &Timeline, new: &mut Timeline) -> Result<Halt> {
-    let is_world = new.now.target.world().is_some();
-    let catch_up = |new: &mut Timeline, count: u64, elapsed: Millis| {
-        let mut conditions = StopConditions::quiet(if is_world {
-            Destination::Time(elapsed)
-        } else {
-            Destination::Firings { who: None, count }
-        });
-        conditions.time_limit = elapsed.saturating_add(TIME_LIMIT);
+/// Goes to a time in a world. A model goes to so many firings, and then as near to the time as it can without another.
+/// With `is_over`, the form that it waits on may end there.
+fn catch_up(new: &mut Timeline, count: u64, elapsed: Millis, is_over: bool) -> Result<Halt> {
+    let advance = |new: &mut Timeline, destination, slack: Millis| {
+        let mut conditions = StopConditions::quiet(destination);
+        conditions.time_limit = elapsed.saturating_add(slack);
         new.advance(&mut conditions)
     };
+    if new.now.target.world().is_some() {
+        return advance(new, Destination::Time(elapsed), TIME_LIMIT);
+    }
+    let mut halt = advance(new, Destination::Firings { who: None, count }, TIME_LIMIT)?;
+    let may_end = |new: &Timeline| is_over && new.now.progress.pending.is_some();
+    if halt != Halt::Reached || new.now.elapsed() >= elapsed && !may_end(new) {
+        return Ok(halt);
+    }
+    let (step, clock) = (new.step(), new.now.target.clock());
+    let ahead = advance(new, Destination::Firings { who: None, count: count + 1 }, 0)?;
+    let fires_sooner = new.now.progress.counts(None).firings > count && new.now.elapsed() <= elapsed;
+    new.seek(step)?;
+    new.now.wait_until(clock);
+    if ahead == Halt::Interrupted {
+        return Ok(ahead);
+    }
+    if !fires_sooner && new.now.elapsed() < elapsed {
+        halt = advance(new, Destination::Time(elapsed), 0)?;
+    }
+    if !fires_sooner && halt == Halt::Reached && may_end(new) {
+        halt = advance(new, Destination::Return, 0)?;
+    }
+    Ok(halt)
+}
+
+/// Repeats what was typed, each at the point where it was typed before.
+fn retrace(old: &Timeline, new: &mut Timeline) -> Result<Halt> {
     for entry in &old.journal[..old.now.progress.applied] {
         // The file now says what the productions are.
         let is_typed = match &entry.action {
@@ -98,7 +121,7 @@ fn retrace(old: &Timeline, new: &mut Timeline) -> Result<Halt> {
         if !is_typed {
             continue;
         }
-        if let halt @ (Halt::Interrupted | Halt::Fault(_)) = catch_up(new, entry.firings, entry.elapsed)? {
+        if let halt @ (Halt::Interrupted | Halt::Fault(_)) = catch_up(new, entry.firings, entry.elapsed, true)? {
             return Ok(halt);
         }
         let displaces = match &entry.action {
@@ -111,5 +134,5 @@ fn retrace(old: &Timeline, new: &mut Timeline) -> Result<Halt> {
             new.seek(new.step() + 1)?;
         }
     }
-    catch_up(new, old.now.progress.counts(None).firings, old.now.elapsed())
+    catch_up(new, old.now.progress.counts(None).firings, old.now.elapsed(), old.now.progress.pending.is_none())
 }

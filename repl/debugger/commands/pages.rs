@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use mindfield_pages::{Replay, live_page};
 use mindfield_runtime::modules::replay::{self, Record, Selection};
+use mindfield_scenario::recording::{Frame, Recording};
 
 use super::files::claim;
 use crate::debugger::fault::{Result, usage_error};
@@ -47,9 +48,14 @@ fn record_of_models(debugger: &mut Debugger) -> Result<Record> {
     Ok(replay::record(debugger.session()?))
 }
 
-fn recording(debugger: &Debugger) -> Result<mindfield_scenario::recording::Recording> {
+fn recording(debugger: &Debugger) -> Result<Recording> {
     let recording = debugger.world()?.recording(&debugger.origin.title());
-    recording.ok_or_else(|| usage_error("nothing has been recorded", "`reload` starts afresh"))
+    let mut recording = recording.ok_or_else(|| usage_error("nothing has been recorded", "`reload` starts afresh"))?;
+    // Minds fire in the course of a tick, and bodies move at its end.
+    let time = debugger.timeline.now.time() as f64 / 1e3;
+    let last = recording.frames.last().filter(|last| last.time + 1e-6 < time).cloned();
+    recording.frames.extend(last.map(|last| Frame { time, ..last }));
+    Ok(recording)
 }
 
 pub(super) fn replay(debugger: &mut Debugger, words: &[&str]) -> Result<Reply> {
