@@ -72,6 +72,23 @@ def test_copies_run_as_single_environments_do():
     assert np.array_equal(copies.step([action] * 3)[0][2], single.reset()[0])
 
 
+def test_a_fallen_learner_gets_the_reward_that_is_decided_later():
+    options = {"control": "defenders-1", "reward": {"cleared": -1}}
+    env, returns = learning.env("hallway", **options), []
+    idle = env.action()
+    for trial in range(1, 5):
+        env.reset(seed=1, options={"trial": trial})
+        total, is_over = 0.0, False
+        while not is_over:
+            _, reward, terminated, truncated, info = env.step(idle)
+            total, is_over = total + reward, terminated or truncated
+        assert info["metrics"]["cleared"] == -total
+        returns.append(-total)
+    whole = learning.evaluate(lambda _: idle, "hallway", control="defenders-1", trials=4)
+    assert returns == [row["cleared"] for row in whole]
+    assert any(returns)
+
+
 def test_it_renders_and_replays():
     env = learning.env("hallway", control="attackers-1", render_mode="rgb_array")
     env.reset(seed=1)

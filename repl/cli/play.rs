@@ -117,9 +117,15 @@ fn play(args: &Args, name: &str, options: Options) -> Result {
     let title = file.title();
     let mut game = Game::new(file.start()?, &title, &args.players)?;
     let is_stopped = Arc::new(AtomicBool::new(false));
-    let flag = is_stopped.clone();
-    // Without the handler, Ctrl-C only ends the process as it usually does.
-    _ = ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed));
+    // Ctrl-C, `kill` and closing the terminal all save the game. Without a handler they end the process as usual.
+    for signal in [
+        signal_hook::consts::SIGINT,
+        signal_hook::consts::SIGTERM,
+        #[cfg(unix)]
+        signal_hook::consts::SIGHUP,
+    ] {
+        _ = signal_hook::flag::register(signal, is_stopped.clone());
+    }
     game.addresses().for_each(|(agent, address)| desk::invite(&format!("Play {agent} at"), &address));
     let played = game.play(|| is_stopped.load(Ordering::Relaxed));
     let simulation = game.simulation().clone();

@@ -66,8 +66,7 @@ impl Player {
     fn brief(&mut self, simulation: &Simulation, title: &str) {
         let (kind, side) = (&simulation.world().bodies()[self.agent].kind, simulation.agents()[self.agent].side());
         let team = simulation.agents().iter().enumerate().filter(|(_, other)| other.side() == side);
-        // A route is where someone will be.
-        let map = MapView { routes: Vec::new(), ..MapView::of(simulation) };
+        let map = MapView::for_side(simulation, side);
         let briefing = json!({
             "title": title, "map": map, "tick": simulation.tick(), "signals": vocabulary(simulation, self.agent),
             "team": team.map(|(index, other)| (index, other.name())).collect::<IndexMap<_, _>>(),

@@ -56,6 +56,17 @@ fn a_page_is_sent_the_same_wherever_an_unseen_opponent_is() {
 }
 
 #[test]
+fn a_page_is_not_sent_the_places_of_another_side_or_where_it_starts() {
+    let places = ["den=[14, 2.5]", "cache={at=[6, 2], side='red'}", "post={at=[8, 2], side='blue'}", "well=[7, 2]"];
+    let changes = places.map(|place| format!("--set=places.{place}"));
+    let mut options = vec!["--as", "blue-1", "--set", "agents.red.at='den'"];
+    options.extend(changes.iter().map(String::as_str));
+    let (_folder, mut running) = start(&options);
+    let briefing = Tab::open(&running.address()).until(|message| message["briefing"].is_object());
+    assert_eq!(briefing["briefing"]["map"]["places"], json!([["post", [8.0, 2.0]], ["well", [7.0, 2.0]]]));
+}
+
+#[test]
 fn a_game_of_two_waits_for_a_closed_tab_and_repeats_exactly() {
     let (folder, mut running) =
         start(&["--as", "blue-1", "--as", "red-1", "--set", "end.time=600", "--tracks", "a.csv"]);

@@ -22,6 +22,8 @@ pub struct Place {
     pub position: Vec2,
     /// What else `space` reports of it.
     pub slots: Facts,
+    /// The only side that knows of it, if others do not.
+    pub side: Option<Symbol>,
 }
 
 /// A named line to walk along.
@@ -84,7 +86,13 @@ impl Ground {
             derived: Arc::default(),
         };
         for (name, &position) in map.marks() {
-            ground.add_place(Place { name: name.clone(), set: name.clone(), position, slots: Facts::default() });
+            ground.add_place(Place {
+                name: name.clone(),
+                set: name.clone(),
+                position,
+                slots: Facts::default(),
+                side: None,
+            });
         }
         ground.stems.extend(map.blueprint().rooms.iter().flat_map(|room| [stem(&room.name), stem(&room.kind)]));
         for (name, points) in map.routes().iter().filter(|(_, points)| !points.is_empty()) {
@@ -122,7 +130,7 @@ impl Ground {
             let next = Some((index + 1) % route.points.len()).filter(|&next| next > 0 || route.closed);
             let slots = Facts::default().with("route", route.name.as_str());
             let slots = slots.with("next", next.map(name).as_deref().unwrap_or("nil"));
-            self.insert(Place { name: name(index), set: route.name.clone(), position, slots });
+            self.insert(Place { name: name(index), set: route.name.clone(), position, slots, side: None });
         }
         self.routes.insert(symbol_of(&route.name), route);
     }

@@ -2,12 +2,14 @@
 //!
 //! Invariant: nothing else about a trial changes, so it can be paired with the same trial of the whole minds.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use mindfield_embodied::symbol_of;
 use mindfield_grammar::{Diagnostic, Kind, Source};
 use mindfield_runtime::Symbol;
+use mindfield_runtime::procedural::Procedural;
 
 use crate::file::{Condition, Files, Item, Node, dependencies};
 use crate::measure::fits;
@@ -23,6 +25,8 @@ pub struct RuleNames {
     pub productions: IndexSet<String>,
     /// The productions that stand under each `;;; group: NAME` line.
     pub groups: IndexMap<String, IndexSet<String>>,
+    /// Those of the productions that are not disabled in every agent.
+    pub enabled: HashSet<String>,
     files: IndexSet<String>,
 }
 
@@ -30,6 +34,11 @@ impl RuleNames {
     /// Adds those of some agents.
     pub fn add(&mut self, simulation: &Simulation, agents: &[usize]) {
         let mut minds: Vec<_> = agents.iter().map(|agent| simulation.agents()[*agent].template()).collect();
+        for agent in agents.iter().map(|agent| &simulation.agents()[*agent]) {
+            let (session, procedural) = (agent.session(), agent.session().module::<Procedural>());
+            let enabled = procedural.ids().filter(|&id| !procedural.parameters(id).disabled);
+            self.enabled.extend(enabled.map(|id| session.symbols.lower(procedural.rule(id).name)));
+        }
         minds.dedup_by(|a, b| Arc::ptr_eq(a, b));
         for mind in minds {
             self.productions.extend(mind.productions().iter().cloned());

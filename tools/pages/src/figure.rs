@@ -10,8 +10,14 @@ use crate::chart::Chart;
 use crate::html::{Html, bare_table, card};
 
 /// A value for each pair of two lists, shaded by size. Each axis is a name and its values; `cells` has a row for each
-/// value of `y`.
-pub(crate) fn heat(title: &str, x: (&str, &[String]), y: (&str, &[String]), cells: &[Vec<Estimate>]) -> Html {
+/// value of `y`. One that rests on fewer than `trials` says so.
+pub(crate) fn heat(
+    title: &str,
+    x: (&str, &[String]),
+    y: (&str, &[String]),
+    cells: &[Vec<Estimate>],
+    trials: usize,
+) -> Html {
     let axis = Axis::over(cells.iter().flatten().filter_map(|cell| cell.mean), 20);
     let shade = |value: Option<f64>| value.map_or(0.0, |value| (4.0 + 56.0 * axis.share(value)).round());
     let body = html! {
@@ -27,7 +33,7 @@ pub(crate) fn heat(title: &str, x: (&str, &[String]), y: (&str, &[String]), cell
                             th scope="row" { (name) }
                             @for cell in row {
                                 @let value = cell.mean.filter(|value| value.is_finite());
-                                @let text = if value.is_some() { interval(cell) } else { number(None) };
+                                @let text = if value.is_some() { counted_interval(cell, trials) } else { number(None) };
                                 @let (mean, ends) = text.split_once(' ').unwrap_or((&text, ""));
                                 td style={ "--heat:" (shade(value)) "%" } { (mean) @if !ends.is_empty() { small { (ends) } } }
                             }
@@ -38,6 +44,15 @@ pub(crate) fn heat(title: &str, x: (&str, &[String]), y: (&str, &[String]), cell
         }
     };
     card(width_for(x.1.len()), title, &body)
+}
+
+/// A mean with its interval and, if some trials gave no value, the number of those that did.
+pub(crate) fn counted_interval(estimate: &Estimate, trials: usize) -> String {
+    match estimate.n {
+        0 if trials > 0 => "no value".to_owned(),
+        n if n < trials => format!("{} n={n}", interval(estimate)),
+        _ => interval(estimate),
+    }
 }
 
 /// A table of many columns takes a whole line of a grid.
@@ -79,6 +94,7 @@ mod tests {
             (name, &names),
             (name, &names),
             &[vec![Estimate { mean: Some(f64::NAN), ..Estimate::default() }]],
+            0,
         );
         let page = Html::from_iter([figure(&table, &[]), shaded]).to_string();
         assert_eq!(page.matches("&lt;b&gt;").count(), 8);

@@ -124,5 +124,5 @@ fn heat_map(summary: &Summary, measure: usize, across: usize, up: usize) -> Html
         .map(|row| row.iter().map(|means| Estimate { mean: mean(means), ..Estimate::default() }).collect())
         .collect();
     let [columns, rows] = [columns, rows].map(|names| names.into_iter().map(str::to_owned).collect::<Vec<_>>());
-    heat(&title(summary, measure), (&summary.keys[across], &columns), (&summary.keys[up], &rows), &cells)
+    heat(&title(summary, measure), (&summary.keys[across], &columns), (&summary.keys[up], &rows), &cells, 0)
 }

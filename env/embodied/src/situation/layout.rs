@@ -43,7 +43,7 @@ impl Situation {
         const DESCRIBED: &str =
             "self, figure, place, room, opening, window, corner, bend, wall, cover, post, hiding or unseen";
         let name = ask.get(NAME).symbol();
-        let is_place = name.is_some_and(|name| self.ground.places().contains_key(&name));
+        let is_place = name.is_some_and(|name| self.place_called(name).is_some());
         let agent = self.agent_called(ask.get(NAME));
         let landmark = name.filter(|_| !is_place && agent.is_none()).and_then(|name| self.ground.landmark(name));
         let (named_kind, named_room) = match landmark {
@@ -144,6 +144,15 @@ impl Situation {
         candidate(self.name_of(figure.agent), figure.position, slots)
     }
 
+    fn knows_of(&self, place: &Place) -> bool {
+        place.side.is_none_or(|side| self.roster.includes(side, self.me))
+    }
+
+    /// A place, unless only another side knows of it.
+    pub(super) fn place_called(&self, name: Symbol) -> Option<&Place> {
+        self.ground.places().get(&name).filter(|place| self.knows_of(place))
+    }
+
     /// The scenario's own slots of a place are added by the module, which can intern their names.
     fn places(&self, only: Option<Symbol>, with_room: bool) -> Vec<Candidate> {
         let places = self.ground.places().iter().filter(|(name, _)| only.is_none_or(|only| only == **name));
@@ -152,7 +161,7 @@ impl Situation {
             let slots = [(TYPE, symbol_of(&place.set).into()), (INDEX, name.number().into()), (ROOM, room)];
             candidate(*name, place.position, slots)
         };
-        places.map(describe).collect()
+        places.filter(|(_, place)| self.knows_of(place)).map(describe).collect()
     }
 
     fn rooms(&self, only: Option<Symbol>) -> Vec<Candidate> {

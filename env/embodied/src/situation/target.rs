@@ -46,7 +46,7 @@ impl Situation {
             None => {}
         }
         let (name, map) = (name.symbol()?, self.ground.map());
-        let point = self.ground.places().get(&name).map(|place| place.position);
+        let point = self.place_called(name).map(|place| place.position);
         let point = point.or_else(|| self.sounds.iter().find(|(own, _)| *own == name).map(|(_, point)| *point));
         point.or_else(|| self.named_spot(name)).map(Target::Point).or_else(|| {
             Some(Target::Point(match self.ground.landmark(name)? {

@@ -171,7 +171,7 @@ impl Report {
         let within = |field: std::fmt::Arguments, values: &[f32], [low, high]: [f32; 2]| {
             let Some(value) = values.iter().find(|value| !(low..=high).contains(*value)) else { return Ok(()) };
             let help = match [low, high] == TURNS {
-                true => "give radians anticlockwise from east, between -2π and 2π".to_owned(),
+                true => "give radians anticlockwise from east, within two turns of zero".to_owned(),
                 false => format!("give a number from {low} to {high}"),
             };
             Err(bad_field(&field.to_string(), format_args!("{value} is out of range"), help))

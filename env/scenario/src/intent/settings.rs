@@ -376,7 +376,13 @@ fn places_called(name: &str, ground: &Ground) -> Vec<Place> {
     let called =
         rooms.chain(openings).filter(|(own, set, _)| [own.as_str(), set].map(symbol_of).contains(&symbol_of(name)));
     called
-        .map(|(own, set, position)| Place { name: own.clone(), set: set.to_owned(), position, slots: Facts::default() })
+        .map(|(own, set, position)| Place {
+            name: own.clone(),
+            set: set.to_owned(),
+            position,
+            slots: Facts::default(),
+            side: None,
+        })
         .collect()
 }
 

@@ -149,6 +149,10 @@ impl Episode {
                 self.members.iter_mut().flat_map(|it| &mut it.learner).for_each(|it| it.note(&self.simulation));
             }
         }
+        // What a fall leads to is still its consequence.
+        if self.is_done() && !self.simulation.ended {
+            self.simulation.run()?;
+        }
         self.score(true);
         while self.simulation.ended && !self.simulation.is_over() {
             self.simulation.step()?;

@@ -71,6 +71,9 @@ pub(super) fn recruit(
     check_limits(&groups)?;
     let mut crowd = Occupancy::default();
     groups.iter().try_for_each(|group| group.recruit(settled.get("sides").is_some(), cast, &mut crowd))?;
+    for side in root.entries("places")?.filter_map(|(_, place)| place.get("side")) {
+        find_side(cast, side, side.text()?)?;
+    }
     for (name, node) in settled.entries("sides")? {
         for enemy in node.items("enemies") {
             let enemy = find_side(cast, enemy, enemy.text()?)?;
@@ -97,7 +100,11 @@ fn check_limits(groups: &[Group]) -> Result<(), Diagnostic> {
 
 fn find_side(cast: &Cast, node: &Node, name: &str) -> Result<usize, Diagnostic> {
     let names = || cast.sides.iter().map(|side| &side.name);
-    names().position(|known| known == name).ok_or_else(|| node.unknown("side", name, names()))
+    names().position(|known| known == name).ok_or_else(|| {
+        let fault = node.unknown("side", name, names());
+        let help = format!("{}; a new side needs `[sides.{name}]`", fault.help.as_deref().unwrap_or_default());
+        fault.with_help(help)
+    })
 }
 
 /// The built-in kinds, and the scenario's own: each is like another with some values changed.

@@ -174,7 +174,8 @@ pub(super) fn name_places(
         for index in 0..count {
             let node = settle(index)?;
             let is_table = is_set || node.get("at").is_some();
-            let at = if is_table { node.only(&["at", "count", "apart", "slots"])?.require("at")? } else { &node };
+            let at =
+                if is_table { node.only(&["at", "count", "apart", "slots", "side"])?.require("at")? } else { &node };
             let apart = node.number_or("apart", 0.0..=1e6, 0.0)? as f32;
             let is_apart = |point: Vec2| apart == 0.0 || positions.iter().all(|other| other.distance(point) >= apart);
             let radius = Some(mindfield_world::PERSON_RADIUS);
@@ -184,7 +185,8 @@ pub(super) fn name_places(
             let own_name = if is_set { format!("{name}-{}", index + 1) } else { name.clone() };
             claim_name(&mut taken, &own_name, unsettled)?;
             let slots = node.optional("slots", Node::facts)?.unwrap_or_default();
-            ground.add_place(Place { name: own_name, set: name.clone(), position, slots });
+            let side = node.optional("side", |side| side.text().map(symbol_of))?;
+            ground.add_place(Place { name: own_name, set: name.clone(), position, slots, side });
         }
     }
     for (name, node) in root.entries("routes")? {

@@ -1,6 +1,8 @@
 //! Gathering a [`Recording`] while a simulation runs. Recording never changes the run.
 
-use mindfield_embodied::{Facts, Message};
+use std::collections::HashSet;
+
+use mindfield_embodied::{Facts, Message, Place, symbol_of};
 use mindfield_runtime::Symbol;
 use mindfield_world::{Event, FireMode, Stance};
 
@@ -128,6 +130,26 @@ impl Simulation {
 }
 
 impl MapView {
+    /// What one side may be shown of it at the start. A route is where someone will be, and so is a set of the scenario's
+    /// places if another side starts at one of them.
+    pub fn for_side(simulation: &Simulation, side: usize) -> Self {
+        /// How near a place those stand who start at it, in metres.
+        const AT: f32 = 3.0;
+        let (ground, own) = (simulation.ground(), symbol_of(&simulation.sides()[side].name));
+        let others = (0..simulation.agents().len()).filter(|&agent| simulation.agents()[agent].side() != side);
+        let others: Vec<_> = others.map(|agent| simulation.position(agent)).collect();
+        let is_secret = |place: &&Place| match place.side {
+            Some(side) => side != own,
+            None if ground.map().marks().get(&place.name) == Some(&place.position) => false,
+            None => others.iter().any(|other| other.distance(place.position) < AT),
+        };
+        let secret: HashSet<_> = ground.places().values().filter(is_secret).map(|place| &place.set).collect();
+        let mut map = Self { routes: Vec::new(), ..Self::of(simulation) };
+        map.places
+            .retain(|(name, _)| ground.places().get(&symbol_of(name)).is_some_and(|it| !secret.contains(&it.set)));
+        map
+    }
+
     /// The map of a simulation.
     pub fn of(simulation: &Simulation) -> Self {
         let (ground, map) = (simulation.ground(), simulation.ground().map());

@@ -46,6 +46,17 @@ fn a_move_goes_through_a_closed_door_and_then_frees_the_body() {
 }
 
 #[test]
+fn only_its_own_side_knows_of_a_place_that_has_one() {
+    let groups = "[agents.a]\nrules = 'a.lisp'\nat = [5, 5]\n[agents.b]\nrules = 'a.lisp'\nat = [9, 9]\n";
+    let scenario = format!("{YARD}[places]\nden = {{ at = [20, 5], side = 'b' }}\n{groups}[end]\ntime = 1");
+    for request in ["kind place type den", "name den"] {
+        let mut simulation = start(&scenario, &[&with_found(request, "")]);
+        simulation.run().unwrap();
+        assert_eq!([0, 1].map(|agent| goal(&simulation, agent, "step")), ["2", "3"]);
+    }
+}
+
+#[test]
 fn spots_at_an_opening_lie_on_the_side_asked_for() {
     let end = |spot: &str| {
         let simulation = alone(&with_found("kind opening closed t", &format!("+body> isa move to =it spot {spot}")));

@@ -71,7 +71,7 @@ impl RetrievalView {
         Self {
             time: seconds(retrieval.time),
             until: seconds(retrieval.time.saturating_add(retrieval.latency)),
-            request: request_text(session, &retrieval.request).to_lowercase(),
+            request: with_names_lowered(&request_text(session, &retrieval.request)),
             chunk: retrieval.outcome.chunk().map(|chunk| session.shown(chunk)),
             threshold: retrieval.threshold,
             count: retrieval.candidates.len(),
@@ -210,4 +210,10 @@ impl RunRecorder {
             bold: self.bold.log(session),
         }
     }
+}
+
+/// A text in lower case, but for the strings in it.
+fn with_names_lowered(text: &str) -> String {
+    let part = |(part, at): (&str, usize)| if at % 2 == 0 { part.to_lowercase() } else { part.to_owned() };
+    text.split('"').zip(0..).map(part).collect::<Vec<_>>().join("\"")
 }

@@ -7,13 +7,13 @@ mod rows;
 use maud::html;
 use mindfield_study::{Comparison, ConditionResult, Pairings};
 
-use crate::figure::{figure, heat};
+use crate::figure::{counted_interval, figure, heat};
 use crate::html::{Html, grid, table};
 use crate::metrics;
 use crate::page::Page;
 use crate::palette::Colour;
 pub use removals::{Example, TrialLink, examples};
-use rows::{Row, counted_interval};
+use rows::Row;
 
 const MAX_WARNINGS: usize = 20;
 
@@ -59,7 +59,7 @@ pub fn report(comparison: &Comparison, command: &str, links: &[TrialLink]) -> St
         .section(
             "Pairings",
             "Each mean, with its 95% interval. Within a table, a stronger shade is a higher mean.",
-            grid(names.iter().filter_map(|name| pairings(comparison, name))),
+            grid(names.iter().filter_map(|name| pairings(comparison, name, trials))),
         )
         .section(
             "Means",
@@ -112,13 +112,14 @@ fn differences(comparison: &Comparison, metric: &str, trials: usize) -> Html {
     if rows.is_empty() { Html::default() } else { rows::intervals(&with_unit(comparison, metric), &rows, trials) }
 }
 
-fn pairings(comparison: &Comparison, metric: &str) -> Option<Html> {
+fn pairings(comparison: &Comparison, metric: &str, trials: usize) -> Option<Html> {
     let table = Pairings::of(comparison, metric)?;
     Some(heat(
         &with_unit(comparison, metric),
         (&table.across, &table.columns),
         (&table.down, &table.rows),
         &table.cells,
+        trials,
     ))
 }
 

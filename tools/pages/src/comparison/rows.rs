@@ -4,9 +4,10 @@
 
 use maud::{Markup, html};
 use mindfield_study::Estimate;
-use mindfield_study::format::{interval, number};
+use mindfield_study::format::number;
 
 use crate::axis::Axis;
+use crate::figure::counted_interval;
 use crate::html::{Html, card};
 use crate::palette::Colour;
 
@@ -34,15 +35,6 @@ impl<T> Row<T> {
                 svg aria-hidden="true" { (marks) }
             }
         }
-    }
-}
-
-/// A mean with its interval and, if some trials gave no value, the number of those that did.
-pub(super) fn counted_interval(estimate: &Estimate, trials: usize) -> String {
-    match estimate.n {
-        0 => "no value".to_owned(),
-        n if n < trials => format!("{} n={n}", interval(estimate)),
-        _ => interval(estimate),
     }
 }
 

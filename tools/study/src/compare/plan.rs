@@ -62,8 +62,9 @@ pub struct Removal {
 
 impl Removal {
     fn new(condition: &Condition, who: &str, patterns: &[&str], rules: &RuleNames, ablated: bool) -> Self {
-        let productions: IndexSet<_> = patterns.iter().flat_map(|pattern| rules.matching(pattern)).collect();
-        let used = patterns.iter().filter(|pattern| rules.matching(pattern).next().is_some());
+        let taken = |pattern| rules.matching(pattern).filter(|name| rules.enabled.contains(*name));
+        let productions: IndexSet<_> = patterns.iter().flat_map(|pattern| taken(pattern)).collect();
+        let used = patterns.iter().filter(|pattern| taken(pattern).next().is_some());
         Self {
             condition: condition.name.clone(),
             twin: format!("{} without {who}:{}", condition.name, patterns.join(",")),
