@@ -226,6 +226,12 @@ fn a_rare_draw_of_the_task_is_found_and_never_passes_for_exact() {
 }
 
 #[test]
+fn an_argument_that_no_column_gives_is_named() {
+    let said = Folder::with("nord,south,choice\n1,2,north\n").run(&format!("likelihood {WELLS}")).get_output().clone();
+    assert!(String::from_utf8_lossy(&said.stderr).contains("the trial takes `:north`"), "{said:?}");
+}
+
+#[test]
 fn without_a_closed_form_it_agrees_with_plain_rejection() {
     let (trials, runs) = ([(1, "LEFT"), (2, "RIGHT"), (1, "LEFT"), (2, "LATE")], 4000);
     let mut loaded = Session::new();

@@ -8,7 +8,7 @@ mod reuse;
 mod seeds;
 mod streams;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use mindfield_grammar::{Diagnostic, did_you_mean};
 use rustc_hash::FxBuildHasher;
 
@@ -48,7 +48,7 @@ pub(super) struct Models {
     held: bool,
     seeds_given: u64,
     /// The seeds that files have set before anything was drawn.
-    written_seeds: Shared<Vec<u64>>,
+    written_seeds: Shared<IndexSet<u64, FxBuildHasher>>,
     /// The first `:seed` that a file set while that parameter was overridden.
     ignored_seed: Option<String>,
     /// Counts what reaches outside a mind: printing, and calls of hooks.

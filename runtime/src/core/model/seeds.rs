@@ -42,7 +42,7 @@ impl Session {
         self.kernel.models.seeded_at.get_or_insert(current);
         self.lisp.has_drawn |= current.1 > 0;
         if !self.lisp.has_drawn && !self.kernel.models.written_seeds.contains(&seed) {
-            self.kernel.models.written_seeds.push(seed);
+            self.kernel.models.written_seeds.insert(seed);
         }
         let (seed, draws) = self.lisp.seeding.for_parameter((seed, draws), current.0);
         self.mind.random = Random::new(seed, draws);

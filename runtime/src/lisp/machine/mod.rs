@@ -64,6 +64,12 @@ impl Lisp {
         self.frames.get(floor..)?.iter().rev().find_map(place)
     }
 
+    /// The keywords that a function defined in Lisp takes.
+    pub fn keywords_of(&self, name: Symbol) -> &[Value] {
+        let Some(Function::Closure(closure)) = self.function(self.globals.function_of(name)) else { return &[] };
+        self.codes.get(closure.code).parameters.keys.as_deref().unwrap_or_default()
+    }
+
     /// Each place at which compiled code uses a function that is not defined, with the function's name.
     pub fn undefined_calls(&self) -> impl Iterator<Item = (Symbol, Place)> {
         self.codes.iter().flat_map(|code| code.ops.iter().zip(&code.notes)).filter_map(|(op, note)| match *op {

@@ -141,7 +141,16 @@ impl Task {
             let help = did_you_mean(&name, session.function_names(), "define it in the model's file");
             return Err(misuse(format!("there is no trial function `{name}`"), &help));
         }
+        self.unfilled(&session).into_iter().for_each(|doubt| context.warnings.add(doubt));
         Ok(session)
+    }
+
+    /// Words for an argument of the trial function that no column gives.
+    fn unfilled(&self, session: &Session) -> Option<String> {
+        let Context { function, keywords, foreign, .. } = &*self.context;
+        let mut taken = session.lisp.keywords_of(*function).iter().filter(|_| foreign.is_none());
+        let key = session.shown(*taken.find(|key| !keywords.contains(key))?);
+        Some(format!("the trial takes `{key}`, but the data have no such column, so it is `nil` or its default"))
     }
 
     /// The trial function's arguments, which hold in the session and its later clones. None is on the heap.
@@ -183,7 +192,11 @@ impl Task {
             let unfit = |_| misuse(format!("the trial gave `{reply:.80}`"), "give each response as a number or a word");
             serde_json::from_str(&reply).map_err(unfit)?
         } else {
-            let returned = session.call(context.function.into(), arguments).map_err(located)?;
+            let returned = session.call(context.function.into(), arguments).map_err(|fault| {
+                let mut fault = located(fault);
+                fault.help = self.unfilled(session).filter(|_| !is_fatal(&fault)).or(fault.help.take());
+                fault
+            })?;
             let cell = |column| Ok(Cell::of(session, self.property(session, returned, column)?));
             layout.outputs().map(cell).collect::<Result<_>>()?
         };
