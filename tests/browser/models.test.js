@@ -18,7 +18,7 @@ test("a run shows the window, attention, the hands, the choices and the BOLD res
   assert.equal(await page.textContent("#production"), "recall");
   assert.match(await page.textContent("#source"), /\+RETRIEVAL>/i);
   assert.match(await page.textContent("#conflict .chosen"), /^recall/);
-  assert.match(await page.textContent("#retrieval"), /letter "k".*due at.*activation.*base.*noise/);
+  assert.match(await page.textContent("#retrieval"), /letter "K".*due at.*activation.*base.*noise/);
   assert.match(await page.textContent("#visicon"), /attended/);
   assert.equal(await page.getAttribute(".focus", "cx"), (await page.textContent("#visicon td")).split(",")[0]);
   await page.getByRole("button", { name: "presses k" }).click();
