@@ -1,6 +1,7 @@
 //! Time, and the raising and catching of errors.
 
-use std::time::{Duration, SystemTime};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, SystemTime};
 
 use mindfield_grammar::{Diagnostic, did_you_mean};
 
@@ -13,16 +14,24 @@ const SIGNALLED: &str = "lisp::error";
 /// A long `sleep` hears the host this often.
 const NAP: Duration = Duration::from_millis(100);
 
+/// When the internal clock was first read, and what it showed. That is small, so that a task may add a single float to
+/// it, and differs between processes, so that a task may take a seed from it.
+static ORIGIN: LazyLock<(Instant, Duration)> =
+    LazyLock::new(|| (Instant::now(), Duration::from_micros(since_1970().subsec_micros().into())));
+
+fn since_1970() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
 pub(super) const TABLE: &[Operator] = &[
-    function("get-internal-real-time", "", |_, _| {
-        Ok(Value::Int(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64))
-    }),
+    function("get-internal-real-time", "", |_, _| Ok(Value::Int((ORIGIN.1 + ORIGIN.0.elapsed()).as_micros() as i64))),
+    function("%unix-time", "", |_, _| Ok(Value::Int(since_1970().as_secs() as i64))),
     function("sleep", "seconds", |s, a| {
         let mut left = Duration::try_from_secs_f64(s.to_double(a[0])?)
             .map_err(|_| s.wrong_type("a number of seconds from 0 up", a[0]))?;
         while !left.is_zero() {
             s.check_interruption()?;
-            let started = std::time::Instant::now();
+            let started = Instant::now();
             s.wait(left.min(NAP));
             // An embedding that does not wait is not asked again.
             left = if started.elapsed() < NAP / 2 { Duration::ZERO } else { left.saturating_sub(NAP) };

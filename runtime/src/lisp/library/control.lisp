@@ -247,7 +247,7 @@
   (get-internal-real-time))
 
 (defun get-universal-time ()
-  (+ (floor (get-internal-real-time) internal-time-units-per-second) 2208988800))
+  (+ (%unix-time) 2208988800))
 
 (defun get-decoded-time ()
   (decode-universal-time (get-universal-time)))
