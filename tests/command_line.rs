@@ -90,10 +90,11 @@ fn run_says_what_a_name_that_is_no_model_might_be() {
 fn timeout_ends_a_command_that_waits_for_a_file_which_never_comes() {
     let folder = tempfile::tempdir().unwrap();
     assert!(std::process::Command::new("mkfifo").arg(folder.path().join("pipe")).status().unwrap().success());
-    // They only wait, so each has a thread.
+    // Making a command writes the data that another reads, so all are made first. They only wait, so each has a thread.
+    let lines = READERS.iter().chain(&["sweep counting --eval (load\"FILE\")"]);
+    let commands: Vec<_> = lines.map(|line| (line, reader(line, "pipe", &folder))).collect();
     std::thread::scope(|scope| {
-        for line in READERS.iter().chain(&["sweep counting --eval (load\"FILE\")"]) {
-            let mut command = reader(line, "pipe", &folder);
+        for (line, mut command) in commands {
             scope.spawn(move || {
                 let said = complaint(1, command.args(["--timeout", "0.1"]));
                 assert!(said.contains("stopped after 0.1 s"), "{line}: {said}");
