@@ -25,7 +25,7 @@ pub struct RuleNames {
     pub productions: IndexSet<String>,
     /// The productions that stand under each `;;; group: NAME` line.
     pub groups: IndexMap<String, IndexSet<String>>,
-    /// Those of the productions that are not disabled in every agent.
+    /// Those that [`Self::add_enabled`] has found.
     pub enabled: HashSet<String>,
     files: IndexSet<String>,
 }
@@ -34,17 +34,21 @@ impl RuleNames {
     /// Adds those of some agents.
     pub fn add(&mut self, simulation: &Simulation, agents: &[usize]) {
         let mut minds: Vec<_> = agents.iter().map(|agent| simulation.agents()[*agent].template()).collect();
-        for agent in agents.iter().map(|agent| &simulation.agents()[*agent]) {
-            let (session, procedural) = (agent.session(), agent.session().module::<Procedural>());
-            let enabled = procedural.ids().filter(|&id| !procedural.parameters(id).disabled);
-            self.enabled.extend(enabled.map(|id| session.symbols.lower(procedural.rule(id).name)));
-        }
         minds.dedup_by(|a, b| Arc::ptr_eq(a, b));
         for mind in minds {
             self.productions.extend(mind.productions().iter().cloned());
             for source in mind.sources().iter().chain(mind.session.lisp.files_read()) {
                 self.add_groups(source);
             }
+        }
+    }
+
+    /// Notes which of their productions are enabled.
+    pub fn add_enabled(&mut self, simulation: &Simulation, agents: &[usize]) {
+        for agent in agents.iter().map(|agent| &simulation.agents()[*agent]) {
+            let (session, procedural) = (agent.session(), agent.session().module::<Procedural>());
+            let enabled = procedural.ids().filter(|&id| !procedural.parameters(id).disabled);
+            self.enabled.extend(enabled.map(|id| session.symbols.lower(procedural.rule(id).name)));
         }
     }
 

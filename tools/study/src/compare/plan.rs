@@ -229,7 +229,9 @@ fn rules_of(runner: &Runner, scenario: &Scenario, who: &str, trials: usize) -> R
                 let started = numbers.par_iter().map(|trial| scenario.start(condition, runner.spec().seed, *trial));
                 for simulation in started.collect::<Vec<_>>() {
                     let simulation = simulation?;
-                    rules.add(&simulation, &simulation.select_named(who).unwrap_or_default());
+                    let agents = simulation.select_named(who).unwrap_or_default();
+                    rules.add(&simulation, &agents);
+                    rules.add_enabled(&simulation, &agents);
                 }
             }
         }
